@@ -1,0 +1,1 @@
+"""From a host's turns to journal entries and transcript copies."""

@@ -1,0 +1,87 @@
+"""`daybook import`: past conversations, by the same path as live ones."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from daybook import hosts
+from daybook.capture.session import save_all
+from daybook.errors import DaybookError, UsageError, explain
+from daybook.hosts.turn import Conversation
+from daybook.store.project import Store
+
+Progress = Callable[[list[Conversation]], Iterable[Conversation]]
+
+
+class Report:
+    def __init__(self) -> None:
+        self.conversations = 0
+        self.added = 0
+        self.projects: dict[str, int] = {}
+        self.skipped: list[str] = []
+        self.failed: list[str] = []
+
+
+def _files(given: list[Path]) -> Iterator[tuple[Path, bool]]:
+    """Each file, and whether the user named it."""
+    for path in given:
+        if path.is_dir():
+            patterns = ("*.jsonl", "*.jsonl.*", "*.db", "*.sqlite", "ses_*.json")
+            yield from (
+                (found, False) for pattern in patterns for found in sorted(path.rglob(pattern)) if found.is_file()
+            )
+        elif path.is_file():
+            yield path, True
+        else:
+            raise UsageError(f"{path} does not exist. Give a transcript, or a folder of them")
+    if not given:
+        yield from ((path, False) for name in hosts.NAMES for path in sorted(hosts.get(name).history()))
+
+
+def run(store: Store, given: list[Path], everything: bool = False, progress: Progress = iter) -> Report:
+    """Given files go into this project. Otherwise each conversation belongs to the project that it ran in."""
+    report = Report()
+    found: list[Conversation] = []
+    for path, named in _files([path.expanduser().absolute() for path in given]):
+        try:
+            conversations = hosts.conversations(path)
+        except (OSError, DaybookError) as error:
+            report.failed.append(explain(error))
+            continue
+        if conversations is None and given and path.stat().st_size:
+            message = f"{path} is not a transcript of {', '.join(hosts.NAMES)}"
+            (report.failed if named else report.skipped).append(message)
+        found += conversations or []
+
+    for conversation in progress(sorted(found, key=_started)):
+        target = store
+        if everything or not given:
+            if not conversation.cwd or not Path(conversation.cwd).is_dir():
+                if everything:
+                    report.skipped.append(f"{conversation.path}: its project folder {conversation.cwd} is gone")
+                if everything or not Path(conversation.cwd).is_relative_to(store.project):
+                    continue
+            else:
+                target = Store(conversation.cwd, workspace=conversation.host == "openclaw")
+            if not everything and target.project != store.project:
+                continue
+            if everything and not target.config["enabled"]:
+                report.skipped.append(f"{conversation.path}: daybook is turned off in {target.project}")
+                continue
+        try:
+            added = len(save_all(target, conversation, hosts.get(conversation.host).turns(conversation)))
+        except (OSError, DaybookError, ImportError) as error:
+            report.failed.append(f"{conversation.path}: {explain(error)}")
+            continue
+        report.conversations += 1
+        report.added += added
+        report.projects[str(target.project)] = report.projects.get(str(target.project), 0) + added
+    return report
+
+
+def _started(conversation: Conversation) -> float:
+    """Oldest first, so that journals read in order."""
+    try:
+        first = next(hosts.get(conversation.host).turns(conversation), None)
+    except (OSError, DaybookError, ImportError):
+        return 0  # reported when its turn comes
+    return first.at.timestamp() if first else 0

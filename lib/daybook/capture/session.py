@@ -1,0 +1,122 @@
+"""Following one live conversation: where reading stopped, and what the transcript does not hold yet."""
+
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from daybook import hosts
+from daybook.capture import record as records
+from daybook.capture import writer
+from daybook.capture.record import Record
+from daybook.hosts.turn import Conversation, Event, Turn
+from daybook.store import copies, files, limits
+from daybook.store.project import Store
+
+_KEEP_DAYS = 45  # hosts delete transcripts after 30
+_BATCH = 100
+
+
+def without_retries(turns: Iterable[Turn]) -> Iterator[Turn]:
+    """Drop a prompt that got no answer and was then sent again."""
+    last = None
+    for turn in turns:
+        if last and (last.steps or not turn.prompt.startswith(last.prompt)):
+            yield last
+        last = turn
+    if last:
+        yield last
+
+
+def save_all(store: Store, conversation: Conversation, turns: Iterable[Turn]) -> list[Record]:
+    """In batches, so that neither memory nor the time the lock is held grows with the transcript."""
+    new: list[Record] = []
+    batch: list[Turn] = []
+    for turn in without_retries(turns):
+        batch.append(turn)
+        if len(batch) == _BATCH:
+            new += writer.save(store, conversation, batch)
+            batch = []
+    return new + writer.save(store, conversation, batch)
+
+
+def _is_current(turn: Turn, key: str, pending: object) -> bool:
+    """Whether a payload is about this turn. Older hosts give no id to compare; a turn that has its reply is over."""
+    if not key or key in turn.aliases:
+        return True
+    unanswered = not turn.steps or turn.steps[-1].kind != "say"
+    return unanswered and (not pending or pending == records.clean(turn.prompt, limits.COPY_MESSAGE))
+
+
+class Session:
+    def __init__(self, store: Store, conversation: Conversation) -> None:
+        self.store, self.conversation = store, conversation
+        self.path = store.aside / "sessions" / f"{copies.file_stem(conversation.session)}.json"
+        self.state = files.read_state(self.path)
+        if self.state.get("path") != conversation.path or not isinstance(self.state.get("cursor"), int):
+            self.state["cursor"] = 0
+
+    def save(self) -> None:
+        files.write_state(self.path, self.state | self.conversation._asdict())
+
+    def begin(self, event: Event) -> list[Record]:
+        """A prompt was sent. If the turn before it never stopped, as after Esc, it is captured now."""
+        new = self.capture(event._replace(key="")) if self.state.get("open") else []
+        self.state |= {"open": True, "settled": False, "key": event.key}
+        # Kept until the turn stops, in case no transcript has it by then.
+        self.state["prompt"] = records.clean(event.prompt, limits.COPY_MESSAGE) if event.key else ""
+        return new
+
+    def capture(self, event: Event, *, stopped: bool = False, ended: bool = False) -> list[Record]:
+        """Journal what is new. The last turn is read again next time, since it may still grow."""
+        if event.turns is not None:
+            turns: Iterable[Turn] = event.turns if stopped else []
+        else:
+            turns = hosts.get(self.conversation.host).turns(self.conversation, self.state["cursor"])
+        new = save_all(self.store, self.conversation, self._complete(turns, event, stopped, ended))
+        if stopped or ended:
+            self.state |= {"open": False, "prompt": "", "settled": ended or event.turns is not None}
+        return new
+
+    def _complete(self, turns: Iterable[Turn], event: Event, stopped: bool, ended: bool) -> Iterator[Turn]:
+        last = None
+        for turn in turns:
+            if last:
+                yield last
+            last = turn
+            self.state["cursor"] = turn.cursor
+        pending = self.state.get("prompt") if self.state.get("key") == event.key else ""
+        current = last is not None and _is_current(last, event.key, pending)
+        if stopped and pending and not current:  # the transcript has not even the prompt, or there is none
+            if last:
+                yield last
+            last, current = Turn(event.key, str(pending), None), True
+        if last and stopped and current:
+            # The transcript can lag the stop event, whose payload always has the reply.
+            said = next((step.text for step in reversed(last.steps[-1:]) if step.kind == "say"), "")
+            if not (said and event.reply.strip().endswith(said)):
+                last.say(event.reply)
+            if self.store.repository:
+                branch, last.commit = self.store.repository.head()
+                last.branch = branch or last.branch
+        if last and (last.steps or ended):
+            yield last
+
+
+def catch_up(store: Store, skip: str = "") -> list[Record]:
+    """Capture what other conversations missed: they were killed, interrupted, or met a full disk."""
+    new: list[Record] = []
+    for path in store.aside.glob("sessions/*.json"):
+        state = files.read_state(path)
+        conversation = Conversation(*(str(state.get(field, "")) for field in Conversation._fields))
+        if path.stat().st_mtime < time.time() - _KEEP_DAYS * 86400:
+            path.unlink(missing_ok=True)
+        elif not state.get("settled") and conversation.session != skip and conversation.host in hosts.NAMES:
+            transcript = Path(conversation.path)
+            changed = transcript.stat().st_mtime if transcript.is_file() else 0
+            idle = max(changed, path.stat().st_mtime) < time.time() - 3600
+            if idle or changed != state.get("changed"):
+                session = Session(store, conversation)
+                new += session.capture(Event(conversation), ended=idle)
+                session.state["changed"] = changed
+                session.save()
+    return new

@@ -1,0 +1,48 @@
+"""The user's folders and daybook's own."""
+
+import os
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent.parent
+# skills/, hooks/, scripts/ and bin/ lie inside the package in a wheel, and beside lib/ in a checkout.
+ROOT = PACKAGE if (PACKAGE / "scripts").is_dir() else PACKAGE.parent.parent
+
+
+def user_dir(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default)
+
+
+def config_dir() -> Path:
+    return user_dir("XDG_CONFIG_HOME", ".config") / "daybook"
+
+
+def data_dir() -> Path:
+    return user_dir("XDG_DATA_HOME", ".local/share") / "daybook"
+
+
+def cache_dir() -> Path:
+    return user_dir("XDG_CACHE_HOME", ".cache") / "daybook"
+
+
+def launcher() -> Path:
+    """The command that `setup` gives to hosts. Its path is the same in every release."""
+    return data_dir() / "bin" / ("daybook.cmd" if os.name == "nt" else "daybook")
+
+
+def command() -> str:
+    """How an agent's shell reaches daybook: by name where PATH has it, else by its full path."""
+    if any(os.path.exists(os.path.join(folder, "daybook")) for folder in os.get_exec_path()):
+        return "daybook"
+    import shlex
+
+    return shlex.quote(launcher().as_posix()) if launcher().exists() else "daybook"
+
+
+def portable(path: str, *roots: Path | str) -> str:
+    """Spell a path relative to the first root that holds it, else from `~`, with forward slashes."""
+    path = path.replace("\\", "/")
+    for root, prefix in [*((root, "") for root in roots if root), (Path.home(), "~/")]:
+        base = str(root).replace("\\", "/").rstrip("/") + "/"
+        if path.startswith(base):
+            return prefix + path[len(base) :]
+    return path
