@@ -1,0 +1,1 @@
+"""Skill candidates: mining, review and installation."""

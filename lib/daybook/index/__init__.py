@@ -1,0 +1,1 @@
+"""The derived search index: chunks, keywords and vectors."""

@@ -1,0 +1,1 @@
+"""Wiring daybook into the hosts, and taking it out again."""

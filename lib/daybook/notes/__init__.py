@@ -1,0 +1,1 @@
+"""PROJECT.md and USER.md: proposals, review and history."""

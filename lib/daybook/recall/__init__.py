@@ -1,0 +1,1 @@
+"""Finding memories: ranking, the three layers, wake-up and auto-recall."""
