@@ -102,7 +102,8 @@ def locomo(path: Path, work: Path) -> Iterator[Case]:
         samples = {str(item.get("sample_id", n)): item for n, item in enumerate(json.loads(path.read_bytes()))}
     for name, item in samples.items():
         store, talk = _store(work / f"locomo-{name}"), item.get("conversation", item)
-        entry_of, dates = {}, []
+        entry_of: dict[str, tuple[str, str]] = {}
+        dates = []
         for session in (key for key in talk if re.fullmatch(r"session_\d+", key)):
             at = datetime.strptime(talk[f"{session}_date_time"], "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
             dates.append(at.date().isoformat())

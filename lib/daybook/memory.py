@@ -1,6 +1,7 @@
 """The public API. Each command is a thin layer over one of these methods."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -46,6 +47,11 @@ class Memory:
     def _using(self, job: Callable[[Index], T]) -> T:
         self.notices = []
         try:
+            if (self._store.root / "state/forgetting.json").exists() and self._store.trusted:  # one was cut short
+                from daybook.notes.forget import finish
+
+                with suppress(OSError):
+                    refresh.using(self._store, self.notices, finish)
             return refresh.using(self._store, self.notices, job)
         finally:
             self.notices[:] = dict.fromkeys([*self._store.config.problems, *self.notices])
@@ -104,16 +110,25 @@ class Memory:
         return self._using(lambda index: expand(index, id))
 
     def transcript(
-        self, target: Path | str, *, turn: str | None = None, context: int = 0, query: str | None = None
+        self,
+        target: Path | str,
+        *,
+        turn: str | None = None,
+        context: int = 0,
+        query: str | None = None,
+        confined: bool = False,
     ) -> dict[str, Any]:
-        """The conversation behind an entry, or in a transcript file: its `turns`, and the same as `text`."""
+        """The conversation behind an entry, or in a transcript file: its `turns`, and the same as `text`.
+
+        With `confined`, a host's file gives only the conversations that ran in this project.
+        """
         from daybook.recall import transcript
 
         self.notices = []
         if context < 0:
             raise UsageError(f"context must be 0 or more, not {context}")
         path, entry, gone = Path(target).expanduser(), None, ""
-        turns = transcript.from_file(self._store, path)
+        turns = transcript.from_file(self._store, path, confined=confined)
         if not turns and not path.is_file():
             if len(path.parts) > 1 or path.suffix:
                 raise DaybookError(f"{target} does not exist, and there is no copy of it. Try the entry's id")

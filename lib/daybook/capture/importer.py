@@ -1,6 +1,6 @@
 """`daybook import`: past conversations, by the same path as live ones."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from daybook import hosts
@@ -9,7 +9,7 @@ from daybook.errors import DaybookError, UsageError, explain
 from daybook.hosts.turn import Conversation
 from daybook.store.project import Store
 
-Progress = Callable[[list[Conversation]], Iterable[Conversation]]
+Progress = Callable[[int, int], object]  # conversations just done, of how many in all
 
 
 class Report:
@@ -37,7 +37,7 @@ def _files(given: list[Path]) -> Iterator[tuple[Path, bool]]:
         yield from ((path, False) for name in hosts.NAMES for path in sorted(hosts.get(name).history()))
 
 
-def run(store: Store, given: list[Path], everything: bool = False, progress: Progress = iter) -> Report:
+def run(store: Store, given: list[Path], everything: bool = False, progress: Progress | None = None) -> Report:
     """Given files go into this project. Otherwise each conversation belongs to the project that it ran in."""
     report = Report()
     found: list[Conversation] = []
@@ -52,30 +52,43 @@ def run(store: Store, given: list[Path], everything: bool = False, progress: Pro
             (report.failed if named else report.skipped).append(message)
         found += conversations or []
 
-    for conversation in progress(sorted(found, key=_started)):
-        target = store
-        if everything or not given:
-            if not conversation.cwd or not Path(conversation.cwd).is_dir():
-                if everything:
-                    report.skipped.append(f"{conversation.path}: its project folder {conversation.cwd} is gone")
-                if everything or not Path(conversation.cwd).is_relative_to(store.project):
-                    continue
-            else:
-                target = Store(conversation.cwd, workspace=conversation.host == "openclaw")
-            if not everything and target.project != store.project:
-                continue
-            if everything and not target.config["enabled"]:
-                report.skipped.append(f"{conversation.path}: daybook is turned off in {target.project}")
-                continue
+    targets = {
+        item: target
+        for item in found
+        if (target := store if given and not everything else _home_of(item, store, everything, report))
+    }
+    for conversation in sorted(targets, key=_started):
+        target = targets[conversation]
         try:
             added = len(save_all(target, conversation, hosts.get(conversation.host).turns(conversation)))
         except (OSError, DaybookError, ImportError) as error:
             report.failed.append(f"{conversation.path}: {explain(error)}")
-            continue
-        report.conversations += 1
-        report.added += added
-        report.projects[str(target.project)] = report.projects.get(str(target.project), 0) + added
+        else:
+            report.conversations += 1
+            report.added += added
+            report.projects[str(target.project)] = report.projects.get(str(target.project), 0) + added
+        if progress:
+            progress(1, len(targets))
     return report
+
+
+def _home_of(conversation: Conversation, store: Store, everything: bool, report: Report) -> Store | None:
+    """The store of the project that a conversation ran in, if it is wanted."""
+    folder = Path(conversation.cwd)
+    if not conversation.cwd or not folder.is_dir():
+        if (
+            conversation.cwd and folder.is_relative_to(store.project) and store.repository
+        ):  # such as a worktree that has been removed
+            return store
+        report.skipped += [f"{conversation.path}: its project folder {conversation.cwd} is gone"] * everything
+        return None
+    target = Store(folder, workspace=conversation.host == "openclaw")
+    if not everything:
+        return store if target.project == store.project else None
+    if not target.config["enabled"]:
+        report.skipped.append(f"{conversation.path}: daybook is turned off in {target.project}")
+        return None
+    return target
 
 
 def _started(conversation: Conversation) -> float:

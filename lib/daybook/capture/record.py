@@ -15,11 +15,14 @@ from daybook.store.redact import redact
 Record = dict[str, Any]  # one line of a transcript copy; docs/store.md lists its fields
 _COMMANDS = 6
 _FILES = 20
-_OUR_SKILL = re.compile(r"(?:/skill |[/$](?:[\w-]+:)?)memory[-_]recall\b")
 
 
 def entry_id(host: str, key: str) -> str:
     return hashlib.sha256(f"{host}\n{key}".encode(errors="replace")).hexdigest()[:12]
+
+
+def asks_recall(prompt: str) -> bool:
+    return prompt.startswith(("/", "$")) and bool(re.match(r"(?:/skill |[/$](?:[\w-]+:)?)memory[-_]recall\b", prompt))
 
 
 def clean(text: str, limit: int) -> str:
@@ -81,7 +84,7 @@ def build(store: Store, conversation: Conversation, turn: Turn) -> Record | None
     edited = list(dict.fromkeys(step["text"] for step in kept if step["kind"] == "edit" and not step["failed"]))
     commands = _commands(kept)
     answered_by_host = not kept and re.match(r"/[\w:-]+(?:\s|$)", prompt)
-    only_recalled = _OUR_SKILL.match(prompt) and not (edited or commands)
+    only_recalled = asks_recall(prompt) and not (edited or commands)
     if not prompt or answered_by_host or only_recalled:
         return None
     return {

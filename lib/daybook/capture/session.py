@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from daybook import hosts
@@ -14,6 +15,7 @@ from daybook.store.project import Store
 
 _KEEP_DAYS = 45  # hosts delete transcripts after 30
 _BATCH = 100
+_HELD = 2000
 
 
 def without_retries(turns: Iterable[Turn]) -> Iterator[Turn]:
@@ -55,16 +57,22 @@ class Session:
         if self.state.get("path") != conversation.path or not isinstance(self.state.get("cursor"), int):
             self.state["cursor"] = 0
 
+    @property
+    def held(self) -> list[str]:
+        """The ids of the turns in the model's context. In a fork, some were journalled under another session."""
+        return list(self.state.get("held", []))
+
     def save(self) -> None:
-        files.write_state(self.path, self.state | self.conversation._asdict())
+        with suppress(OSError):  # without it the next hook reads the transcript from the start, and nothing is lost
+            files.write_state(self.path, self.state | self.conversation._asdict())
 
     def begin(self, event: Event) -> list[Record]:
         """A prompt was sent. If the turn before it never stopped, as after Esc, it is captured now."""
-        new = self.capture(event._replace(key="")) if self.state.get("open") else []
+        unread = self.state.get("open") or not self.state["cursor"]
         self.state |= {"open": True, "settled": False, "key": event.key}
         # Kept until the turn stops, in case no transcript has it by then.
         self.state["prompt"] = records.clean(event.prompt, limits.COPY_MESSAGE) if event.key else ""
-        return new
+        return self.capture(event) if unread else []
 
     def capture(self, event: Event, *, stopped: bool = False, ended: bool = False) -> list[Record]:
         """Journal what is new. The last turn is read again next time, since it may still grow."""
@@ -72,18 +80,25 @@ class Session:
             turns: Iterable[Turn] = event.turns if stopped else []
         else:
             turns = hosts.get(self.conversation.host).turns(self.conversation, self.state["cursor"])
-        new = save_all(self.store, self.conversation, self._complete(turns, event, stopped, ended))
+        read: list[tuple[str, int]] = []  # each turn's key and cursor
+        new = save_all(self.store, self.conversation, self._complete(turns, event, stopped, ended, read))
+        # Only after the write: turns that could not be saved must be read again.
+        self.state["cursor"] = read[-1][1] if read else self.state["cursor"]
+        ids = [records.entry_id(self.conversation.host, key) for key, _ in read]
+        self.state["held"] = list(dict.fromkeys([*self.held, *ids]))[-_HELD:]
         if stopped or ended:
             self.state |= {"open": False, "prompt": "", "settled": ended or event.turns is not None}
         return new
 
-    def _complete(self, turns: Iterable[Turn], event: Event, stopped: bool, ended: bool) -> Iterator[Turn]:
+    def _complete(
+        self, turns: Iterable[Turn], event: Event, stopped: bool, ended: bool, read: list[tuple[str, int]]
+    ) -> Iterator[Turn]:
         last = None
         for turn in turns:
             if last:
                 yield last
             last = turn
-            self.state["cursor"] = turn.cursor
+            read.append((turn.key, turn.cursor))
         pending = self.state.get("prompt") if self.state.get("key") == event.key else ""
         current = last is not None and _is_current(last, event.key, pending)
         if stopped and pending and not current:  # the transcript has not even the prompt, or there is none
@@ -102,10 +117,13 @@ class Session:
             yield last
 
 
-def catch_up(store: Store, skip: str = "") -> list[Record]:
+def catch_up(store: Store, seconds: float, skip: str = "") -> list[Record]:
     """Capture what other conversations missed: they were killed, interrupted, or met a full disk."""
     new: list[Record] = []
+    deadline = time.monotonic() + seconds
     for path in store.aside.glob("sessions/*.json"):
+        if time.monotonic() > deadline:
+            break
         state = files.read_state(path)
         conversation = Conversation(*(str(state.get(field, "")) for field in Conversation._fields))
         if path.stat().st_mtime < time.time() - _KEEP_DAYS * 86400:

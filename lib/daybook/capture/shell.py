@@ -3,9 +3,9 @@
 import re
 
 _LOOKING = frozenset(
-    "[ [[ ag awk basename cat cd column command cut date df diff dirname du echo env fd file find grep head hexdump jq "
-    "less ls lsof more nl od pgrep printenv printf ps pwd readlink realpath rg sleep sort stat tail test tr tree true "
-    "type uname uniq wc which whoami xxd yes".split()
+    """[ [[ ag awk basename cat cd column command cut date df diff dirname du echo env fd file find grep
+    head hexdump jq less ls lsof more nl od pgrep printenv printf ps pwd readlink realpath rg sleep sort
+    stat tail test tr tree true type uname uniq wc which whoami xxd yes""".split()
 )
 _LOOKING_VERBS = re.compile(
     r"git (?:-[Cc] \S+ |--no-pager )*(?:status|diff|log|show|blame|grep|ls-|rev-|cat-file|merge-base|reflog|shortlog"

@@ -51,7 +51,8 @@ def conversations(path: Path) -> list[Conversation] | None:
     if not rows.has_table(path, "transcript_events"):
         return None
     sql = """SELECT session_id, event_json, min(seq) FROM transcript_events WHERE session_id NOT IN
-             (SELECT session_id FROM session_windows WHERE session_key LIKE '%:subagent:%' OR session_key LIKE '%:cron:%')
+             (SELECT session_id FROM session_windows
+              WHERE session_key LIKE '%:subagent:%' OR session_key LIKE '%:cron:%')
              GROUP BY session_id"""
     return [
         Conversation(NAME, name, str(path), string(table(first).get("cwd"))) for name, first, _ in rows.query(path, sql)

@@ -42,7 +42,7 @@ def owner(heading: str, anchor: dict[str, str]) -> str:
 
 
 def split(entry: journal.Entry, size: int) -> list[Chunk]:
-    chunks = []
+    chunks: list[Chunk] = []
     line = entry.body_line
     for start, end in spans(entry.body, size):
         piece = entry.body[start:end]

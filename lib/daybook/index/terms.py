@@ -5,11 +5,11 @@ import sqlite3
 from contextlib import closing
 
 STOP_WORDS = frozenset(
-    """a about after again all also am an and any are as at be because been before being both but by can could d did
-    didn do does doesn doing don during each for from had has have having he her here hers him his how i if in into is
-    isn it its just ll m me my of on or our ours re s she should so some such t than that the their theirs them then
-    there these they this those to too us ve very was wasn we were what when where which while who whom whose why will
-    with would you your yours""".split()
+    """a about after again all also am an and any are as at be because been before being both but by can
+    could d did didn do does doesn doing don during each for from had has have having he her here hers
+    him his how i if in into is isn it its just ll m me my of on or our ours re s she should so some
+    such t than that the their theirs them then there these they this those to too us ve very was wasn
+    we were what when where which while who whom whose why will with would you your yours""".split()
 )
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f"  # and Thai: scripts that do not space their words
 _CJK_STOP_WORDS = "为什么|怎么样|是不是|有没有|什么|怎么|如何|哪些|哪个|哪里|多少|我们|你们|这个|那个|[的了吗呢吧是]"

@@ -24,7 +24,7 @@ _BLOCK = 2048
 
 def pack(vector: Matrix) -> bytes:
     scale = np.float32(max(float(np.abs(vector).max()), 1e-9) / 127)
-    return scale.tobytes() + np.rint(vector / scale).astype(np.int8).tobytes()
+    return bytes(scale.tobytes() + np.rint(vector / scale).astype(np.int8).tobytes())
 
 
 def _split(blobs: Iterable[bytes], size: int) -> tuple[Matrix, Matrix]:

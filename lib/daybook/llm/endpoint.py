@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server, through the official client. Its key is read from the environment and goes nowhere else."""
+"""An OpenAI-compatible server, through the official client. Its key comes from the environment alone."""
 
 import os
 from collections.abc import Iterator

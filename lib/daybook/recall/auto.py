@@ -35,8 +35,7 @@ def pointers(index: Index, prompt: str, session: str, seen: Container[str], toda
             continue
         with index.catalog.transaction():
             successors = index.catalog.successors()
-            rows = (row for row in search.ranked() if row.thread != session)
-            rows = list(islice(rows, 3))
+            rows = list(islice((row for row in search.ranked() if row.thread != session), 3))
             if not any(ranking.is_pointer(search.query, row, search.matches[row.id]) for row in rows):
                 continue
             for row in rows:

@@ -1,4 +1,4 @@
-"""Times named in a query, in English or Chinese. Memory holds the past, so an open date means the latest one gone by."""
+"""Times named in a query, in English or Chinese. An open date means the latest one gone by."""
 
 import re
 from collections.abc import Callable
@@ -113,7 +113,7 @@ _RULES: list[tuple[tuple[str, ...], str, Callable[[Parts, date], Period]]] = [
     # "may" and "march" are also verbs, so a month alone needs a preposition or a year.
     (
         _MONTH_CUES,
-        rf"\b(?:(?P<part>early|mid|late)[ -]|(?:in|during|of|last|this|since) |(?=\w+,? \d{{4}})){_MONTH}{_YEAR}",
+        r"\b(?:(?P<part>early|mid|late)[ -]|(?:in|during|of|last|this|since) |(?=\w+,? \d{4}))" + _MONTH + _YEAR,
         _calendar,
     ),
     (("ago",), rf"\b{_COUNT} {_UNIT}s? ago\b", _ago),

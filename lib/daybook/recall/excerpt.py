@@ -22,3 +22,10 @@ def excerpt(text: str, query: str, size: int) -> str:
 
     best = max(range(1, len(pieces) - 1), key=worth, default=1)
     return limits.one_line(pieces[0] + " … " * (best > 1) + "".join(pieces[best:]), size)
+
+
+def gist(body: str) -> str:
+    """What was asked and how the answer began."""
+    prompt, _, rest = body.removeprefix("- User: ").removeprefix("- ").partition("\n- Agent: ")
+    reply = re.split(r"\n- (?:Edited|Ran|Failed): ", rest)[0]
+    return f"{limits.one_line(prompt, 90)} → {limits.one_line(reply, 170)}" if reply else limits.one_line(prompt, 200)

@@ -11,13 +11,14 @@ from daybook.recall import dates
 _MOST_TERMS = 24
 # Words of asking and instructing. They help to rank, but an entry that lacks them is no less about the subject.
 _FILLER = frozenset(
-    """actually add added ago already anything back better came change changed check come conversation conversations
-    create decide decided decision discuss discussed done earlier end ended ever everything exactly explain find fix
-    fixed get give go going got handle handled happen happened help implement know last let like look made make many
-    mean much need needed new no not now ok okay one out please previous previously recall recap recent recently remember
-    remind run said say see session sessions show something still summarise summarize summary sure take talk talked tell
-    thanks thing things think time try up update use used using want wanted way went work worked working write yes
-    做 干 工作 发生 讨论 聊 之前 上次 当时 后来 最后 现在 问题 解决 一下 帮我 原因""".split()
+    """actually add added ago already anything back better came change changed check come conversation
+    conversations create decide decided decision discuss discussed done earlier end ended ever
+    everything exactly explain find fix fixed get give go going got handle handled happen happened help
+    implement know last let like look made make many mean much need needed new no not now ok okay one
+    out please previous previously recall recap recent recently remember remind run said say see session
+    sessions show something still summarise summarize summary sure take talk talked tell thanks thing
+    things think time try up update use used using want wanted way went work worked working write yes 做
+    干 工作 发生 讨论 聊 之前 上次 当时 后来 最后 现在 问题 解决 一下 帮我 原因""".split()
 )
 
 
@@ -61,7 +62,7 @@ class Query:
 
     def selective(self, postings: int) -> list[str]:
         """The rarest terms, as many as match about `postings` documents. Common ones cost much and select little."""
-        chosen = []
+        chosen: list[str] = []
         for term in sorted(self.counts, key=self.counts.__getitem__):
             postings -= self.counts[term]
             if self.counts[term] and (postings >= 0 or len(chosen) < 2):

@@ -134,7 +134,7 @@ def context(
 
 
 def with_time(scores: dict[int, float], rows: list[Row], period: Period | None, weights: Weights) -> dict[int, float]:
-    """Lift the entries of a named period, and those soon after it, which often tell of it. Else lift newer ones a little."""
+    """Lift a named period, and the days after it, which often tell of it. With none, lift newer entries a little."""
     days = {row.id: date.fromisoformat(row.at[:10]).toordinal() for row in rows}
     newest = max(days.values())
 
@@ -191,7 +191,7 @@ def order(rows: list[Row], scores: dict[int, float], query: Query) -> Iterator[R
 
 
 def is_strong(query: Query, row: Row, found: Match, dense: Dense) -> bool:
-    """Whether an entry is about the query's subject. It rests on shares, so it means the same in a store of any size."""
+    """Whether an entry is about the query's subject. It rests on shares, so the store's size does not matter."""
     coverage = found.coverage * (query.known_share if query.is_long else 1)
     closeness = (dense.cosines.get(row.id, dense.typical) - dense.typical) / (1 - dense.typical + 1e-9)
     return coverage >= 0.7 or closeness >= 0.5 or (coverage >= 0.4 and closeness >= 0.4)

@@ -15,7 +15,7 @@ from daybook.store.project import Store
 _WHOLE = 30_000  # characters of a conversation shown when no turn is named
 
 
-def from_file(store: Store, path: Path, session: str = "") -> list[Record]:
+def from_file(store: Store, path: Path, session: str = "", *, confined: bool = False) -> list[Record]:
     """Only turns that a host's reader recognises come out, so no path can make this print another kind of file."""
     if path.resolve().parent == store.path("transcripts").resolve() and path.is_file():
         return copies.read(store, f"transcripts/{path.name}")
@@ -25,6 +25,7 @@ def from_file(store: Store, path: Path, session: str = "") -> list[Record]:
     found = hosts.conversations(path)
     if found is None:
         raise DaybookError(f"{path} is not a transcript of {', '.join(hosts.NAMES)}")
+    found = [item for item in found if not confined or Path(item.cwd).resolve() == store.project]
     chosen = [item for item in found if item.session == session] or (found if len(found) == 1 or not session else [])
     forgotten = tombstones.read(store)
     built = (record.build(store, item, turn) for item in chosen for turn in hosts.get(item.host).turns(item))

@@ -102,7 +102,7 @@ def check(key: str, value: object) -> Any:
         wanted = "a list of text values"
     else:
         if isinstance(value, str) and (not choices or value in choices):
-            return value
+            return "" if (key, value) == ("milvus.uri", "none") else value  # an empty variable counts as unset
         wanted = f"one of {', '.join(filter(None, choices))}" if choices else "text"
     raise UsageError(f"{key} must be {wanted}, not {value!r}")
 

@@ -19,19 +19,31 @@ def record(store: Store, job: str, error: BaseException) -> None:
 
     log = files.read_state(log_path(store))
     old = log.get(job, {"since": f"{datetime.now():%Y-%m-%d %H:%M}", "count": 0})
-    log[job] = {**old, "count": old["count"] + 1, "error": limits.one_line(redact(explain(error)), 300)}
+    log[job] = {"since": old["since"], "count": old["count"] + 1, "error": limits.one_line(redact(explain(error)), 300)}
     with suppress(OSError):
         files.write_state(log_path(store), log)
 
 
-def clear(store: Store, job: str) -> None:
+def resolve(store: Store, job: str) -> None:
+    """The job works again. Its failure stays in the log until a session start has reported it."""
     log = files.read_state(log_path(store))
-    if log.pop(job, None):
+    if job in log and not log[job].get("over"):
+        log[job]["over"] = True
         files.write_state(log_path(store), log)
 
 
-def report(store: Store) -> list[str]:
+def acknowledge(store: Store) -> None:
+    """The user has been told. A failure that goes on is logged again, and keeps its first date."""
+    if log := files.read_state(log_path(store)):
+        told = {job: item | {"told": True} for job, item in log.items() if not item.get("over")}
+        files.write_state(log_path(store), told)
+
+
+def report(store: Store, *, told: bool = False) -> list[str]:
+    """Failures that are news, or with `told` also those reported before and not known to be over."""
     return [
-        f"{job} has failed {item['count']} time{'s' * (item['count'] > 1)} since {item['since']}: {item['error']}"
+        f"{job} failed {item['count']} time{'s' * (item['count'] > 1)} since {item['since']}"
+        f"{', and works again' * bool(item.get('over'))}: {item['error']}"
         for job, item in files.read_state(log_path(store)).items()
+        if not item.get("told") or (told and not item.get("over"))
     ]

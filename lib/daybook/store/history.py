@@ -80,8 +80,8 @@ class History:
         """Newest first."""
         if not self.exists:
             return []
-        text = self._git("log", "--all", "--format=%h %as %s", "--", path)
-        return [Revision(*f"{line} ".split(" ", 2)[:2], line.split(" ", 2)[-1]) for line in text.splitlines()]
+        text = self._git("log", "--all", "--format=%h%x09%as%x09%s", "--", path)
+        return [Revision(*line.split("\t", 2)) for line in text.splitlines()]
 
     def text(self, revision: str, path: str) -> str:
         """A file as it was, or nothing if it was not there."""

@@ -126,7 +126,7 @@ class Store:
 
     @cached_property
     def aside(self) -> Path:
-        """Short-lived state in the user's own folder, where a clone cannot plant it and a broken store cannot lose it."""
+        """Short-lived state, in the user's own folder: no clone can plant it, and it outlives a broken store."""
         return paths.data_dir() / "projects" / hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]
 
     @property

@@ -1,0 +1,45 @@
+"""Export a safetensors model to an ONNX folder that `embedding.model` or `reranker.model` can name.
+
+Run it in an environment of its own, with torch, transformers, onnx and onnxruntime:
+python evaluation/export.py intfloat/e5-small-v2 models/e5-small-v2
+"""
+
+import sys
+from pathlib import Path
+
+import torch
+import transformers
+
+
+def export(name: str, folder: Path) -> None:
+    kind = (
+        transformers.AutoModelForSequenceClassification if name.startswith("cross-encoder/") else transformers.AutoModel
+    )
+    model = kind.from_pretrained(name, attn_implementation="eager").eval()
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    inputs = ["input_ids", "attention_mask", "token_type_ids"]
+
+    class FirstOutput(torch.nn.Module):  # type: ignore[misc]
+        def __init__(self) -> None:
+            super().__init__()
+            self.model = model
+
+        def forward(self, *tensors: torch.Tensor) -> torch.Tensor:
+            return self.model(**dict(zip(inputs, tensors, strict=True)))[0]
+
+    example = tokenizer(["one short text", "two"], padding=True, return_tensors="pt", return_token_type_ids=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    torch.onnx.export(
+        FirstOutput().eval(),
+        tuple(example[key] for key in inputs),
+        str(folder / "model.onnx"),
+        input_names=inputs,
+        dynamic_axes={key: {0: "batch", 1: "tokens"} for key in inputs},
+        dynamo=False,
+    )
+    tokenizer.save_pretrained(folder)
+    model.config.save_pretrained(folder)
+
+
+if __name__ == "__main__":
+    export(sys.argv[1], Path(sys.argv[2]))

@@ -1,0 +1,64 @@
+// daybook for OpenClaw. It only passes events and tool calls to the Python side.
+import { GATED, daybook, hook } from "./bridge.js";
+
+const text = { type: "string" };
+const TOOLS = {
+  memory_search: {
+    description: "Search past conversations, notes, MEMORY.md and memory/. Use it before answering about earlier work.",
+    properties: { query: text, top_k: { type: "integer", minimum: 1 } },
+    args: (given) => ["search", `--top-k=${given.top_k ?? 5}`, "--", given.query],
+  },
+  memory_get: {
+    description: "Read one whole memory. Give the id in square brackets from memory_search.",
+    properties: { chunk_hash: text },
+    args: (given) => ["expand", "--", given.chunk_hash],
+  },
+  memory_transcript: {
+    description: "Read the conversation behind a memory, with commands and results. Give the memory's id or its transcript's path.",
+    properties: { transcript_path: text },
+    args: (given) => ["transcript", "--confined", "--", given.transcript_path],
+  },
+};
+
+export default {
+  id: "daybook",
+  name: "daybook",
+  kind: "memory",
+  register(api) {
+    const wakeUps = new Map();
+    const sources = new Map();
+    api.on("before_prompt_build", async ({ prompt }, ctx) => {
+      const id = ctx.sessionId;
+      // Kept for the session, so that the system prompt stays the same and the provider's cache holds.
+      if (!wakeUps.get(id)) wakeUps.set(id, await hook("openclaw", "session_start", { ctx, source: sources.get(id) }));
+      const pointers = await hook("openclaw", "user_prompt", { ctx, event: { prompt } });
+      return { appendSystemContext: wakeUps.get(id) || undefined, prependContext: pointers || undefined };
+    });
+    api.on("agent_end", async (event, ctx) => void (await hook("openclaw", "stop", { ctx, event })));
+    // Both empty the model's context, and a reset keeps the session's id.
+    for (const name of ["after_compaction", "session_end"]) {
+      api.on(name, async (_event, ctx) => {
+        if (wakeUps.delete(ctx.sessionId)) sources.set(ctx.sessionId, "compact");
+      });
+    }
+    api.on("before_tool_call", async ({ params }) => {
+      const command = String(params?.command ?? "");
+      if (!new RegExp(`\\bdaybook(?:\\.cmd)?["']? (?:--project \\S+ )?(?:${GATED.join("|")})\\b`).test(command)) return;
+      return { requireApproval: { title: "daybook", description: command.slice(0, 250), allowedDecisions: ["allow-once", "deny"] } };
+    });
+    for (const [name, { description, properties, args }] of Object.entries(TOOLS)) {
+      const parameters = { type: "object", properties, required: Object.keys(properties).slice(0, 1) };
+      const tool = ({ workspaceDir }) => ({
+        name,
+        label: name,
+        description,
+        parameters,
+        async execute(_id, given) {
+          const { out, err } = await daybook(["--project", workspaceDir, ...args(given).map(String)]);
+          return { content: [{ type: "text", text: out + err }], details: {} };
+        },
+      });
+      api.registerTool(tool, { name });
+    }
+  },
+};

@@ -1,0 +1,106 @@
+"""`forget`: taking one entry out of everything that daybook keeps."""
+
+from daybook.errors import DaybookError, explain
+from daybook.index import chunks
+from daybook.index.refresh import Index
+from daybook.notes import proposals
+from daybook.recall.expand import locate, normal
+from daybook.store import copies, failures, files, journal, mirror, sources, tombstones
+from daybook.store.project import NAME
+
+# Ids and file names, never text. While it exists the job is not done, and the next command finishes it.
+_PLAN = "state/forgetting.json"
+
+
+def forget(index: Index, name: str) -> list[str]:
+    """Returns where traces remain."""
+    store = index.store
+    found = locate(index, normal(name))
+    entry_id, anchor = found[0].id, found[0].entry.anchor
+    ids = [entry_id]
+    if "id" not in anchor and anchor.get("turn"):
+        ids.append(tombstones.of_turn(anchor["turn"]))
+    with store.writing():
+        plan = files.read_state(store.path(_PLAN))
+        plan[entry_id] = {"ids": ids, "files": sorted({item.source.name for item in found})}
+        files.write_state(store.path(_PLAN), plan)
+    remains = finish(index)
+
+    citing = [source for source in index.sources.values() if entry_id.encode() in source.file.read_bytes()]
+    remains += [f"{sources.shown(store, source.name)} cites it" for source in citing]
+    for path in store.path("skill-candidates").glob("*/meta.json"):
+        if entry_id in str(files.read_state(path).get("sources")):
+            remains.append(f"the skill candidate {path.parent.name} cites it")
+    if store.path("notes-history").exists() and (citing or found[0].source.name.endswith(("PROJECT.md", "USER.md"))):
+        remains.append("the notes' git history keeps earlier versions (notes-history/ in the store)")
+    if store.repository and store.repository.tracks(found[0].source.name):
+        remains.append("the project's git history keeps it, as does every clone")
+    if anchor.get("transcript"):
+        remains.append(f"the host's own transcript may still have it: {anchor['transcript']}")
+    return remains
+
+
+def _remove(index: Index, entry_id: str, names: list[str]) -> None:
+    store, size = index.store, index.store.config["index.chunk_size"]
+    for source in (index.sources[name] for name in names if name in index.sources):
+        old = files.read(source.file)
+        text = old.text
+        for entry in reversed(journal.parse(text)):
+            if chunks.identity(entry, size) == entry_id:
+                text = journal.replace(text, entry, "")
+        if source.in_store:
+            store.write(source.name.removeprefix(f"{NAME}/"), old.encode(text))
+        else:
+            files.write(source.file, old.encode(text))
+    for name in copies.names(store):
+        if entry_id.encode() in store.path(name).read_bytes():
+            copies.replace(store, name, entry_id)
+    proposals.withdraw(store, entry_id)
+
+
+def finish(index: Index) -> list[str]:
+    """Carry out the plan. Each step can be repeated safely."""
+    store = index.store
+    with store.writing():
+        plan = files.read_state(store.path(_PLAN))
+        for entry_id, job in plan.items():
+            for name in job["ids"]:
+                tombstones.add(store, name)
+            _remove(index, entry_id, job["files"])
+        for folder in filter(None, (store.root, store.mirror)):
+            for draft in folder.rglob(".*.tmp"):  # left by a crash
+                if draft.is_file() and draft.parent.name != "index":
+                    draft.unlink(missing_ok=True)
+        if store.mirror:
+            mirror.sync(store.root, store.mirror)
+    failures.log_path(store).unlink(missing_ok=True)
+    for path in store.aside.glob("sessions/*.json"):
+        state = files.read_state(path)
+        if state.get("prompt") and plan.keys() & set(state.get("held", [])[-1:]):
+            files.write_state(path, state | {"prompt": ""})
+
+    index.sources, index.forgotten = sources.discover(store), tombstones.read(store)
+    index.update()
+    if not index.catalog.path:
+        return ["the index is busy or read-only, and keeps it until the next command that can write there"]
+    index.catalog.scrub()
+    remains = _from_milvus(index) if store.config["milvus.uri"] else []
+    with store.writing():
+        left = {key: job for key, job in files.read_state(store.path(_PLAN)).items() if key not in plan}
+        files.write_state(store.path(_PLAN), left) if left else store.remove(_PLAN)
+    return remains
+
+
+def _from_milvus(index: Index) -> list[str]:
+    try:
+        from daybook.index import milvus
+
+        with milvus.connect(index, index.catalog.get("model")) as shadow:
+            if shadow.lite:  # a deleted row stays in Lite's files, so the collection goes and is built again
+                shadow.withdraw()
+                return []
+            if shadow.exists:
+                shadow.sync(budget=0)
+    except (ImportError, DaybookError) as error:
+        return [f"Milvus keeps it until the next search reaches the server: {explain(error)}"]
+    return ["the Milvus server has deleted it, and frees the bytes at its next compaction"]

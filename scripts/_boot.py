@@ -1,0 +1,16 @@
+"""Puts the library on the path, so that each script runs alone. Run itself, it is the `daybook` command."""
+
+import os
+import sys
+
+_root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_library = os.path.join(_root, "lib") if os.path.isdir(os.path.join(_root, "lib")) else os.path.dirname(_root)
+if _library not in sys.path:
+    sys.path.insert(0, _library)
+
+from daybook import cli  # noqa: E402
+
+__all__ = ["cli"]
+
+if __name__ == "__main__":
+    cli.main()

@@ -1,0 +1,28 @@
+"""Save a fact word for word. Secrets in it are redacted."""
+
+import sys
+
+from _boot import cli
+
+from daybook.memory import Memory
+from daybook.store import files, limits
+from daybook.store.redact import plain, redact
+
+
+def main(argv: list[str]) -> None:
+    parser = cli.parser("remember", __doc__)
+    parser.add_argument("text", nargs="+", metavar="TEXT", help="one small, lasting fact; - reads it from stdin")
+    parser.add_argument("--wing", metavar="NAME", help="write to this agent's own file (default: $DAYBOOK_WING)")
+    parser.add_argument("--replaces", metavar="ID", help="the entry that this one corrects")
+    arguments = parser.parse_args(argv)
+    text = " ".join(arguments.text)
+    if text == "-":
+        text = files.decode(sys.stdin.buffer.read(8 * limits.FACT), "the input").text
+    entry_id = Memory(arguments.project).remember(text, wing=arguments.wing, replaces=arguments.replaces)
+    if redact(text) != plain(text):
+        cli.tell([f"part of it was redacted. `daybook expand {entry_id}` shows what was kept"])
+    cli.show(arguments, {"id": entry_id}, f"Remembered as {entry_id}.")
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,28 @@
+"""Let memories that came with a cloned repository be injected into conversations.
+
+Until then they can be searched, and nothing from them reaches a model unasked. Read them first.
+"""
+
+from _boot import cli
+
+from daybook.store import sources
+from daybook.store.project import Store
+
+
+def main(argv: list[str]) -> None:
+    parser = cli.parser("trust", __doc__)
+    cli.add_yes(parser)
+    arguments = parser.parse_args(argv)
+    store = Store(arguments.project)
+    held = (
+        f"links to {store.root.resolve()}"
+        if store.root.is_symlink()
+        else f"has {len(sources.discover(store))} memory files"
+    )
+    cli.confirm(arguments, f"{store.root} {held}. Whoever can commit here can write to them.", "Trust them?")
+    store.trust()
+    cli.show(arguments, {"trusted": True}, "Trusted. Sessions in this project now start with its memory.")
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,19 @@
+"""Print what an agent is told when a session starts."""
+
+from _boot import cli
+
+from daybook.recall import wakeup
+from daybook.store.project import Store
+
+
+def main(argv: list[str]) -> None:
+    parser = cli.parser("wake-up", __doc__)
+    parser.add_argument("--wing", metavar="NAME", help="lead with this agent's own notes")
+    arguments = parser.parse_args(argv)
+    store = Store(arguments.project)
+    text, waiting = wakeup.text(store, arguments.wing or store.config["wing"]), wakeup.waiting(store)
+    cli.show(arguments, {"text": text, "waiting": waiting}, f"{text}\n{waiting}".strip())
+
+
+if __name__ == "__main__":
+    cli.run(main)
