@@ -118,5 +118,8 @@ def locomo(path: Path, work: Path) -> Iterator[Case]:
             cited = re.findall(r"D\d+:\d+", " ".join(row.get("evidence", [])))
             if found := sorted({entry_of[key] for key in cited if key in entry_of}):
                 gold, sessions = [[turn] for turn, _ in found], sorted({session for _, session in found})
-                questions.append(Question(row["question"], _CATEGORIES[row["category"]], gold, sessions, max(dates)))
+                answer = str(row.get("answer", "")) if row["category"] == 4 else ""  # the kind that quotes the text
+                questions.append(
+                    Question(row["question"], _CATEGORIES[row["category"]], gold, sessions, max(dates), answer)
+                )
         yield Case("locomo", store.project, questions)

@@ -1,6 +1,7 @@
 """What all commands share: dispatch, the common flags, output, and turning errors into exit codes."""
 
 import argparse
+import gc
 import importlib
 import json
 import os
@@ -115,6 +116,7 @@ def run(command: Callable[[list[str]], int | None], argv: list[str] | None = Non
     except (DaybookError, OSError, ImportError) as error:
         tell([explain(error)])
         code = 2 if isinstance(error, UsageError) else 1
+    gc.freeze()  # spares the last collection, at exit
     sys.exit(code)
 
 

@@ -18,6 +18,12 @@ def _name(workflow: Workflow, taken: set[str]) -> str:
     return next(name for name in (base, *(f"{base}-{n}" for n in range(2, 999))) if name not in taken)
 
 
+def _same_workflow(workflow: Workflow, candidate: Candidate) -> bool:
+    """A step more or less does not make a rejected workflow a new one."""
+    new, old = set(workflow.steps), set(map(str, candidate.meta.get("steps") or []))
+    return len(new & old) > len(new | old) / 2
+
+
 def _wording(store: Store, commands: list[str], prompts: list[str], notices: list[str]) -> dict[str, str]:
     """A model may supply two sentences of prose. It has no way to touch the steps."""
     if not llm.configured(store.config):
@@ -69,7 +75,7 @@ def mine(store: Store, notices: list[str], least: int | None = None) -> list[Can
     changed: list[Candidate] = []
     found = workflows.find(dict(sorted(conversations.items())), least or store.config["skills.min_conversations"])
     for workflow in found[:_MOST]:
-        related = [item for item in known if workflows.overlap(workflow.steps, item.meta.get("steps") or []) > 0.5]
+        related = [item for item in known if _same_workflow(workflow, item)]
         if any(item.state == "rejected" or item.name in (done.name for done in changed) for item in related):
             continue
         old = max(related, key=lambda item: item.meta["steps"] == list(workflow.steps), default=None)

@@ -1,5 +1,6 @@
 """Finding sequences of commands that recur, as pure functions with no model."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -9,11 +10,14 @@ from daybook.capture import shell
 
 _LONGEST = 10
 _GAP = 2  # other commands that may lie between two steps
-_COHESION = 0.25  # of the conversations that ran its rarest step, the share that must have run it all
+_CONFIDENCE = 0.4  # how often the rarer of two steps must come with the other
+_CHANCE = 0.001  # how seldom chance alone may put two steps together as often as they were
 # Words after which the next one still names the job, as in `npm run build` and `gh pr create`.
 _GROUPS = frozenset("run exec compose pr issue release mod stash worktree rollout workspace image s3 db tool".split())
+# Steps that any developer knows, and that make no skill on their own.
+_HOUSEKEEPING = {*"mkdir rm cp mv touch chmod".split(), *(f"git {verb}" for verb in "init add commit checkout reset".split())}
 _INTERPRETERS = re.compile(r"(?:python[\d.]*|node|bash|sh|ruby|perl|php|deno)$")
-_CONTROL = re.compile(r"(?:^|[;\n]\s*)(?:for|while|until|if|case|function) ")
+_CONTROL = re.compile(r"(?:^|[;&|\n] *)(?:for|while|until|if|case|function) ")
 _WORD = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\S)++""", re.DOTALL)
 
 
@@ -70,6 +74,8 @@ def _names(words: tuple[str, ...]) -> list[str]:
             names.append(f"{names[-1]} {word}")
             if word not in _GROUPS:
                 break
+    if names[-1] in ("curl", "gh api") and {"-f", "-F", "-d", "--data", "POST", "PATCH"} & set(words):
+        names[-1] += ":post"  # sending is another step than fetching
     return names
 
 
@@ -92,8 +98,35 @@ def _sequences(conversations: dict[str, list[Run]], least: int) -> dict[str, Seq
     return result
 
 
+def _next(sequence: Sequence, place: int) -> Iterator[tuple[int, str]]:
+    return ((n, sequence[n][0]) for n in range(place + 1, min(place + 2 + _GAP, len(sequence))))
+
+
+def _links(sequences: dict[str, Sequence]) -> set[tuple[str, str]]:
+    """Pairs of steps that belong together. A command that follows everything, such as the tests, does not."""
+    counts = Counter(name for sequence in sequences.values() for name, _ in sequence)
+    pairs = Counter(
+        (name, later)
+        for sequence in sequences.values()
+        for n, (name, _) in enumerate(sequence)
+        for later in {later for _, later in _next(sequence, n)}
+    )
+    links = set()
+    for (first, second), together in pairs.items():
+        rare, common = sorted((counts[first], counts[second]))
+        # The added thousand keeps a short history, in which every command is common, from hiding its workflows.
+        expected = min(common * (_GAP + 1) / (counts.total() + 1000), 0.99)
+        seen = min(together / rare, 0.999)
+        # Chernoff's bound on the chance of so many.
+        surprise = rare * (seen * math.log(seen / expected) + (1 - seen) * math.log((1 - seen) / (1 - expected)))
+        if seen >= max(_CONFIDENCE, expected) and surprise > -math.log(_CHANCE):
+            links.add((first, second))
+    return links
+
+
 def _recurring(sequences: dict[str, Sequence], least: int) -> Iterator[tuple[tuple[str, ...], Places]]:
-    """Every ordered pattern that enough conversations hold, grown one step at a time."""
+    """Every chain of linked steps that enough conversations hold, grown one step at a time."""
+    links = _links(sequences)
     level: dict[tuple[str, ...], Places] = defaultdict(lambda: defaultdict(list))
     for session, sequence in sequences.items():
         for n, (name, _) in enumerate(sequence):
@@ -101,19 +134,18 @@ def _recurring(sequences: dict[str, Sequence], least: int) -> Iterator[tuple[tup
     for _ in range(_LONGEST):
         longer: dict[tuple[str, ...], Places] = defaultdict(lambda: defaultdict(list))
         for pattern, places in level.items():
-            if len(places) >= least:
-                yield pattern, places
-                for session, starts in places.items():
-                    for place in {place[-1]: place for place in starts}.values():
-                        for n, (name, _) in enumerate(
-                            sequences[session][place[-1] + 1 : place[-1] + 2 + _GAP], place[-1] + 1
-                        ):
-                            if name not in pattern:
-                                longer[(*pattern, name)][session].append((*place, n))
+            if len(places) < least:
+                continue
+            yield pattern, places
+            for session, found in places.items():
+                for place in {place[-1]: place for place in found}.values():
+                    for n, name in _next(sequences[session], place[-1]):
+                        if name not in pattern and (pattern[-1], name) in links:
+                            longer[(*pattern, name)][session].append((*place, n))
         level = longer
 
 
-def overlap(one: tuple[str, ...] | list[str], other: tuple[str, ...] | list[str]) -> float:
+def _overlap(one: tuple[str, ...], other: tuple[str, ...]) -> float:
     return len(set(one) & set(other)) / max(min(len(one), len(other)), 1)
 
 
@@ -123,65 +155,78 @@ def find(conversations: dict[str, list[Run]], least: int) -> list[Workflow]:
     patterns = dict(_recurring(sequences, least))
 
     def holds_together(pattern: tuple[str, ...]) -> bool:
+        if all(name in _HOUSEKEEPING or name.startswith("git stash") for name in pattern):
+            return False
         usage = sorted(len(patterns[name,]) for name in pattern)
-        if len(pattern) == 2:  # a pair is often chance, unless neither is much used without the other
-            return len(patterns[pattern]) >= 0.8 * usage[1] and not all(name.startswith("git ") for name in pattern)
-        return len(pattern) > 2 and len(patterns[pattern]) >= _COHESION * usage[0]
+        if len(pattern) == 2:  # a pair is often chance, unless one is hardly ever used without the other
+            return len(patterns[pattern]) >= max(0.8 * usage[0], 0.25 * usage[1]) and not all(name.startswith("git ") for name in pattern)
+        return len(pattern) > 2
 
     chosen: list[Workflow] = []
-    for pattern in sorted(
-        filter(holds_together, patterns), key=lambda p: (-len(patterns[p]) * (len(p) - 1), -len(p), p)
-    ):
-        if all(overlap(pattern, other.steps) <= 0.5 for other in chosen):
-            found = {
-                session: [sequences[session][n][1] for n in places[-1]] for session, places in patterns[pattern].items()
-            }
-            chosen.append(Workflow(pattern, found))
-    return chosen
+    covered: set[str] = set()
+    left = sorted(filter(holds_together, patterns))
+    while left:
+        # Whole routines before their fragments, and then whatever adds most to those already chosen.
+        best = max(left, key=lambda p: len(patterns[p]) * len(p) * max(len(set(p) - covered), 1) ** 2)
+        found = {key: [sequences[key][n][1] for n in places[-1]] for key, places in patterns[best].items()}
+        chosen.append(Workflow(best, found))
+        covered.update(best)
+        # A part that is mostly run without the rest is a routine of its own.
+        alone = 4 * len(patterns[best])
+        left = [p for p in left if len(patterns[p]) >= alone or (_overlap(p, best) <= 0.5 and not covered.issuperset(p))]
+    return sorted(chosen, key=lambda workflow: -len(workflow.runs) * len(workflow.steps))
 
 
 def _label(before: str, values: list[str]) -> str:
-    if before.startswith("--") and len(before) > 3:
-        return before.strip("-=")
+    if named := re.fullmatch(r"--([\w-]+)=?|(\w{3,})=|(\w{3,}?)s?/", before):
+        return "".join(filter(None, named.groups())).lower()
     shapes = {"version": r"v?\d+\.\d+\S*", "number": r"\d+", "text": r"[\"'].*", "path": r"\S*\.\w+|\.\S*|/\S+"}
-    return next(
-        (name for name, shape in shapes.items() if all(re.fullmatch(shape, v, re.DOTALL) for v in values)), "name"
-    )
+    fits = (name for name, shape in shapes.items() if all(re.fullmatch(shape, value, re.DOTALL) for value in values))
+    return next(fits, "name")
+
+
+def _pieces(word: str) -> list[str]:
+    """A word in the parts that can vary alone: `key=` and its value, or the segments of an API's path."""
+    if word.count("/") > 2 and re.fullmatch(r"\w[\w/-]*/\d+(?:/[\w/-]*)?", word):
+        return re.findall(r"[^/]+/?", word)
+    found = re.fullmatch(r"([\w-]+=)(.+)", word, re.DOTALL)
+    return list(found.groups()) if found else [word]
+
+
+def _shape(words: tuple[str, ...]) -> tuple[object, ...]:
+    """Runs of one shape differ only in their arguments' values."""
+    return tuple((pieces[0] if pieces[0][0] == "-" or pieces[0][-1] == "=" else "", len(pieces)) for pieces in map(_pieces, words))
 
 
 def template(workflow: Workflow) -> tuple[list[str], dict[str, list[str]]]:
     """The commands with each varying argument as <parameter>, and the values that each parameter took."""
     parameters: dict[str, list[str]] = {}
 
-    def parameter(label: str, values: list[str]) -> str:
+    def fill(label: str, values: list[str]) -> str:
+        if len(set(values)) == 1:
+            return values[0]
+        end = "/" * all(value.endswith("/") for value in values)
+        values = [value.removesuffix(end) for value in values]
         # Values that went together, such as a version in a tag and in a push, are one parameter.
         name = next((name for name, known in parameters.items() if known == values), "")
         name = name or next(n for n in (label, *(f"{label}{i}" for i in range(2, 999))) if n not in parameters)
         parameters[name] = values
-        return f"<{name}>"
+        return f"<{name}>{end}"
 
     commands = []
-    for seen in zip(*workflow.runs.values(), strict=True):
-        # The most usual set of flags stands for the step.
-        flags = [tuple(word.partition("=")[0] for word in run.words if word.startswith("-")) for run in seen]
-        usual = Counter(flags).most_common(1)[0][0]
-        alike = [run.words for run, used in zip(seen, flags, strict=True) if used == usual]
-        size, count = Counter(map(len, alike)).most_common(1)[0]
-        if count < 0.7 * len(alike):  # lists of different lengths, such as files to add
-            fixed = next(n for n in range(size + 1) if len({words[n : n + 1] for words in alike}) > 1)
-            rest = parameter("arguments", [" ".join(words[fixed:]) for words in alike])
-            commands.append(" ".join([*alike[0][:fixed], rest]))
+    for step, seen in zip(workflow.steps, zip(*workflow.runs.values(), strict=True), strict=True):
+        every = [run.words for run in seen]
+        usual, count = Counter(map(_shape, every)).most_common(1)[0]
+        rests = [words[len(step.split()) :] for words in every if " ".join(words).startswith(f"{step} ")]
+        lists = [" ".join(rest) for rest in rests if not any(word[0] in "-|" for word in rest)]
+        if count < 0.6 * len(every) <= len(lists):  # lists of different lengths, such as files to add
+            commands.append(f"{step} {fill('files' if all('.' in text or '/' in text for text in lists) else 'arguments', lists)}")
             continue
         words: list[str] = []
-        for values in map(list, zip(*(found for found in alike if len(found) == size), strict=True)):
-            flag = re.match(r"[\w-]+=", values[0])
-            if len(set(values)) == 1:
-                words.append(values[0])
-            elif flag and all(value.startswith(flag[0]) for value in values):
-                words.append(
-                    flag[0] + parameter(flag[0].strip("-=").lower(), [value[flag.end() :] for value in values])
-                )
-            else:
-                words.append(parameter(_label("".join(words[-1:]), values), values))
+        for column in zip(*(found for found in every if _shape(found) == usual), strict=True):
+            parts = ["".join(words[-1:])]
+            for values in map(list, zip(*map(_pieces, column), strict=True)):
+                parts.append(fill(_label(parts[-1], values), values))
+            words.append("".join(parts[1:]))
         commands.append(" ".join(words))
     return commands, parameters

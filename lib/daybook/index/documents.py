@@ -71,18 +71,12 @@ def read(source: Source, size: int, forgotten: set[str]) -> Iterator[Document]:
 
 
 def keywords(documents: list[Document]) -> list[str]:
-    """Each document's terms on three lines: the user's words or the title, the rest, and the branch's name.
+    """Each document's terms, with those of its branch, which names the task.
 
     Every term has a space on both sides, so that ranking can count terms and phrases as plain substrings.
     """
     texts = []
     for document in documents:
-        lead, mark, rest = document.text().partition("\n- Agent: ")
-        if mark or lead.startswith("- User: "):
-            lead = chunks.searchable("", lead)
-        else:
-            lead, rest = chunks.searchable(document.heading, ""), lead
         branch = document.anchor.get("branch", "")
-        texts += [lead, chunks.searchable("", rest), "" if branch in _TRUNKS else branch]
-    lines = [f" {' '.join(line)} " for line in terms.stem([terms.words(text) for text in texts])]
-    return ["\n".join(lines[n : n + 3]) for n in range(0, len(lines), 3)]
+        texts.append(f"{chunks.searchable(document.heading, document.text())}\n{'' if branch in _TRUNKS else branch}")
+    return [f" {' '.join(found)} " for found in terms.stem([terms.words(text) for text in texts])]

@@ -7,7 +7,6 @@ from itertools import islice
 
 from daybook.index import refresh
 from daybook.index.refresh import Index
-from daybook.recall import ranking
 from daybook.recall.excerpt import excerpt
 from daybook.recall.search import Options, Search
 from daybook.recall.wakeup import wrap
@@ -15,6 +14,7 @@ from daybook.store import limits, paths
 from daybook.store.project import NAME, Store
 
 _ROOM = 799
+_RELATED = 0.4  # the coverage that earns a place beside a strong match
 _REFRESH = 0.25  # seconds that the hook may spend on files that changed
 
 
@@ -31,15 +31,15 @@ def pointers(index: Index, prompt: str, session: str, seen: Container[str], toda
     found: dict[str, str] = {}
     for text in _ask(prompt):
         search = Search(index, text, Options(today, mode="keyword"))
-        if search.query.only_time or not ranking.says_enough(search.query):
+        if search.query.only_time or not search.query.has_subject:
             continue
         with index.catalog.transaction():
             successors = index.catalog.successors()
             rows = list(islice((row for row in search.ranked() if row.thread != session), 3))
-            if not any(ranking.is_pointer(search.query, row, search.matches[row.id]) for row in rows):
+            if not any(search.is_strong(row) for row in rows):
                 continue
             for row in rows:
-                if search.matches[row.id].coverage < ranking.RELATED:
+                if search.matches[row.id].coverage < _RELATED:
                     continue
                 number = row.id
                 for _ in successors:  # point at what replaced it; a loop made by hand ends too

@@ -105,7 +105,7 @@ def _named(parts: Parts, today: date) -> Period:
 
 _ZH = f"[\\d{_DIGITS}]{{1,3}}"
 _MONTH_CUES = tuple(name[:3] for name in _MONTHS)
-# (cues, pattern, meaning). The first pattern that matches wins. Only those whose cue begins a word are compiled.
+# (cues, pattern, meaning). The first match wins. A pattern is compiled only if a cue begins a word.
 _RULES: list[tuple[tuple[str, ...], str, Callable[[Parts, date], Period]]] = [
     (("19", "20"), r"\b(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?(?![\w-])", _calendar),
     (_MONTH_CUES, rf"\b{_DAY} (?:of )?{_MONTH}{_YEAR}", _calendar),

@@ -11,7 +11,8 @@ from daybook.recall import dates
 _MOST_TERMS = 24
 # Words of asking and instructing. They help to rank, but an entry that lacks them is no less about the subject.
 _FILLER = frozenset(
-    """actually add added ago already anything back better came change changed check come conversation
+    """ahead carry continue cool fine good great looks nice perfect proceed right sounds thank yeah yep
+    actually add added ago already anything back better came change changed check come conversation
     conversations create decide decided decision discuss discussed done earlier end ended ever
     everything exactly explain find fix fixed get give go going got handle handled happen happened help
     implement know last let like look made make many mean much need needed new no not now ok okay one
@@ -31,8 +32,8 @@ class Query:
         self.filler = {term for word, term in zip(words, self.sequence, strict=True) if word in _FILLER}
         self.total, self.frequency = total, frequency
         self.counts = {term: frequency(term) for term in list(dict.fromkeys(self.sequence))[: 8 * _MOST_TERMS]}
-        self.is_long = len(self.counts) > _MOST_TERMS
-        if self.is_long:  # pasted text: keep its rarest words that the store knows
+        self.known_share = 1.0
+        if len(self.counts) > _MOST_TERMS:  # pasted text: keep its rarest words that the store knows
             known = sorted((term for term, count in self.counts.items() if count), key=self.counts.__getitem__)
             self.known_share = len(known) / len(self.counts)
             self.counts = {term: self.counts[term] for term in known[:_MOST_TERMS]}
@@ -59,6 +60,11 @@ class Query:
     @property
     def only_time(self) -> bool:
         return bool(self.period) and all(term in self.filler for term in self.sequence)
+
+    @property
+    def has_subject(self) -> bool:
+        """Many entries cover "ok, run the tests", and it asks about none of them."""
+        return sum(weight for term, weight in self.weights.items() if term not in self.filler) >= 0.8
 
     def selective(self, postings: int) -> list[str]:
         """The rarest terms, as many as match about `postings` documents. Common ones cost much and select little."""

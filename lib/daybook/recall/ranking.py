@@ -20,8 +20,6 @@ _CHANGES = frozenset({"replac", "switch", "migrat", "drop", "instead", "longer",
 
 class Weights(NamedTuple):
     phrase: float = 0.5  # two query words side by side
-    lead: float = 0.3  # a word in the user's prompt or the section's title
-    branch: float = 1.5  # a word in the branch's name, which names the task
     adapt: float = 0.5  # how far keywords gain on meaning when one entry covers the query
     neighbour: float = 0.2
     thread: float = 0.4
@@ -34,7 +32,7 @@ class Match(NamedTuple):
     """How one document matches the query's words."""
 
     bm25: float
-    fields: float  # BM25 with phrases, lead and branch
+    words: float  # BM25 with phrases
     coverage: float  # the share of the query's weight that it holds
     counts: dict[str, int]
 
@@ -42,26 +40,17 @@ class Match(NamedTuple):
 class Dense(NamedTuple):
     cosines: dict[int, float]  # of each document that has a vector
     typical: float  # of an unrelated one
+    sure: bool = True  # whether the model knows the query's script, so that a high cosine means something
 
 
 def match(query: Query, text: str, average: float, weights: Weights) -> Match:
-    lead, _, branch = text.split("\n")
     damping = _K1 * (1 - _B + _B * text.count(" ") / average)
     counts = {term: count for term in query.idf if (count := text.count(f" {term} "))}
-    bm25 = extra = 0.0
-    for term, count in counts.items():
-        weight = query.idf[term]
-        bm25 += weight * count * (_K1 + 1) / (count + damping)
-        if led := lead.count(f" {term} "):
-            extra += (
-                weights.lead * weight * led * (_K1 + 1) / (led + _K1 * (1 - _B + _B * lead.count(" ") * 4 / average))
-            )
-        if f" {term} " in branch:
-            extra += weights.branch * weight * 0.5
-    if len(counts) > 1:
-        for phrase, weight in query.phrases.items():
-            if count := text.count(f" {phrase} "):
-                extra += weights.phrase * weight * count * (_K1 + 1) / (count + damping)
+    bm25 = sum(query.idf[term] * count * (_K1 + 1) / (count + damping) for term, count in counts.items())
+    extra = 0.0
+    for phrase, weight in query.phrases.items() if len(counts) > 1 else ():
+        if count := text.count(f" {phrase} "):
+            extra += weights.phrase * weight * count * (_K1 + 1) / (count + damping)
     coverage = sum(query.weights[term] for term in counts) / (sum(query.weights.values()) or 1)
     return Match(bm25, bm25 + extra, coverage, counts)
 
@@ -110,10 +99,10 @@ def context(
     rows: list[Row], matches: dict[int, Match], dense: Dense, average: float, weights: Weights
 ) -> dict[int, float]:
     """Keywords and meaning, plus what the neighbouring turns and the whole conversation say."""
-    words = _scaled({key: found.fields for key, found in matches.items()})
+    words = _scaled({key: found.words for key, found in matches.items()})
     # With few vectors the typical cosine is poorly known, and scaling from it would blow small differences up.
     vectors = _scaled(dense.cosines, dense.typical * len(dense.cosines) / (len(dense.cosines) + 5))
-    best = max(matches.values(), key=lambda found: found.fields)
+    best = max(matches.values(), key=lambda found: found.words)
     share = min(max(0.55 + weights.adapt * (best.coverage - 0.6), 0.1), 0.9) if vectors else 1.0
     # An entry that is not embedded yet is judged by its words alone.
     own = {
@@ -162,7 +151,7 @@ def _updates(new: Row, old: Row, query: Query) -> bool:
     return any(query.frequency(term) <= max(query.total / 200, 4) for term in (given_up & subjects) - query.idf.keys())
 
 
-def order(rows: list[Row], scores: dict[int, float], query: Query) -> Iterator[Row]:
+def order(rows: list[Row], scores: dict[int, float], matches: dict[int, Match], query: Query) -> Iterator[Row]:
     """Best first, each entry once. Near-duplicates of a hit go last, and the newest of them takes its place."""
     firsts: dict[str, Row] = {}
     for row in sorted(rows, key=lambda row: (round(scores[row.id], 6), row.at, row.position, row.entry), reverse=True):
@@ -174,10 +163,11 @@ def order(rows: list[Row], scores: dict[int, float], query: Query) -> Iterator[R
     sets: dict[int, set[str]] = {}
 
     def alike(a: Row, b: Row) -> bool:
-        if not 0.7 < len(a.terms) / len(b.terms) < 1.43:
+        if matches[a.id].counts.keys() != matches[b.id].counts.keys() or not 0.7 < len(a.terms) / len(b.terms) < 1.43:
             return False
         one, other = (sets.get(row.id) or sets.setdefault(row.id, set(row.terms.split())) for row in (a, b))
-        return len(one & other) >= 0.8 * len(one | other) and one & query.idf.keys() == other & query.idf.keys()
+        shared = len(one & other)
+        return shared >= 0.8 * (len(one) + len(other) - shared)
 
     repeats: list[Row] = []
     while ranked:
@@ -192,18 +182,8 @@ def order(rows: list[Row], scores: dict[int, float], query: Query) -> Iterator[R
 
 def is_strong(query: Query, row: Row, found: Match, dense: Dense) -> bool:
     """Whether an entry is about the query's subject. It rests on shares, so the store's size does not matter."""
-    coverage = found.coverage * (query.known_share if query.is_long else 1)
+    coverage = found.coverage * query.known_share
+    # Half of a short query is one word, which proves little. Half of a long one is several.
+    enough = 0.5 if sum(query.weights.values()) >= 2.5 else 0.58
     closeness = (dense.cosines.get(row.id, dense.typical) - dense.typical) / (1 - dense.typical + 1e-9)
-    return coverage >= 0.7 or closeness >= 0.5 or (coverage >= 0.4 and closeness >= 0.4)
-
-
-RELATED = 0.4
-
-
-def says_enough(query: Query) -> bool:
-    """Whether a prompt has a subject. "ok, run the tests" is covered by many entries and asks about none."""
-    return sum(query.weights.values()) >= 0.9
-
-
-def is_pointer(query: Query, row: Row, found: Match) -> bool:
-    return is_strong(query, row, found, Dense({}, 0))
+    return coverage >= enough or (dense.sure and closeness >= (0.38 if coverage >= 0.35 else 0.45))

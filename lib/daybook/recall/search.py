@@ -150,7 +150,7 @@ class Search:
         self.scores = ranking.with_time(scores, rows, query.period, weights)
         if options.rerank:
             self._rerank(rows)
-        return ranking.order(rows, self.scores, query)
+        return ranking.order(rows, self.scores, self.matches, query)
 
     def _rerank(self, rows: list[Row]) -> None:
         try:

@@ -1,6 +1,6 @@
 """The part of a search that needs the packages: embedding the query, and finding what lies near it."""
 
-from daybook.index import documents, embedders, vectors
+from daybook.index import documents, embedders, models, vectors
 from daybook.index.catalog import Filter, Row
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
@@ -25,6 +25,8 @@ class Semantic:
         self.elsewhere: dict[int, Document] = {}
         self._from_milvus: list[int] | None = None
         self._typical = 0.0
+        english_only = config["embedding.provider"] == "local" and models.chosen(config).name == models.DEFAULT
+        self._sure = not (english_only and any(ord(letter) > 0x2FF and letter.isalpha() for letter in query.text))
         if config["milvus.uri"]:
             self._ask_milvus(query, mode)
 
@@ -62,4 +64,4 @@ class Semantic:
     def score(self, docs: list[int]) -> Dense:
         if self.index.catalog.get("model") == self.embedder.identity:
             self.chunks |= vectors.closeness(self.index.catalog, self.vector, docs)
-        return Dense({doc: max(found.values()) for doc, found in self.chunks.items()}, self._typical)
+        return Dense({doc: max(found.values()) for doc, found in self.chunks.items()}, self._typical, self._sure)

@@ -59,7 +59,7 @@ _ASSIGNMENT = (
     r"(?:\\?(?P<quote>[\"'`])(?P<quoted>(?:(?!\\?(?P=quote))[^\n]){1,4000}+)\\?(?P=quote)|(?P<bare>[^\s\"'`]{1,4000}+))"
 )
 _NOT_SECRET = (
-    r"(?i)[$<{%\[(*&/~]|\.\.|…|x{3}|your[_ -]"
+    r"(?i)[$<{%\[(*&/~]|\.\.|…|x{5}|your[_ -]"
     r"|(?:true|false|null|nil|none|undefined|str|string|int|bytes|bool|boolean|number|required|optional|include)\W*$"
 )
 
