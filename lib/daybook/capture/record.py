@@ -123,6 +123,13 @@ def _commands(steps: list[Record]) -> list[str]:
     return [line for key, line in lines.items() if key in chosen]
 
 
+def _progress(record: Record) -> list[str]:
+    """What the agent said while it worked. In a long turn that names findings which the last reply leaves out."""
+    said = [step["text"] for step in record["steps"] if step["kind"] == "say" and step["text"] not in record["reply"]]
+    remarks = [limits.one_line(text, 140) for text in dict.fromkeys(said)]
+    return [journal.item("Progress", limits.cut(" ".join(remarks), limits.PROGRESS))] * (len(remarks) > 1)
+
+
 def to_entry(record: Record, anchor: dict[str, str]) -> str:
     items = [journal.item("User", limits.cut(record["prompt"], limits.PROMPT))]
     if record["reply"]:
@@ -131,4 +138,5 @@ def to_entry(record: Record, anchor: dict[str, str]) -> str:
         more = f" and {len(edited) - _FILES} more" if len(edited) > _FILES else ""
         items.append(journal.item("Edited", ", ".join(edited[:_FILES]) + more))
     fields = {key: record[key] for key in ("session", "turn", "id", "host", "branch", "commit")}
-    return journal.render(datetime.fromisoformat(record["at"]), {**fields, **anchor}, [*items, *record["commands"]])
+    items += [*record["commands"], *_progress(record)]
+    return journal.render(datetime.fromisoformat(record["at"]), {**fields, **anchor}, items)

@@ -15,7 +15,10 @@ _CHANCE = 0.001  # how seldom chance alone may put two steps together as often a
 # Words after which the next one still names the job, as in `npm run build` and `gh pr create`.
 _GROUPS = frozenset("run exec compose pr issue release mod stash worktree rollout workspace image s3 db tool".split())
 # Steps that any developer knows, and that make no skill on their own.
-_HOUSEKEEPING = {*"mkdir rm cp mv touch chmod".split(), *(f"git {verb}" for verb in "init add commit checkout reset".split())}
+_HOUSEKEEPING = {
+    *"mkdir rm cp mv touch chmod".split(),
+    *(f"git {verb}" for verb in "init add commit checkout reset".split()),
+}
 _INTERPRETERS = re.compile(r"(?:python[\d.]*|node|bash|sh|ruby|perl|php|deno)$")
 _CONTROL = re.compile(r"(?:^|[;&|\n] *)(?:for|while|until|if|case|function) ")
 _WORD = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\S)++""", re.DOTALL)
@@ -159,7 +162,9 @@ def find(conversations: dict[str, list[Run]], least: int) -> list[Workflow]:
             return False
         usage = sorted(len(patterns[name,]) for name in pattern)
         if len(pattern) == 2:  # a pair is often chance, unless one is hardly ever used without the other
-            return len(patterns[pattern]) >= max(0.8 * usage[0], 0.25 * usage[1]) and not all(name.startswith("git ") for name in pattern)
+            return len(patterns[pattern]) >= max(0.8 * usage[0], 0.25 * usage[1]) and not all(
+                name.startswith("git ") for name in pattern
+            )
         return len(pattern) > 2
 
     chosen: list[Workflow] = []
@@ -167,13 +172,17 @@ def find(conversations: dict[str, list[Run]], least: int) -> list[Workflow]:
     left = sorted(filter(holds_together, patterns))
     while left:
         # Whole routines before their fragments, and then whatever adds most to those already chosen.
-        best = max(left, key=lambda p: len(patterns[p]) * len(p) * max(len(set(p) - covered), 1) ** 2)
+        best = max(left, key=lambda p: len(patterns[p]) ** 1.25 * len(p) * max(len(set(p) - covered), 1) ** 2)
         found = {key: [sequences[key][n][1] for n in places[-1]] for key, places in patterns[best].items()}
         chosen.append(Workflow(best, found))
         covered.update(best)
         # A part that is mostly run without the rest is a routine of its own.
         alone = 4 * len(patterns[best])
-        left = [p for p in left if len(patterns[p]) >= alone or (_overlap(p, best) <= 0.5 and not covered.issuperset(p))]
+        left = [
+            p
+            for p in left
+            if (len(p) > 2 and len(patterns[p]) >= alone) or (_overlap(p, best) <= 0.5 and not covered.issuperset(p))
+        ]
     return sorted(chosen, key=lambda workflow: -len(workflow.runs) * len(workflow.steps))
 
 
@@ -195,7 +204,10 @@ def _pieces(word: str) -> list[str]:
 
 def _shape(words: tuple[str, ...]) -> tuple[object, ...]:
     """Runs of one shape differ only in their arguments' values."""
-    return tuple((pieces[0] if pieces[0][0] == "-" or pieces[0][-1] == "=" else "", len(pieces)) for pieces in map(_pieces, words))
+    return tuple(
+        (pieces[0] if pieces[0][0] == "-" or pieces[0][-1] == "=" else "", len(pieces))
+        for pieces in map(_pieces, words)
+    )
 
 
 def template(workflow: Workflow) -> tuple[list[str], dict[str, list[str]]]:
@@ -208,7 +220,10 @@ def template(workflow: Workflow) -> tuple[list[str], dict[str, list[str]]]:
         end = "/" * all(value.endswith("/") for value in values)
         values = [value.removesuffix(end) for value in values]
         # Values that went together, such as a version in a tag and in a push, are one parameter.
-        name = next((name for name, known in parameters.items() if known == values), "")
+        name = next(
+            (name for name, known in parameters.items() if known == values or (name == label and {*known} & {*values})),
+            "",
+        )
         name = name or next(n for n in (label, *(f"{label}{i}" for i in range(2, 999))) if n not in parameters)
         parameters[name] = values
         return f"<{name}>{end}"
@@ -220,7 +235,9 @@ def template(workflow: Workflow) -> tuple[list[str], dict[str, list[str]]]:
         rests = [words[len(step.split()) :] for words in every if " ".join(words).startswith(f"{step} ")]
         lists = [" ".join(rest) for rest in rests if not any(word[0] in "-|" for word in rest)]
         if count < 0.6 * len(every) <= len(lists):  # lists of different lengths, such as files to add
-            commands.append(f"{step} {fill('files' if all('.' in text or '/' in text for text in lists) else 'arguments', lists)}")
+            commands.append(
+                f"{step} {fill('files' if all('.' in text or '/' in text for text in lists) else 'arguments', lists)}"
+            )
             continue
         words: list[str] = []
         for column in zip(*(found for found in every if _shape(found) == usual), strict=True):

@@ -62,5 +62,5 @@ def identity(entry: journal.Entry, size: int) -> str:
 
 def searchable(heading: str, text: str) -> str:
     """The words that say something: a heading that is only a time, and the labels of every entry, do not."""
-    text = re.sub(r"(?m)^- (?:(?:User|Agent|Edited|Ran|Summary): )?", "", text)
+    text = re.sub(r"(?m)^- (?:(?:User|Agent|Edited|Ran|Progress|Summary): )?", "", text)
     return text if re.fullmatch(r"(?:Session )?[\d:. -]*", heading) else f"{heading[:200]}\n{text}"

@@ -22,7 +22,7 @@ class Item(NamedTuple):
     @property
     def prompt(self) -> str:
         """The user's own words, if it is a turn."""
-        lead = re.split(r"\n- (?:Agent|Edited|Ran|Failed|Summary): ", self.text)[0]
+        lead = re.split(r"\n- (?:Agent|Edited|Ran|Failed|Progress|Summary): ", self.text)[0]
         return lead.removeprefix("- User: ") if lead.startswith("- User: ") else ""
 
 

@@ -122,7 +122,8 @@ _RULES: list[tuple[tuple[str, ...], str, Callable[[Parts, date], Period]]] = [
     (tuple(_DAYS), rf"\b(?:last |this )?(?P<weekday>{'|'.join(_DAYS)})\b(?:(?: of)? (?P<which>last week))?", _weekday),
     (
         ("yesterday", "today", "night", "morning", "afternoon", "weekend"),
-        r"\b(?P<name>(?:day before )?yesterday|today|last night|this (?:morning|afternoon)|(?:last|the|this) weekend)\b",
+        r"\b(?P<name>(?:day before )?yesterday|today|last night"
+        r"|this (?:morning|afternoon)|(?:last|the|this) weekend)\b",
         _named,
     ),
     (("last", "this"), r"\b(?P<which>last|this) (?P<unit>week|month|year)\b", _relative),

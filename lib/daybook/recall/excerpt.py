@@ -27,5 +27,5 @@ def excerpt(text: str, query: str, size: int) -> str:
 def gist(body: str) -> str:
     """What was asked and how the answer began."""
     prompt, _, rest = body.removeprefix("- User: ").removeprefix("- ").partition("\n- Agent: ")
-    reply = re.split(r"\n- (?:Edited|Ran|Failed): ", rest)[0]
+    reply = re.split(r"\n- (?:Edited|Ran|Failed|Progress|Summary): ", rest)[0]
     return f"{limits.one_line(prompt, 90)} → {limits.one_line(reply, 170)}" if reply else limits.one_line(prompt, 200)

@@ -5,6 +5,7 @@ JOURNAL_BYTES = 4 << 20  # a fuller day continues in a second file
 ROW_BYTES = 32 << 20  # one row of a host's transcript, which can hold pasted images
 PROMPT = 2_000
 REPLY = 4_000
+PROGRESS = 1_500
 FACT = 20_000
 QUERY = 2_000
 SKILL = 100_000
