@@ -18,6 +18,7 @@ def main() -> None:
         "--ablations", action="store_true", help="also score each fusion, each part and each chunk size"
     )
     parser.add_argument("--layers", action="store_true", help="also measure what each layer of recall yields and costs")
+    parser.add_argument("--sizes", action="store_true", help="also check `strong` among 10 and 100,000 entries")
     parser.add_argument("--models", nargs="+", default=[], metavar="MODEL[@FILE]", help="also compare these embedders")
     parser.add_argument("--reranker", metavar="MODEL", help="also score --rerank with this cross-encoder")
     parser.add_argument("--milvus", action="store_true", help="also score Milvus Lite, filled at once and turn by turn")
@@ -40,6 +41,8 @@ def main() -> None:
             table("Layers", ["Set", "Layer", "Answer in hand", "Tokens"], scoring.layers(cases))
         if arguments.ablations or arguments.plot:
             ablations.ranking(cases, arguments.plot)
+        if arguments.sizes:
+            ablations.sizes(cases, work)
         if arguments.milvus:
             ablations.milvus(cases)
         if arguments.models or arguments.reranker:

@@ -1,6 +1,7 @@
 """The same questions with one thing changed."""
 
 import os
+import random
 import shutil
 import statistics
 from collections.abc import Callable, Iterator
@@ -18,8 +19,9 @@ from daybook.index import milvus as shadow
 from daybook.index import models, refresh, terms
 from daybook.recall.ranking import Weights
 from daybook.recall.search import Options, Search
-from daybook.store import journal
+from daybook.store import files, journal
 from daybook.store.project import Store
+from evaluation import corpus
 from evaluation.benchmark import DAYBOOK, measure
 from evaluation.datasets import Case, Question
 from evaluation.report import table
@@ -145,6 +147,34 @@ def milvus(cases: list[Case]) -> None:
             refresh.using(Store(case.project), [], _turn_by_turn)
         rows["Milvus Lite, filled one chunk at a time"] = _recalls(score(copied))
     table("Indexes, Recall@5", ["Index", *_COLUMNS], ([name, *row] for name, row in rows.items()))
+
+
+def sizes(cases: list[Case], work: Path) -> None:
+    """Whether `strong` means the same among ten entries and among 100,000 more."""
+    case = next(case for case in reversed(cases) if case.name in ("questions", "sample-en"))
+    asked = [question for question in case.questions if question.kind in ("simple", "unanswerable")]
+    journals = sorted(case.project.glob(".memsearch/memory/*.md"))
+    entries = {entry.anchor["turn"]: entry.body for path in journals for entry in journal.read(path)}
+    small, chance = [], random.Random(0)
+    for n, question in enumerate(asked):
+        turns = [group[0] for group in question.gold if group[0] in entries]
+        turns += chance.sample(sorted(entries), 10 - len(turns))
+        text = "".join(f"### 10:00\n<!-- session:{t} turn:{t} -->\n{journal.item('', entries[t])}\n" for t in turns)
+        files.write(work / f"ten/{n}/.memsearch/memory/2026-01-01.md", text.encode())
+        small.append(case._replace(project=work / f"ten/{n}", questions=[question]))
+
+    def row(name: str, stores: list[Case]) -> list[object]:
+        found = score(stores)
+        simple, unanswerable = (found[case.name, kind] for kind in ("simple", "unanswerable"))
+        return [name, simple["R@5"], simple["strong"], unanswerable["strong"]]
+
+    if not (large := work / "100000").exists():
+        corpus.fill(large, 100_000)
+    with _copies([case._replace(project=large, questions=asked)]) as copied:
+        shutil.copytree(case.project / ".memsearch/memory", copied[0].project / "memory")
+        rows = [row("10", small), row(f"{len(entries):,}", [case._replace(questions=asked)])]
+        rows.append(row(f"{len(entries) + 100_000:,}", copied))
+    table("Store sizes", ["Entries", "Simple: Recall@5", "Simple: strong", "Unanswerable: strong"], rows)
 
 
 def embedders(cases: list[Case], names: list[str], reranker: str | None) -> None:

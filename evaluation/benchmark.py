@@ -12,12 +12,15 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.index import models
-from daybook.store import paths
+from daybook.index import chunks, models, terms
+from daybook.store import journal, paths
+from daybook.store.redact import redact
 from evaluation import corpus
 from evaluation.datasets import SAMPLE, rows
 from evaluation.report import isolate, table
@@ -149,6 +152,26 @@ class Bench:
         ]
 
 
+def growth() -> list[list[object]]:
+    """Time at 1 MB over time at 100 KB, on prose and on texts that would make a careless pattern go quadratic."""
+
+    def chunk(text: str) -> object:
+        return [terms.words(piece.text) for entry in journal.parse(text) for piece in chunks.split(entry, 1000)]
+
+    def ratio(job: Callable[[str], object], unit: str) -> float:
+        texts = ((unit * (size // len(unit) + 1))[:size] for size in (100_000, 1_000_000))
+        small, large = (min(timeit.repeat(partial(job, text), number=1, repeat=5)) for text in texts)
+        return large / small
+
+    units = ["a", " ", "\n", "# a\n", "```\n", "<!-- id:", "sk-", "eyJ", "://a:", "token=", 'password="', "<private>"]
+    units += ["-----BEGIN PRIVATE KEY", "mysql ", "curl -u ", "bearer ", "字"]
+    prose = " ".join(corpus.sentences())
+    return [
+        [name, f"{ratio(job, prose):.1f}", f"{max(ratio(job, unit) for unit in units):.1f}"]
+        for name, job in (("redaction", redact), ("chunking", chunk))
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
@@ -164,6 +187,7 @@ def main() -> None:
         models.fetch(models.Model(models.DEFAULT, "onnx/model_quantized.onnx"))
         for folder in (paths.PACKAGE, paths.ROOT / "scripts", paths.ROOT / "hooks"):
             compileall.compile_dir(folder, quiet=1)
+        table("Time at ten times the size", ["Step", "Prose", "Worst of the awkward texts"], growth())
         for size in arguments.sizes:
             if not (project := work / str(size)).exists():
                 corpus.fill(project, size)

@@ -66,7 +66,6 @@ def _summaries(store: Store) -> None:
 def _index(store: Store) -> None:
     from daybook.capture.session import catch_up
     from daybook.index import models, refresh, upkeep
-    from daybook.store import mirror
 
     def job(index: refresh.Index) -> None:
         if store.config["embedding.provider"] != "none":
@@ -74,9 +73,7 @@ def _index(store: Store) -> None:
                 upkeep.embed(index, _BUDGET)
 
     catch_up(store, seconds=_BUDGET)
-    if store.mirror and (store.root / "state/format").exists():
-        with store.writing():
-            mirror.sync(store.root, store.mirror)
+    store.keep_all()
     refresh.using(store, [], job, deadline=time.monotonic() + _BUDGET)
 
 

@@ -44,6 +44,8 @@ def _capture(store: Store, name: str, event: Event, source: str) -> None:
         session.save()
     if name == "session_start":
         new += sessions.catch_up(store, skip=event.conversation.session, seconds=0.5)
+    if name != "user_prompt":
+        store.keep_all(quick=True)
     if new and store.config["summary.enabled"]:
         background.queue_summaries(store, new)
     if new and name != "session_start":

@@ -104,7 +104,7 @@ def _model(store: Store, problems: list[str]) -> str:
 def _last_capture(store: Store) -> str:
     for path in sorted(store.path("memory").glob("????-??-??*.md"), reverse=True)[:30]:
         try:
-            entries = [] if path.is_symlink() else journal.parse(files.read(path).text)
+            entries = [] if path.is_symlink() else journal.read(path)
         except (OSError, DaybookError):
             continue
         if turns := [

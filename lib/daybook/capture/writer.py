@@ -66,6 +66,9 @@ class _Day:
                         return name, entry, "\n".join(text.split("\n")[entry.start_line - 1 : entry.end_line])
         return None
 
+    def has_turn(self, session: str, turn: str) -> bool:
+        return any(f"<!-- session:{session} turn:{turn} " in text for text in self.texts.values())
+
     def add(self, entry: str, at: datetime, session: str) -> None:
         # A file that is full, or that we could garble, is left alone and the day goes on in the next.
         for n in count(1):
@@ -104,8 +107,8 @@ def save(store: Store, conversation: Conversation, turns: Iterable[Turn]) -> lis
             date = known[0] if known else record["at"][:10]
             day = days[date] = days.get(date) or _Day(store, date)
             found = day.find(entry_id)
-            if known and not found:
-                continue  # deleted by hand
+            if not found and (known or day.has_turn(conversation.session, record["turn"])):
+                continue  # deleted by hand, or journalled by MemSearch
             if found:
                 name, old, text = found
                 record |= {

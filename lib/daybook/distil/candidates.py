@@ -91,7 +91,10 @@ def repository(store: Store) -> History:
 
 def find(store: Store, name: str) -> Candidate | None:
     text = files.read(store.path(f"{FOLDER}/{check_name(name)}/SKILL.md"), 4 * limits.SKILL).text
-    return Candidate(name, text, files.read_state(store.path(f"{FOLDER}/{name}/meta.json"))) if text else None
+    meta = files.read_state(store.path(f"{FOLDER}/{name}/meta.json"))
+    for key in meta.keys() & {"sources", "steps", "installed_paths", "installed_hashes"}:  # it may be anyone's
+        meta[key] = [str(item) for item in meta[key]] if isinstance(meta[key], list) else []
+    return Candidate(name, text, meta) if text else None
 
 
 def get(store: Store, name: str) -> Candidate:

@@ -20,7 +20,7 @@ def _name(workflow: Workflow, taken: set[str]) -> str:
 
 def _same_workflow(workflow: Workflow, candidate: Candidate) -> bool:
     """A step more or less does not make a rejected workflow a new one."""
-    new, old = set(workflow.steps), set(map(str, candidate.meta.get("steps") or []))
+    new, old = set(workflow.steps), set(candidate.meta.get("steps", []))
     return len(new & old) > len(new | old) / 2
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from daybook.index import chunks, terms
 from daybook.index.chunks import Chunk
-from daybook.store import files, journal
+from daybook.store import journal
 from daybook.store.sources import Source
 
 _CHUNKS = 8  # a longer section becomes several documents
@@ -53,7 +53,7 @@ def _when(source: Source, entry: journal.Entry) -> str:
 
 def read(source: Source, size: int, forgotten: set[str]) -> Iterator[Document]:
     positions: dict[str, int] = {}
-    for entry in journal.parse(files.read(source.file).text):
+    for entry in journal.read(source.file):
         pieces = chunks.split(entry, size)
         name = chunks.identity(entry, size)
         if name in forgotten:

@@ -11,7 +11,7 @@ from daybook.errors import BusyError, DaybookError, explain
 from daybook.index import documents
 from daybook.index.catalog import Catalog, marks
 from daybook.store import files, sources, tombstones
-from daybook.store.project import Store
+from daybook.store.project import NAME, Store
 
 T = TypeVar("T")
 FILE = "index/catalog.db"
@@ -42,6 +42,8 @@ class Index:
         try:
             path = self.store.path(FILE)
             self.store.path(f"{FILE}-journal")
+            if not self.store.trusted and self.store.came_with_clone(f"{NAME}/{FILE}"):  # it could hold anything
+                raise DaybookError(f"the index that came with the repository is not used. Remove {NAME}/index from git")
         except DaybookError as error:
             self.notices.append(str(error))
             self.catalog = Catalog(None)

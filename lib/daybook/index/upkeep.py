@@ -7,7 +7,7 @@ from typing import Any
 from daybook.errors import DaybookError, explain
 from daybook.index import models
 from daybook.index.refresh import Index
-from daybook.store import files, mirror
+from daybook.store import files
 
 Progress = Callable[[int, int], object]  # chunks just done, of how many in all
 
@@ -59,8 +59,7 @@ def build(index: Index, force: bool, progress: Progress | None) -> dict[str, Any
             problem = f"keywords are indexed, but: {explain(error)}"
     if index.sources and not index.catalog.path:
         problem = f"the index in {store.root} is read-only, full or busy, so nothing was saved. Fix that and try again"
-    elif store.mirror and index.sources:
-        mirror.sync(store.root, store.mirror)
+    store.keep_all()
     index.record()
     return counts(index) | {"embedded": embedded, "seconds": round(time.monotonic() - start, 2), "problem": problem}
 

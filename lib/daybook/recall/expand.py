@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from daybook.errors import DaybookError, UsageError
 from daybook.index import chunks
 from daybook.index.refresh import Index
-from daybook.store import files, journal, limits, sources
+from daybook.store import journal, limits, sources
 from daybook.store.sources import Source
 
 _LONGEST = 40_000
@@ -40,7 +40,7 @@ def locate(index: Index, name: str) -> list[Found]:
         (d.file, d.entry, d.at[:10]): None for d in map(index.catalog.document, index.catalog.find(name))
     }:
         if source := index.sources.get(file):
-            entries = journal.parse(files.read(source.file).text)
+            entries = journal.read(source.file)
             found += [
                 Found(entry_id, day, source, entry) for entry in entries if chunks.identity(entry, size) == entry_id
             ]

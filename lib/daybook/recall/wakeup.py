@@ -35,11 +35,11 @@ def _entries(store: Store, found: list[sources.Source]) -> list[tuple[str, str, 
     entries = []
     for source in found:
         try:
-            text = files.read(source.file).text
+            parsed = journal.read(source.file)
         except (OSError, files.UnreadableError):
             continue  # `status` and every search name it
         day = re.search(r"\d{4}-\d\d-\d\d", source.name)
-        for entry in journal.parse(text):
+        for entry in parsed:
             at = entry.anchor.get("at", "")[:19].replace("T", " ") or (f"{day[0]} {entry.heading[:5]}" if day else "")
             entries.append((at, chunks.identity(entry, store.config["index.chunk_size"]), entry))
     gone = tombstones.read(store) | {entry.anchor.get("replaces") for _, _, entry in entries}

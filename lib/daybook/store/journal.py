@@ -2,8 +2,11 @@
 
 import re
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
+
+from daybook.store import files, limits
 
 INDENT = "    "
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
@@ -118,3 +121,10 @@ def parse(text: str) -> list[Entry]:
             title = heading[2].strip() if heading else ""
             entries.append(Entry(title, start + 1, end, "\n".join(kept), body + 1, anchor, section))
     return entries
+
+
+def read(path: Path) -> list[Entry]:
+    text = files.read(path).text
+    if text.count("\n#") > limits.HEADINGS:
+        raise files.UnreadableError(f"{path} has over {limits.HEADINGS:,} headings. Split it into smaller files")
+    return parse(text)

@@ -1,6 +1,7 @@
 """Size limits, in characters unless the name says bytes. docs/reference.md says what happens past each."""
 
 NOTE_BYTES = 16 << 20
+HEADINGS = 50_000  # in one file
 JOURNAL_BYTES = 4 << 20  # a fuller day continues in a second file
 ROW_BYTES = 32 << 20  # one row of a host's transcript, which can hold pasted images
 PROMPT = 2_000

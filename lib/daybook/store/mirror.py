@@ -4,7 +4,6 @@ Hard links take no space. Where the file system has none, files are copied.
 """
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from daybook.store import files
@@ -13,18 +12,21 @@ from daybook.store import files
 _SKIPPED = ("index", "skill-candidates", "notes-history", ".git")
 
 
-def names(root: Path) -> Iterator[str]:
-    for folder, folders, found in os.walk(root):
-        folders[:] = [name for name in folders if name not in _SKIPPED]
-        for name in found:
-            path = Path(folder, name)
-            if not name.endswith((".tmp", "lock")) and not path.is_symlink():
-                yield path.relative_to(root).as_posix()
+def inodes(folder: Path | str, skipped: tuple[str, ...] = _SKIPPED) -> dict[str, int]:
+    """Each file below the folder. A directory listing gives these numbers, so no file is touched."""
+    found = {}
+    for child in list(os.scandir(folder)) if os.path.isdir(folder) else []:
+        if child.is_dir(follow_symlinks=False):
+            below = {} if child.name in skipped else inodes(child.path, ())
+            found |= {f"{child.name}/{name}": number for name, number in below.items()}
+        elif child.is_file(follow_symlinks=False) and not child.name.endswith((".tmp", "lock")):
+            found[child.name] = child.inode()
+    return found
 
 
 def keep(source: Path, copy: Path) -> None:
     """Make `copy` match `source`, which may have been deleted."""
-    if not source.exists():
+    if source.is_symlink() or not source.exists():
         copy.unlink(missing_ok=True)
     elif not (copy.exists() and copy.samefile(source)):
         files.make_dirs(copy.parent)
@@ -33,13 +35,16 @@ def keep(source: Path, copy: Path) -> None:
             os.link(source, draft)
             os.replace(draft, copy)
         except OSError:
-            files.write(copy, source.read_bytes(), sync=False)
+            if not copy.exists() or copy.read_bytes() != source.read_bytes():
+                files.write(copy, source.read_bytes(), sync=False)
         finally:
             draft.unlink(missing_ok=True)
 
 
-def sync(root: Path, mirror: Path) -> None:
-    """Follow hand edits and deletions."""
-    if (root / "state/format").exists():
-        for name in {*names(root), *names(mirror)}:
+def sync(root: Path, mirror: Path, *, quick: bool = False) -> None:
+    """Follow hand edits and deletions. `quick` leaves out the many files that nobody edits."""
+    skipped = (*_SKIPPED, "transcripts", "state") if quick else _SKIPPED
+    changed = {name for name, _ in inodes(root, skipped).items() ^ inodes(mirror, skipped).items()}
+    if (root / "state/format").exists():  # else the store is being removed, which is what the mirror is for
+        for name in changed:
             keep(root / name, mirror / name)

@@ -4,11 +4,11 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from daybook.errors import DaybookError, UsageError
+from daybook.errors import BusyError, DaybookError, UsageError
 from daybook.store import files, git, mirror, paths
 from daybook.store.config import Config
 
@@ -104,6 +104,12 @@ class Store:
             return self.repository.common_dir / "daybook/mirror"
         return None
 
+    def keep_all(self, *, quick: bool = False) -> None:
+        """Bring what was changed by hand to the mirror. It can wait for a time when nobody is writing."""
+        if self.mirror and (self.root / "state/format").exists():
+            with suppress(BusyError, OSError), files.lock(self.path("state/lock"), wait=0):
+                mirror.sync(self.root, self.mirror, quick=quick)
+
     def came_with_clone(self, name: str) -> bool:
         """Whether git delivered this path of the project, and the user has not vouched for it."""
         if not self.repository or (self.repository.common_dir / "daybook/trusted").exists():
@@ -146,7 +152,7 @@ class Store:
         if not self.mirror or (self.root / "state/format").exists() or not (self.mirror / "state/format").exists():
             return False
         with files.lock(self.mirror.with_name("lock")):
-            for name in sorted(mirror.names(self.mirror), key=lambda name: name == "state/format"):
+            for name in sorted(mirror.inodes(self.mirror), key=lambda name: name == "state/format"):
                 if not self.path(name).exists():
                     mirror.keep(self.mirror / name, self.path(name))
         self.config.add_project(self.path("config.toml"))

@@ -1,0 +1,52 @@
+import os
+import time
+from pathlib import Path
+
+import pytest
+from helpers import CACHE, Project
+from hypothesis import settings
+
+from daybook.index import models
+
+pytest.register_assert_rewrite("team")
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=120)
+settings.load_profile("quick")
+
+# All that a download needs. Nothing else of the real environment reaches a test.
+_PASSED = ("PIP_", "UV_", "HF_HUB_", "SSL_CERT_", "REQUESTS_CA", "CURL_CA", "PYTEST_", "LD_LIBRARY_PATH", "SYSTEMROOT")
+
+
+def _isolate(patch, home):
+    for name in list(os.environ):
+        if not name.startswith(_PASSED) and not name.lower().endswith("_proxy"):
+            patch.delenv(name)
+    patch.setenv("HOME", str(home))
+    patch.setenv("USER", "dev")
+    patch.setenv("PATH", os.defpath)
+    patch.setenv("LANG", "C.UTF-8")
+    patch.setenv("TZ", "UTC")
+    patch.setenv("XDG_CACHE_HOME", str(CACHE))
+    patch.setenv("DAYBOOK_INDEX_BACKGROUND", "false")
+    time.tzset()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def model(tmp_path_factory):
+    """The real default model, downloaded once."""
+    with pytest.MonkeyPatch.context() as patch:
+        _isolate(patch, tmp_path_factory.mktemp("home"))
+        yield models.fetch(models.Model(models.DEFAULT, "onnx/model_quantized.onnx"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "home"
+    folder.mkdir()
+    _isolate(monkeypatch, folder)
+    monkeypatch.chdir(folder)
+    return Path(folder)
+
+
+@pytest.fixture
+def project(home):
+    return Project(home / "Zoë's shop").init()

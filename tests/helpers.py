@@ -1,0 +1,229 @@
+"""A project to test in, driven the way hosts and people drive it: through processes."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import chdir, closing, contextmanager
+from pathlib import Path
+
+from daybook import Memory
+from daybook.store import journal
+from daybook.store.project import Store
+
+ROOT = Path(__file__).parent.parent
+CACHE = ROOT / ".cache"
+SAMPLES = ROOT / "tests/samples"
+BOOT = str(ROOT / "scripts/_boot.py")
+BARE = [sys.executable, "-S"]  # no site-packages, so the standard library alone
+NOTES = [
+    "The web bundle is built with electron-vite.",
+    "Invoices are numbered per calendar year.",
+    "The staging database is reset every night at two.",
+    "Customer avatars are resized to 256 pixels.",
+    "We chose Postgres over MySQL for its JSON columns.",
+    "Password reset links expire after one hour.",
+    "The office closes early on public holidays.",
+    "Refunds over 500 euros need a second approval.",
+]
+
+
+def read_only(folder):
+    """The start of a command under which nothing in `folder` can be written, even by root."""
+    script = 'mount --bind "$0" "$0" && mount -o remount,ro,bind "$0" && cd "$PWD" && exec "$@"'
+    return ["unshare", "--map-root-user", "--mount", "sh", "-c", script, str(folder)]
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(command, port, folder):
+    """A Milvus server, for as long as the block lasts."""
+    from pymilvus import MilvusClient, MilvusException
+
+    def answers():
+        assert server.poll() is None, "the server has ended"
+        try:
+            return MilvusClient(f"http://127.0.0.1:{port}", timeout=1).list_collections(timeout=5) == []
+        except MilvusException:
+            return False
+
+    env = {"HOME": str(folder), "PATH": os.defpath}
+    with subprocess.Popen(list(map(str, command)), env=env, start_new_session=True) as server:
+        try:
+            wait_for(answers, 120)
+            yield
+        finally:
+            os.killpg(server.pid, signal.SIGKILL)
+
+
+def database(sql_file, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript((SAMPLES / sql_file).read_text())
+    return path
+
+
+def holding(text, *folders):
+    """The files whose bytes hold this text."""
+    found = (path for folder in folders for path in folder.rglob("*"))
+    return [path for path in found if path.is_file() and text.encode() in path.read_bytes()]
+
+
+class Project:
+    def __init__(self, path, **env):
+        self.path, self.root, self.env = path, path / ".memsearch", env
+        path.mkdir(parents=True, exist_ok=True)
+
+    def init(self):
+        self.git("init", "-qb", "main")
+        self.write("src/cart.py", "def total(prices):\n    return sum(prices) + 1\n")
+        self.write("src/test_cart.py", 'from cart import total\nassert total([2, 3]) == 5, "total is off by one"\n')
+        return self.commit()
+
+    def git(self, *words):
+        command = ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.com", *map(str, words)]
+        return subprocess.run(command, cwd=self.path, check=True, capture_output=True, text=True).stdout.strip()
+
+    def commit(self, *flags):
+        self.git("add", "-A", *flags)
+        self.git("commit", "-qm", "work")
+        return self
+
+    def clone(self, path, **env):
+        self.git("clone", "-q", self.path, path)
+        return Project(path, **env)
+
+    def write(self, name, text):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def day(self, date, *texts):
+        """A journal written by hand, with no anchors."""
+        entries = "".join(f"## Session 10:{n:02}\n\n### 10:{n:02}\n- {text}\n\n" for n, text in enumerate(texts))
+        return self.write(f".memsearch/memory/{date}.md", entries)
+
+    def inside(self):
+        return chdir(self.path)
+
+    def process(self, command, given="", **env):
+        env = os.environ | self.env | env
+        return subprocess.run(command, cwd=self.path, input=given, capture_output=True, encoding="utf-8", env=env)
+
+    def run(self, *words, code=0, given="", python=(sys.executable,), **env):
+        done = self.process([*python, BOOT, *map(str, words)], given, **env)
+        assert done.returncode == code, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    def typed(self, answer, *words):
+        """Run a command at a terminal, where a person types the answer."""
+        keyboard, terminal = os.openpty()
+        with open(keyboard, "wb", 0) as keys, open(terminal) as given:
+            keys.write(f"{answer}\n".encode())
+            command = [sys.executable, BOOT, *words]
+            return subprocess.run(command, cwd=self.path, stdin=given, capture_output=True, encoding="utf-8")
+
+    def json(self, *words, **more):
+        return json.loads(self.run(*words, "--json", **more).stdout)
+
+    def hook(self, name, payload, *flags, python=BARE, **env):
+        given = payload if isinstance(payload, str) else json.dumps(payload)
+        done = self.process([*python, str(ROOT / f"hooks/{name}.py"), *flags], given, **env)
+        assert (done.returncode, done.stderr) == (0, "")
+        return json.loads(done.stdout or "{}")
+
+    @property
+    def memory(self):
+        return Memory(self.path)
+
+    @property
+    def store(self):
+        return Store(self.path)
+
+    def entries(self):
+        journals = sorted(self.root.glob("memory/*.md"))
+        return [entry for path in journals for entry in journal.parse(path.read_text())]
+
+    def bodies(self):
+        return [entry.body for entry in self.entries()]
+
+    def chat(self):
+        return Chat(self)
+
+
+class Chat:
+    """A Claude Code conversation: its transcript, and the hooks that the host would fire."""
+
+    def __init__(self, project):
+        self.project, self.session, self.key = project, str(uuid.uuid4()), ""
+        self.path = Path.home() / ".claude/projects/shop" / f"{self.session}.jsonl"
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.at = "2026-03-20T14:30:05Z"
+
+    def row(self, kind, content, **more):
+        row = {"type": kind, "uuid": str(uuid.uuid4()), "sessionId": self.session, "timestamp": self.at}
+        row |= {"cwd": str(self.project.path), "message": {"role": kind, "content": content}, **more}
+        with self.path.open("a") as file:
+            file.write(json.dumps(row) + "\n")
+        return self
+
+    def ask(self, text):
+        self.key = str(uuid.uuid4())
+        return self.row("user", text, promptId=self.key, turnPromptId=self.key)
+
+    def say(self, text):
+        return self.row("assistant", [{"type": "text", "text": text}])
+
+    def tool(self, name, given, output="", failed=False):
+        call = str(uuid.uuid4())
+        self.row("assistant", [{"type": "tool_use", "id": call, "name": name, "input": given}])
+        result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}
+        return self.row("user", [result], promptId=self.key)
+
+    def bash(self, command, output="", failed=False):
+        return self.tool("Bash", {"command": command}, output, failed)
+
+    def fire(self, name, flags=(), python=BARE, env=None, **payload):
+        common = {"session_id": self.session, "transcript_path": str(self.path), "cwd": str(self.project.path)}
+        return self.project.hook(name, common | {"prompt_id": self.key} | payload, *flags, python=python, **env or {})
+
+    def stop(self, reply, **more):
+        return self.say(reply).fire("stop", last_assistant_message=reply, **more)
+
+    def turn(self, prompt, reply, *commands):
+        self.ask(prompt)
+        for command in commands:
+            self.bash(command)
+        self.stop(reply)
+        return self
+
+    def context(self, name, **payload):
+        return self.fire(name, **payload).get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def recall(self, prompt):
+        self.key = str(uuid.uuid4())
+        return self.context("user_prompt", prompt=prompt)
+
+    def fork(self):
+        other = Chat(self.project)
+        shutil.copy(self.path, other.path)
+        return other

@@ -1,0 +1,167 @@
+"""The four real hosts, pointed at the mock model. Each knows how its model would call a shell and an editor."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+PROMPT = "Fix the cart test"
+REPLY = "Fixed: total() added 1 to every sum."
+
+
+def _save(path, value):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(value if isinstance(value, str) else json.dumps(value, indent=4))
+    return path
+
+
+class Driver:
+    def __init__(self, project, model):
+        self.project, self.model, self.home = project, model, Path.home()
+        self.settings = self.configure()
+
+    def call(self, *command, given=""):
+        done = subprocess.run(command, cwd=self.project.path, input=given, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def trust(self):
+        """Whatever a person does once after installing."""
+
+    def fix_the_bug(self):
+        steps = [
+            self.shell("python3 -B src/test_cart.py"),
+            *self.edit(),
+            self.shell("cd src && python3 -B test_cart.py"),
+        ]
+        self.model.script[PROMPT] = [*steps, {"text": REPLY}]
+        self.say(PROMPT, *self.may_edit)
+
+    may_edit = ()
+
+
+class ClaudeCode(Driver):
+    name = "claude-code"
+    may_edit = ("--allowedTools", "Edit", "Bash(python3 *)")
+
+    def configure(self):
+        quiet = ("DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
+        os.environ.update(dict.fromkeys(quiet, "1"), ANTHROPIC_BASE_URL=self.model.url, ANTHROPIC_API_KEY="dummy")
+        return _save(self.home / ".claude/settings.json", {"cleanupPeriodDays": 40})
+
+    def say(self, text, *flags):
+        return self.call("claude", "-p", text, "--permission-mode", "manual", *flags)
+
+    def shell(self, command):
+        return {"tool": "Bash", "input": {"command": command}}
+
+    def edit(self):
+        path = str(self.project.path / "src/cart.py")
+        change = {"file_path": path, "old_string": " + 1", "new_string": ""}
+        return [{"tool": "Read", "input": {"file_path": path}}, {"tool": "Edit", "input": change}]
+
+
+class Codex(Driver):
+    name = "codex"
+
+    def configure(self):
+        os.environ["MOCK_API_KEY"] = "dummy"
+        config = f"""model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+[model_providers.mock]
+name = "mock"
+base_url = "{self.model.url}/v1"
+env_key = "MOCK_API_KEY"
+wire_api = "responses"
+[projects.{json.dumps(str(self.project.path), ensure_ascii=False)}]
+trust_level = "trusted"
+"""
+        _save(self.home / ".codex/config.toml", config)
+        theirs = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}
+        return _save(self.home / ".codex/hooks.json", theirs)
+
+    def hooks(self):
+        pipe = subprocess.PIPE
+        command = ["codex", "app-server"]
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as server:
+
+            def ask(number, method, params):
+                print(json.dumps({"id": number, "method": method, "params": params}), file=server.stdin, flush=True)
+                return next(m for m in map(json.loads, server.stdout) if m.get("id") == number)["result"]
+
+            ask(1, "initialize", {"clientInfo": {"name": "test", "version": "0"}})
+            return ask(2, "hooks/list", {"cwds": [str(self.project.path)]})["data"][0]["hooks"]
+
+    def trust(self):
+        """What Codex's review screen writes."""
+        lines = [f'[hooks.state.{json.dumps(h["key"])}]\ntrusted_hash = "{h["currentHash"]}"\n' for h in self.hooks()]
+        with (self.home / ".codex/config.toml").open("a") as file:
+            file.writelines(lines)
+
+    def say(self, text, *flags):
+        return self.call("codex", "exec", *flags, text)
+
+    def shell(self, command):
+        return {
+            "tool": "exec",
+            "input": f"text(await tools.exec_command({json.dumps({'cmd': command, 'login': False})}))",
+        }
+
+    def edit(self):
+        change = "@@\n-    return sum(prices) + 1\n+    return sum(prices)"
+        patch = f"*** Begin Patch\n*** Update File: src/cart.py\n{change}\n*** End Patch"
+        return [{"tool": "exec", "input": f"text(await tools.apply_patch({json.dumps(patch)}))"}]
+
+
+class OpenCode(Driver):
+    name = "opencode"
+
+    def configure(self):
+        quiet = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+        os.environ.update({f"OPENCODE_DISABLE_{name}": "1" for name in quiet}, npm_config_offline="true")
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"},
+            "models": {"m1": {"limit": {"context": 200000, "output": 8000}}},
+        }
+        config = {"$schema": "https://opencode.ai/config.json", "model": "mock/m1", "provider": {"mock": provider}}
+        return _save(self.home / ".config/opencode/opencode.json", config | {"share": "disabled"})
+
+    def say(self, text, *flags):
+        return self.call("opencode", "run", *flags, given=text)
+
+    def shell(self, command):
+        return {"tool": "bash", "input": {"command": command, "description": "Run it"}}
+
+    def edit(self):
+        path = str(self.project.path / "src/cart.py")
+        change = {"filePath": path, "oldString": " + 1", "newString": ""}
+        return [{"tool": "read", "input": {"filePath": path}}, {"tool": "edit", "input": change}]
+
+
+class OpenClaw(Driver):
+    name = "openclaw"
+
+    def configure(self):
+        os.environ.update(OPENCLAW_NO_AUTO_UPDATE="1", DO_NOT_TRACK="1", OPENCLAW_DISABLE_BONJOUR="1")
+        os.environ.update(npm_config_offline="true")
+        provider = {"baseUrl": f"{self.model.url}/v1", "apiKey": "dummy", "api": "openai-completions"}
+        provider["models"] = [{"id": "m1", "name": "m1", "contextWindow": 200000, "maxTokens": 8000}]
+        defaults = {"model": {"primary": "mock/m1"}, "workspace": str(self.project.path), "skipBootstrap": True}
+        config = {"update": {"checkOnStart": False}, "models": {"providers": {"mock": provider}}}
+        text = json.dumps(config | {"agents": {"defaults": defaults}})
+        return _save(self.home / ".openclaw/openclaw.json", f"// A comment, since this is JSON5.\n{text}\n")
+
+    def say(self, text, *flags):
+        return self.call("openclaw", "agent", "--local", "--agent", "main", *flags, "-m", text)
+
+    def shell(self, command):
+        return {"tool": "exec", "input": {"command": command}}
+
+    def edit(self):
+        return [{"tool": "edit", "input": {"path": "src/cart.py", "edits": [{"oldText": " + 1", "newText": ""}]}}]
+
+
+DRIVERS = [ClaudeCode, Codex, OpenCode, OpenClaw]

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Sets up .venv, then runs ruff, mypy and the tests. Other arguments go to pytest.
+#   --hosts    also install the four pinned hosts and a Milvus server, and test against them (Linux)
+#   --newest   also run the tests on the newest Python that the dependencies support
+#   --oldest   also run the tests on the lowest versions of the dependencies that pyproject.toml allows
+set -euo pipefail
+cd "$(dirname "$0")/.."
+cache=$PWD/.cache hosts= newest= oldest= rest=()
+for word in "$@"; do
+  case $word in --hosts) hosts=1 ;; --newest) newest=1 ;; --oldest) oldest=1 ;; *) rest+=("$word") ;; esac
+done
+unset PYTHONDONTWRITEBYTECODE
+
+[ -x .venv/bin/uv ] || { python3 -m venv .venv && .venv/bin/python -m pip install --quiet uv; }
+install() { .venv/bin/uv pip install --quiet --compile-bytecode --python "$1/bin/python" "${@:2}"; }
+install .venv --editable '.[dev]'
+
+.venv/bin/ruff check .
+.venv/bin/ruff format --check .
+.venv/bin/mypy lib/daybook scripts hooks evaluation
+.venv/bin/python -m pytest -q -n auto ${rest[@]+"${rest[@]}"}
+
+if [ -n "$newest" ]; then
+  version=3.14
+  python=$(.venv/bin/uv python find --no-project $version 2>/dev/null || true)
+  if [ -z "$python" ] && command -v micromamba >/dev/null; then
+    python=$cache/python/bin/python
+    [ -x "$python" ] || micromamba create --quiet --yes --root-prefix "$cache/mamba" --prefix "$cache/python" -c conda-forge "python=$version"
+  fi
+  .venv/bin/uv venv --quiet --allow-existing --python "${python:-$version}" "$cache/newest"
+  install "$cache/newest" --editable '.[dev]'
+  "$cache/newest/bin/python" -m pytest -q -n auto
+fi
+
+if [ -n "$oldest" ]; then
+  .venv/bin/uv venv --quiet --allow-existing --python .venv/bin/python "$cache/oldest"
+  install "$cache/oldest" --resolution lowest-direct --editable '.[lite,openai]'
+  install "$cache/oldest" hypothesis pytest pytest-xdist
+  "$cache/oldest/bin/python" -m pytest -q -n auto --ignore tests/test_install.py
+fi
+
+if [ -n "$hosts" ]; then
+  if [ ! -e "$cache/hosts/ready" ]; then
+    npm install --silent --prefix "$cache/node" node@24
+    PATH=$cache/node/node_modules/.bin:$PATH npm install --silent --prefix "$cache/hosts" \
+      @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5 openclaw@2026.9.6
+    .venv/bin/uv venv --quiet --allow-existing --python .venv/bin/python "$cache/milvus"
+    install "$cache/milvus" milvus==2.3.5 setuptools
+    touch "$cache/hosts/ready"
+  fi
+  # A private network with only loopback: nothing can reach out, and the Milvus server binds every interface.
+  unshare --map-root-user --net --pid --fork --mount-proc --kill-child \
+    sh -c 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && .venv/bin/python -m pytest -q -m hosts'
+fi

@@ -1,0 +1,77 @@
+"""What must hold on any shared Milvus server. Each test module that imports these supplies the `uri`."""
+
+import shutil
+
+import pytest
+from helpers import NOTES, Project
+from pymilvus import MilvusClient
+
+
+@pytest.fixture
+def machine(uri, home):
+    def make(name, team=home.parent.name):
+        env = {"USER": name, "XDG_DATA_HOME": str(home / name / "data"), "DAYBOOK_INDEX_BUDGET": "60"}
+        return Project(home / name / "shop", DAYBOOK_MILVUS_URI=uri, DAYBOOK_MILVUS_TEAM=team, **env).init()
+
+    return make
+
+
+def found(project, query, *flags):
+    done = project.run("search", query, *flags)
+    assert done.stderr == ""
+    return done.stdout
+
+
+def everything(uri):
+    client = MilvusClient(uri)
+    fields = ["text", "meta", "terms"]
+    return str([dict(row) for name in client.list_collections() for row in client.query(name, 'key != ""', fields)])
+
+
+def test_teammates_search_and_expand_each_others_entries(machine, uri):
+    ana, ben = machine("ana"), machine("ben")
+    ana.day("2026-01-05", *NOTES)
+    ana.write(".memsearch/USER.md", "PERSONAL")
+    ana.chat().ask("Which mascot?").bash("./vote", "TOOL-OUTPUT").stop("A heron.")
+    ana.run("index")
+    assert "electron-vite" in found(ben, "how do we compile the front-end?", "-k", 1)
+    assert "2026-03-20 · strong · ana · remote" in found(ben, "mascot", "-k", 1)
+    assert "heron" not in found(ben, "mascot", "--until", "2026-02-01")
+    entry = ana.entries()[-1].anchor["id"]
+    assert ben.json("expand", entry)["content"] == ana.bodies()[-1]
+    assert "on ana's machine" in ben.run("transcript", entry).stdout
+    assert "only they can forget it" in ben.run("forget", entry, "--yes", code=1).stderr
+    held = everything(uri)
+    assert "A heron." in held
+    assert "TOOL-OUTPUT" not in held
+    assert "PERSONAL" not in held
+
+
+def test_a_machine_changes_only_its_own_rows_and_forget_reaches_the_server(machine, uri):
+    ana, ben = machine("ana"), machine("ben")
+    entry = ana.json("remember", "The client is zanzibarq.")["id"]
+    ana.run("index")
+    journal = ben.day("2026-01-05", "The mascot is an egret.")
+    ben.run("index")
+    assert "egret" in found(ana, "mascot")
+    journal.write_text("The mascot is a stork.")
+    shutil.rmtree(ben.root / "index")
+    assert "zanzibarq" in found(ben, "client")
+    text = found(ana, "mascot")
+    assert "stork" in text
+    assert "egret" not in text
+    ana.run("forget", entry, "--yes")
+    assert "zanzibarq" not in everything(uri)
+
+
+def test_nothing_is_shared_unasked_and_a_dropped_collection_comes_back(machine, uri):
+    ana, ben, cy = machine("ana", team=""), machine("ben", team=""), machine("cy", team="another")
+    ana.day("2026-01-05", *NOTES)
+    ben.run("remember", "The mascot is a heron.")
+    before = found(ana, "how do we compile the front-end?")
+    assert "electron-vite" not in found(ben, "electron-vite") + found(cy, "electron-vite")
+    client = MilvusClient(uri)
+    for name in client.list_collections():
+        client.drop_collection(name)
+    assert found(ana, "how do we compile the front-end?") == before
+    assert "electron-vite" in everything(uri)

@@ -1,0 +1,46 @@
+"""What all commands share, and settings."""
+
+import pytest
+from helpers import BARE, ROOT
+
+from daybook.cli import VERBS
+
+
+@pytest.mark.parametrize("verb", [verb for verbs in VERBS.values() for verb in verbs])
+def test_each_script_runs_alone_on_bare_python(project, verb):
+    done = project.process([*BARE, ROOT / f"scripts/{verb.replace('-', '_')}.py", "--help"])
+    assert done.stdout.startswith(f"usage: daybook {verb}")
+    assert "--project" in done.stdout
+    assert "--json-output" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["serach", "x"], "there is no command"),
+        (["search", " "], "the query is empty"),
+        (["search", "x", "-k", "0"], "at least 1"),
+        (["search", "x", "--since", "soon"], "'soon' is not a date"),
+        (["search", "x", "--since", "2026-03-02", "--until", "2026-03-01"], "Swap them"),
+        (["search", "x", "--now", "noon"], "is not a time"),
+        (["search", "x", "--project", "nowhere"], "does not exist"),
+        (["config", "set", "recal.auto", "0"], "Did you mean recall.auto?"),
+        (["config", "set", "index.budget", "-1"], "must be a number, at least 0"),
+        (["config", "set", "llm.provider", "codex", "--scope", "project"], "a project's file cannot set"),
+        (["config", "set", "milvus.team", "a", "--scope", "user"], "applies to one project"),
+    ],
+)
+def test_a_usage_error_exits_2_and_says_what_is_wrong(project, words, message):
+    done = project.run(*words, code=2, python=BARE)
+    assert message in done.stderr
+    assert done.stdout == ""
+
+
+def test_each_source_of_settings_overrides_the_one_before(project):
+    key = "skills.min_conversations"
+    assert project.json("config", "get", key) == 3
+    for value, scope in enumerate(["user", "project", "local"], 4):
+        project.run("config", "set", key, value, "--scope", scope)
+        assert project.json("config", "get", key) == value
+    assert project.json("config", "get", key, DAYBOOK_SKILLS_MIN_CONVERSATIONS="9") == 9
+    assert "overrides it here" in project.run("config", "set", key, 2).stderr

@@ -1,0 +1,38 @@
+from datetime import date
+
+import pytest
+
+from daybook.recall import dates
+
+TODAY = date(2026, 3, 25)  # a Wednesday
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "last"),
+    [
+        ("yesterday", "2026-03-24", "2026-03-24"),
+        ("last week", "2026-03-16", "2026-03-22"),
+        ("on Tuesday", "2026-03-24", "2026-03-24"),
+        ("on Wednesday", "2026-03-18", "2026-03-18"),
+        ("in January", "2026-01-01", "2026-01-31"),
+        ("in December", "2025-12-01", "2025-12-31"),
+        ("3 Feb", "2026-02-03", "2026-02-03"),
+        ("May 8th, 2023", "2023-05-08", "2023-05-08"),
+        ("2026-02-03", "2026-02-03", "2026-02-03"),
+        ("last month", "2026-02-01", "2026-02-28"),
+        ("three days ago", "2026-03-22", "2026-03-22"),
+        ("the past 2 weeks", "2026-03-11", "2026-03-25"),
+        ("since Monday", "2026-03-23", "2026-03-25"),
+        ("上周", "2026-03-16", "2026-03-22"),
+        ("2月3日", "2026-02-03", "2026-02-03"),
+    ],
+)
+def test_a_time_is_understood_and_taken_out(text, first, last):
+    period, rest = dates.find(f"cache bug {text}", TODAY)
+    assert (str(period.first), str(period.last)) == (first, last)
+    assert rest.split()[2:] in ([], ["on"], ["the"])
+
+
+@pytest.mark.parametrize("text", ["may we retry", "march through the list", "2026-02-31", "port 2026", "the decimal 3"])
+def test_other_words_are_no_time(text):
+    assert dates.find(text, TODAY) == (None, text)

@@ -1,0 +1,159 @@
+import json
+import shutil
+import zlib
+
+import numpy as np
+import pytest
+from helpers import CACHE, NOTES, holding
+from mock_model import Server
+
+from daybook.index import embedders, models
+
+KEY = "dummy-0123456789"
+QUESTION = "how do we compile the front-end?"
+
+
+class Embeddings(Server):
+    """OpenAI's limits, counting a token for each byte, which is the most there can be."""
+
+    def __init__(self):
+        super().__init__()
+        self.busy, self.fails_after = 0, None
+
+    def answer(self, _path, body, headers):
+        sizes = [len(text.encode()) for text in body["input"]]
+        if headers["authorization"] != f"Bearer {KEY}":
+            return 401, {"error": {"message": f"Incorrect API key: {headers['authorization']}"}}
+        if len(sizes) > 2048 or sum(sizes) > 300_000 or not all(0 < size <= 8192 for size in sizes):
+            return 400, {"error": {"message": "over a limit"}}
+        if self.fails_after is not None and len(self.requests) >= self.fails_after:
+            return 400, {"error": {"message": "out of credit"}}
+        if self.busy:
+            self.busy -= 1
+            return 429, {"error": {"message": "slow down"}}
+        self.requests.append(body)
+        size = 768 if body["model"].endswith("768") else 384
+        rows = np.zeros((len(sizes), size))
+        for row, text in zip(rows, body["input"], strict=True):
+            for word in text.lower().split():
+                row[zlib.crc32(f"{body['model']}{word}".encode()) % size] += 1
+        return 200, {"data": [{"index": n, "embedding": row.tolist()} for n, row in enumerate(rows)][::-1]}
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with Embeddings() as server:
+        monkeypatch.setenv("DAYBOOK_EMBEDDING_PROVIDER", "openai")
+        monkeypatch.setenv("DAYBOOK_EMBEDDING_BASE_URL", f"{server.url}/v1")
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        yield server
+
+
+def test_onnx_runtime_alone_gives_fastembeds_vectors(project, model):
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    source = ModelSource(hf=models.DEFAULT)
+    TextEmbedding.add_custom_model("test/minilm", PoolingType.MEAN, True, source, 384, model_file=model.file)
+    texts = [*NOTES, "修复了Redis连接池泄漏 🦆"]
+    theirs = embedders.Fastembed(model, "test/minilm", ("", "")).embed(texts)
+    assert np.allclose(embedders.load(project.store.config).embed(texts), theirs, atol=1e-5)
+
+
+def test_a_model_from_fastembeds_catalogue_is_used_by_name(project, model, home, monkeypatch):
+    """The default model's files stand in for the download."""
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+
+    def download(_repository, local_dir, **_):
+        shutil.copytree(model.folder, local_dir, dirs_exist_ok=True, ignore=shutil.ignore_patterns("receipt.json"))
+        shutil.copy(model.folder / model.file, local_dir / "model.onnx")
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    project.day("2026-01-05", *NOTES)
+    project.run("config", "set", "embedding.model", name)
+    assert project.memory.index()["problem"] == ""
+    assert "electron-vite" in project.json("search", QUESTION)[0]["content"]
+    assert project.json("status")["index"]["model"].startswith(f"fastembed {name}")
+
+
+def test_a_folder_gives_its_pooling_and_its_name_the_prefixes(project, model, home):
+    folder = shutil.copytree(model.folder, home / "e5-small-v2")
+    project.run("config", "set", "embedding.model", folder)
+    mean = embedders.load(project.store.config)
+    assert (mean.pooling, mean.prefixes) == ("mean", ("query: ", "passage: "))
+    assert not np.allclose(mean.embed(["cart"]), mean.embed(["cart"], query=True))
+    (folder / "1_Pooling").mkdir()
+    (folder / "1_Pooling/config.json").write_text(json.dumps({"pooling_mode_cls_token": True}))
+    first = embedders.load(project.store.config)
+    assert first.identity != mean.identity
+    assert np.allclose(first.embed(["cart"])[0], embedders.unit(first.tokens("cart")[0]))
+
+
+def test_a_search_never_downloads_and_index_repairs_a_cut_model(project, model, home):
+    project.env["XDG_CACHE_HOME"] = str(home / "cache")
+    project.day("2026-01-05", *NOTES)
+    assert "is not downloaded" in project.run("search", "invoices").stderr
+    assert not (home / "cache").exists()
+    weights = shutil.copytree(model.folder, home / "cache" / model.folder.relative_to(CACHE)) / model.file
+    weights.write_bytes(weights.read_bytes()[:1000])
+    done = project.run("search", "invoices", HF_HUB_OFFLINE="1")
+    assert "Invoices" in done.stdout
+    assert "is damaged. Run `daybook setup`" in done.stderr
+    assert "could not download" in project.run("index", code=1, HF_HUB_OFFLINE="1").stderr
+    project.run("index")
+    assert "electron-vite" in project.json("search", QUESTION)[0]["content"]
+
+
+@pytest.mark.parametrize("text", ["Das Zertifikat {} ist abgelaufen und wurde gestern erneuert.", "修复了连接池{}泄漏"])
+def test_status_suggests_the_multilingual_model(project, text):
+    project.day("2026-01-05", *NOTES * 3)
+    project.run("index")
+    assert "multilingual" not in project.run("status").stdout
+    project.day("2026-01-05", *map(text.format, range(20)))
+    project.run("index")
+    assert "daybook config set embedding.model multilingual" in project.run("status").stdout
+    project.run("config", "set", "embedding.model", "multilingual")
+    assert project.json("status")["model"].startswith(models.MULTILINGUAL)
+
+
+def test_a_missing_reranker_costs_only_the_reranking(project):
+    project.day("2026-01-05", *NOTES)
+    done = project.run("search", "invoices", "--rerank", DAYBOOK_RERANKER_MODEL="Xenova/ms-marco-MiniLM-L-6-v2")
+    assert "not reranked" in done.stderr
+    assert "Invoices" in done.stdout
+
+
+def test_an_endpoints_limits_are_kept_and_a_rate_limit_is_retried(project, server):
+    server.busy = 3
+    texts = [*(f"word{n}" for n in range(2500)), *["字" * 9000] * 50, "", "word7"]
+    vectors = embedders.load(project.store.config, download=True).embed(texts)
+    assert vectors.shape == (len(texts), 384)
+    assert np.array_equal(vectors[7], vectors[-1])
+    assert {request["model"] for request in server.requests} == {"text-embedding-3-small"}
+
+
+def test_a_key_is_never_stored_or_shown(project, server, home):
+    project.day("2026-01-05", *NOTES)
+    project.run("index")
+    done = project.run("search", "invoices", OPENAI_API_KEY="wrong-key")
+    assert "Invoices" in done.stdout
+    assert "401" in done.stderr
+    assert "wrong-key" not in done.stderr
+    project.run("config", "set", "embedding.base_url", "https://me:hunter22@example.com", code=2)
+    assert not holding(KEY, home) + holding("wrong-key", home) + holding("hunter22", home)
+
+
+def test_a_change_of_model_resumes_and_never_mixes_vectors(project, server):
+    project.day("2026-01-05", *(f"ticket {n} about part{n}" for n in range(300)))
+    for name in ("a-384", "b-384", "c-768"):
+        project.run("config", "set", "embedding.model", name)
+        server.requests, server.fails_after = [], 1
+        stopped = project.memory.index()
+        assert stopped["backlog"] == 300 - 128
+        assert "out of credit" in stopped["problem"]
+        assert project.memory.search("part5")[0].content == "- ticket 5 about part5"
+        server.fails_after = None
+        assert project.memory.index()["embedded"] == 300 - 128
+        for n in (0, 299):  # the last to be embedded, and the first
+            assert project.memory.search(f"ticket {n} about part{n}", mode="dense")[0].score > 0.98

@@ -1,0 +1,52 @@
+"""Milvus Lite as a file and as a server. test_search.py runs on it too."""
+
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from helpers import NOTES, free_port, serving
+from team import *  # noqa: F403
+
+
+@pytest.fixture(scope="module")
+def uri(tmp_path_factory):
+    port, folder = free_port(), tmp_path_factory.mktemp("milvus")
+    program = Path(sys.executable).with_name("milvus-lite")
+    with serving([program, "server", "--host", "127.0.0.1", "--port", port, "--data-dir", folder], port, folder):
+        yield f"http://127.0.0.1:{port}"
+
+
+def test_parallel_searches_on_a_lite_file_all_succeed(project):
+    project.day("2026-01-05", *NOTES)
+    project.run("config", "set", "milvus.uri", "lite")
+    project.run("index")
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda _: project.run("search", "how do we compile the front-end?", "-k", 1), range(4)))
+    assert [("electron-vite" in done.stdout, done.stderr) for done in results] == [(True, "")] * 4
+    assert (project.root / "index/milvus.db").exists()
+
+
+def test_an_unreachable_server_costs_only_search_by_meaning(project):
+    project.day("2026-01-05", *NOTES)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        project.env |= {"DAYBOOK_MILVUS_URI": f"http://127.0.0.1:{closed.getsockname()[1]}"}
+        done = project.run("search", "invoices")
+        assert "Invoices" in project.chat().recall("how are invoices numbered?")
+    assert "Invoices" in done.stdout
+    assert done.stderr.startswith("daybook: keyword search only: Milvus at http://127.0.0.1")
+    assert done.stderr.count("\n") == 1
+
+
+def test_a_sandbox_that_forbids_lites_port_gets_keywords_and_the_reason(project, monkeypatch):
+    def forbidden(*_):
+        raise PermissionError
+
+    project.day("2026-01-05", *NOTES)
+    monkeypatch.setenv("DAYBOOK_MILVUS_URI", "lite")
+    monkeypatch.setattr(socket.socket, "bind", forbidden)
+    memory = project.memory
+    assert "Invoices" in memory.search("invoices")[0].content
+    assert memory.notices == ["keyword search only: Milvus Lite needs a loopback port, which this sandbox forbids"]

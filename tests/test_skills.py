@@ -1,0 +1,126 @@
+"""Mining, reviewing and installing skill candidates."""
+
+import frontmatter
+import pytest
+from helpers import ROOT, wait_for
+
+from daybook.distil import candidates
+
+STEPS = ["./scripts/bump.sh <version>", "npm run build", "npm publish --tag next"]
+
+
+def release(project, version, failed=False):
+    chat = project.chat().ask(f"Release {version}").bash("ls").bash(f"./scripts/bump.sh {version}", failed=failed)
+    chat.bash("git status").bash("npm run build 2>&1 | tail -5", failed=failed).bash("cat package.json")
+    chat.bash("npm publish --tag next", failed=failed).stop("Released.")
+
+
+@pytest.fixture
+def released(project):
+    for version in ("1.0.0", "1.1.0", "2.0.0"):
+        release(project, version)
+
+
+def add(project, body="Ship it.", name="ship", code=0):
+    return project.run(
+        "skills", "add", "--name", name, "--description", "Ships.", "--body-file", "-", given=body, code=code
+    )
+
+
+def install(project, *flags, code=0):
+    return project.run("skills", "install", "ship", "--path", ".claude/skills", *flags, code=code)
+
+
+def test_a_workflow_is_mined_with_its_parameter_and_its_evidence(project, released, home):
+    (found,) = project.json("skills", "mine")
+    assert found["commands"] == STEPS
+    assert sorted(found["sources"]) == sorted(entry.anchor["id"] for entry in project.entries())
+    (path,) = home.rglob("SKILL.md")  # inert: no skills folder has it
+    assert path == project.root / "skill-candidates" / found["name"] / "SKILL.md"
+    assert frontmatter.load(path)["name"] == found["name"]
+    assert "\n".join(STEPS) in path.read_text()
+    assert project.json("skills", "mine") == []
+    assert "1 skill candidate" in project.chat().fire("session_start")["systemMessage"]
+
+
+def test_it_must_have_succeeded_in_enough_conversations(project):
+    for version in ("1.0.0", "1.1.0"):
+        release(project, version)
+    release(project, "2.0.0", failed=True)
+    assert project.json("skills", "mine") == []
+    assert len(project.json("skills", "mine", "--min-conversations", 2)) == 1
+
+
+def test_a_rejected_candidate_is_not_proposed_again(project, released):
+    project.run("skills", "reject", project.json("skills", "mine")[0]["name"])
+    release(project, "3.0.0")
+    assert project.json("skills", "mine") == project.json("skills", "status") == []
+
+
+def test_background_mining_is_off_until_it_is_turned_on(project, released):
+    project.run("background", project.path)
+    assert project.json("skills", "list") == []
+    project.run("config", "set", "skills.background", "true")
+    project.chat().fire("session_start")
+    wait_for(lambda: project.json("skills", "list"))
+
+
+def test_a_command_that_never_ran_is_marked_unverified(project):
+    project.chat().turn("Deploy", "Deployed.", "./ship --ring amber")
+    add(project, "```sh\n./ship --ring <ring>\nmake deploy\n```")
+    found = project.json("skills", "status", "ship")
+    assert found["text"].split("## Unverified")[1].split()[-2:] == ["make", "deploy"]
+    assert "./ship" not in found["text"].split("## Unverified")[1]
+    assert found["sources"] == [project.entries()[0].anchor["id"]]
+
+
+def test_every_edit_is_a_commit_in_a_repository_of_its_own(project):
+    project.env |= {"GIT_DIR": str(project.path / ".git"), "GIT_INDEX_FILE": str(project.path / ".git/index")}
+    add(project, "First way.")
+    add(project, "Second way.")
+    assert "-First way.\n+Second way." in project.run("skills", "diff", "ship").stdout
+    project.run("skills", "revert", "ship")
+    found = project.json("skills", "status", "ship")
+    assert found["text"].endswith("First way.\n")
+    assert [item["message"] for item in found["history"]] == ["Revert ship", "Revise ship", "Add ship"]
+    project.git("add", "-A")
+    assert (project.git("status", "--short"), project.git("rev-list", "--count", "--all")) == ("", "1")
+
+
+def test_install_needs_a_path_and_a_person(project):
+    add(project)
+    project.run("skills", "install", "ship", code=2)
+    assert "Ship it." in install(project, code=1).stdout
+    assert project.typed("n", "skills", "install", "ship", "--path", ".claude/skills").returncode == 1
+    assert not (project.path / ".claude").exists()
+    project.typed("y", "skills", "install", "ship", "--path", ".claude/skills")
+    assert frontmatter.load(project.path / ".claude/skills/ship/SKILL.md").content == "Ship it."
+
+
+def test_a_revision_waits_and_a_hand_edit_is_never_overwritten_unasked(project):
+    add(project)
+    install(project, "--yes")
+    target = project.path / ".claude/skills/ship/SKILL.md"
+    add(project, "Ship it twice.")
+    assert project.json("skills", "status")[0]["state"] == "update pending"
+    assert "twice" not in target.read_text()
+    install(project, "--yes")
+    target.write_text(target.read_text() + "My own step.\n")
+    assert "-My own step." in install(project, "--yes", code=1).stderr
+    assert "My own step." in target.read_text()
+    install(project, "--yes", "--force")
+    assert target.read_text().endswith("twice.\n")
+
+
+@pytest.mark.parametrize("name", ["部署", "Ship", "../up", "a--b", "a" * 65])
+def test_a_bad_name_gets_the_rule(project, name):
+    assert "a-z, 0-9 and single hyphens" in add(project, name=name, code=2).stderr
+
+
+@pytest.mark.parametrize("name", ["memory-recall", "memory-notes", "skill-distil"])
+def test_our_own_skills_are_valid_and_run_no_gated_command(name):
+    text = (ROOT / "skills" / name / "SKILL.md").read_text()
+    candidates.validate(name, text)
+    commands = [line.strip() for line in text.splitlines() if line.strip().startswith("daybook ")]
+    assert commands
+    assert not [line for line in commands if any(verb in line for verb in ("skills install", "notes accept", "forget"))]
