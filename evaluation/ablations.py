@@ -15,8 +15,8 @@ from rank_bm25 import BM25Okapi
 
 from daybook import Hit
 from daybook.index import embedders as embedding
-from daybook.index import milvus as shadow
-from daybook.index import models, refresh, terms
+from daybook.index import models, refresh, shadow, terms
+from daybook.index.milvus import using
 from daybook.recall.ranking import Weights
 from daybook.recall.search import Options, Search
 from daybook.store import files, journal
@@ -123,19 +123,19 @@ def _draw(rows: dict[str, list[float | str]], path: Path) -> None:
 
 def _turn_by_turn(index: refresh.Index) -> None:
     """Send one chunk at a time and flush after each, so that each lands in a segment with its own BM25 statistics."""
-    embedder = embedding.load(index.store.config)
-    with (
-        shadow.connect(index, embedder.identity, len(embedder.embed(["size"])[0])) as server,
-        mock.patch.object(shadow, "_BATCH", 1),
-    ):
+
+    def send(server: shadow.Shadow) -> None:
         upsert = server.client.upsert
 
         def flushed(*arguments: object, **more: object) -> None:
             upsert(*arguments, **more)
             server.client.flush(server.name)
 
-        with mock.patch.object(server.client, "upsert", flushed):
+        with mock.patch.object(server.client, "upsert", flushed), mock.patch.object(shadow, "_BATCH", 1):
             server.sync()
+
+    embedder = embedding.load(index.store.config)
+    using(index, embedder.identity, len(embedder.embed(["size"])[0]), send)
 
 
 def milvus(cases: list[Case]) -> None:

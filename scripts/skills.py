@@ -81,7 +81,8 @@ def _run(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
     elif action == "status":
         candidate, log = candidates.get(store, name), candidates.repository(store).log(name)
         data = candidate.summary() | {"text": candidate.text, "history": [item._asdict() for item in log]}
-        facts = [f"State: {candidate.state}", f"Entries: {' '.join(data['sources']) or 'none'}", "History:"]
+        entries = " ".join(candidate.meta.get("sources", [])) or "none"
+        facts = [f"State: {candidate.state}", f"Entries: {entries}", "History:"]
         cli.show(arguments, data, "\n".join([candidate.text, *facts, *(f"  {' '.join(item)}" for item in log)]))
     elif action == "diff":
         text = candidates.diff(store, name, arguments.revision)

@@ -109,6 +109,7 @@ def test_a_held_lock_makes_a_search_say_busy_and_still_answer(project):
 
 
 def test_list_and_status_tell_fresh_from_stale_and_failed(project):
+    project.chat().turn("Hi", "Hello.")
     project.day("2026-01-05", *NOTES)
     project.write("memory/bad.md", bytes(range(256)) * 4)
     project.run("index")

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from helpers import NOTES, free_port, serving
+from helpers import NOTES, free_port, read_only, serving
 from team import *  # noqa: F403
 
 
@@ -38,6 +38,15 @@ def test_an_unreachable_server_costs_only_search_by_meaning(project):
     assert "Invoices" in done.stdout
     assert done.stderr.startswith("daybook: keyword search only: Milvus at http://127.0.0.1")
     assert done.stderr.count("\n") == 1
+
+
+def test_a_read_only_lite_file_gets_keywords_and_the_reason(project):
+    project.day("2026-01-05", *NOTES)
+    done = project.run(
+        "search", "invoices", python=[*read_only(project.path), sys.executable], DAYBOOK_MILVUS_URI="lite"
+    )
+    assert "Invoices" in done.stdout
+    assert "which is read-only" in done.stderr
 
 
 def test_a_sandbox_that_forbids_lites_port_gets_keywords_and_the_reason(project, monkeypatch):

@@ -31,7 +31,7 @@ def test_a_killed_search_leaves_no_process_behind(project):
     project.run("config", "set", "milvus.uri", "lite")
     for n in range(20):
         with subprocess.Popen([sys.executable, BOOT, "search", QUESTION], cwd=project.path) as search:
-            time.sleep(0.05 + n / 10)
+            time.sleep(0.05 + n / 16)
             search.kill()
     assert not [link for link in Path("/proc").glob("[0-9]*/cwd") if link.exists() and link.resolve() == project.path]
     done = project.run("search", QUESTION, "-k", 1)
@@ -73,7 +73,9 @@ def test_a_damaged_lite_file_is_rebuilt(project, damage):
     for path in (project.root / "index/milvus.db").rglob("*"):
         if path.is_file():
             path.write_bytes(damage)
-    assert "electron-vite" in project.run("search", QUESTION, "-k", 1).stdout
+    done = project.run("search", QUESTION, "-k", 1)
+    assert "electron-vite" in done.stdout
+    assert done.stderr == "daybook: the Milvus Lite file could not be used, and is rebuilt from the markdown\n"
 
 
 def test_a_full_disk_is_named_and_the_turn_is_caught_up(project, home):

@@ -140,10 +140,10 @@ def test_a_long_entry_is_one_hit_and_shows_its_best_part(memory):
 
 
 def test_edits_deletions_and_forgetting_reach_the_index(memory, project):
-    entry = memory.first("invoices").id
+    assert "Invoices" in memory.first("invoices").content
     project.day("2026-01-05", NOTES[1], "The mascot is a heron.")
     assert len(memory.search("electron-vite", 20)) == 2
-    memory.forget(entry)
+    memory.forget(memory.first("invoices").id)
     assert [hit.content for hit in memory.search("invoices")] == ["- The mascot is a heron."]
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from daybook import background, hosts
 from daybook.errors import BusyError
 from daybook.hosts.turn import Event
-from daybook.store import failures, files
+from daybook.store import failures, files, paths
 from daybook.store.project import Store
 
 _EVENTS = {
@@ -86,7 +86,9 @@ def _handle(name: str, host: str, payload: dict[str, object], from_plugin: bool)
     event = hosts.get(host).event(payload)
     if not event or not event.conversation.session:
         return {}
-    store = Store(event.conversation.cwd or None, workspace=host == "openclaw")
+    path, cwd = paths.native(event.conversation.path), paths.native(event.conversation.cwd)
+    event = event._replace(conversation=event.conversation._replace(path=path, cwd=cwd))
+    store = Store(cwd or None, workspace=host == "openclaw")
     if from_plugin and _also_in_settings(host, store):
         return {}
     with _logged(store, "capture"):

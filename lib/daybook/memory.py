@@ -15,6 +15,7 @@ from daybook.recall.search import Hit, Options, Search
 from daybook.store import limits, paths
 from daybook.store.config import check
 from daybook.store.project import Store
+from daybook.store.redact import plain
 
 __all__ = ["Hit", "Memory"]
 T = TypeVar("T")
@@ -60,6 +61,7 @@ class Memory:
         """Index everything, with no time budget, downloading the model if need be. Returns counts."""
         from daybook.index import upkeep
 
+        self._store.keep_all()  # first, because a new link makes a file look changed
         return self._using(lambda index: upkeep.build(index, force, progress))
 
     def search(
@@ -85,7 +87,7 @@ class Memory:
         if mode not in ("hybrid", "keyword", "dense"):
             raise UsageError(f"mode must be one of hybrid, keyword, dense, not {mode!r}")
         path = paths.portable(str(file or ""), store.worktree, store.project).removeprefix("./").strip("/")
-        where = between(since, until, today)._replace(wing=wing or "", file=path)
+        where = between(since, until, today)._replace(wing=plain(wing or ""), file=plain(path))
         options = Options(
             today,
             min(top_k, 5000),
@@ -99,7 +101,7 @@ class Memory:
             if len(query) > limits.QUERY:
                 self.notices.append(f"the query was cut to its first {limits.QUERY:,} characters")
             self.notices += [f"not indexed: {error}" for error in index.failed().values()][:3]
-            return Search(index, query[: limits.QUERY].encode(errors="replace").decode(), options).hits()
+            return Search(index, plain(query[: limits.QUERY]), options).hits()
 
         return self._using(job)
 

@@ -85,7 +85,9 @@ class Session:
         # Only after the write: turns that could not be saved must be read again.
         self.state["cursor"] = read[-1][1] if read else self.state["cursor"]
         ids = [records.entry_id(self.conversation.host, key) for key, _ in read]
-        self.state["held"] = list(dict.fromkeys([*self.held, *ids]))[-_HELD:]
+        unseen = [name for name in ids if name != self.state.get("last")]  # a compaction may have let that one go
+        self.state["held"] = list(dict.fromkeys([*self.held, *unseen]))[-_HELD:]
+        self.state["last"] = ids[-1] if ids else self.state.get("last")
         if stopped or ended:
             self.state |= {"open": False, "prompt": "", "settled": ended or event.turns is not None}
         return new

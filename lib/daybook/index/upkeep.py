@@ -40,8 +40,7 @@ def embed(index: Index, budget: float | None, progress: Progress | None = None) 
     if budget is None and config["milvus.uri"] and index.catalog.path:
         from daybook.index import milvus
 
-        with milvus.connect(index, embedder.identity, len(embedder.embed(["size"])[0])) as shadow:
-            shadow.sync()
+        milvus.using(index, embedder.identity, len(embedder.embed(["size"])[0]), lambda shadow: shadow.sync())
     return done
 
 
@@ -59,7 +58,6 @@ def build(index: Index, force: bool, progress: Progress | None) -> dict[str, Any
             problem = f"keywords are indexed, but: {explain(error)}"
     if index.sources and not index.catalog.path:
         problem = f"the index in {store.root} is read-only, full or busy, so nothing was saved. Fix that and try again"
-    store.keep_all()
     index.record()
     return counts(index) | {"embedded": embedded, "seconds": round(time.monotonic() - start, 2), "problem": problem}
 

@@ -76,7 +76,7 @@ def finish(index: Index) -> list[str]:
     failures.log_path(store).unlink(missing_ok=True)
     for path in store.aside.glob("sessions/*.json"):
         state = files.read_state(path)
-        if state.get("prompt") and plan.keys() & set(state.get("held", [])[-1:]):
+        if state.get("prompt") and state.get("last") in plan:
             files.write_state(path, state | {"prompt": ""})
 
     index.sources, index.forgotten = sources.discover(store), tombstones.read(store)
@@ -95,12 +95,7 @@ def _from_milvus(index: Index) -> list[str]:
     try:
         from daybook.index import milvus
 
-        with milvus.connect(index, index.catalog.get("model")) as shadow:
-            if shadow.lite:  # a deleted row stays in Lite's files, so the collection goes and is built again
-                shadow.withdraw()
-                return []
-            if shadow.exists:
-                shadow.sync(budget=0)
+        is_server = milvus.using(index, index.catalog.get("model"), 0, lambda shadow: shadow.purge())
     except (ImportError, DaybookError) as error:
         return [f"Milvus keeps it until the next search reaches the server: {explain(error)}"]
-    return ["the Milvus server has deleted it, and frees the bytes at its next compaction"]
+    return ["the Milvus server has deleted it, and frees the bytes at its next compaction"] * is_server

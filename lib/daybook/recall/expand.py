@@ -93,8 +93,7 @@ def _from_team(index: Index, name: str) -> dict[str, Any] | None:
         raise UsageError("milvus.team is set but milvus.uri is not. Set it to the team's server")
     from daybook.index import embedders, milvus
 
-    with milvus.connect(index, embedders.load(index.store.config).identity) as shadow:
-        parts = shadow.entry(name)
+    parts = milvus.using(index, embedders.load(index.store.config).identity, 0, lambda shadow: shadow.entry(name))
     if not parts:
         return None
     first = parts[0]

@@ -32,11 +32,13 @@ class Semantic:
 
     def _ask_milvus(self, query: Query, mode: str) -> None:
         from daybook.index import milvus
+        from daybook.index.shadow import Found, Shadow
 
-        words = [] if mode == "dense" else list(query.idf)
-        with milvus.connect(self.index, self.embedder.identity, len(self.vector)) as shadow:
+        def ask(shadow: Shadow) -> Found:
             shadow.sync(self.index.store.config["index.budget"] * 5)
-            self._from_milvus, theirs = shadow.candidates(self.vector, words, self.filters, self.pool)
+            return shadow.candidates(self.vector, [] if mode == "dense" else list(query.idf), self.filters, self.pool)
+
+        self._from_milvus, theirs = milvus.using(self.index, self.embedder.identity, len(self.vector), ask)
         found = [document for document, _ in theirs]
         for n, ((document, rows), text) in enumerate(zip(theirs, documents.keywords(found), strict=True), 1):
             self.elsewhere[-n] = document

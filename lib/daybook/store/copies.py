@@ -51,7 +51,11 @@ def replace(store: Store, file: str, entry_id: str, line: str = "") -> None:
     """Swap one turn's line for another, or for nothing."""
     old, start = _lines(store, file), f'{{"id": "{entry_id}"'.encode()
     place = next((n for n, row in enumerate(old) if row.startswith(start)), len(old))
-    new = [*old[:place], *[line.encode()] * bool(line), *(row for row in old[place:] if not row.startswith(start))]
+    new = [
+        *old[:place],
+        *[line.encode(errors="replace")] * bool(line),
+        *(row for row in old[place:] if not row.startswith(start)),
+    ]
     if not new:
         store.remove(file)
     elif new != old:

@@ -149,7 +149,7 @@ def append_lines(path: Path, lines: list[str]) -> None:
     with open(open_private(path, os.O_RDWR | os.O_APPEND), "rb+") as file:
         file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
         start = "" if file.read(1) in (b"", b"\n") else "\n"
-        file.write((start + "".join(f"{line}\n" for line in lines)).encode())
+        file.write((start + "".join(f"{line}\n" for line in lines)).encode(errors="replace"))
 
 
 def _try_lock(descriptor: int) -> bool:

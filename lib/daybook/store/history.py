@@ -15,7 +15,6 @@ _SETTINGS = {
     "core.fsmonitor": "false",
     "core.autocrlf": "false",
     "core.excludesFile": os.devnull,
-    "core.sharedRepository": "0600",
     "commit.gpgSign": "false",
     "gc.auto": "0",
     "maintenance.auto": "false",
@@ -52,7 +51,9 @@ class History:
         options = [word for key, value in _SETTINGS.items() for word in ("-c", f"{key}={value}")]
         runner = git.Git(self.folder)
         try:
-            return str(runner.execute(["git", *options, *arguments], env=env, strip_newline_in_stdout=False))
+            return str(
+                runner.execute(["git", *options, *arguments], env=env, umask=0o077, strip_newline_in_stdout=False)
+            )
         except git.GitCommandError as error:
             raise DaybookError(f"git failed in {self.folder}: {limits.one_line(error.stderr, 300)}") from None
 

@@ -14,7 +14,7 @@ _SKIPPED = ("index", "skill-candidates", "notes-history", ".git")
 
 def inodes(folder: Path | str, skipped: tuple[str, ...] = _SKIPPED) -> dict[str, int]:
     """Each file below the folder. A directory listing gives these numbers, so no file is touched."""
-    found = {}
+    found: dict[str, int] = {}
     for child in list(os.scandir(folder)) if os.path.isdir(folder) else []:
         if child.is_dir(follow_symlinks=False):
             below = {} if child.name in skipped else inodes(child.path, ())

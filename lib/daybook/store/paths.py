@@ -38,6 +38,11 @@ def command() -> str:
     return shlex.quote(launcher().as_posix()) if launcher().exists() else "daybook"
 
 
+def native(path: str) -> str:
+    """A path from a host, which reads file names as UTF-8 whatever the locale says."""
+    return path if os.path.lexists(path) else os.fsdecode(path.encode(errors="replace"))
+
+
 def portable(path: str, *roots: Path | str) -> str:
     """Spell a path relative to the first root that holds it, else from `~`, with forward slashes."""
     path = path.replace("\\", "/")

@@ -102,7 +102,11 @@ def _drop_private(text: str) -> str:
 
 def plain(text: str) -> str:
     """Text that any file or terminal can take: `\\n` line ends, no escape codes, no lone surrogates."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
+    try:  # in an ASCII locale, Python gives the bytes of an argument as surrogates
+        data = text.encode(errors="surrogateescape")
+    except UnicodeError:
+        data = text.encode(errors="replace")
+    text = data.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
     return re.sub(r"\x1b\[[0-9;?]{0,32}[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]", "", text)
 
 
