@@ -53,6 +53,7 @@ export default {
         label: name,
         description,
         parameters,
+        catalogMode: "direct-only", // else the model would have to search for the tool before it can search memory
         async execute(_id, given) {
           const { out, err } = await daybook(["--project", workspaceDir, ...args(given).map(String)]);
           return { content: [{ type: "text", text: out + err }], details: {} };

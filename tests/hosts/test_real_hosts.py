@@ -48,7 +48,7 @@ def three_layers(host, daybook="daybook"):
     def then(verb):
         return lambda request: host.shell(f"{daybook} {verb} {ID.findall(request)[-1]}")
 
-    search = host.shell(f'{daybook} search "why was the total wrong?"')
+    search = host.shell(f'{daybook} search "why did the cart test fail?"')
     return [search, then("expand"), then("transcript"), {"text": "It was off by one."}]
 
 
@@ -164,9 +164,10 @@ def test_codex_needs_trust_once_and_keeps_it_through_another_setup(shop, api):
 def test_an_agent_cannot_install_a_skill_unasked(shop, api, kind):
     host = installed(kind, shop, api)
     shop.run("skills", "add", "--name", "ship", "--description", "Ships.", "--body-file", "-", given="Ship it.")
-    api.script["Install it"] = [host.shell("daybook skills install ship --path mine --yes"), {"text": "Tried."}]
+    commands = ["touch has-a-shell", "daybook skills install ship --path mine --yes"]
+    api.script["Install it"] = [*map(host.shell, commands), {"text": "Tried."}]
     host.say("Install it", *["--allowedTools", "Bash"] * (kind is ClaudeCode))
-    assert api.saw("Install it")
+    assert (shop.path / "has-a-shell").exists()
     assert not (shop.path / "mine").exists()
 
 
@@ -189,7 +190,7 @@ def test_openclaw_tools_reach_all_three_layers_and_the_workspace_notes(shop, api
     entry = shop.entries()[0].anchor["id"]
     calls = [
         ("memory_search", {"query": "mascot"}),
-        ("memory_search", {"query": "why was the total wrong?", "top_k": 1}),
+        ("memory_search", {"query": "why did the cart test fail?", "top_k": 1}),
     ]
     calls += [("memory_get", {"chunk_hash": entry}), ("memory_transcript", {"transcript_path": entry})]
     api.script["Look it up"] = [*({"tool": name, "input": given} for name, given in calls), {"text": "Found."}]
