@@ -60,7 +60,9 @@ def main(argv: list[str]) -> None:
         cli.show(arguments, value, value if isinstance(value, str) else json.dumps(value))
     else:
         lines = [
-            f"{key} = {json.dumps(values[key])}" + f"  # {origins[key]}" * (origins[key] != "default") for key in values
+            f"{key} = {json.dumps(values[key], ensure_ascii=False)}"
+            + f"  # {origins[key]}" * (origins[key] != "default")
+            for key in values
         ]
         cli.show(arguments, values, "\n".join(lines))
 

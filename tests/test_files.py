@@ -31,7 +31,7 @@ def test_a_journal_gives_the_same_hit_and_takes_another_entry(project, saved):
 
 
 def test_a_transcript_gives_the_same_entry(project, saved):
-    path = project.chat().ask("Zoë's café?").say("Open.").path
+    path = project.chat().row("attachment", "long " * 200).ask("Zoë's café?").say("Open.").path
     path.write_bytes(saved(path.read_text().replace("\\u00eb", "ë").replace("\\u00e9", "é")))
     project.run("import", path)
     assert project.bodies() == ["- User: Zoë's café?\n- Agent: Open."]
@@ -41,6 +41,11 @@ def test_a_config_is_read_and_changed(project, home, saved):
     Project(home).write(".config/daybook/config.toml", saved('# mine\nauthor = "Zoë"\n'))
     project.run("config", "set", "recall.auto", "false")
     assert project.json("config", "list").items() >= {"author": "Zoë", "recall.auto": False}.items()
+
+
+def test_a_stray_nul_does_not_hide_a_journal(project):
+    project.write(".memsearch/memory/2026-03-20.md", JOURNAL + "\0")
+    assert project.memory.search("cafe", mode="keyword")[0].content == "- Zoë fixed the café's menu."
 
 
 def test_an_undecodable_journal_is_named_and_never_appended_to(project):

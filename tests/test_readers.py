@@ -148,5 +148,8 @@ def test_import_takes_this_projects_own_or_with_all_each_into_its_own(project, h
 def test_import_names_what_it_cannot_read_and_goes_on(project):
     good = project.chat().ask("Hi").say("Hello.").path
     assert "does not exist" in project.run("import", "nope.jsonl", code=2).stderr
-    assert "is not a transcript" in project.run("import", "src/cart.py", good, code=1).stderr
+    good.write_text(good.read_text() + '{"type": "user",}\n')
+    done = project.run("import", "src/cart.py", good, code=1)
+    assert "cart.py is not a transcript" in done.stderr
+    assert "1 rows of" in done.stderr
     assert len(project.entries()) == 1

@@ -6,6 +6,7 @@ from pathlib import Path
 from daybook import hosts
 from daybook.capture.session import save_all
 from daybook.errors import DaybookError, UsageError, explain
+from daybook.hosts import rows
 from daybook.hosts.turn import Conversation
 from daybook.store.project import Store
 
@@ -64,6 +65,8 @@ def run(store: Store, given: list[Path], everything: bool = False, progress: Pro
         except (OSError, DaybookError, ImportError) as error:
             report.failed.append(f"{conversation.path}: {explain(error)}")
         else:
+            if count := rows.broken(Path(conversation.path)):
+                report.skipped.append(f"{count} rows of {conversation.path}, which are not valid JSON")
             report.conversations += 1
             report.added += added
             report.projects[str(target.project)] = report.projects.get(str(target.project), 0) + added

@@ -85,14 +85,14 @@ def shell_text(command: object) -> str:
 
 def _open(path: Path) -> IO[bytes]:
     with path.open("rb") as file:
-        head = file.read(512)
-    if files.sniff(head).startswith("utf-8") and (b"\n" in head or b"}\r{" not in head):
+        head = file.read(512) + file.readline(1 << 20)
+    if files.sniff(head).startswith("utf-8") and b"}\r{" not in head:
         return path.open("rb")
     return io.BytesIO(files.read(path, 8 * limits.ROW_BYTES).text.encode())  # saved again by an editor
 
 
 def jsonl(path: Path | str, cursor: int = 0, wanted: tuple[bytes, ...] = ()) -> Iterator[tuple[int, Row]]:
-    """Each row with its offset. Rows that hold none of `wanted` are not parsed, and broken ones are skipped."""
+    """Each row with its offset. Rows that hold none of `wanted` are skipped unparsed."""
     if not Path(path).is_file():
         return
     with _open(Path(path)) as file:
@@ -107,13 +107,17 @@ def jsonl(path: Path | str, cursor: int = 0, wanted: tuple[bytes, ...] = ()) -> 
                     decoded = files.decode_line(line)
                 except UnicodeError:
                     decoded = line.decode(errors="replace")
-                if row := table(decoded.lstrip("\ufeff")):
-                    yield offset, row
+                if decoded := decoded.lstrip("\ufeff").strip():
+                    yield offset, table(decoded) or {"type": "broken"}
             offset = file.tell()
 
 
 def head(path: Path, count: int) -> list[Row]:
     return [row for _, row in islice(jsonl(path), count)] if ".jsonl" in path.name.lower() else []
+
+
+def broken(path: Path) -> int:
+    return sum(row.get("type") == "broken" for _, row in jsonl(path)) if ".jsonl" in path.name.lower() else 0
 
 
 def query(path: Path | str, sql: str, *values: object) -> Iterator[Any]:

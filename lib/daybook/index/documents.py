@@ -53,6 +53,7 @@ def _when(source: Source, entry: journal.Entry) -> str:
 
 def read(source: Source, size: int, forgotten: set[str]) -> Iterator[Document]:
     positions: dict[str, int] = {}
+    own_wing = source.wing
     for entry in journal.read(source.file):
         pieces = chunks.split(entry, size)
         name = chunks.identity(entry, size)
@@ -61,7 +62,7 @@ def read(source: Source, size: int, forgotten: set[str]) -> Iterator[Document]:
         # A remembered fact stands alone. Entries with no anchor belong with those under the same heading.
         thread = entry.anchor.get("session") or entry.anchor.get("id") or f"#{entry.section}"
         at, edited = _when(source, entry), edited_files(entry.body)
-        wing = source.wing or entry.anchor.get("wing", "")
+        wing = own_wing or entry.anchor.get("wing", "")
         for n in range(0, len(pieces), _CHUNKS):
             position = positions[thread] = positions.get(thread, -1) + 1
             fields = (source.name, name, entry.heading[:200], entry.anchor, at, thread, position, wing, edited)

@@ -95,8 +95,9 @@ class Index:
         if self.catalog.path:
             try:
                 with files.lock(self.store.path("index/lock"), wait=0 if deadline else 1.5):
-                    self.sources = sources.discover(self.store)  # the last holder may have seen newer files
-                    self._read(self.changed(), deadline)
+                    if not self.sources.keys() >= set(names):  # a file that looks deleted may be newer than our list
+                        self.sources = sources.discover(self.store)
+                    self._read(sorted(set(names).intersection(self.changed())), deadline)
                 self.record()
                 return
             except (OSError, BusyError) as error:

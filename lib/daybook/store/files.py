@@ -72,8 +72,9 @@ def decode(data: bytes, name: str) -> Text:
             if not encoding.startswith("utf-8"):
                 raise
             text = "\n".join(map(decode_line, data.removeprefix(codecs.BOM_UTF8).split(b"\n")))
-        if "\0" in text:
+        if text.count("\0") > len(text) / 50:  # a few are left by exports and crashes
             raise UnicodeError
+        text = text.replace("\0", "")
     except UnicodeError:
         raise UnreadableError(f"{name} is binary or in an encoding that cannot be told. Save it as UTF-8") from None
     newline = "\r\n" if "\r\n" in text else "\n"

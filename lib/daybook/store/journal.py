@@ -12,6 +12,7 @@ INDENT = "    "
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
 _FENCE = re.compile(r"(`{3,})[^`]*$|(~{3,})")
 _ANCHOR = re.compile(r"<!--\s*((?:session|id):.*)-->\s*$")
+_PATH = re.compile(r" (transcript|rollout|db):(.*)")
 _ORIGIN = ("session", "turn", "transcript")
 
 
@@ -64,12 +65,12 @@ def replace(text: str, entry: Entry, new: str) -> str:
 
 def _fields(comment: str) -> dict[str, str]:
     # MemSearch writes its path last and unquoted, so that one value runs to the end.
-    path = re.search(r"\b(transcript|rollout|db):(.*)", comment)
+    path = _PATH.search(comment)
     words = comment[: path.start()] if path else comment
     fields = dict(word.split(":", 1) for word in words.split() if ":" in word)
     if path:
         fields["transcript"] = path[2].strip()
-    return {key: unquote(value) for key, value in fields.items()}
+    return {key: unquote(value) for key, value in fields.items()} if "%" in comment else fields
 
 
 def _front_matter_end(lines: list[str]) -> int:
