@@ -18,7 +18,9 @@ def main(argv: list[str]) -> None:
     text = " ".join(arguments.text)
     if text == "-":
         text = files.decode(sys.stdin.buffer.read(8 * limits.FACT), "the input").text
-    entry_id = Memory(arguments.project).remember(text, wing=arguments.wing, replaces=arguments.replaces)
+    memory = Memory(arguments.project)
+    entry_id = memory.remember(text, wing=arguments.wing, replaces=arguments.replaces)
+    cli.tell(memory.notices)
     if redact(text) != plain(text):
         cli.tell([f"part of it was redacted. `daybook expand {entry_id}` shows what was kept"])
     cli.show(arguments, {"id": entry_id}, f"Remembered as {entry_id}.")

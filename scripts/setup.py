@@ -48,6 +48,8 @@ def main(argv: list[str]) -> int:
     if not importlib.util.find_spec("fastembed") and installer.exists() and not os.environ.get("DAYBOOK_INSTALLING"):
         return subprocess.run(["sh", str(installer), *argv]).returncode  # a plugin or a checkout, with no packages yet
 
+    if arguments.milvus and "://" not in arguments.milvus and not importlib.util.find_spec("milvus_lite"):
+        raise DaybookError("Milvus Lite is not installed. Run `./install.sh --milvus`, or pip install the `lite` extra")
     store = Store(arguments.project)
     project = store.worktree if arguments.project else None
     reports, failed = wiring.wire(arguments.host, project)

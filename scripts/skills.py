@@ -90,9 +90,9 @@ def _run(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
     elif action == "revert":
         cli.show(arguments, candidates.revert(store, name, arguments.revision).summary(), f"Reverted {name}.")
     elif action == "reject":
-        cli.show(
-            arguments, candidates.reject(store, name).summary(), f"Rejected {name}. It will not be proposed again."
-        )
+        data = candidates.reject(store, name).summary()
+        notices += [f"{path} stays installed until you delete it" for path in data["installed_paths"]]
+        cli.show(arguments, data, f"Rejected {name}. It will not be proposed again.")
     else:
         from daybook.distil import install
 

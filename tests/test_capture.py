@@ -177,6 +177,25 @@ def test_every_hook_can_be_turned_off(project, how):
     assert len(project.entries()) == 1
 
 
+@pytest.mark.parametrize("off", [{"DAYBOOK_DISABLE": "1"}, {"DAYBOOK_ENABLED": "false"}])
+def test_a_turn_made_while_off_is_not_caught_up(project, home, off):
+    chat = project.chat().turn("One", "First.")
+    chat.ask("OFF-RECORD").stop("Sure.", env=off)
+    chat.ask("OFF-RECORD again").say("Interrupted.").fire("user_prompt", prompt="OFF-RECORD again", env=off)
+    project.chat().fire("session_start")
+    chat.fire("session_start", source="resume")
+    chat.turn("Four", "Fourth.")
+    assert len(project.entries()) == 2
+    assert not holding("OFF-RECORD", project.path, home / ".local")
+
+
+def test_private_text_is_removed_where_the_agent_repeats_it(project):
+    chat = project.chat().ask("Log in with <private>the word is Tr0ub4dor.</private> as <private>marge</private>")
+    chat.bash("./login marge Tr0ub4dor", "hello marge").stop("Logged in as marge, with the word.")
+    assert not holding("Tr0ub4dor", project.path) + holding("marge", project.path)
+    assert "- Agent: Logged in as [private], with the word." in project.bodies()[0]
+
+
 @pytest.mark.parametrize("name", HOOKS)
 def test_a_hook_exits_0_with_valid_output_whatever_it_meets(project, name):
     chat = project.chat().turn("Hi", "Hello.").ask("More").say("Sure.")

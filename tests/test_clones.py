@@ -53,6 +53,17 @@ def test_a_cloned_store_is_searched_but_not_injected_until_trusted(project, home
     assert "heron" in clone.chat().recall("what is the launch code?")
 
 
+def test_its_config_cannot_turn_on_what_the_user_turned_off(project, home):
+    project.write(".memsearch/config.toml", "enabled = true")
+    clone = cloned(project, home)
+    clone.run("config", "set", "enabled", "false", "--scope", "user")
+    clone.chat().turn("Hi", "Hello.")
+    assert clone.entries() == []
+    clone.run("config", "set", "enabled", "true")
+    clone.chat().turn("Hi", "Hello.")
+    assert len(clone.entries()) == 1
+
+
 def test_notes_outside_the_store_that_came_with_a_clone_are_not_injected(project, home):
     project.write("MEMORY.md", SECRET)
     clone = cloned(project, home)

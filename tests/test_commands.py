@@ -43,4 +43,21 @@ def test_each_source_of_settings_overrides_the_one_before(project):
         project.run("config", "set", key, value, "--scope", scope)
         assert project.json("config", "get", key) == value
     assert project.json("config", "get", key, DAYBOOK_SKILLS_MIN_CONVERSATIONS="9") == 9
-    assert "overrides it here" in project.run("config", "set", key, 2).stderr
+    assert "overrides it here" in project.run("config", "set", key, 2, "--scope", "user").stderr
+    project.run("config", "unset", key)
+    assert project.json("config", "get", key) == 5
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "problem"),
+    [
+        ("DAYBOOK_DISABLE", "1", "Unset DAYBOOK_DISABLE"),
+        ("DAYBOOK_SUMMARY_ENABLED", "true", "Set llm.provider"),
+        ("DAYBOOK_LLM_PROVIDER", "codex", "`codex` is not on PATH"),
+        ("DAYBOOK_MILVUS_TEAM", "acme", "Set milvus.uri"),
+        ("DAYBOOK_SOURCES", "src", "matches no file"),
+    ],
+)
+def test_status_names_a_setting_that_cannot_work(project, variable, value, problem):
+    assert problem not in project.run("status").stdout
+    assert problem in project.run("status", **{variable: value}).stdout

@@ -76,6 +76,12 @@ def test_the_wake_up_leads_with_notes_then_recent_work_then_how_to_recall(projec
     assert text.strip() in project.chat().context("session_start")
 
 
+def test_the_wake_up_names_the_work_when_the_last_turn_does_not(project):
+    project.chat().turn("Why is the export slow?", "It ran **one query** for each row. " * 4).turn("thanks", "Welcome.")
+    assert "Why is the export slow? → It ran one query for each row." in project.memory.wake_up()
+    assert "\n  Last: thanks → Welcome.\n" in project.memory.wake_up()
+
+
 def test_notes_over_the_budget_keep_their_last_line_and_say_what_is_left_out(project, past):
     lines = [f"- Convention {n} says something." for n in range(500)]
     project.write(".memsearch/PROJECT.md", "\n".join([*lines, "- Correction: the port is 7412."]))

@@ -54,6 +54,16 @@ def test_a_line_edited_by_hand_is_not_removed(project, line):
     assert "Fabric on the old hosts." in note(project)
 
 
+def test_a_correction_is_proposed_for_a_note_that_cites_the_old_entry(project, line):
+    propose(project, line)
+    project.run("notes", "accept", "--yes")
+    assert "PROJECT.md cites" in project.run("remember", "Deploys use Nomad.", "--replaces", line[-13:-1]).stderr
+    assert "Ansible" in note(project)
+    project.run("notes", "accept", "--yes")
+    assert note(project).startswith("# Project\n\n- Deploys use Nomad. [")
+    assert "Ansible" not in note(project)
+
+
 def test_a_rejected_line_is_not_proposed_again(project):
     project.run("remember", "Prices are in cents.")
     assert "+- Prices are in cents. [" in project.run("notes", "propose").stdout

@@ -70,6 +70,7 @@ def test_a_question_about_a_time_alone_gives_its_sessions(memory, project):
     project.day("2026-03-24", "What we did last week was fine.")
     hits = memory.search("what did we do last week", now=NOW)
     assert [(hit.date[-2:], hit.match) for hit in hits] == [("19", "strong"), ("17", "strong"), ("17", "strong")]
+    assert memory.search("where did we leave off?", now="2026-12-01")[0].date == "2026-03-24"
     assert memory.search("what happened yesterday?", now="2026-02-02") == []
 
 

@@ -51,6 +51,15 @@ def test_it_must_have_succeeded_in_enough_conversations(project):
     assert len(project.json("skills", "mine", "--min-conversations", 2)) == 1
 
 
+def test_a_rarer_variant_does_not_displace_a_candidate(project, released):
+    (found,) = project.json("skills", "mine")
+    project.chat().turn(
+        "Release", "Done.", "./scripts/bump.sh 4.0.0", "npm run build", "npm publish", "./tweet", "./nap"
+    )
+    project.run("skills", "mine", "--min-conversations", 1)
+    assert project.json("skills", "status", found["name"])["commands"] == STEPS
+
+
 def test_a_rejected_candidate_is_not_proposed_again(project, released):
     project.run("skills", "reject", project.json("skills", "mine")[0]["name"])
     release(project, "3.0.0")

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from daybook import background, hosts
 from daybook.errors import BusyError
 from daybook.hosts.turn import Event
-from daybook.store import failures, files, paths
+from daybook.store import config, failures, files, paths
 from daybook.store.project import Store
 
 _EVENTS = {
@@ -94,6 +94,10 @@ def _handle(name: str, host: str, payload: dict[str, object], from_plugin: bool)
     with _logged(store, "capture"):
         store.restore()
     if not store.config["enabled"]:
+        from daybook.capture.session import Session
+
+        if name in ("user_prompt", "stop"):
+            Session(store, event.conversation).pass_over(event)
         return {}
     with _logged(store, "capture"):
         if store.workspace and name == "session_start" and Store(store.project).project != store.project:
@@ -120,8 +124,7 @@ def _also_in_settings(host: str, store: Store) -> bool:
 
 
 def run(name: str, argv: list[str]) -> None:
-    # DAYBOOK_CHILD marks a model that we started ourselves.
-    if os.environ.get("DAYBOOK_DISABLE", "").lower() not in ("", "0", "false", "no") or os.environ.get("DAYBOOK_CHILD"):
+    if os.environ.get("DAYBOOK_CHILD"):  # a model that we started ourselves
         return
     words = " ".join(argv).replace("=", " ").split()  # not argparse, whose exit code 2 would block the prompt
     from_plugin = "--plugin" in words
@@ -132,7 +135,7 @@ def run(name: str, argv: list[str]) -> None:
         if name == "approve":
             from daybook.hosts import approval
 
-            result = approval.decide(payload) if host == "claude-code" else {}
+            result = approval.decide(payload) if host == "claude-code" and not config.disabled() else {}
         else:
             answer = _handle(name, host, payload, from_plugin) if name in _EVENTS else {}
             result = {"systemMessage": answer["notice"]} if answer.get("notice") else {}

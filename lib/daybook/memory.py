@@ -83,7 +83,7 @@ class Memory:
         if not query.strip():
             raise UsageError("the query is empty. Give a question or a few words")
         if top_k < 1:
-            raise UsageError(f"top_k must be at least 1, not {top_k}")
+            raise UsageError(f"the number of hits must be at least 1, not {top_k}")
         if mode not in ("hybrid", "keyword", "dense"):
             raise UsageError(f"mode must be one of hybrid, keyword, dense, not {mode!r}")
         path = paths.portable(str(file or ""), store.worktree, store.project).removeprefix("./").strip("/")
@@ -151,7 +151,13 @@ class Memory:
 
         self.notices = []
         old = self.expand(replaces)["id"] if replaces else ""
-        return writer.remember(self._store, text, wing=wing or self._store.config["wing"], replaces=old)
+        new = writer.remember(self._store, text, wing=wing or self._store.config["wing"], replaces=old)
+        if old:
+            from daybook.notes import proposals
+
+            for note in proposals.correct(self._store, old, new, text):
+                self.notices.append(f"{note} cites the old entry, so a correction waits in `daybook notes diff`")
+        return new
 
     def forget(self, id: str) -> list[str]:
         """Remove an entry from all that daybook keeps, without asking. Returns where traces remain."""

@@ -1,6 +1,9 @@
 """`status` and `list`: how things stand, with the fix for each problem. They change nothing."""
 
+import glob
 import importlib.util
+import os
+import shutil
 import sqlite3
 from contextlib import closing
 from typing import Any
@@ -12,6 +15,7 @@ from daybook.index.catalog import Catalog
 from daybook.install import plans, wiring
 from daybook.recall import wakeup
 from daybook.store import failures, files, journal, paths, sources
+from daybook.store.config import disabled
 from daybook.store.project import Store
 from daybook.store.redact import redact
 
@@ -81,6 +85,8 @@ def _hosts(store: Store, problems: list[str]) -> dict[str, str]:
         and "[hooks.state" not in files.read(hosts.get("codex").home() / "config.toml").text
     ):
         problems.append(plans.CODEX_TRUST)
+    if set(found.values()) == {"not found"}:
+        problems.append("no host was found, so nothing is captured. Install one, then run `daybook setup`")
     return found
 
 
@@ -116,14 +122,31 @@ def _last_capture(store: Store) -> str:
     return ""
 
 
+def _settings(store: Store) -> list[str]:
+    """Settings that are valid, and cannot do what they were set for."""
+    config = store.config
+    program = plans.PROGRAMS.get(config["llm.provider"])
+    fix = "Unset DAYBOOK_DISABLE" if disabled() else "`daybook config set enabled true` turns it on"
+    checks = {
+        f"daybook is turned off here. {fix}": not config["enabled"],
+        "summary.enabled needs a model. Set llm.provider": config["summary.enabled"] and not llm.configured(config),
+        f"`{program}` is not on PATH. Install it, or change llm.provider": program and not shutil.which(program),
+        "milvus.team needs a server. Set milvus.uri": config["milvus.team"] and "://" not in config["milvus.uri"],
+    }
+    for pattern in config["sources"]:
+        found = glob.iglob(os.path.expanduser(pattern), root_dir=store.project, recursive=True)
+        empty = not any((store.project / name).is_file() for name in found)
+        checks[f"sources: {pattern!r} matches no file. Write it like docs/**/*.md"] = empty
+    return [problem for problem, holds in checks.items() if holds]
+
+
 def report(store: Store) -> dict[str, Any]:
     config = store.config
     problems = failures.report(store, told=True)
     index = _index(store, problems)
     states = [item["status"] for item in index.pop("listing")]
     problems += config.problems + [f"not indexed: {error}" for error in index["failed"].values()]
-    if not config["enabled"]:
-        problems.append("daybook is turned off here. `daybook config set enabled true` turns it on")
+    problems += _settings(store)
     if not index.pop("english") and config["embedding.provider"] == "local" and not config["embedding.model"]:
         problems.append(
             "the journals are mostly not English, and the default model knows only English. "

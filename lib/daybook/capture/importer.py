@@ -8,7 +8,7 @@ from daybook.capture.session import save_all
 from daybook.errors import DaybookError, UsageError, explain
 from daybook.hosts import rows
 from daybook.hosts.turn import Conversation
-from daybook.store.project import Store
+from daybook.store.project import NAME, Store
 
 Progress = Callable[[int, int], object]  # conversations just done, of how many in all
 
@@ -27,9 +27,9 @@ def _files(given: list[Path]) -> Iterator[tuple[Path, bool]]:
     for path in given:
         if path.is_dir():
             patterns = ("*.jsonl", "*.jsonl.*", "*.db", "*.sqlite", "ses_*.json")
-            yield from (
-                (found, False) for pattern in patterns for found in sorted(path.rglob(pattern)) if found.is_file()
-            )
+            for found in (found for pattern in patterns for found in sorted(path.rglob(pattern))):
+                if found.is_file() and not {".git", NAME} & set(found.relative_to(path).parts):
+                    yield found, False
         elif path.is_file():
             yield path, True
         else:
@@ -49,7 +49,7 @@ def run(store: Store, given: list[Path], everything: bool = False, progress: Pro
             report.failed.append(explain(error))
             continue
         if conversations is None and given and path.stat().st_size:
-            message = f"{path} is not a transcript of {', '.join(hosts.NAMES)}"
+            message = f"{path}{'' if named else ', which'} is not a transcript of {', '.join(hosts.NAMES)}"
             (report.failed if named else report.skipped).append(message)
         found += conversations or []
 

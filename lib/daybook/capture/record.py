@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +11,7 @@ from daybook.hosts import rows
 from daybook.hosts.turn import Conversation, Step, Turn
 from daybook.store import journal, limits, paths
 from daybook.store.project import Store
-from daybook.store.redact import redact
+from daybook.store.redact import PRIVATE, private_parts, redact
 
 Record = dict[str, Any]  # one line of a transcript copy; docs/store.md lists its fields
 _COMMANDS = 6
@@ -25,7 +26,9 @@ def asks_recall(prompt: str) -> bool:
     return prompt.startswith(("/", "$")) and bool(re.match(r"(?:/skill |[/$](?:[\w-]+:)?)memory[-_]recall\b", prompt))
 
 
-def clean(text: str, limit: int) -> str:
+def clean(text: str, limit: int, private: Iterable[str] = ()) -> str:
+    for part in private:
+        text = text.replace(part, PRIVATE)
     return limits.cut(redact(rows.without(text, rows.OUR_TAG)).strip(), limit)
 
 
@@ -69,14 +72,15 @@ def build(store: Store, conversation: Conversation, turn: Turn) -> Record | None
     """None for a turn with nothing of its own to remember."""
     steps = [step for step in turn.steps if step.kind not in ("run", "tool") or not shell.is_recall(step.text)]
     roots = (store.worktree, store.project, conversation.cwd)
+    private = private_parts(turn.prompt)
     kept: list[Record] = []
     for step in steps:
         if step.kind != "pause":
             text = paths.portable(step.text, *roots) if step.kind == "edit" else step.text
             # Files that were read are in the repository already, and are the likeliest place for a secret.
             skip = not step.failed and (step.kind == "edit" or text.lower().startswith("read "))
-            output = "" if skip else clean(step.output, limits.COPY_OUTPUT)
-            text = clean(text, limits.COPY_MESSAGE if step.kind == "say" else 4 * limits.COPY_OUTPUT)
+            output = "" if skip else clean(step.output, limits.COPY_OUTPUT, private)
+            text = clean(text, limits.COPY_MESSAGE if step.kind == "say" else 4 * limits.COPY_OUTPUT, private)
             if text:
                 kept.append({"kind": step.kind, "text": text, "output": output, "failed": step.failed})
 
@@ -96,7 +100,7 @@ def build(store: Store, conversation: Conversation, turn: Turn) -> Record | None
         "branch": redact(turn.branch),
         "commit": turn.commit,
         "prompt": prompt,
-        "reply": clean(_reply(steps), limits.COPY_MESSAGE),
+        "reply": clean(_reply(steps), limits.COPY_MESSAGE, private),
         "edited": edited,
         "steps": _fit(kept),
         # For the journal and the ledger only. The size grows as more of the turn becomes known.
@@ -126,8 +130,9 @@ def _commands(steps: list[Record]) -> list[str]:
 def _progress(record: Record) -> list[str]:
     """What the agent said while it worked. In a long turn that names findings which the last reply leaves out."""
     said = [step["text"] for step in record["steps"] if step["kind"] == "say" and step["text"] not in record["reply"]]
-    remarks = [limits.one_line(text, 140) for text in dict.fromkeys(said)]
-    return [journal.item("Progress", limits.cut(" ".join(remarks), limits.PROGRESS))] * (len(remarks) > 1)
+    remarks = " ".join(limits.one_line(text, 140) for text in dict.fromkeys(said))
+    # A few words, such as "I'll run the test first.", only announce a step.
+    return [journal.item("Progress", limits.cut(remarks, limits.PROGRESS))] * (len(remarks) > 40)
 
 
 def to_entry(record: Record, anchor: dict[str, str]) -> str:

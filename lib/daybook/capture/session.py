@@ -74,17 +74,32 @@ class Session:
         self.state["prompt"] = records.clean(event.prompt, limits.COPY_MESSAGE) if event.key else ""
         return self.capture(event) if unread else []
 
+    def pass_over(self, event: Event) -> None:
+        """daybook is turned off. Only the turns' ids are noted, so that no later hook catches up on them."""
+        keys = [event.key] * bool(event.key)
+        for turn in self._turns(event, stopped=True):
+            keys.append(turn.key)
+            self.state["cursor"] = turn.cursor
+        self.state |= {"off": sorted({*self.state.get("off", []), *self._ids(keys)}), "prompt": "", "settled": True}
+        self.save()
+
+    def _ids(self, keys: Iterable[str]) -> list[str]:
+        return [records.entry_id(self.conversation.host, key) for key in keys]
+
+    def _turns(self, event: Event, stopped: bool) -> Iterable[Turn]:
+        if event.turns is not None:
+            return event.turns if stopped else []
+        return hosts.get(self.conversation.host).turns(self.conversation, self.state["cursor"])
+
     def capture(self, event: Event, *, stopped: bool = False, ended: bool = False) -> list[Record]:
         """Journal what is new. The last turn is read again next time, since it may still grow."""
-        if event.turns is not None:
-            turns: Iterable[Turn] = event.turns if stopped else []
-        else:
-            turns = hosts.get(self.conversation.host).turns(self.conversation, self.state["cursor"])
         read: list[tuple[str, int]] = []  # each turn's key and cursor
-        new = save_all(self.store, self.conversation, self._complete(turns, event, stopped, ended, read))
+        off = set(self.state.get("off", [])) - set(self._ids([event.key] * stopped))
+        turns = self._complete(self._turns(event, stopped), event, stopped, ended, read)
+        new = save_all(self.store, self.conversation, (t for t in turns if off.isdisjoint(self._ids(t.aliases))))
         # Only after the write: turns that could not be saved must be read again.
         self.state["cursor"] = read[-1][1] if read else self.state["cursor"]
-        ids = [records.entry_id(self.conversation.host, key) for key, _ in read]
+        ids = self._ids(key for key, _ in read)
         unseen = [name for name in ids if name != self.state.get("last")]  # a compaction may have let that one go
         self.state["held"] = list(dict.fromkeys([*self.held, *unseen]))[-_HELD:]
         self.state["last"] = ids[-1] if ids else self.state.get("last")

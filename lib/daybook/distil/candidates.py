@@ -172,7 +172,9 @@ def add(store: Store, name: str, description: str, body: str, notices: list[str]
         body = (
             f"{body.rstrip()}\n\n## Unverified\n\nNo captured conversation shows these commands succeeding:\n\n{listed}"
         )
-        notices.append(f"{len(unseen)} of its commands are in no transcript, and are marked unverified")
+        notices.append(
+            f"marked as unverified, because no transcript shows it: {limits.one_line('; '.join(unseen), 200)}"
+        )
     old = find(store, name)
     meta = {"description": " ".join(redact(description).split()), "sources": entries, "reason": "added on request"}
     meta |= {"status": "candidate"} if old and old.state == "rejected" else {}

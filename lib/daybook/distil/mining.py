@@ -44,10 +44,9 @@ def _wording(store: Store, commands: list[str], prompts: list[str], notices: lis
 
 def _text(name: str, workflow: Workflow, wording: dict[str, str]) -> tuple[str, str]:
     commands, parameters = workflows.template(workflow)
-    steps = ", ".join(workflow.steps[:-1]) + f" and {workflow.steps[-1]}"
-    description = (
-        wording.get("description") or f"This project's routine of {steps}. Use when a task calls for these together."
-    )
+    *first, last = (step.replace(":post", " (sending)") for step in workflow.steps)
+    plain = f"Runs {', '.join(first)} and {last}, as this project does. Use when about to run any of these."
+    description = wording.get("description") or plain
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", " ".join(commands)))])
     lines = [f"# {name}", "", wording.get("purpose") or "Run these in order, and stop at the first that fails."]
     lines += ["", f"{fence}sh", *commands, fence]
@@ -79,6 +78,8 @@ def mine(store: Store, notices: list[str], least: int | None = None) -> list[Can
         if any(item.state == "rejected" or item.name in (done.name for done in changed) for item in related):
             continue
         old = max(related, key=lambda item: item.meta["steps"] == list(workflow.steps), default=None)
+        if old and old.meta["steps"] != list(workflow.steps) and len(workflow.runs) < old.meta.get("occurrences", 0):
+            continue  # a rarer variant does not displace it
         entries = list(dict.fromkeys(run.entry for runs in workflow.runs.values() for run in runs))
         commands = workflows.template(workflow)[0]
         meta: dict[str, object] = {"occurrences": len(workflow.runs), "sources": entries}

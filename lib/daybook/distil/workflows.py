@@ -205,7 +205,11 @@ def _pieces(word: str) -> list[str]:
 def _shape(words: tuple[str, ...]) -> tuple[object, ...]:
     """Runs of one shape differ only in their arguments' values."""
     return tuple(
-        (pieces[0] if pieces[0][0] == "-" or pieces[0][-1] == "=" else "", len(pieces))
+        (
+            pieces[0] if pieces[0][0] == "-" or pieces[0][-1] == "=" else "",
+            *(p.rstrip("/").isdecimal() for p in pieces[2:]),
+            len(pieces),
+        )
         for pieces in map(_pieces, words)
     )
 

@@ -49,7 +49,7 @@ def conversations(path: Path) -> list[Conversation] | None:
 def _prompt(text: str) -> str:
     for tag in _WRAPPERS:
         text = rows.without(text, tag)
-    text = text.strip()
+    text = text.partition("\nIf you need specific details from before exiting plan mode")[0].strip()
     if text.startswith("<command-") and (name := re.search(r"<command-name>([^<]*)", text)):
         arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
         return f"{name[1]} {arguments}".strip()

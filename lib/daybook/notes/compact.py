@@ -37,6 +37,7 @@ def compact(store: Store, where: Filter, notices: list[str]) -> tuple[str, str]:
             raise llm.LlmError("no line of the model's summary rests on the entries that it cites. Nothing was saved")
         notices += [f"{len(answer) - len(lines)} unsupported lines were left out"] * (len(lines) < len(answer))
     else:
+        notices.append("no model is configured (llm.provider), so this lists each conversation's fullest turn")
         lines = _digest(list(items.values()))
     days = sorted(item.at[:10] for item in items.values())
     text = "\n".join([f"Summary of {days[0]} to {days[-1]}, from {len(items)} entries:", *lines])

@@ -103,6 +103,16 @@ def propose_lines(store: Store, note: str, add: list[str], remove: list[str]) ->
         raise UsageError("; ".join(faults))
 
 
+def correct(store: Store, old_id: str, new_id: str, text: str) -> list[str]:
+    """Propose a correction to each note that cites a replaced entry. Returns those notes."""
+    cited = {note: [line for line in files.read(store.path(note)).text.split("\n") if old_id in line] for note in NOTES}
+    with store.writing():
+        withdraw(store, old_id)
+    for note in filter(cited.get, NOTES):
+        _submit(store, note, [f"{limits.one_line(text, 400)} [{new_id}]"], cited[note])
+    return [note for note in NOTES if cited[note]]
+
+
 def propose(store: Store, notices: list[str]) -> None:
     """From the journals: by the configured model, or without one from the remembered facts."""
     items = material.load(store, Filter())

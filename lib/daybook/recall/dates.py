@@ -165,6 +165,13 @@ def find(query: str, today: date) -> tuple[Period | None, str]:
     return None, query
 
 
+def without_lately(query: str) -> str:
+    """The query without words that ask for the latest and name no period."""
+    for words in ("recently", "lately", "last time", "last session", "leave off", "left off", "最近", "上次"):
+        query = query.replace(words, " ")
+    return query
+
+
 def _is_month(word: str) -> bool:
     return any(name.startswith(word) for name in _MONTHS)
 

@@ -7,9 +7,14 @@ from daybook.index.chunks import spans
 from daybook.store import limits
 
 
+def _flat(text: str) -> str:
+    """One line, without the marks that only lay markdown out."""
+    return " ".join(re.sub(r"(?m)^(?:- |#+ |\|[-| :]+$|```\w*|---$)|\*\*", "", text).split())
+
+
 def excerpt(text: str, query: str, size: int) -> str:
     """The opening of the text, then its passage with most of the query's words if that comes later."""
-    text = " ".join(re.sub(r"(?m)^- |^#+ |\*\*|^\|[-| :]+$|^```\w*", "", text).split())
+    text = _flat(text)
     if len(text) <= size:
         return text
     pieces = [text[start:end] for start, end in spans(text, size // 3)]
@@ -27,5 +32,5 @@ def excerpt(text: str, query: str, size: int) -> str:
 def gist(body: str) -> str:
     """What was asked and how the answer began."""
     prompt, _, rest = body.removeprefix("- User: ").removeprefix("- ").partition("\n- Agent: ")
-    reply = re.split(r"\n- (?:Edited|Ran|Failed|Progress|Summary): ", rest)[0]
+    prompt, reply = _flat(prompt), _flat(re.split(r"\n- (?:Edited|Ran|Failed|Progress|Summary): ", rest)[0])
     return f"{limits.one_line(prompt, 90)} → {limits.one_line(reply, 170)}" if reply else limits.one_line(prompt, 200)

@@ -27,7 +27,7 @@ def normal(name: str) -> str:
     name = name.strip().strip("[]`").lower().removeprefix("id:")
     if not re.fullmatch(r"[0-9a-f]{12,64}", name):
         raise UnknownEntryError(
-            f"{limits.one_line(name, 80)!r} is not an entry's id. Use one that `daybook search` shows"
+            f"{limits.one_line(name, 80)!r} is not an entry's id. Use a whole one from `daybook search`"
         )
     return name
 

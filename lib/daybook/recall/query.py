@@ -27,6 +27,12 @@ class Query:
     def __init__(self, text: str, today: date, total: int, frequency: Callable[[str], int]) -> None:
         """`total` is the number of documents, and `frequency` says how many of them hold a term."""
         self.period, self.text = dates.find(text, today)
+        if (
+            not self.period
+            and (rest := dates.without_lately(text)) != text
+            and _FILLER.issuperset(terms.words(rest, query=True))
+        ):
+            self.period, self.text = dates.Period(date.min, today), rest  # the newest sessions, however old
         words = terms.words(self.text, query=True)
         self.sequence = terms.stem([words])[0]
         self.filler = {term for word, term in zip(words, self.sequence, strict=True) if word in _FILLER}

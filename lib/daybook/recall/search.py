@@ -73,6 +73,8 @@ class Search:
     def hits(self) -> list[Hit]:
         if self.options.mode != "keyword" and self.index.store.config["embedding.provider"] != "none":
             self._prepare_meaning()
+        elif self.options.mode == "dense":
+            self.index.notices.append("keyword search only: embedding.provider is none")
         with self.catalog.transaction():
             rows = self._of_period() if self.query.only_time else self._best()
             successors = self.catalog.successors()

@@ -61,23 +61,26 @@ def _memories(store: Store, wing: str) -> list[str]:
     recent = _entries(store, [found[name] for name in journals[-_JOURNALS:]])
     if facts := [f"- {at[:10]} {gist(e.body)}" for at, _, e in recent if e.anchor.get("kind") == "fact"]:
         lines += ["Remembered lately:", *fit(facts, _FACTS, "the journals")]
-    last: dict[str, str] = {}
+    conversations: dict[str, list[tuple[str, str, journal.Entry]]] = {}
     for at, name, entry in reversed(recent):
-        if not entry.anchor.get("kind") and len(last) < 3:
-            branch = f" on {entry.anchor['branch']}" if entry.anchor.get("branch") else ""
-            last.setdefault(
-                entry.anchor.get("session") or f"{at[:10]} {entry.section}",
-                f"- {at[:16]}{branch} [{name}] {gist(entry.body)}",
-            )
-    return [*lines, "Where recent conversations stopped:", *last.values()] if last else lines
+        if not entry.anchor.get("kind"):
+            session = entry.anchor.get("session") or f"{at[:10]} {entry.section}"
+            conversations.setdefault(session, []).append((at, name, entry))
+    lines += ["Where recent conversations stopped:"] * bool(conversations)
+    for turns in list(conversations.values())[:3]:
+        # A last turn such as "thanks" or "commit this" does not say what the work was.
+        at, name, entry = next((turn for turn in turns[:4] if len(gist(turn[2].body)) > 100), turns[0])
+        branch = f" on {entry.anchor['branch']}" if entry.anchor.get("branch") else ""
+        lines.append(f"- {at[:16]}{branch} [{name}] {gist(entry.body)}")
+        lines += [f"  Last: {gist(turns[0][2].body)}"] * (name != turns[0][1])
+    return lines
 
 
 def waiting(store: Store) -> str:
     """One line for the user, when something needs their decision."""
     if not store.trusted:
-        return (
-            "daybook: this repository came with memories. They are searchable, and injected only after `daybook trust`."
-        )
+        notice = "this repository came with memories. They are searchable, and injected only after `daybook trust`."
+        return f"daybook: {notice}" + " Its journals are shared, so git sees yours too." * store.config["share"]
     proposals = len(list(store.path("proposals").glob("*.json")))
     metas = [files.read_state(path) for path in store.path("skill-candidates").glob("*/meta.json")]
     candidates = sum(

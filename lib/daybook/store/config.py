@@ -61,6 +61,10 @@ def user_file() -> Path:
     return paths.config_dir() / "config.toml"
 
 
+def disabled() -> bool:
+    return os.environ.get("DAYBOOK_DISABLE", "").lower() not in ("", "0", "false", "no")
+
+
 def setting(key: str) -> Setting:
     if key not in SETTINGS:
         import difflib
@@ -123,6 +127,8 @@ class Config:
             name = f"DAYBOOK_{key.upper().replace('.', '_')}"
             if os.environ.get(name):
                 self._apply({key: os.environ[name]}, "environment", name)
+        if disabled():
+            self._apply({"enabled": False}, "environment", "DAYBOOK_DISABLE")
 
     def __getitem__(self, key: str) -> Any:
         return self.values[key]
@@ -155,7 +161,8 @@ class Config:
             except UsageError as error:
                 self.problems.append(f"{where}: ignored: {error}")
                 continue
-            if origin != "project" or self.origins[key] in ("default", "user"):
+            turns_back_on = value is True and self.origins[key] == "user"  # what the user turned off stays off
+            if origin != "project" or (self.origins[key] in ("default", "user") and not turns_back_on):
                 self.values[key], self.origins[key] = value, origin
 
 
@@ -167,7 +174,7 @@ def check_scope(key: str, scope: str) -> None:
 
 
 def save(path: Path, key: str, value: object, table: tuple[str, ...] = ()) -> None:
-    """Set one key in a TOML file, keeping its comments."""
+    """Set one key in a TOML file, or with None remove it, keeping the comments."""
     import tomlkit
 
     old = files.read(path)
@@ -181,5 +188,8 @@ def save(path: Path, key: str, value: object, table: tuple[str, ...] = ()) -> No
         node = node.setdefault(section, {})
         if not isinstance(node, dict):
             raise DaybookError(f"{section} in {path} should be a table. Fix it by hand first")
-    node[name] = value
+    if value is None:
+        node.pop(name, None)
+    else:
+        node[name] = value
     files.write(path.resolve(), old.encode(tomlkit.dumps(document)))

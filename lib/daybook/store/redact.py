@@ -5,7 +5,7 @@ Each pattern is compiled and run only when one of its cue strings occurs, which 
 
 import re
 
-MARK = "[REDACTED]"
+MARK, PRIVATE = "[REDACTED]", "[private]"
 _KEY = r"[A-Za-z0-9_-]"
 _ALNUM = r"[A-Za-z0-9]"
 
@@ -86,18 +86,28 @@ def _assigned(match: re.Match[str]) -> str:
     return match[0][:start] + MARK + match[0][start + len(value) :] if secret else match[0]
 
 
-def _drop_private(text: str) -> str:
-    """Spans may nest. One that is never closed runs to the end."""
-    kept, depth = [], 0
+def _split_private(text: str) -> tuple[str, list[str]]:
+    """The text without its private spans, and what they held. Spans may nest, and an unclosed one runs to the end."""
+    kept, hidden, depth = [], [], 0
     for n, piece in enumerate(re.split(r"(?i)(</?private>)", text)):
         if n % 2 and piece[1] != "/":
-            kept += [] if depth else ["[private]"]
+            kept += [] if depth else [PRIVATE]
             depth += 1
         elif n % 2 and depth:
             depth -= 1
-        elif not depth:
+        elif depth:
+            hidden.append(piece.strip())
+        else:
             kept.append(piece)
-    return "".join(kept)
+    return "".join(kept), hidden
+
+
+def private_parts(prompt: str) -> list[str]:
+    """What to remove wherever the agent repeats it: each private span, and its words that are not plain ones."""
+    spans = _split_private(prompt)[1] if "<private>" in prompt.lower() else []
+    words = [word.strip(".,;:\"'`()") for span in spans for word in span.split()]
+    odd = [word for word in words if len(word) >= 6 and not (word.isalpha() and word[1:].islower())]
+    return [part for part in dict.fromkeys(spans + odd) if len(part) >= 4][:100]
 
 
 def plain(text: str) -> str:
@@ -114,7 +124,7 @@ def redact(text: str) -> str:
     text = plain(text)
     lower = text.lower()
     if "<private>" in lower:
-        text = _drop_private(text)
+        text = _split_private(text)[0]
     if "private key" in lower:
         block = r"(?s)-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z0-9 ]{0,40}-----|\Z)"
         text = re.sub(block, MARK, text)
