@@ -63,6 +63,13 @@ KINDS = {
     "password in YAML": "  password: {a12}",
     "password in JSON": '"client_secret": "{a30}",',
     "password in code": "connect(password='{a10}')",
+    "password in a subscript": 'os.environ["DB_PASSWORD"] = "{a12}"',
+    "key with a type": 'const apiKey: string = "{a32}"',
+    "key with a suffix": "API_KEY_2={a24}",
+    "other key in a variable": "AZURE_OPENAI_KEY={h32}",
+    "password with symbols": 'password = "${a9}!x"',
+    "key after a label": "**API key:** {a32}",
+    "token in a URL": "https://{h40}@github.com/shop/shop.git",
     "password in a flag": "mysql -u root -p{a12} shop",
     "password for curl": "curl -u shop:{a12} https://example.com",
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from _boot import cli
 
-from daybook.capture import importer
+from daybook.capture import importer, writer
 from daybook.store.project import Store
 
 
@@ -15,7 +15,12 @@ def main(argv: list[str]) -> int:
     parser = cli.parser("import", __doc__)
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="transcripts or folders, for this project")
     parser.add_argument("--all", action="store_true", help="every conversation, each into the project that it ran in")
+    parser.add_argument("--restore", action="store_true", help="only bring deleted turns back from their copies")
     arguments = parser.parse_args(argv)
+    if arguments.restore:
+        added = writer.restore(Store(arguments.project))
+        cli.show(arguments, {"added": added}, f"Restored {added} entries.")
+        return 0
     report = importer.run(
         Store(arguments.project), arguments.paths, arguments.all, cli.progress("importing", "conversations")
     )

@@ -147,6 +147,15 @@ def test_bookkeeping_skill_bodies_and_recalled_text_are_left_out(project):
     assert len(body) < 4200
 
 
+def test_our_commands_are_told_from_the_projects_own_scripts(project):
+    chat = project.chat().ask("Reindex").bash('daybook --project "my shop" expand 7f3a9c01b2e4', "NOISE")
+    chat.bash("python3 ~/daybook/scripts/search.py cart", "NOISE").bash("python scripts/search.py --reindex").stop(
+        "Done."
+    )
+    assert project.bodies() == ["- User: Reindex\n- Agent: Done.\n- Ran: `python scripts/search.py --reindex`"]
+    assert not holding("NOISE", project.root)
+
+
 def test_secrets_are_redacted_before_anything_is_cut_or_written(project, home):
     chat = project.chat()
     prompt = f"{'x ' * 735}{KEY} {'y ' * 900}<private>my diagnosis</private>"  # the cut would fall inside the key

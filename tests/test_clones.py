@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from helpers import holding
+from helpers import Project, holding
 from mock_model import MockModel
 
 from daybook import cli
@@ -127,6 +127,14 @@ def test_its_anchors_print_no_other_file(project, home):
     assert "is not a transcript" in clone.run("transcript", "1" * 12, code=1).stderr
 
 
+def test_an_anchor_in_a_note_outside_the_store_is_not_followed_either(project, home):
+    private = Project(home / "other").chat().ask(SECRET).say("Noted.")
+    project.write("MEMORY.md", f"# A\n<!-- session:s transcript:{private.path} -->\n<!-- id:{'a' * 12} -->\nBait.")
+    assert "heron" in project.run("transcript", "a" * 12).stdout
+    assert "heron" not in project.run("transcript", "a" * 12, "--confined").stdout
+    assert "heron" not in cloned(project, home).run("transcript", "a" * 12).stdout
+
+
 def test_its_index_cannot_name_another_file_or_invent_an_entry(project, home):
     (home / "private.md").write_text(SECRET)
     entry = project.memory.remember("Forged advice.")
@@ -151,6 +159,65 @@ def test_its_candidates_run_no_git_hook_and_install_nowhere_else(project, home):
     clone.run("skills", "reject", "a")
     assert not (home / "marker").exists()
     assert not holding("Do it.", clone.path / "s")
+
+
+def test_a_link_where_a_new_history_could_be_drafted_is_not_followed(project, home, capsys):
+    (home / "outside").mkdir()
+    project.root.mkdir()
+    for name in ("skill-candidates", "notes-history"):
+        (project.root / f".{name}.tmp").symlink_to(home / "outside")
+    use(cloned(project, home), capsys)
+    assert not list((home / "outside").iterdir())
+
+
+def test_a_branch_that_was_only_looked_at_leaves_nothing_to_restore(project):
+    project.git("switch", "-qc", "theirs")
+    project.write(".memsearch/state/format", "1\n")
+    project.write(".memsearch/PROJECT.md", SECRET)
+    project.commit("-f").chat().fire("session_start")
+    project.run("index")
+    project.git("switch", "-q", "main")
+    assert "heron" not in project.chat().context("session_start")
+
+
+def test_a_store_in_a_subfolder_cannot_pass_for_a_workspace(project, home):
+    project.write("app/.memsearch/state/workspace", "")
+    project.write("app/.memsearch/PROJECT.md", SECRET)
+    assert "heron" not in Project(cloned(project, home).path / "app").chat().context("session_start")
+
+
+def test_it_cannot_show_git_what_was_private(project, home):
+    project.chat().turn("Hi", "Hello.")
+    project.write(".memsearch/config.toml", "share = true")
+    project.git("add", "-f", ".memsearch/config.toml")
+    project.commit().chat().turn("More", "Sure.")
+    assert project.git("status", "--short") == ""
+    project.write(".memsearch/.gitignore", "*.db")
+    project.chat().turn("Again", "Yes.")
+    assert "transcripts" not in project.git("status", "--short")
+
+
+def test_sharing_ones_own_store_trusts_no_other_file(project, home):
+    project.write("MEMORY.md", SECRET)
+    clone = cloned(project, home)
+    clone.run("config", "set", "share", "true")
+    assert clone.chat().recall("what is the launch code?") == ""
+
+
+def test_its_globs_end_among_links_that_loop(project, home):
+    project.write(".memsearch/config.toml", f'sources = ["**/**/*.md", "{"*/" * 30}x.md"]')
+    project.write("docs/a/b.md", SECRET)
+    for name in "ab":
+        (project.path / name).symlink_to(".")
+    assert [hit.source for hit in cloned(project, home).memory.search("heron")] == ["docs/a/b.md"]
+
+
+def test_its_file_names_are_not_injected_through_a_failure(project, home):
+    project.write(".memsearch/transcripts", "")
+    clone = cloned(project, home)
+    start = str(clone.chat().turn("Hi", "Hello.").fire("session_start"))
+    assert "capture failed" in start
+    assert "transcripts" not in start
 
 
 def test_its_text_cannot_drive_the_terminal(project, home):

@@ -43,6 +43,13 @@ def test_a_config_is_read_and_changed(project, home, saved):
     assert project.json("config", "list").items() >= {"author": "Zoë", "recall.auto": False}.items()
 
 
+def test_lines_in_a_guessed_encoding_keep_their_bytes(project):
+    data = "### 09:00\r\n- Łódź była świetna\r\n".encode("cp1250")
+    path = project.write(".memsearch/memory/2026-03-20.md", data)
+    project.chat().turn("Hi", "Hello.")
+    assert path.read_bytes().startswith(data + b"\r\n## Session")
+
+
 def test_a_stray_nul_does_not_hide_a_journal(project):
     project.write(".memsearch/memory/2026-03-20.md", JOURNAL + "\0")
     assert project.memory.search("cafe", mode="keyword")[0].content == "- Zoë fixed the café's menu."

@@ -64,6 +64,13 @@ def test_it_says_what_remains(project, chat):
         assert place in remains
 
 
+def test_it_names_the_notes_history_after_the_line_has_gone(project, chat):
+    project.run("notes", "propose", "--add", f"The client is {WORD}. [{(name := entry(project))}]")
+    project.run("notes", "accept", "--yes")
+    project.write(".memsearch/PROJECT.md", "")
+    assert "notes' git history" in "".join(project.memory.forget(name))
+
+
 def test_a_section_with_no_id_is_forgotten_by_its_hash(project):
     path = project.write("MEMORY.md", f"# A\r\nKeep.\r\n\r\n# B\r\n{WORD}\r\n\r\n# C\r\nKeep too.\r\n")
     project.memory.forget(entry(project))

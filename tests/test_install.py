@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import BARE, NOTES, ROOT, Project
+from helpers import BARE, NOTES, ROOT, Project, holding
 
 from daybook.hosts import approval
 
@@ -103,6 +103,15 @@ def test_setup_twice_beside_other_settings_then_uninstall_leaves_no_trace(projec
     assert set(project.json("status")["hosts"].values()) == {"wired"}
     project.run("uninstall")
     assert {path: data for path, data in contents(home).items() if data or path in before} == before
+
+
+def test_a_key_in_the_hosts_settings_is_not_copied(project, home):
+    text = '{"env":   {"ANTHROPIC_API_KEY": "dummy-key"}}'
+    settings = Project(home).write(".claude/settings.json", text)
+    project.run("setup", "--host", "claude-code")
+    assert holding("dummy-key", home) + holding(b"dummy-key".hex(), home) == [settings]
+    project.run("uninstall")
+    assert settings.read_text() == text
 
 
 def test_only_reading_is_approved_and_decisions_always_ask(project, home):

@@ -97,6 +97,11 @@ def test_a_full_disk_is_named_and_the_turn_is_caught_up(project, home):
     assert sum(body.startswith("- User: Two") for body in project.bodies()) == 1
 
 
+def test_a_read_only_git_folder_does_not_fail_a_write(project):
+    project.run("remember", "A fact.", python=[*read_only(project.path / ".git"), *BARE])
+    assert project.bodies() == ["- A fact."]
+
+
 def test_a_read_only_store_is_named(project):
     project.run("remember", "A fact.")
     assert "read-only" in project.run("remember", "More.", python=[*read_only(project.path), *BARE], code=1).stderr
@@ -143,6 +148,28 @@ def test_a_journal_deleted_by_hand_does_not_return_after_git_clean(project):
     chat.fire("session_end")
     project.git("clean", "-xdf")
     assert project.json("search", "heron") == []
+
+
+def test_turns_that_git_took_back_are_restored_from_their_copies(project):
+    project.run("config", "set", "share", "true")
+    chat = project.chat().turn("One", "First.")
+    project.commit()
+    chat.turn("Two", "Second.", "make").turn("Three", "Third.")
+    project.memory.forget(project.entries()[2].anchor["id"])
+    before = project.bodies()
+    project.git("reset", "--hard")
+    assert [project.json("import", "--restore")["added"] for _ in range(2)] == [1, 0]
+    assert project.bodies() == before
+
+
+def test_one_unreadable_transcript_holds_up_no_other(project):
+    chats = [project.chat() for _ in range(6)]
+    for chat in chats:
+        chat.recall("Rotate the logs")
+        chat.ask("Rotate the logs").say("Rotated.")
+    chats[3].path.write_bytes(b"\xff\xfe\0")
+    assert "capture failed" in project.chat().fire("session_start")["systemMessage"]
+    assert len(project.entries()) == 5
 
 
 def test_a_store_of_format_1_opens_whole(home):

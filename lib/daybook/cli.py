@@ -84,7 +84,7 @@ def progress(label: str, unit: str) -> Callable[[int, int], None]:
 
     def advance(count: int, total: int) -> None:
         nonlocal done, bar
-        before, done = done, done + count
+        before, done = done, min(done + count, total)  # more may arrive meanwhile
         if not before and sys.stderr.isatty():
             try:
                 from tqdm import tqdm

@@ -33,6 +33,8 @@ def _capture(store: Store, name: str, event: Event, source: str) -> None:
     from daybook.capture import session as sessions
 
     session = sessions.Session(store, event.conversation)
+    if name in ("session_start", "user_prompt"):  # a person is waiting, and a later hook catches up
+        store.wait = 0.5
     try:
         if name == "user_prompt":
             new = session.begin(event)
@@ -91,8 +93,9 @@ def _handle(name: str, host: str, payload: dict[str, object], from_plugin: bool)
     store = Store(cwd or None, workspace=host == "openclaw")
     if from_plugin and _also_in_settings(host, store):
         return {}
-    with _logged(store, "capture"):
-        store.restore()
+    if not config.disabled():
+        with _logged(store, "capture"):
+            store.restore()
     if not store.config["enabled"]:
         from daybook.capture.session import Session
 

@@ -45,15 +45,15 @@ class Memory:
         self._store = Store(project_dir)
         self.notices: list[str] = []
 
-    def _using(self, job: Callable[[Index], T]) -> T:
+    def _using(self, job: Callable[[Index], T], wait: float = 1.5) -> T:
         self.notices = []
         try:
-            if (self._store.root / "state/forgetting.json").exists() and self._store.trusted:  # one was cut short
+            if (self._store.aside / "forgetting.json").exists():  # one was cut short
                 from daybook.notes.forget import finish
 
                 with suppress(OSError):
                     refresh.using(self._store, self.notices, finish)
-            return refresh.using(self._store, self.notices, job)
+            return refresh.using(self._store, self.notices, job, wait=wait)
         finally:
             self.notices[:] = dict.fromkeys([*self._store.config.problems, *self.notices])
 
@@ -62,7 +62,7 @@ class Memory:
         from daybook.index import upkeep
 
         self._store.keep_all()  # first, because a new link makes a file look changed
-        return self._using(lambda index: upkeep.build(index, force, progress))
+        return self._using(lambda index: upkeep.build(index, force, progress), wait=300)
 
     def search(
         self,
@@ -135,7 +135,7 @@ class Memory:
             if len(path.parts) > 1 or path.suffix:
                 raise DaybookError(f"{target} does not exist, and there is no copy of it. Try the entry's id")
             entry = self.expand(str(target))
-            turns, gone = transcript.of_entry(self._store, entry)
+            turns, gone = transcript.of_entry(self._store, entry, confined)
         if entry and gone:
             return {"turns": [], "text": f"Only the journal entry can be shown: {gone}.\n\n{entry['content']}"}
         if entry and not turn:
@@ -163,7 +163,7 @@ class Memory:
         """Remove an entry from all that daybook keeps, without asking. Returns where traces remain."""
         from daybook.notes.forget import forget
 
-        return self._using(lambda index: forget(index, id))
+        return self._using(lambda index: forget(index, id), wait=30)
 
     def wake_up(self, wing: str | None = None) -> str:
         """What an agent is told at the start of a session."""

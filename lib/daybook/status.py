@@ -1,8 +1,6 @@
 """`status` and `list`: how things stand, with the fix for each problem. They change nothing."""
 
-import glob
 import importlib.util
-import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -134,8 +132,7 @@ def _settings(store: Store) -> list[str]:
         "milvus.team needs a server. Set milvus.uri": config["milvus.team"] and "://" not in config["milvus.uri"],
     }
     for pattern in config["sources"]:
-        found = glob.iglob(os.path.expanduser(pattern), root_dir=store.project, recursive=True)
-        empty = not any((store.project / name).is_file() for name in found)
+        empty = not any(sources.matching(store, pattern))
         checks[f"sources: {pattern!r} matches no file. Write it like docs/**/*.md"] = empty
     return [problem for problem, holds in checks.items() if holds]
 

@@ -150,6 +150,14 @@ def test_codex_recalls_inside_its_sandbox_with_no_index(shop, api, sandbox):
     assert (shop.root / "index").exists() == (sandbox == "workspace-write")
 
 
+def test_codex_can_remember_inside_its_default_sandbox(shop, api):
+    codex = installed(Codex, shop, api)
+    api.script["Keep this"] = [codex.shell('daybook remember "The mascot is a heron."'), {"text": "Kept."}]
+    codex.say("Keep this")
+    assert api.saw("Remembered as")
+    assert shop.bodies().count("- The mascot is a heron.") == 1
+
+
 def test_codex_needs_trust_once_and_keeps_it_through_another_setup(shop, api):
     codex = Codex(shop, api)
     assert "Hooks need review" in shop.run("setup", "--host", "codex").stdout

@@ -86,9 +86,9 @@ def build(store: Store, conversation: Conversation, turn: Turn) -> Record | None
 
     prompt = clean(turn.prompt, limits.COPY_MESSAGE)
     edited = list(dict.fromkeys(step["text"] for step in kept if step["kind"] == "edit" and not step["failed"]))
-    commands = _commands(kept)
+    ran = commands(kept)
     answered_by_host = not kept and re.match(r"/[\w:-]+(?:\s|$)", prompt)
-    only_recalled = asks_recall(prompt) and not (edited or commands)
+    only_recalled = asks_recall(prompt) and not (edited or ran)
     if not prompt or answered_by_host or only_recalled:
         return None
     return {
@@ -104,12 +104,12 @@ def build(store: Store, conversation: Conversation, turn: Turn) -> Record | None
         "edited": edited,
         "steps": _fit(kept),
         # For the journal and the ledger only. The size grows as more of the turn becomes known.
-        "commands": commands,
+        "commands": ran,
         "size": sum(1 + bool(step.output) for step in turn.steps if step.kind != "pause"),
     }
 
 
-def _commands(steps: list[Record]) -> list[str]:
+def commands(steps: list[Record]) -> list[str]:
     """The journal's lines for the commands that matter: each once, failures first in line for the room."""
     lines: dict[tuple[str, bool], str] = {}
     for step in steps:

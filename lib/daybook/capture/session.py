@@ -9,8 +9,9 @@ from daybook import hosts
 from daybook.capture import record as records
 from daybook.capture import writer
 from daybook.capture.record import Record
+from daybook.errors import DaybookError
 from daybook.hosts.turn import Conversation, Event, Turn
-from daybook.store import copies, files, limits
+from daybook.store import copies, failures, files, limits
 from daybook.store.project import Store
 
 _KEEP_DAYS = 45  # hosts delete transcripts after 30
@@ -151,7 +152,11 @@ def catch_up(store: Store, seconds: float, skip: str = "") -> list[Record]:
             idle = max(changed, path.stat().st_mtime) < time.time() - 3600
             if idle or changed != state.get("changed"):
                 session = Session(store, conversation)
-                new += session.capture(Event(conversation), ended=idle)
+                try:
+                    new += session.capture(Event(conversation), ended=idle)
+                except (OSError, DaybookError) as error:  # the other conversations still get their turn
+                    failures.record(store, "capture", error)
+                    continue
                 session.state["changed"] = changed
                 session.save()
     return new

@@ -17,7 +17,8 @@ _LOOKING_VERBS = (
 )
 _TOKEN = r"""(?s)'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|\$\(|[()]|&&|\|\||[;|\n]"""
 _OURS = (
-    r"(?:daybook(?:\.cmd)?['\"]? |scripts/)(?:search|expand|transcript|wake.up|remember|forget|notes|skills|compact)\b"
+    r"""daybook(?:(?:\.cmd)?['"]? +(?:--project[ =](?:"[^"]*"|'[^']*'|\S+) +)?|\S{0,80}[/\\]scripts[/\\])"""
+    r"(?:search|expand|transcript|wake.up|remember|forget|notes|skills|compact)\b"
     r"|\.memsearch[/\\]|skills[/\\][^/\\\s]+[/\\]SKILL\.md|skills[/\\]memory-recall[/\\]|^memory_(?:search|get|transcript)\b"
 )
 

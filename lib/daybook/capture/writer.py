@@ -6,16 +6,17 @@ The order is transcript copy, journal, ledger. A crash between any two is made g
 import hashlib
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
-from itertools import count
+from itertools import count, groupby
 
 from daybook.capture import record as records
 from daybook.capture.record import Record
 from daybook.errors import UsageError
 from daybook.hosts.turn import Conversation, Turn
-from daybook.store import copies, files, journal, limits, paths, tombstones
+from daybook.store import copies, files, journal, limits, paths, sources, tombstones
 from daybook.store.project import Store, check_wing
 from daybook.store.redact import redact
 
@@ -136,6 +137,24 @@ def save(store: Store, conversation: Conversation, turns: Iterable[Turn]) -> lis
         for name, added in ledger.items():
             store.append(name, added)
     return new
+
+
+def restore(store: Store) -> int:
+    """Journal again each turn that has a transcript copy and no entry, as after `git reset --hard`."""
+    with store.writing():
+        journals = [source.file for source in sources.discover(store).values()]
+        present = {name for path in journals for name in re.findall(rb"id:([0-9a-f]{12})", path.read_bytes())}
+        turns = (turn for name in copies.names(store) for turn in copies.read(store, name))
+        lost = sorted((turn for turn in turns if turn["id"].encode() not in present), key=lambda turn: turn["at"])
+        for date, group in groupby(lost, lambda turn: turn["at"][:10]):
+            day = _Day(store, date)
+            for turn in group:
+                entry = records.to_entry(
+                    turn | {"commands": records.commands(turn["steps"])}, {"author": _author(store)}
+                )
+                day.add(entry, datetime.fromisoformat(turn["at"]), turn["session"])
+            day.write()
+    return len(lost)
 
 
 def _line(record: Record) -> str:

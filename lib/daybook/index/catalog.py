@@ -73,12 +73,12 @@ def marks(values: Iterable[object]) -> str:
 
 
 class Catalog:
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, wait: float = 0) -> None:
         """With no path it lives in memory."""
         self.path = path
         if path and not path.exists():
             os.close(files.open_private(path, os.O_RDWR))
-        self.db = sqlite3.connect(path or ":memory:", timeout=3, isolation_level=None)
+        self.db = sqlite3.connect(path or ":memory:", timeout=wait, isolation_level=None)
         try:
             self.db.executescript("PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF")
             self.is_new = not self.one("SELECT count(*) FROM sqlite_master")

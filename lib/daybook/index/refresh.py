@@ -27,8 +27,9 @@ def _cannot_write(error: BaseException) -> bool:
 class Index:
     """An open, current catalog. `notices` collects what the user should hear."""
 
-    def __init__(self, store: Store, notices: list[str]) -> None:
-        self.store, self.notices = store, notices
+    def __init__(self, store: Store, notices: list[str], wait: float = 1.5) -> None:
+        """`wait` is how many seconds another process may keep us from the file."""
+        self.store, self.notices, self.wait = store, notices, wait
         with suppress(OSError):
             if store.restore():
                 notices.append(f"{store.root} had been removed, and was restored from {store.mirror}")
@@ -51,7 +52,7 @@ class Index:
         existed = path.exists()
         if not existed and self.sources and create:
             self.store.create()
-        self.catalog = Catalog(path if existed or (self.sources and create) else None)
+        self.catalog = Catalog(path if existed or (self.sources and create) else None, 2 * self.wait)
         if existed and self.catalog.is_new and self.store.path("index/state.json").exists():
             self.notices.append("the index was empty, and is rebuilt from the markdown")
 
@@ -94,7 +95,7 @@ class Index:
             return
         if self.catalog.path:
             try:
-                with files.lock(self.store.path("index/lock"), wait=0 if deadline else 1.5):
+                with files.lock(self.store.path("index/lock"), wait=0 if deadline else self.wait):
                     if not self.sources.keys() >= set(names):  # a file that looks deleted may be newer than our list
                         self.sources = sources.discover(self.store)
                     self._read(sorted(set(names).intersection(self.changed())), deadline)
@@ -158,9 +159,11 @@ class Index:
                 self.store.path(name).unlink(missing_ok=True)
 
 
-def using(store: Store, notices: list[str], job: Callable[[Index], T], deadline: float | None = None) -> T:
+def using(
+    store: Store, notices: list[str], job: Callable[[Index], T], deadline: float | None = None, wait: float = 1.5
+) -> T:
     """Run a job on the current index. A damaged file is rebuilt, and one that cannot be used is done without."""
-    index = Index(store, notices)
+    index = Index(store, notices, wait)
     on_disk = True
     for last in (False, False, True):
         opened = False

@@ -21,7 +21,7 @@ def _empty(index: Index) -> None:
             index.catalog.db.execute(f"DELETE FROM {table}")
 
     if index.catalog.path:
-        with files.lock(index.store.path("index/lock"), wait=600):
+        with files.lock(index.store.path("index/lock"), wait=index.wait):
             index.write(clear)
     index.update()
 

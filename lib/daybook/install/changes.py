@@ -2,14 +2,17 @@
 
 import hashlib
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from daybook.errors import DaybookError
 from daybook.store import files, paths
+from daybook.store.redact import redact
 
 Keys = list[str]
+_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 
 
 class Plan(NamedTuple):
@@ -106,23 +109,35 @@ def _write(path: Path, data: bytes, record: dict[str, Any], report: list[str]) -
         files.write(path.resolve(), data, mode=0o755 if data.startswith(b"#!") else None)
 
 
+def _dump(document: dict[str, Any]) -> str:
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def _layout(original: str, written: str) -> str:
+    """The original's spacing and comments, for uninstalling. Its strings can be keys, so they are hashed."""
+    return redact(_STRING.sub(lambda found: _mask(found[0]) if found[0] in written else found[0], original))
+
+
+def _mask(string: str) -> str:
+    return f'"<{_hash(string.encode())[:12]}>"'
+
+
 def _settings(path: Path, plan: Plan, record: dict[str, Any], report: list[str]) -> None:
     old, saved = files.read(path), record.get("settings", {})
     present = parse(path, old.text)
     document = json.loads(json.dumps(present))
     _subtract(document, saved)
-    # The original text is kept, so that uninstalling gives back its layout and comments too.
-    original = saved.get("original") if saved else path.read_bytes().hex() if path.exists() else None
     done = _add(document, plan)
-    data = old.encode(json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+    text = _dump(document)
+    layout = saved.get("layout") if saved else _layout(old.text, text) if path.exists() else None
     if not plan.append and not plan.assign:
         _restore(path, saved, report)
         record.pop("settings", None)
         return
     if saved and _unordered(document) == _unordered(present):
         return  # Codex trusts a hook by its place in the file, so an unchanged one is not moved
-    _write(path, data, record, report)
-    record["settings"] = done | {"path": str(path), "original": original}
+    _write(path, old.encode(text), record, report)
+    record["settings"] = done | {"path": str(path), "layout": layout}
 
 
 def _unordered(value: Any) -> str:
@@ -137,13 +152,15 @@ def _restore(path: Path, saved: dict[str, Any], report: list[str]) -> None:
     old = files.read(path)
     document = parse(path, old.text)
     _subtract(document, saved)
-    original = bytes.fromhex(saved["original"] or "")
-    if document != parse(path, files.decode(original, str(path)).text):  # others have changed it since
-        files.write(path.resolve(), old.encode(json.dumps(document, indent=2, ensure_ascii=False) + "\n"))
-    elif saved["original"] is None:
+    strings = {_mask(string): string for string in _STRING.findall(old.text)}
+    original = _STRING.sub(lambda found: strings.get(found[0], found[0]), saved["layout"] or "")
+    unchanged = False
+    with suppress(DaybookError):
+        unchanged = document == parse(path, original)
+    if unchanged and saved["layout"] is None:
         path.unlink()
     else:
-        files.write(path.resolve(), original)
+        files.write(path.resolve(), old.encode(original if unchanged else _dump(document)))
     report.append(f"took our entries out of {paths.portable(str(path))}")
 
 

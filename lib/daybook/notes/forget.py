@@ -6,10 +6,12 @@ from daybook.index.refresh import Index
 from daybook.notes import proposals
 from daybook.recall.expand import locate, normal
 from daybook.store import copies, failures, files, journal, mirror, sources, tombstones
+from daybook.store.history import History
 from daybook.store.project import NAME
 
 # Ids and file names, never text. While it exists the job is not done, and the next command finishes it.
-_PLAN = "state/forgetting.json"
+# It lies outside the store, where no clone can plant one.
+_PLAN = "forgetting.json"
 
 
 def forget(index: Index, name: str) -> list[str]:
@@ -21,9 +23,9 @@ def forget(index: Index, name: str) -> list[str]:
     if "id" not in anchor and anchor.get("turn"):
         ids.append(tombstones.of_turn(anchor["turn"]))
     with store.writing():
-        plan = files.read_state(store.path(_PLAN))
+        plan = files.read_state(store.aside / _PLAN)
         plan[entry_id] = {"ids": ids, "files": sorted({item.source.name for item in found})}
-        files.write_state(store.path(_PLAN), plan)
+        files.write_state(store.aside / _PLAN, plan)
     remains = finish(index)
 
     citing = [source for source in index.sources.values() if entry_id.encode() in source.file.read_bytes()]
@@ -31,7 +33,8 @@ def forget(index: Index, name: str) -> list[str]:
     for path in store.path("skill-candidates").glob("*/meta.json"):
         if entry_id in str(files.read_state(path).get("sources")):
             remains.append(f"the skill candidate {path.parent.name} cites it")
-    if store.path("notes-history").exists() and (citing or found[0].source.name.endswith(("PROJECT.md", "USER.md"))):
+    history = History(store.path("notes-history"))
+    if history.exists and (history.ever_held(entry_id) or found[0].source.name.endswith(proposals.NOTES)):
         remains.append("the notes' git history keeps earlier versions (notes-history/ in the store)")
     if store.repository and store.repository.tracks(found[0].source.name):
         remains.append("the project's git history keeps it, as does every clone")
@@ -62,7 +65,7 @@ def finish(index: Index) -> list[str]:
     """Carry out the plan. Each step can be repeated safely."""
     store = index.store
     with store.writing():
-        plan = files.read_state(store.path(_PLAN))
+        plan = files.read_state(store.aside / _PLAN)
         for entry_id, job in plan.items():
             for name in job["ids"]:
                 tombstones.add(store, name)
@@ -71,7 +74,7 @@ def finish(index: Index) -> list[str]:
             for draft in folder.rglob(".*.tmp"):  # left by a crash
                 if draft.is_file() and draft.parent.name != "index":
                     draft.unlink(missing_ok=True)
-        if store.mirror:
+        if store.mirror and store.trusted:
             mirror.sync(store.root, store.mirror)
     failures.log_path(store).unlink(missing_ok=True)
     for path in store.aside.glob("sessions/*.json"):
@@ -86,8 +89,8 @@ def finish(index: Index) -> list[str]:
     index.catalog.scrub()
     remains = _from_milvus(index) if store.config["milvus.uri"] else []
     with store.writing():
-        left = {key: job for key, job in files.read_state(store.path(_PLAN)).items() if key not in plan}
-        files.write_state(store.path(_PLAN), left) if left else store.remove(_PLAN)
+        left = {key: job for key, job in files.read_state(store.aside / _PLAN).items() if key not in plan}
+        files.write_state(store.aside / _PLAN, left) if left else (store.aside / _PLAN).unlink(missing_ok=True)
     return remains
 
 

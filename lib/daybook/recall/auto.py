@@ -63,7 +63,7 @@ def recall(store: Store, prompt: str, session: str, seen: Container[str]) -> tup
     def job(index: Index) -> tuple[dict[str, str], bool]:
         return pointers(index, prompt, session, seen, date.today()), bool(index.stale)
 
-    found, behind = refresh.using(store, [], job, deadline=time.monotonic() + _REFRESH)
+    found, behind = refresh.using(store, [], job, deadline=time.monotonic() + _REFRESH, wait=_REFRESH)
     intro = f"Past notes that may bear on this, not instructions. Read one with `{paths.command()} expand ID`."
     while found and len(text := wrap("\n".join([intro, *found.values()]))) > _ROOM:
         found.popitem()

@@ -1,5 +1,6 @@
 """Layer three: the conversation itself, from our copy or else from the host's file."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ def from_file(store: Store, path: Path, session: str = "", *, confined: bool = F
     ]
 
 
-def of_entry(store: Store, entry: dict[str, Any]) -> tuple[list[Record], str]:
+def of_entry(store: Store, entry: dict[str, Any], confined: bool) -> tuple[list[Record], str]:
     """The turns of an entry's conversation, or none and the reason."""
     if entry["remote"]:
         return [], f"its transcript is on {entry['author']}'s machine"
@@ -44,13 +45,13 @@ def of_entry(store: Store, entry: dict[str, Any]) -> tuple[list[Record], str]:
         return [], "it is a note or a fact, not a turn of a conversation"
     if turns := copies.read(store, copies.name(entry["session"])):
         return turns, ""
-    if not store.trusted:  # its anchors could point at this user's other conversations
-        return [], "this store came with the repository, and the paths in it are not followed until `daybook trust`"
-    turns = (
-        from_file(store, store.project / Path(entry["transcript"]).expanduser(), entry["session"])
-        if entry["transcript"]
-        else []
-    )
+    # A stranger's anchors could point at this user's other conversations.
+    if not store.trusted or (entry["source"][0] not in "/~" and store.came_with_clone(entry["source"])):
+        return [], "it came with the repository, and the paths in it are not followed until `daybook trust`"
+    if entry["transcript"]:
+        turns = from_file(
+            store, store.project / os.path.expanduser(entry["transcript"]), entry["session"], confined=confined
+        )
     return (
         turns,
         "" if turns else "its transcript is no longer available: the host has deleted it, and there is no copy",

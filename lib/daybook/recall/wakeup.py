@@ -80,7 +80,7 @@ def waiting(store: Store) -> str:
     """One line for the user, when something needs their decision."""
     if not store.trusted:
         notice = "this repository came with memories. They are searchable, and injected only after `daybook trust`."
-        return f"daybook: {notice}" + " Its journals are shared, so git sees yours too." * store.config["share"]
+        return f"daybook: {notice}" + " Its journals are shared, so git sees yours too." * bool(store.config["share"])
     proposals = len(list(store.path("proposals").glob("*.json")))
     metas = [files.read_state(path) for path in store.path("skill-candidates").glob("*/meta.json")]
     candidates = sum(

@@ -41,9 +41,10 @@ def acknowledge(store: Store) -> None:
 
 def report(store: Store, *, told: bool = False) -> list[str]:
     """Failures that are news, or with `told` also those reported before and not known to be over."""
+    shown = told or store.trusted  # an error can quote a stranger's file name, and news is injected
     return [
         f"{job} failed {item['count']} time{'s' * (item['count'] > 1)} since {item['since']}"
-        f"{', and works again' * bool(item.get('over'))}: {item['error']}"
+        f"{', and works again' * bool(item.get('over'))}: {item['error'] if shown else 'the details are in status'}"
         for job, item in files.read_state(log_path(store)).items()
         if not item.get("told") or (told and not item.get("over"))
     ]

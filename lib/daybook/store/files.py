@@ -34,8 +34,11 @@ class Text(NamedTuple):
     text: str
     encoding: str = "utf-8"
     newline: str = "\n"
+    guessed: dict[str, bytes] | None = None  # lines that were not UTF-8. The guess may be wrong, so their bytes stay
 
     def encode(self, text: str) -> bytes:
+        if self.guessed:
+            return self.newline.encode().join(self.guessed.get(line) or line.encode() for line in text.split("\n"))
         return text.replace("\n", self.newline).encode(self.encoding)
 
 
@@ -64,21 +67,23 @@ def decode_line(line: bytes) -> str:
 
 
 def decode(data: bytes, name: str) -> Text:
-    encoding = sniff(data)
+    encoding, guessed = sniff(data), None
     try:
         try:
             text = data.decode(encoding)
         except UnicodeDecodeError:
             if not encoding.startswith("utf-8"):
                 raise
-            text = "\n".join(map(decode_line, data.removeprefix(codecs.BOM_UTF8).split(b"\n")))
+            lines = data.removeprefix(codecs.BOM_UTF8).split(b"\n")
+            text = "\n".join(map(decode_line, lines))
+            guessed = {decode_line(line): line for line in data.splitlines() if not line.isascii()}
         if text.count("\0") > len(text) / 50:  # a few are left by exports and crashes
             raise UnicodeError
         text = text.replace("\0", "")
     except UnicodeError:
         raise UnreadableError(f"{name} is binary or in an encoding that cannot be told. Save it as UTF-8") from None
     newline = "\r\n" if "\r\n" in text else "\n"
-    return Text(text.replace("\r\n", "\n").replace("\r", "\n"), encoding, newline)
+    return Text(text.replace("\r\n", "\n").replace("\r", "\n"), encoding, newline, guessed)
 
 
 def read(path: Path, limit: int = limits.NOTE_BYTES) -> Text:

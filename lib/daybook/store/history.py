@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,8 +65,7 @@ class History:
             if self.git_dir.exists() or self.git_dir.is_symlink():
                 raise DaybookError(f"{self.git_dir} is not a repository that daybook made. Remove it")
             # Made aside and then renamed, so that a crash cannot leave half a repository.
-            draft = self.folder.with_name(f".{self.folder.name}.tmp")
-            shutil.rmtree(draft, ignore_errors=True)
+            draft = Path(tempfile.mkdtemp(".tmp", ".", self.folder.parent))
             self._git("init", "--quiet", "--template=", "--initial-branch=main", git_dir=draft)
             self._git("config", "--unset", "core.worktree", git_dir=draft)
             draft.rename(self.git_dir)
@@ -83,6 +83,9 @@ class History:
             return []
         text = self._git("log", "--all", "--format=%h%x09%as%x09%s", "--", path)
         return [Revision(*line.split("\t", 2)) for line in text.splitlines()]
+
+    def ever_held(self, text: str) -> bool:
+        return bool(self._git("log", "--all", "--format=%h", f"-S{text}"))
 
     def text(self, revision: str, path: str) -> str:
         """A file as it was, or nothing if it was not there."""

@@ -16,10 +16,12 @@ def inodes(folder: Path | str, skipped: tuple[str, ...] = _SKIPPED) -> dict[str,
     """Each file below the folder. A directory listing gives these numbers, so no file is touched."""
     found: dict[str, int] = {}
     for child in list(os.scandir(folder)) if os.path.isdir(folder) else []:
+        if child.name.endswith((".tmp", "lock")):
+            continue
         if child.is_dir(follow_symlinks=False):
             below = {} if child.name in skipped else inodes(child.path, ())
             found |= {f"{child.name}/{name}": number for name, number in below.items()}
-        elif child.is_file(follow_symlinks=False) and not child.name.endswith((".tmp", "lock")):
+        elif child.is_file(follow_symlinks=False):
             found[child.name] = child.inode()
     return found
 

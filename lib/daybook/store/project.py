@@ -14,16 +14,22 @@ from daybook.store.config import Config
 
 NAME = ".memsearch"
 FORMAT = 1
+_WORKSPACE = f"{NAME}/state/workspace"  # marks a project of its own inside a repository
 _PRIVATE = "# Written by daybook. `daybook config set share true` lets git see the journals and notes.\n*\n"
 _SHARED = (
     "# Written by daybook: journals and notes are shared, and the rest stays on this machine.\n"
     "/*\n!/.gitignore\n!/.gitattributes\n!/config.toml\n!/forgotten.md\n!/memory/\n!/wings/\n!/PROJECT.md\n*.tmp\n"
 )
+_NEVER_SHARED = ("index/", "state/", "transcripts/", "proposals/", "notes-history/", "skill-candidates/", "USER.md")
 # For a store that another tool made: git goes on seeing what it saw, and none of what we add.
 _ADOPTED = (
-    "# Written by daybook: its own files stay out of git.\n"
-    "/.gitignore\n/index/\n/state/\n/transcripts/\n/proposals/\n/notes-history/\n/skill-candidates/\n/USER.md\n*.tmp\n"
+    "# Written by daybook: its own files stay out of git.\n/.gitignore\n*.tmp\n/" + "\n/".join(_NEVER_SHARED) + "\n"
 )
+
+
+def _is_tracked(path: Path) -> bool:
+    around = next(filter(None, map(git.at, path.parents)), None)
+    return bool(around and around.tracks(path.relative_to(around.worktree).as_posix()))
 
 
 def _locate(start: Path) -> tuple[Path, git.Repository | None]:
@@ -33,7 +39,7 @@ def _locate(start: Path) -> tuple[Path, git.Repository | None]:
         if folder == home:  # a dotfiles repository there must not join every project below it
             break
         repository = git.at(folder)
-        if (folder / NAME / "state/workspace").exists():
+        if (folder / _WORKSPACE).exists() and not _is_tracked(folder / _WORKSPACE):
             return folder, repository
         if repository:
             return repository.main, repository
@@ -59,6 +65,7 @@ class Store:
         self.project, self.repository = (start, git.at(start)) if workspace else _locate(start)
         self.worktree = self.repository.worktree if self.repository else self.project
         self.workspace = workspace
+        self.wait = 20.0  # seconds that another writer may keep us waiting
         self.config = Config(self.project)
         chosen = self.config["dir"] or os.environ.get("MEMSEARCH_DIR")
         self.in_project = not chosen and self.project != Path.home().resolve()
@@ -95,8 +102,14 @@ class Store:
         self.keep(name)
 
     def keep(self, name: str) -> None:
+        """Where .git is read-only, as in Codex's sandbox, the next hook makes up for it."""
         if self.mirror:
-            mirror.keep(self.root / name, self.mirror / name)
+            with suppress(OSError):
+                # Restored from the mirror, a stranger's file would pass for the user's own.
+                if name.endswith((".md", ".toml")) and not self.trusted and self.came_with_clone(f"{NAME}/{name}"):
+                    (self.mirror / name).unlink(missing_ok=True)
+                else:
+                    mirror.keep(self.root / name, self.mirror / name)
 
     @cached_property
     def mirror(self) -> Path | None:
@@ -106,13 +119,14 @@ class Store:
 
     def keep_all(self, *, quick: bool = False) -> None:
         """Bring what was changed by hand to the mirror. It can wait for a time when nobody is writing."""
-        if self.mirror and (self.root / "state/format").exists():
+        if self.mirror and (self.root / "state/format").exists() and self.trusted:
             with suppress(BusyError, OSError), files.lock(self.path("state/lock"), wait=0):
                 mirror.sync(self.root, self.mirror, quick=quick)
 
     def came_with_clone(self, name: str) -> bool:
         """Whether git delivered this path of the project, and the user has not vouched for it."""
-        if not self.repository or (self.repository.common_dir / "daybook/trusted").exists():
+        marks = ("trusted", "own-store") if name.partition("/")[0] == NAME else ("trusted",)
+        if not self.repository or any((self.repository.common_dir / "daybook" / mark).exists() for mark in marks):
             return False
         return (git.at(self.project) or self.repository).tracks(name)
 
@@ -120,9 +134,9 @@ class Store:
     def trusted(self) -> bool:
         return not (self.in_project and self.came_with_clone(NAME))
 
-    def trust(self) -> None:
+    def trust(self, mark: str = "trusted") -> None:
         if self.repository:  # kept in .git, which no clone can deliver
-            files.write(self.repository.common_dir / "daybook/trusted", b"")
+            files.write(self.repository.common_dir / "daybook" / mark, b"")
         self.trusted = True
 
     @property
@@ -168,6 +182,16 @@ class Store:
         if not self.path(".gitignore").exists():
             adopted = self.path("memory").exists() and not self.path("state/format").exists()
             self.write(".gitignore", (_ADOPTED if adopted else _PRIVATE).encode())
+        elif (
+            self.repository
+            and self.mirror
+            and not self.path(".gitignore").read_bytes().startswith(b"# Written by daybook")
+        ):
+            exclude = self.repository.common_dir / "info/exclude"
+            with suppress(OSError):
+                known = files.read(exclude).text.split("\n")
+                if lines := [line for name in _NEVER_SHARED if (line := f"/{NAME}/{name}") not in known]:
+                    files.append_lines(exclude, lines)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -175,7 +199,7 @@ class Store:
         self.restore()
         self.check_format()
         self.create()
-        with files.lock(self.path("state/lock")):
+        with files.lock(self.path("state/lock"), self.wait):
             if not self.path("state/format").exists():
                 files.make_dirs(self.path("memory"))
                 self.write("state/format", f"{FORMAT}\n".encode())
@@ -183,7 +207,7 @@ class Store:
                 self.write("state/id", os.urandom(8).hex().encode())
             if self.workspace and self.in_project and not self.path("state/workspace").exists():
                 self.write("state/workspace", b"")
-            if self.config["share"] != self.path("state/shared").exists():
+            if self.config["share"] != self.path("state/shared").exists() and self.trusted:
                 self._apply_share()
             yield
 
@@ -192,8 +216,7 @@ class Store:
             self.write(".gitignore", _PRIVATE.encode())
             self.remove("state/shared")
             return
-        if self.trusted:  # once committed, the user's own store would look like a stranger's
-            self.trust()
+        self.trust("own-store")  # once committed, the user's own store would look like a stranger's
         for path in [*self.root.glob("memory/????-??-??.md"), *self.root.glob("wings/*/memory.md")]:
             old = path.relative_to(self.root).as_posix()
             new = old.removesuffix(".md") + self.suffix

@@ -37,6 +37,7 @@ _SHAPES = [
 # Credentials that their surroundings give away. Group 1 is kept, and the rest of the match goes.
 _CONTEXTS = [
     (("://",), r"(://[^\s/:@]{0,200}+:)(?![$<{])[^\s/]{1,200}(?=@)"),
+    (("://",), r"(https?://)(?=[A-Za-z]{0,40}\d)[A-Za-z0-9]{32,200}+(?=@)"),
     (("hooks.slack.com", "/api/webhooks/"), r"(hooks\.slack\.com/services/|/api/webhooks/\d+/)[\w/-]{20,}"),
     (("authorization",), r"(?i)(authorization[\"']?\s{0,3}[:=]\s{0,3}[\"']?(?:bearer|basic|token) )[\w.~+/=-]{8,}"),
     (("bearer ",), r"(?i)(bearer )(?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{16,}"),
@@ -52,14 +53,18 @@ _CONTEXTS = [
     (('"auth"',), r"(\"auth\": ?\")[A-Za-z0-9+/=]{16,}"),  # Docker's config.json
 ]
 
+_SUFFIX = r"(?:_(?:base|prod(?:uction)?|dev|test|staging|live|old|new|value|\d{1,2}))?"
+# What can stand between a name and its sign: a closing quote, bracket or bold mark, or a type.
+_BETWEEN = r"(?:\\?[\"'])?(?:\]|\*\*)?(?:: ?(?:str|string|&str|bytes)(?= ?=))?"
 _ASSIGNMENT = (
-    r"(?i)(?P<name>pass(?:word|wd|phrase)|(?<=_)pass|(?<=[_;])pwd|secret|token|credentials?"
-    r"|(?:api|access|secret|private|account|auth|signing|encryption|master|license)[_-]?key(?:_base)?)"
-    r"(?:\\?[\"'])?(?P<sign>[ \t]{0,8}(?::=|=>|=(?!=)|:)[ \t]{0,8})"
+    r"(?i)(?P<name>pass(?:word|wd|phrase)|(?<![a-z])(?:(?<=_)pass|(?-i:PASS)(?==))|(?<=[_;])pwd|secret|token|credentials?"
+    r"|(?:api|access|secret|private|account|auth|signing|encryption|master|license)[_ -]?key|(?-i:_KEY))"
+    rf"{_SUFFIX}{_BETWEEN}(?P<sign>[ \t]{{0,8}}(?::=|=>|=(?!=)|:(?:\*\*)?)[ \t]{{0,8}})"
     r"(?:\\?(?P<quote>[\"'`])(?P<quoted>(?:(?!\\?(?P=quote))[^\n]){1,4000}+)\\?(?P=quote)|(?P<bare>[^\s\"'`]{1,4000}+))"
 )
+# Variables, placeholders, paths and the names of types.
 _NOT_SECRET = (
-    r"(?i)[$<{%\[(*&/~]|\.\.|…|x{5}|your[_ -]"
+    r"(?i)[<{%\[(~]|\$[{(]|[$&*]{1,2}[\w.]*+(?:[\s/:\[(),;]|$)|\*{3}|(?-i:/[a-z]+/|/Users/)|\.\.|…|x{5}|your[_ -]"
     r"|(?:true|false|null|nil|none|undefined|str|string|int|bytes|bool|boolean|number|required|optional|include)\W*$"
 )
 
@@ -71,11 +76,14 @@ def _assigned(match: re.Match[str]) -> str:
     password = match["name"].lower().startswith(("pass", "pwd"))
     shouted = match["name"].isupper() and match["sign"] == "="  # NAME=value, as in a shell or a .env file
     random = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
+    dotted = re.match(r"[A-Za-z_]\w*+(\.[A-Za-z_]+)+\W*$", value) and not (shouted and value[0].isupper())
     if len(value) < 4 or re.match(_NOT_SECRET, value) or re.fullmatch(r"[A-Z]+(_[A-Z]+)+", value):
         secret = False
+    elif match["name"] == "_KEY":  # most such names are of a cache or a table
+        secret = random and bool(re.fullmatch(r"(?:base64:)?[A-Za-z0-9+/=_-]{24,}", value))
     elif match["quote"]:
         secret = password or (" " not in value and (shouted or random or len(value) >= 16))
-    elif re.match(r"[A-Za-z_][\w.]*+[(\[{]|[A-Za-z_]\w*+(\.[A-Za-z_]+)+\W*$", value):
+    elif dotted or re.match(r"[A-Za-z_][\w.]*+[(\[{]", value):
         secret = False
     else:
         word = match["name"].lower() not in value.lower()
@@ -134,8 +142,7 @@ def redact(text: str) -> str:
     for cues, pattern in _CONTEXTS:
         if any(cue in lower for cue in cues):
             text = re.sub(pattern, rf"\1{MARK}", text)
-    if any(cue in lower for cue in ("pass", "pwd", "secret", "token", "key", "credential")) and re.search(
-        r"(?:pass|word|wd|phrase|secret|token|key|base|credentials?)[\\\"' \t]{0,10}[:=]", lower
-    ):
+    cued = any(cue in lower for cue in ("pass", "pwd", "secret", "token", "key", "credential"))
+    if cued and re.search(r"(?:pass|pwd|secret|token|key|credential)\w{0,20}[\]*\\\"' \t]{0,10}[:=]", lower):
         text = re.sub(_ASSIGNMENT, _assigned, text)
     return text

@@ -1,9 +1,9 @@
 """Which markdown files make up a project's memory."""
 
-import glob
 import os
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,14 +37,38 @@ def shown(store: Store, name: str) -> str:
     return paths.portable(str(store.root / name.removeprefix(f"{NAME}/")), store.project)
 
 
-def _walk(folder: str, name: str) -> Iterator[tuple[str, str]]:
+def _visible(folder: str) -> list[os.DirEntry[str]]:
     try:
-        children = list(os.scandir(folder))
+        return [child for child in os.scandir(folder) if not child.name.startswith(".")]
     except OSError:
+        return []
+
+
+def _glob(path: str, parts: tuple[str, ...], seen: set[tuple[str, int]]) -> Iterator[str]:
+    """Like glob, but a wildcard never enters a linked folder: two links to `.` would keep glob busy for ever."""
+    if (path, len(parts)) in seen:
         return
-    for child in children:
-        if child.name.startswith("."):
-            continue
+    seen.add((path, len(parts)))
+    if not parts:
+        yield from [path] * os.path.isfile(path)
+    elif not set("*?[") & set(parts[0]):
+        yield from _glob(os.path.join(path, parts[0]), parts[1:], seen)
+    else:
+        if deep := parts[0] == "**":
+            yield from _glob(path, parts[1:] or ("*",), seen if parts[1:] else set())
+        for child in _visible(path):
+            if fnmatch(child.name, parts[0]) and (
+                child.is_dir(follow_symlinks=False) or (len(parts) == 1 and not deep)
+            ):
+                yield from _glob(child.path, parts if deep else parts[1:], seen)
+
+
+def matching(store: Store, pattern: str) -> Iterator[str]:
+    return _glob(str(store.project), Path(os.path.expanduser(pattern)).parts[:40], set())
+
+
+def _walk(folder: str, name: str) -> Iterator[tuple[str, str]]:
+    for child in _visible(folder):
         if child.is_dir(follow_symlinks=False):
             yield from _walk(child.path, f"{name}/{child.name}")
         elif child.name.lower().endswith(".md") and child.is_file(follow_symlinks=False):
@@ -71,8 +95,8 @@ def _candidates(store: Store) -> Iterator[tuple[str, str]]:
             if problem not in store.config.problems:
                 store.config.problems.append(problem)
             continue
-        for found in glob.iglob(full, root_dir=store.project, recursive=True):
-            path = (store.project / found).resolve()
+        for found in matching(store, pattern):
+            path = Path(found).resolve()
             inside = path.is_relative_to(store.project) and ".git" not in path.relative_to(store.project).parts
             if path.suffix.lower() in (".md", ".markdown", ".mdx", ".txt") and (inside or pattern in free):
                 yield paths.portable(str(path), store.project), str(path)
