@@ -35,14 +35,17 @@ fi
 if [ -n "$oldest" ]; then
   .venv/bin/uv venv --quiet --allow-existing --python .venv/bin/python "$cache/oldest"
   install "$cache/oldest" --resolution lowest-direct --editable '.[lite,openai]'
-  install "$cache/oldest" hypothesis pytest pytest-xdist
+  install "$cache/oldest" hypothesis onnx pytest pytest-xdist
   "$cache/oldest/bin/python" -m pytest -q -n auto --ignore tests/test_install.py
 fi
 
 if [ -n "$hosts" ]; then
   if [ ! -e "$cache/hosts/ready" ]; then
-    npm install --silent --prefix "$cache/node" node@24
-    PATH=$cache/node/node_modules/.bin:$PATH npm install --silent --prefix "$cache/hosts" \
+    # The hosts' install scripts get a throwaway home, and only the variables that a download needs.
+    kept=("HOME=$cache/npm-home" "PATH=$cache/node/node_modules/.bin:$PATH" "npm_config_userconfig=$HOME/.npmrc")
+    while IFS= read -r line; do kept+=("$line"); done < <(env | grep -iE '^(npm_config_\w+|NODE_EXTRA_CA_CERTS|\w+_proxy)=')
+    env -i "${kept[@]}" npm install --silent --prefix "$cache/node" node@24
+    env -i "${kept[@]}" npm install --silent --prefix "$cache/hosts" \
       @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5 openclaw@2026.9.6
     .venv/bin/uv venv --quiet --allow-existing --python .venv/bin/python "$cache/milvus"
     install "$cache/milvus" milvus==2.3.5 setuptools

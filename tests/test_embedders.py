@@ -3,6 +3,7 @@ import shutil
 import zlib
 
 import numpy as np
+import onnx
 import pytest
 from helpers import CACHE, NOTES, holding
 from mock_model import Server
@@ -115,6 +116,24 @@ def test_status_suggests_the_multilingual_model(project, text):
     assert "daybook config set embedding.model multilingual" in project.run("status").stdout
     project.run("config", "set", "embedding.model", "multilingual")
     assert project.json("status")["model"].startswith(models.MULTILINGUAL)
+
+
+def test_a_cross_encoder_from_a_folder_reorders_the_head(project, model, home):
+    """Its graph counts the word "tab", so its part in the order cannot be mistaken."""
+    folder = shutil.copytree(model.folder, home / "reranker", ignore=shutil.ignore_patterns("onnx"))
+    token = json.loads((folder / "tokenizer.json").read_text())["model"]["vocab"]["tab"]
+    graph = f"""<ir_version: 8, opset_import: ["": 11]>
+        count (int64[B, T] input_ids, int64[B, T] attention_mask) => (float[B, 1] logits) {{
+            token = Constant <value = int64 {{{token}}}> ()
+            same = Equal (input_ids, token)
+            ones = Cast <to = 1> (same)
+            logits = ReduceSum <axes = [1]> (ones)
+        }}"""
+    onnx.save(onnx.parser.parse_model(graph), folder / "model.onnx")
+    project.day("2026-01-05", *NOTES, "Old invoices are under the archive tab.")
+    project.run("config", "set", "reranker.model", folder)
+    firsts = [project.memory.search("how are invoices numbered?", rerank=on)[0].content for on in (False, True)]
+    assert firsts == [f"- {NOTES[1]}", "- Old invoices are under the archive tab."]
 
 
 def test_a_missing_reranker_costs_only_the_reranking(project):
