@@ -97,7 +97,7 @@ def _model(store: Store, problems: list[str]) -> str:
     model = models.chosen(config)
     try:
         if not importlib.util.find_spec("onnxruntime"):
-            raise ImportError(name="onnxruntime")
+            raise ModuleNotFoundError(name="onnxruntime")
         models.locate(model)
     except (ImportError, DaybookError) as error:
         problems.append(f"search is by keyword only: {explain(error)}")

@@ -129,14 +129,16 @@ class Catalog:
         old = dict(self.db.execute("SELECT key, id FROM docs WHERE file = ?", (name,)))
         length = self.one("SELECT length FROM files WHERE name = ?", name) or 0
         loose = []
-        for key in old.keys() - {document.key for document in found}:
+        expired = self.one("SELECT signature FROM files WHERE name = ?", name) == ""
+        kept = set() if expired else old.keys() & {document.key for document in found}
+        for key in old.keys() - kept:
             text = self.one("SELECT terms FROM docs WHERE id = ?", old[key])
             length -= text.count(" ")
             loose += self.column("SELECT vector FROM chunks WHERE doc = ?", old[key])
             self.db.execute("INSERT INTO fts(fts, rowid, terms) VALUES ('delete', ?, ?)", (old[key], text))
             self.db.execute("DELETE FROM chunks WHERE doc = ?", (old[key],))
             self.db.execute("DELETE FROM docs WHERE id = ?", (old[key],))
-        new = [document for document in found if document.key not in old]
+        new = [document for document in found if document.key not in kept]
         for n in range(0, len(new), 200):
             for document, text in zip(new[n : n + 200], documents.keywords(new[n : n + 200]), strict=True):
                 self._add(document, text)

@@ -123,6 +123,7 @@ def fetch(model: Model) -> Installed:
                 offered = hub.list_repo_files(repository)
                 file = next(name for name in _FILES if name in offered)
             wanted = [f"{file}*", *_SMALL_FILES, *(listed["additional_files"] if listed else [])]
+            (model.cache / file).unlink(missing_ok=True)  # offline, the client can pass an old file off as fetched
             hub.snapshot_download(repository, allow_patterns=wanted, local_dir=model.cache, force_download=True)
             _receipt(model, model.cache, file, bool(listed))
         except StopIteration:

@@ -7,22 +7,20 @@ from typing import Any
 from daybook.errors import DaybookError, explain
 from daybook.index import models
 from daybook.index.refresh import Index
-from daybook.store import files
 
 Progress = Callable[[int, int], object]  # chunks just done, of how many in all
 
 
-def _empty(index: Index) -> None:
-    """In place and not by a new file, so that searches which have it open stay safe."""
+def _redo(index: Index) -> None:
+    """Have every file read and embedded again. Each is swapped in whole, so a search meanwhile never finds it empty."""
 
-    def clear() -> None:
-        index.catalog.db.execute("INSERT INTO fts(fts) VALUES ('delete-all')")
-        for table in ("files", "docs", "chunks", "vectors", "meta", "published"):
-            index.catalog.db.execute(f"DELETE FROM {table}")
+    def expire() -> None:
+        index.catalog.db.execute("INSERT INTO fts(fts) VALUES ('rebuild')")
+        index.catalog.db.execute("UPDATE files SET signature = ''")
+        index.catalog.db.execute("UPDATE vectors SET data = NULL")
+        index.catalog.put("collection", "")
 
-    if index.catalog.path:
-        with files.lock(index.store.path("index/lock"), wait=index.wait):
-            index.write(clear)
+    index.write(expire)
     index.update()
 
 
@@ -47,7 +45,7 @@ def embed(index: Index, budget: float | None, progress: Progress | None = None) 
 def build(index: Index, force: bool, progress: Progress | None) -> dict[str, Any]:
     start, store = time.monotonic(), index.store
     if force:
-        _empty(index)
+        _redo(index)
     index.catalog.check()
     index.write(lambda: index.catalog.drop_unused(index.catalog.column("SELECT id FROM vectors")))
     embedded, problem = 0, ""
