@@ -19,14 +19,14 @@ def main(argv: list[str]) -> int:
     arguments = parser.parse_args(argv)
     if arguments.restore:
         added = writer.restore(Store(arguments.project))
-        cli.show(arguments, {"added": added}, f"Restored {added} entries.")
+        cli.show(arguments, {"added": added}, f"Entries restored: {added}.")
         return 0
     report = importer.run(
         Store(arguments.project), arguments.paths, arguments.all, cli.progress("importing", "conversations")
     )
     more = [f"skipped {len(report.skipped) - 5} more; --json lists them"] * (len(report.skipped) > 5)
     cli.tell([*(f"skipped {line}" for line in report.skipped[:5]), *more, *report.failed])
-    lines = [f"Added {report.added} entries from {report.conversations} conversations."]
+    lines = [f"Conversations read: {report.conversations}. Entries added: {report.added}."]
     lines += [f"  {count:5}  {project}" for project, count in report.projects.items() if arguments.all]
     lines += ["Keyword search finds them now. `daybook index` adds search by meaning."] * bool(report.added)
     cli.show(arguments, vars(report), "\n".join(lines))

@@ -48,16 +48,10 @@ def main(argv: list[str]) -> None:
     lines = [] if arguments.json else [describe(hit, query) for hit in hits]
     if not any(hit.match == "strong" for hit in hits):
         lines.insert(
-            0,
-            "No strong match. The nearest entries may be unrelated:"
-            if hits
-            else "No strong match: no entry was found.",
+            0, "No strong match. " + ("The nearest entries may be unrelated:" if hits else "Nothing was found.")
         )
-    cli.show(
-        arguments,
-        [hit._asdict() for hit in hits],
-        "\n".join(lines + [f"Next: {paths.command()} expand ID"] * bool(hits)),
-    )
+    lines += [f"Next: {paths.command()} expand ID"] * bool(hits)
+    cli.show(arguments, [hit._asdict() for hit in hits], "\n".join(lines))
 
 
 if __name__ == "__main__":

@@ -86,7 +86,7 @@ def test_a_skill_folder_alone_works_in_claude_code(shop, api, home):
     claude.fix_the_bug()
     shop.run("setup", "--bundle", home / ".claude/skills")
     daybook = f"sh {home}/.claude/skills/memory-recall/scripts/daybook"
-    assert "Added 1 entries" in claude.call(*daybook.split(), "import")
+    assert "Entries added: 1." in claude.call(*daybook.split(), "import")
     api.script = {"# Recall from the project's memory": three_layers(claude, daybook)}
     claude.say("/memory-recall the cart total")
     assert_all_layers_reached(api)

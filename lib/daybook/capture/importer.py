@@ -79,10 +79,8 @@ def _home_of(conversation: Conversation, store: Store, everything: bool, report:
     """The store of the project that a conversation ran in, if it is wanted."""
     folder = Path(conversation.cwd)
     if not conversation.cwd or not folder.is_dir():
-        if (
-            conversation.cwd and folder.is_relative_to(store.project) and store.repository
-        ):  # such as a worktree that has been removed
-            return store
+        if conversation.cwd and folder.is_relative_to(store.project) and store.repository:
+            return store  # such as a worktree that has been removed
         report.skipped += [f"{conversation.path}: its project folder {conversation.cwd} is gone"] * everything
         return None
     target = Store(folder, workspace=conversation.host == "openclaw")

@@ -202,16 +202,13 @@ def _pieces(word: str) -> list[str]:
     return list(found.groups()) if found else [word]
 
 
-def _shape(words: tuple[str, ...]) -> tuple[object, ...]:
-    """Runs of one shape differ only in their arguments' values."""
-    return tuple(
-        (
-            pieces[0] if pieces[0][0] == "-" or pieces[0][-1] == "=" else "",
-            *(p.rstrip("/").isdecimal() for p in pieces[2:]),
-            len(pieces),
-        )
-        for pieces in map(_pieces, words)
-    )
+def _shape(words: tuple[str, ...]) -> str:
+    """Runs of one shape differ only in their arguments' values. In an API's path, numbers stand in the same places."""
+    shape = []
+    for first, *rest in map(_pieces, words):
+        label = first if first[0] == "-" or first[-1] == "=" else ""
+        shape.append((label, len(rest), [piece.rstrip("/").isdecimal() for piece in rest[1:]]))
+    return repr(shape)
 
 
 def template(workflow: Workflow) -> tuple[list[str], dict[str, list[str]]]:

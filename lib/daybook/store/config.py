@@ -79,18 +79,8 @@ def check(key: str, value: object) -> Any:
     """The value in the setting's type. Text, as typed on a command line or in a variable, is converted."""
     default, _, choices, least = setting(key)
     if isinstance(default, bool):
-        words = {
-            "true": True,
-            "1": True,
-            "yes": True,
-            "on": True,
-            "false": False,
-            "0": False,
-            "no": False,
-            "off": False,
-        }
-        if str(value).lower() in words:
-            return words[str(value).lower()]
+        if (word := str(value).lower()) in ("true", "1", "yes", "on", "false", "0", "no", "off"):
+            return word in ("true", "1", "yes", "on")
         wanted = "true or false"
     elif isinstance(default, int | float):
         try:

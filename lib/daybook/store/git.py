@@ -48,12 +48,9 @@ class Repository(NamedTuple):
         spelled_out = index[4:8] in (b"\0\0\0\2", b"\0\0\0\3") and not any(self.git_dir.glob("sharedindex.*"))
         if spelled_out and os.fsencode(name.split("/")[0]).lower() not in index.lower():
             return False
-        return (
-            self._ask("ls-files", "--", f":(icase,literal){name.split('/')[0] if self._nested(name) else name}") != ""
-        )
-
-    def _nested(self, name: str) -> bool:
-        return (self.worktree / name.split("/")[0] / ".git").exists()  # a submodule is listed as one path
+        top = name.split("/")[0]
+        path = top if (self.worktree / top / ".git").exists() else name  # a submodule is listed as one path
+        return self._ask("ls-files", "--", f":(icase,literal){path}") != ""
 
     def _ask(self, *arguments: str) -> str | None:
         import subprocess
