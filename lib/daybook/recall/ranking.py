@@ -181,9 +181,19 @@ def order(rows: list[Row], scores: dict[int, float], matches: dict[int, Match], 
 
 
 def is_strong(query: Query, row: Row, found: Match, dense: Dense) -> bool:
-    """Whether an entry is about the query's subject. It rests on shares, so the store's size does not matter."""
+    """Whether an entry is about the query's subject. It rests on shares, not on scores that grow with the store."""
     coverage = found.coverage * query.known_share
     # Half of a short query is one word, which proves little. Half of a long one is several.
     enough = 0.5 if sum(query.weights.values()) >= 2.5 else 0.58
-    closeness = (dense.cosines.get(row.id, dense.typical) - dense.typical) / (1 - dense.typical + 1e-9)
-    return coverage >= enough or (dense.sure and closeness >= (0.38 if coverage >= 0.35 else 0.45))
+    if not dense.sure or row.id not in dense.cosines:
+        return coverage >= enough
+
+    def above(floor: float) -> float:
+        return (dense.cosines[row.id] - floor) / (1 - floor + 1e-9)
+
+    if coverage >= enough and (above(dense.typical) >= 0.2 or (coverage >= 0.85 and query.has_subject)):
+        return True  # some of the words, in an entry about something else, are chance
+    # In a large store many entries lie near any query, so a hit must stand out from those too.
+    nearest = sorted(dense.cosines.values(), reverse=True)
+    crowd = max(nearest[50], dense.typical) if len(nearest) > 100 else dense.typical
+    return above((dense.typical + crowd) / 2) >= (0.38 if coverage >= 0.35 else 0.45)
