@@ -193,7 +193,8 @@ def main() -> None:
                 corpus.fill(project, size)
             bench = Bench(project, arguments.memsearch, arguments.milvus)
             head = ["Tool", "Chunks", "Seconds", "Chunks a second", "Peak MiB"]
-            table(f"First index, {size:,} entries", head, bench.first_index())
+            if built := bench.first_index():
+                table(f"First index, {size:,} entries", head, built)
             head = ["Process", "Median ms", f"× `{FLOOR}`", f"× `{IMPORTS}`", "Peak MiB"]
             table(f"{size:,} entries", head, bench.timings(arguments.rounds))
 
