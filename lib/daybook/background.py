@@ -74,7 +74,7 @@ def _index(store: Store) -> None:
 
     catch_up(store, seconds=_BUDGET)
     store.keep_all()
-    refresh.using(store, [], job, deadline=time.monotonic() + _BUDGET)
+    refresh.using(store, [], job, deadline=time.process_time() + _BUDGET)
 
 
 def _notes(store: Store) -> None:

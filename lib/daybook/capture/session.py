@@ -138,9 +138,9 @@ class Session:
 def catch_up(store: Store, seconds: float, skip: str = "") -> list[Record]:
     """Capture what other conversations missed: they were killed, interrupted, or met a full disk."""
     new: list[Record] = []
-    deadline = time.monotonic() + seconds
+    deadline = time.process_time() + seconds
     for path in store.aside.glob("sessions/*.json"):
-        if time.monotonic() > deadline:
+        if time.process_time() > deadline:
             break
         state = files.read_state(path)
         conversation = Conversation(*(str(state.get(field, "")) for field in Conversation._fields))

@@ -90,7 +90,7 @@ class Index:
         return f"{self.sources[name].signature}:{self.store.config['index.chunk_size']}"
 
     def update(self, deadline: float | None = None) -> None:
-        """Refresh the keywords: in full, or for a hook as far as its deadline allows."""
+        """Refresh the keywords: in full, or for a hook until its deadline, which is in processor time."""
         if not (names := self.changed()):
             return
         if self.catalog.path:
@@ -113,17 +113,17 @@ class Index:
         loose: list[int] = []
 
         def some() -> int:
-            end = min(time.monotonic() + _SLICE, deadline or float("inf"))
+            end = min(time.process_time() + _SLICE, deadline or float("inf"))
             for done, name in enumerate(names, 1):
                 loose.extend(self._read_one(name))
-                if time.monotonic() > end and done < len(names):
+                if time.process_time() > end and done < len(names):
                     return done
             # Only now, so that text which moved from one file to another keeps its vector.
             self.catalog.drop_unused(loose)
             self.catalog.put("forgotten", " ".join(sorted(self.forgotten)))
             return len(names)
 
-        while names and not (deadline and time.monotonic() > deadline):
+        while names and not (deadline and time.process_time() > deadline):
             names = names[self.write(some) :]
         self.stale = set(names)
 
