@@ -12,7 +12,7 @@ from daybook.index.catalog import Filter
 from daybook.index.refresh import Index
 from daybook.recall import dates
 from daybook.recall.search import Hit, Options, Search
-from daybook.store import limits, paths
+from daybook.store import limits, paths, tombstones
 from daybook.store.config import check
 from daybook.store.project import Store
 from daybook.store.redact import plain
@@ -48,7 +48,7 @@ class Memory:
     def _using(self, job: Callable[[Index], T], wait: float = 1.5) -> T:
         self.notices = []
         try:
-            if (self._store.aside / "forgetting.json").exists():  # one was cut short
+            if tombstones.plan_path(self._store).exists():  # one was cut short
                 from daybook.notes.forget import finish
 
                 with suppress(OSError):

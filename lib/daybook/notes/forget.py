@@ -9,10 +9,6 @@ from daybook.store import copies, failures, files, journal, mirror, sources, tom
 from daybook.store.history import History
 from daybook.store.project import NAME
 
-# Ids and file names, never text. While it exists the job is not done, and the next command finishes it.
-# It lies outside the store, where no clone can plant one.
-_PLAN = "forgetting.json"
-
 
 def forget(index: Index, name: str) -> list[str]:
     """Returns where traces remain."""
@@ -23,9 +19,9 @@ def forget(index: Index, name: str) -> list[str]:
     if "id" not in anchor and anchor.get("turn"):
         ids.append(tombstones.of_turn(anchor["turn"]))
     with store.writing():
-        plan = files.read_state(store.aside / _PLAN)
+        plan = files.read_state(tombstones.plan_path(store))
         plan[entry_id] = {"ids": ids, "files": sorted({item.source.name for item in found})}
-        files.write_state(store.aside / _PLAN, plan)
+        files.write_state(tombstones.plan_path(store), plan)
     remains = finish(index)
 
     citing = [source for source in index.sources.values() if entry_id.encode() in source.file.read_bytes()]
@@ -65,7 +61,7 @@ def finish(index: Index) -> list[str]:
     """Carry out the plan. Each step can be repeated safely."""
     store = index.store
     with store.writing():
-        plan = files.read_state(store.aside / _PLAN)
+        plan = files.read_state(tombstones.plan_path(store))
         for entry_id, job in plan.items():
             for name in job["ids"]:
                 tombstones.add(store, name)
@@ -89,8 +85,10 @@ def finish(index: Index) -> list[str]:
     index.catalog.scrub()
     remains = _from_milvus(index) if store.config["milvus.uri"] else []
     with store.writing():
-        left = {key: job for key, job in files.read_state(store.aside / _PLAN).items() if key not in plan}
-        files.write_state(store.aside / _PLAN, left) if left else (store.aside / _PLAN).unlink(missing_ok=True)
+        left = {key: job for key, job in files.read_state(tombstones.plan_path(store)).items() if key not in plan}
+        files.write_state(tombstones.plan_path(store), left) if left else tombstones.plan_path(store).unlink(
+            missing_ok=True
+        )
     return remains
 
 

@@ -3,11 +3,20 @@
 import hashlib
 import re
 from datetime import date
+from pathlib import Path
 
 from daybook.store import files
 from daybook.store.project import Store
 
 FILE = "forgotten.md"
+
+
+def plan_path(store: Store) -> Path:
+    """An unfinished `forget`, which the next command finishes: ids and file names, never text.
+
+    It lies outside the store, where no clone can plant one.
+    """
+    return store.aside / "forgetting.json"
 
 
 def read(store: Store) -> set[str]:
