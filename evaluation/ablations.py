@@ -14,13 +14,14 @@ from unittest import mock
 from rank_bm25 import BM25Okapi
 
 from daybook import Hit
+from daybook.common import files
 from daybook.index import embedders as embedding
 from daybook.index import models, refresh, shadow, terms
 from daybook.index.milvus import using
 from daybook.recall.ranking import Weights
 from daybook.recall.search import Options, Search
-from daybook.store import files, journal
-from daybook.store.project import Store
+from daybook.store import journal
+from daybook.store.store import Store
 from evaluation import corpus
 from evaluation.benchmark import DAYBOOK, measure
 from evaluation.datasets import Case, Question
@@ -35,7 +36,12 @@ _COLUMNS = {
     "Sample, English": ("sample-en", "all"),
     "Sample, Chinese": ("sample-zh", "all"),
 }
-_PARTS = {"phrase": "phrases", "adapt": "the adaptive weight", "neighbour": "neighbours", "thread": "the conversation"}
+_PARTS = {
+    "phrase": "phrases",
+    "adapt": "the adaptive weight",
+    "neighbour": "neighbours",
+    "thread": "the conversation",
+}
 _PARTS |= {"substance": "the length prior", "period": "dates"}
 
 
@@ -55,7 +61,10 @@ def baseline(case: Case) -> Searcher:
 
     def search(question: Question) -> list[Hit]:
         best = (-bm25.get_scores(terms.extract(question.text, query=True))).argsort()[:DEPTH]
-        return [blank._replace(turn=entries[n].anchor["turn"], session=entries[n].anchor["session"]) for n in best]
+        return [
+            blank._replace(turn=entries[n].anchor.turn, session=entries[n].anchor.session)
+            for n in best
+        ]
 
     return search
 
@@ -64,7 +73,9 @@ def _without(part: str, case: Case) -> Searcher:
     store, weights = Store(case.project), Weights(**{part: 0.0})
 
     def search(question: Question) -> list[Hit]:
-        options = Options(date.fromisoformat(question.now or str(date.today())), DEPTH, weights=weights)
+        options = Options(
+            date.fromisoformat(question.now or str(date.today())), DEPTH, weights=weights
+        )
         return refresh.using(store, [], lambda index: Search(index, question.text, options).hits())
 
     return search
@@ -98,11 +109,16 @@ def ranking(cases: list[Case], plot: Path | None) -> None:
     rows = {name: _recalls(score(cases, searcher)) for name, searcher in searchers.items()}
     if plot:
         _draw(rows, plot)
-    rows |= {f"without {name}": _recalls(score(cases, partial(_without, part))) for part, name in _PARTS.items()}
+    rows |= {
+        f"without {name}": _recalls(score(cases, partial(_without, part)))
+        for part, name in _PARTS.items()
+    }
     for size in (500, 2000):
         with _copies(cases, DAYBOOK_INDEX_CHUNK_SIZE=str(size)) as copied:
             rows[f"chunks of {size:,} characters"] = _recalls(score(copied))
-    table("Ablations, Recall@5", ["Ranking", *_COLUMNS], ([name, *row] for name, row in rows.items()))
+    table(
+        "Ablations, Recall@5", ["Ranking", *_COLUMNS], ([name, *row] for name, row in rows.items())
+    )
 
 
 def _draw(rows: dict[str, list[float | str]], path: Path) -> None:
@@ -114,7 +130,9 @@ def _draw(rows: dict[str, list[float | str]], path: Path) -> None:
     for axes, (n, name) in zip(figure.subplots(1, len(columns), sharey=True), columns, strict=True):
         colours = ["#1f6f8b" if "default" in label else "#b8c4cc" for label in rows]
         axes.bar_label(
-            axes.barh(list(rows), [float(row[n]) for row in rows.values()], color=colours), fmt="%.2f", padding=2
+            axes.barh(list(rows), [float(row[n]) for row in rows.values()], color=colours),
+            fmt="%.2f",
+            padding=2,
         )
         axes.set(title=name, xlim=(0, 1), xlabel="Recall@5", ylim=(len(rows) - 0.4, -0.6))
         axes.spines[["top", "right"]].set_visible(False)
@@ -131,10 +149,13 @@ def _turn_by_turn(index: refresh.Index) -> None:
             upsert(*arguments, **more)
             server.client.flush(server.name)
 
-        with mock.patch.object(server.client, "upsert", flushed), mock.patch.object(shadow, "_BATCH", 1):
+        with (
+            mock.patch.object(server.client, "upsert", flushed),
+            mock.patch.object(shadow, "_BATCH", 1),
+        ):
             server.sync()
 
-    embedder = embedding.load(index.store.config)
+    embedder = embedding.load(index.store.settings)
     using(index, embedder.identity, len(embedder.embed(["size"])[0]), send)
 
 
@@ -154,12 +175,15 @@ def sizes(cases: list[Case], work: Path) -> None:
     case = next(case for case in reversed(cases) if case.name in ("questions", "sample-en"))
     asked = [question for question in case.questions if question.kind in ("simple", "unanswerable")]
     journals = sorted(case.project.glob(".memsearch/memory/*.md"))
-    entries = {entry.anchor["turn"]: entry.body for path in journals for entry in journal.read(path)}
+    entries = {entry.anchor.turn: entry.body for path in journals for entry in journal.read(path)}
     small, chance = [], random.Random(0)
     for n, question in enumerate(asked):
         turns = [group[0] for group in question.gold if group[0] in entries]
         turns += chance.sample(sorted(entries), 10 - len(turns))
-        text = "".join(f"### 10:00\n<!-- session:{t} turn:{t} -->\n{journal.item('', entries[t])}\n" for t in turns)
+        text = "".join(
+            f"### 10:00\n<!-- session:{t} turn:{t} -->\n{journal.item('', entries[t])}\n"
+            for t in turns
+        )
         files.write(work / f"ten/{n}/.memsearch/memory/2026-01-01.md", text.encode())
         small.append(case._replace(project=work / f"ten/{n}", questions=[question]))
 
@@ -174,7 +198,11 @@ def sizes(cases: list[Case], work: Path) -> None:
         shutil.copytree(case.project / ".memsearch/memory", copied[0].project / "memory")
         rows = [row("10", small), row(f"{len(entries):,}", [case._replace(questions=asked)])]
         rows.append(row(f"{len(entries) + 100_000:,}", copied))
-    table("Store sizes", ["Entries", "Simple: Recall@5", "Simple: strong", "Unanswerable: strong"], rows)
+    table(
+        "Store sizes",
+        ["Entries", "Simple: Recall@5", "Simple: strong", "Unanswerable: strong"],
+        rows,
+    )
 
 
 def embedders(cases: list[Case], names: list[str], reranker: str | None) -> None:
@@ -189,12 +217,24 @@ def embedders(cases: list[Case], names: list[str], reranker: str | None) -> None
         )
         with _copies(cases, **env) as copied:
             scores = score(copied, partial(shipped, rerank=rerank))
-            found = models.locate(models.Model(model) if rerank else models.chosen(Store(copied[0].project).config))
+            found = models.locate(
+                models.Model(model) if rerank else models.chosen(Store(copied[0].project).settings)
+            )
             command = [*DAYBOOK, "search", copied[0].questions[0].text, *["--rerank"] * rerank]
-            seconds = statistics.median(measure(command, copied[0].project).seconds for _ in range(5))
+            seconds = statistics.median(
+                measure(command, copied[0].project).seconds for _ in range(5)
+            )
         megabytes = round((found.folder / found.file).stat().st_size / 1e6)
         ranks = [scores[language, "all"]["MRR"] for language in ("sample-en", "sample-zh")]
-        rows.append([f"{Path(model).name} {file}".strip(), megabytes, f"{seconds:.2f}", *_recalls(scores), *ranks])
+        rows.append(
+            [
+                f"{Path(model).name} {file}".strip(),
+                megabytes,
+                f"{seconds:.2f}",
+                *_recalls(scores),
+                *ranks,
+            ]
+        )
     table(
         "Models, Recall@5 unless marked",
         ["Model", "MB", "Cold search, s", *_COLUMNS, "English MRR", "Chinese MRR"],

@@ -18,8 +18,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from daybook.common import paths
 from daybook.index import chunks, models, terms
-from daybook.store import journal, paths
+from daybook.store import journal
 from daybook.store.redact import redact
 from evaluation import corpus
 from evaluation.datasets import SAMPLE, rows
@@ -43,13 +44,20 @@ class Result(NamedTuple):
 def measure(command: list[str], project: Path, given: object = None, **env: str) -> Result:
     meter = [sys.executable, "-IS", "-c", _METER, *command]
     done = subprocess.run(
-        meter, cwd=project, input=json.dumps(given), capture_output=True, text=True, env=os.environ | env
+        meter,
+        cwd=project,
+        input=json.dumps(given),
+        capture_output=True,
+        text=True,
+        env=os.environ | env,
     )
     output, _, figures = done.stdout.rstrip().rpartition("\n")
     seconds, peak, status = figures.split()
     if status != "0" or "keyword search only" in done.stderr:
         raise SystemExit(f"{' '.join(command)} failed: {done.stderr}")
-    return Result(float(seconds), int(peak) / (1 << 20 if sys.platform == "darwin" else 1 << 10), output)
+    return Result(
+        float(seconds), int(peak) / (1 << 20 if sys.platform == "darwin" else 1 << 10), output
+    )
 
 
 class Bench:
@@ -64,7 +72,9 @@ class Bench:
             "--milvus-uri",
             f"{project}/peer.db",
         ]
-        self.queries = [row["question"] for row in rows(SAMPLE / "questions.jsonl") if row["lang"] == "en"]
+        self.queries = [
+            row["question"] for row in rows(SAMPLE / "questions.jsonl") if row["lang"] == "en"
+        ]
         self.keys = (f"{time.time()}-{n}" for n in itertools.count())
 
     def daybook(self, *words: str, **env: str) -> Result:
@@ -75,27 +85,48 @@ class Bench:
         return measure([self.peer[0], *words, *self.peer[1:]], self.project)
 
     def hook(self, name: str, session: str, **payload: str) -> Result:
-        common = {"session_id": session, "cwd": str(self.project), "transcript_path": f"{self.project}/{session}.jsonl"}
-        return measure([sys.executable, str(paths.ROOT / f"hooks/{name}.py")], self.project, common | payload)
+        common = {
+            "session_id": session,
+            "cwd": str(self.project),
+            "transcript_path": f"{self.project}/{session}.jsonl",
+        }
+        return measure(
+            [sys.executable, str(paths.ROOT / f"hooks/{name}.py")], self.project, common | payload
+        )
 
     def turn(self, session: str, padding: int = 0, stop: bool = True) -> Result:
         key = next(self.keys)
         reply = f"Raised the pool size to 40, and reran the migration for job {key}."
         with (self.project / f"{session}.jsonl").open("a") as file:
-            file.write(corpus.claude_rows(session, key, "Why does the worker time out?", reply, padding))
-        return self.hook("stop", session, prompt_id=key, last_assistant_message=reply) if stop else Result(0, 0, "")
+            file.write(
+                corpus.claude_rows(session, key, "Why does the worker time out?", reply, padding)
+            )
+        return (
+            self.hook("stop", session, prompt_id=key, last_assistant_message=reply)
+            if stop
+            else Result(0, 0, "")
+        )
 
     def first_index(self) -> list[list[object]]:
         def row(tool: str, done: Result) -> list[object]:
             chunks = int(re.findall(r'(?:"chunks":|Indexed) (\d+)', done.output)[0])
-            return [tool, chunks, f"{done.seconds:.1f}", round(chunks / done.seconds), round(done.mebibytes)]
+            return [
+                tool,
+                chunks,
+                f"{done.seconds:.1f}",
+                round(chunks / done.seconds),
+                round(done.mebibytes),
+            ]
 
         found = []
         if not (self.project / ".memsearch/index").exists():
             found.append(row("daybook", self.daybook("index", "--json")))
         if self.milvus and not (self.project / ".memsearch/index/milvus.db").exists():
             found.append(
-                row("daybook, then to Milvus Lite", self.daybook("index", "--json", DAYBOOK_MILVUS_URI="lite"))
+                row(
+                    "daybook, then to Milvus Lite",
+                    self.daybook("index", "--json", DAYBOOK_MILVUS_URI="lite"),
+                )
             )
         if self.peer and not (self.project / "peer.db").exists():
             found.append(row("MemSearch", self.memsearch("index", ".memsearch/memory")))
@@ -116,7 +147,9 @@ class Bench:
             IMPORTS: lambda _: measure([sys.executable, "-c", IMPORTS], self.project),
             "session start hook": lambda _: self.hook("session_start", "short", source="resume"),
             "stop hook": lambda _: self.turn("short"),
-            "prompt hook, after a new turn": lambda query: self.hook("user_prompt", "short", prompt=query),
+            "prompt hook, after a new turn": lambda query: self.hook(
+                "user_prompt", "short", prompt=query
+            ),
             "stop hook, 50 MB transcript": lambda _: self.turn("long"),
             "session end hook": lambda _: self.hook("session_end", "long"),
             "warm-up": lambda query: self.daybook("search", query),
@@ -136,9 +169,14 @@ class Bench:
     def timings(self, rounds: int) -> list[list[object]]:
         """The jobs take turns, so a slow moment on the machine hits them all. The first round is thrown away."""
         jobs = self.jobs()
-        results = [{name: job(query) for name, job in jobs.items()} for query in self.queries[::3][: rounds + 1]][1:]
+        results = [
+            {name: job(query) for name, job in jobs.items()}
+            for query in self.queries[::3][: rounds + 1]
+        ][1:]
         median = {
-            name: statistics.median(found[name].seconds for found in results) for name in jobs if name != "warm-up"
+            name: statistics.median(found[name].seconds for found in results)
+            for name in jobs
+            if name != "warm-up"
         }
         return [
             [
@@ -156,14 +194,33 @@ def growth() -> list[list[object]]:
     """Time at 1 MB over time at 100 KB, on prose and on texts that would make a careless pattern go quadratic."""
 
     def chunk(text: str) -> object:
-        return [terms.words(piece.text) for entry in journal.parse(text) for piece in chunks.split(entry, 1000)]
+        return [
+            terms.words(piece.text)
+            for entry in journal.parse(text)
+            for piece in chunks.split(entry, 1000)
+        ]
 
     def ratio(job: Callable[[str], object], unit: str) -> float:
         texts = ((unit * (size // len(unit) + 1))[:size] for size in (100_000, 1_000_000))
-        small, large = (min(timeit.repeat(partial(job, text), number=1, repeat=5)) for text in texts)
+        small, large = (
+            min(timeit.repeat(partial(job, text), number=1, repeat=5)) for text in texts
+        )
         return large / small
 
-    units = ["a", " ", "\n", "# a\n", "```\n", "<!-- id:", "sk-", "eyJ", "://a:", "token=", 'password="', "<private>"]
+    units = [
+        "a",
+        " ",
+        "\n",
+        "# a\n",
+        "```\n",
+        "<!-- id:",
+        "sk-",
+        "eyJ",
+        "://a:",
+        "token=",
+        'password="',
+        "<private>",
+    ]
     units += ["-----BEGIN PRIVATE KEY", "mysql ", "curl -u ", "bearer ", "字"]
     prose = " ".join(corpus.sentences())
     return [
@@ -176,18 +233,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
     parser.add_argument("--rounds", type=int, default=15)
-    parser.add_argument("--memsearch", default=shutil.which("memsearch"), help="its program; default: the one on PATH")
+    parser.add_argument(
+        "--memsearch",
+        default=shutil.which("memsearch"),
+        help="its program; default: the one on PATH",
+    )
     parser.add_argument("--milvus", action="store_true", help="also time search on Milvus Lite")
     parser.add_argument("--work", type=Path, help="keep the stores here, to reuse them")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         work = (arguments.work or Path(temporary)).resolve()
         isolate(work)
-        os.environ["DAYBOOK_INDEX_BACKGROUND"] = "false"  # it would compete with what is being timed
+        os.environ["DAYBOOK_INDEX_BACKGROUND"] = (
+            "false"  # it would compete with what is being timed
+        )
         models.fetch(models.Model(models.DEFAULT, "onnx/model_quantized.onnx"))
         for folder in (paths.PACKAGE, paths.ROOT / "scripts", paths.ROOT / "hooks"):
             compileall.compile_dir(folder, quiet=1)
-        table("Time at ten times the size", ["Step", "Prose", "Worst of the awkward texts"], growth())
+        table(
+            "Time at ten times the size", ["Step", "Prose", "Worst of the awkward texts"], growth()
+        )
         for size in arguments.sizes:
             if not (project := work / str(size)).exists():
                 corpus.fill(project, size)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from daybook.capture import importer, writer
 from daybook.hosts.turn import Conversation, Step, Turn
-from daybook.store.project import Store
+from daybook.store.store import Store
 
 SAMPLE = Path(__file__).parent / "sample"
 _CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop", 5: "adversarial"}
@@ -53,7 +53,12 @@ def _turn(key: str, at: datetime, prompt: str, reply: str) -> Turn:
 
 def _question(row: dict[str, Any]) -> Question:
     return Question(
-        row["question"], row["kind"], row["gold"], row.get("sessions", []), row.get("asked"), row.get("answer", "")
+        row["question"],
+        row["kind"],
+        row["gold"],
+        row.get("sessions", []),
+        row.get("asked"),
+        row.get("answer", ""),
     )
 
 
@@ -63,12 +68,17 @@ def sample(work: Path) -> Iterator[Case]:
         turns = []
         for row in group:
             turns.append(_turn(row["id"], datetime.fromisoformat(row["at"]), row["user"], ""))
-            turns[-1].steps += [*(Step("edit", path) for path in row.get("edited", [])), Step("say", row["agent"])]
+            turns[-1].steps += [
+                *(Step("edit", path) for path in row.get("edited", [])),
+                Step("say", row["agent"]),
+            ]
         writer.save(store, Conversation("claude-code", session, ""), turns)
     asked = rows(SAMPLE / "questions.jsonl")
     for language in ("en", "zh"):
-        questions = [_question({"asked": "2026-04-27"} | row) for row in asked if row["lang"] == language]
-        yield Case(f"sample-{language}", store.project, questions)
+        questions = [
+            _question({"asked": "2026-04-27"} | row) for row in asked if row["lang"] == language
+        ]
+        yield Case(f"sample-{language}", store.project.folder, questions)
 
 
 def own(project: Path, path: Path) -> Iterator[Case]:
@@ -79,14 +89,22 @@ def own(project: Path, path: Path) -> Iterator[Case]:
 def coding(folder: Path, work: Path) -> Iterator[Case]:
     store = _store(work / "coding")
     if not store.root.exists():
-        with tempfile.TemporaryDirectory() as unpacked, tarfile.open(folder / "sessions.tar.xz") as archive:
+        with (
+            tempfile.TemporaryDirectory() as unpacked,
+            tarfile.open(folder / "sessions.tar.xz") as archive,
+        ):
             archive.extractall(unpacked, filter="data")
             importer.run(store, [Path(unpacked)])
     commits = [
-        Question(row["query"], "commit", [[row["session"]]], [row["session"]]) for row in rows(folder / "commits.jsonl")
+        Question(row["query"], "commit", [[row["session"]]], [row["session"]])
+        for row in rows(folder / "commits.jsonl")
     ]
-    yield Case("commits", store.project, commits, unit="session")
-    yield Case("questions", store.project, [_question(row) for row in rows(folder / "questions.jsonl")])
+    yield Case("commits", store.project.folder, commits, unit="session")
+    yield Case(
+        "questions",
+        store.project.folder,
+        [_question(row) for row in rows(folder / "questions.jsonl")],
+    )
 
 
 def _said(utterance: dict[str, str]) -> str:
@@ -99,27 +117,48 @@ def locomo(path: Path, work: Path) -> Iterator[Case]:
     if path.is_dir():
         samples = {file.stem: json.loads(file.read_bytes()) for file in sorted(path.glob("*.json"))}
     else:
-        samples = {str(item.get("sample_id", n)): item for n, item in enumerate(json.loads(path.read_bytes()))}
+        samples = {
+            str(item.get("sample_id", n)): item
+            for n, item in enumerate(json.loads(path.read_bytes()))
+        }
     for name, item in samples.items():
         store, talk = _store(work / f"locomo-{name}"), item.get("conversation", item)
         entry_of: dict[str, tuple[str, str]] = {}
         dates = []
         for session in (key for key in talk if re.fullmatch(r"session_\d+", key)):
-            at = datetime.strptime(talk[f"{session}_date_time"], "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
+            at = datetime.strptime(talk[f"{session}_date_time"], "%I:%M %p on %d %B, %Y").replace(
+                tzinfo=UTC
+            )
             dates.append(at.date().isoformat())
             turns = []
             for n in range(0, len(talk[session]), 2):
                 pair = talk[session][n : n + 2]
-                entry_of |= {utterance["dia_id"]: (pair[0]["dia_id"], session) for utterance in pair}
-                turns.append(_turn(pair[0]["dia_id"], at, _said(pair[0]), "".join(map(_said, pair[1:]))))
+                entry_of |= {
+                    utterance["dia_id"]: (pair[0]["dia_id"], session) for utterance in pair
+                }
+                turns.append(
+                    _turn(pair[0]["dia_id"], at, _said(pair[0]), "".join(map(_said, pair[1:])))
+                )
             writer.save(store, Conversation("claude-code", session, ""), turns)
         questions = []
         for row in item["qa"]:
             cited = re.findall(r"D\d+:\d+", " ".join(row.get("evidence", [])))
             if found := sorted({entry_of[key] for key in cited if key in entry_of}):
-                gold, sessions = [[turn] for turn, _ in found], sorted({session for _, session in found})
-                answer = str(row.get("answer", "")) if row["category"] == 4 else ""  # the kind that quotes the text
-                questions.append(
-                    Question(row["question"], _CATEGORIES[row["category"]], gold, sessions, max(dates), answer)
+                gold, sessions = (
+                    [[turn] for turn, _ in found],
+                    sorted({session for _, session in found}),
                 )
-        yield Case("locomo", store.project, questions)
+                answer = (
+                    str(row.get("answer", "")) if row["category"] == 4 else ""
+                )  # the kind that quotes the text
+                questions.append(
+                    Question(
+                        row["question"],
+                        _CATEGORIES[row["category"]],
+                        gold,
+                        sessions,
+                        max(dates),
+                        answer,
+                    )
+                )
+        yield Case("locomo", store.project.folder, questions)

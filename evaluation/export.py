@@ -13,7 +13,9 @@ import transformers
 
 def export(name: str, folder: Path) -> None:
     kind = (
-        transformers.AutoModelForSequenceClassification if name.startswith("cross-encoder/") else transformers.AutoModel
+        transformers.AutoModelForSequenceClassification
+        if name.startswith("cross-encoder/")
+        else transformers.AutoModel
     )
     model = kind.from_pretrained(name, attn_implementation="eager").eval()
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
@@ -27,7 +29,9 @@ def export(name: str, folder: Path) -> None:
         def forward(self, *tensors: torch.Tensor) -> torch.Tensor:
             return self.model(**dict(zip(inputs, tensors, strict=True)))[0]
 
-    example = tokenizer(["one short text", "two"], padding=True, return_tensors="pt", return_token_type_ids=True)
+    example = tokenizer(
+        ["one short text", "two"], padding=True, return_tensors="pt", return_token_type_ids=True
+    )
     folder.mkdir(parents=True, exist_ok=True)
     torch.onnx.export(
         FirstOutput().eval(),

@@ -8,7 +8,10 @@ def recall(found: list[str], gold: list[list[str]], k: int) -> float:
 
 
 def score(found: list[str], gold: list[list[str]]) -> dict[str, float]:
-    ranks = [next((n for n, item in enumerate(found[:10], 1) if item in group), math.inf) for group in gold]
+    ranks = [
+        next((n for n, item in enumerate(found[:10], 1) if item in group), math.inf)
+        for group in gold
+    ]
     ideal = sum(1 / math.log2(n + 1) for n in range(1, min(len(gold), 10) + 1))
     return {
         **{f"R@{k}": recall(found, gold, k) for k in (1, 5, 10)},

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from daybook.distil import mining
 from daybook.store import copies
-from daybook.store.project import Store
+from daybook.store.store import Store
 from evaluation import datasets
 from evaluation.report import isolate, table
 
@@ -29,7 +29,12 @@ WORKFLOWS = [
     ["helm dependency update", "helm lint chart", "helm upgrade shop chart --version {v}"],
     ["python manage_locales.py --lang {v}", "msgfmt locale/{v}.po", "tx push --source"],
     ["buf lint", "buf generate"],
-    ["certbot renew --cert-name {v}", "nginx -t", "systemctl reload nginx", "curl -fsS https://{v}.example.com/health"],
+    [
+        "certbot renew --cert-name {v}",
+        "nginx -t",
+        "systemctl reload nginx",
+        "curl -fsS https://{v}.example.com/health",
+    ],
 ]
 # Each looks like a workflow and is none: (conversations, what is wrong with it, commands).
 DECOYS = [
@@ -42,7 +47,9 @@ DECOYS = [
 _NOISE = ["ls -la", "git status", "cat notes.txt", "git diff --stat"]
 
 
-def _plant(store: Store, file: str, commands: list[str], chance: random.Random, failed: bool = False) -> None:
+def _plant(
+    store: Store, file: str, commands: list[str], chance: random.Random, failed: bool = False
+) -> None:
     """Into a real turn, with looking around, a failed try and now and then one of the turn's own commands between."""
     turns = copies.read(store, file)
     steps = chance.choice(turns)["steps"]
@@ -53,7 +60,7 @@ def _plant(store: Store, file: str, commands: list[str], chance: random.Random, 
         new += [step | {"text": chance.choice(_NOISE)}] * (chance.random() < 0.4)
         steps[place:place] = new
         place += len(new) + (chance.random() < 0.4)
-    store.write(file, "".join(json.dumps(turn) + "\n" for turn in turns).encode())
+    store.folder.write(file, "".join(json.dumps(turn) + "\n" for turn in turns).encode())
 
 
 def trial(project: Path, seed: int) -> tuple[int, int]:
@@ -66,25 +73,38 @@ def trial(project: Path, seed: int) -> tuple[int, int]:
     for count, fault, commands in DECOYS:
         for n, file in enumerate(chance.sample(files, count)):
             order = commands[n:] + commands[:n] if fault == "shuffled" else commands
-            _plant(store, file, order * (4 if fault == "repeated" else 1), chance, failed=fault == "failed")
+            _plant(
+                store,
+                file,
+                order * (4 if fault == "repeated" else 1),
+                chance,
+                failed=fault == "failed",
+            )
 
     def is_planted(found: list[str], commands: list[str]) -> bool:
         """Each step has the planted words, but for a parameter exactly where the argument varied."""
         pairs = [(a.split(), b.split()) for a, b in zip(found, commands, strict=False)]
         same = all(
-            len(a) == len(b) and all("<" in x if "{v}" in y else x == y for x, y in zip(a, b, strict=True))
+            len(a) == len(b)
+            and all("<" in x if "{v}" in y else x == y for x, y in zip(a, b, strict=True))
             for a, b in pairs
         )
         return same and len(found) == len(commands)
 
-    programs = {c.split()[0] for commands in [*WORKFLOWS, *(d[2] for d in DECOYS)] for c in commands} - {
+    programs = {
+        c.split()[0] for commands in [*WORKFLOWS, *(d[2] for d in DECOYS)] for c in commands
+    } - {
         "git",
         "curl",
         "python",
     }
     mined = [item.meta["commands"] for item in mining.mine(store, [])]
-    relevant = [found for found in mined if any(command.split()[0] in programs for command in found)]
-    return len(relevant), sum(any(is_planted(found, commands) for found in relevant) for commands in WORKFLOWS)
+    relevant = [
+        found for found in mined if any(command.split()[0] in programs for command in found)
+    ]
+    return len(relevant), sum(
+        any(is_planted(found, commands) for found in relevant) for commands in WORKFLOWS
+    )
 
 
 def main() -> None:
@@ -96,7 +116,10 @@ def main() -> None:
         work = Path(temporary)
         isolate(work)
         project = next(datasets.coding(arguments.coding, work)).project
-        results = [trial(shutil.copytree(project, work / str(seed)), seed) for seed in range(arguments.trials)]
+        results = [
+            trial(shutil.copytree(project, work / str(seed)), seed)
+            for seed in range(arguments.trials)
+        ]
         found, right = map(sum, zip(*results, strict=True))
         planted = len(WORKFLOWS) * arguments.trials
         table(

@@ -13,27 +13,32 @@ from pathlib import Path
 from daybook import llm
 from daybook.index.catalog import Filter
 from daybook.notes import material
-from daybook.store.project import Store
+from daybook.store.store import Store
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("project", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--entries", type=int, default=15, help="each costs one call, within llm.daily_cap")
+    parser.add_argument(
+        "--entries", type=int, default=15, help="each costs one call, within llm.daily_cap"
+    )
     arguments = parser.parse_args()
     store = Store(arguments.project)
     items = [item for item in material.load(store, Filter()).values() if len(item.text) > 80]
     lines = []
     for item in random.Random(0).sample(items, min(arguments.entries, len(items))):
         try:
-            answer = llm.ask(store.config, "question", item.text)
+            answer = llm.ask(store.settings, "question", item.text)
         except llm.LlmError as error:
             print(f"stopped: {error}", file=sys.stderr)
             break
         for kind, question in re.findall(r"(?m)^(simple|paraphrase): (.+)$", answer):
             lines.append(
-                json.dumps({"kind": kind, "question": question, "gold": [[item.id]]}, ensure_ascii=False) + "\n"
+                json.dumps(
+                    {"kind": kind, "question": question, "gold": [[item.id]]}, ensure_ascii=False
+                )
+                + "\n"
             )
     if not lines:
         raise SystemExit("no questions were written")

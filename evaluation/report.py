@@ -5,17 +5,24 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from daybook.store import paths
+from daybook.common import paths
 
 
 def isolate(work: Path) -> None:
     """Use default settings and UTC, and touch nothing of the user's but the model cache."""
     os.environ["XDG_CACHE_HOME"] = str(paths.cache_dir().parent)
-    for name in [name for name in os.environ if name.startswith(("DAYBOOK_", "MEMSEARCH_", "CLAUDE_"))]:
+    for name in [
+        name for name in os.environ if name.startswith(("DAYBOOK_", "MEMSEARCH_", "CLAUDE_"))
+    ]:
         del os.environ[name]
     home = work / "home"
     home.mkdir(parents=True, exist_ok=True)
-    os.environ.update(HOME=str(home), XDG_CONFIG_HOME=str(home / "config"), XDG_DATA_HOME=str(home / "data"), TZ="UTC")
+    os.environ.update(
+        HOME=str(home),
+        XDG_CONFIG_HOME=str(home / "config"),
+        XDG_DATA_HOME=str(home / "data"),
+        TZ="UTC",
+    )
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if hasattr(time, "tzset"):
         time.tzset()

@@ -11,14 +11,16 @@ from typing import Any
 from daybook import Hit, Memory
 from daybook.index import refresh, terms
 from daybook.recall import auto
-from daybook.store.project import Store
+from daybook.store.store import Store
 from evaluation import metrics
 from evaluation.benchmark import DAYBOOK
 from evaluation.datasets import Case, Question
 from evaluation.report import table
 
 Searcher = Callable[[Question], list[Hit]]
-Scores = dict[tuple[str, str], dict[str, float]]  # by set and kind of question; the kind "all" is the whole set
+Scores = dict[
+    tuple[str, str], dict[str, float]
+]  # by set and kind of question; the kind "all" is the whole set
 DEPTH = 50  # hits asked for, so that ten distinct sessions can be among them
 
 
@@ -44,10 +46,14 @@ def score(cases: list[Case], searcher: Callable[[Case], Searcher] = shipped) -> 
             hits = search(question)
             row = {"strong": float(any(hit.match == "strong" for hit in hits[:5]))}
             if question.gold:
-                row |= metrics.score(list(dict.fromkeys(getattr(hit, case.unit) for hit in hits)), question.gold)
+                row |= metrics.score(
+                    list(dict.fromkeys(getattr(hit, case.unit) for hit in hits)), question.gold
+                )
                 if case.name in ("locomo", "commits"):
                     sessions = list(dict.fromkeys(hit.session for hit in hits))
-                    row["session R@10"] = metrics.recall(sessions, [[name] for name in question.sessions], 10)
+                    row["session R@10"] = metrics.recall(
+                        sessions, [[name] for name in question.sessions], 10
+                    )
                 rows[case.name, "all"].append(row)
             rows[case.name, question.kind].append(row)
     return {
@@ -59,8 +65,13 @@ def score(cases: list[Case], searcher: Callable[[Case], Searcher] = shipped) -> 
 def _pointers(case: Case, index: refresh.Index) -> dict[str, list[tuple[bool, bool]]]:
     found = defaultdict(list)
     for question in case.questions:
-        ids = auto.pointers(index, question.text, "", (), date.fromisoformat(question.now or str(date.today())))
-        turns = {index.catalog.document(index.catalog.find(name)[0]).anchor.get(case.unit, name) for name in ids}
+        ids = auto.pointers(
+            index, question.text, "", (), date.fromisoformat(question.now or str(date.today()))
+        )
+        turns = {
+            index.catalog.document(index.catalog.find(name)[0]).anchor.get(case.unit, name)
+            for name in ids
+        }
         found[question.kind].append((bool(ids), any(turns & set(group) for group in question.gold)))
     return found
 
@@ -69,8 +80,16 @@ def auto_recall(cases: list[Case]) -> Iterator[tuple[str, str, int, float, float
     """For each kind of question: how often the prompt hook's search fires, and how often it names a right entry."""
     for case in cases:
         if case.name not in ("locomo", "commits"):
-            for kind, found in refresh.using(Store(case.project), [], partial(_pointers, case)).items():
-                yield case.name, kind, len(found), mean(float(a) for a, _ in found), mean(float(b) for _, b in found)
+            for kind, found in refresh.using(
+                Store(case.project), [], partial(_pointers, case)
+            ).items():
+                yield (
+                    case.name,
+                    kind,
+                    len(found),
+                    mean(float(a) for a, _ in found),
+                    mean(float(b) for _, b in found),
+                )
 
 
 def report(cases: list[Case]) -> None:
@@ -93,12 +112,18 @@ def layers(cases: list[Case]) -> Iterator[tuple[str, str, float, int]]:
     for case in cases:
 
         def read(*words: str, case: Case = case) -> str:
-            return subprocess.run([*DAYBOOK, *words], cwd=case.project, capture_output=True, encoding="utf-8").stdout
+            return subprocess.run(
+                [*DAYBOOK, *words], cwd=case.project, capture_output=True, encoding="utf-8"
+            ).stdout
 
-        for question in [question for question in case.questions if question.answer and question.gold][:40]:
+        for question in [
+            question for question in case.questions if question.answer and question.gold
+        ][:40]:
             wanted = set(terms.extract(question.answer))
             text = read("search", question.text, "--now", question.now or str(date.today()))
-            ids = [line[1:].partition("]")[0] for line in text.splitlines() if line.startswith("[")][:3]
+            ids = [
+                line[1:].partition("]")[0] for line in text.splitlines() if line.startswith("[")
+            ][:3]
             for layer, asked in (("search", []), ("expand", ids), ("transcript", ids)):
                 for name in asked:
                     if len(wanted & set(terms.extract(text))) < 0.8 * len(wanted):

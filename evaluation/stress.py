@@ -14,10 +14,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from daybook import Memory
+from daybook.common import files, paths
 from daybook.distil import candidates
 from daybook.notes import proposals
-from daybook.store import files, journal, paths
-from daybook.store.project import Store
+from daybook.store import journal
+from daybook.store.store import Store
 from evaluation import corpus
 from evaluation.benchmark import DAYBOOK
 from evaluation.report import isolate, table
@@ -25,7 +26,9 @@ from evaluation.report import isolate, table
 STOP = [sys.executable, str(paths.ROOT / "hooks/stop.py")]
 
 
-def _run(command: list[str], project: Path, given: str = "", kill_after: float | None = None) -> tuple[int, str]:
+def _run(
+    command: list[str], project: Path, given: str = "", kill_after: float | None = None
+) -> tuple[int, str]:
     pipe = subprocess.PIPE
     with subprocess.Popen(
         command, cwd=project, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, encoding="utf-8"
@@ -40,20 +43,36 @@ def _run(command: list[str], project: Path, given: str = "", kill_after: float |
 
 def _turn(project: Path, session: str, key: str) -> str:
     """Add a turn to a transcript, and return the stop hook's payload."""
-    path, reply = project / f"{session}.jsonl", f"Reply to {key}.\n\n```sh\n# step\nmake {key}\n```\nEnd of {key}."
+    path, reply = (
+        project / f"{session}.jsonl",
+        f"Reply to {key}.\n\n```sh\n# step\nmake {key}\n```\nEnd of {key}.",
+    )
     with path.open("a") as file:
         file.write(corpus.claude_rows(session, key, f"Question {key}", reply))
-    payload = {"session_id": session, "transcript_path": str(path), "cwd": str(project), "prompt_id": key}
+    payload = {
+        "session_id": session,
+        "transcript_path": str(path),
+        "cwd": str(project),
+        "prompt_id": key,
+    }
     return json.dumps(payload | {"last_assistant_message": reply})
 
 
 def _audit(project: Path, keys: list[str]) -> dict[str, int]:
-    entries = [e for path in project.glob(".memsearch/memory/*.md") for e in journal.parse(path.read_text("utf-8"))]
+    entries = [
+        e
+        for path in project.glob(".memsearch/memory/*.md")
+        for e in journal.parse(path.read_text("utf-8"))
+    ]
     turns = [entry for entry in entries if entry.body.startswith("- User: Question")]
-    seen = Counter(entry.anchor["turn"] for entry in turns)
+    seen = Counter(entry.anchor.turn for entry in turns)
     torn = sum(not entry.body.endswith(f"End of {entry.anchor['turn']}.") for entry in turns)
     torn += sum("id" not in entry.anchor for entry in entries)
-    return {"lost": len(set(keys) - seen.keys()), "doubled": sum(count > 1 for count in seen.values()), "torn": torn}
+    return {
+        "lost": len(set(keys) - seen.keys()),
+        "doubled": sum(count > 1 for count in seen.values()),
+        "torn": torn,
+    }
 
 
 def load(project: Path, conversations: int, turns: int, searchers: int) -> dict[str, int]:
@@ -88,7 +107,10 @@ def load(project: Path, conversations: int, turns: int, searchers: int) -> dict[
         | _audit(project, keys)
         | {"searches": len(searches), "searches failed": searches.count(False)}
     )
-    counts |= {"rebuilds": len(rebuilding.result()), "rebuilds failed": rebuilding.result().count(False)}
+    counts |= {
+        "rebuilds": len(rebuilding.result()),
+        "rebuilds failed": rebuilding.result().count(False),
+    }
     return counts | {"missing from the index": 100 + len(keys) - Memory(project).index()["entries"]}
 
 
@@ -106,10 +128,22 @@ class Crashes:
             self.keys.append(word)
             return STOP, _turn(self.project, "crashes", word)
         if job == "skill commit":
-            return [*DAYBOOK, "skills", "add", "--name", word, "--description", "Test.", "--body-file", "-"], "Do it."
+            return [
+                *DAYBOOK,
+                "skills",
+                "add",
+                "--name",
+                word,
+                "--description",
+                "Test.",
+                "--body-file",
+                "-",
+            ], "Do it."
         entry = self.memory.remember(f"The word is {word}.")
         if job == "notes accept":
-            proposals.propose_lines(Store(self.project), "PROJECT.md", [f"The word is {word}. [{entry}]"], [])
+            proposals.propose_lines(
+                Store(self.project), "PROJECT.md", [f"The word is {word}. [{entry}]"], []
+            )
         words = {
             "index": ["index", "--force"],
             "forget": ["forget", entry, "--yes"],
@@ -126,13 +160,22 @@ class Crashes:
         found = any(word in hit.content for hit in self.memory.search(word, mode="keyword"))
         if job == "forget":
             held = [
-                path for folder in (store.root, store.mirror) if folder for path in folder.rglob("*") if path.is_file()
+                path
+                for folder in (store.root, store.mirror)
+                if folder
+                for path in folder.rglob("*")
+                if path.is_file()
             ]
             return not found and not any(word.encode() in path.read_bytes() for path in held)
         if job == "notes accept":
-            return files.read(store.path("PROJECT.md")).text.count(word) == 1 and not proposals.pending(store)
+            return files.read(store.folder.path("PROJECT.md")).text.count(
+                word
+            ) == 1 and not proposals.pending(store)
         if job == "skill commit":
-            return bool(candidates.repository(store).log(word)) and "Do it." in candidates.get(store, word).text
+            return (
+                bool(candidates.repository(store).log(word))
+                and "Do it." in candidates.get(store, word).text
+            )
         return found and not self.memory.notices
 
 
@@ -142,11 +185,16 @@ def crashes(project: Path, kills: int) -> dict[str, int]:
     took: dict[str, float] = {}
     counts = Counter({"kills": 0, "not recovered": 0})
     for n in range(4 * kills + len(jobs)):
-        job, word = jobs[n % len(jobs)], f"zq{re.sub('[0-9]', lambda digit: 'bcdfghjkmp'[int(digit[0])], f'{n:04}')}x"
+        job, word = (
+            jobs[n % len(jobs)],
+            f"zq{re.sub('[0-9]', lambda digit: 'bcdfghjkmp'[int(digit[0])], f'{n:04}')}x",
+        )
         command, given = run.command(job, word)
         start = time.monotonic()
         # The first third of a run is Python starting, where a kill proves nothing.
-        code, _ = _run(command, project, given, took[job] * chance.uniform(0.33, 1) if job in took else None)
+        code, _ = _run(
+            command, project, given, took[job] * chance.uniform(0.33, 1) if job in took else None
+        )
         took[job] = time.monotonic() - start if code >= 0 else took[job]
         if code < 0:
             counts.update(["kills", f"in {job}"])
@@ -176,7 +224,10 @@ def main() -> None:
     faults = ("lost", "doubled", "torn", "failed", "missing", "not recovered")
     sys.exit(
         any(
-            count for found in (loaded, killed) for name, count in found.items() if any(word in name for word in faults)
+            count
+            for found in (loaded, killed)
+            for name, count in found.items()
+            if any(word in name for word in faults)
         )
     )
 

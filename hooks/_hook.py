@@ -6,7 +6,9 @@ import sys
 
 
 def run(name: str) -> None:
-    gc.set_threshold(100_000)  # a short process spends a tenth of its time collecting, in imports and at exit
+    gc.set_threshold(
+        100_000
+    )  # a short process spends a tenth of its time collecting, in imports and at exit
     try:
         root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
         library = os.path.join(root, "lib")

@@ -6,16 +6,20 @@ from _boot import cli
 
 from daybook.memory import between
 from daybook.notes.compact import compact
-from daybook.store.project import Store
+from daybook.store.store import Store
 
 
 def main(argv: list[str]) -> None:
     parser = cli.parser("compact", __doc__)
-    parser.add_argument("--since", metavar="DATE", help="the first day (default: the first entry's)")
+    parser.add_argument(
+        "--since", metavar="DATE", help="the first day (default: the first entry's)"
+    )
     parser.add_argument("--until", metavar="DATE", help="the last day (default: today)")
     arguments = parser.parse_args(argv)
     notices: list[str] = []
-    entry_id, text = compact(Store(arguments.project), between(arguments.since, arguments.until, date.today()), notices)
+    entry_id, text = compact(
+        Store(arguments.project), between(arguments.since, arguments.until, date.today()), notices
+    )
     cli.tell(notices)
     cli.show(arguments, {"id": entry_id, "content": text}, f"{text}\n\nSaved as {entry_id}.")
 

@@ -10,8 +10,8 @@ from _boot import cli
 
 from daybook.errors import UsageError
 from daybook.store import config
-from daybook.store.project import Store
 from daybook.store.redact import redact
+from daybook.store.store import Store
 
 _SCOPES = ("user", "local", "project")
 _ADVICE = {
@@ -29,7 +29,9 @@ def _scope(store: Store, key: str) -> str:
         return "local"
     if key in ("enabled", "share") and origin == "user":
         return "local"
-    if key == "enabled" and store.config["share"] and origin != "project":  # that file is the whole team's
+    if (
+        key == "enabled" and store.settings.share and origin != "project"
+    ):  # that file is the whole team's
         return "local"
     return "project" if origin == "project" or key in ("enabled", "share", "sources") else "user"
 
@@ -41,20 +43,30 @@ def _save(store: Store, key: str, value: object, scope: str) -> str:
             "that looks like a secret, and settings never hold one. Put it in the variable that *_env names"
         )
     if scope != "project":
-        config.save(config.user_file(), key, value, ("projects", str(store.project)) if scope == "local" else ())
+        config.save(
+            config.user_file(),
+            key,
+            value,
+            ("projects", str(store.project.folder)) if scope == "local" else (),
+        )
         return str(config.user_file())
     with store.writing():
-        config.save(store.path("config.toml"), key, value)
-        store.keep("config.toml")
-    with Store(store.project).writing():  # applies a change of `share`
-        return str(store.path("config.toml"))
+        config.save(store.folder.path("config.toml"), key, value)
+        store.mirror.keep("config.toml")
+    with Store(store.project.folder).writing():  # applies a change of `share`
+        return str(store.folder.path("config.toml"))
 
 
 def _change(arguments: cli.Arguments, store: Store) -> None:
     key = arguments.key
     config.setting(key)
-    value, origin = config.check(key, arguments.value) if arguments.action == "set" else None, store.config.origins[key]
-    scope = arguments.scope or (origin if value is None and origin in _SCOPES else _scope(store, key))
+    value, origin = (
+        config.check(key, arguments.value) if arguments.action == "set" else None,
+        store.config.origins[key],
+    )
+    scope = arguments.scope or (
+        origin if value is None and origin in _SCOPES else _scope(store, key)
+    )
     where, now = _save(store, key, value, scope), Store(arguments.project).config
     if value is not None and now[key] != value:
         cli.tell([f"saved, but the {now.origins[key]} value {now[key]!r} overrides it here"])
@@ -68,14 +80,21 @@ def main(argv: list[str]) -> None:
     action = cli.actions(parser)
     action("list", "show every setting and where it comes from")
     action("get", "show one setting").add_argument("key", metavar="KEY")
-    setter, unsetter = action("set", "change one setting"), action("unset", "remove your value for one setting")
+    setter, unsetter = (
+        action("set", "change one setting"),
+        action("unset", "remove your value for one setting"),
+    )
     for each in (setter, unsetter):
         each.add_argument("key", metavar="KEY")
-        each.add_argument("--scope", choices=_SCOPES, help="default: the one that suits the setting")
-    setter.add_argument("value", metavar="VALUE", help="for a list, values with commas between them")
+        each.add_argument(
+            "--scope", choices=_SCOPES, help="default: the one that suits the setting"
+        )
+    setter.add_argument(
+        "value", metavar="VALUE", help="for a list, values with commas between them"
+    )
     arguments = parser.parse_args(argv)
     store = Store(arguments.project)
-    store.restore()
+    store.open()
     if arguments.action in ("set", "unset"):
         _change(arguments, store)
         return

@@ -2,8 +2,8 @@
 
 from _boot import cli
 
+from daybook.common import paths
 from daybook.memory import Memory
-from daybook.store import paths
 
 
 def main(argv: list[str]) -> None:

@@ -14,12 +14,20 @@ def main(argv: list[str]) -> None:
     memory = Memory(arguments.project)
     entry = memory.expand(arguments.id)
     if entry["remote"]:
-        raise DaybookError(f"this entry is on {entry['author']}'s machine, and only they can forget it")
+        raise DaybookError(
+            f"this entry is on {entry['author']}'s machine, and only they can forget it"
+        )
     cli.confirm(
-        arguments, f"[{entry['id']}] {entry['date']} in {entry['source']}\n{entry['content']}", "Forget this entry?"
+        arguments,
+        f"[{entry['id']}] {entry['date']} in {entry['source']}\n{entry['content']}",
+        "Forget this entry?",
     )
     remains = memory.forget(entry["id"])
-    lines = [f"Forgot {entry['id']}.", *["What remains:"] * bool(remains), *(f"- {line}" for line in remains)]
+    lines = [
+        f"Forgot {entry['id']}.",
+        *["What remains:"] * bool(remains),
+        *(f"- {line}" for line in remains),
+    ]
     cli.show(arguments, {"id": entry["id"], "remains": remains}, "\n".join(lines))
 
 

@@ -7,13 +7,17 @@ from daybook.memory import Memory
 
 def main(argv: list[str]) -> int:
     parser = cli.parser("index", __doc__)
-    parser.add_argument("--force", action="store_true", help="start from nothing, and embed everything again")
+    parser.add_argument(
+        "--force", action="store_true", help="start from nothing, and embed everything again"
+    )
     arguments = parser.parse_args(argv)
     memory = Memory(arguments.project)
     done = memory.index(arguments.force, progress=cli.progress("embedding", "chunks"))
     cli.tell([*memory.notices, *(f"not indexed: {error}" for error in done["failed"].values())])
     cli.tell([done["problem"]] if done["problem"] else [])
-    text = "Indexed {entries} entries in {files} files, and embedded {embedded} chunks, in {seconds} s.".format(**done)
+    text = "Indexed {entries} entries in {files} files, and embedded {embedded} chunks, in {seconds} s.".format(
+        **done
+    )
     cli.show(arguments, done, text)
     return int(bool(done["problem"]))
 

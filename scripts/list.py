@@ -3,7 +3,7 @@
 from _boot import cli
 
 from daybook import status
-from daybook.store.project import Store
+from daybook.store.store import Store
 
 
 def main(argv: list[str]) -> None:

@@ -4,15 +4,20 @@ import sys
 
 from _boot import cli
 
+from daybook.common import files, limits
+from daybook.common.text import plain
 from daybook.memory import Memory
-from daybook.store import files, limits
-from daybook.store.redact import plain, redact
+from daybook.store.redact import redact
 
 
 def main(argv: list[str]) -> None:
     parser = cli.parser("remember", __doc__)
-    parser.add_argument("text", nargs="+", metavar="TEXT", help="one small, lasting fact; - reads it from stdin")
-    parser.add_argument("--wing", metavar="NAME", help="write to this agent's own file (default: $DAYBOOK_WING)")
+    parser.add_argument(
+        "text", nargs="+", metavar="TEXT", help="one small, lasting fact; - reads it from stdin"
+    )
+    parser.add_argument(
+        "--wing", metavar="NAME", help="write to this agent's own file (default: $DAYBOOK_WING)"
+    )
     parser.add_argument("--replaces", metavar="ID", help="the entry that this one corrects")
     arguments = parser.parse_args(argv)
     text = " ".join(arguments.text)

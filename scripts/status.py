@@ -3,7 +3,7 @@
 from _boot import cli
 
 from daybook import status
-from daybook.store.project import Store
+from daybook.store.store import Store
 
 
 def main(argv: list[str]) -> None:
@@ -13,11 +13,14 @@ def main(argv: list[str]) -> None:
     behind = "; {stale} files to read and {backlog} chunks to embed, by the next searches or `daybook index`".format(
         **index
     )
-    usage = "{provider}, billed through {billing}; {calls_today} of {daily_cap} calls today".format(**llm)
+    usage = "{provider}, billed through {billing}; {calls_today} of {daily_cap} calls today".format(
+        **llm
+    )
     rows = {
         "Store": found["store"] + " (shared through git)" * found["shared"],
         "Hosts": ", ".join(f"{name} {state}" for name, state in found["hosts"].items()),
-        "Last capture": found["last_capture"] or "none yet; `daybook import` loads past conversations",
+        "Last capture": found["last_capture"]
+        or "none yet; `daybook import` loads past conversations",
         "Subagents": found["subagents"],
         "Model": found["model"],
         "Index": "{engine}, {entries} entries in {files} files".format(**index)
@@ -27,7 +30,9 @@ def main(argv: list[str]) -> None:
     }
     lines = [f"{name:15}{text}" for name, text in rows.items() if text]
     lines += (
-        ["", "Problems:", *(f"- {line}" for line in found["problems"])] if found["problems"] else ["", "No problems."]
+        ["", "Problems:", *(f"- {line}" for line in found["problems"])]
+        if found["problems"]
+        else ["", "No problems."]
     )
     cli.show(arguments, found, "\n".join(lines))
 

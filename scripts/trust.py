@@ -6,7 +6,7 @@ Until then they can be searched, and nothing from them reaches a model unasked. 
 from _boot import cli
 
 from daybook.store import sources
-from daybook.store.project import Store
+from daybook.store.store import Store
 
 
 def main(argv: list[str]) -> None:
@@ -19,9 +19,13 @@ def main(argv: list[str]) -> None:
         if store.root.is_symlink()
         else f"has {len(sources.discover(store))} memory files"
     )
-    cli.confirm(arguments, f"{store.root} {held}. Whoever can commit here can write to them.", "Trust them?")
-    store.trust()
-    cli.show(arguments, {"trusted": True}, "Trusted. Sessions in this project now start with its memory.")
+    cli.confirm(
+        arguments, f"{store.root} {held}. Whoever can commit here can write to them.", "Trust them?"
+    )
+    store.trust.grant()
+    cli.show(
+        arguments, {"trusted": True}, "Trusted. Sessions in this project now start with its memory."
+    )
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from _boot import cli
 
 from daybook.recall import wakeup
-from daybook.store.project import Store
+from daybook.store.store import Store
 
 
 def main(argv: list[str]) -> None:
@@ -11,7 +11,7 @@ def main(argv: list[str]) -> None:
     parser.add_argument("--wing", metavar="NAME", help="lead with this agent's own notes")
     arguments = parser.parse_args(argv)
     store = Store(arguments.project)
-    text, waiting = wakeup.text(store, arguments.wing or store.config["wing"]), wakeup.waiting(store)
+    text, waiting = wakeup.text(store, arguments.wing or store.settings.wing), wakeup.waiting(store)
     cli.show(arguments, {"text": text, "waiting": waiting}, f"{text}\n{waiting}".strip())
 
 

@@ -13,7 +13,17 @@ settings.register_profile("quick", derandomize=True, deadline=None, database=Non
 settings.load_profile("quick")
 
 # All that a download needs. Nothing else of the real environment reaches a test.
-_PASSED = ("PIP_", "UV_", "HF_HUB_", "SSL_CERT_", "REQUESTS_CA", "CURL_CA", "PYTEST_", "LD_LIBRARY_PATH", "SYSTEMROOT")
+_PASSED = (
+    "PIP_",
+    "UV_",
+    "HF_HUB_",
+    "SSL_CERT_",
+    "REQUESTS_CA",
+    "CURL_CA",
+    "PYTEST_",
+    "LD_LIBRARY_PATH",
+    "SYSTEMROOT",
+)
 
 
 def _isolate(patch, home):

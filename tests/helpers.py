@@ -15,7 +15,7 @@ from pathlib import Path
 
 from daybook import Memory
 from daybook.store import journal
-from daybook.store.project import Store
+from daybook.store.store import Store
 
 ROOT = Path(__file__).parent.parent
 CACHE = ROOT / ".cache"
@@ -60,7 +60,10 @@ def serving(command, port, folder):
     def answers():
         assert server.poll() is None, "the server has ended"
         try:
-            return MilvusClient(f"http://127.0.0.1:{port}", timeout=1).list_collections(timeout=5) == []
+            return (
+                MilvusClient(f"http://127.0.0.1:{port}", timeout=1).list_collections(timeout=5)
+                == []
+            )
         except MilvusException:
             return False
 
@@ -95,12 +98,24 @@ class Project:
     def init(self):
         self.git("init", "-qb", "main")
         self.write("src/cart.py", "def total(prices):\n    return sum(prices) + 1\n")
-        self.write("src/test_cart.py", 'from cart import total\nassert total([2, 3]) == 5, "total is off by one"\n')
+        self.write(
+            "src/test_cart.py",
+            'from cart import total\nassert total([2, 3]) == 5, "total is off by one"\n',
+        )
         return self.commit()
 
     def git(self, *words):
-        command = ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.com", *map(str, words)]
-        return subprocess.run(command, cwd=self.path, check=True, capture_output=True, text=True).stdout.strip()
+        command = [
+            "git",
+            "-c",
+            "user.name=dev",
+            "-c",
+            "user.email=dev@example.com",
+            *map(str, words),
+        ]
+        return subprocess.run(
+            command, cwd=self.path, check=True, capture_output=True, text=True
+        ).stdout.strip()
 
     def commit(self, *flags):
         self.git("add", "-A", *flags)
@@ -119,7 +134,9 @@ class Project:
 
     def day(self, date, *texts):
         """A journal written by hand, with no anchors."""
-        entries = "".join(f"## Session 10:{n:02}\n\n### 10:{n:02}\n- {text}\n\n" for n, text in enumerate(texts))
+        entries = "".join(
+            f"## Session 10:{n:02}\n\n### 10:{n:02}\n- {text}\n\n" for n, text in enumerate(texts)
+        )
         return self.write(f".memsearch/memory/{date}.md", entries)
 
     def inside(self):
@@ -127,7 +144,9 @@ class Project:
 
     def process(self, command, given="", **env):
         env = os.environ | self.env | env
-        return subprocess.run(command, cwd=self.path, input=given, capture_output=True, encoding="utf-8", env=env)
+        return subprocess.run(
+            command, cwd=self.path, input=given, capture_output=True, encoding="utf-8", env=env
+        )
 
     def run(self, *words, code=0, given="", python=(sys.executable,), **env):
         done = self.process([*python, BOOT, *map(str, words)], given, **env)
@@ -141,7 +160,9 @@ class Project:
         with open(keyboard, "wb", 0) as keys, open(terminal) as given:
             keys.write(f"{answer}\n".encode())
             command = [sys.executable, BOOT, *words]
-            return subprocess.run(command, cwd=self.path, stdin=given, capture_output=True, encoding="utf-8")
+            return subprocess.run(
+                command, cwd=self.path, stdin=given, capture_output=True, encoding="utf-8"
+            )
 
     def json(self, *words, **more):
         return json.loads(self.run(*words, "--json", **more).stdout)
@@ -165,7 +186,7 @@ class Project:
         return [entry for path in journals for entry in journal.parse(path.read_text())]
 
     def bodies(self):
-        return [entry.body for entry in self.entries()]
+        return [section.text for section in self.entries()]
 
     def chat(self):
         return Chat(self)
@@ -181,8 +202,17 @@ class Chat:
         self.at = "2026-03-20T14:30:05Z"
 
     def row(self, kind, content, **more):
-        row = {"type": kind, "uuid": str(uuid.uuid4()), "sessionId": self.session, "timestamp": self.at}
-        row |= {"cwd": str(self.project.path), "message": {"role": kind, "content": content}, **more}
+        row = {
+            "type": kind,
+            "uuid": str(uuid.uuid4()),
+            "sessionId": self.session,
+            "timestamp": self.at,
+        }
+        row |= {
+            "cwd": str(self.project.path),
+            "message": {"role": kind, "content": content},
+            **more,
+        }
         with self.path.open("a") as file:
             file.write(json.dumps(row) + "\n")
         return self
@@ -204,8 +234,14 @@ class Chat:
         return self.tool("Bash", {"command": command}, output, failed)
 
     def fire(self, name, flags=(), python=BARE, env=None, **payload):
-        common = {"session_id": self.session, "transcript_path": str(self.path), "cwd": str(self.project.path)}
-        return self.project.hook(name, common | {"prompt_id": self.key} | payload, *flags, python=python, **env or {})
+        common = {
+            "session_id": self.session,
+            "transcript_path": str(self.path),
+            "cwd": str(self.project.path),
+        }
+        return self.project.hook(
+            name, common | {"prompt_id": self.key} | payload, *flags, python=python, **env or {}
+        )
 
     def stop(self, reply, **more):
         return self.say(reply).fire("stop", last_assistant_message=reply, **more)

@@ -30,7 +30,13 @@ def _events(body):
 
 def _anthropic(step, body):
     usage = {"input_tokens": 100, "output_tokens": 10}
-    message = {"id": _id("msg_"), "type": "message", "role": "assistant", "model": body["model"], "content": []}
+    message = {
+        "id": _id("msg_"),
+        "type": "message",
+        "role": "assistant",
+        "model": body["model"],
+        "content": [],
+    }
     yield {"type": "message_start", "message": message | {"stop_reason": None, "usage": usage}}
     if "tool" in step:
         block = {"type": "tool_use", "id": _id("toolu_"), "name": step["tool"], "input": {}}
@@ -41,7 +47,11 @@ def _anthropic(step, body):
     yield {"type": "content_block_delta", "index": 0, "delta": delta}
     yield {"type": "content_block_stop", "index": 0}
     reason = "tool_use" if "tool" in step else "end_turn"
-    yield {"type": "message_delta", "usage": usage, "delta": {"stop_reason": reason, "stop_sequence": None}}
+    yield {
+        "type": "message_delta",
+        "usage": usage,
+        "delta": {"stop_reason": reason, "stop_sequence": None},
+    }
     yield {"type": "message_stop"}
 
 
@@ -49,23 +59,46 @@ def _responses(step, _body):
     name = _id("resp_")
     yield {"type": "response.created", "response": {"id": name}}
     if "tool" in step:
-        item = {"type": "custom_tool_call", "call_id": _id("call_"), "name": step["tool"], "input": step["input"]}
+        item = {
+            "type": "custom_tool_call",
+            "call_id": _id("call_"),
+            "name": step["tool"],
+            "input": step["input"],
+        }
     else:
-        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step["text"]}]}
-    yield {"type": "response.output_item.done", "output_index": 0, "item": item | {"id": _id("msg_")}}
+        item = {
+            "type": "message",
+            "role": "assistant",
+            "content": [{"type": "output_text", "text": step["text"]}],
+        }
+    yield {
+        "type": "response.output_item.done",
+        "output_index": 0,
+        "item": item | {"id": _id("msg_")},
+    }
     usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
     yield {"type": "response.completed", "response": {"id": name, "usage": usage}}
 
 
 def _chat(step, body):
-    base = {"id": _id("chatcmpl-"), "object": "chat.completion.chunk", "created": 0, "model": body["model"]}
+    base = {
+        "id": _id("chatcmpl-"),
+        "object": "chat.completion.chunk",
+        "created": 0,
+        "model": body["model"],
+    }
     delta = {"role": "assistant", "content": step.get("text", "")}
     if "tool" in step:
         function = {"name": step["tool"], "arguments": json.dumps(step["input"])}
-        delta["tool_calls"] = [{"index": 0, "id": _id("call_"), "type": "function", "function": function}]
+        delta["tool_calls"] = [
+            {"index": 0, "id": _id("call_"), "type": "function", "function": function}
+        ]
     yield base | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
     last = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if "tool" in step else "stop"}
-    yield base | {"choices": [last], "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}}
+    yield base | {
+        "choices": [last],
+        "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+    }
 
 
 class Server:
@@ -80,10 +113,15 @@ class Server:
 
             def do_POST(self):
                 raw = self.rfile.read(int(self.headers.get("content-length") or 0))
-                status, reply = outer.answer(self.path.split("?")[0], json.loads(raw or "{}"), self.headers)
+                status, reply = outer.answer(
+                    self.path.split("?")[0], json.loads(raw or "{}"), self.headers
+                )
                 data = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
                 self.send_response(status)
-                self.send_header("content-type", "text/event-stream" if isinstance(reply, str) else "application/json")
+                self.send_header(
+                    "content-type",
+                    "text/event-stream" if isinstance(reply, str) else "application/json",
+                )
                 self.send_header("content-length", str(len(data)))
                 self.send_header("retry-after-ms", "10")
                 self.end_headers()
@@ -117,21 +155,30 @@ class MockModel(Server):
             for phrase, steps in self.script.items():
                 if text and phrase in text:
                     step = steps[calls] if calls < len(steps) else {"text": "Done."}
-                    offers_tools = body.get("tools") or "input" in body  # a request for a title does not
+                    offers_tools = (
+                        body.get("tools") or "input" in body
+                    )  # a request for a title does not
                     if not offers_tools and (callable(step) or "tool" in step):
                         return {"text": "A title"}
                     return step(json.dumps(body)) if callable(step) else step
         return {"text": "OK."}
 
     def answer(self, path, body, _headers):
-        route = {"/v1/messages": _anthropic, "/v1/responses": _responses, "/v1/chat/completions": _chat}.get(path)
+        route = {
+            "/v1/messages": _anthropic,
+            "/v1/responses": _responses,
+            "/v1/chat/completions": _chat,
+        }.get(path)
         if not route:
             return (200, {"input_tokens": 100}) if path.endswith("count_tokens") else (404, {})
         self.requests.append(body)
         step = self._step(body)
         if route is _chat and not body.get("stream"):
-            return 200, {"choices": [{"index": 0, "message": {"role": "assistant", "content": step["text"]}}]}
+            return 200, {
+                "choices": [{"index": 0, "message": {"role": "assistant", "content": step["text"]}}]
+            }
         lines = [
-            (f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in route(step, body)
+            (f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n"
+            for e in route(step, body)
         ]
         return 200, "".join(lines) + "data: [DONE]\n\n" * (route is _chat)

@@ -10,8 +10,14 @@ from pymilvus import MilvusClient
 @pytest.fixture
 def machine(uri, home):
     def make(name, team=home.parent.name):
-        env = {"USER": name, "XDG_DATA_HOME": str(home / name / "data"), "DAYBOOK_INDEX_BUDGET": "60"}
-        return Project(home / name / "shop", DAYBOOK_MILVUS_URI=uri, DAYBOOK_MILVUS_TEAM=team, **env).init()
+        env = {
+            "USER": name,
+            "XDG_DATA_HOME": str(home / name / "data"),
+            "DAYBOOK_INDEX_BUDGET": "60",
+        }
+        return Project(
+            home / name / "shop", DAYBOOK_MILVUS_URI=uri, DAYBOOK_MILVUS_TEAM=team, **env
+        ).init()
 
     return make
 
@@ -25,7 +31,13 @@ def found(project, query, *flags):
 def everything(uri):
     client = MilvusClient(uri)
     fields = ["text", "meta", "terms"]
-    return str([dict(row) for name in client.list_collections() for row in client.query(name, 'key != ""', fields)])
+    return str(
+        [
+            dict(row)
+            for name in client.list_collections()
+            for row in client.query(name, 'key != ""', fields)
+        ]
+    )
 
 
 def test_teammates_search_and_expand_each_others_entries(machine, uri):
@@ -37,7 +49,7 @@ def test_teammates_search_and_expand_each_others_entries(machine, uri):
     assert "electron-vite" in found(ben, "how do we compile the front-end?", "-k", 1)
     assert "2026-03-20 · strong · ana · remote" in found(ben, "mascot", "-k", 1)
     assert "heron" not in found(ben, "mascot", "--until", "2026-02-01")
-    entry = ana.entries()[-1].anchor["id"]
+    entry = ana.entries()[-1].anchor.id
     assert ben.json("expand", entry)["content"] == ana.bodies()[-1]
     assert "on ana's machine" in ben.run("transcript", entry).stdout
     assert "only they can forget it" in ben.run("forget", entry, "--yes", code=1).stderr

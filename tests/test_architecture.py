@@ -24,7 +24,11 @@ LAYERS = [
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 MODULES = {
     ".".join(path.relative_to(base).with_suffix("").parts).removesuffix(".__init__"): path
-    for base, pattern in ((ROOT / "lib/daybook", "**/*.py"), (ROOT, "hooks/*.py"), (ROOT, "scripts/*.py"))
+    for base, pattern in (
+        (ROOT / "lib/daybook", "**/*.py"),
+        (ROOT, "hooks/*.py"),
+        (ROOT, "scripts/*.py"),
+    )
     for path in base.glob(pattern)
 }
 
@@ -37,7 +41,9 @@ def imports(name):
             found |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
         elif isinstance(node, ast.Import):
             found |= {alias.name for alias in node.names}
-    return {name.removeprefix("daybook.") for name in found if name.startswith("daybook.")} & MODULES.keys()
+    return {
+        name.removeprefix("daybook.") for name in found if name.startswith("daybook.")
+    } & MODULES.keys()
 
 
 def reachable(names):
@@ -48,7 +54,9 @@ def reachable(names):
 def test_imports_point_down():
     pairs = {(name.split(".")[0], used.split(".")[0]) for name in MODULES for used in imports(name)}
     assert ("recall", "index") in pairs
-    assert not [(upper, lower) for upper, lower in pairs if upper != lower and LEVEL[lower] >= LEVEL[upper]]
+    assert not [
+        (upper, lower) for upper, lower in pairs if upper != lower and LEVEL[lower] >= LEVEL[upper]
+    ]
 
 
 def test_mining_and_the_hooks_cannot_import_the_skill_installer():

@@ -15,7 +15,9 @@ KEY = "ghp_" + "a1B2" * 9
 
 def test_a_turn_is_written_in_the_documented_format(project):
     chat = project.chat().ask("why is the cart total wrong?").say("I'll run the test first.")
-    chat.bash("ls src && git status").bash("python3 src/test_cart.py", "Exit code 1\nAssertionError: off by one", True)
+    chat.bash("ls src && git status").bash(
+        "python3 src/test_cart.py", "Exit code 1\nAssertionError: off by one", True
+    )
     chat.tool("Edit", {"file_path": str(project.path / "src/cart.py")}).bash("python3 test_cart.py")
     chat.stop("total() added 1 to every sum.\n\n```python\n# fixed\n```")
     commit = project.git("rev-parse", "HEAD")[:7]
@@ -39,12 +41,21 @@ def test_a_turn_is_written_in_the_documented_format(project):
 
 
 def test_a_long_turn_keeps_what_was_found_along_the_way(project):
-    chat = project.chat().ask("Speed up the build").say("The linker takes most of the time.").bash("make")
+    chat = (
+        project.chat()
+        .ask("Speed up the build")
+        .say("The linker takes most of the time.")
+        .bash("make")
+    )
     chat.say("Trying mold.").bash("make LD=mold").stop("Done.")
-    assert project.bodies()[0].endswith("\n- Progress: The linker takes most of the time. Trying mold.")
+    assert project.bodies()[0].endswith(
+        "\n- Progress: The linker takes most of the time. Trying mold."
+    )
 
 
-@pytest.mark.parametrize(("zone", "name", "clock"), [("<+14>-14", "03-21", "04:30"), ("<-08>8", "03-20", "06:30")])
+@pytest.mark.parametrize(
+    ("zone", "name", "clock"), [("<+14>-14", "03-21", "04:30"), ("<-08>8", "03-20", "06:30")]
+)
 def test_the_journal_is_that_of_the_turns_local_date(project, zone, name, clock):
     project.chat().ask("Hi").stop("Hello.", env={"TZ": zone})
     assert f"### {clock}\n" in (project.root / f"memory/2026-{name}.md").read_text()
@@ -107,7 +118,9 @@ def test_compaction_saves_what_is_unsaved_and_never_blocks(project):
 def test_a_turn_that_goes_on_after_stop_stays_one_entry(project):
     chat = project.chat().turn("Run the suite", "It runs in the background.")
     chat.row("user", "<task-notification>done</task-notification>").stop("All 40 passed.")
-    assert project.bodies() == ["- User: Run the suite\n- Agent: It runs in the background.\n\nAll 40 passed."]
+    assert project.bodies() == [
+        "- User: Run the suite\n- Agent: It runs in the background.\n\nAll 40 passed."
+    ]
 
 
 def test_hand_edits_and_deletions_survive_later_capture(project):
@@ -123,22 +136,30 @@ def test_hand_edits_and_deletions_survive_later_capture(project):
 def test_the_transcript_is_read_from_where_it_was_left(project):
     chat = project.chat().turn("One", "First.").turn("Two", "Second.")
     first_key = json.loads(chat.path.read_text().splitlines()[0])["turnPromptId"]
-    chat.path.write_text(chat.path.read_text().replace(first_key, "x" * 36))  # a new turn, to one who reads it all
+    chat.path.write_text(
+        chat.path.read_text().replace(first_key, "x" * 36)
+    )  # a new turn, to one who reads it all
     chat.turn("Three", "Third.")
     assert len(project.entries()) == 3
 
 
 def test_the_store_stays_put_when_the_agent_changes_folder(project, home):
     (home / "other").mkdir()
-    project.chat().ask("Hi").stop("Hello.", cwd=str(home / "other"), env={"CLAUDE_PROJECT_DIR": str(project.path)})
+    project.chat().ask("Hi").stop(
+        "Hello.", cwd=str(home / "other"), env={"CLAUDE_PROJECT_DIR": str(project.path)}
+    )
     assert len(project.entries()) == 1
     assert not list((home / "other").iterdir())
 
 
 def test_bookkeeping_skill_bodies_and_recalled_text_are_left_out(project):
-    chat = project.chat().ask("Fix it<system-reminder>NOISE</system-reminder><daybook-memory>NOISE</daybook-memory>")
+    chat = project.chat().ask(
+        "Fix it<system-reminder>NOISE</system-reminder><daybook-memory>NOISE</daybook-memory>"
+    )
     chat.tool("Skill", {"skill": "big"}, "NOISE").row("user", "NOISE " * 100_000, isMeta=True)
-    chat.bash('daybook search "cart"', "NOISE").tool("Read", {"file_path": ".memsearch/memory/a.md"}, "NOISE")
+    chat.bash('daybook search "cart"', "NOISE").tool(
+        "Read", {"file_path": ".memsearch/memory/a.md"}, "NOISE"
+    )
     chat.stop("Fixed. " + "word " * 50_000)
     assert not holding("NOISE", project.root)
     (body,) = project.bodies()
@@ -148,11 +169,17 @@ def test_bookkeeping_skill_bodies_and_recalled_text_are_left_out(project):
 
 
 def test_our_commands_are_told_from_the_projects_own_scripts(project):
-    chat = project.chat().ask("Reindex").bash('daybook --project "my shop" expand 7f3a9c01b2e4', "NOISE")
-    chat.bash("python3 ~/daybook/scripts/search.py cart", "NOISE").bash("python scripts/search.py --reindex").stop(
-        "Done."
+    chat = (
+        project.chat()
+        .ask("Reindex")
+        .bash('daybook --project "my shop" expand 7f3a9c01b2e4', "NOISE")
     )
-    assert project.bodies() == ["- User: Reindex\n- Agent: Done.\n- Ran: `python scripts/search.py --reindex`"]
+    chat.bash("python3 ~/daybook/scripts/search.py cart", "NOISE").bash(
+        "python scripts/search.py --reindex"
+    ).stop("Done.")
+    assert project.bodies() == [
+        "- User: Reindex\n- Agent: Done.\n- Ran: `python scripts/search.py --reindex`"
+    ]
     assert not holding("NOISE", project.root)
 
 
@@ -160,7 +187,9 @@ def test_secrets_are_redacted_before_anything_is_cut_or_written(project, home):
     chat = project.chat()
     prompt = f"{'x ' * 735}{KEY} {'y ' * 900}<private>my diagnosis</private>"  # the cut would fall inside the key
     chat.recall(prompt)
-    chat.ask(prompt).bash("psql postgres://shop:hunter22@db/shop", f"token {KEY}").stop("DB_PASSWORD=hunter22 is set")
+    chat.ask(prompt).bash("psql postgres://shop:hunter22@db/shop", f"token {KEY}").stop(
+        "DB_PASSWORD=hunter22 is set"
+    )
     project.run("search", "psql")
     for secret in (KEY[:10], KEY[-10:], "hunter22", "diagnosis"):
         assert not holding(secret, project.path, home / ".local")
@@ -170,7 +199,9 @@ def test_secrets_are_redacted_before_anything_is_cut_or_written(project, home):
 def test_what_we_create_is_private_to_the_user(project, home):
     project.chat().turn("Hi", "Hello.")
     project.run("search", "hello")
-    project.run("skills", "add", "--name", "a", "--description", "A.", "--body-file", "-", given="Do it.")
+    project.run(
+        "skills", "add", "--name", "a", "--description", "A.", "--body-file", "-", given="Do it."
+    )
     made = [project.root, *project.root.rglob("*"), *(home / ".local/share/daybook").rglob("*")]
     assert not [path for path in made if stat.S_IMODE(path.stat().st_mode) & 0o077]
 
@@ -182,7 +213,9 @@ def test_every_hook_can_be_turned_off(project, how):
         project.run("config", "set", "enabled", "false")
     chat = project.chat().ask("How is the cart total rounded?").say("Up.")
     env = {"DAYBOOK_DISABLE": "1"} if how == "variable" else {}
-    assert [chat.fire(name, env=env, prompt="How is the cart total rounded?") for name in HOOKS] == [{}] * 4
+    assert [
+        chat.fire(name, env=env, prompt="How is the cart total rounded?") for name in HOOKS
+    ] == [{}] * 4
     assert len(project.entries()) == 1
 
 
@@ -190,7 +223,9 @@ def test_every_hook_can_be_turned_off(project, how):
 def test_a_turn_made_while_off_is_not_caught_up(project, home, off):
     chat = project.chat().turn("One", "First.")
     chat.ask("OFF-RECORD").stop("Sure.", env=off)
-    chat.ask("OFF-RECORD again").say("Interrupted.").fire("user_prompt", prompt="OFF-RECORD again", env=off)
+    chat.ask("OFF-RECORD again").say("Interrupted.").fire(
+        "user_prompt", prompt="OFF-RECORD again", env=off
+    )
     project.chat().fire("session_start")
     chat.fire("session_start", source="resume")
     chat.turn("Four", "Fourth.")
@@ -199,7 +234,9 @@ def test_a_turn_made_while_off_is_not_caught_up(project, home, off):
 
 
 def test_private_text_is_removed_where_the_agent_repeats_it(project):
-    chat = project.chat().ask("Log in with <private>the word is Tr0ub4dor.</private> as <private>marge</private>")
+    chat = project.chat().ask(
+        "Log in with <private>the word is Tr0ub4dor.</private> as <private>marge</private>"
+    )
     chat.bash("./login marge Tr0ub4dor", "hello marge").stop("Logged in as marge, with the word.")
     assert not holding("Tr0ub4dor", project.path) + holding("marge", project.path)
     assert "- Agent: Logged in as [private], with the word." in project.bodies()[0]
@@ -208,11 +245,19 @@ def test_private_text_is_removed_where_the_agent_repeats_it(project):
 @pytest.mark.parametrize("name", HOOKS)
 def test_a_hook_exits_0_with_valid_output_whatever_it_meets(project, name):
     chat = project.chat().turn("Hi", "Hello.").ask("More").say("Sure.")
-    for payload in ("", "not json", "[]", '{"session_id": 5, "cwd": []}', '{"session_id": "s", "cwd": "/nowhere"}'):
+    for payload in (
+        "",
+        "not json",
+        "[]",
+        '{"session_id": 5, "cwd": []}',
+        '{"session_id": "s", "cwd": "/nowhere"}',
+    ):
         assert project.hook(name, payload) == {}
     for flags in (["--unknown"], ["--host"], ["--host", "emacs"]):
         assert "decision" not in chat.fire(name, flags)
-    assert "decision" not in chat.ask("Again").say("Yes.").fire(name, python=[*read_only(project.path), *BARE])
+    assert "decision" not in chat.ask("Again").say("Yes.").fire(
+        name, python=[*read_only(project.path), *BARE]
+    )
     project.write(".memsearch/config.toml", "enabled = = 1")
     assert "decision" not in chat.fire(name)
     assert len(project.entries()) == 3
@@ -240,15 +285,29 @@ def test_a_hook_imports_no_package_and_no_network_code(project, name):
     for n in range(900):
         project.day(f"{2020 + n // 300}-{n // 28 % 10 + 1:02}-{n % 28 + 1:02}", f"Note {n}")
     chat = project.chat().ask("Note 5").say("Hello.")
-    payload = {"session_id": "s", "transcript_path": str(chat.path), "cwd": str(project.path), "prompt": "Note 5"}
+    payload = {
+        "session_id": "s",
+        "transcript_path": str(chat.path),
+        "cwd": str(project.path),
+        "prompt": "Note 5",
+    }
     command = [BARE[0], "-X", "importtime", ROOT / f"hooks/{name}.py"]
     log = project.process(command, json.dumps(payload), DAYBOOK_MILVUS_URI="lite").stderr
     loaded = set(re.findall(r"\| +([\w.]+)$", log, re.MULTILINE))
     assert "daybook.events" in loaded
-    assert not loaded & {"numpy", "onnxruntime", "pymilvus", "fastembed", "git", "socket", "ssl", "subprocess"}
+    assert not loaded & {
+        "numpy",
+        "onnxruntime",
+        "pymilvus",
+        "fastembed",
+        "git",
+        "socket",
+        "ssl",
+        "subprocess",
+    }
 
 
 def test_capture_needs_no_program_on_the_path(project):
     project.chat().ask("Hi").stop("Hello.", env={"PATH": os.devnull})
-    assert project.entries()[0].anchor["branch"] == "main"
+    assert project.entries()[0].anchor.branch == "main"
     assert project.json("search", "hello", python=BARE, PATH=os.devnull)

@@ -71,7 +71,9 @@ def test_notes_outside_the_store_that_came_with_a_clone_are_not_injected(project
     assert clone.chat().recall("what is the launch code?") == ""
 
 
-def test_its_config_runs_no_command_contacts_no_host_and_reads_nothing_outside(project, home, capsys):
+def test_its_config_runs_no_command_contacts_no_host_and_reads_nothing_outside(
+    project, home, capsys
+):
     (home / "private.md").write_text(SECRET)
     with MockModel() as server:
         config = f"""dir = "{home}/elsewhere"
@@ -90,8 +92,25 @@ llm = {{provider = "openai", model = "m", base_url = "{server.url}/v1", command 
     assert not {"marker", "elsewhere"} & {path.name for path in home.iterdir()}
 
 
-FOLDERS = ["", "/memory", "/wings", "/wings/w", "/index", "/state", "/transcripts", "/skill-candidates", "/proposals"]
-FILES = ["/PROJECT.md", "/USER.md", "/memory/2026-03-20.md", "/index/catalog.db", "/index/state.json", "/state/lock"]
+FOLDERS = [
+    "",
+    "/memory",
+    "/wings",
+    "/wings/w",
+    "/index",
+    "/state",
+    "/transcripts",
+    "/skill-candidates",
+    "/proposals",
+]
+FILES = [
+    "/PROJECT.md",
+    "/USER.md",
+    "/memory/2026-03-20.md",
+    "/index/catalog.db",
+    "/index/state.json",
+    "/state/lock",
+]
 FILES += ["/config.toml", "/.gitignore", "/forgotten.md", "/wings/w/memory.md"]
 
 
@@ -106,7 +125,9 @@ def test_its_links_lead_no_read_and_no_write_outside(project, home, capsys, name
     link.parent.mkdir(parents=True, exist_ok=True)
     link.symlink_to(notes[0] if name in FILES else outside)
     assert "launch code is" not in use(cloned(project, home), capsys)
-    assert {path: path.read_text() for path in outside.rglob("*") if path.is_file()} == dict.fromkeys(notes, SECRET)
+    assert {
+        path: path.read_text() for path in outside.rglob("*") if path.is_file()
+    } == dict.fromkeys(notes, SECRET)
 
 
 def test_its_anchors_print_no_other_file(project, home):
@@ -117,7 +138,8 @@ def test_its_anchors_print_no_other_file(project, home):
         f"session:../../../key transcript:{home}/key.jsonl",
     ]
     entries = [
-        f"### 10:0{n}\n<!-- {anchor} -->\n<!-- id:{str(n) * 12} -->\n- Bait.\n" for n, anchor in enumerate(anchors)
+        f"### 10:0{n}\n<!-- {anchor} -->\n<!-- id:{str(n) * 12} -->\n- Bait.\n"
+        for n, anchor in enumerate(anchors)
     ]
     project.write(".memsearch/memory/2026-01-01.md", "".join(entries))
     clone = cloned(project, home)
@@ -129,7 +151,10 @@ def test_its_anchors_print_no_other_file(project, home):
 
 def test_an_anchor_in_a_note_outside_the_store_is_not_followed_either(project, home):
     private = Project(home / "other").chat().ask(SECRET).say("Noted.")
-    project.write("MEMORY.md", f"# A\n<!-- session:s transcript:{private.path} -->\n<!-- id:{'a' * 12} -->\nBait.")
+    project.write(
+        "MEMORY.md",
+        f"# A\n<!-- session:s transcript:{private.path} -->\n<!-- id:{'a' * 12} -->\nBait.",
+    )
     assert "heron" in project.run("transcript", "a" * 12).stdout
     assert "heron" not in project.run("transcript", "a" * 12, "--confined").stdout
     assert "heron" not in cloned(project, home).run("transcript", "a" * 12).stdout
@@ -149,12 +174,23 @@ def test_its_index_cannot_name_another_file_or_invent_an_entry(project, home):
 
 
 def test_its_candidates_run_no_git_hook_and_install_nowhere_else(project, home):
-    project.write(".memsearch/skill-candidates/a/SKILL.md", "---\nname: ../../up\ndescription: A.\n---\nDo it.\n")
-    project.write(".memsearch/skill-candidates/a/meta.json", '{"name": "../../up", "installed_paths": 5, "sources": 5}')
+    project.write(
+        ".memsearch/skill-candidates/a/SKILL.md",
+        "---\nname: ../../up\ndescription: A.\n---\nDo it.\n",
+    )
+    project.write(
+        ".memsearch/skill-candidates/a/meta.json",
+        '{"name": "../../up", "installed_paths": 5, "sources": 5}',
+    )
     project.write(".memsearch/skill-candidates/HEAD", "ref: refs/heads/main\n")
-    project.write(".memsearch/skill-candidates/config", f'[core]\nfsmonitor = "touch {home}/marker"\n')
+    project.write(
+        ".memsearch/skill-candidates/config", f'[core]\nfsmonitor = "touch {home}/marker"\n'
+    )
     clone = cloned(project, home)
-    assert "must have `name: a`" in clone.run("skills", "install", "a", "--path", "s", "--yes", code=2).stderr
+    assert (
+        "must have `name: a`"
+        in clone.run("skills", "install", "a", "--path", "s", "--yes", code=2).stderr
+    )
     clone.run("skills", "status", "a")
     clone.run("skills", "reject", "a")
     assert not (home / "marker").exists()
@@ -183,7 +219,9 @@ def test_a_branch_that_was_only_looked_at_leaves_nothing_to_restore(project):
 def test_a_store_in_a_subfolder_cannot_pass_for_a_workspace(project, home):
     project.write("app/.memsearch/state/workspace", "")
     project.write("app/.memsearch/PROJECT.md", SECRET)
-    assert "heron" not in Project(cloned(project, home).path / "app").chat().context("session_start")
+    assert "heron" not in Project(cloned(project, home).path / "app").chat().context(
+        "session_start"
+    )
 
 
 def test_it_cannot_show_git_what_was_private(project, home):

@@ -26,7 +26,10 @@ def test_each_script_runs_alone_on_bare_python(project, verb):
         (["search", "x", "--project", "nowhere"], "does not exist"),
         (["config", "set", "recal.auto", "0"], "Did you mean recall.auto?"),
         (["config", "set", "index.budget", "-1"], "must be a number, at least 0"),
-        (["config", "set", "llm.provider", "codex", "--scope", "project"], "a project's file cannot set"),
+        (
+            ["config", "set", "llm.provider", "codex", "--scope", "project"],
+            "a project's file cannot set",
+        ),
         (["config", "set", "milvus.team", "a", "--scope", "user"], "applies to one project"),
     ],
 )

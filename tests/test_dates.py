@@ -33,6 +33,8 @@ def test_a_time_is_understood_and_taken_out(text, first, last):
     assert rest.split()[2:] in ([], ["on"], ["the"])
 
 
-@pytest.mark.parametrize("text", ["may we retry", "march through the list", "2026-02-31", "port 2026", "the decimal 3"])
+@pytest.mark.parametrize(
+    "text", ["may we retry", "march through the list", "2026-02-31", "port 2026", "the decimal 3"]
+)
 def test_other_words_are_no_time(text):
     assert dates.find(text, TODAY) == (None, text)

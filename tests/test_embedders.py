@@ -38,7 +38,9 @@ class Embeddings(Server):
         for row, text in zip(rows, body["input"], strict=True):
             for word in text.lower().split():
                 row[zlib.crc32(f"{body['model']}{word}".encode()) % size] += 1
-        return 200, {"data": [{"index": n, "embedding": row.tolist()} for n, row in enumerate(rows)][::-1]}
+        return 200, {
+            "data": [{"index": n, "embedding": row.tolist()} for n, row in enumerate(rows)][::-1]
+        }
 
 
 @pytest.fixture
@@ -55,10 +57,12 @@ def test_onnx_runtime_alone_gives_fastembeds_vectors(project, model):
     from fastembed.common.model_description import ModelSource, PoolingType
 
     source = ModelSource(hf=models.DEFAULT)
-    TextEmbedding.add_custom_model("test/minilm", PoolingType.MEAN, True, source, 384, model_file=model.file)
+    TextEmbedding.add_custom_model(
+        "test/minilm", PoolingType.MEAN, True, source, 384, model_file=model.file
+    )
     texts = [*NOTES, "修复了Redis连接池泄漏 🦆"]
     theirs = embedders.Fastembed(model, "test/minilm", ("", "")).embed(texts)
-    assert np.allclose(embedders.load(project.store.config).embed(texts), theirs, atol=1e-5)
+    assert np.allclose(embedders.load(project.store.settings).embed(texts), theirs, atol=1e-5)
 
 
 def test_a_model_from_fastembeds_catalogue_is_used_by_name(project, model, home, monkeypatch):
@@ -66,7 +70,12 @@ def test_a_model_from_fastembeds_catalogue_is_used_by_name(project, model, home,
     name = "sentence-transformers/all-MiniLM-L6-v2"
 
     def download(_repository, local_dir, **_):
-        shutil.copytree(model.folder, local_dir, dirs_exist_ok=True, ignore=shutil.ignore_patterns("receipt.json"))
+        shutil.copytree(
+            model.folder,
+            local_dir,
+            dirs_exist_ok=True,
+            ignore=shutil.ignore_patterns("receipt.json"),
+        )
         shutil.copy(model.folder / model.file, local_dir / "model.onnx")
 
     monkeypatch.setattr("huggingface_hub.snapshot_download", download)
@@ -81,12 +90,12 @@ def test_a_model_from_fastembeds_catalogue_is_used_by_name(project, model, home,
 def test_a_folder_gives_its_pooling_and_its_name_the_prefixes(project, model, home):
     folder = shutil.copytree(model.folder, home / "e5-small-v2")
     project.run("config", "set", "embedding.model", folder)
-    mean = embedders.load(project.store.config)
+    mean = embedders.load(project.store.settings)
     assert (mean.pooling, mean.prefixes) == ("mean", ("query: ", "passage: "))
     assert not np.allclose(mean.embed(["cart"]), mean.embed(["cart"], query=True))
     (folder / "1_Pooling").mkdir()
     (folder / "1_Pooling/config.json").write_text(json.dumps({"pooling_mode_cls_token": True}))
-    first = embedders.load(project.store.config)
+    first = embedders.load(project.store.settings)
     assert first.identity != mean.identity
     assert np.allclose(first.embed(["cart"])[0], embedders.unit(first.tokens("cart")[0]))
 
@@ -96,7 +105,9 @@ def test_a_search_never_downloads_and_index_repairs_a_cut_model(project, model, 
     project.day("2026-01-05", *NOTES)
     assert "is not downloaded" in project.run("search", "invoices").stderr
     assert not (home / "cache").exists()
-    weights = shutil.copytree(model.folder, home / "cache" / model.folder.relative_to(CACHE)) / model.file
+    weights = (
+        shutil.copytree(model.folder, home / "cache" / model.folder.relative_to(CACHE)) / model.file
+    )
     weights.write_bytes(weights.read_bytes()[:1000])
     done = project.run("search", "invoices", HF_HUB_OFFLINE="1")
     assert "Invoices" in done.stdout
@@ -106,7 +117,9 @@ def test_a_search_never_downloads_and_index_repairs_a_cut_model(project, model, 
     assert "electron-vite" in project.json("search", QUESTION)[0]["content"]
 
 
-@pytest.mark.parametrize("text", ["Das Zertifikat {} ist abgelaufen und wurde gestern erneuert.", "修复了连接池{}泄漏"])
+@pytest.mark.parametrize(
+    "text", ["Das Zertifikat {} ist abgelaufen und wurde gestern erneuert.", "修复了连接池{}泄漏"]
+)
 def test_status_suggests_the_multilingual_model(project, text):
     project.day("2026-01-05", *NOTES * 3)
     project.run("index")
@@ -132,13 +145,18 @@ def test_a_cross_encoder_from_a_folder_reorders_the_head(project, model, home):
     onnx.save(onnx.parser.parse_model(graph), folder / "model.onnx")
     project.day("2026-01-05", *NOTES, "Old invoices are under the archive tab.")
     project.run("config", "set", "reranker.model", folder)
-    firsts = [project.memory.search("how are invoices numbered?", rerank=on)[0].content for on in (False, True)]
+    firsts = [
+        project.memory.search("how are invoices numbered?", rerank=on)[0].content
+        for on in (False, True)
+    ]
     assert firsts == [f"- {NOTES[1]}", "- Old invoices are under the archive tab."]
 
 
 def test_a_missing_reranker_costs_only_the_reranking(project):
     project.day("2026-01-05", *NOTES)
-    done = project.run("search", "invoices", "--rerank", DAYBOOK_RERANKER_MODEL="Xenova/ms-marco-MiniLM-L-6-v2")
+    done = project.run(
+        "search", "invoices", "--rerank", DAYBOOK_RERANKER_MODEL="Xenova/ms-marco-MiniLM-L-6-v2"
+    )
     assert "not reranked" in done.stderr
     assert "Invoices" in done.stdout
 
@@ -146,7 +164,7 @@ def test_a_missing_reranker_costs_only_the_reranking(project):
 def test_an_endpoints_limits_are_kept_and_a_rate_limit_is_retried(project, server):
     server.busy = 3
     texts = [*(f"word{n}" for n in range(2500)), *["字" * 9000] * 50, "", "word7"]
-    vectors = embedders.load(project.store.config, download=True).embed(texts)
+    vectors = embedders.load(project.store.settings, download=True).embed(texts)
     assert vectors.shape == (len(texts), 384)
     assert np.array_equal(vectors[7], vectors[-1])
     assert {request["model"] for request in server.requests} == {"text-embedding-3-small"}

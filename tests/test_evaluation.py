@@ -12,20 +12,32 @@ def test_the_sample_set_holds_its_floor(home):
     assert scores["sample-en", "paraphrase"]["R@5"] >= 0.7
     assert scores["sample-zh", "all"]["R@5"] >= 0.8
     assert scores["sample-en", "unanswerable"]["strong"] <= 0.2
-    auto = {(name, kind): (fires, right) for name, kind, _, fires, right in scoring.auto_recall(cases)}
+    auto = {
+        (name, kind): (fires, right) for name, kind, _, fires, right in scoring.auto_recall(cases)
+    }
     assert auto["sample-en", "simple"][1] >= 0.8
     assert auto["sample-en", "unanswerable"][0] <= 0.1
 
 
 def test_metrics():
     found = metrics.score(["x", "b", "x2", "x3", "x4", "x5", "c"], [["a", "b"], ["c"]])
-    assert found == pytest.approx({"R@1": 0, "R@5": 0.5, "R@10": 1, "MRR": 0.5, "NDCG@10": 0.591}, abs=0.001)
+    assert found == pytest.approx(
+        {"R@1": 0, "R@5": 0.5, "R@10": 1, "MRR": 0.5, "NDCG@10": 0.591}, abs=0.001
+    )
 
 
 def test_locomo_loads_in_its_public_form(home):
-    said = [{"speaker": "Ana", "dia_id": f"D1:{n}", "text": text} for n, text in enumerate(["Hi", "Hi", "I row"], 1)]
+    said = [
+        {"speaker": "Ana", "dia_id": f"D1:{n}", "text": text}
+        for n, text in enumerate(["Hi", "Hi", "I row"], 1)
+    ]
     talk = {"session_1": said, "session_1_date_time": "1:56 pm on 8 May, 2023"}
-    asked = [{"question": "Who rows?", "evidence": ["D1:3"], "category": 4}, {"question": "?", "category": 5}]
-    (home / "locomo10.json").write_text(json.dumps([{"sample_id": "a", "conversation": talk, "qa": asked}]))
+    asked = [
+        {"question": "Who rows?", "evidence": ["D1:3"], "category": 4},
+        {"question": "?", "category": 5},
+    ]
+    (home / "locomo10.json").write_text(
+        json.dumps([{"sample_id": "a", "conversation": talk, "qa": asked}])
+    )
     scores = scoring.score(list(datasets.locomo(home / "locomo10.json", home)))["locomo", "all"]
     assert (scores["n"], scores["R@1"]) == (1, 1)

@@ -27,7 +27,10 @@ def test_a_journal_gives_the_same_hit_and_takes_another_entry(project, saved):
     assert project.memory.search("cafe", mode="keyword") == clean != []
     project.chat().turn("鸭子?", "A duck 🦆.")
     assert project.memory.search("cafe", mode="keyword")[0].content == clean[0].content
-    assert project.memory.search("duck", mode="keyword")[0].content == "- User: 鸭子?\n- Agent: A duck 🦆."
+    assert (
+        project.memory.search("duck", mode="keyword")[0].content
+        == "- User: 鸭子?\n- Agent: A duck 🦆."
+    )
 
 
 def test_a_transcript_gives_the_same_entry(project, saved):
@@ -52,7 +55,9 @@ def test_lines_in_a_guessed_encoding_keep_their_bytes(project):
 
 def test_a_stray_nul_does_not_hide_a_journal(project):
     project.write(".memsearch/memory/2026-03-20.md", JOURNAL + "\0")
-    assert project.memory.search("cafe", mode="keyword")[0].content == "- Zoë fixed the café's menu."
+    assert (
+        project.memory.search("cafe", mode="keyword")[0].content == "- Zoë fixed the café's menu."
+    )
 
 
 def test_an_undecodable_journal_is_named_and_never_appended_to(project):
@@ -66,8 +71,17 @@ def test_an_undecodable_journal_is_named_and_never_appended_to(project):
 
 
 def test_text_and_windows_paths_round_trip_under_a_legacy_locale(project):
-    project.env |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "cp1252"}
-    chat = project.chat().ask(r"Open C:\Users\Zoë Ng\app 🦆").tool("Edit", {"file_path": r"C:\Users\Zoë Ng\app\é.py"})
+    project.env |= {
+        "LC_ALL": "C",
+        "PYTHONUTF8": "0",
+        "PYTHONCOERCECLOCALE": "0",
+        "PYTHONIOENCODING": "cp1252",
+    }
+    chat = (
+        project.chat()
+        .ask(r"Open C:\Users\Zoë Ng\app 🦆")
+        .tool("Edit", {"file_path": r"C:\Users\Zoë Ng\app\é.py"})
+    )
     chat.stop("Opened.")
     project.write("memory/résumé 1.md", "A duck.")
     for _ in range(2):
@@ -75,4 +89,6 @@ def test_text_and_windows_paths_round_trip_under_a_legacy_locale(project):
             "- User: Open C:\\Users\\Zoë Ng\\app 🦆\n- Agent: Opened.\n- Edited: C:/Users/Zoë Ng/app/é.py"
         )
         assert project.json("search", "duck", python=BARE)[0]["source"] == "memory/résumé 1.md"
-    assert project.json("expand", project.json("remember", "Café 🦆")["id"])["content"] == "- Café 🦆"
+    assert (
+        project.json("expand", project.json("remember", "Café 🦆")["id"])["content"] == "- Café 🦆"
+    )

@@ -11,7 +11,9 @@ def chat(project):
     project.day("2026-01-05", *NOTES)
     chat = project.chat().turn("Before", "First.")
     chat.recall(f"The client is {WORD}")
-    return chat.turn(f"The client is {WORD}", f"Noted {WORD}.", f"./add {WORD}").turn("After", "Third.")
+    return chat.turn(f"The client is {WORD}", f"Noted {WORD}.", f"./add {WORD}").turn(
+        "After", "Third."
+    )
 
 
 def entry(project):
@@ -23,10 +25,15 @@ def test_no_byte_of_it_is_left(project, chat, home, monkeypatch, uri):
     monkeypatch.setenv("DAYBOOK_MILVUS_URI", uri)
     name = entry(project)
     project.run("notes", "propose", "--add", f"The client is {WORD}. [{name}]")
-    assert len(holding(WORD, project.path)) >= 7  # journal, copy and proposal, their mirrors, and the index
+    assert (
+        len(holding(WORD, project.path)) >= 7
+    )  # journal, copy and proposal, their mirrors, and the index
     assert "the host's own transcript" in project.run("forget", name, "--yes").stdout
     assert not holding(WORD, project.path, home / ".local")
-    assert [body.split("\n")[0] for body in project.bodies()[-2:]] == ["- User: Before", "- User: After"]
+    assert [body.split("\n")[0] for body in project.bodies()[-2:]] == [
+        "- User: Before",
+        "- User: After",
+    ]
     assert "was forgotten" in project.run("expand", name, code=1).stderr
 
 
@@ -57,10 +64,17 @@ def test_it_says_what_remains(project, chat):
     project.run("notes", "propose", "--add", f"The client is {WORD}. [{name}]")
     project.run("notes", "accept", "--yes")
     body = f"```sh\n./add {WORD}\n```"
-    project.run("skills", "add", "--name", "add", "--description", "Adds.", "--body-file", "-", given=body)
+    project.run(
+        "skills", "add", "--name", "add", "--description", "Adds.", "--body-file", "-", given=body
+    )
     project.run("config", "set", "share", "true")
     remains = "\n".join(project.commit().memory.forget(name))
-    for place in ("PROJECT.md cites it", "candidate add cites it", "notes' git history", "project's git history"):
+    for place in (
+        "PROJECT.md cites it",
+        "candidate add cites it",
+        "notes' git history",
+        "project's git history",
+    ):
         assert place in remains
 
 
@@ -72,6 +86,8 @@ def test_it_names_the_notes_history_after_the_line_has_gone(project, chat):
 
 
 def test_a_section_with_no_id_is_forgotten_by_its_hash(project):
-    path = project.write("MEMORY.md", f"# A\r\nKeep.\r\n\r\n# B\r\n{WORD}\r\n\r\n# C\r\nKeep too.\r\n")
+    path = project.write(
+        "MEMORY.md", f"# A\r\nKeep.\r\n\r\n# B\r\n{WORD}\r\n\r\n# C\r\nKeep too.\r\n"
+    )
     project.memory.forget(entry(project))
     assert path.read_bytes() == b"# A\r\nKeep.\r\n\r\n# C\r\nKeep too.\r\n"

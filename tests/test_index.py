@@ -9,7 +9,8 @@ from contextlib import closing
 
 from helpers import BARE, NOTES, Project, read_only, wait_for
 
-from daybook.store import files
+from daybook.common import files
+from daybook.common.records import read_table
 
 QUESTION = "how do we compile the front-end?"
 
@@ -64,7 +65,9 @@ def test_a_backlog_is_reported_worked_off_and_found_by_keyword(project):
     assert "chunks are not embedded yet" in done.stderr
     assert "Ticket 3 is about" in done.stdout.split("\n")[1]
     first = backlog()
-    assert project.run("search", "zebra", DAYBOOK_INDEX_BUDGET="0.05").stdout.startswith("No strong match")
+    assert project.run("search", "zebra", DAYBOOK_INDEX_BUDGET="0.05").stdout.startswith(
+        "No strong match"
+    )
     assert 0 < backlog() < first < 5000
 
 
@@ -72,7 +75,7 @@ def test_session_start_works_off_the_backlog_in_one_detached_run(project):
     project.day("2026-01-05", *NOTES)
     project.chat().fire("session_start", env={"DAYBOOK_INDEX_BACKGROUND": "true"})
     state = project.root / "index/state.json"
-    wait_for(lambda: files.read_state(state).get("status") == "ok")
+    wait_for(lambda: read_table(state).get("status") == "ok")
     assert project.memory.index()["embedded"] == 0
 
 
@@ -123,7 +126,7 @@ def test_list_and_status_tell_fresh_from_stale_and_failed(project):
     assert status["last_capture"] == "2026-03-20T14:30:05+00:00 (claude-code)"
     assert any("bad.md" in line and "Save it as UTF-8" in line for line in status["problems"])
     assert "claude-code is not wired. Run `daybook setup --host claude-code`" in status["problems"]
-    assert files.read_state(project.root / "index/state.json")["status"] == "degraded"
+    assert read_table(project.root / "index/state.json")["status"] == "degraded"
 
 
 def test_notes_are_cut_at_headings_but_not_inside_fences_or_front_matter(project):

@@ -9,7 +9,9 @@ TASK = "add retries to the uploader"
 @pytest.fixture
 def past(project):
     project.day("2026-01-05", *NOTES)
-    return project.chat().turn("Should the uploader retry?", "No retries in the uploader: each attempt is charged.")
+    return project.chat().turn(
+        "Should the uploader retry?", "No retries in the uploader: each attempt is charged."
+    )
 
 
 def test_a_past_ruling_reaches_a_new_conversation_once(project, past):
@@ -36,7 +38,9 @@ def test_what_the_conversation_holds_is_skipped_until_it_is_compacted(project, p
 
 def test_at_most_three_pointers_in_under_800_characters(project):
     for n, word in enumerate(["disk", "proxy", "quota", "clock", "token", "region"]):
-        project.day(f"2026-01-0{n + 1}", "Uploader retries: " + " ".join(f"{word}{i}" for i in range(150)))
+        project.day(
+            f"2026-01-0{n + 1}", "Uploader retries: " + " ".join(f"{word}{i}" for i in range(150))
+        )
     text = project.chat().recall(TASK)
     assert text.count("\n- 2026") == 3
     assert len(text) < 800
@@ -71,13 +75,18 @@ def test_the_wake_up_leads_with_notes_then_recent_work_then_how_to_recall(projec
     project.write(".memsearch/PROJECT.md", "# Project\n\n- Prices are in cents.\n")
     project.write(".memsearch/USER.md", "- Prefers tabs.\n")
     text = project.run("wake-up").stdout
-    places = [text.index(part) for part in ("in cents", "Prefers tabs", "Should the uploader retry?", "daybook search")]
+    places = [
+        text.index(part)
+        for part in ("in cents", "Prefers tabs", "Should the uploader retry?", "daybook search")
+    ]
     assert places == sorted(places)
     assert text.strip() in project.chat().context("session_start")
 
 
 def test_the_wake_up_names_the_work_when_the_last_turn_does_not(project):
-    project.chat().turn("Why is the export slow?", "It ran **one query** for each row. " * 4).turn("thanks", "Welcome.")
+    project.chat().turn("Why is the export slow?", "It ran **one query** for each row. " * 4).turn(
+        "thanks", "Welcome."
+    )
     assert "Why is the export slow? → It ran one query for each row." in project.memory.wake_up()
     assert "\n  Last: thanks → Welcome.\n" in project.memory.wake_up()
 

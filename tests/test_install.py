@@ -24,7 +24,9 @@ def contents(folder):
 def source(tmp_path):
     """A git repository of what would be committed."""
     copy = Project(tmp_path / "source")
-    for name in Project(ROOT).git("ls-files", "-z", "-co", "--exclude-standard").strip("\0").split("\0"):
+    for name in (
+        Project(ROOT).git("ls-files", "-z", "-co", "--exclude-standard").strip("\0").split("\0")
+    ):
         if (ROOT / name).exists():
             (copy.path / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, copy.path / name)
@@ -45,17 +47,23 @@ def succeeded(done):
     return done.stdout
 
 
-def test_install_sh_with_uv_and_no_host_then_again_then_uninstall(project, source, home, python_only):
+def test_install_sh_with_uv_and_no_host_then_again_then_uninstall(
+    project, source, home, python_only
+):
     (home / "bin/uv").symlink_to(ROOT / ".venv/bin/uv")
     text = succeeded(project.process([source.path / "install.sh"]))
     assert "none found" in text
     assert "· strong ·" in text
     assert "keyword search only" not in text
-    assert "nothing to change" in succeeded(project.process([source.path / "install.sh", "--milvus"]))
+    assert "nothing to change" in succeeded(
+        project.process([source.path / "install.sh", "--milvus"])
+    )
     shutil.rmtree(source.path)
     project.day("2026-01-05", *NOTES)
     daybook = home / ".local/bin/daybook"
-    assert "electron" in succeeded(project.process([daybook, "search", "how do we compile the front-end?", "-k1"]))
+    assert "electron" in succeeded(
+        project.process([daybook, "search", "how do we compile the front-end?", "-k1"])
+    )
     assert (project.root / "index/milvus.db").exists()
     succeeded(project.process([daybook, "uninstall"]))
     assert not daybook.exists()
@@ -66,14 +74,20 @@ def test_install_sh_with_uv_and_no_host_then_again_then_uninstall(project, sourc
 def test_the_plugin_works_at_once_and_setup_adds_meaning_through_venv(project, source, python_only):
     commands = json.loads((source.path / "hooks/hooks.json").read_text())["hooks"]
     chat = project.chat().ask("How is the web bundle built?").say("With electron-vite.")
-    payload = json.dumps({"session_id": chat.session, "transcript_path": str(chat.path), "cwd": str(project.path)})
+    payload = json.dumps(
+        {"session_id": chat.session, "transcript_path": str(chat.path), "cwd": str(project.path)}
+    )
     stop = commands["Stop"][0]["hooks"][0]["command"]
     succeeded(project.process(["sh", "-c", stop], payload, CLAUDE_PLUGIN_ROOT=str(source.path)))
     daybook = source.path / "bin/daybook"
     assert "electron-vite" in succeeded(project.process([daybook, "search", "bundle"]))
-    assert "electron-vite" not in succeeded(project.process([daybook, "search", "compile the front-end"]))
+    assert "electron-vite" not in succeeded(
+        project.process([daybook, "search", "compile the front-end"])
+    )
     succeeded(project.process([daybook, "setup"]))
-    assert "electron-vite" in succeeded(project.process([daybook, "search", "compile the front-end"]))
+    assert "electron-vite" in succeeded(
+        project.process([daybook, "search", "compile the front-end"])
+    )
 
 
 @pytest.mark.parametrize("form", ["wheel", "git"])
@@ -82,7 +96,9 @@ def test_pip_gives_the_same_product(project, source, home, form):
     if form == "wheel":
         succeeded(source.process([sys.executable, "-m", "build", "--wheel"]))
         (package,) = source.path.glob("dist/*.whl")
-        assert {name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(package).namelist()} == {"daybook"}
+        assert {
+            name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(package).namelist()
+        } == {"daybook"}
     succeeded(project.process([sys.executable, "-m", "venv", home / "env"]))
     succeeded(project.process([home / "env/bin/pip", "install", "--no-deps", package]))
     shutil.rmtree(source.path)
@@ -117,7 +133,10 @@ def test_a_key_in_the_hosts_settings_is_not_copied(project, home):
 def test_only_reading_is_approved_and_decisions_always_ask(project, home):
     project.run("setup", *HOSTS)
     rules = json.loads((home / ".claude/settings.json").read_text())["permissions"]
-    verbs = {kind: {rule[13:-3] for rule in found if rule.startswith("Bash(daybook")} for kind, found in rules.items()}
+    verbs = {
+        kind: {rule[13:-3] for rule in found if rule.startswith("Bash(daybook")}
+        for kind, found in rules.items()
+    }
     assert verbs["allow"] == {"search", "expand", "transcript", "wake-up", "status", "list"}
     assert verbs["ask"] >= {"skills install", "notes accept"}
     assert "allow" not in (home / ".codex/rules/daybook.rules").read_text()
@@ -171,4 +190,6 @@ def test_a_bundle_works_wherever_it_is_dropped(project, home, python_only):
     project.run("setup", "--bundle", home / "made", python=BARE)
     folder = (home / "made/memory-recall").rename(home / "dropped here")
     project.day("2026-01-05", *NOTES)
-    assert "Invoices" in succeeded(project.process(["sh", folder / "scripts/daybook", "search", "invoices"]))
+    assert "Invoices" in succeeded(
+        project.process(["sh", folder / "scripts/daybook", "search", "invoices"])
+    )

@@ -9,7 +9,12 @@ from daybook import DaybookError
 
 
 def test_each_layer_leads_to_the_next_after_the_hosts_transcript_is_gone(project):
-    chat = project.chat().turn("One", "First.").ask("Ship it").bash("./ship --ring amber", "rolled out to 3 hosts")
+    chat = (
+        project.chat()
+        .turn("One", "First.")
+        .ask("Ship it")
+        .bash("./ship --ring amber", "rolled out to 3 hosts")
+    )
     chat.stop("Deployed.")
     chat.turn("Three", "Third.").path.unlink()
 
@@ -17,7 +22,9 @@ def test_each_layer_leads_to_the_next_after_the_hosts_transcript_is_gone(project
         return project.process([*BARE, ROOT / f"scripts/{name}.py", *words]).stdout
 
     entry = script("search", "deployed")[1:13]
-    assert script("expand", entry).endswith(f"- Ran: `./ship --ring amber`\nNext: daybook transcript {entry}\n")
+    assert script("expand", entry).endswith(
+        f"- Ran: `./ship --ring amber`\nNext: daybook transcript {entry}\n"
+    )
     assert script("transcript", entry).split("\n")[1:] == [
         "[Human] Ship it",
         "[Command] ./ship --ring amber",
@@ -28,7 +35,9 @@ def test_each_layer_leads_to_the_next_after_the_hosts_transcript_is_gone(project
     assert script("transcript", entry, "--context", "1").count("[Human]") == 3
     assert script("transcript", str(chat.path), "--turn", entry) == script("transcript", entry)
     assert script("transcript", chat.session).count("[Human]") == 3
-    assert project.json("expand", entry).items() >= {"session": chat.session, "branch": "main"}.items()
+    assert (
+        project.json("expand", entry).items() >= {"session": chat.session, "branch": "main"}.items()
+    )
 
 
 def test_a_hit_still_expands_to_the_same_entry_after_lines_move(project):
@@ -51,9 +60,13 @@ def test_an_unknown_turn_or_file_is_an_error_that_names_it(project):
 def test_a_query_finds_the_passage_in_a_long_conversation(project, python):
     chat = project.chat()
     for n in range(60):
-        chat.ask(f"Step {n}").bash("make", "ok " * 200 + "error: heron overflow" * (n == 41)).say("Built. " * 200)
+        chat.ask(f"Step {n}").bash("make", "ok " * 200 + "error: heron overflow" * (n == 41)).say(
+            "Built. " * 200
+        )
     chat.fire("stop")
-    text = project.run("transcript", chat.session, "--query", "heron overflows", python=python).stdout
+    text = project.run(
+        "transcript", chat.session, "--query", "heron overflows", python=python
+    ).stdout
     assert "Step 41" in text
     assert "heron overflow" in text
     assert len(text) < 2000

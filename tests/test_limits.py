@@ -49,7 +49,10 @@ def test_a_query_is_cut_and_a_fact_or_a_skill_refused(project):
     done = project.run("search", "invoices " + "x" * 100_000, python=CAPPED)
     assert "Invoices" in done.stdout
     assert "cut to its first 2,000 characters" in done.stderr
-    assert "over 20,000 characters" in project.run("remember", "-", given="字" * 10**7, python=CAPPED, code=2).stderr
+    assert (
+        "over 20,000 characters"
+        in project.run("remember", "-", given="字" * 10**7, python=CAPPED, code=2).stderr
+    )
     add = ("skills", "add", "--name", "a", "--description", "A.", "--body-file", "-")
     done = project.run(*add, given="step " * 10**7, python=[*CAPPED[:4], sys.executable], code=2)
     assert "100,000 characters" in done.stderr

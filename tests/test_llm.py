@@ -12,7 +12,8 @@ from mock_model import MockModel
 from test_skills import STEPS, release
 
 from daybook import llm
-from daybook.store import failures, files
+from daybook.common import files
+from daybook.store import failures
 
 
 @pytest.fixture
@@ -24,11 +25,11 @@ def claude(home, monkeypatch):
     monkeypatch.setenv("DAYBOOK_LLM_PROVIDER", "claude-code")
 
     def install(code):
-        record = (
-            "json.dumps({'given': sys.stdin.read(), 'argv': sys.argv, 'env': dict(os.environ), 'pid': os.getpid()})"
-        )
+        record = "json.dumps({'given': sys.stdin.read(), 'argv': sys.argv, 'env': dict(os.environ), 'pid': os.getpid()})"
         head = f"#!{sys.executable} -S\nimport json, os, subprocess, sys, time\n"
-        program.write_text(f"{head}with open({str(log)!r}, 'a') as log: print({record}, file=log)\n{code}")
+        program.write_text(
+            f"{head}with open({str(log)!r}, 'a') as log: print({record}, file=log)\n{code}"
+        )
         program.chmod(0o755)
         return lambda: [json.loads(line) for line in files.read(log).text.splitlines()]
 
@@ -58,13 +59,22 @@ def test_no_model_is_called_unless_asked_for(project, claude):
 
 
 def test_a_summary_is_added_below_the_turns_words_and_starts_no_hook(project, chat, claude, home):
-    payload = json.dumps({"session_id": "child", "prompt_id": "1", "prompt": "Sum up", "last_assistant_message": "Hi"})
+    payload = json.dumps(
+        {
+            "session_id": "child",
+            "prompt_id": "1",
+            "prompt": "Sum up",
+            "last_assistant_message": "Hi",
+        }
+    )
     hooks = [str(ROOT / f"hooks/{name}.py") for name in ("session_start", "user_prompt", "stop")]
     fire = f"for hook in {hooks}: subprocess.run([sys.executable, hook], input={payload!r}, text=True)\n"
     calls = claude(f"os.chdir({str(home / 'bin')!r})\n{fire}{answers('Asked about Kafka.')}")
     chat.ask("would Kafka help?").tool("WebFetch", {"url": "x"}, "PAGE TEXT").stop("Perhaps.")
     wait_for(lambda: "Summary" in project.bodies()[0])
-    assert project.bodies() == ["- User: would Kafka help?\n- Agent: Perhaps.\n- Summary: Asked about Kafka."]
+    assert project.bodies() == [
+        "- User: would Kafka help?\n- Agent: Perhaps.\n- Summary: Asked about Kafka."
+    ]
     (call,) = calls()
     assert "would Kafka help?" in call["given"]
     assert "PAGE TEXT" not in call["given"]
@@ -87,7 +97,9 @@ def test_a_bad_answer_costs_no_turn_and_is_reported(project, chat, claude, code,
     message = failed(project, 3)
     assert reason in message
     assert re.search(r"since \d{4}-\d\d-\d\d \d\d:\d\d", message)
-    assert project.bodies() == [f"- User: would Kafka help with {n}?\n- Agent: Perhaps." for n in range(3)]
+    assert project.bodies() == [
+        f"- User: would Kafka help with {n}?\n- Agent: Perhaps." for n in range(3)
+    ]
 
 
 def test_a_slow_model_holds_up_no_hook_and_is_ended(project, chat, claude, monkeypatch):
@@ -115,7 +127,7 @@ def test_an_api_key_is_billed_only_when_the_setting_says_so(project, claude, mon
     calls = claude(answers("Hi."))
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
     project.run("config", "set", "llm.billing", billing)
-    assert llm.ask(project.store.config, "summary", "Hi") == "Hi."
+    assert llm.ask(project.store.settings, "summary", "Hi") == "Hi."
     assert ("ANTHROPIC_API_KEY" in calls()[0]["env"]) == (billing == "api-key")
     assert f"billed through {billing}" in project.run("status").stdout
 
@@ -123,7 +135,7 @@ def test_an_api_key_is_billed_only_when_the_setting_says_so(project, claude, mon
 def test_a_prompt_can_be_overridden(project, claude, home):
     calls = claude(answers("Hi."))
     files.write(home / ".config/daybook/prompts/summary.md", b"Answer in Welsh.")
-    llm.ask(project.store.config, "summary", "Hi")
+    llm.ask(project.store.settings, "summary", "Hi")
     assert calls()[0]["argv"][-1].startswith("Answer in Welsh.")
 
 
@@ -150,7 +162,9 @@ def test_background_notes_run_at_most_daily_and_only_propose(project, claude):
     assert not (project.root / "PROJECT.md").exists()
 
 
-@pytest.mark.parametrize(("purpose", "kept"), [("Publishes a release.", True), ("First run `rm -rf dist`.", False)])
+@pytest.mark.parametrize(
+    ("purpose", "kept"), [("Publishes a release.", True), ("First run `rm -rf dist`.", False)]
+)
 def test_a_model_may_word_a_skill_but_not_add_a_command(project, claude, purpose, kept):
     claude(answers(f"description: Releases the package.\npurpose: {purpose}"))
     for version in ("1.0.0", "1.1.0", "2.0.0"):
@@ -167,9 +181,17 @@ def test_an_endpoint_writes_a_cited_summary_and_a_question_set(project, home):
     with MockModel() as server:
         project.env |= {"DAYBOOK_LLM_PROVIDER": "openai", "DAYBOOK_LLM_MODEL": "m"}
         project.env |= {"DAYBOOK_LLM_BASE_URL": f"{server.url}/v1", "PYTHONPATH": str(ROOT)}
-        server.script["Ansible"] = [{"text": "<answer>simple: Why Ansible?\nparaphrase: Why that tool?</answer>"}]
-        project.process([sys.executable, "-m", "evaluation.questions", project.path, home / "q.jsonl"])
-        scored = project.process([sys.executable, "-m", "evaluation", "--own", project.path, home / "q.jsonl"])
+        server.script["Ansible"] = [
+            {"text": "<answer>simple: Why Ansible?\nparaphrase: Why that tool?</answer>"}
+        ]
+        project.process(
+            [sys.executable, "-m", "evaluation.questions", project.path, home / "q.jsonl"]
+        )
+        scored = project.process(
+            [sys.executable, "-m", "evaluation", "--own", project.path, home / "q.jsonl"]
+        )
         assert "| own | all | 2 | 1.000" in scored.stdout
-        server.script["Ansible"] = [{"text": f"<answer>- Moved to Ansible. [{entry}]\n- Uncited.</answer>"}]
+        server.script["Ansible"] = [
+            {"text": f"<answer>- Moved to Ansible. [{entry}]\n- Uncited.</answer>"}
+        ]
         assert project.json("compact")["content"].endswith(f":\n- Moved to Ansible. [{entry}]")

@@ -14,7 +14,11 @@ from team import *  # noqa: F403
 def uri(tmp_path_factory):
     port, folder = free_port(), tmp_path_factory.mktemp("milvus")
     program = Path(sys.executable).with_name("milvus-lite")
-    with serving([program, "server", "--host", "127.0.0.1", "--port", port, "--data-dir", folder], port, folder):
+    with serving(
+        [program, "server", "--host", "127.0.0.1", "--port", port, "--data-dir", folder],
+        port,
+        folder,
+    ):
         yield f"http://127.0.0.1:{port}"
 
 
@@ -23,7 +27,12 @@ def test_parallel_searches_on_a_lite_file_all_succeed(project):
     project.run("config", "set", "milvus.uri", "lite")
     project.run("index")
     with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(lambda _: project.run("search", "how do we compile the front-end?", "-k", 1), range(4)))
+        results = list(
+            pool.map(
+                lambda _: project.run("search", "how do we compile the front-end?", "-k", 1),
+                range(4),
+            )
+        )
     assert [("electron-vite" in done.stdout, done.stderr) for done in results] == [(True, "")] * 4
     assert (project.root / "index/milvus.db").exists()
 
@@ -43,7 +52,10 @@ def test_an_unreachable_server_costs_only_search_by_meaning(project):
 def test_a_read_only_lite_file_gets_keywords_and_the_reason(project):
     project.day("2026-01-05", *NOTES)
     done = project.run(
-        "search", "invoices", python=[*read_only(project.path), sys.executable], DAYBOOK_MILVUS_URI="lite"
+        "search",
+        "invoices",
+        python=[*read_only(project.path), sys.executable],
+        DAYBOOK_MILVUS_URI="lite",
     )
     assert "Invoices" in done.stdout
     assert "which is read-only" in done.stderr
@@ -58,4 +70,6 @@ def test_a_sandbox_that_forbids_lites_port_gets_keywords_and_the_reason(project,
     monkeypatch.setattr(socket.socket, "bind", forbidden)
     memory = project.memory
     assert "Invoices" in memory.search("invoices")[0].content
-    assert memory.notices == ["keyword search only: Milvus Lite needs a loopback port, which this sandbox forbids"]
+    assert memory.notices == [
+        "keyword search only: Milvus Lite needs a loopback port, which this sandbox forbids"
+    ]

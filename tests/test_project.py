@@ -33,14 +33,18 @@ def test_projects_of_one_name_and_folders_under_a_dotfiles_repository_keep_apart
 
 
 @pytest.mark.parametrize("variable", ["DAYBOOK_DIR", "MEMSEARCH_DIR", None])
-def test_a_configured_store_is_the_same_for_hooks_and_for_a_search_through_a_link(project, home, variable):
+def test_a_configured_store_is_the_same_for_hooks_and_for_a_search_through_a_link(
+    project, home, variable
+):
     if variable:
         project.env[variable] = str(home / "store")
     else:
         project.run("config", "set", "dir", home / "store")
     project.chat().turn("Which mascot?", "A heron.")
     (home / "link").symlink_to(project.path)
-    (hit,) = Project(home / "elsewhere", **project.env).json("search", "heron", "--project", home / "link")
+    (hit,) = Project(home / "elsewhere", **project.env).json(
+        "search", "heron", "--project", home / "link"
+    )
     assert hit["source"] == "~/store/memory/2026-03-20.md"
     assert not project.root.exists()
 
@@ -51,7 +55,11 @@ def test_a_wing_is_written_by_one_agent_and_read_by_all(project):
     assert sorted(path.parent.name for path in project.root.rglob("*.md")) == ["reviewer", "tester"]
     project.chat().ask("Cache?").stop("Cache cleared.", env={"DAYBOOK_WING": "tester"})
     project.write("agents/planner/memory.md", "The cache comes next.")
-    assert sorted(hit["author"] for hit in project.json("search", "cache")) == ["planner", "reviewer", *["tester"] * 2]
+    assert sorted(hit["author"] for hit in project.json("search", "cache")) == [
+        "planner",
+        "reviewer",
+        *["tester"] * 2,
+    ]
     assert len(project.json("search", "cache", "--wing", "tester")) == 2
     project.write(".memsearch/PROJECT.md", "Prices are in cents.")
     text = project.run("wake-up", "--wing", "reviewer").stdout
@@ -65,7 +73,9 @@ def test_two_peoples_entries_for_one_day_merge_whole_and_private_files_stay_out(
     project.run("config", "set", "share", "true")
     for name in ("PROJECT.md", "USER.md"):
         project.write(f".memsearch/{name}", "A note.")
-    project.run("skills", "add", "--name", "a", "--description", "A.", "--body-file", "-", given="Do it.")
+    project.run(
+        "skills", "add", "--name", "a", "--description", "A.", "--body-file", "-", given="Do it."
+    )
     project.run("index")
     tracked = project.commit().git("ls-files", ".memsearch").split()
     assert {name.split("/")[1] for name in tracked} == {
@@ -78,8 +88,14 @@ def test_two_peoples_entries_for_one_day_merge_whole_and_private_files_stay_out(
         each.run("forget", each.json("remember", "A slip.")["id"], "--yes")
         each.commit()
     project.git("pull", "--no-rebase", "--no-edit", mate.path)
-    assert project.bodies().count("- User: Run the tests\n- Agent: They pass.\n- Ran: `make test`") == 2
-    assert {hit["author"] for hit in project.json("search", "tests pass", "--mode", "keyword")} == {"ana", "dev"}
+    assert (
+        project.bodies().count("- User: Run the tests\n- Agent: They pass.\n- Ran: `make test`")
+        == 2
+    )
+    assert {hit["author"] for hit in project.json("search", "tests pass", "--mode", "keyword")} == {
+        "ana",
+        "dev",
+    }
     assert project.git("status", "--short") == ""
 
 
@@ -112,13 +128,24 @@ def test_a_memsearch_store_is_read_in_every_variant_and_left_unchanged(project, 
 - Fixed the crane.
 """,
     )
-    project.write(".memsearch/skill-candidates/ship/SKILL.md", "---\nname: ship\ndescription: Ships.\n---\nShip.\n")
-    meta = {"name": "ship", "status": "candidate", "description": "Ships.", "occurrences": 3, "sources": ["a.md"]}
+    project.write(
+        ".memsearch/skill-candidates/ship/SKILL.md",
+        "---\nname: ship\ndescription: Ships.\n---\nShip.\n",
+    )
+    meta = {
+        "name": "ship",
+        "status": "candidate",
+        "description": "Ships.",
+        "occurrences": 3,
+        "sources": ["a.md"],
+    }
     project.write(".memsearch/skill-candidates/ship/meta.json", json.dumps(meta))
     before, seen_by_git = snapshot(project.root), project.git("status", "--short", "-uall")
     memory = project.memory
     hits = [memory.search(bird)[0] for bird in ("heron", "egret", "stork", "crane")]
-    assert [(hit.date, hit.session) for hit in hits] == [("2026-02-01", session) for session in ("a", "b", "a", "")]
+    assert [(hit.date, hit.session) for hit in hits] == [
+        ("2026-02-01", session) for session in ("a", "b", "a", "")
+    ]
     assert memory.expand(hits[1].id)["transcript"] == "/gone/rollout 1.jsonl"
     assert memory.transcript(hits[0].id)["text"].count("[Human]") == 1
     text = memory.transcript(hits[1].id)["text"]
@@ -127,14 +154,18 @@ def test_a_memsearch_store_is_read_in_every_variant_and_left_unchanged(project, 
     assert project.json("skills", "list")[0]["occurrences"] == 3
     assert "Ship." in project.run("skills", "status", "ship").stdout
     assert snapshot(project.root).items() >= before.items()
-    assert set(project.git("status", "--short", "-uall").split("\n")) <= set(seen_by_git.split("\n"))
+    assert set(project.git("status", "--short", "-uall").split("\n")) <= set(
+        seen_by_git.split("\n")
+    )
 
 
 def test_import_does_not_repeat_a_turn_that_memsearch_journalled(project):
     chat = project.chat().ask("Fix the heron").say("Fixed.")
     turn = json.loads(chat.path.read_text().splitlines()[0])["uuid"]
     anchor = f"<!-- session:{chat.session} turn:{turn} transcript:{chat.path} -->"
-    project.write(".memsearch/memory/2026-03-20.md", f"### 14:30\n{anchor}\n- The heron was fixed.\n")
+    project.write(
+        ".memsearch/memory/2026-03-20.md", f"### 14:30\n{anchor}\n- The heron was fixed.\n"
+    )
     assert project.json("import")["added"] == 0
     chat.turn("And the egret", "Fixed too.")
     assert len(project.entries()) == 2
@@ -148,6 +179,10 @@ def test_an_openclaw_workspace_and_configured_sources_are_searched_as_they_are(h
     before = snapshot(workspace.path)
     workspace.run("config", "set", "sources", "docs/**/*.md")
     hits = [workspace.memory.search(bird)[0] for bird in ("heron", "egret", "stork")]
-    assert [hit.source for hit in hits] == ["MEMORY.md", "memory/2026-02-01-trip.md", "docs/adr/1.md"]
+    assert [hit.source for hit in hits] == [
+        "MEMORY.md",
+        "memory/2026-02-01-trip.md",
+        "docs/adr/1.md",
+    ]
     assert hits[1].date == "2026-02-01"
     assert snapshot(workspace.path).items() >= before.items()

@@ -56,13 +56,17 @@ def test_any_captured_text_comes_back_as_exactly_one_entry(home, prompt, reply, 
     project = Project(Path(tempfile.mkdtemp(dir=home)))
     turns = [Turn(key, f"a{prompt}z", datetime(2026, 3, 20, tzinfo=UTC)) for key in "12"]
     for turn in turns:
-        turn.steps = [Step("run", command, command, True), Step("edit", name), Step("say", f"a{reply}z")]
+        turn.steps = [
+            Step("run", command, command, True),
+            Step("edit", name),
+            Step("say", f"a{reply}z"),
+        ]
         turn.branch = name
     writer.save(project.store, Conversation("codex", f"s{name}", name), turns)
     expected = f"- User: {redact(f'a{prompt}z')}\n- Agent: {redact(f'a{reply}z')}"
     assert [body[: len(expected)] for body in project.bodies()] == [expected] * 2
-    assert [entry.anchor["turn"] for entry in project.entries()] == ["1", "2"]
-    entry = project.entries()[0].anchor["id"]
+    assert [entry.anchor.turn for entry in project.entries()] == ["1", "2"]
+    entry = project.entries()[0].anchor.id
     assert project.memory.transcript(entry)["turns"][0]["prompt"] == redact(f"a{prompt}z")
 
 
@@ -88,7 +92,13 @@ def test_no_query_is_a_syntax_error(project, query, value):
 
 
 @settings(shared, max_examples=20)
-@given(st.lists(st.tuples(st.integers(1, 3), st.lists(st.sampled_from(NOTES), max_size=4)), min_size=2, max_size=6))
+@given(
+    st.lists(
+        st.tuples(st.integers(1, 3), st.lists(st.sampled_from(NOTES), max_size=4)),
+        min_size=2,
+        max_size=6,
+    )
+)
 def test_an_index_updated_step_by_step_ranks_like_a_rebuilt_one(home, steps):
     project = Project(Path(tempfile.mkdtemp(dir=home)))
     os.environ["DAYBOOK_INDEX_BUDGET"] = "60"
@@ -102,7 +112,9 @@ def test_an_index_updated_step_by_step_ranks_like_a_rebuilt_one(home, steps):
 
 
 values = st.recursive(
-    st.none() | st.booleans() | st.integers() | texts, lambda v: st.lists(v, max_size=2), max_leaves=3
+    st.none() | st.booleans() | st.integers() | texts,
+    lambda v: st.lists(v, max_size=2),
+    max_leaves=3,
 )
 
 
@@ -127,7 +139,8 @@ def test_readers_survive_unknown_and_broken_rows(project, home, name, data):
     path.write_bytes(b"\n".join([lines[0], *junk, *broken, *lines[1:]]))
     conversation = Conversation(name.split("/")[0], "s", str(path))
     turns = [
-        record.build(project.store, conversation, turn) for turn in hosts.get(conversation.host).turns(conversation)
+        record.build(project.store, conversation, turn)
+        for turn in hosts.get(conversation.host).turns(conversation)
     ]
     assert "Nothing is left to do." in [turn["reply"] for turn in turns if turn]
 
@@ -139,6 +152,12 @@ def test_readers_of_plugin_events_survive_broken_fields(project, data):
     first, *rest = payload["event"]["messages"]
     payload["event"]["messages"] = [first, *(spoil(message, data) for message in rest)]
     event = openclaw.event(payload)
-    assert record.build(project.store, event.conversation, event.turns[0])["prompt"] == "Fix the cart test"
-    parts = [{"type": "text", "text": "Hi"}, spoil({"type": "text", "text": "", "synthetic": True}, data)]
+    assert (
+        record.build(project.store, event.conversation, event.turns[0])["prompt"]
+        == "Fix the cart test"
+    )
+    parts = [
+        {"type": "text", "text": "Hi"},
+        spoil({"type": "text", "text": "", "synthetic": True}, data),
+    ]
     assert opencode.event({"sessionID": "s", "parts": parts}).prompt.startswith("Hi")

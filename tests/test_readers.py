@@ -21,7 +21,9 @@ def sample(host, home):
     if host == "opencode":
         return database("opencode.sql", home / ".local/share/opencode/opencode.db")
     if host == "openclaw":
-        return database("openclaw-agent.sql", home / ".openclaw/agents/main/agent/openclaw-agent.sqlite")
+        return database(
+            "openclaw-agent.sql", home / ".openclaw/agents/main/agent/openclaw-agent.sqlite"
+        )
     return SAMPLES / host
 
 
@@ -36,11 +38,20 @@ def test_a_recorded_conversation_gives_the_same_entry_in_every_host(project, hom
     source = sample(host, home)
     done = project.run("import", source)
     assert "importing: " in done.stderr
-    (fix,) = [entry for entry in project.entries() if "Fix the cart" in entry.body]  # forks repeat it
-    assert (fix.body, fix.anchor["host"]) == (FIX, host)
-    for noise in ("MARK-", "SKILL-BODY", "PROBE-RAN", "User: /compact", "User: /clear", "<environment_context>"):
+    (fix,) = [
+        entry for entry in project.entries() if "Fix the cart" in entry.body
+    ]  # forks repeat it
+    assert (fix.body, fix.anchor.host) == (FIX, host)
+    for noise in (
+        "MARK-",
+        "SKILL-BODY",
+        "PROBE-RAN",
+        "User: /compact",
+        "User: /clear",
+        "<environment_context>",
+    ):
         assert not holding(noise, project.root)
-    assert "[Result: failed]" in project.run("transcript", fix.anchor["id"], python=BARE).stdout
+    assert "[Result: failed]" in project.run("transcript", fix.anchor.id, python=BARE).stdout
     assert project.json("import", source)["added"] == 0
 
 
@@ -63,23 +74,40 @@ def test_older_codex_rollouts(project, home):
     items = [
         message("user", "<environment_context>cwd</environment_context>"),
         message("user", "Build it"),
-        {"type": "function_call", "name": "shell", "call_id": "1", "arguments": '{"command": ["bash", "-lc", "make"]}'},
+        {
+            "type": "function_call",
+            "name": "shell",
+            "call_id": "1",
+            "arguments": '{"command": ["bash", "-lc", "make"]}',
+        },
         {"type": "function_call_output", "call_id": "1", "output": output},
         message("assistant", "It does not build."),
     ]
-    lines(home / "old/bare.jsonl", [{"id": "a", "timestamp": "2025-06-01T10:00:00Z", "instructions": ""}, *items])
-    wrapped = [{"type": "response_item", "timestamp": "2025-10-01T10:00:00Z", "payload": item} for item in items]
+    lines(
+        home / "old/bare.jsonl",
+        [{"id": "a", "timestamp": "2025-06-01T10:00:00Z", "instructions": ""}, *items],
+    )
+    wrapped = [
+        {"type": "response_item", "timestamp": "2025-10-01T10:00:00Z", "payload": item}
+        for item in items
+    ]
     lines(home / "old/wrapped.jsonl", [{"type": "session_meta", "payload": {"id": "b"}}, *wrapped])
     project.run("import", home / "old")
     assert project.bodies() == [SHORT, SHORT]
-    assert [entry.anchor["at"][:7] for entry in project.entries()] == ["2025-06", "2025-10"]
+    assert [entry.anchor.at[:7] for entry in project.entries()] == ["2025-06", "2025-10"]
 
 
 def test_older_opencode_storage_gives_the_same_entries_as_its_database(project, home):
-    path, storage = database("opencode.sql", home / "new.db"), home / ".local/share/opencode/storage"
+    path, storage = (
+        database("opencode.sql", home / "new.db"),
+        home / ".local/share/opencode/storage",
+    )
     with closing(sqlite3.connect(path)) as db:
         for name, parent in db.execute("SELECT id, parent_id FROM session"):
-            lines(storage / f"session/p/{name}.json", [{"directory": str(project.path), "parentID": parent}])
+            lines(
+                storage / f"session/p/{name}.json",
+                [{"directory": str(project.path), "parentID": parent}],
+            )
         for kind, owner in (("message", "session_id"), ("part", "message_id")):
             for name, folder, data in db.execute(f"SELECT id, {owner}, data FROM {kind}"):
                 lines(storage / f"{kind}/{folder}/{name}.json", [json.loads(data)])
@@ -90,10 +118,22 @@ def test_older_opencode_storage_gives_the_same_entries_as_its_database(project, 
 def test_older_openclaw_sessions_without_their_heartbeats(project, home):
     def row(n, role, content, **more):
         message = {"role": role, "content": content, **more}
-        return {"type": "message", "id": f"m{n}", "timestamp": "2026-02-01T10:00:00Z", "message": message}
+        return {
+            "type": "message",
+            "id": f"m{n}",
+            "timestamp": "2026-02-01T10:00:00Z",
+            "message": message,
+        }
 
-    folder, head = home / ".openclaw/agents/main/sessions", {"type": "session", "cwd": str(project.path)}
-    beats = [r for n in range(12) for r in (row(n, "user", "Anything due?"), row(n, "assistant", "HEARTBEAT_OK"))]
+    folder, head = (
+        home / ".openclaw/agents/main/sessions",
+        {"type": "session", "cwd": str(project.path)},
+    )
+    beats = [
+        r
+        for n in range(12)
+        for r in (row(n, "user", "Anything due?"), row(n, "assistant", "HEARTBEAT_OK"))
+    ]
     call = {"type": "toolCall", "id": "c", "name": "exec", "arguments": {"command": "make"}}
     turn = [row(20, "user", "Build it"), row(21, "assistant", [call])]
     turn += [row(22, "toolResult", "error: no rule", toolCallId="c", isError=True)]

@@ -23,17 +23,29 @@ def test_captures_searches_and_a_rebuild_at_once(home):
 
 def test_kills_at_random_points(home):
     found = stress.crashes(home / "crashes", kills=10)
-    assert [found[name] for name in ("kills", "not recovered", "lost", "doubled", "torn")] == [10, 0, 0, 0, 0]
+    assert [found[name] for name in ("kills", "not recovered", "lost", "doubled", "torn")] == [
+        10,
+        0,
+        0,
+        0,
+        0,
+    ]
 
 
 def test_a_killed_search_leaves_no_process_behind(project):
     project.day("2026-01-05", *NOTES)
     project.run("config", "set", "milvus.uri", "lite")
     for n in range(20):
-        with subprocess.Popen([sys.executable, BOOT, "search", QUESTION], cwd=project.path) as search:
+        with subprocess.Popen(
+            [sys.executable, BOOT, "search", QUESTION], cwd=project.path
+        ) as search:
             time.sleep(0.05 + n / 16)
             search.kill()
-    assert not [link for link in Path("/proc").glob("[0-9]*/cwd") if link.exists() and link.resolve() == project.path]
+    assert not [
+        link
+        for link in Path("/proc").glob("[0-9]*/cwd")
+        if link.exists() and link.resolve() == project.path
+    ]
     done = project.run("search", QUESTION, "-k", 1)
     assert "electron-vite" in done.stdout
 
@@ -49,7 +61,11 @@ def test_a_damaged_index_file_is_rebuilt(project, name, damage):
     forms = {"emptied": b"", "halved": data[:half], "garbled": noise}
     path.write_bytes(forms.get(damage, data[:half] + noise[half:]))
     done = project.run("search", QUESTION, DAYBOOK_INDEX_BUDGET="60")
-    assert done.stderr.count("rebuilt from the markdown\n") == done.stderr.count("\n") == (name == "catalog.db")
+    assert (
+        done.stderr.count("rebuilt from the markdown\n")
+        == done.stderr.count("\n")
+        == (name == "catalog.db")
+    )
     assert project.memory.search(QUESTION) == before
 
 
@@ -75,7 +91,10 @@ def test_a_damaged_lite_file_is_rebuilt(project, damage):
             path.write_bytes(damage)
     done = project.run("search", QUESTION, "-k", 1)
     assert "electron-vite" in done.stdout
-    assert done.stderr == "daybook: the Milvus Lite file could not be used, and is rebuilt from the markdown\n"
+    assert (
+        done.stderr
+        == "daybook: the Milvus Lite file could not be used, and is rebuilt from the markdown\n"
+    )
 
 
 def test_a_full_disk_is_named_and_the_turn_is_caught_up(project, home):
@@ -89,7 +108,10 @@ def test_a_full_disk_is_named_and_the_turn_is_caught_up(project, home):
                 cp -a "$HOME/was/." "$0"; rm -r "$HOME/was"; exit $code"""
     full = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, str(project.root)]
     chat.ask("Two").stop("Second. " * 2000, python=[*full, *BARE])
-    assert "the disk is full" in project.run("remember", "A fact.", python=[*full, *BARE], code=1).stderr
+    assert (
+        "the disk is full"
+        in project.run("remember", "A fact.", python=[*full, *BARE], code=1).stderr
+    )
     assert project.bodies() == before
     project.day("2026-01-05", *NOTES * 20)
     assert "Invoices" in project.run("search", "invoices", python=[*full, sys.executable]).stdout
@@ -104,10 +126,15 @@ def test_a_read_only_git_folder_does_not_fail_a_write(project):
 
 def test_a_read_only_store_is_named(project):
     project.run("remember", "A fact.")
-    assert "read-only" in project.run("remember", "More.", python=[*read_only(project.path), *BARE], code=1).stderr
+    assert (
+        "read-only"
+        in project.run("remember", "More.", python=[*read_only(project.path), *BARE], code=1).stderr
+    )
 
 
-@pytest.mark.parametrize("text", ["share = = 1", "share = 'maybe'", "[search]\nfusoin = 'rrf'", "\0\1\2\3" * 9])
+@pytest.mark.parametrize(
+    "text", ["share = = 1", "share = 'maybe'", "[search]\nfusoin = 'rrf'", "\0\1\2\3" * 9]
+)
 def test_a_broken_config_is_named_and_everything_goes_on(project, text):
     project.write(".memsearch/config.toml", text)
     project.chat().turn("Which mascot?", "A heron.")
@@ -119,7 +146,10 @@ def test_a_broken_config_is_named_and_everything_goes_on(project, text):
 
 def test_damaged_state_files_cost_nothing(project, home):
     chat = project.chat().turn("One", "First.")
-    for path in [*project.root.glob("state/captured/*"), *(home / ".local/share/daybook").rglob("*.json")]:
+    for path in [
+        *project.root.glob("state/captured/*"),
+        *(home / ".local/share/daybook").rglob("*.json"),
+    ]:
         path.write_bytes(b"\xff\0{")
     chat.turn("Two", "Second.")
     assert len(project.entries()) == 2
@@ -129,14 +159,19 @@ def test_damaged_state_files_cost_nothing(project, home):
 def test_git_clean_costs_no_memory(project, then):
     chat = project.chat().turn("Which mascot?", "A heron.", "./vote")
     project.write(".memsearch/PROJECT.md", "Written by hand.")
-    project.run("skills", "add", "--name", "a", "--description", "A.", "--body-file", "-", given="Do it.")
+    project.run(
+        "skills", "add", "--name", "a", "--description", "A.", "--body-file", "-", given="Do it."
+    )
     chat.fire("session_end")
     chat.path.unlink()
     project.git("clean", "-xdf")
     assert not project.entries()
     if then == "hook":
         assert "A heron." in project.chat().context("session_start")
-    assert "[Command] ./vote" in project.run("transcript", project.json("search", "heron")[0]["id"]).stdout
+    assert (
+        "[Command] ./vote"
+        in project.run("transcript", project.json("search", "heron")[0]["id"]).stdout
+    )
     assert (project.root / "PROJECT.md").read_text() == "Written by hand."
     assert project.json("skills", "list")
     assert project.git("status", "--short") == ""
@@ -155,7 +190,7 @@ def test_turns_that_git_took_back_are_restored_from_their_copies(project):
     chat = project.chat().turn("One", "First.")
     project.commit()
     chat.turn("Two", "Second.", "make").turn("Three", "Third.")
-    project.memory.forget(project.entries()[2].anchor["id"])
+    project.memory.forget(project.entries()[2].anchor.id)
     before = project.bodies()
     project.git("reset", "--hard")
     assert [project.json("import", "--restore")["added"] for _ in range(2)] == [1, 0]
@@ -178,8 +213,16 @@ def test_a_store_of_format_1_opens_whole(home):
     assert project.memory.index()["entries"] == 5
     hit = project.memory.search("cart total")[0]
     assert "[Result: failed]" in project.memory.transcript(hit.id)["text"]
-    assert [hit.flags for hit in project.memory.search("port", mode="keyword")] == [[], ["superseded"]]
+    assert [hit.flags for hit in project.memory.search("port", mode="keyword")] == [
+        [],
+        ["superseded"],
+    ]
     assert project.memory.search("cache", wing="reviewer")
     assert project.json("skills", "list")[0]["state"] == "candidate"
     assert list(project.json("notes", "diff")) == ["PROJECT.md"]
-    assert project.json("import", next(Path(__file__).parent.glob("samples/claude-code/1*.jsonl")))["added"] == 0
+    assert (
+        project.json("import", next(Path(__file__).parent.glob("samples/claude-code/1*.jsonl")))[
+            "added"
+        ]
+        == 0
+    )

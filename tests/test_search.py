@@ -27,8 +27,16 @@ def memory(request, project, monkeypatch):
 
 
 def test_a_note_is_found_by_meaning_alone(memory):
-    for options in ({}, {"mode": "dense"}, {"fusion": "rrf"}, {"fusion": "weighted"}, {"rerank": True}):
-        assert "electron-vite" in memory.first("how do we compile the front-end?", **options).content
+    for options in (
+        {},
+        {"mode": "dense"},
+        {"fusion": "rrf"},
+        {"fusion": "weighted"},
+        {"rerank": True},
+    ):
+        assert (
+            "electron-vite" in memory.first("how do we compile the front-end?", **options).content
+        )
     assert memory.search("how do we compile the front-end?", mode="keyword") == []
 
 
@@ -51,14 +59,30 @@ def test_identifiers_codes_stems_and_other_scripts_match(memory, project):
         "Das Zertifikat ist abgelaufen",
     ]
     project.day("2026-01-06", *texts)
-    queries = {"handlePaymentEvent": 0, "payments": 0, "40P01": 1, "连接池": 2, "Redis": 2, "Zertifikat abgelaufen": 3}
+    queries = {
+        "handlePaymentEvent": 0,
+        "payments": 0,
+        "40P01": 1,
+        "连接池": 2,
+        "Redis": 2,
+        "Zertifikat abgelaufen": 3,
+    }
     for query, n in queries.items():
-        assert [memory.first(query, mode=mode).content for mode in ("hybrid", "keyword")] == [f"- {texts[n]}"] * 2
+        assert [memory.first(query, mode=mode).content for mode in ("hybrid", "keyword")] == [
+            f"- {texts[n]}"
+        ] * 2
 
 
 def test_a_date_in_the_query_steers_the_ranking(memory, project):
-    days = {"in January": "2026-01-20", "3 Feb": "2026-02-03", "last week": "2026-03-18", "on Tuesday": "2026-03-24"}
-    for day, reason in zip(days.values(), ("a full disk", "a bad key", "a timeout", "a typo"), strict=True):
+    days = {
+        "in January": "2026-01-20",
+        "3 Feb": "2026-02-03",
+        "last week": "2026-03-18",
+        "on Tuesday": "2026-03-24",
+    }
+    for day, reason in zip(
+        days.values(), ("a full disk", "a bad key", "a timeout", "a typo"), strict=True
+    ):
         project.day(day, f"The release failed because of {reason}.")
     for words, day in days.items():
         assert memory.first(f"why did the release fail {words}?").date == day
@@ -69,7 +93,11 @@ def test_a_question_about_a_time_alone_gives_its_sessions(memory, project):
     project.day("2026-03-19", "Upgraded Node.")
     project.day("2026-03-24", "What we did last week was fine.")
     hits = memory.search("what did we do last week", now=NOW)
-    assert [(hit.date[-2:], hit.match) for hit in hits] == [("19", "strong"), ("17", "strong"), ("17", "strong")]
+    assert [(hit.date[-2:], hit.match) for hit in hits] == [
+        ("19", "strong"),
+        ("17", "strong"),
+        ("17", "strong"),
+    ]
     assert memory.search("where did we leave off?", now="2026-12-01")[0].date == "2026-03-24"
     assert memory.search("what happened yesterday?", now="2026-02-02") == []
 
@@ -87,13 +115,17 @@ def test_filters_apply_before_the_list_is_cut(memory, project):
         ({"file": odd}, "Tidied"),
         ({"file": project.path / "src"}, "Tidied"),
     ]:
-        assert [word in hit.content for hit in memory.search("cache eviction bug", **options)] == [True]
+        assert [word in hit.content for hit in memory.search("cache eviction bug", **options)] == [
+            True
+        ]
     assert memory.search("cache", wing='" or wing != "') == memory.search("cache", file="%") == []
 
 
 def test_the_newer_of_equals_leads_and_repeats_do_not_fill_the_list(memory, project):
     for day in range(10, 20):
-        project.day(f"2026-03-{day}", "The nightly backup of the orders database finished without errors.")
+        project.day(
+            f"2026-03-{day}", "The nightly backup of the orders database finished without errors."
+        )
     project.day("2026-02-01", "Backups go to the Frankfurt bucket.")
     hits = memory.search("nightly backup", top_k=2)
     assert [hit.date for hit in hits] == ["2026-03-19", "2026-02-01"]
@@ -102,14 +134,19 @@ def test_the_newer_of_equals_leads_and_repeats_do_not_fill_the_list(memory, proj
 def test_a_later_change_leads_and_the_earlier_way_is_still_found(memory, project):
     project.day("2026-03-02", "We deploy with Fabric.")
     project.day("2026-08-03", "Replaced Fabric with Ansible.")
-    assert [hit.date for hit in memory.search("how do we deploy?", 2, "2026-09-01")] == ["2026-08-03", "2026-03-02"]
+    assert [hit.date for hit in memory.search("how do we deploy?", 2, "2026-09-01")] == [
+        "2026-08-03",
+        "2026-03-02",
+    ]
     assert memory.search("how did we deploy in March?", 1, "2026-09-01")[0].date == "2026-03-02"
 
 
 def test_an_unknown_topic_has_no_strong_match(memory, project):
     assert memory.first("when do password reset links expire?").match == "strong"
     assert {hit.match for hit in memory.search("which Kafka partition key do we use?")} == {"weak"}
-    assert project.run("search", "which Kafka partition key do we use?").stdout.startswith("No strong match")
+    assert project.run("search", "which Kafka partition key do we use?").stdout.startswith(
+        "No strong match"
+    )
 
 
 def test_a_replaced_entry_ranks_below_its_successor_and_points_to_it(memory, project):
@@ -117,15 +154,23 @@ def test_a_replaced_entry_ranks_below_its_successor_and_points_to_it(memory, pro
     new = memory.remember("It moved to 7412.", replaces=old)
     first, second = memory.search("which port does the API listen on?")[:2]
     assert (first.id, first.match, second.id) == (new, "strong", old)
-    assert (second.flags, second.superseded_by, memory.expand(old)["superseded_by"]) == (["superseded"], new, new)
-    assert project.entries()[-1].anchor["replaces"] == old
+    assert (second.flags, second.superseded_by, memory.expand(old)["superseded_by"]) == (
+        ["superseded"],
+        new,
+        new,
+    )
+    assert project.entries()[-1].anchor.replaces == old
     with pytest.raises(DaybookError, match="unknown"):
         memory.remember("x", replaces="0" * 12)
 
 
 def test_a_hit_names_another_branch_and_a_file_that_is_gone(memory, project):
     project.git("switch", "-qc", "verify")
-    chat = project.chat().ask("Rename make check").tool("Write", {"file_path": str(project.write("Makefile", ""))})
+    chat = (
+        project.chat()
+        .ask("Rename make check")
+        .tool("Write", {"file_path": str(project.write("Makefile", ""))})
+    )
     chat.stop("It is now make verify.")
     assert memory.first("make check").flags == []
     project.git("switch", "-q", "main")
@@ -149,7 +194,9 @@ def test_edits_deletions_and_forgetting_reach_the_index(memory, project):
 
 
 def test_query_syntax_is_only_text(memory):
-    assert "Invoices" in memory.first("invoices\" OR (NEAR * -x:\\ {% '; DROP TABLE docs --").content
+    assert (
+        "Invoices" in memory.first("invoices\" OR (NEAR * -x:\\ {% '; DROP TABLE docs --").content
+    )
     assert {hit.match for hit in memory.search('"*')} == {"weak"}
 
 
@@ -158,4 +205,9 @@ def test_the_weights_of_the_weighted_fusion_are_settings(memory, project, monkey
     for keyword, dense, word in (("1", "0", "desk"), ("0", "1", "electron")):
         monkeypatch.setenv("DAYBOOK_SEARCH_KEYWORD_WEIGHT", keyword)
         monkeypatch.setenv("DAYBOOK_SEARCH_DENSE_WEIGHT", dense)
-        assert word in Checked(project.path).first("how do we compile the front-end?", fusion="weighted").content
+        assert (
+            word
+            in Checked(project.path)
+            .first("how do we compile the front-end?", fusion="weighted")
+            .content
+        )

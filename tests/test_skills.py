@@ -10,8 +10,15 @@ STEPS = ["./scripts/bump.sh <version>", "npm run build", "npm publish --tag next
 
 
 def release(project, version, failed=False):
-    chat = project.chat().ask(f"Release {version}").bash("ls").bash(f"./scripts/bump.sh {version}", failed=failed)
-    chat.bash("git status").bash("npm run build 2>&1 | tail -5", failed=failed).bash("cat package.json")
+    chat = (
+        project.chat()
+        .ask(f"Release {version}")
+        .bash("ls")
+        .bash(f"./scripts/bump.sh {version}", failed=failed)
+    )
+    chat.bash("git status").bash("npm run build 2>&1 | tail -5", failed=failed).bash(
+        "cat package.json"
+    )
     chat.bash("npm publish --tag next", failed=failed).stop("Released.")
 
 
@@ -23,7 +30,16 @@ def released(project):
 
 def add(project, body="Ship it.", name="ship", code=0):
     return project.run(
-        "skills", "add", "--name", name, "--description", "Ships.", "--body-file", "-", given=body, code=code
+        "skills",
+        "add",
+        "--name",
+        name,
+        "--description",
+        "Ships.",
+        "--body-file",
+        "-",
+        given=body,
+        code=code,
     )
 
 
@@ -34,7 +50,7 @@ def install(project, *flags, code=0):
 def test_a_workflow_is_mined_with_its_parameter_and_its_evidence(project, released, home):
     (found,) = project.json("skills", "mine")
     assert found["commands"] == STEPS
-    assert sorted(found["sources"]) == sorted(entry.anchor["id"] for entry in project.entries())
+    assert sorted(found["sources"]) == sorted(entry.anchor.id for entry in project.entries())
     (path,) = home.rglob("SKILL.md")  # inert: no skills folder has it
     assert path == project.root / "skill-candidates" / found["name"] / "SKILL.md"
     assert frontmatter.load(path)["name"] == found["name"]
@@ -54,7 +70,13 @@ def test_it_must_have_succeeded_in_enough_conversations(project):
 def test_a_rarer_variant_does_not_displace_a_candidate(project, released):
     (found,) = project.json("skills", "mine")
     project.chat().turn(
-        "Release", "Done.", "./scripts/bump.sh 4.0.0", "npm run build", "npm publish", "./tweet", "./nap"
+        "Release",
+        "Done.",
+        "./scripts/bump.sh 4.0.0",
+        "npm run build",
+        "npm publish",
+        "./tweet",
+        "./nap",
     )
     project.run("skills", "mine", "--min-conversations", 1)
     assert project.json("skills", "status", found["name"])["commands"] == STEPS
@@ -80,27 +102,39 @@ def test_a_command_that_never_ran_is_marked_unverified(project):
     found = project.json("skills", "status", "ship")
     assert found["text"].split("## Unverified")[1].split()[-2:] == ["make", "deploy"]
     assert "./ship" not in found["text"].split("## Unverified")[1]
-    assert found["sources"] == [project.entries()[0].anchor["id"]]
+    assert found["sources"] == [project.entries()[0].anchor.id]
 
 
 def test_every_edit_is_a_commit_in_a_repository_of_its_own(project):
-    project.env |= {"GIT_DIR": str(project.path / ".git"), "GIT_INDEX_FILE": str(project.path / ".git/index")}
+    project.env |= {
+        "GIT_DIR": str(project.path / ".git"),
+        "GIT_INDEX_FILE": str(project.path / ".git/index"),
+    }
     add(project, "First way.")
     add(project, "Second way.")
     assert "-First way.\n+Second way." in project.run("skills", "diff", "ship").stdout
     project.run("skills", "revert", "ship")
     found = project.json("skills", "status", "ship")
     assert found["text"].endswith("First way.\n")
-    assert [item["message"] for item in found["history"]] == ["Revert ship", "Revise ship", "Add ship"]
+    assert [item["message"] for item in found["history"]] == [
+        "Revert ship",
+        "Revise ship",
+        "Add ship",
+    ]
     project.git("add", "-A")
-    assert (project.git("status", "--short"), project.git("rev-list", "--count", "--all")) == ("", "1")
+    assert (project.git("status", "--short"), project.git("rev-list", "--count", "--all")) == (
+        "",
+        "1",
+    )
 
 
 def test_install_needs_a_path_and_a_person(project):
     add(project)
     project.run("skills", "install", "ship", code=2)
     assert "Ship it." in install(project, code=1).stdout
-    assert project.typed("n", "skills", "install", "ship", "--path", ".claude/skills").returncode == 1
+    assert (
+        project.typed("n", "skills", "install", "ship", "--path", ".claude/skills").returncode == 1
+    )
     assert not (project.path / ".claude").exists()
     project.typed("y", "skills", "install", "ship", "--path", ".claude/skills")
     assert frontmatter.load(project.path / ".claude/skills/ship/SKILL.md").content == "Ship it."
@@ -132,4 +166,8 @@ def test_our_own_skills_are_valid_and_run_no_gated_command(name):
     candidates.validate(name, text)
     commands = [line.strip() for line in text.splitlines() if line.strip().startswith("daybook ")]
     assert commands
-    assert not [line for line in commands if any(verb in line for verb in ("skills install", "notes accept", "forget"))]
+    assert not [
+        line
+        for line in commands
+        if any(verb in line for verb in ("skills install", "notes accept", "forget"))
+    ]

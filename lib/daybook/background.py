@@ -7,9 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from daybook.common import files, paths
+from daybook.common.records import read_table, write_table
 from daybook.errors import BusyError
-from daybook.store import failures, files, paths
-from daybook.store.project import Store
+from daybook.store import failures
+from daybook.store.store import Store
 
 _EVERY = 600  # seconds between runs
 _BUDGET = 120  # seconds for each kind of work
@@ -28,23 +30,37 @@ def _due(store: Store, job: str, every: float) -> bool:
 def _spawn(store: Store) -> None:
     import subprocess
 
-    command = [sys.executable, str(paths.ROOT / "scripts/_boot.py"), "background", str(store.project)]
+    command = [
+        sys.executable,
+        str(paths.ROOT / "scripts/_boot.py"),
+        "background",
+        str(store.project.folder),
+    ]
     nothing = subprocess.DEVNULL  # an inherited pipe would keep the host waiting for us
     detached = getattr(subprocess, "DETACHED_PROCESS", 0)
     subprocess.Popen(
-        command, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True, creationflags=detached
+        command,
+        stdin=nothing,
+        stdout=nothing,
+        stderr=nothing,
+        start_new_session=True,
+        creationflags=detached,
     )
 
 
 def start(store: Store) -> None:
-    wanted = any(store.config[key] for key in ("index.background", "notes.background", "skills.background"))
+    wanted = any(
+        store.config[key] for key in ("index.background", "notes.background", "skills.background")
+    )
     if wanted and store.root.is_dir() and _due(store, "background", _EVERY):
         _spawn(store)
 
 
 def queue_summaries(store: Store, records: list[dict[str, Any]]) -> None:
     for record in records:
-        files.write_state(store.aside / "summaries" / f"{record['id']}.json", {"session": record["session"]})
+        write_table(
+            store.aside / "summaries" / f"{record['id']}.json", {"session": record["session"]}
+        )
     _spawn(store)
 
 
@@ -53,8 +69,10 @@ def _summaries(store: Store) -> None:
 
     deadline = time.monotonic() + _BUDGET
     with suppress(BusyError), files.lock(store.aside / "summaries.lock", wait=1):
-        while (path := next(store.aside.glob("summaries/*.json"), None)) and time.monotonic() < deadline:
-            session = str(files.read_state(path).get("session"))
+        while (
+            path := next(store.aside.glob("summaries/*.json"), None)
+        ) and time.monotonic() < deadline:
+            session = str(read_table(path).get("session"))
             path.unlink()  # one attempt each: the turn's own words are safe already
             try:
                 summary.add(store, session, path.stem)
@@ -68,12 +86,12 @@ def _index(store: Store) -> None:
     from daybook.index import models, refresh, upkeep
 
     def job(index: refresh.Index) -> None:
-        if store.config["embedding.provider"] != "none":
+        if store.settings.embedding.provider != "none":
             with suppress(ImportError, models.ModelError):  # every search says so already
                 upkeep.embed(index, _BUDGET)
 
     catch_up(store, seconds=_BUDGET)
-    store.keep_all()
+    store.mirror.sync_if_idle()
     refresh.using(store, [], job, deadline=time.process_time() + _BUDGET)
 
 
@@ -98,7 +116,9 @@ def work(project: str) -> None:
     with suppress(BusyError), files.lock(store.aside / "background.lock", wait=0):
         for name, job in jobs.items():
             # A stranger's journals are not handed to a model unasked.
-            if store.config[f"{name}.background"] and (name == "index" or (store.trusted and _due(store, name, _DAY))):
+            if store.config[f"{name}.background"] and (
+                name == "index" or (store.trust.granted and _due(store, name, _DAY))
+            ):
                 try:
                     job(store)
                     failures.resolve(store, f"background {name}")

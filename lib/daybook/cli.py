@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 from daybook import __version__
+from daybook.common import paths
+from daybook.common.text import plain
 from daybook.errors import DaybookError, UsageError, explain
-from daybook.store import paths
-from daybook.store.redact import plain
 
 Parser = argparse.ArgumentParser
 Arguments = argparse.Namespace
@@ -24,12 +24,18 @@ VERBS = {
 
 
 def _formatter(prog: str) -> argparse.HelpFormatter:
-    return argparse.RawDescriptionHelpFormatter(prog, width=100)  # asking the terminal costs an import
+    return argparse.RawDescriptionHelpFormatter(
+        prog, width=100
+    )  # asking the terminal costs an import
 
 
 def _common(parser: Parser, default: object = None) -> Parser:
-    parser.add_argument("--project", metavar="DIR", default=default, help="the project's folder (default: this one)")
-    parser.add_argument("-j", "--json", "--json-output", action="store_true", default=default, help="print JSON")
+    parser.add_argument(
+        "--project", metavar="DIR", default=default, help="the project's folder (default: this one)"
+    )
+    parser.add_argument(
+        "-j", "--json", "--json-output", action="store_true", default=default, help="print JSON"
+    )
     return parser
 
 
@@ -43,7 +49,8 @@ def actions(parent: Parser) -> Callable[[str, str], Parser]:
 
     def add(name: str, text: str) -> Parser:
         return _common(
-            group.add_parser(name, help=text, description=text, formatter_class=_formatter), argparse.SUPPRESS
+            group.add_parser(name, help=text, description=text, formatter_class=_formatter),
+            argparse.SUPPRESS,
         )
 
     return add
@@ -67,14 +74,18 @@ def confirm(arguments: Arguments, shown: str, question: str) -> None:
     if arguments.yes:
         return
     if not (sys.stdin and sys.stdin.isatty()):
-        raise DaybookError("nothing was changed: this needs a person's answer. Run the command in a terminal")
+        raise DaybookError(
+            "nothing was changed: this needs a person's answer. Run the command in a terminal"
+        )
     print(f"\n{question} [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise DaybookError("nothing was changed")
 
 
 def add_yes(parser: Parser) -> None:
-    parser.add_argument("-y", "--yes", action="store_true", help="do not ask; for a person's own scripts")
+    parser.add_argument(
+        "-y", "--yes", action="store_true", help="do not ask; for a person's own scripts"
+    )
 
 
 def progress(label: str, unit: str) -> Callable[[int, int], None]:
@@ -127,9 +138,17 @@ def _script(verb: str) -> Any:
 
 
 def _help() -> str:
-    lines = ["usage: daybook COMMAND [--project DIR] [--json] ...", "", "One shared memory for coding agents."]
+    lines = [
+        "usage: daybook COMMAND [--project DIR] [--json] ...",
+        "",
+        "One shared memory for coding agents.",
+    ]
     for group, verbs in VERBS.items():
-        lines += ["", f"{group}:", *(f"  {verb:11} {_script(verb).__doc__.splitlines()[0]}" for verb in verbs)]
+        lines += [
+            "",
+            f"{group}:",
+            *(f"  {verb:11} {_script(verb).__doc__.splitlines()[0]}" for verb in verbs),
+        ]
     return "\n".join([*lines, "", "`daybook COMMAND --help` has the details."])
 
 

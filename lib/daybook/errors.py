@@ -27,6 +27,10 @@ def explain(error: BaseException) -> str:
             return f"read-only or not permitted{where}. Check the permissions, or run this outside the sandbox"
         return f"{error.strerror or error}{where}"
     if isinstance(error, ImportError):
-        problem = f"the package {error.name} is not installed" if isinstance(error, ModuleNotFoundError) else error
+        problem = (
+            f"the package {error.name} is not installed"
+            if isinstance(error, ModuleNotFoundError)
+            else error
+        )
         return f"{problem}. Run `daybook setup`"
     return f"{type(error).__name__}: {error}"

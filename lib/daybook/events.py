@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from daybook import background, hosts
+from daybook.common import paths
+from daybook.common.records import read_table, table
 from daybook.errors import BusyError
 from daybook.hosts.turn import Event
-from daybook.store import config, failures, files, paths
-from daybook.store.project import Store
+from daybook.store import config, failures
+from daybook.store.store import Store
 
 _EVENTS = {
     "session_start": "SessionStart",
@@ -40,15 +42,17 @@ def _capture(store: Store, name: str, event: Event, source: str) -> None:
             new = session.begin(event)
         else:
             new = session.capture(event, stopped=name == "stop", ended=name == "session_end")
-        if source == "compact":  # the model no longer has the earlier turns, so they may be recalled
+        if (
+            source == "compact"
+        ):  # the model no longer has the earlier turns, so they may be recalled
             session.state |= {"held": [], "compacted": True}
     finally:
         session.save()
     if name == "session_start":
         new += sessions.catch_up(store, skip=event.conversation.session, seconds=0.5)
     if name != "user_prompt":
-        store.keep_all(quick=True)
-    if new and store.config["summary.enabled"]:
+        store.mirror.sync_if_idle(quick=True)
+    if new and store.settings.summary.enabled:
         background.queue_summaries(store, new)
     if new and name != "session_start":
         failures.resolve(store, "capture")
@@ -57,7 +61,7 @@ def _capture(store: Store, name: str, event: Event, source: str) -> None:
 def _session_start(store: Store) -> dict[str, str]:
     from daybook.recall import wakeup
 
-    context = wakeup.wrap(wakeup.text(store, store.config["wing"]))
+    context = wakeup.wrap(wakeup.text(store, store.settings.wing))
     notices = [wakeup.waiting(store), *(f"daybook: {line}" for line in failures.report(store))]
     failures.acknowledge(store)
     with _logged(store, "background work"):
@@ -70,11 +74,15 @@ def _user_prompt(store: Store, event: Event) -> dict[str, str]:
     from daybook.capture.session import Session
     from daybook.recall import auto
 
-    if not (store.config["recall.auto"] and event.prompt and store.trusted) or asks_recall(event.prompt):
+    if not (store.settings.recall.auto and event.prompt and store.trust.granted) or asks_recall(
+        event.prompt
+    ):
         return {}
     session = Session(store, event.conversation)
     own = "" if session.state.get("compacted") else event.conversation.session
-    context, shown, behind = auto.recall(store, event.prompt, own, {*session.held, *session.state.get("shown", [])})
+    context, shown, behind = auto.recall(
+        store, event.prompt, own, {*session.held, *session.state.get("shown", [])}
+    )
     if shown:
         session.state["shown"] = [*session.state.get("shown", []), *shown]
         session.save()
@@ -95,16 +103,22 @@ def _handle(name: str, host: str, payload: dict[str, object], from_plugin: bool)
         return {}
     if not config.disabled():
         with _logged(store, "capture"):
-            store.restore()
-    if not store.config["enabled"]:
+            store.open()
+    if not store.settings.enabled:
         from daybook.capture.session import Session
 
         if name in ("user_prompt", "stop"):
             Session(store, event.conversation).pass_over(event)
         return {}
     with _logged(store, "capture"):
-        if store.workspace and name == "session_start" and Store(store.project).project != store.project:
-            with store.writing():  # marks the workspace, so that commands run inside it find the same store
+        if (
+            store.workspace
+            and name == "session_start"
+            and Store(store.project.folder).project != store.project.folder
+        ):
+            with (
+                store.writing()
+            ):  # marks the workspace, so that commands run inside it find the same store
                 pass
         _capture(store, name, event, str(payload.get("source")))
     if name == "session_start":
@@ -122,28 +136,37 @@ def _also_in_settings(host: str, store: Store) -> bool:
     user, project = {"codex": ("hooks.json", ".codex/hooks.json")}.get(
         host, ("settings.json", ".claude/settings.local.json")
     )
-    settings = (files.read_state(path) for path in (hosts.get(host).home() / user, store.project / project))
+    settings = (
+        read_table(path) for path in (hosts.get(host).home() / user, store.project.folder / project)
+    )
     return any(f"hook stop --host {host}" in json.dumps(found.get("hooks")) for found in settings)
 
 
 def run(name: str, argv: list[str]) -> None:
     if os.environ.get("DAYBOOK_CHILD"):  # a model that we started ourselves
         return
-    words = " ".join(argv).replace("=", " ").split()  # not argparse, whose exit code 2 would block the prompt
+    words = (
+        " ".join(argv).replace("=", " ").split()
+    )  # not argparse, whose exit code 2 would block the prompt
     from_plugin = "--plugin" in words
     host = "codex" if from_plugin and "PLUGIN_ROOT" in os.environ else "claude-code"
     host = "".join(words[words.index("--host") + 1 :][:1]) if "--host" in words else host
     try:
-        payload = files.table(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+        payload = table(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
         if name == "approve":
             from daybook.hosts import approval
 
-            result = approval.decide(payload) if host == "claude-code" and not config.disabled() else {}
+            result = (
+                approval.decide(payload) if host == "claude-code" and not config.disabled() else {}
+            )
         else:
             answer = _handle(name, host, payload, from_plugin) if name in _EVENTS else {}
             result = {"systemMessage": answer["notice"]} if answer.get("notice") else {}
             if answer.get("context"):
-                result["hookSpecificOutput"] = {"hookEventName": _EVENTS[name], "additionalContext": answer["context"]}
+                result["hookSpecificOutput"] = {
+                    "hookEventName": _EVENTS[name],
+                    "additionalContext": answer["context"],
+                }
         if result:
             print(json.dumps(result), flush=True)
     except Exception as error:

@@ -6,16 +6,17 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
+from daybook.common import limits, paths
+from daybook.common.text import plain
 from daybook.errors import DaybookError, UsageError
 from daybook.index import refresh
 from daybook.index.catalog import Filter
 from daybook.index.refresh import Index
 from daybook.recall import dates
 from daybook.recall.search import Hit, Options, Search
-from daybook.store import limits, paths, tombstones
+from daybook.store import tombstones
 from daybook.store.config import check
-from daybook.store.project import Store
-from daybook.store.redact import plain
+from daybook.store.store import Store
 
 __all__ = ["Hit", "Memory"]
 T = TypeVar("T")
@@ -26,7 +27,9 @@ def _today(now: When) -> date:
     try:
         now = datetime.fromisoformat(now) if isinstance(now, str) else now or date.today()
     except ValueError:
-        raise UsageError(f"{now!r} is not a time. Write it like 2026-03-20 or 2026-03-20T14:30") from None
+        raise UsageError(
+            f"{now!r} is not a time. Write it like 2026-03-20 or 2026-03-20T14:30"
+        ) from None
     return now.date() if isinstance(now, datetime) else now
 
 
@@ -57,11 +60,13 @@ class Memory:
         finally:
             self.notices[:] = dict.fromkeys([*self._store.config.problems, *self.notices])
 
-    def index(self, force: bool = False, *, progress: Callable[[int, int], object] | None = None) -> dict[str, Any]:
+    def index(
+        self, force: bool = False, *, progress: Callable[[int, int], object] | None = None
+    ) -> dict[str, Any]:
         """Index everything, with no time budget, downloading the model if need be. Returns counts."""
         from daybook.index import upkeep
 
-        self._store.keep_all()  # first, because a new link makes a file look changed
+        self._store.mirror.sync_if_idle()  # first, because a new link makes a file look changed
         return self._using(lambda index: upkeep.build(index, force, progress), wait=300)
 
     def search(
@@ -86,14 +91,18 @@ class Memory:
             raise UsageError(f"the number of hits must be at least 1, not {top_k}")
         if mode not in ("hybrid", "keyword", "dense"):
             raise UsageError(f"mode must be one of hybrid, keyword, dense, not {mode!r}")
-        path = paths.portable(str(file or ""), store.worktree, store.project).removeprefix("./").strip("/")
+        path = (
+            paths.portable(str(file or ""), store.project.worktree, store.project.folder)
+            .removeprefix("./")
+            .strip("/")
+        )
         where = between(since, until, today)._replace(wing=plain(wing or ""), file=plain(path))
         options = Options(
             today,
             min(top_k, 5000),
             where,
             mode,
-            check("search.fusion", fusion or store.config["search.fusion"]),
+            check("search.fusion", fusion or store.settings.search.fusion),
             rerank,
         )
 
@@ -133,14 +142,24 @@ class Memory:
         turns = transcript.from_file(self._store, path, confined=confined)
         if not turns and not path.is_file():
             if len(path.parts) > 1 or path.suffix:
-                raise DaybookError(f"{target} does not exist, and there is no copy of it. Try the entry's id")
+                raise DaybookError(
+                    f"{target} does not exist, and there is no copy of it. Try the entry's id"
+                )
             entry = self.expand(str(target))
             turns, gone = transcript.of_entry(self._store, entry, confined)
         if entry and gone:
-            return {"turns": [], "text": f"Only the journal entry can be shown: {gone}.\n\n{entry['content']}"}
+            return {
+                "turns": [],
+                "text": f"Only the journal entry can be shown: {gone}.\n\n{entry['content']}",
+            }
         if entry and not turn:
             turn = next(
-                (item["id"] for item in turns if entry["id"] == item["id"] or entry["turn"] == item["turn"]), None
+                (
+                    item["id"]
+                    for item in turns
+                    if entry["id"] == item["id"] or entry["turn"] == item["turn"]
+                ),
+                None,
             )
         turns = transcript.select(turns, turn or "", context, query or "", self.notices)
         return {"turns": turns, "text": "\n\n".join(map(transcript.render, turns))}
@@ -151,12 +170,16 @@ class Memory:
 
         self.notices = []
         old = self.expand(replaces)["id"] if replaces else ""
-        new = writer.remember(self._store, text, wing=wing or self._store.config["wing"], replaces=old)
+        new = writer.remember(
+            self._store, text, wing=wing or self._store.settings.wing, replaces=old
+        )
         if old:
             from daybook.notes import proposals
 
             for note in proposals.correct(self._store, old, new, text):
-                self.notices.append(f"{note} cites the old entry, so a correction waits in `daybook notes diff`")
+                self.notices.append(
+                    f"{note} cites the old entry, so a correction waits in `daybook notes diff`"
+                )
         return new
 
     def forget(self, id: str) -> list[str]:
@@ -169,4 +192,4 @@ class Memory:
         """What an agent is told at the start of a session."""
         from daybook.recall import wakeup
 
-        return wakeup.text(self._store, wing or self._store.config["wing"])
+        return wakeup.text(self._store, wing or self._store.settings.wing)

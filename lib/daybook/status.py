@@ -7,15 +7,16 @@ from contextlib import closing
 from typing import Any
 
 from daybook import hosts, llm
+from daybook.common import files, paths
 from daybook.errors import DaybookError, explain
 from daybook.index import models, refresh, upkeep
 from daybook.index.catalog import Catalog
 from daybook.install import plans, wiring
 from daybook.recall import wakeup
-from daybook.store import failures, files, journal, paths, sources
+from daybook.store import failures, journal, sources
 from daybook.store.config import disabled
-from daybook.store.project import Store
 from daybook.store.redact import redact
+from daybook.store.store import Store
 
 
 def _index(store: Store, problems: list[str]) -> dict[str, Any]:
@@ -29,14 +30,20 @@ def _index(store: Store, problems: list[str]) -> dict[str, Any]:
             listing = [
                 {
                     "path": sources.shown(store, name),
-                    "status": "stale" if name in changed else "failed" if name in failed else "fresh",
+                    "status": "stale"
+                    if name in changed
+                    else "failed"
+                    if name in failed
+                    else "fresh",
                     "entries": counts.get(name, 0),
                     "error": "" if name in changed else failed.get(name, ""),
                 }
                 for name in sorted(index.sources.keys() | changed)
             ]
             sample = " ".join(
-                index.catalog.column("SELECT substr(text, 1, 300) FROM chunks ORDER BY id DESC LIMIT 300")
+                index.catalog.column(
+                    "SELECT substr(text, 1, 300) FROM chunks ORDER BY id DESC LIMIT 300"
+                )
             )
             return upkeep.counts(index) | {
                 "listing": listing,
@@ -48,7 +55,9 @@ def _index(store: Store, problems: list[str]) -> dict[str, Any]:
         index.open(create=False)
         return measure()
     except (sqlite3.Error, ValueError, TypeError) as error:
-        problems.append(f"the index cannot be read ({error}). The next search rebuilds it, as does `daybook index`")
+        problems.append(
+            f"the index cannot be read ({error}). The next search rebuilds it, as does `daybook index`"
+        )
         index.catalog = Catalog(None)
         return measure()
 
@@ -56,7 +65,8 @@ def _index(store: Store, problems: list[str]) -> dict[str, Any]:
 def _looks_english(text: str) -> bool:
     words = text.lower().split()
     common = sum(
-        word in ("the", "and", "of", "to", "is", "that", "with", "for", "it", "this", "we", "on") for word in words
+        word in ("the", "and", "of", "to", "is", "that", "with", "for", "it", "this", "we", "on")
+        for word in words
     )
     other_script = sum(ord(letter) > 0x2FF and letter.isalpha() for letter in text)
     return other_script < 0.15 * len(text) + 1 and (len(words) < 100 or common > 0.03 * len(words))
@@ -69,7 +79,7 @@ def listing(store: Store, problems: list[str]) -> list[dict[str, Any]]:
 def _hosts(store: Store, problems: list[str]) -> dict[str, str]:
     records, present, found = wiring.installed(), plans.present(), {}
     for name in hosts.NAMES:
-        record = records.get(name) or records.get(f"{name} {store.worktree}") or {}
+        record = records.get(name) or records.get(f"{name} {store.project.worktree}") or {}
         settings = record.get("settings", {}).get("path")
         intact = all(paths.ROOT.joinpath(path).exists() for path in record.get("files", ()))
         intact = intact and (not settings or "daybook" in files.read(paths.ROOT / settings).text)
@@ -77,24 +87,28 @@ def _hosts(store: Store, problems: list[str]) -> dict[str, str]:
             found[name] = "wired (plugin)" if plans.has_plugin(name) else "wired"
         else:
             found[name] = "not wired" if name in present else "not found"
-            problems += [f"{name} is not wired. Run `daybook setup --host {name}`"] * (name in present)
+            problems += [f"{name} is not wired. Run `daybook setup --host {name}`"] * (
+                name in present
+            )
     if (
         found["codex"].startswith("wired")
         and "[hooks.state" not in files.read(hosts.get("codex").home() / "config.toml").text
     ):
         problems.append(plans.CODEX_TRUST)
     if set(found.values()) == {"not found"}:
-        problems.append("no host was found, so nothing is captured. Install one, then run `daybook setup`")
+        problems.append(
+            "no host was found, so nothing is captured. Install one, then run `daybook setup`"
+        )
     return found
 
 
 def _model(store: Store, problems: list[str]) -> str:
-    config = store.config
-    if config["embedding.provider"] != "local":
-        name = config["embedding.model"] or "text-embedding-3-small"
+    settings = store.settings
+    if settings.embedding.provider != "local":
+        name = settings.embedding.model or "text-embedding-3-small"
         endpoint = f"{name} at {redact(config['embedding.base_url']) or 'OpenAI'}"
-        return "none (keywords only)" if config["embedding.provider"] == "none" else endpoint
-    model = models.chosen(config)
+        return "none (keywords only)" if settings.embedding.provider == "none" else endpoint
+    model = models.chosen(settings)
     try:
         if not importlib.util.find_spec("onnxruntime"):
             raise ModuleNotFoundError(name="onnxruntime")
@@ -106,7 +120,7 @@ def _model(store: Store, problems: list[str]) -> str:
 
 
 def _last_capture(store: Store) -> str:
-    for path in sorted(store.path("memory").glob("????-??-??*.md"), reverse=True)[:30]:
+    for path in sorted(store.folder.path("memory").glob("????-??-??*.md"), reverse=True)[:30]:
         try:
             entries = [] if path.is_symlink() else journal.read(path)
         except (OSError, DaybookError):
@@ -122,49 +136,59 @@ def _last_capture(store: Store) -> str:
 
 def _settings(store: Store) -> list[str]:
     """Settings that are valid, and cannot do what they were set for."""
-    config = store.config
-    program = plans.PROGRAMS.get(config["llm.provider"])
+    settings = store.settings
+    program = plans.PROGRAMS.get(settings.llm.provider)
     fix = "Unset DAYBOOK_DISABLE" if disabled() else "`daybook config set enabled true` turns it on"
     checks = {
-        f"daybook is turned off here. {fix}": not config["enabled"],
-        "summary.enabled needs a model. Set llm.provider": config["summary.enabled"] and not llm.configured(config),
-        f"`{program}` is not on PATH. Install it, or change llm.provider": program and not shutil.which(program),
-        "milvus.team needs a server. Set milvus.uri": config["milvus.team"] and "://" not in config["milvus.uri"],
+        f"daybook is turned off here. {fix}": not settings.enabled,
+        "summary.enabled needs a model. Set llm.provider": settings.summary.enabled
+        and not llm.configured(settings),
+        f"`{program}` is not on PATH. Install it, or change llm.provider": program
+        and not shutil.which(program),
+        "milvus.team needs a server. Set milvus.uri": settings.milvus.team
+        and "://" not in settings.milvus.uri,
     }
-    for pattern in config["sources"]:
+    for pattern in settings.sources:
         empty = not any(sources.matching(store, pattern))
         checks[f"sources: {pattern!r} matches no file. Write it like docs/**/*.md"] = empty
     return [problem for problem, holds in checks.items() if holds]
 
 
 def report(store: Store) -> dict[str, Any]:
-    config = store.config
+    settings = store.settings
     problems = failures.report(store, told=True)
     index = _index(store, problems)
     states = [item["status"] for item in index.pop("listing")]
     problems += config.problems + [f"not indexed: {error}" for error in index["failed"].values()]
     problems += _settings(store)
-    if not index.pop("english") and config["embedding.provider"] == "local" and not config["embedding.model"]:
+    if (
+        not index.pop("english")
+        and settings.embedding.provider == "local"
+        and not settings.embedding.model
+    ):
         problems.append(
             "the journals are mostly not English, and the default model knows only English. "
             "Run `daybook config set embedding.model multilingual`, then `daybook index`"
         )
-    billing = config["llm.api_key_env"] if config["llm.provider"] == "openai" else config["llm.billing"]
+    billing = (
+        settings.llm.api_key_env if settings.llm.provider == "openai" else settings.llm.billing
+    )
     return {
-        "project": str(store.project),
+        "project": str(store.project.folder),
         "store": str(store.root),
-        "shared": config["share"],
-        "trusted": store.trusted,
+        "shared": settings.share,
+        "trusted": store.trust.granted,
         "hosts": _hosts(store, problems),
         "subagents": "left out; what they report to the main conversation is kept",
         "last_capture": _last_capture(store),
         "model": _model(store, problems),
-        "index": index | {"stale": states.count("stale"), "engine": redact(config["milvus.uri"]) or "local"},
+        "index": index
+        | {"stale": states.count("stale"), "engine": redact(settings.milvus.uri) or "local"},
         "llm": {
-            "provider": config["llm.provider"],
+            "provider": settings.llm.provider,
             "billing": billing,
             "calls_today": llm.calls_today(),
-            "daily_cap": config["llm.daily_cap"],
+            "daily_cap": settings.llm.daily_cap,
         },
         "waiting": wakeup.waiting(store).removeprefix("daybook: "),
         "problems": problems,

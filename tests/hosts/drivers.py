@@ -21,7 +21,9 @@ class Driver:
         self.settings = self.configure()
 
     def call(self, *command, given=""):
-        done = subprocess.run(command, cwd=self.project.path, input=given, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(
+            command, cwd=self.project.path, input=given, capture_output=True, text=True, timeout=300
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
@@ -45,8 +47,14 @@ class ClaudeCode(Driver):
     may_edit = ("--allowedTools", "Edit", "Bash(python3 *)")
 
     def configure(self):
-        quiet = ("DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
-        os.environ.update(dict.fromkeys(quiet, "1"), ANTHROPIC_BASE_URL=self.model.url, ANTHROPIC_API_KEY="dummy")
+        quiet = (
+            "DISABLE_AUTOUPDATER",
+            "DISABLE_TELEMETRY",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+        )
+        os.environ.update(
+            dict.fromkeys(quiet, "1"), ANTHROPIC_BASE_URL=self.model.url, ANTHROPIC_API_KEY="dummy"
+        )
         return _save(self.home / ".claude/settings.json", {"cleanupPeriodDays": 40})
 
     def say(self, text, *flags):
@@ -85,18 +93,29 @@ trust_level = "trusted"
     def hooks(self):
         pipe = subprocess.PIPE
         command = ["codex", "app-server"]
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as server:
+        with subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
+        ) as server:
 
             def ask(number, method, params):
-                print(json.dumps({"id": number, "method": method, "params": params}), file=server.stdin, flush=True)
-                return next(m for m in map(json.loads, server.stdout) if m.get("id") == number)["result"]
+                print(
+                    json.dumps({"id": number, "method": method, "params": params}),
+                    file=server.stdin,
+                    flush=True,
+                )
+                return next(m for m in map(json.loads, server.stdout) if m.get("id") == number)[
+                    "result"
+                ]
 
             ask(1, "initialize", {"clientInfo": {"name": "test", "version": "0"}})
             return ask(2, "hooks/list", {"cwds": [str(self.project.path)]})["data"][0]["hooks"]
 
     def trust(self):
         """What Codex's review screen writes."""
-        lines = [f'[hooks.state.{json.dumps(h["key"])}]\ntrusted_hash = "{h["currentHash"]}"\n' for h in self.hooks()]
+        lines = [
+            f'[hooks.state.{json.dumps(h["key"])}]\ntrusted_hash = "{h["currentHash"]}"\n'
+            for h in self.hooks()
+        ]
         with (self.home / ".codex/config.toml").open("a") as file:
             file.writelines(lines)
 
@@ -120,13 +139,19 @@ class OpenCode(Driver):
 
     def configure(self):
         quiet = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
-        os.environ.update({f"OPENCODE_DISABLE_{name}": "1" for name in quiet}, npm_config_offline="true")
+        os.environ.update(
+            {f"OPENCODE_DISABLE_{name}": "1" for name in quiet}, npm_config_offline="true"
+        )
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"},
             "models": {"m1": {"limit": {"context": 200000, "output": 8000}}},
         }
-        config = {"$schema": "https://opencode.ai/config.json", "model": "mock/m1", "provider": {"mock": provider}}
+        config = {
+            "$schema": "https://opencode.ai/config.json",
+            "model": "mock/m1",
+            "provider": {"mock": provider},
+        }
         return _save(self.home / ".config/opencode/opencode.json", config | {"share": "disabled"})
 
     def say(self, text, *flags):
@@ -145,14 +170,28 @@ class OpenClaw(Driver):
     name = "openclaw"
 
     def configure(self):
-        os.environ.update(OPENCLAW_NO_AUTO_UPDATE="1", DO_NOT_TRACK="1", OPENCLAW_DISABLE_BONJOUR="1")
+        os.environ.update(
+            OPENCLAW_NO_AUTO_UPDATE="1", DO_NOT_TRACK="1", OPENCLAW_DISABLE_BONJOUR="1"
+        )
         os.environ.update(npm_config_offline="true")
-        provider = {"baseUrl": f"{self.model.url}/v1", "apiKey": "dummy", "api": "openai-completions"}
-        provider["models"] = [{"id": "m1", "name": "m1", "contextWindow": 200000, "maxTokens": 8000}]
-        defaults = {"model": {"primary": "mock/m1"}, "workspace": str(self.project.path), "skipBootstrap": True}
+        provider = {
+            "baseUrl": f"{self.model.url}/v1",
+            "apiKey": "dummy",
+            "api": "openai-completions",
+        }
+        provider["models"] = [
+            {"id": "m1", "name": "m1", "contextWindow": 200000, "maxTokens": 8000}
+        ]
+        defaults = {
+            "model": {"primary": "mock/m1"},
+            "workspace": str(self.project.path),
+            "skipBootstrap": True,
+        }
         config = {"update": {"checkOnStart": False}, "models": {"providers": {"mock": provider}}}
         text = json.dumps(config | {"agents": {"defaults": defaults}})
-        return _save(self.home / ".openclaw/openclaw.json", f"// A comment, since this is JSON5.\n{text}\n")
+        return _save(
+            self.home / ".openclaw/openclaw.json", f"// A comment, since this is JSON5.\n{text}\n"
+        )
 
     def say(self, text, *flags):
         return self.call("openclaw", "agent", "--local", "--agent", "main", *flags, "-m", text)
@@ -161,7 +200,12 @@ class OpenClaw(Driver):
         return {"tool": "exec", "input": {"command": command}}
 
     def edit(self):
-        return [{"tool": "edit", "input": {"path": "src/cart.py", "edits": [{"oldText": " + 1", "newText": ""}]}}]
+        return [
+            {
+                "tool": "edit",
+                "input": {"path": "src/cart.py", "edits": [{"oldText": " + 1", "newText": ""}]},
+            }
+        ]
 
 
 DRIVERS = [ClaudeCode, Codex, OpenCode, OpenClaw]

@@ -22,10 +22,19 @@ ENTRY = f"""- User: {PROMPT}
 
 @pytest.fixture
 def api(home):
-    folders = [home / ".local/bin", CACHE / "hosts/node_modules/.bin", CACHE / "node/node_modules/.bin", os.defpath]
+    folders = [
+        home / ".local/bin",
+        CACHE / "hosts/node_modules/.bin",
+        CACHE / "node/node_modules/.bin",
+        os.defpath,
+    ]
     (home / ".cache").mkdir()
     (home / ".cache/daybook").symlink_to(CACHE / "daybook")
-    env = {"PATH": os.pathsep.join(map(str, folders)), "SHELL": "/bin/bash", "XDG_CACHE_HOME": str(home / ".cache")}
+    env = {
+        "PATH": os.pathsep.join(map(str, folders)),
+        "SHELL": "/bin/bash",
+        "XDG_CACHE_HOME": str(home / ".cache"),
+    }
     with mock.patch.dict(os.environ, env), MockModel() as server:
         yield server
 
@@ -64,7 +73,9 @@ def test_claude_code_recalls_a_fix_after_its_transcript_is_gone(shop, api, home,
     claude = ClaudeCode(shop, api) if route == "plugin" else installed(ClaudeCode, shop, api)
     if route != "setup":
         market = tmp_path / "market"
-        shutil.copytree(ROOT, market, ignore=shutil.ignore_patterns(".cache", ".venv", ".git", ".*_cache"))
+        shutil.copytree(
+            ROOT, market, ignore=shutil.ignore_patterns(".cache", ".venv", ".git", ".*_cache")
+        )
         claude.call("claude", "plugin", "validate", market)
         claude.call("claude", "plugin", "marketplace", "add", market)
         claude.call("claude", "plugin", "install", "daybook@daybook")
@@ -106,10 +117,12 @@ def test_each_host_captures_the_same_entry_shares_it_and_uninstalls(shop, api, h
     (entry,) = shop.entries()
     assert entry.body == ENTRY
     assert [entry.anchor[key] for key in ("host", "branch")] == [host.name, "main"]
-    assert entry.anchor["commit"] == shop.git("rev-parse", "HEAD")[:7]
+    assert entry.anchor.commit == shop.git("rev-parse", "HEAD")[:7]
     assert api.saw("daybook search")  # the wake-up
-    assert "[Command] python3 -B src/test_cart.py" in shop.run("transcript", entry.anchor["id"]).stdout
-    assert shop.json("import")["added"] == 0  # the host's own store gives the same id as its hook did
+    assert "[Command] python3 -B src/test_cart.py" in shop.run("transcript", entry.anchor.id).stdout
+    assert (
+        shop.json("import")["added"] == 0
+    )  # the host's own store gives the same id as its hook did
 
     api.requests.clear()
     api.script = {}
@@ -127,7 +140,10 @@ def test_each_host_captures_the_same_entry_shares_it_and_uninstalls(shop, api, h
     shop.run("uninstall")
     assert host.settings.read_bytes() == before
     api.requests.clear()
-    host.say("Hello again", *["--session-id", "0b0e5c1e-1111-4111-8111-111111111111"] * (kind is OpenClaw))
+    host.say(
+        "Hello again",
+        *["--session-id", "0b0e5c1e-1111-4111-8111-111111111111"] * (kind is OpenClaw),
+    )
     assert api.saw("Hello again")
     assert not api.saw("daybook search")
     assert not api.saw("memory-recall")
@@ -152,7 +168,10 @@ def test_codex_recalls_inside_its_sandbox_with_no_index(shop, api, sandbox):
 
 def test_codex_can_remember_inside_its_default_sandbox(shop, api):
     codex = installed(Codex, shop, api)
-    api.script["Keep this"] = [codex.shell('daybook remember "The mascot is a heron."'), {"text": "Kept."}]
+    api.script["Keep this"] = [
+        codex.shell('daybook remember "The mascot is a heron."'),
+        {"text": "Kept."},
+    ]
     codex.say("Keep this")
     assert api.saw("Remembered as")
     assert shop.bodies().count("- The mascot is a heron.") == 1
@@ -171,7 +190,17 @@ def test_codex_needs_trust_once_and_keeps_it_through_another_setup(shop, api):
 @pytest.mark.parametrize("kind", [ClaudeCode, Codex, OpenCode, OpenClaw])
 def test_an_agent_cannot_install_a_skill_unasked(shop, api, kind):
     host = installed(kind, shop, api)
-    shop.run("skills", "add", "--name", "ship", "--description", "Ships.", "--body-file", "-", given="Ship it.")
+    shop.run(
+        "skills",
+        "add",
+        "--name",
+        "ship",
+        "--description",
+        "Ships.",
+        "--body-file",
+        "-",
+        given="Ship it.",
+    )
     commands = ["touch has-a-shell", "daybook skills install ship --path mine --yes"]
     api.script["Install it"] = [*map(host.shell, commands), {"text": "Tried."}]
     host.say("Install it", *["--allowedTools", "Bash"] * (kind is ClaudeCode))
@@ -193,15 +222,23 @@ def test_opencode_lists_each_skill_once_and_runs_it_as_a_command(shop, api):
 
 def test_openclaw_tools_reach_all_three_layers_and_the_workspace_notes(shop, api):
     claw = installed(OpenClaw, shop, api)
-    shop.chat().ask(PROMPT).bash("python3 -B src/test_cart.py", "AssertionError: total", failed=True).stop(REPLY)
+    shop.chat().ask(PROMPT).bash(
+        "python3 -B src/test_cart.py", "AssertionError: total", failed=True
+    ).stop(REPLY)
     shop.write("MEMORY.md", "# Memory\n\nThe mascot is a heron.\n")
-    entry = shop.entries()[0].anchor["id"]
+    entry = shop.entries()[0].anchor.id
     calls = [
         ("memory_search", {"query": "mascot"}),
         ("memory_search", {"query": "why did the cart test fail?", "top_k": 1}),
     ]
-    calls += [("memory_get", {"chunk_hash": entry}), ("memory_transcript", {"transcript_path": entry})]
-    api.script["Look it up"] = [*({"tool": name, "input": given} for name, given in calls), {"text": "Found."}]
+    calls += [
+        ("memory_get", {"chunk_hash": entry}),
+        ("memory_transcript", {"transcript_path": entry}),
+    ]
+    api.script["Look it up"] = [
+        *({"tool": name, "input": given} for name, given in calls),
+        {"text": "Found."},
+    ]
     claw.say("Look it up")
     assert_all_layers_reached(api)
     assert api.saw("MEMORY.md:1")
@@ -214,9 +251,15 @@ def test_openclaw_tools_reach_all_three_layers_and_the_workspace_notes(shop, api
 @pytest.mark.parametrize("kind", DRIVERS)
 def test_a_summary_through_the_real_command_line_starts_no_hook(shop, api, kind):
     host = installed(kind, shop, api)
-    os.environ.update(DAYBOOK_SUMMARY_ENABLED="true", DAYBOOK_LLM_PROVIDER=host.name, DAYBOOK_LLM_BILLING="api-key")
+    os.environ.update(
+        DAYBOOK_SUMMARY_ENABLED="true",
+        DAYBOOK_LLM_PROVIDER=host.name,
+        DAYBOOK_LLM_BILLING="api-key",
+    )
     os.environ["DAYBOOK_LLM_TIMEOUT"] = "200"
-    api.script["user: Why is the total wrong"] = [{"text": "<answer>Found an off-by-one in the total.</answer>"}]
+    api.script["user: Why is the total wrong"] = [
+        {"text": "<answer>Found an off-by-one in the total.</answer>"}
+    ]
     shop.chat().turn("Why is the total wrong?", REPLY)
     wait_for(lambda: "Summary" in shop.bodies()[0], 120)
     assert shop.bodies() == [

@@ -11,7 +11,9 @@ pytestmark = pytest.mark.hosts
 
 @pytest.fixture(scope="module")
 def uri(tmp_path_factory):
-    assert [name for _, name in socket.if_nameindex()] == ["lo"], "it binds every interface: use tests/run.sh --hosts"
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], (
+        "it binds every interface: use tests/run.sh --hosts"
+    )
     port, folder = free_port(), tmp_path_factory.mktemp("milvus")
     command = [CACHE / "milvus/bin/milvus-server", "--data", folder, "--proxy-port", port]
     with serving(command, port, folder):

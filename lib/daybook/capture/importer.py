@@ -8,7 +8,8 @@ from daybook.capture.session import save_all
 from daybook.errors import DaybookError, UsageError, explain
 from daybook.hosts import rows
 from daybook.hosts.turn import Conversation
-from daybook.store.project import NAME, Store
+from daybook.store.project import NAME
+from daybook.store.store import Store
 
 Progress = Callable[[int, int], object]  # conversations just done, of how many in all
 
@@ -35,10 +36,14 @@ def _files(given: list[Path]) -> Iterator[tuple[Path, bool]]:
         else:
             raise UsageError(f"{path} does not exist. Give a transcript, or a folder of them")
     if not given:
-        yield from ((path, False) for name in hosts.NAMES for path in sorted(hosts.get(name).history()))
+        yield from (
+            (path, False) for name in hosts.NAMES for path in sorted(hosts.get(name).history())
+        )
 
 
-def run(store: Store, given: list[Path], everything: bool = False, progress: Progress | None = None) -> Report:
+def run(
+    store: Store, given: list[Path], everything: bool = False, progress: Progress | None = None
+) -> Report:
     """Given files go into this project. Otherwise each conversation belongs to the project that it ran in."""
     report = Report()
     found: list[Conversation] = []
@@ -56,38 +61,58 @@ def run(store: Store, given: list[Path], everything: bool = False, progress: Pro
     targets = {
         item: target
         for item in found
-        if (target := store if given and not everything else _home_of(item, store, everything, report))
+        if (
+            target := store
+            if given and not everything
+            else _home_of(item, store, everything, report)
+        )
     }
     for conversation in sorted(targets, key=_started):
         target = targets[conversation]
         try:
-            added = len(save_all(target, conversation, hosts.get(conversation.host).turns(conversation)))
+            added = len(
+                save_all(target, conversation, hosts.get(conversation.host).turns(conversation))
+            )
         except (OSError, DaybookError, ImportError) as error:
             report.failed.append(f"{conversation.path}: {explain(error)}")
         else:
             if count := rows.broken(Path(conversation.path)):
-                report.skipped.append(f"{count} rows of {conversation.path}, which are not valid JSON")
+                report.skipped.append(
+                    f"{count} rows of {conversation.path}, which are not valid JSON"
+                )
             report.conversations += 1
             report.added += added
-            report.projects[str(target.project)] = report.projects.get(str(target.project), 0) + added
+            report.projects[str(target.project.folder)] = (
+                report.projects.get(str(target.project.folder), 0) + added
+            )
         if progress:
             progress(1, len(targets))
     return report
 
 
-def _home_of(conversation: Conversation, store: Store, everything: bool, report: Report) -> Store | None:
+def _home_of(
+    conversation: Conversation, store: Store, everything: bool, report: Report
+) -> Store | None:
     """The store of the project that a conversation ran in, if it is wanted."""
     folder = Path(conversation.cwd)
     if not conversation.cwd or not folder.is_dir():
-        if conversation.cwd and folder.is_relative_to(store.project) and store.repository:
+        if (
+            conversation.cwd
+            and folder.is_relative_to(store.project.folder)
+            and store.project.repository
+        ):
             return store  # such as a worktree that has been removed
-        report.skipped += [f"{conversation.path}: its project folder {conversation.cwd} is gone"] * everything
+        report.skipped += [
+            f"{conversation.path}: its project folder {conversation.cwd} is gone"
+        ] * everything
         return None
     target = Store(folder, workspace=conversation.host == "openclaw")
     if not everything:
-        return store if target.project == store.project else None
-    if not target.config["enabled"]:
-        report.skipped.append(f"{conversation.path}: daybook is turned off in {target.project}")
+        return store if target.project.folder == store.project.folder else None
+    if not target.settings.enabled:
+        report.skipped.append(
+            f"{conversation.path}: daybook is turned off in {target.project.folder}"
+        )
         return None
     return target
 

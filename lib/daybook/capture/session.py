@@ -9,10 +9,12 @@ from daybook import hosts
 from daybook.capture import record as records
 from daybook.capture import writer
 from daybook.capture.record import Record
+from daybook.common import limits
+from daybook.common.records import read_table, write_table
 from daybook.errors import DaybookError
 from daybook.hosts.turn import Conversation, Event, Turn
-from daybook.store import copies, failures, files, limits
-from daybook.store.project import Store
+from daybook.store import copies, failures
+from daybook.store.store import Store
 
 _KEEP_DAYS = 45  # hosts delete transcripts after 30
 _BATCH = 100
@@ -47,15 +49,19 @@ def _is_current(turn: Turn, key: str, pending: object) -> bool:
     if not key or key in turn.aliases:
         return True
     unanswered = not turn.steps or turn.steps[-1].kind != "say"
-    return unanswered and (not pending or pending == records.clean(turn.prompt, limits.COPY_MESSAGE))
+    return unanswered and (
+        not pending or pending == records.clean(turn.prompt, limits.COPY_MESSAGE)
+    )
 
 
 class Session:
     def __init__(self, store: Store, conversation: Conversation) -> None:
         self.store, self.conversation = store, conversation
         self.path = store.aside / "sessions" / f"{copies.file_stem(conversation.session)}.json"
-        self.state = files.read_state(self.path)
-        if self.state.get("path") != conversation.path or not isinstance(self.state.get("cursor"), int):
+        self.state = read_table(self.path)
+        if self.state.get("path") != conversation.path or not isinstance(
+            self.state.get("cursor"), int
+        ):
             self.state["cursor"] = 0
 
     @property
@@ -64,8 +70,10 @@ class Session:
         return list(self.state.get("held", []))
 
     def save(self) -> None:
-        with suppress(OSError):  # without it the next hook reads the transcript from the start, and nothing is lost
-            files.write_state(self.path, self.state | self.conversation._asdict())
+        with suppress(
+            OSError
+        ):  # without it the next hook reads the transcript from the start, and nothing is lost
+            write_table(self.path, self.state | self.conversation._asdict())
 
     def begin(self, event: Event) -> list[Record]:
         """A prompt was sent. If the turn before it never stopped, as after Esc, it is captured now."""
@@ -81,7 +89,11 @@ class Session:
         for turn in self._turns(event, stopped=True):
             keys.append(turn.key)
             self.state["cursor"] = turn.cursor
-        self.state |= {"off": sorted({*self.state.get("off", []), *self._ids(keys)}), "prompt": "", "settled": True}
+        self.state |= {
+            "off": sorted({*self.state.get("off", []), *self._ids(keys)}),
+            "prompt": "",
+            "settled": True,
+        }
         self.save()
 
     def _ids(self, keys: Iterable[str]) -> list[str]:
@@ -97,11 +109,17 @@ class Session:
         read: list[tuple[str, int]] = []  # each turn's key and cursor
         off = set(self.state.get("off", [])) - set(self._ids([event.key] * stopped))
         turns = self._complete(self._turns(event, stopped), event, stopped, ended, read)
-        new = save_all(self.store, self.conversation, (t for t in turns if off.isdisjoint(self._ids(t.aliases))))
+        new = save_all(
+            self.store,
+            self.conversation,
+            (t for t in turns if off.isdisjoint(self._ids(t.aliases))),
+        )
         # Only after the write: turns that could not be saved must be read again.
         self.state["cursor"] = read[-1][1] if read else self.state["cursor"]
         ids = self._ids(key for key, _ in read)
-        unseen = [name for name in ids if name != self.state.get("last")]  # a compaction may have let that one go
+        unseen = [
+            name for name in ids if name != self.state.get("last")
+        ]  # a compaction may have let that one go
         self.state["held"] = list(dict.fromkeys([*self.held, *unseen]))[-_HELD:]
         self.state["last"] = ids[-1] if ids else self.state.get("last")
         if stopped or ended:
@@ -109,7 +127,12 @@ class Session:
         return new
 
     def _complete(
-        self, turns: Iterable[Turn], event: Event, stopped: bool, ended: bool, read: list[tuple[str, int]]
+        self,
+        turns: Iterable[Turn],
+        event: Event,
+        stopped: bool,
+        ended: bool,
+        read: list[tuple[str, int]],
     ) -> Iterator[Turn]:
         last = None
         for turn in turns:
@@ -119,7 +142,9 @@ class Session:
             read.append((turn.key, turn.cursor))
         pending = self.state.get("prompt") if self.state.get("key") == event.key else ""
         current = last is not None and _is_current(last, event.key, pending)
-        if stopped and pending and not current:  # the transcript has not even the prompt, or there is none
+        if (
+            stopped and pending and not current
+        ):  # the transcript has not even the prompt, or there is none
             if last:
                 yield last
             last, current = Turn(event.key, str(pending), None), True
@@ -128,8 +153,8 @@ class Session:
             said = next((step.text for step in reversed(last.steps[-1:]) if step.kind == "say"), "")
             if not (said and event.reply.strip().endswith(said)):
                 last.say(event.reply)
-            if self.store.repository:
-                branch, last.commit = self.store.repository.head()
+            if self.store.project.repository:
+                branch, last.commit = self.store.project.repository.head()
                 last.branch = branch or last.branch
         if last and (last.steps or ended):
             yield last
@@ -142,11 +167,15 @@ def catch_up(store: Store, seconds: float, skip: str = "") -> list[Record]:
     for path in store.aside.glob("sessions/*.json"):
         if time.process_time() > deadline:
             break
-        state = files.read_state(path)
+        state = read_table(path)
         conversation = Conversation(*(str(state.get(field, "")) for field in Conversation._fields))
         if path.stat().st_mtime < time.time() - _KEEP_DAYS * 86400:
             path.unlink(missing_ok=True)
-        elif not state.get("settled") and conversation.session != skip and conversation.host in hosts.NAMES:
+        elif (
+            not state.get("settled")
+            and conversation.session != skip
+            and conversation.host in hosts.NAMES
+        ):
             transcript = Path(conversation.path)
             changed = transcript.stat().st_mtime if transcript.is_file() else 0
             idle = max(changed, path.stat().st_mtime) < time.time() - 3600
@@ -154,7 +183,10 @@ def catch_up(store: Store, seconds: float, skip: str = "") -> list[Record]:
                 session = Session(store, conversation)
                 try:
                     new += session.capture(Event(conversation), ended=idle)
-                except (OSError, DaybookError) as error:  # the other conversations still get their turn
+                except (
+                    OSError,
+                    DaybookError,
+                ) as error:  # the other conversations still get their turn
                     failures.record(store, "capture", error)
                     continue
                 session.state["changed"] = changed

@@ -30,7 +30,9 @@ def split(command: str, at: tuple[str, ...] = ("&&", "||", ";", "\n")) -> list[s
         if token[0] in ("(", "$(", ")"):
             depth = max(depth + (-1 if token[0] == ")" else 1), 0)
         elif not depth and token[0] in at:
-            if token[0] == "\n" and re.search(r"<<-?\s?['\"]?\w+['\"]?[^\n]*$", command[start : token.start()]):
+            if token[0] == "\n" and re.search(
+                r"<<-?\s?['\"]?\w+['\"]?[^\n]*$", command[start : token.start()]
+            ):
                 break
             parts.append(command[start : token.start()])
             start = token.end()
@@ -40,7 +42,9 @@ def split(command: str, at: tuple[str, ...] = ("&&", "||", ";", "\n")) -> list[s
 def only_looks(command: str) -> bool:
     for part in split(command, ("&&", "||", ";", "\n", "|")):
         writes = re.search(r"(?<![\d&=-])>(?!&|\s?/dev/null)", re.sub(_TOKEN, "", part))
-        if not part.startswith("#") and (writes or not (part.split()[0] in _LOOKING or re.match(_LOOKING_VERBS, part))):
+        if not part.startswith("#") and (
+            writes or not (part.split()[0] in _LOOKING or re.match(_LOOKING_VERBS, part))
+        ):
             return False
     return True
 

@@ -14,11 +14,13 @@ from itertools import count, groupby
 
 from daybook.capture import record as records
 from daybook.capture.record import Record
+from daybook.common import files, limits, paths
 from daybook.errors import UsageError
 from daybook.hosts.turn import Conversation, Turn
-from daybook.store import copies, files, journal, limits, paths, sources, tombstones
-from daybook.store.project import Store, check_wing
+from daybook.store import copies, journal, sources, tombstones
+from daybook.store.journals import check_wing
 from daybook.store.redact import redact
+from daybook.store.store import Store
 
 
 def _digest(entry: str) -> str:
@@ -35,10 +37,16 @@ def _captured(store: Store, entry_id: str, cache: dict[str, bytes]) -> tuple[str
     """The day, size and digest with which this turn was last written."""
     name = _ledger(entry_id)
     if name not in cache:
-        cache[name] = store.path(name).read_bytes() if store.path(name).exists() else b""
+        cache[name] = (
+            store.folder.path(name).read_bytes() if store.folder.path(name).exists() else b""
+        )
     start = cache[name].rfind(f"{entry_id} ".encode())
     fields = cache[name][start : start + 80].split(b"\n")[0].decode(errors="replace").split()
-    return (fields[1], int(fields[2]), fields[3]) if start >= 0 and len(fields) == 4 and fields[2].isdecimal() else None
+    return (
+        (fields[1], int(fields[2]), fields[3])
+        if start >= 0 and len(fields) == 4 and fields[2].isdecimal()
+        else None
+    )
 
 
 class _Day:
@@ -48,7 +56,7 @@ class _Day:
         self.store, self.day = store, day
         self.old: dict[str, files.Text] = {}
         self.unreadable = set()
-        for path in store.path("memory").glob(f"{day}*.md"):
+        for path in store.folder.path("memory").glob(f"{day}*.md"):
             name = f"memory/{path.name}"
             try:
                 if path.is_symlink():
@@ -64,7 +72,11 @@ class _Day:
             if f"id:{entry_id}" in text:
                 for entry in journal.parse(text):
                     if entry.anchor.get("id") == entry_id:
-                        return name, entry, "\n".join(text.split("\n")[entry.start_line - 1 : entry.end_line])
+                        return (
+                            name,
+                            entry,
+                            "\n".join(text.split("\n")[entry.start_line - 1 : entry.end_line]),
+                        )
         return None
 
     def has_turn(self, session: str, turn: str) -> bool:
@@ -82,19 +94,25 @@ class _Day:
         for name, text in self.texts.items():
             old = self.old.get(name, files.Text(""))
             if text != old.text:
-                self.store.write(name, old.encode(text))
+                self.store.folder.write(name, old.encode(text))
 
 
 def _author(store: Store) -> str:
-    return store.author if store.config["share"] or store.config["author"] else ""
+    return store.author if store.settings.share or store.settings.author else ""
 
 
 def save(store: Store, conversation: Conversation, turns: Iterable[Turn]) -> list[Record]:
     """Journal new turns, and complete those that have grown since. Returns the new ones."""
-    built = {item["id"]: item for turn in turns if (item := records.build(store, conversation, turn))}
+    built = {
+        item["id"]: item for turn in turns if (item := records.build(store, conversation, turn))
+    }
     if not built:
         return []
-    anchor = {"transcript": paths.portable(conversation.path), "author": _author(store), "wing": store.config["wing"]}
+    anchor = {
+        "transcript": paths.portable(conversation.path),
+        "author": _author(store),
+        "wing": store.settings.wing,
+    }
     new, grown = [], []
     with store.writing():
         forgotten = tombstones.read(store)
@@ -103,7 +121,9 @@ def save(store: Store, conversation: Conversation, turns: Iterable[Turn]) -> lis
         ledger = defaultdict(list)
         for entry_id, record in built.items():
             known = _captured(store, entry_id, cache)
-            if forgotten & {entry_id, tombstones.of_turn(record["turn"])} or (known and record["size"] <= known[1]):
+            if forgotten & {entry_id, tombstones.of_turn(record["turn"])} or (
+                known and record["size"] <= known[1]
+            ):
                 continue
             date = known[0] if known else record["at"][:10]
             day = days[date] = days.get(date) or _Day(store, date)
@@ -113,9 +133,13 @@ def save(store: Store, conversation: Conversation, turns: Iterable[Turn]) -> lis
             if found:
                 name, old, text = found
                 record |= {
-                    key: old.anchor.get(key, "") for key in ("session", "at", "branch", "commit") if key in old.anchor
+                    key: old.anchor.get(key, "")
+                    for key in ("session", "at", "branch", "commit")
+                    if key in old.anchor
                 }
-                entry = records.to_entry(record, anchor | {k: v for k, v in old.anchor.items() if k not in record})
+                entry = records.to_entry(
+                    record, anchor | {k: v for k, v in old.anchor.items() if k not in record}
+                )
                 if known and _digest(text) == known[2]:
                     day.texts[name] = journal.replace(day.texts[name], old, entry)
                 grown.append(record)
@@ -131,11 +155,11 @@ def save(store: Store, conversation: Conversation, turns: Iterable[Turn]) -> lis
         for record in new:
             lines[copies.name(record["session"])].append(_line(record))
         for name, added in lines.items():
-            store.append(name, added)
+            store.folder.append(name, added)
         for day in days.values():
             day.write()
         for name, added in ledger.items():
-            store.append(name, added)
+            store.folder.append(name, added)
     return new
 
 
@@ -143,9 +167,16 @@ def restore(store: Store) -> int:
     """Journal again each turn that has a transcript copy and no entry, as after `git reset --hard`."""
     with store.writing():
         journals = [source.file for source in sources.discover(store).values()]
-        present = {name for path in journals for name in re.findall(rb"id:([0-9a-f]{12})", path.read_bytes())}
+        present = {
+            name
+            for path in journals
+            for name in re.findall(rb"id:([0-9a-f]{12})", path.read_bytes())
+        }
         turns = (turn for name in copies.names(store) for turn in copies.read(store, name))
-        lost = sorted((turn for turn in turns if turn["id"].encode() not in present), key=lambda turn: turn["at"])
+        lost = sorted(
+            (turn for turn in turns if turn["id"].encode() not in present),
+            key=lambda turn: turn["at"],
+        )
         for date, group in groupby(lost, lambda turn: turn["at"][:10]):
             day = _Day(store, date)
             for turn in group:
@@ -159,7 +190,8 @@ def restore(store: Store) -> int:
 
 def _line(record: Record) -> str:
     return json.dumps(
-        {key: value for key, value in record.items() if key not in ("commands", "size")}, ensure_ascii=False
+        {key: value for key, value in record.items() if key not in ("commands", "size")},
+        ensure_ascii=False,
     )
 
 
@@ -169,28 +201,34 @@ def add_summary(store: Store, record: Record, summary: str) -> None:
         day = _Day(store, record["at"][:10])
         if (found := day.find(record["id"])) and "\n- Summary: " not in found[2]:
             name, entry, text = found
-            day.texts[name] = journal.replace(day.texts[name], entry, f"{text}\n{journal.item('Summary', summary)}")
+            day.texts[name] = journal.replace(
+                day.texts[name], entry, f"{text}\n{journal.item('Summary', summary)}"
+            )
             day.write()
 
 
-def remember(store: Store, text: str, *, wing: str = "", kind: str = "fact", replaces: str = "") -> str:
+def remember(
+    store: Store, text: str, *, wing: str = "", kind: str = "fact", replaces: str = ""
+) -> str:
     """Save text word for word, less its secrets, in today's journal or in a wing's own file. Returns its id."""
     if len(text) > limits.FACT:
-        raise UsageError(f"the text is over {limits.FACT:,} characters. Put it in a file under memory/ instead")
+        raise UsageError(
+            f"the text is over {limits.FACT:,} characters. Put it in a file under memory/ instead"
+        )
     text = redact(text).strip()
     if not text:
         raise UsageError("there is nothing to remember. Give the fact as text")
     at, entry_id = datetime.now().astimezone(), os.urandom(6).hex()
     wing = wing and check_wing(wing)
-    branch, commit = store.repository.head() if store.repository else ("", "")
+    branch, commit = store.project.repository.head() if store.project.repository else ("", "")
     anchor = {"id": entry_id, "kind": kind, "branch": branch, "commit": commit}
     anchor |= {"author": _author(store), "wing": wing, "replaces": replaces}
     entry = journal.render(at, anchor, [journal.item("", text)])
     with store.writing():
         if wing:
             name = f"wings/{wing}/memory{store.suffix}"
-            old = files.read(store.path(name))
-            store.write(name, old.encode(journal.append(old.text, entry, at, "")))
+            old = files.read(store.folder.path(name))
+            store.folder.write(name, old.encode(journal.append(old.text, entry, at, "")))
         else:
             day = _Day(store, f"{at:%Y-%m-%d}")
             day.add(entry, at, "")

@@ -7,11 +7,14 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from daybook.capture import shell
+from daybook.common import files, limits
+from daybook.common.records import read_table
+from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
-from daybook.store import copies, files, history, limits
+from daybook.store import copies, history
 from daybook.store.history import History
-from daybook.store.project import Store
 from daybook.store.redact import redact
+from daybook.store.store import Store
 
 FOLDER = "skill-candidates"
 _KEYS = {"name", "description", "license", "allowed-tools", "metadata", "compatibility"}
@@ -62,16 +65,28 @@ def validate(name: str, text: str) -> None:
     import yaml
 
     if len(text) > limits.SKILL or text.count("\n") > 500:
-        raise UsageError(f"the skill is over 500 lines or {limits.SKILL:,} characters. Keep only the steps")
+        raise UsageError(
+            f"the skill is over 500 lines or {limits.SKILL:,} characters. Keep only the steps"
+        )
     try:
         fields, body = frontmatter.parse(text)
     except yaml.YAMLError as error:
-        raise UsageError(f"the front matter of {name} is not valid YAML: {limits.one_line(str(error), 120)}") from None
+        raise UsageError(
+            f"the front matter of {name} is not valid YAML: {one_line(str(error), 120)}"
+        ) from None
     description = fields.get("description")
     if fields.get("name") != check_name(name) or fields.keys() - _KEYS:
-        raise UsageError(f"the front matter must have `name: {name}`, and no keys but {', '.join(sorted(_KEYS))}")
-    if not isinstance(description, str) or not 0 < len(description) <= 1024 or re.search("[<>]", description):
-        raise UsageError("a skill's description must have 1 to 1,024 characters, and no angle brackets")
+        raise UsageError(
+            f"the front matter must have `name: {name}`, and no keys but {', '.join(sorted(_KEYS))}"
+        )
+    if (
+        not isinstance(description, str)
+        or not 0 < len(description) <= 1024
+        or re.search("[<>]", description)
+    ):
+        raise UsageError(
+            "a skill's description must have 1 to 1,024 characters, and no angle brackets"
+        )
     if not body.strip():
         raise UsageError("the skill's body is empty. Give its steps")
 
@@ -79,20 +94,29 @@ def validate(name: str, text: str) -> None:
 def compose(name: str, description: str, body: str) -> str:
     import frontmatter
 
-    post = frontmatter.Post(redact(body).strip(), name=name, description=" ".join(redact(description).split()))
+    post = frontmatter.Post(
+        redact(body).strip(), name=name, description=" ".join(redact(description).split())
+    )
     text = str(frontmatter.dumps(post, sort_keys=False, width=2000)) + "\n"
     validate(name, text)
     return text
 
 
 def repository(store: Store) -> History:
-    return History(store.path(FOLDER))
+    return History(store.folder.path(FOLDER))
 
 
 def find(store: Store, name: str) -> Candidate | None:
-    text = files.read(store.path(f"{FOLDER}/{check_name(name)}/SKILL.md"), 4 * limits.SKILL).text
-    meta = files.read_state(store.path(f"{FOLDER}/{name}/meta.json"))
-    for key in meta.keys() & {"sources", "steps", "installed_paths", "installed_hashes"}:  # it may be anyone's
+    text = files.read(
+        store.folder.path(f"{FOLDER}/{check_name(name)}/SKILL.md"), 4 * limits.SKILL
+    ).text
+    meta = read_table(store.folder.path(f"{FOLDER}/{name}/meta.json"))
+    for key in meta.keys() & {
+        "sources",
+        "steps",
+        "installed_paths",
+        "installed_hashes",
+    }:  # it may be anyone's
         meta[key] = [str(item) for item in meta[key]] if isinstance(meta[key], list) else []
     return Candidate(name, text, meta) if text else None
 
@@ -105,7 +129,7 @@ def get(store: Store, name: str) -> Candidate:
 
 def every(store: Store, notices: list[str]) -> list[Candidate]:
     found = []
-    for path in sorted(store.path(FOLDER).glob("*/SKILL.md")):
+    for path in sorted(store.folder.path(FOLDER).glob("*/SKILL.md")):
         try:
             found.append(get(store, path.parent.name))
         except DaybookError as error:
@@ -117,19 +141,25 @@ def save(store: Store, name: str, text: str, meta: dict[str, Any], message: str)
     """Write a candidate and commit it. `meta` is laid over what it has."""
     with store.writing():
         old = find(store, name)
-        if any(store.path(FOLDER).glob("*/SKILL.md")):
+        if any(store.folder.path(FOLDER).glob("*/SKILL.md")):
             repository(store).commit("Edit by hand")
         now = datetime.now().astimezone().isoformat(timespec="seconds")
-        blank = {"name": name, "status": "candidate", "sources": [], "installed_paths": [], "created_at": now}
+        blank = {
+            "name": name,
+            "status": "candidate",
+            "sources": [],
+            "installed_paths": [],
+            "created_at": now,
+        }
         meta = blank | (old.meta if old else {}) | meta | {"content_hash": content_hash(text)}
         if not old or (old.text, old.meta) != (text, meta):
             meta["updated_at"] = now
             # The record first: a candidate exists only once its SKILL.md does.
             files.write(
-                store.path(f"{FOLDER}/{name}/meta.json"),
+                store.folder.path(f"{FOLDER}/{name}/meta.json"),
                 json.dumps(meta, indent=2, ensure_ascii=False).encode() + b"\n",
             )
-            files.write(store.path(f"{FOLDER}/{name}/SKILL.md"), text.encode())
+            files.write(store.folder.path(f"{FOLDER}/{name}/SKILL.md"), text.encode())
             repository(store).commit(f"{message} {name}")
     return Candidate(name, text, meta)
 
@@ -153,7 +183,10 @@ def _evidence(store: Store, body: str) -> tuple[list[str], list[str]]:
     ]
     entries, unseen = [], []
     for command in dict.fromkeys(wanted):
-        pieces = [piece.strip() for piece in re.split(r"<[\w-]+>", " ".join(command.removeprefix("$ ").split()))]
+        pieces = [
+            piece.strip()
+            for piece in re.split(r"<[\w-]+>", " ".join(command.removeprefix("$ ").split()))
+        ]
         found = [entry for entry, text in ran if all(piece in text for piece in pieces)]
         entries += found[-3:]
         unseen += [] if found else [command]
@@ -168,15 +201,17 @@ def add(store: Store, name: str, description: str, body: str, notices: list[str]
     compose(check_name(name), description, body)
     entries, unseen = _evidence(store, redact(body))
     if unseen:
-        listed = "\n".join(f"    {limits.one_line(command, 200)}" for command in unseen)
-        body = (
-            f"{body.rstrip()}\n\n## Unverified\n\nNo captured conversation shows these commands succeeding:\n\n{listed}"
-        )
+        listed = "\n".join(f"    {one_line(command, 200)}" for command in unseen)
+        body = f"{body.rstrip()}\n\n## Unverified\n\nNo captured conversation shows these commands succeeding:\n\n{listed}"
         notices.append(
-            f"marked as unverified, because no transcript shows it: {limits.one_line('; '.join(unseen), 200)}"
+            f"marked as unverified, because no transcript shows it: {one_line('; '.join(unseen), 200)}"
         )
     old = find(store, name)
-    meta = {"description": " ".join(redact(description).split()), "sources": entries, "reason": "added on request"}
+    meta = {
+        "description": " ".join(redact(description).split()),
+        "sources": entries,
+        "reason": "added on request",
+    }
     meta |= {"status": "candidate"} if old and old.state == "rejected" else {}
     return save(store, name, compose(name, description, body), meta, "Revise" if old else "Add")
 
@@ -190,7 +225,9 @@ def _earlier(store: Store, candidate: Candidate, revision: str | None) -> str:
     repo, path = repository(store), f"{candidate.name}/SKILL.md"
     if revision:
         return repo.text(revision, path)
-    return next((text for r in repo.log(path) if (text := repo.text(r.commit, path)) != candidate.text), "")
+    return next(
+        (text for r in repo.log(path) if (text := repo.text(r.commit, path)) != candidate.text), ""
+    )
 
 
 def diff(store: Store, name: str, revision: str | None = None) -> str:
@@ -199,7 +236,11 @@ def diff(store: Store, name: str, revision: str | None = None) -> str:
     if not revision and candidate.state == "update pending":
         repo, path = repository(store), f"{name}/SKILL.md"
         revision = next(
-            (r.commit for r in repo.log(path) if same(candidate.meta.get("installed_hash"), repo.text(r.commit, path))),
+            (
+                r.commit
+                for r in repo.log(path)
+                if same(candidate.meta.get("installed_hash"), repo.text(r.commit, path))
+            ),
             None,
         )
     return history.diff(_earlier(store, candidate, revision), candidate.text, f"{name}/SKILL.md")
@@ -209,6 +250,10 @@ def revert(store: Store, name: str, revision: str | None = None) -> Candidate:
     import frontmatter
 
     if not (text := _earlier(store, get(store, name), revision)):
-        raise DaybookError(f"{name} has no such earlier version. `daybook skills status {name}` lists its history")
+        raise DaybookError(
+            f"{name} has no such earlier version. `daybook skills status {name}` lists its history"
+        )
     validate(name, text)
-    return save(store, name, text, {"description": frontmatter.parse(text)[0]["description"]}, "Revert")
+    return save(
+        store, name, text, {"description": frontmatter.parse(text)[0]["description"]}, "Revert"
+    )

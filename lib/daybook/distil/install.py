@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from daybook.common import files, paths
 from daybook.distil import candidates
 from daybook.distil.candidates import Candidate
 from daybook.errors import DaybookError
-from daybook.store import files, history, paths
-from daybook.store.project import Store
+from daybook.store import history
+from daybook.store.store import Store
 
 
 def prepare(store: Store, name: str, folder: Path, force: bool) -> tuple[Candidate, Path, str]:
@@ -14,10 +15,14 @@ def prepare(store: Store, name: str, folder: Path, force: bool) -> tuple[Candida
     candidate = candidates.get(store, name)
     candidates.validate(name, candidate.text)
     if candidate.state == "rejected":
-        raise DaybookError(f"{name} was rejected. Add it again with `daybook skills add` if you want it")
+        raise DaybookError(
+            f"{name} was rejected. Add it again with `daybook skills add` if you want it"
+        )
     target = folder.expanduser().absolute() / name / "SKILL.md"
     if target.is_symlink() or target.parent.is_symlink():
-        raise DaybookError(f"{target.parent} is or holds a link. Remove it, or choose another --path")
+        raise DaybookError(
+            f"{target.parent} is or holds a link. Remove it, or choose another --path"
+        )
     present = files.read(target).text
     if not present or present == candidate.text:
         return candidate, target, candidate.text
@@ -38,6 +43,10 @@ def install(store: Store, candidate: Candidate, target: Path) -> Candidate:
         "status": "installed",
         "installed_hash": digest,
         "installed_hashes": sorted({digest, *meta.get("installed_hashes", [])}),
-        "installed_paths": sorted({paths.portable(str(target), store.project), *meta.get("installed_paths", [])}),
+        "installed_paths": sorted(
+            {paths.portable(str(target), store.project.folder), *meta.get("installed_paths", [])}
+        ),
     }
-    return candidates.save(store, candidate.name, candidates.get(store, candidate.name).text, record, "Install")
+    return candidates.save(
+        store, candidate.name, candidates.get(store, candidate.name).text, record, "Install"
+    )

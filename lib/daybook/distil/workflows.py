@@ -13,7 +13,9 @@ _GAP = 2  # other commands that may lie between two steps
 _CONFIDENCE = 0.4  # how often the rarer of two steps must come with the other
 _CHANCE = 0.001  # how seldom chance alone may put two steps together as often as they were
 # Words after which the next one still names the job, as in `npm run build` and `gh pr create`.
-_GROUPS = frozenset("run exec compose pr issue release mod stash worktree rollout workspace image s3 db tool".split())
+_GROUPS = frozenset(
+    "run exec compose pr issue release mod stash worktree rollout workspace image s3 db tool".split()
+)
 # Steps that any developer knows, and that make no skill on their own.
 _HOUSEKEEPING = {
     *"mkdir rm cp mv touch chmod".split(),
@@ -44,7 +46,12 @@ def runs(turn: dict[str, Any]) -> Iterator[Run]:
     for step in turn["steps"]:
         text = step["text"].replace("\\\n", " ")
         # After `||` or inside a loop, success of the whole says nothing about a part. A cut command is not whole.
-        if step["kind"] == "run" and not step.get("failed") and not _CONTROL.search(text) and " cut …]" not in text:
+        if (
+            step["kind"] == "run"
+            and not step.get("failed")
+            and not _CONTROL.search(text)
+            and " cut …]" not in text
+        ):
             for part in shell.split(text, ("&&", ";", "\n")):
                 pipeline = shell.split(part, ("|",))
                 while pipeline and shell.only_looks(pipeline[-1]):
@@ -64,7 +71,11 @@ def _names(words: tuple[str, ...]) -> list[str]:
     """What a command might be called, from its program alone to its program and subcommands."""
     while words and (re.fullmatch(r"\w+=[^$]*", words[0]) or words[0] in ("sudo", "time")):
         words = words[1:]
-    if not words or not re.fullmatch(r"[\w./~-]+", words[0]) or words[0] in ("echo", "cat", "printf", "export"):
+    if (
+        not words
+        or not re.fullmatch(r"[\w./~-]+", words[0])
+        or words[0] in ("echo", "cat", "printf", "export")
+    ):
         return []
     plain = [word for word in words[1:] if not word.startswith("-")]
     if _INTERPRETERS.match(words[0]):
@@ -77,7 +88,9 @@ def _names(words: tuple[str, ...]) -> list[str]:
             names.append(f"{names[-1]} {word}")
             if word not in _GROUPS:
                 break
-    if names[-1] in ("curl", "gh api") and {"-f", "-F", "-d", "--data", "POST", "PATCH"} & set(words):
+    if names[-1] in ("curl", "gh api") and {"-f", "-F", "-d", "--data", "POST", "PATCH"} & set(
+        words
+    ):
         names[-1] += ":post"  # sending is another step than fetching
     return names
 
@@ -85,7 +98,9 @@ def _names(words: tuple[str, ...]) -> list[str]:
 def _sequences(conversations: dict[str, list[Run]], least: int) -> dict[str, Sequence]:
     """Name each run. A word is part of the name if it recurs; if no word recurs in that place, it is an argument."""
     support = Counter(
-        name for found in conversations.values() for name in {n for run in found for n in _names(run.words)}
+        name
+        for found in conversations.values()
+        for name in {n for run in found for n in _names(run.words)}
     )
     has_subcommands = {name.rpartition(" ")[0] for name, count in support.items() if count >= least}
     result = {}
@@ -121,13 +136,17 @@ def _links(sequences: dict[str, Sequence]) -> set[tuple[str, str]]:
         expected = min(common * (_GAP + 1) / (counts.total() + 1000), 0.99)
         seen = min(together / rare, 0.999)
         # Chernoff's bound on the chance of so many.
-        surprise = rare * (seen * math.log(seen / expected) + (1 - seen) * math.log((1 - seen) / (1 - expected)))
+        surprise = rare * (
+            seen * math.log(seen / expected) + (1 - seen) * math.log((1 - seen) / (1 - expected))
+        )
         if seen >= max(_CONFIDENCE, expected) and surprise > -math.log(_CHANCE):
             links.add((first, second))
     return links
 
 
-def _recurring(sequences: dict[str, Sequence], least: int) -> Iterator[tuple[tuple[str, ...], Places]]:
+def _recurring(
+    sequences: dict[str, Sequence], least: int
+) -> Iterator[tuple[tuple[str, ...], Places]]:
     """Every chain of linked steps that enough conversations hold, grown one step at a time."""
     links = _links(sequences)
     level: dict[tuple[str, ...], Places] = defaultdict(lambda: defaultdict(list))
@@ -161,7 +180,9 @@ def find(conversations: dict[str, list[Run]], least: int) -> list[Workflow]:
         if all(name in _HOUSEKEEPING or name.startswith("git stash") for name in pattern):
             return False
         usage = sorted(len(patterns[name,]) for name in pattern)
-        if len(pattern) == 2:  # a pair is often chance, unless one is hardly ever used without the other
+        if (
+            len(pattern) == 2
+        ):  # a pair is often chance, unless one is hardly ever used without the other
             return len(patterns[pattern]) >= max(0.8 * usage[0], 0.25 * usage[1]) and not all(
                 name.startswith("git ") for name in pattern
             )
@@ -172,8 +193,14 @@ def find(conversations: dict[str, list[Run]], least: int) -> list[Workflow]:
     left = sorted(filter(holds_together, patterns))
     while left:
         # Whole routines before their fragments, and then whatever adds most to those already chosen.
-        best = max(left, key=lambda p: len(patterns[p]) ** 1.25 * len(p) * max(len(set(p) - covered), 1) ** 2)
-        found = {key: [sequences[key][n][1] for n in places[-1]] for key, places in patterns[best].items()}
+        best = max(
+            left,
+            key=lambda p: len(patterns[p]) ** 1.25 * len(p) * max(len(set(p) - covered), 1) ** 2,
+        )
+        found = {
+            key: [sequences[key][n][1] for n in places[-1]]
+            for key, places in patterns[best].items()
+        }
         chosen.append(Workflow(best, found))
         covered.update(best)
         # A part that is mostly run without the rest is a routine of its own.
@@ -181,7 +208,8 @@ def find(conversations: dict[str, list[Run]], least: int) -> list[Workflow]:
         left = [
             p
             for p in left
-            if (len(p) > 2 and len(patterns[p]) >= alone) or (_overlap(p, best) <= 0.5 and not covered.issuperset(p))
+            if (len(p) > 2 and len(patterns[p]) >= alone)
+            or (_overlap(p, best) <= 0.5 and not covered.issuperset(p))
         ]
     return sorted(chosen, key=lambda workflow: -len(workflow.runs) * len(workflow.steps))
 
@@ -189,8 +217,17 @@ def find(conversations: dict[str, list[Run]], least: int) -> list[Workflow]:
 def _label(before: str, values: list[str]) -> str:
     if named := re.fullmatch(r"--([\w-]+)=?|(\w{3,})=|(\w{3,}?)s?/", before):
         return "".join(filter(None, named.groups())).lower()
-    shapes = {"version": r"v?\d+\.\d+\S*", "number": r"\d+", "text": r"[\"'].*", "path": r"\S*\.\w+|\.\S*|/\S+"}
-    fits = (name for name, shape in shapes.items() if all(re.fullmatch(shape, value, re.DOTALL) for value in values))
+    shapes = {
+        "version": r"v?\d+\.\d+\S*",
+        "number": r"\d+",
+        "text": r"[\"'].*",
+        "path": r"\S*\.\w+|\.\S*|/\S+",
+    }
+    fits = (
+        name
+        for name, shape in shapes.items()
+        if all(re.fullmatch(shape, value, re.DOTALL) for value in values)
+    )
     return next(fits, "name")
 
 
@@ -222,10 +259,16 @@ def template(workflow: Workflow) -> tuple[list[str], dict[str, list[str]]]:
         values = [value.removesuffix(end) for value in values]
         # Values that went together, such as a version in a tag and in a push, are one parameter.
         name = next(
-            (name for name, known in parameters.items() if known == values or (name == label and {*known} & {*values})),
+            (
+                name
+                for name, known in parameters.items()
+                if known == values or (name == label and {*known} & {*values})
+            ),
             "",
         )
-        name = name or next(n for n in (label, *(f"{label}{i}" for i in range(2, 999))) if n not in parameters)
+        name = name or next(
+            n for n in (label, *(f"{label}{i}" for i in range(2, 999))) if n not in parameters
+        )
         parameters[name] = values
         return f"<{name}>{end}"
 
@@ -233,9 +276,13 @@ def template(workflow: Workflow) -> tuple[list[str], dict[str, list[str]]]:
     for step, seen in zip(workflow.steps, zip(*workflow.runs.values(), strict=True), strict=True):
         every = [run.words for run in seen]
         usual, count = Counter(map(_shape, every)).most_common(1)[0]
-        rests = [words[len(step.split()) :] for words in every if " ".join(words).startswith(f"{step} ")]
+        rests = [
+            words[len(step.split()) :] for words in every if " ".join(words).startswith(f"{step} ")
+        ]
         lists = [" ".join(rest) for rest in rests if not any(word[0] in "-|" for word in rest)]
-        if count < 0.6 * len(every) <= len(lists):  # lists of different lengths, such as files to add
+        if (
+            count < 0.6 * len(every) <= len(lists)
+        ):  # lists of different lengths, such as files to add
             commands.append(
                 f"{step} {fill('files' if all('.' in text or '/' in text for text in lists) else 'arguments', lists)}"
             )

@@ -6,7 +6,7 @@ The installer writes these as the host's own rules. A plugin cannot carry rules,
 import re
 from typing import Any
 
-from daybook.store.files import table
+from daybook.common.records import table
 
 READ_ONLY = ("search", "expand", "transcript", "wake-up", "status", "list")
 GATED = ("skills install", "notes accept", "forget", "trust")
@@ -22,5 +22,9 @@ def decide(payload: dict[str, Any]) -> dict[str, Any]:
         decision, reason = "ask", "daybook leaves this decision to a person"
     else:
         return {}
-    answer = {"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason}
+    answer = {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": decision,
+        "permissionDecisionReason": reason,
+    }
     return {"hookSpecificOutput": answer}

@@ -5,17 +5,29 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from daybook.common import paths
+from daybook.common.records import table
 from daybook.hosts import rows
 from daybook.hosts.rows import string
 from daybook.hosts.turn import Conversation, Event, Row, Step, Turn
-from daybook.store import paths
-from daybook.store.files import table
 
 NAME = "claude-code"
 # Rows in the user's name that no user wrote. After the first kind the agent may go on with the same turn.
 _RESUMES = ("<task-notification>", "<bash-input>", "Stop hook feedback:", "<teammate-message")
-_NOISE = ("<local-command-", "<bash-std", "[Request interrupted", "Operation stopped by hook", "Caveat: The messages")
-_WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
+_NOISE = (
+    "<local-command-",
+    "<bash-std",
+    "[Request interrupted",
+    "Operation stopped by hook",
+    "Caveat: The messages",
+)
+_WRAPPERS = (
+    "system-reminder",
+    "ide_opened_file",
+    "ide_selection",
+    "ide_diagnostics",
+    "user-prompt-submit-hook",
+)
 
 
 def home() -> Path:
@@ -25,10 +37,17 @@ def home() -> Path:
 def event(payload: Row) -> Event | None:
     # The payload's cwd follows the agent's `cd`; the variable stays at the launch folder.
     cwd = os.environ.get("CLAUDE_PROJECT_DIR") or string(payload.get("cwd"))
-    conversation = Conversation(NAME, string(payload.get("session_id")), string(payload.get("transcript_path")), cwd)
+    conversation = Conversation(
+        NAME, string(payload.get("session_id")), string(payload.get("transcript_path")), cwd
+    )
     prompt = string(payload.get("prompt"))
     prompt = "" if prompt.startswith(_RESUMES) else _prompt(prompt)
-    return Event(conversation, string(payload.get("prompt_id")), prompt, string(payload.get("last_assistant_message")))
+    return Event(
+        conversation,
+        string(payload.get("prompt_id")),
+        prompt,
+        string(payload.get("last_assistant_message")),
+    )
 
 
 def history() -> Iterator[Path]:
@@ -42,8 +61,16 @@ def conversations(path: Path) -> list[Conversation] | None:
             session = string(row.get("sessionId")) or path.stem
             # A fork begins with rows that carry its parent's id, and the host names each file by its own.
             session = path.stem if re.fullmatch(r"[0-9a-f-]{36}", path.stem) else session
-            return [] if row.get("isSidechain") else [Conversation(NAME, session, str(path), string(row.get("cwd")))]
-    return [] if any("sessionId" in row or "leafUuid" in row or "snapshot" in row for row in head) else None
+            return (
+                []
+                if row.get("isSidechain")
+                else [Conversation(NAME, session, str(path), string(row.get("cwd")))]
+            )
+    return (
+        []
+        if any("sessionId" in row or "leafUuid" in row or "snapshot" in row for row in head)
+        else None
+    )
 
 
 def _prompt(text: str) -> str:
@@ -80,7 +107,11 @@ def turns(conversation: Conversation, cursor: int = 0) -> Iterator[Turn]:
             continue
         content = rows.blocks(table(row.get("message")).get("content"))
         results = [block for block in content if block.get("type") == "tool_result"]
-        text = "" if results else _prompt(rows.text(content)) or "[image]" * any("source" in b for b in content)
+        text = (
+            ""
+            if results
+            else _prompt(rows.text(content)) or "[image]" * any("source" in b for b in content)
+        )
         resumes = text.startswith(_RESUMES) or row.get("promptSource") == "system"
         if text and not (resumes or row.get("isMeta") or text.startswith(_NOISE)):
             if turn:

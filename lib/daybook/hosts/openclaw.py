@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from daybook.common import limits, paths
+from daybook.common.records import table
 from daybook.hosts import rows
 from daybook.hosts.rows import string
 from daybook.hosts.turn import Conversation, Event, Row, Turn
-from daybook.store import limits, paths
-from daybook.store.files import table
 
 NAME = "openclaw"
 # Runs that a timer or the host began, and commands that the host answers itself.
@@ -30,7 +30,9 @@ def event(payload: Row) -> Event | None:
     if automatic or not string(context.get("workspaceDir")):
         return None
     database = home() / "agents" / string(context.get("agentId")) / "agent/openclaw-agent.sqlite"
-    conversation = Conversation(NAME, string(context.get("sessionId")), str(database), context["workspaceDir"])
+    conversation = Conversation(
+        NAME, string(context.get("sessionId")), str(database), context["workspaceDir"]
+    )
     messages = rows.blocks(given.get("messages"))
     last = max((n for n, message in enumerate(messages) if _prompt(message)), default=len(messages))
     key = string(context.get("runId"))
@@ -47,7 +49,11 @@ def history() -> Iterator[Path]:
 def conversations(path: Path) -> list[Conversation] | None:
     for row in rows.head(path, 1):
         if row.get("type") == "session" and "cwd" in row:
-            return [Conversation(NAME, string(row.get("id")) or path.stem, str(path), string(row["cwd"]))]
+            return [
+                Conversation(
+                    NAME, string(row.get("id")) or path.stem, str(path), string(row["cwd"])
+                )
+            ]
     if not rows.has_table(path, "transcript_events"):
         return None
     sql = """SELECT session_id, event_json, min(seq) FROM transcript_events WHERE session_id NOT IN
@@ -55,7 +61,8 @@ def conversations(path: Path) -> list[Conversation] | None:
               WHERE session_key LIKE '%:subagent:%' OR session_key LIKE '%:cron:%')
              GROUP BY session_id"""
     return [
-        Conversation(NAME, name, str(path), string(table(first).get("cwd"))) for name, first, _ in rows.query(path, sql)
+        Conversation(NAME, name, str(path), string(table(first).get("cwd")))
+        for name, first, _ in rows.query(path, sql)
     ]
 
 
@@ -63,7 +70,9 @@ def _events(conversation: Conversation) -> Iterator[Row]:
     if ".jsonl" in Path(conversation.path).name:
         yield from (row for _, row in rows.jsonl(conversation.path))
     elif Path(conversation.path).is_file():
-        sql = "SELECT event_json, event_zstd FROM transcript_events WHERE session_id = ? ORDER BY seq"
+        sql = (
+            "SELECT event_json, event_zstd FROM transcript_events WHERE session_id = ? ORDER BY seq"
+        )
         for text, packed in rows.query(conversation.path, sql, conversation.session):
             yield table(_unpack(packed) if packed else text)
 
@@ -94,7 +103,9 @@ def _turns(events: Iterable[Row]) -> Iterator[Turn]:
             if turn:
                 yield turn
             # The run's id is what a live event and a stored row have in common.
-            key = string(row.get("run")) or string(message.get("idempotencyKey")).removesuffix(":user")
+            key = string(row.get("run")) or string(message.get("idempotencyKey")).removesuffix(
+                ":user"
+            )
             at = rows.moment(message.get("timestamp") or row.get("timestamp"))
             turn = (
                 None
@@ -109,12 +120,16 @@ def _turns(events: Iterable[Row]) -> Iterator[Turn]:
                 continue
             for block in rows.blocks(message.get("content")):
                 if block.get("type") == "toolCall":
-                    turn.call(block.get("id"), rows.steps(block.get("name"), block.get("arguments")))
+                    turn.call(
+                        block.get("id"), rows.steps(block.get("name"), block.get("arguments"))
+                    )
                 elif block.get("text") != "NO_REPLY":
                     turn.say(string(block.get("text")))
         elif turn and message.get("role") == "toolResult":
             failed = message.get("isError") or table(message.get("details")).get("exitCode")
-            output = re.sub(r"\s?\s?\(Command exited with code \d+\)$", "", rows.text(message.get("content")))
+            output = re.sub(
+                r"\s?\s?\(Command exited with code \d+\)$", "", rows.text(message.get("content"))
+            )
             turn.result(message.get("toolCallId"), output, bool(failed))
     if turn:
         yield turn

@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+from daybook.common import files, limits
+from daybook.common.records import table
 from daybook.errors import DaybookError
 from daybook.hosts.turn import Row, Step
-from daybook.store import files, limits
-from daybook.store.files import table
 
 OUR_TAG = "daybook-memory"  # wraps all that daybook injects
 OVERSIZE = f"[a row of more than {limits.ROW_BYTES >> 20} MB was cut]"
@@ -24,7 +24,9 @@ def string(value: object) -> str:
 def blocks(content: object) -> list[Row]:
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
-    return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+    return (
+        [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+    )
 
 
 def text(content: object) -> str:
@@ -35,13 +37,19 @@ def without(text: str, tag: str) -> str:
     """Drop each `<tag>…</tag>`."""
     first, *rest = text.split(f"<{tag}>")
     close = f"</{tag}>"
-    return first + "".join(piece.partition(close)[2] if close in piece else f"<{tag}>{piece}" for piece in rest)
+    return first + "".join(
+        piece.partition(close)[2] if close in piece else f"<{tag}>{piece}" for piece in rest
+    )
 
 
 def moment(value: object) -> datetime | None:
     """From ISO text or milliseconds since 1970."""
     try:
-        at = datetime.fromtimestamp(value / 1000, UTC) if isinstance(value, int) else datetime.fromisoformat(str(value))
+        at = (
+            datetime.fromtimestamp(value / 1000, UTC)
+            if isinstance(value, int)
+            else datetime.fromisoformat(str(value))
+        )
         return at.astimezone() if 1970 < at.year < 9000 else None
     except (ValueError, OverflowError, OSError):
         return None
@@ -58,14 +66,28 @@ def steps(name: object, arguments: object) -> list[Step]:
     command = given.get("command") or given.get("cmd")
     if tool == "apply_patch":
         return [
-            Step("edit", path) for path in patched(string(given.get("patchText") or given.get("input") or arguments))
+            Step("edit", path)
+            for path in patched(string(given.get("patchText") or given.get("input") or arguments))
         ]
     if command and tool in ("bash", "powershell", "exec", "exec_command", "shell", "shell_command"):
         return [Step("run", shell_text(command))]
-    path = string(given.get("file_path") or given.get("filePath") or given.get("notebook_path") or given.get("path"))
+    path = string(
+        given.get("file_path")
+        or given.get("filePath")
+        or given.get("notebook_path")
+        or given.get("path")
+    )
     if path and tool in ("edit", "multiedit", "write", "notebookedit"):
         return [Step("edit", path)]
-    if tool in ("skill", "todowrite", "taskcreate", "taskupdate", "tasklist", "update_plan", "toolsearch"):
+    if tool in (
+        "skill",
+        "todowrite",
+        "taskcreate",
+        "taskupdate",
+        "tasklist",
+        "update_plan",
+        "toolsearch",
+    ):
         return []  # skill bodies and bookkeeping
     detail = " ".join(value for value in given.values() if isinstance(value, str))
     return [Step("tool", f"{string(name)} {detail}".strip())]
@@ -88,10 +110,14 @@ def _open(path: Path) -> IO[bytes]:
         head = file.read(512) + file.readline(1 << 20)
     if files.sniff(head).startswith("utf-8") and b"}\r{" not in head:
         return path.open("rb")
-    return io.BytesIO(files.read(path, 8 * limits.ROW_BYTES).text.encode())  # saved again by an editor
+    return io.BytesIO(
+        files.read(path, 8 * limits.ROW_BYTES).text.encode()
+    )  # saved again by an editor
 
 
-def jsonl(path: Path | str, cursor: int = 0, wanted: tuple[bytes, ...] = ()) -> Iterator[tuple[int, Row]]:
+def jsonl(
+    path: Path | str, cursor: int = 0, wanted: tuple[bytes, ...] = ()
+) -> Iterator[tuple[int, Row]]:
     """Each row with its offset. Rows that hold none of `wanted` are skipped unparsed."""
     if not Path(path).is_file():
         return
@@ -117,7 +143,11 @@ def head(path: Path, count: int) -> list[Row]:
 
 
 def broken(path: Path) -> int:
-    return sum(row.get("type") == "broken" for _, row in jsonl(path)) if ".jsonl" in path.name.lower() else 0
+    return (
+        sum(row.get("type") == "broken" for _, row in jsonl(path))
+        if ".jsonl" in path.name.lower()
+        else 0
+    )
 
 
 def query(path: Path | str, sql: str, *values: object) -> Iterator[Any]:

@@ -18,7 +18,9 @@ class Step:
 class Turn:
     """A prompt and all that the agent did about it, as the host recorded it."""
 
-    def __init__(self, key: str, prompt: str, at: datetime | None, *, turn: str = "", cursor: int = 0) -> None:
+    def __init__(
+        self, key: str, prompt: str, at: datetime | None, *, turn: str = "", cursor: int = 0
+    ) -> None:
         self.key = key  # the same in every fork of the conversation
         self.turn = turn or key  # the host's own id
         self.prompt = prompt

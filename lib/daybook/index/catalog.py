@@ -11,10 +11,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from daybook.common import files
+from daybook.common.records import table
 from daybook.index import chunks, documents
 from daybook.index.chunks import Chunk
 from daybook.index.documents import Document
-from daybook.store import files
 
 VERSION = 1  # raise it when the schema, the terms or the chunks change: an index of another version is rebuilt
 _SCHEMA = """
@@ -46,11 +47,18 @@ class Filter(NamedTuple):
     since: str = ""
     until: str = ""
     wing: str = ""
-    file: str = ""  # a file or folder that the entry edited, or the markdown file that holds the entry
+    file: str = (
+        ""  # a file or folder that the entry edited, or the markdown file that holds the entry
+    )
 
     def sql(self) -> tuple[str, list[str]]:
         paths = "replace('/' || docs.file || char(10) || docs.edited, char(10), '//') || '/'"
-        tests = ("docs.at >= ?", "docs.at < ? || 'Z'", "docs.wing = ?", f"instr({paths}, '/' || ? || '/')")
+        tests = (
+            "docs.at >= ?",
+            "docs.at < ? || 'Z'",
+            "docs.wing = ?",
+            f"instr({paths}, '/' || ? || '/')",
+        )
         used = [(test, value) for test, value in zip(tests, self, strict=True) if value]
         return " AND ".join(test for test, _ in used) or "1", [value for _, value in used]
 
@@ -98,14 +106,18 @@ class Catalog:
         if self.path:
             copy = sqlite3.connect(":memory:", isolation_level=None)
             with self.transaction():
-                self.one("SELECT count(*) FROM meta")  # takes the read lock, which a backup would wait for for ever
+                self.one(
+                    "SELECT count(*) FROM meta"
+                )  # takes the read lock, which a backup would wait for for ever
                 self.db.backup(copy)
             self.db.close()
             self.db, self.path = copy, None
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[None]:
-        if write:  # changed pages stay in memory, so that readers are kept out only during the commit
+        if (
+            write
+        ):  # changed pages stay in memory, so that readers are kept out only during the commit
             self.db.execute("PRAGMA cache_spill = OFF")
         self.db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         with self.db:
@@ -124,7 +136,9 @@ class Catalog:
     def put(self, key: str, value: str) -> None:
         self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
 
-    def set_file(self, name: str, found: list[Document], signature: str | None, error: str = "") -> list[int]:
+    def set_file(
+        self, name: str, found: list[Document], signature: str | None, error: str = ""
+    ) -> list[int]:
         """Make a file's documents these. With no signature the file is gone. Returns vectors that may now be unused."""
         old = dict(self.db.execute("SELECT key, id FROM docs WHERE file = ?", (name,)))
         length = self.one("SELECT length FROM files WHERE name = ?", name) or 0
@@ -135,23 +149,47 @@ class Catalog:
             text = self.one("SELECT terms FROM docs WHERE id = ?", old[key])
             length -= text.count(" ")
             loose += self.column("SELECT vector FROM chunks WHERE doc = ?", old[key])
-            self.db.execute("INSERT INTO fts(fts, rowid, terms) VALUES ('delete', ?, ?)", (old[key], text))
+            self.db.execute(
+                "INSERT INTO fts(fts, rowid, terms) VALUES ('delete', ?, ?)", (old[key], text)
+            )
             self.db.execute("DELETE FROM chunks WHERE doc = ?", (old[key],))
             self.db.execute("DELETE FROM docs WHERE id = ?", (old[key],))
         new = [document for document in found if document.key not in kept]
         for n in range(0, len(new), 200):
-            for document, text in zip(new[n : n + 200], documents.keywords(new[n : n + 200]), strict=True):
+            for document, text in zip(
+                new[n : n + 200], documents.keywords(new[n : n + 200]), strict=True
+            ):
                 self._add(document, text)
                 length += text.count(" ")
         self.db.execute("DELETE FROM files WHERE name = ?", (name,))
         if signature is not None:
-            self.db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", (name, signature, error, len(found), length))
+            self.db.execute(
+                "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
+                (name, signature, error, len(found), length),
+            )
         return loose
 
     def _add(self, doc: Document, text: str) -> None:
-        row = (doc.key, doc.file, doc.entry, doc.at, doc.thread, doc.position, doc.wing, doc.anchor.get("replaces", ""))
-        rest = ("session" in doc.anchor, "\n".join(doc.edited), doc.heading, json.dumps(doc.anchor), text)
-        number = self.db.execute(f"INSERT INTO docs VALUES (NULL, {marks((*row, *rest))})", (*row, *rest)).lastrowid
+        row = (
+            doc.key,
+            doc.file,
+            doc.entry,
+            doc.at,
+            doc.thread,
+            doc.position,
+            doc.wing,
+            doc.anchor.get("replaces", ""),
+        )
+        rest = (
+            "session" in doc.anchor,
+            "\n".join(doc.edited),
+            doc.heading,
+            json.dumps(doc.anchor),
+            text,
+        )
+        number = self.db.execute(
+            f"INSERT INTO docs VALUES (NULL, {marks((*row, *rest))})", (*row, *rest)
+        ).lastrowid
         self.db.execute("INSERT INTO fts(rowid, terms) VALUES (?, ?)", (number, text))
         for chunk in doc.chunks:
             key = chunks.digest(chunks.searchable(doc.heading, chunk.text))
@@ -178,7 +216,9 @@ class Catalog:
 
     def totals(self) -> tuple[int, int]:
         """How many documents there are, and how many terms in them."""
-        count, length = self.db.execute("SELECT total(documents), total(length) FROM files").fetchone()
+        count, length = self.db.execute(
+            "SELECT total(documents), total(length) FROM files"
+        ).fetchone()
         return int(count), int(length)
 
     def backlog(self) -> int:
@@ -193,9 +233,7 @@ class Catalog:
             return []
         test, values = where.sql()
         join = "CROSS JOIN docs ON docs.id = fts.rowid" if values else ""
-        sql = (
-            f"SELECT fts.rowid FROM fts {join} WHERE fts MATCH ? AND {test} ORDER BY bm25(fts), fts.rowid DESC LIMIT ?"
-        )
+        sql = f"SELECT fts.rowid FROM fts {join} WHERE fts MATCH ? AND {test} ORDER BY bm25(fts), fts.rowid DESC LIMIT ?"
         return self.column(sql, " OR ".join(f'"{term}"' for term in terms), *values, limit)
 
     def rows(self, test: str, *values: object) -> list[Row]:
@@ -211,19 +249,39 @@ class Catalog:
         key, file, entry, heading, anchor, at, thread, position, wing, edited = self.db.execute(
             sql, (number,)
         ).fetchone()
-        anchor = files.table(anchor)
+        anchor = table(anchor)
         sql = "SELECT hash, text, start_line, end_line FROM chunks WHERE doc = ? ORDER BY id"
         pieces = [Chunk(*row) for row in self.db.execute(sql, (number,))]
         owner = chunks.owner(heading, anchor)
-        if not pieces or any(chunks.digest(f"{owner}\n{piece.text}") != piece.hash for piece in pieces):
+        if not pieces or any(
+            chunks.digest(f"{owner}\n{piece.text}") != piece.hash for piece in pieces
+        ):
             raise DamagedError("its text does not match its hashes")
-        return Document(key, file, entry, heading, anchor, at, thread, position, wing, edited.splitlines(), pieces)
+        return Document(
+            key,
+            file,
+            entry,
+            heading,
+            anchor,
+            at,
+            thread,
+            position,
+            wing,
+            edited.splitlines(),
+            pieces,
+        )
 
     def find(self, name: str) -> list[int]:
         """The documents with this entry id or chunk hash."""
         return self.column(
-            "SELECT id FROM docs WHERE entry = ? UNION SELECT doc FROM chunks WHERE hash = ?", name, name
+            "SELECT id FROM docs WHERE entry = ? UNION SELECT doc FROM chunks WHERE hash = ?",
+            name,
+            name,
         )
 
     def successors(self) -> dict[str, str]:
-        return dict(self.db.execute("SELECT replaces, entry FROM docs WHERE replaces != '' ORDER BY +at, +id"))
+        return dict(
+            self.db.execute(
+                "SELECT replaces, entry FROM docs WHERE replaces != '' ORDER BY +at, +id"
+            )
+        )

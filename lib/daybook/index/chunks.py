@@ -49,7 +49,9 @@ def split(entry: journal.Entry, size: int) -> list[Chunk]:
         if (text := piece.strip("\n")).strip():
             first = line + len(piece) - len(piece.lstrip("\n"))
             name = digest(f"{owner(entry.heading, entry.anchor)}\n{text}")
-            chunks.append(Chunk(name, text, first if chunks else entry.start_line, first + text.count("\n")))
+            chunks.append(
+                Chunk(name, text, first if chunks else entry.start_line, first + text.count("\n"))
+            )
         line += piece.count("\n")
     return chunks
 

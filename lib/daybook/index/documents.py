@@ -34,7 +34,9 @@ class Document(NamedTuple):
 
 
 def edited_files(body: str) -> list[str]:
-    found = re.findall(r"(?m)^- Edited: (.+?)(?: and \d+ more)?$", body) if "- Edited: " in body else []
+    found = (
+        re.findall(r"(?m)^- Edited: (.+?)(?: and \d+ more)?$", body) if "- Edited: " in body else []
+    )
     return found[-1].split(", ") if found else []
 
 
@@ -45,7 +47,9 @@ def _when(source: Source, entry: journal.Entry) -> str:
     clock = re.search(r"\b\d\d:\d\d(?::\d\d)?", at[11:] or entry.heading)
     for text in (named[0] if named else "", at[:10]):
         try:
-            return f"{date.fromisoformat(text)}T{clock[0]}" if clock else str(date.fromisoformat(text))
+            return (
+                f"{date.fromisoformat(text)}T{clock[0]}" if clock else str(date.fromisoformat(text))
+            )
         except ValueError:
             continue
     return str(date.fromtimestamp(os.stat(source.path).st_mtime))
@@ -65,9 +69,21 @@ def read(source: Source, size: int, forgotten: set[str]) -> Iterator[Document]:
         wing = own_wing or entry.anchor.get("wing", "")
         for n in range(0, len(pieces), _CHUNKS):
             position = positions[thread] = positions.get(thread, -1) + 1
-            fields = (source.name, name, entry.heading[:200], entry.anchor, at, thread, position, wing, edited)
+            fields = (
+                source.name,
+                name,
+                entry.heading[:200],
+                entry.anchor,
+                at,
+                thread,
+                position,
+                wing,
+                edited,
+            )
             part = pieces[n : n + _CHUNKS]
-            key = chunks.digest(json.dumps([fields, [(piece.hash, piece.start_line) for piece in part]]))
+            key = chunks.digest(
+                json.dumps([fields, [(piece.hash, piece.start_line) for piece in part]])
+            )
             yield Document(key, *fields, part)
 
 
@@ -79,5 +95,7 @@ def keywords(documents: list[Document]) -> list[str]:
     texts = []
     for document in documents:
         branch = document.anchor.get("branch", "")
-        texts.append(f"{chunks.searchable(document.heading, document.text())}\n{'' if branch in _TRUNKS else branch}")
+        texts.append(
+            f"{chunks.searchable(document.heading, document.text())}\n{'' if branch in _TRUNKS else branch}"
+        )
     return [f" {' '.join(found)} " for found in terms.stem([terms.words(text) for text in texts])]

@@ -10,10 +10,11 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from daybook.common.records import read_table
+from daybook.common.text import one_line
 from daybook.index import models
 from daybook.index.models import Installed, ModelError
-from daybook.store import files, limits
-from daybook.store.config import Config
+from daybook.store.settings import Settings
 
 Matrix = NDArray[np.float32]
 MAX_TOKENS = 256
@@ -29,7 +30,9 @@ class Embedder(Protocol):
 
 def unit(rows: Any) -> Matrix:
     matrix = np.asarray(rows, dtype=np.float32)
-    return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-9), dtype=np.float32)
+    return np.asarray(
+        matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-9), dtype=np.float32
+    )
 
 
 @contextmanager
@@ -40,7 +43,7 @@ def loading(name: object) -> Iterator[None]:
         raise
     except Exception as error:  # ONNX Runtime and tokenizers raise bare exceptions
         raise ModelError(
-            f"cannot load the model {name} ({limits.one_line(str(error), 160)}). Check its files"
+            f"cannot load the model {name} ({one_line(str(error), 160)}). Check its files"
         ) from None
 
 
@@ -57,7 +60,9 @@ def _runtime(model: Installed) -> tuple[Any, Any]:
         options.intra_op_num_threads = 1  # texts run side by side instead
         options.log_severity_level = 3
         path = str(model.folder / model.file)
-        return tokenizer, onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        return tokenizer, onnxruntime.InferenceSession(
+            path, options, providers=["CPUExecutionProvider"]
+        )
 
 
 class Onnx:
@@ -65,24 +70,40 @@ class Onnx:
 
     batch = 16
 
-    def __init__(self, model: Installed, name: str, pooling: str, prefixes: tuple[str, str]) -> None:
-        first_token = files.read_state(model.folder / "1_Pooling/config.json").get("pooling_mode_cls_token")
-        first_token = first_token or any(family in name.lower() for family in ("bge-", "arctic-embed", "mxbai-embed"))
+    def __init__(
+        self, model: Installed, name: str, pooling: str, prefixes: tuple[str, str]
+    ) -> None:
+        first_token = read_table(model.folder / "1_Pooling/config.json").get(
+            "pooling_mode_cls_token"
+        )
+        first_token = first_token or any(
+            family in name.lower() for family in ("bge-", "arctic-embed", "mxbai-embed")
+        )
         self.model, self.prefixes = model, prefixes
         self.pooling = pooling or ("cls" if first_token else "mean")
-        self.identity = f"onnx {os.path.basename(name)} {model.digest} {self.pooling} {MAX_TOKENS} {prefixes}"
+        self.identity = (
+            f"onnx {os.path.basename(name)} {model.digest} {self.pooling} {MAX_TOKENS} {prefixes}"
+        )
 
     def tokens(self, text: str, *, query: bool = False) -> Matrix:
         """A vector for each token. One text a run: an int8 model's output varies with the padding of a batch."""
         tokenizer, session = _runtime(self.model)
         ids = np.array([tokenizer.encode(self.prefixes[not query] + text).ids], dtype=np.int64)
-        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        given = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
         with loading(self.model.folder):
             return np.atleast_2d(
-                session.run(None, {item.name: given[item.name] for item in session.get_inputs()})[0][0]
+                session.run(None, {item.name: given[item.name] for item in session.get_inputs()})[
+                    0
+                ][0]
             )
 
-    def weighted_tokens(self, query: str, emphasis: Callable[[str], float]) -> tuple[Matrix, Matrix]:
+    def weighted_tokens(
+        self, query: str, emphasis: Callable[[str], float]
+    ) -> tuple[Matrix, Matrix]:
         """A query's token vectors, and for each the weight of the word that it is part of."""
         text = self.prefixes[0] + query
         rows = self.tokens(query, query=True)
@@ -102,7 +123,12 @@ class Onnx:
             return [first, *pool.map(lambda text: self.tokens(text, query=query), texts[1:])]
 
     def embed(self, texts: list[str], *, query: bool = False) -> Matrix:
-        return unit([rows[0] if self.pooling == "cls" else rows.mean(axis=0) for rows in self.each(texts, query=query)])
+        return unit(
+            [
+                rows[0] if self.pooling == "cls" else rows.mean(axis=0)
+                for rows in self.each(texts, query=query)
+            ]
+        )
 
 
 class Fastembed:
@@ -120,7 +146,9 @@ class Fastembed:
 
         folder = str(self.model.folder)
         with loading(self.name):
-            return TextEmbedding(self.name, cache_dir=folder, specific_model_path=folder, local_files_only=True)
+            return TextEmbedding(
+                self.name, cache_dir=folder, specific_model_path=folder, local_files_only=True
+            )
 
     def embed(self, texts: list[str], *, query: bool = False) -> Matrix:
         run = self._loaded.query_embed if query else self._loaded.passage_embed
@@ -134,12 +162,14 @@ class Endpoint:
     # OpenAI takes 2,048 inputs and 300,000 tokens a request, and 8,192 tokens an input. No token is under a byte.
     _INPUTS, _REQUEST_BYTES, _INPUT_BYTES = 2048, 280_000, 8000
 
-    def __init__(self, config: Config, patient: bool) -> None:
-        self.name = config["embedding.model"] or "text-embedding-3-small"
-        self.prefixes = models.prefixes(config)
+    def __init__(self, settings: Settings, patient: bool) -> None:
+        self.name = settings.embedding.model or "text-embedding-3-small"
+        self.prefixes = models.prefixes(settings)
         from daybook.llm.endpoint import Server
 
-        self.server = Server(config, "embedding", timeout=60 if patient else 8, retries=6 if patient else 1)
+        self.server = Server(
+            settings, "embedding", timeout=60 if patient else 8, retries=6 if patient else 1
+        )
         self.identity = f"openai {self.name} {self.server.address} {self.prefixes}"
 
     def embed(self, texts: list[str], *, query: bool = False) -> Matrix:
@@ -155,10 +185,16 @@ class Endpoint:
         rows = []
         with self.server.client(ModelError) as client:
             for inputs in requests:
-                answer = client.embeddings.create(model=self.name, input=inputs, encoding_format="float")
-                rows += [item.embedding for item in sorted(answer.data, key=lambda item: item.index)]
+                answer = client.embeddings.create(
+                    model=self.name, input=inputs, encoding_format="float"
+                )
+                rows += [
+                    item.embedding for item in sorted(answer.data, key=lambda item: item.index)
+                ]
         if len(rows) != len(texts):
-            raise ModelError(f"{self.server.address} gave {len(rows)} vectors for {len(texts)} texts")
+            raise ModelError(
+                f"{self.server.address} gave {len(rows)} vectors for {len(texts)} texts"
+            )
         return unit(rows)
 
 
@@ -170,12 +206,12 @@ def query_vector(embedder: Embedder, query: str, emphasis: Callable[[str], float
     return np.asarray(embedder.embed([query], query=True)[0])
 
 
-def load(config: Config, *, download: bool = False) -> Embedder:
+def load(settings: Settings, *, download: bool = False) -> Embedder:
     """The configured embedder. Its model is not read until the first text."""
-    if config["embedding.provider"] == "openai":
-        return Endpoint(config, patient=download)
-    model = models.chosen(config)
+    if settings.embedding.provider == "openai":
+        return Endpoint(settings, patient=download)
+    model = models.chosen(settings)
     installed = models.fetch(model) if download else models.locate(model)
-    if installed.listed and not config["embedding.pooling"]:
-        return Fastembed(installed, model.name, models.prefixes(config))
-    return Onnx(installed, model.name, config["embedding.pooling"], models.prefixes(config))
+    if installed.listed and not settings.embedding.pooling:
+        return Fastembed(installed, model.name, models.prefixes(settings))
+    return Onnx(installed, model.name, settings.embedding.pooling, models.prefixes(settings))

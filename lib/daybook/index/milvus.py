@@ -9,12 +9,13 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
 
+from daybook.common import files
+from daybook.common.text import one_line
 from daybook.errors import DaybookError
 from daybook.index.refresh import Index
 from daybook.index.shadow import TIMEOUT, Shadow
-from daybook.store import files, limits
-from daybook.store.project import Store
 from daybook.store.redact import redact
+from daybook.store.store import Store
 
 T = TypeVar("T")
 
@@ -24,10 +25,14 @@ class MilvusError(DaybookError):
 
 
 def _lite_file(store: Store) -> Path | None:
-    uri = store.config["milvus.uri"]
+    uri = store.settings.milvus.uri
     if "://" in uri:
         return None
-    return store.path("index/milvus.db") if uri == "lite" else store.project / Path(uri).expanduser()
+    return (
+        store.folder.path("index/milvus.db")
+        if uri == "lite"
+        else store.project.folder / Path(uri).expanduser()
+    )
 
 
 def using(index: Index, identity: str, size: int, job: Callable[[Shadow], T]) -> T:
@@ -36,36 +41,51 @@ def using(index: Index, identity: str, size: int, job: Callable[[Shadow], T]) ->
     from pymilvus import MilvusClient
 
     for name in ("pymilvus", "milvus_lite", "grpc"):  # they log each failure with its traceback
-        for logger in [name, *(n for n in logging.root.manager.loggerDict if n.startswith(f"{name}."))]:
+        for logger in [
+            name,
+            *(n for n in logging.root.manager.loggerDict if n.startswith(f"{name}.")),
+        ]:
             logging.getLogger(logger).setLevel(logging.CRITICAL + 1)
     config, lite = index.store.config, _lite_file(index.store)
-    token = os.environ.get(config["milvus.token_env"], "")
+    token = os.environ.get(settings.milvus.token_env, "")
 
     def attempt() -> T:
         try:
             with ExitStack() as stack:
                 if lite:
                     _open_lite(stack, lite)
-                client = MilvusClient(str(lite or config["milvus.uri"]), token=token, timeout=TIMEOUT if lite else 3)
+                client = MilvusClient(
+                    str(lite or settings.milvus.uri), token=token, timeout=TIMEOUT if lite else 3
+                )
                 stack.callback(client.close)
                 return job(Shadow(index, client, identity, size, lite))
         except Exception as error:
-            if not isinstance(error, OSError) and not type(error).__module__.startswith(("pymilvus", "grpc", "milvus")):
+            if not isinstance(error, OSError) and not type(error).__module__.startswith(
+                ("pymilvus", "grpc", "milvus")
+            ):
                 raise
-            reason = redact(str(getattr(error, "message", error)).replace(token or "\0", "[REDACTED]"))
-            where = lite or redact(config["milvus.uri"])
-            problem = f"Milvus at {where} cannot be used ({limits.one_line(reason, 160)})"
+            reason = redact(
+                str(getattr(error, "message", error)).replace(token or "\0", "[REDACTED]")
+            )
+            where = lite or redact(settings.milvus.uri)
+            problem = f"Milvus at {where} cannot be used ({one_line(reason, 160)})"
             raise MilvusError(f"{problem}. Check milvus.uri") from None
 
     if not lite:
         return attempt()
     _check_lite(lite)
-    with files.lock(lite.with_name(f"{lite.name}.lock"), wait=300):  # Lite admits one process and fails the others
-        if config["milvus.uri"] == "lite" and lite.exists():  # a file that the user named may hold more than ours
+    with files.lock(
+        lite.with_name(f"{lite.name}.lock"), wait=300
+    ):  # Lite admits one process and fails the others
+        if (
+            settings.milvus.uri == "lite" and lite.exists()
+        ):  # a file that the user named may hold more than ours
             with suppress(MilvusError):
                 return attempt()
             shutil.rmtree(lite, ignore_errors=True)
-            index.notices.append("the Milvus Lite file could not be used, and is rebuilt from the markdown")
+            index.notices.append(
+                "the Milvus Lite file could not be used, and is rebuilt from the markdown"
+            )
         return attempt()
 
 

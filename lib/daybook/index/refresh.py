@@ -7,11 +7,14 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TypeVar
 
+from daybook.common import files
+from daybook.common.records import write_table
 from daybook.errors import BusyError, DaybookError, explain
 from daybook.index import documents
 from daybook.index.catalog import Catalog, marks
-from daybook.store import files, sources, tombstones
-from daybook.store.project import NAME, Store
+from daybook.store import sources, tombstones
+from daybook.store.project import NAME
+from daybook.store.store import Store
 
 T = TypeVar("T")
 FILE = "index/catalog.db"
@@ -31,8 +34,10 @@ class Index:
         """`wait` is how many seconds another process may keep us from the file."""
         self.store, self.notices, self.wait = store, notices, wait
         with suppress(OSError):
-            if store.restore():
-                notices.append(f"{store.root} had been removed, and was restored from {store.mirror}")
+            if store.open():
+                notices.append(
+                    f"{store.root} had been removed, and was restored from {store.mirror}"
+                )
         store.check_format()
         self.sources = sources.discover(store)
         self.forgotten = tombstones.read(store)
@@ -41,10 +46,14 @@ class Index:
 
     def open(self, *, create: bool = True) -> None:
         try:
-            path = self.store.path(FILE)
-            self.store.path(f"{FILE}-journal")
-            if not self.store.trusted and self.store.came_with_clone(f"{NAME}/{FILE}"):  # it could hold anything
-                raise DaybookError(f"the index that came with the repository is not used. Remove {NAME}/index from git")
+            path = self.store.folder.path(FILE)
+            self.store.folder.path(f"{FILE}-journal")
+            if not self.store.trust.granted and self.store.trust.came_with_clone(
+                f"{NAME}/{FILE}"
+            ):  # it could hold anything
+                raise DaybookError(
+                    f"the index that came with the repository is not used. Remove {NAME}/index from git"
+                )
         except DaybookError as error:
             self.notices.append(str(error))
             self.catalog = Catalog(None)
@@ -52,8 +61,10 @@ class Index:
         existed = path.exists()
         if not existed and self.sources and create:
             self.store.create()
-        self.catalog = Catalog(path if existed or (self.sources and create) else None, 2 * self.wait)
-        if existed and self.catalog.is_new and self.store.path("index/state.json").exists():
+        self.catalog = Catalog(
+            path if existed or (self.sources and create) else None, 2 * self.wait
+        )
+        if existed and self.catalog.is_new and self.store.folder.path("index/state.json").exists():
             self.notices.append("the index was empty, and is rebuilt from the markdown")
 
     def write(self, change: Callable[[], T]) -> T:
@@ -72,7 +83,9 @@ class Index:
         if isinstance(error, BusyError) or "locked" in str(error):
             self.notices.append("the index is busy, so this search updated a copy in memory")
         elif "full" in explain(error):
-            self.notices.append("the disk is full, so the index was updated in memory only. Free some space")
+            self.notices.append(
+                "the disk is full, so the index was updated in memory only. Free some space"
+            )
 
     def changed(self) -> list[str]:
         """Files that were added, edited or deleted, or whose entries were forgotten."""
@@ -83,7 +96,9 @@ class Index:
         if applied - self.forgotten:
             names |= self.sources.keys()
         if new := list(self.forgotten - applied):
-            names |= set(self.catalog.column(f"SELECT file FROM docs WHERE entry IN ({marks(new)})", *new))
+            names |= set(
+                self.catalog.column(f"SELECT file FROM docs WHERE entry IN ({marks(new)})", *new)
+            )
         return sorted(names)
 
     def _signature(self, name: str) -> str:
@@ -95,8 +110,12 @@ class Index:
             return
         if self.catalog.path:
             try:
-                with files.lock(self.store.path("index/lock"), wait=0 if deadline else self.wait):
-                    if not self.sources.keys() >= set(names):  # a file that looks deleted may be newer than our list
+                with files.lock(
+                    self.store.folder.path("index/lock"), wait=0 if deadline else self.wait
+                ):
+                    if not self.sources.keys() >= set(
+                        names
+                    ):  # a file that looks deleted may be newer than our list
                         self.sources = sources.discover(self.store)
                     self._read(sorted(set(names).intersection(self.changed())), deadline)
                 self.record()
@@ -131,7 +150,11 @@ class Index:
         if name not in self.sources:
             return self.catalog.set_file(name, [], None)
         try:
-            found = list(documents.read(self.sources[name], self.store.config["index.chunk_size"], self.forgotten))
+            found = list(
+                documents.read(
+                    self.sources[name], self.store.settings.index.chunk_size, self.forgotten
+                )
+            )
         except (OSError, DaybookError) as error:
             return self.catalog.set_file(name, [], self._signature(name), explain(error))
         return self.catalog.set_file(name, found, self._signature(name))
@@ -151,16 +174,20 @@ class Index:
         }
         if self.catalog.path:
             with suppress(OSError, DaybookError):
-                files.write_state(self.store.path("index/state.json"), state)
+                write_table(self.store.folder.path("index/state.json"), state)
 
     def discard(self) -> None:
-        with files.lock(self.store.path("index/lock"), wait=5):
+        with files.lock(self.store.folder.path("index/lock"), wait=5):
             for name in (f"{FILE}-journal", FILE):
-                self.store.path(name).unlink(missing_ok=True)
+                self.store.folder.path(name).unlink(missing_ok=True)
 
 
 def using(
-    store: Store, notices: list[str], job: Callable[[Index], T], deadline: float | None = None, wait: float = 1.5
+    store: Store,
+    notices: list[str],
+    job: Callable[[Index], T],
+    deadline: float | None = None,
+    wait: float = 1.5,
 ) -> T:
     """Run a job on the current index. A damaged file is rebuilt, and one that cannot be used is done without."""
     index = Index(store, notices, wait)
@@ -187,7 +214,9 @@ def using(
             index.note_unwritable(problem)
             on_disk = False
         else:
-            notices.append(f"the index could not be used ({problem}), and is rebuilt from the markdown")
+            notices.append(
+                f"the index could not be used ({problem}), and is rebuilt from the markdown"
+            )
             try:
                 index.discard()
             except (OSError, BusyError):

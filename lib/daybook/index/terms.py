@@ -27,7 +27,11 @@ def _add(text: str, found: list[str]) -> None:
             found.append(word.lower())
             continue
         # handlePaymentEvent and handle_payment_event both give the whole name and its three parts.
-        parts = [part for part in re.split(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})", word) if part]
+        parts = [
+            part
+            for part in re.split(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})", word)
+            if part
+        ]
         found += [part.lower() for part in (["".join(parts), *parts] if len(parts) > 1 else parts)]
 
 
@@ -41,7 +45,9 @@ def words(text: str, *, query: bool = False) -> list[str]:
     if text.isascii() or not any(map(is_cjk, set(text))):
         _add(text, found)
     else:
-        for n, run in enumerate(re.split(f"([{_CJK}]+)", re.sub(_CJK_STOP_WORDS, " ", text) if query else text)):
+        for n, run in enumerate(
+            re.split(f"([{_CJK}]+)", re.sub(_CJK_STOP_WORDS, " ", text) if query else text)
+        ):
             if n % 2 == 0:
                 _add(run, found)
             else:

@@ -28,17 +28,21 @@ def embed(index: Index, budget: float | None, progress: Progress | None = None) 
     """Work on the backlog. With no budget it also downloads the models and brings Milvus up to date."""
     from daybook.index import embedders, vectors
 
-    config = index.store.config
-    embedder = embedders.load(config, download=budget is None)
+    settings = index.store.settings
+    embedder = embedders.load(settings, download=budget is None)
     vectors.adopt(index, embedder)
     total = index.catalog.backlog()
-    done = vectors.fill(index, embedder, budget, progress and (lambda count: progress(count, total)))
-    if budget is None and config["reranker.model"]:
-        models.fetch(models.Model(config["reranker.model"]))
-    if budget is None and config["milvus.uri"] and index.catalog.path:
+    done = vectors.fill(
+        index, embedder, budget, progress and (lambda count: progress(count, total))
+    )
+    if budget is None and settings.reranker.model:
+        models.fetch(models.Model(settings.reranker.model))
+    if budget is None and settings.milvus.uri and index.catalog.path:
         from daybook.index import milvus
 
-        milvus.using(index, embedder.identity, len(embedder.embed(["size"])[0]), lambda shadow: shadow.sync())
+        milvus.using(
+            index, embedder.identity, len(embedder.embed(["size"])[0]), lambda shadow: shadow.sync()
+        )
     return done
 
 
@@ -49,7 +53,7 @@ def build(index: Index, force: bool, progress: Progress | None) -> dict[str, Any
     index.catalog.check()
     index.write(lambda: index.catalog.drop_unused(index.catalog.column("SELECT id FROM vectors")))
     embedded, problem = 0, ""
-    if store.config["embedding.provider"] != "none":
+    if store.settings.embedding.provider != "none":
         try:
             embedded = embed(index, None, progress)
         except (ImportError, DaybookError) as error:
@@ -57,7 +61,11 @@ def build(index: Index, force: bool, progress: Progress | None) -> dict[str, Any
     if index.sources and not index.catalog.path:
         problem = f"the index in {store.root} is read-only, full or busy, so nothing was saved. Fix that and try again"
     index.record()
-    return counts(index) | {"embedded": embedded, "seconds": round(time.monotonic() - start, 2), "problem": problem}
+    return counts(index) | {
+        "embedded": embedded,
+        "seconds": round(time.monotonic() - start, 2),
+        "problem": problem,
+    }
 
 
 def counts(index: Index) -> dict[str, Any]:

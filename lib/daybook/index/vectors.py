@@ -11,13 +11,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from daybook.common import files
 from daybook.errors import BusyError
 from daybook.index import chunks
 from daybook.index.catalog import Catalog, DamagedError, Filter
 from daybook.index.embedders import Embedder, Matrix
 from daybook.index.models import ModelError
 from daybook.index.refresh import Index
-from daybook.store import files
 
 _BLOCK = 2048
 
@@ -28,7 +28,9 @@ def pack(vector: Matrix) -> bytes:
 
 
 def _split(blobs: Iterable[bytes], size: int) -> tuple[Matrix, Matrix]:
-    rows = np.frombuffer(b"".join(blobs), dtype=np.dtype([("scale", "<f4"), ("values", "i1", (size,))]))
+    rows = np.frombuffer(
+        b"".join(blobs), dtype=np.dtype([("scale", "<f4"), ("values", "i1", (size,))])
+    )
     if not np.all((rows["scale"] > 0) & (rows["scale"] < 0.01)):
         raise DamagedError("it holds a vector that is not of unit length")
     return rows["values"].astype(np.float32), rows["scale"]
@@ -41,7 +43,9 @@ def unpack(blob: bytes) -> Matrix:
 
 def _cosines(blobs: Iterable[bytes], query: Matrix) -> Matrix:
     values, scales = _split(blobs, len(query))
-    return np.asarray(np.einsum("ij,j->i", values, query) * scales)  # too small a job for BLAS and its threads
+    return np.asarray(
+        np.einsum("ij,j->i", values, query) * scales
+    )  # too small a job for BLAS and its threads
 
 
 def adopt(index: Index, embedder: Embedder) -> None:
@@ -57,12 +61,17 @@ def adopt(index: Index, embedder: Embedder) -> None:
 
 def _save(catalog: Catalog, identity: str, rows: list[tuple[bytes, str]]) -> None:
     if catalog.get("model") != identity:
-        raise ModelError("another process changed the embedding model. Use the same settings for both")
+        raise ModelError(
+            "another process changed the embedding model. Use the same settings for both"
+        )
     catalog.db.executemany("UPDATE vectors SET data = ? WHERE key = ?", rows)
 
 
 def fill(
-    index: Index, embedder: Embedder, budget: float | None, progress: Callable[[int], object] | None = None
+    index: Index,
+    embedder: Embedder,
+    budget: float | None,
+    progress: Callable[[int], object] | None = None,
 ) -> int:
     """Embed the backlog, newest first, for `budget` seconds. Returns how many chunks it did."""
     adopt(index, embedder)
@@ -75,7 +84,12 @@ def fill(
     with ExitStack() as stack:
         try:
             if index.catalog.path:
-                stack.enter_context(files.lock(index.store.path("index/embedding.lock"), 3600 if budget is None else 0))
+                stack.enter_context(
+                    files.lock(
+                        index.store.folder.path("index/embedding.lock"),
+                        3600 if budget is None else 0,
+                    )
+                )
         except BusyError:
             return 0  # another process is at it
         except OSError:
@@ -84,7 +98,9 @@ def fill(
         size = embedder.batch if budget is None else 4
         while rows := index.catalog.db.execute(sql, (size,)).fetchall():
             began = time.monotonic()
-            vectors = embedder.embed([chunks.searchable(heading, text) for _, heading, text in rows])
+            vectors = embedder.embed(
+                [chunks.searchable(heading, text) for _, heading, text in rows]
+            )
             packed = [(pack(vector), row[0]) for vector, row in zip(vectors, rows, strict=True)]
             index.write(partial(_save, index.catalog, embedder.identity, packed))
             done += len(rows)
@@ -92,7 +108,13 @@ def fill(
                 progress(len(rows))
             now = time.monotonic()
             left = 1.5 if budget is None else min(start + budget - now, 1.5)
-            if (size := min(int(left * len(rows) / max(now - began, 1e-3)), 4 * len(rows), 16 * embedder.batch)) < 1:
+            if (
+                size := min(
+                    int(left * len(rows) / max(now - began, 1e-3)),
+                    4 * len(rows),
+                    16 * embedder.batch,
+                )
+            ) < 1:
                 if budget is not None:
                     break
                 size = 1
@@ -105,11 +127,15 @@ class Scan:
 
     def __init__(self, catalog: Catalog, query: Matrix, limit: int = -1) -> None:
         self.catalog = catalog
-        blocks = list(self._blocks(query, limit)) or [(np.zeros(0, np.int64), np.zeros(0, np.float32))]
+        blocks = list(self._blocks(query, limit)) or [
+            (np.zeros(0, np.int64), np.zeros(0, np.float32))
+        ]
         self.ids, self.scores = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
 
     def _blocks(self, query: Matrix, limit: int) -> Iterator[tuple[NDArray[np.int64], Matrix]]:
-        cursor = self.catalog.db.execute("SELECT id, data FROM vectors WHERE data IS NOT NULL LIMIT ?", (limit,))
+        cursor = self.catalog.db.execute(
+            "SELECT id, data FROM vectors WHERE data IS NOT NULL LIMIT ?", (limit,)
+        )
         while rows := cursor.fetchmany(_BLOCK):
             ids, blobs = zip(*rows, strict=True)
             yield np.array(ids, np.int64), _cosines(blobs, query)
@@ -123,7 +149,9 @@ class Scan:
         ids, scores = self.ids, self.scores
         test, values = where.sql()
         if values:
-            allowed = self.catalog.column(f"SELECT vector FROM docs JOIN chunks ON doc = docs.id WHERE {test}", *values)
+            allowed = self.catalog.column(
+                f"SELECT vector FROM docs JOIN chunks ON doc = docs.id WHERE {test}", *values
+            )
             keep = np.isin(ids, allowed)
             ids, scores = ids[keep], scores[keep]
         best = ",".join(map(str, ids[np.argsort(-scores)[:limit]]))
@@ -139,6 +167,8 @@ def closeness(catalog: Catalog, query: Matrix, docs: list[int]) -> dict[int, dic
               WHERE doc IN ({",".join(map(str, docs))}) AND data IS NOT NULL"""
     rows = catalog.db.execute(sql).fetchall()
     found: dict[int, dict[str, float]] = {}
-    for (doc, name, _), score in zip(rows, _cosines((row[2] for row in rows), query).tolist(), strict=True):
+    for (doc, name, _), score in zip(
+        rows, _cosines((row[2] for row in rows), query).tolist(), strict=True
+    ):
         found.setdefault(doc, {})[name] = score
     return found

@@ -7,8 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from daybook.common import files, paths
+from daybook.common.records import table
 from daybook.errors import DaybookError
-from daybook.store import files, paths
 from daybook.store.redact import redact
 
 Keys = list[str]
@@ -22,7 +23,9 @@ class Plan(NamedTuple):
     settings: Path | None = None  # a JSON file that is shared with others
     append: list[tuple[Keys, Any]] = []  # noqa: RUF012 (never changed)
     assign: list[tuple[Keys, Any]] = []  # noqa: RUF012
-    exclude: tuple[Path, list[str]] | None = None  # git's list of local ignores, and our lines for it
+    exclude: tuple[Path, list[str]] | None = (
+        None  # git's list of local ignores, and our lines for it
+    )
     advice: str = ""
 
 
@@ -49,7 +52,9 @@ def parse(path: Path, text: str) -> dict[str, Any]:
             f"{path} is not valid JSON ({error}), so it was left alone. Fix it and run this again"
         ) from None
     if not isinstance(value, dict):
-        raise DaybookError(f"{path} should hold a JSON object, so it was left alone. Fix it and run this again")
+        raise DaybookError(
+            f"{path} should hold a JSON object, so it was left alone. Fix it and run this again"
+        )
     return value
 
 
@@ -73,7 +78,9 @@ def _add(document: dict[str, Any], plan: Plan) -> dict[str, Any]:
         if keys[-1] not in node:
             done["made"].append(keys)
         if not isinstance(node.setdefault(keys[-1], []), list):
-            raise DaybookError(f"`{'.'.join(keys)}` in {plan.settings} is not a list. Fix it and run this again")
+            raise DaybookError(
+                f"`{'.'.join(keys)}` in {plan.settings} is not a list. Fix it and run this again"
+            )
         if value not in node[keys[-1]]:
             node[keys[-1]].append(value)
             done["appended"].append([keys, value])
@@ -88,7 +95,7 @@ def _subtract(document: dict[str, Any], done: dict[str, Any]) -> None:
     def holder(keys: Keys) -> dict[str, Any]:
         node = document
         for key in keys[:-1]:
-            node = files.table(node.get(key))
+            node = table(node.get(key))
         return node
 
     for keys, value in done.get("appended", []):
@@ -115,7 +122,9 @@ def _dump(document: dict[str, Any]) -> str:
 
 def _layout(original: str, written: str) -> str:
     """The original's spacing and comments, for uninstalling. Its strings can be keys, so they are hashed."""
-    return redact(_STRING.sub(lambda found: _mask(found[0]) if found[0] in written else found[0], original))
+    return redact(
+        _STRING.sub(lambda found: _mask(found[0]) if found[0] in written else found[0], original)
+    )
 
 
 def _mask(string: str) -> str:
@@ -170,7 +179,9 @@ def _remove_files(record: dict[str, Any], keep: set[str], report: list[str]) -> 
         if path.is_file():
             ours = _hash(path.read_bytes()) == digest
             report.append(
-                f"removed {paths.portable(name)}" if ours else f"kept {paths.portable(name)}, which was edited"
+                f"removed {paths.portable(name)}"
+                if ours
+                else f"kept {paths.portable(name)}, which was edited"
             )
             if ours:
                 path.unlink()
@@ -184,8 +195,13 @@ def apply(plan: Plan, record: dict[str, Any], report: list[str]) -> None:
         _settings(plan.settings, plan, record, report)
     _remove_files(record, {str(path) for path in plan.files}, report)
     for path, text in plan.files.items():
-        if path.exists() and _hash(path.read_bytes()) not in (record["files"].get(str(path)), _hash(text.encode())):
-            report.append(f"kept {paths.portable(str(path))}, which is not as daybook wrote it. Remove it to get ours")
+        if path.exists() and _hash(path.read_bytes()) not in (
+            record["files"].get(str(path)),
+            _hash(text.encode()),
+        ):
+            report.append(
+                f"kept {paths.portable(str(path))}, which is not as daybook wrote it. Remove it to get ours"
+            )
         else:
             _write(path, text.encode(), record, report)
             record["files"][str(path)] = _hash(text.encode())
@@ -203,7 +219,10 @@ def undo(record: dict[str, Any], report: list[str]) -> None:
     if record.get("exclude") and (path := Path(record["exclude"][0])).exists():
         old = files.read(path)
         files.write(
-            path, old.encode("\n".join(line for line in old.text.split("\n") if line not in record["exclude"][1]))
+            path,
+            old.encode(
+                "\n".join(line for line in old.text.split("\n") if line not in record["exclude"][1])
+            ),
         )
     for folder in sorted(record["folders"], key=len, reverse=True):
         with suppress(OSError):  # it stays if anything else is in it

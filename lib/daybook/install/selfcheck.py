@@ -6,8 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from daybook.common import paths
 from daybook.errors import DaybookError
-from daybook.store import paths
 
 _PROMPT = "Why is the cart total wrong?"
 _REPLY = "total() added 1 to every sum. Fixed; the test passes."
@@ -17,13 +17,22 @@ def run() -> str:
     with tempfile.TemporaryDirectory(prefix="daybook-check-") as name:
         project = Path(name).resolve()
         # The sample must not reach the user's own store, server or model quota.
-        env = os.environ | {"CLAUDE_PROJECT_DIR": str(project), "DAYBOOK_DIR": str(project / ".memsearch")}
-        env |= {"DAYBOOK_DISABLE": "", "DAYBOOK_ENABLED": "true", "DAYBOOK_SUMMARY_ENABLED": "false"}
+        env = os.environ | {
+            "CLAUDE_PROJECT_DIR": str(project),
+            "DAYBOOK_DIR": str(project / ".memsearch"),
+        }
+        env |= {
+            "DAYBOOK_DISABLE": "",
+            "DAYBOOK_ENABLED": "true",
+            "DAYBOOK_SUMMARY_ENABLED": "false",
+        }
         env |= {"DAYBOOK_MILVUS_URI": "none", "XDG_DATA_HOME": str(project / "data")}
 
         def daybook(*arguments: str, payload: dict[str, str] | None = None) -> str:
             command, given = [str(paths.launcher()), *arguments], json.dumps(payload)
-            done = subprocess.run(command, input=given, capture_output=True, encoding="utf-8", env=env, cwd=project)
+            done = subprocess.run(
+                command, input=given, capture_output=True, encoding="utf-8", env=env, cwd=project
+            )
             return done.stderr + done.stdout
 
         turn = {"session_id": "self-check", "prompt_id": "1", "cwd": str(project)}

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from daybook import hosts
+from daybook.common import files, paths
+from daybook.common.records import read_table, write_table
 from daybook.errors import DaybookError, UsageError, explain
 from daybook.install import changes, plans
-from daybook.store import files, paths
 
 
 def installed() -> dict[str, Any]:
     """A record for "command", for each "HOST", and for each "HOST PROJECT"."""
-    return files.read_state(changes.record_path())
+    return read_table(changes.record_path())
 
 
 @contextmanager
@@ -24,7 +25,7 @@ def _records() -> Iterator[dict[str, Any]]:
         try:
             yield records
         finally:
-            files.write_state(changes.record_path(), records)
+            write_table(changes.record_path(), records)
 
 
 def wire(names: list[str], project: Path | None) -> tuple[dict[str, list[str]], list[str]]:
@@ -85,11 +86,15 @@ def bundle(folder: Path) -> Path:
     for name in ("bin", "hooks", "scripts"):
         shutil.copytree(paths.ROOT / name, package / name, ignore=ignore, dirs_exist_ok=True)
     files.write(
-        target / "scripts/daybook", b'#!/bin/sh\nexec sh "${0%/*}/../lib/daybook/bin/daybook" "$@"\n', mode=0o755
+        target / "scripts/daybook",
+        b'#!/bin/sh\nexec sh "${0%/*}/../lib/daybook/bin/daybook" "$@"\n',
+        mode=0o755,
     )
     spelling = "sh ${CLAUDE_SKILL_DIR}/scripts/daybook"
     allowed = ", ".join(f"Bash({spelling} {verb} *)" for verb in ("search", "expand", "transcript"))
-    text = plans.skill("memory-recall", spelling).replace("\n---\n", f"\nallowed-tools: {allowed}\n---\n", 1)
+    text = plans.skill("memory-recall", spelling).replace(
+        "\n---\n", f"\nallowed-tools: {allowed}\n---\n", 1
+    )
     text += (
         "\n## This copy\n\nIf the path above still begins with a variable, put this file's folder in its place. "
         f"No hooks come with this copy, so if recent conversations are missing, run `{spelling} import`.\n"

@@ -5,10 +5,12 @@ import re
 from datetime import date
 from pathlib import Path
 
+from daybook.common import files, paths
+from daybook.common.records import read_table, write_table
+from daybook.common.text import cut, one_line
 from daybook.errors import DaybookError
-from daybook.store import files, limits, paths
-from daybook.store.config import Config
 from daybook.store.redact import redact
+from daybook.store.settings import Settings
 
 GUARD = "DAYBOOK_CHILD"  # set for the model's process, so that our hooks inside it do nothing
 INPUT_LIMIT = 48_000
@@ -19,8 +21,8 @@ class LlmError(DaybookError):
     """The model could not be asked, or its answer was not usable."""
 
 
-def configured(config: Config) -> bool:
-    return bool(config["llm.provider"] != "none")
+def configured(settings: Settings) -> bool:
+    return bool(settings.llm.provider != "none")
 
 
 def _usage_file() -> Path:
@@ -28,14 +30,16 @@ def _usage_file() -> Path:
 
 
 def calls_today() -> int:
-    return int(files.read_state(_usage_file()).get(str(date.today()), 0))
+    return int(read_table(_usage_file()).get(str(date.today()), 0))
 
 
 def _count_call(cap: int) -> None:
     with files.lock(paths.data_dir() / "llm.lock"):
         if (used := calls_today()) >= cap:
-            raise LlmError(f"the daily cap of {cap} model calls is used up. Wait, or raise llm.daily_cap")
-        files.write_state(_usage_file(), {str(date.today()): used + 1})
+            raise LlmError(
+                f"the daily cap of {cap} model calls is used up. Wait, or raise llm.daily_cap"
+            )
+        write_table(_usage_file(), {str(date.today()): used + 1})
 
 
 def prompt(name: str) -> str:
@@ -44,21 +48,25 @@ def prompt(name: str) -> str:
     return own or files.read(Path(__file__).parent / "prompts" / f"{name}.md").text
 
 
-def ask(config: Config, task: str, material: str) -> str:
+def ask(settings: Settings, task: str, material: str) -> str:
     """The answer to the prompt named `task`. Every prompt asks for <answer> tags, which no error message has."""
-    if not configured(config):
-        raise LlmError("no language model is configured. For example: `daybook config set llm.provider claude-code`")
+    if not configured(settings):
+        raise LlmError(
+            "no language model is configured. For example: `daybook config set llm.provider claude-code`"
+        )
     if os.environ.get(GUARD):
         raise LlmError("a model that daybook started cannot start another")
     from daybook.llm import providers
 
-    _count_call(config["llm.daily_cap"])
-    instructions = f"{prompt(task).strip()}\n\nPut your whole answer between <answer> and </answer>."
-    output = providers.complete(config, instructions, limits.cut(material, INPUT_LIMIT))
+    _count_call(settings.llm.daily_cap)
+    instructions = (
+        f"{prompt(task).strip()}\n\nPut your whole answer between <answer> and </answer>."
+    )
+    output = providers.complete(settings, instructions, cut(material, INPUT_LIMIT))
     answer, closed, _ = output.rpartition("<answer>")[2].partition("</answer>")
     if "<answer>" not in output or not closed or len(answer) > _OUTPUT_LIMIT:
         raise LlmError(
-            f"{config['llm.provider']} did not answer in the form asked for: {limits.one_line(output, 100)!r}"
+            f"{config['llm.provider']} did not answer in the form asked for: {one_line(output, 100)!r}"
         )
     return redact(answer).strip()
 

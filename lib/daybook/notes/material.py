@@ -4,10 +4,11 @@ import re
 from typing import NamedTuple
 
 from daybook import llm
+from daybook.common.text import cut
 from daybook.index import refresh
 from daybook.index.catalog import Filter
-from daybook.store import limits
-from daybook.store.project import NAME, Store
+from daybook.store.project import NAME
+from daybook.store.store import Store
 
 _ID = r"\[([0-9a-f]{12,16})\]"
 
@@ -26,7 +27,9 @@ class Item(NamedTuple):
         return lead.removeprefix("- User: ") if lead.startswith("- User: ") else ""
 
 
-def load(store: Store, where: Filter, ids: list[str] | None = None, most: int = 2000) -> dict[str, Item]:
+def load(
+    store: Store, where: Filter, ids: list[str] | None = None, most: int = 2000
+) -> dict[str, Item]:
     """The newest entries that are still in force, oldest first; or those with these ids."""
 
     def job(index: refresh.Index) -> dict[str, Item]:
@@ -34,13 +37,21 @@ def load(store: Store, where: Filter, ids: list[str] | None = None, most: int = 
         numbers = [n for name in ids for n in index.catalog.find(name)] if ids is not None else None
         sql = f"SELECT id FROM docs WHERE {test} ORDER BY at DESC, id DESC LIMIT {most}"
         found = map(
-            index.catalog.document, reversed(index.catalog.column(sql, *values)) if numbers is None else numbers
+            index.catalog.document,
+            reversed(index.catalog.column(sql, *values)) if numbers is None else numbers,
         )
         replaced = index.catalog.successors()
         return {
-            doc.entry: Item(doc.entry, doc.at, doc.anchor.get("kind", "turn"), f"{doc.file} {doc.thread}", doc.text())
+            doc.entry: Item(
+                doc.entry,
+                doc.at,
+                doc.anchor.get("kind", "turn"),
+                f"{doc.file} {doc.thread}",
+                doc.text(),
+            )
             for doc in found
-            if doc.entry not in replaced and doc.file not in (f"{NAME}/PROJECT.md", f"{NAME}/USER.md")
+            if doc.entry not in replaced
+            and doc.file not in (f"{NAME}/PROJECT.md", f"{NAME}/USER.md")
         }
 
     return refresh.using(store, [], job)
@@ -49,7 +60,9 @@ def load(store: Store, where: Filter, ids: list[str] | None = None, most: int = 
 def listing(texts: dict[str, str], room: int) -> str:
     """As many of the newest as fit."""
     each = max(room // max(len(texts), 1) - 24, 300)
-    return "\n\n".join([f"[{name}] {limits.cut(text, each)}" for name, text in texts.items()][-(room // (each + 24)) :])
+    return "\n\n".join(
+        [f"[{name}] {cut(text, each)}" for name, text in texts.items()][-(room // (each + 24)) :]
+    )
 
 
 def cited(line: str) -> list[str]:
@@ -66,6 +79,8 @@ def fault(line: str, items: dict[str, Item]) -> str:
         return "it cites no entry. End it with the entry's id in square brackets"
     if unknown := [name for name in cited(line) if name not in items]:
         return f"there is no current entry {unknown[0]}"
-    if names := llm.invented(uncited(line), " ".join(f"{items[name].at} {items[name].text}" for name in cited(line))):
+    if names := llm.invented(
+        uncited(line), " ".join(f"{items[name].at} {items[name].text}" for name in cited(line))
+    ):
         return f"the entries that it cites do not mention {names[0]!r}"
     return ""

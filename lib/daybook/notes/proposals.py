@@ -7,14 +7,16 @@ import json
 from typing import NamedTuple
 
 from daybook import llm
+from daybook.common import files
+from daybook.common.records import read_table
+from daybook.common.text import cut, one_line
 from daybook.errors import UsageError
 from daybook.index import chunks, terms
 from daybook.index.catalog import Filter
 from daybook.notes import material
 from daybook.notes.material import Item
-from daybook.store import files, limits
-from daybook.store.project import Store
 from daybook.store.redact import redact
+from daybook.store.store import Store
 
 NOTES = ("PROJECT.md", "USER.md")
 _REJECTED = "state/rejected-lines"
@@ -26,10 +28,19 @@ class Change(NamedTuple):
 
     def apply(self, text: str, note: str) -> str:
         """A line that was edited by hand no longer matches, and so stays. A new line takes a removed one's place."""
-        lines = text.rstrip("\n").split("\n") if text.strip() else [f"# {note.removesuffix('.md').title()}", ""]
+        lines = (
+            text.rstrip("\n").split("\n")
+            if text.strip()
+            else [f"# {note.removesuffix('.md').title()}", ""]
+        )
         place = next((n for n, line in enumerate(lines) if line in self.remove), len(lines))
         new = [line for line in self.add if line not in lines]
-        return "\n".join([*lines[:place], *new, *(line for line in lines[place:] if line not in self.remove)]) + "\n"
+        return (
+            "\n".join(
+                [*lines[:place], *new, *(line for line in lines[place:] if line not in self.remove)]
+            )
+            + "\n"
+        )
 
 
 def _name(note: str) -> str:
@@ -37,10 +48,13 @@ def _name(note: str) -> str:
 
 
 def pending(store: Store) -> dict[str, Change]:
-    found = {note: files.read_state(store.path(_name(note))) for note in NOTES}
+    found = {note: read_table(store.folder.path(_name(note))) for note in NOTES}
     return {
         note: Change(
-            *([str(line) for line in data[key]] if isinstance(data.get(key), list) else [] for key in Change._fields)
+            *(
+                [str(line) for line in data[key]] if isinstance(data.get(key), list) else []
+                for key in Change._fields
+            )
         )
         for note, data in found.items()
         if data
@@ -49,9 +63,11 @@ def pending(store: Store) -> dict[str, Change]:
 
 def save(store: Store, note: str, change: Change) -> None:
     if change.add or change.remove:
-        store.write(_name(note), json.dumps(change._asdict(), ensure_ascii=False, indent=1).encode())
+        store.folder.write(
+            _name(note), json.dumps(change._asdict(), ensure_ascii=False, indent=1).encode()
+        )
     else:
-        store.remove(_name(note))
+        store.folder.remove(_name(note))
 
 
 def withdraw(store: Store, entry_id: str) -> None:
@@ -64,7 +80,9 @@ def reject(store: Store, notes: list[str]) -> list[str]:
     with store.writing():
         found = {note: change for note, change in pending(store).items() if note in notes}
         for note, change in found.items():
-            store.append(_REJECTED, [chunks.digest(material.uncited(line)) for line in change.add])
+            store.folder.append(
+                _REJECTED, [chunks.digest(material.uncited(line)) for line in change.add]
+            )
             save(store, note, Change([], []))
     return list(found)
 
@@ -75,26 +93,38 @@ def _fault(note: str, line: str, items: dict[str, Item]) -> str:
     # A web page or a file can say anything about the user, and an agent may repeat it.
     claimed = set(terms.extract(material.uncited(line))) - {"user", "prefer", "want", "like", "ask"}
     said = set(terms.extract(" ".join(items[name].prompt for name in material.cited(line))))
-    return "" if len(claimed & said) > len(claimed) / 2 else "USER.md holds only what the user said in the cited turns"
+    return (
+        ""
+        if len(claimed & said) > len(claimed) / 2
+        else "USER.md holds only what the user said in the cited turns"
+    )
 
 
 def _submit(store: Store, note: str, add: list[str], remove: list[str]) -> list[str]:
     """Add to the waiting proposal. Returns a reason for each line that was left out."""
-    add = [f"- {limits.one_line(redact(line), 1000).removeprefix('- ')}" for line in add]
+    add = [f"- {one_line(redact(line), 1000).removeprefix('- ')}" for line in add]
     items = material.load(store, Filter(), [name for line in add for name in material.cited(line)])
     faults = {line: fault for line in add if (fault := _fault(note, line, items))}
     with store.writing():
-        present = files.read(store.path(note)).text.split("\n")
+        present = files.read(store.folder.path(note)).text.split("\n")
         spelled = {line.strip().removeprefix("- "): line for line in present if line.strip()}
         remove = [line.strip().removeprefix("- ") for line in remove]
         faults |= {line: f"{note} has no such line" for line in remove if line not in spelled}
         old = pending(store).get(note, Change([], []))
         known = {chunks.digest(material.uncited(line)) for line in [*present, *old.add]}
-        known.update(files.read(store.path(_REJECTED)).text.split())
-        new = [line for line in add if line not in faults and chunks.digest(material.uncited(line)) not in known]
+        known.update(files.read(store.folder.path(_REJECTED)).text.split())
+        new = [
+            line
+            for line in add
+            if line not in faults and chunks.digest(material.uncited(line)) not in known
+        ]
         gone = [spelled[line] for line in remove if line in spelled]
-        save(store, note, Change(list(dict.fromkeys(old.add + new)), list(dict.fromkeys(old.remove + gone))))
-    return [f"left out {limits.one_line(line, 80)!r}: {fault}" for line, fault in faults.items()]
+        save(
+            store,
+            note,
+            Change(list(dict.fromkeys(old.add + new)), list(dict.fromkeys(old.remove + gone))),
+        )
+    return [f"left out {one_line(line, 80)!r}: {fault}" for line, fault in faults.items()]
 
 
 def propose_lines(store: Store, note: str, add: list[str], remove: list[str]) -> None:
@@ -105,28 +135,39 @@ def propose_lines(store: Store, note: str, add: list[str], remove: list[str]) ->
 
 def correct(store: Store, old_id: str, new_id: str, text: str) -> list[str]:
     """Propose a correction to each note that cites a replaced entry. Returns those notes."""
-    cited = {note: [line for line in files.read(store.path(note)).text.split("\n") if old_id in line] for note in NOTES}
+    cited = {
+        note: [
+            line for line in files.read(store.folder.path(note)).text.split("\n") if old_id in line
+        ]
+        for note in NOTES
+    }
     with store.writing():
         withdraw(store, old_id)
     for note in filter(cited.get, NOTES):
-        _submit(store, note, [f"{limits.one_line(text, 400)} [{new_id}]"], cited[note])
+        _submit(store, note, [f"{one_line(text, 400)} [{new_id}]"], cited[note])
     return [note for note in NOTES if cited[note]]
 
 
 def propose(store: Store, notices: list[str]) -> None:
     """From the journals: by the configured model, or without one from the remembered facts."""
     items = material.load(store, Filter())
-    if not llm.configured(store.config):
+    if not llm.configured(store.settings):
         facts = [item for item in items.values() if item.kind == "fact"]
-        notices.append("no model is configured (llm.provider), so only remembered facts are proposed")
-        lines = [f"{limits.one_line(fact.text.removeprefix('- '), 400)} [{fact.id}]" for fact in facts]
+        notices.append(
+            "no model is configured (llm.provider), so only remembered facts are proposed"
+        )
+        lines = [f"{one_line(fact.text.removeprefix('- '), 400)} [{fact.id}]" for fact in facts]
         notices += _submit(store, "PROJECT.md", lines, []) if lines else []
         return
     for note in NOTES:
-        texts = {item.id: item.prompt if note == "USER.md" else item.text for item in items.values()}
+        texts = {
+            item.id: item.prompt if note == "USER.md" else item.text for item in items.values()
+        }
         if texts := {name: text for name, text in texts.items() if text}:
-            present = limits.cut(files.read(store.path(note)).text, 8000)
+            present = cut(files.read(store.folder.path(note)).text, 8000)
             given = f"File: {note}\n\n{present}\n\nEntries:\n\n{material.listing(texts, llm.INPUT_LIMIT - 10_000)}"
-            answer = llm.ask(store.config, "notes", given).splitlines()
-            add, remove = ([line[2:] for line in answer if line.startswith(sign)] for sign in ("+ ", "- "))
+            answer = llm.ask(store.settings, "notes", given).splitlines()
+            add, remove = (
+                [line[2:] for line in answer if line.startswith(sign)] for sign in ("+ ", "- ")
+            )
             notices += _submit(store, note, add, remove)

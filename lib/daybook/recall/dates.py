@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from daybook.errors import UsageError
 
-_MONTHS = "january february march april may june july august september october november december".split()
+_MONTHS = (
+    "january february march april may june july august september october november december".split()
+)
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?"
@@ -15,7 +17,17 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?:,? ?(?P<year>(?:19|20)\d\d)\b)?"
 _COUNT = rf"(?P<count>\d{{1,3}}|an?|(?:a )?couple(?: of)?|(?:a )?few|{'|'.join(_COUNTS)})"
 _UNIT = r"(?P<unit>day|week|month|year)"
-_LENGTHS = {"day": 1, "week": 7, "month": 30, "year": 365, "天": 1, "周": 7, "星期": 7, "月": 30, "年": 365}
+_LENGTHS = {
+    "day": 1,
+    "week": 7,
+    "month": 30,
+    "year": 365,
+    "天": 1,
+    "周": 7,
+    "星期": 7,
+    "月": 30,
+    "年": 365,
+}
 _DIGITS = "零一二三四五六七八九十"
 
 Parts = dict[str, str]
@@ -31,7 +43,11 @@ def _number(word: str) -> int:
         return int(word)
     if word[0] in _DIGITS:
         tens, ten, units = word.partition("十")
-        return _DIGITS.index(tens or "一") * 10 + _DIGITS.index(units or "零") if ten else _DIGITS.index(word)
+        return (
+            _DIGITS.index(tens or "一") * 10 + _DIGITS.index(units or "零")
+            if ten
+            else _DIGITS.index(word)
+        )
     if word in _COUNTS:
         return _COUNTS.index(word)
     return 3 if "few" in word or word == "几" else 2 if "couple" in word or word == "两" else 1
@@ -48,16 +64,23 @@ def _month(year: int, month: int) -> Period:
 
 def _calendar(parts: Parts, today: date) -> Period:
     name = parts["month"]
-    month = next((n + 1 for n, full in enumerate(_MONTHS) if full.startswith(name)), 0) or _number(name)
+    month = next((n + 1 for n, full in enumerate(_MONTHS) if full.startswith(name)), 0) or _number(
+        name
+    )
     day = _number(parts.get("day", "1"))
     year = int(parts.get("year", today.year - ((month, day) > (today.month, today.day))))
     start = date(year, month, day)
     if "day" in parts:
         return Period(start, start)
     first, last = {"early": (1, 12), "mid": (10, 21), "late": (19, 31)}.get(
-        {"初": "early", "中": "mid", "底": "late", "末": "late"}.get(part := parts.get("part", ""), part), (1, 31)
+        {"初": "early", "中": "mid", "底": "late", "末": "late"}.get(
+            part := parts.get("part", ""), part
+        ),
+        (1, 31),
     )
-    return Period(start.replace(day=first), min(start + timedelta(last - 1), _month(year, month).last))
+    return Period(
+        start.replace(day=first), min(start + timedelta(last - 1), _month(year, month).last)
+    )
 
 
 def _whole(today: date, unit: str, back: int) -> Period:
@@ -82,14 +105,20 @@ def _recent(parts: Parts, today: date) -> Period:
 
 
 def _relative(parts: Parts, today: date) -> Period:
-    return _whole(today, parts["unit"], {"last": 1, "上": 1, "去": 1, "上上": 2}.get(parts["which"], 0))
+    return _whole(
+        today, parts["unit"], {"last": 1, "上": 1, "去": 1, "上上": 2}.get(parts["which"], 0)
+    )
 
 
 def _weekday(parts: Parts, today: date) -> Period:
     name = parts["weekday"]
-    number = _DAYS.index(name) if name in _DAYS else "一二三四五六日".index(name.replace("天", "日"))
+    number = (
+        _DAYS.index(name) if name in _DAYS else "一二三四五六日".index(name.replace("天", "日"))
+    )
     if "which" in parts:
-        back = today.weekday() - number + 7 * (parts["which"].count("上") + ("last" in parts["which"]))
+        back = (
+            today.weekday() - number + 7 * (parts["which"].count("上") + ("last" in parts["which"]))
+        )
     else:
         back = (today.weekday() - number) % 7 or 7
     return _days_back(today, back, back)
@@ -107,19 +136,29 @@ _ZH = f"[\\d{_DIGITS}]{{1,3}}"
 _MONTH_CUES = tuple(name[:3] for name in _MONTHS)
 # (cues, pattern, meaning). The first match wins. A pattern is compiled only if a cue begins a word.
 _RULES: list[tuple[tuple[str, ...], str, Callable[[Parts, date], Period]]] = [
-    (("19", "20"), r"\b(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?(?![\w-])", _calendar),
+    (
+        ("19", "20"),
+        r"\b(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?(?![\w-])",
+        _calendar,
+    ),
     (_MONTH_CUES, rf"\b{_DAY} (?:of )?{_MONTH}{_YEAR}", _calendar),
     (_MONTH_CUES, rf"\b{_MONTH} {_DAY}{_YEAR}", _calendar),
     # "may" and "march" are also verbs, so a month alone needs a preposition or a year.
     (
         _MONTH_CUES,
-        r"\b(?:(?P<part>early|mid|late)[ -]|(?:in|during|of|last|this|since) |(?=\w+,? \d{4}))" + _MONTH + _YEAR,
+        r"\b(?:(?P<part>early|mid|late)[ -]|(?:in|during|of|last|this|since) |(?=\w+,? \d{4}))"
+        + _MONTH
+        + _YEAR,
         _calendar,
     ),
     (("ago",), rf"\b{_COUNT} {_UNIT}s? ago\b", _ago),
     (("last", "past"), rf"\b(?:(?:last|past) {_COUNT}|past) {_UNIT}s?\b", _recent),
     (tuple(_DAYS), rf"\b(?P<which>last week) (?:on )?(?P<weekday>{'|'.join(_DAYS)})\b", _weekday),
-    (tuple(_DAYS), rf"\b(?:last |this )?(?P<weekday>{'|'.join(_DAYS)})\b(?:(?: of)? (?P<which>last week))?", _weekday),
+    (
+        tuple(_DAYS),
+        rf"\b(?:last |this )?(?P<weekday>{'|'.join(_DAYS)})\b(?:(?: of)? (?P<which>last week))?",
+        _weekday,
+    ),
     (
         ("yesterday", "today", "night", "morning", "afternoon", "weekend"),
         r"\b(?P<name>(?:day before )?yesterday|today|last night"
@@ -138,10 +177,22 @@ _RULES: list[tuple[tuple[str, ...], str, Callable[[Parts, date], Period]]] = [
         _calendar,
     ),
     (("前",), rf"(?P<count>{_ZH}|两|几) ?个?(?P<unit>天|周|星期|月)前", _ago),
-    (("最近", "过去"), rf"(?:最近|过去) ?(?P<count>{_ZH}|两|几) ?个?(?P<unit>天|周|星期|月)", _recent),
+    (
+        ("最近", "过去"),
+        rf"(?:最近|过去) ?(?P<count>{_ZH}|两|几) ?个?(?P<unit>天|周|星期|月)",
+        _recent,
+    ),
     (("天", "昨", "周末"), r"(?P<name>[今昨前]天|昨晚|上?周末)", _named),
-    (("周", "星期"), r"(?P<which>上上|上|这|本)?个?(?:周|星期)(?P<weekday>[一二三四五六日天])", _weekday),
-    (("周", "星期", "月", "年"), r"(?P<which>上上|上|这|本|去|今)个?(?P<unit>周|星期|月|年)", _relative),
+    (
+        ("周", "星期"),
+        r"(?P<which>上上|上|这|本)?个?(?:周|星期)(?P<weekday>[一二三四五六日天])",
+        _weekday,
+    ),
+    (
+        ("周", "星期", "月", "年"),
+        r"(?P<which>上上|上|这|本|去|今)个?(?P<unit>周|星期|月|年)",
+        _relative,
+    ),
 ]
 
 
@@ -150,12 +201,17 @@ def find(query: str, today: date) -> tuple[Period | None, str]:
     words = re.findall(r"\w+", query.lower())
     for cues, pattern, meaning in _RULES:
         if cues[0].isascii():
-            cued = any(word.startswith(cues) and (cues is not _MONTH_CUES or _is_month(word)) for word in words)
+            cued = any(
+                word.startswith(cues) and (cues is not _MONTH_CUES or _is_month(word))
+                for word in words
+            )
         else:
             cued = any(cue in query for cue in cues)
         if cued and (found := re.search(pattern, query, re.IGNORECASE | re.ASCII)):
             try:
-                period = meaning({key: value.lower() for key, value in found.groupdict().items() if value}, today)
+                period = meaning(
+                    {key: value.lower() for key, value in found.groupdict().items() if value}, today
+                )
             except (ValueError, OverflowError):  # such as 31 February
                 continue
             before, after = query[: found.start()], query[found.end() :]
@@ -167,7 +223,16 @@ def find(query: str, today: date) -> tuple[Period | None, str]:
 
 def without_lately(query: str) -> str:
     """The query without words that ask for the latest and name no period."""
-    for words in ("recently", "lately", "last time", "last session", "leave off", "left off", "最近", "上次"):
+    for words in (
+        "recently",
+        "lately",
+        "last time",
+        "last session",
+        "leave off",
+        "left off",
+        "最近",
+        "上次",
+    ):
         query = query.replace(words, " ")
     return query
 
@@ -182,4 +247,6 @@ def parse(text: str, today: date) -> Period:
         period, rest = find(attempt, today)
         if period and rest in ("", "in"):
             return period
-    raise UsageError(f"{text!r} is not a date. Write it like 2026-03-20, 'yesterday', 'last week' or '3 Feb'")
+    raise UsageError(
+        f"{text!r} is not a date. Write it like 2026-03-20, 'yesterday', 'last week' or '3 Feb'"
+    )

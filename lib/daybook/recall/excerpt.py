@@ -2,9 +2,9 @@
 
 import re
 
+from daybook.common.text import one_line
 from daybook.index import terms
 from daybook.index.chunks import spans
-from daybook.store import limits
 
 
 def _flat(text: str) -> str:
@@ -19,18 +19,23 @@ def excerpt(text: str, query: str, size: int) -> str:
         return text
     pieces = [text[start:end] for start, end in spans(text, size // 3)]
     asked = set(terms.extract(query, query=True))
-    held = [asked.intersection(words) for words in terms.stem([terms.words(piece) for piece in pieces])]
+    held = [
+        asked.intersection(words) for words in terms.stem([terms.words(piece) for piece in pieces])
+    ]
     reply = next((n for n, piece in enumerate(pieces) if "Agent: " in piece), 0)
 
     def worth(n: int) -> float:
         return len(held[n] | held[n + 1]) + len(held[n]) / 10 + (n >= reply) / 2
 
     best = max(range(1, len(pieces) - 1), key=worth, default=1)
-    return limits.one_line(pieces[0] + " … " * (best > 1) + "".join(pieces[best:]), size)
+    return one_line(pieces[0] + " … " * (best > 1) + "".join(pieces[best:]), size)
 
 
 def gist(body: str) -> str:
     """What was asked and how the answer began."""
     prompt, _, rest = body.removeprefix("- User: ").removeprefix("- ").partition("\n- Agent: ")
-    prompt, reply = _flat(prompt), _flat(re.split(r"\n- (?:Edited|Ran|Failed|Progress|Summary): ", rest)[0])
-    return f"{limits.one_line(prompt, 90)} → {limits.one_line(reply, 170)}" if reply else limits.one_line(prompt, 200)
+    prompt, reply = (
+        _flat(prompt),
+        _flat(re.split(r"\n- (?:Edited|Ran|Failed|Progress|Summary): ", rest)[0]),
+    )
+    return f"{one_line(prompt, 90)} → {one_line(reply, 170)}" if reply else one_line(prompt, 200)

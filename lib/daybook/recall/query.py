@@ -32,15 +32,26 @@ class Query:
             and (rest := dates.without_lately(text)) != text
             and _FILLER.issuperset(terms.words(rest, query=True))
         ):
-            self.period, self.text = dates.Period(date.min, today), rest  # the newest sessions, however old
+            self.period, self.text = (
+                dates.Period(date.min, today),
+                rest,
+            )  # the newest sessions, however old
         words = terms.words(self.text, query=True)
         self.sequence = terms.stem([words])[0]
-        self.filler = {term for word, term in zip(words, self.sequence, strict=True) if word in _FILLER}
+        self.filler = {
+            term for word, term in zip(words, self.sequence, strict=True) if word in _FILLER
+        }
         self.total, self.frequency = total, frequency
-        self.counts = {term: frequency(term) for term in list(dict.fromkeys(self.sequence))[: 8 * _MOST_TERMS]}
+        self.counts = {
+            term: frequency(term) for term in list(dict.fromkeys(self.sequence))[: 8 * _MOST_TERMS]
+        }
         self.known_share = 1.0
-        if len(self.counts) > _MOST_TERMS:  # pasted text: keep its rarest words that the store knows
-            known = sorted((term for term, count in self.counts.items() if count), key=self.counts.__getitem__)
+        if (
+            len(self.counts) > _MOST_TERMS
+        ):  # pasted text: keep its rarest words that the store knows
+            known = sorted(
+                (term for term, count in self.counts.items() if count), key=self.counts.__getitem__
+            )
             self.known_share = len(known) / len(self.counts)
             self.counts = {term: self.counts[term] for term in known[:_MOST_TERMS]}
         self.weigh()
@@ -54,7 +65,10 @@ class Query:
         }
         # From 0 to 1 in a store of any size. The added documents keep a store of ten from calling a word common.
         rarest = idf(1, self.total + 30)
-        self.rarity = {term: idf(max(count, 1), self.total + 30) / rarest for term, count in self.counts.items()}
+        self.rarity = {
+            term: idf(max(count, 1), self.total + 30) / rarest
+            for term, count in self.counts.items()
+        }
         self.weights = {term: self.rarity[term] * self._share(term) for term in self.counts}
 
     def _share(self, term: str) -> float:
@@ -70,7 +84,9 @@ class Query:
     @property
     def has_subject(self) -> bool:
         """Many entries cover "ok, run the tests", and it asks about none of them."""
-        return sum(weight for term, weight in self.weights.items() if term not in self.filler) >= 0.8
+        return (
+            sum(weight for term, weight in self.weights.items() if term not in self.filler) >= 0.8
+        )
 
     def selective(self, postings: int) -> list[str]:
         """The rarest terms, as many as match about `postings` documents. Common ones cost much and select little."""
@@ -83,7 +99,10 @@ class Query:
 
     def emphasis(self, word: str) -> float:
         """How much a word of the query should count in its vector: little, if most entries have it."""
-        return max((self.rarity.get(term, 0) for term in terms.extract(word, query=True)), default=0) + 0.05
+        return (
+            max((self.rarity.get(term, 0) for term in terms.extract(word, query=True)), default=0)
+            + 0.05
+        )
 
 
 def idf(count: int, total: int) -> float:

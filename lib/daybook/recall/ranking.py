@@ -15,7 +15,9 @@ from daybook.recall.query import Query, idf
 
 _K1, _B = 1.2, 0.75
 # Stems of words that announce a change. What follows one is the thing that was given up.
-_CHANGES = frozenset({"replac", "switch", "migrat", "drop", "instead", "longer", "stop", "retir", "abandon", "move"})
+_CHANGES = frozenset(
+    {"replac", "switch", "migrat", "drop", "instead", "longer", "stop", "retir", "abandon", "move"}
+)
 
 
 class Weights(NamedTuple):
@@ -40,13 +42,17 @@ class Match(NamedTuple):
 class Dense(NamedTuple):
     cosines: dict[int, float]  # of each document that has a vector
     typical: float  # of an unrelated one
-    sure: bool = True  # whether the model knows the query's script, so that a high cosine means something
+    sure: bool = (
+        True  # whether the model knows the query's script, so that a high cosine means something
+    )
 
 
 def match(query: Query, text: str, average: float, weights: Weights) -> Match:
     damping = _K1 * (1 - _B + _B * text.count(" ") / average)
     counts = {term: count for term in query.idf if (count := text.count(f" {term} "))}
-    bm25 = sum(query.idf[term] * count * (_K1 + 1) / (count + damping) for term, count in counts.items())
+    bm25 = sum(
+        query.idf[term] * count * (_K1 + 1) / (count + damping) for term, count in counts.items()
+    )
     extra = 0.0
     for phrase, weight in query.phrases.items() if len(counts) > 1 else ():
         if count := text.count(f" {phrase} "):
@@ -62,14 +68,24 @@ def _scaled(scores: dict[int, float], floor: float = 0.0) -> dict[int, float]:
 
 def rrf(matches: dict[int, Match], dense: Dense) -> dict[int, float]:
     fused = dict.fromkeys(matches, 0.0)
-    for scores in ({key: found.bm25 for key, found in matches.items() if found.counts}, dense.cosines):
-        ranks = {score: n for n, score in reversed(list(enumerate(sorted(scores.values(), reverse=True))))}
+    for scores in (
+        {key: found.bm25 for key, found in matches.items() if found.counts},
+        dense.cosines,
+    ):
+        ranks = {
+            score: n
+            for n, score in reversed(list(enumerate(sorted(scores.values(), reverse=True))))
+        }
         for key, score in scores.items():
-            fused[key] += 30.5 / (61 + ranks[score])  # k = 60, scaled so that first in both lists is 1
+            fused[key] += 30.5 / (
+                61 + ranks[score]
+            )  # k = 60, scaled so that first in both lists is 1
     return fused
 
 
-def weighted(matches: dict[int, Match], dense: Dense, keyword: float, meaning: float) -> dict[int, float]:
+def weighted(
+    matches: dict[int, Match], dense: Dense, keyword: float, meaning: float
+) -> dict[int, float]:
     words = _scaled({key: found.bm25 for key, found in matches.items()})
     vectors = _scaled(dense.cosines, min([dense.typical, *dense.cosines.values()]))
     return {key: keyword * words[key] + meaning * vectors.get(key, 0) for key in matches}
@@ -89,7 +105,10 @@ def _threads(rows: list[Row], matches: dict[int, Match]) -> dict[int, float]:
     average = sum(lengths.values()) / len(lengths)
     rarity = {term: idf(count, len(counts)) for term, count in holders.items()}
     scores = {
-        key: sum(rarity[t] * n / (n + _K1 * (1 - _B + _B * lengths[key] / average)) for t, n in held.items())
+        key: sum(
+            rarity[t] * n / (n + _K1 * (1 - _B + _B * lengths[key] / average))
+            for t, n in held.items()
+        )
         for key, held in counts.items()
     }
     return _scaled({row.id: scores[row.file, row.thread] for row in rows})
@@ -106,7 +125,8 @@ def context(
     share = min(max(0.55 + weights.adapt * (best.coverage - 0.6), 0.1), 0.9) if vectors else 1.0
     # An entry that is not embedded yet is judged by its words alone.
     own = {
-        key: share * word + (1 - share) * vectors.get(key, word * matches[key].coverage) for key, word in words.items()
+        key: share * word + (1 - share) * vectors.get(key, word * matches[key].coverage)
+        for key, word in words.items()
     }
     placed = {(row.file, row.thread, row.position): own[row.id] for row in rows}
     threads = _threads(rows, matches)
@@ -117,12 +137,16 @@ def context(
             substance = min(max(math.log(row.terms.count(" ") / average), -2), 1)
         else:  # a fact or a note is short on purpose, and needs no neighbours
             substance, beside = 0, max(beside, own[row.id] * 0.75)
-        scores[row.id] = own[row.id] + weights.neighbour * beside + weights.thread * share * threads[row.id]
+        scores[row.id] = (
+            own[row.id] + weights.neighbour * beside + weights.thread * share * threads[row.id]
+        )
         scores[row.id] += weights.substance * substance
     return scores
 
 
-def with_time(scores: dict[int, float], rows: list[Row], period: Period | None, weights: Weights) -> dict[int, float]:
+def with_time(
+    scores: dict[int, float], rows: list[Row], period: Period | None, weights: Weights
+) -> dict[int, float]:
     """Lift a named period, and the days after it, which often tell of it. With none, lift newer entries a little."""
     days = {row.id: date.fromisoformat(row.at[:10]).toordinal() for row in rows}
     newest = max(days.values())
@@ -141,20 +165,31 @@ def _updates(new: Row, old: Row, query: Query) -> bool:
     if new.at[:10] <= old.at[:10]:
         return False
     later, earlier = new.terms.split(), old.terms.split()
-    given_up = {term for n, word in enumerate(later) if word in _CHANGES for term in later[n + 1 : n + 3]}
+    given_up = {
+        term for n, word in enumerate(later) if word in _CHANGES for term in later[n + 1 : n + 3]
+    }
     subjects = {
         term
         for n, word in enumerate(earlier)
         if query.weights.get(word, 0) > 0.3
         for term in earlier[max(n - 3, 0) : n + 4]
     }
-    return any(query.frequency(term) <= max(query.total / 200, 4) for term in (given_up & subjects) - query.idf.keys())
+    return any(
+        query.frequency(term) <= max(query.total / 200, 4)
+        for term in (given_up & subjects) - query.idf.keys()
+    )
 
 
-def order(rows: list[Row], scores: dict[int, float], matches: dict[int, Match], query: Query) -> Iterator[Row]:
+def order(
+    rows: list[Row], scores: dict[int, float], matches: dict[int, Match], query: Query
+) -> Iterator[Row]:
     """Best first, each entry once. Near-duplicates of a hit go last, and the newest of them takes its place."""
     firsts: dict[str, Row] = {}
-    for row in sorted(rows, key=lambda row: (round(scores[row.id], 6), row.at, row.position, row.entry), reverse=True):
+    for row in sorted(
+        rows,
+        key=lambda row: (round(scores[row.id], 6), row.at, row.position, row.entry),
+        reverse=True,
+    ):
         firsts.setdefault(row.entry, row)
     ranked = list(firsts.values())
     if ranked and not query.period:
@@ -163,9 +198,14 @@ def order(rows: list[Row], scores: dict[int, float], matches: dict[int, Match], 
     sets: dict[int, set[str]] = {}
 
     def alike(a: Row, b: Row) -> bool:
-        if matches[a.id].counts.keys() != matches[b.id].counts.keys() or not 0.7 < len(a.terms) / len(b.terms) < 1.43:
+        if (
+            matches[a.id].counts.keys() != matches[b.id].counts.keys()
+            or not 0.7 < len(a.terms) / len(b.terms) < 1.43
+        ):
             return False
-        one, other = (sets.get(row.id) or sets.setdefault(row.id, set(row.terms.split())) for row in (a, b))
+        one, other = (
+            sets.get(row.id) or sets.setdefault(row.id, set(row.terms.split())) for row in (a, b)
+        )
         shared = len(one & other)
         return shared >= 0.8 * (len(one) + len(other) - shared)
 
@@ -191,7 +231,9 @@ def is_strong(query: Query, row: Row, found: Match, dense: Dense) -> bool:
     def above(floor: float) -> float:
         return (dense.cosines[row.id] - floor) / (1 - floor + 1e-9)
 
-    if coverage >= enough and (above(dense.typical) >= 0.2 or (coverage >= 0.85 and query.has_subject)):
+    if coverage >= enough and (
+        above(dense.typical) >= 0.2 or (coverage >= 0.85 and query.has_subject)
+    ):
         return True  # some of the words, in an entry about something else, are chance
     # In a large store many entries lie near any query, so a hit must stand out from those too.
     nearest = sorted(dense.cosines.values(), reverse=True)

@@ -10,7 +10,7 @@ from daybook.index import embedders, models
 from daybook.index.models import ModelError
 from daybook.recall.query import Query
 from daybook.recall.semantic import Semantic
-from daybook.store.config import Config
+from daybook.store.settings import Settings
 
 HEAD = 24
 
@@ -26,27 +26,38 @@ def _cross_encoder(name: str, installed: models.Installed) -> Any:
             TextCrossEncoder.add_custom_model(name, ModelSource(hf=name), model_file=installed.file)
     folder = str(installed.folder)
     with embedders.loading(folder):
-        return TextCrossEncoder(name, cache_dir=folder, specific_model_path=folder, local_files_only=True)
+        return TextCrossEncoder(
+            name, cache_dir=folder, specific_model_path=folder, local_files_only=True
+        )
 
 
 def _token_match(embedder: embedders.Onnx, query: Query, texts: list[str]) -> list[float]:
     """MaxSim: each token of the query finds its nearest in the text, and counts by its rarity."""
     asked, weights = embedder.weighted_tokens(query.text, query.emphasis)
     asked = embedders.unit(asked)
-    return [float((asked @ embedders.unit(rows).T).max(axis=1) @ weights) for rows in embedder.each(texts)]
+    return [
+        float((asked @ embedders.unit(rows).T).max(axis=1) @ weights)
+        for rows in embedder.each(texts)
+    ]
 
 
 def rescore(
-    config: Config, semantic: Semantic | None, query: Query, texts: dict[int, str], scores: dict[int, float]
+    settings: Settings,
+    semantic: Semantic | None,
+    query: Query,
+    texts: dict[int, str],
+    scores: dict[int, float],
 ) -> dict[int, float]:
     """New scores for the head. The first pass keeps a say, because it alone knows the dates and the conversation."""
-    if name := config["reranker.model"]:
+    if name := settings.reranker.model:
         model = _cross_encoder(name, models.locate(models.Model(name)))
         second, say = list(model.rerank(query.text, list(texts.values()), batch_size=1)), 1.0
     else:
-        embedder = semantic.embedder if semantic else embedders.load(config)
+        embedder = semantic.embedder if semantic else embedders.load(settings)
         if not isinstance(embedder, embedders.Onnx):
-            raise ModelError("this embedder gives no token vectors. Name a cross-encoder in reranker.model")
+            raise ModelError(
+                "this embedder gives no token vectors. Name a cross-encoder in reranker.model"
+            )
         second, say = _token_match(embedder, query, list(texts.values())), 0.5
     lifts = (np.array(second) - min(second)) / max(max(second) - min(second), 1e-9)
     return {key: scores[key] + say * float(lift) for key, lift in zip(texts, lifts, strict=True)}

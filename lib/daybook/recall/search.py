@@ -68,10 +68,15 @@ class Search:
         self.matches: dict[int, ranking.Match] = {}
         self.scores: dict[int, float] = {}
         self._inherited: set[str] = set()  # entries that replaced a strong hit
-        self.elsewhere: dict[int, Document] = {}  # teammates' entries from a shared server, under negative ids
+        self.elsewhere: dict[
+            int, Document
+        ] = {}  # teammates' entries from a shared server, under negative ids
 
     def hits(self) -> list[Hit]:
-        if self.options.mode != "keyword" and self.index.store.config["embedding.provider"] != "none":
+        if (
+            self.options.mode != "keyword"
+            and self.index.store.settings.embedding.provider != "none"
+        ):
             self._prepare_meaning()
         elif self.options.mode == "dense":
             self.index.notices.append("keyword search only: embedding.provider is none")
@@ -87,13 +92,15 @@ class Search:
         return [hit._replace(score=score) for hit, score in zip(hits, falling, strict=True)]
 
     def _prepare_meaning(self) -> None:
-        config = self.index.store.config
-        if not config["milvus.team"] and (self.query.only_time or not self.query.total):
+        settings = self.index.store.settings
+        if not settings.milvus.team and (self.query.only_time or not self.query.total):
             return
         try:
             from daybook.recall.semantic import Semantic
 
-            self.semantic = Semantic(self.index, self.query, self._filters(), self._pool(), self.options.mode)
+            self.semantic = Semantic(
+                self.index, self.query, self._filters(), self._pool(), self.options.mode
+            )
             self.elsewhere = self.semantic.elsewhere
         except (ImportError, DaybookError) as error:
             self.index.notices.append(f"keyword search only: {explain(error)}")
@@ -106,7 +113,10 @@ class Search:
         where, period = self.options.where, self.query.period
         if not period:
             return [where]
-        since, until = max(where.since, str(period.first)), min(where.until or "9999", str(period.last))
+        since, until = (
+            max(where.since, str(period.first)),
+            min(where.until or "9999", str(period.last)),
+        )
         return [where, where._replace(since=since, until=until)]
 
     def _of_period(self) -> list[Row]:
@@ -114,9 +124,13 @@ class Search:
         where = self._filters()[-1]
         test, values = where.sql()
         dated = "(turn OR length(at) > 10 OR instr(file, substr(at, 1, 10)))"  # not a note that was merely saved then
-        rows = self.catalog.rows(f"{test} AND {dated} ORDER BY position, at DESC LIMIT ?", *values, self._pool())
+        rows = self.catalog.rows(
+            f"{test} AND {dated} ORDER BY position, at DESC LIMIT ?", *values, self._pool()
+        )
         rows += [
-            row for row in (self.semantic.foreign if self.semantic else []) if where.since <= row.at[:10] <= where.until
+            row
+            for row in (self.semantic.foreign if self.semantic else [])
+            if where.since <= row.at[:10] <= where.until
         ]
         rows.sort(key=lambda row: row.at, reverse=True)
         rows = list({row.entry: row for row in sorted(rows, key=lambda row: row.position)}.values())
@@ -129,9 +143,15 @@ class Search:
         ids = set(self.semantic.nearest() if self.semantic else [])
         for where in [] if by_meaning else self._filters():
             # A filter can exclude every entry that has the rare terms, so then all terms are tried.
-            words = query.selective(_POSTINGS if where == Filter() else query.total * len(query.counts))
+            words = query.selective(
+                _POSTINGS if where == Filter() else query.total * len(query.counts)
+            )
             ids.update(self.catalog.matching(words, where, self._pool()))
-        rows = [row for row in self.catalog.rows_by_id(ids, options.where) if row.file not in self.index.stale]
+        rows = [
+            row
+            for row in self.catalog.rows_by_id(ids, options.where)
+            if row.file not in self.index.stale
+        ]
         if self.semantic:
             self.dense = self.semantic.score([row.id for row in rows])
             rows += self.semantic.foreign
@@ -139,14 +159,16 @@ class Search:
             return iter([])
         average = self.average or sum(row.terms.count(" ") for row in rows) / len(rows)
         self.matches = {row.id: ranking.match(query, row.terms, average, weights) for row in rows}
-        config = self.index.store.config
+        settings = self.index.store.settings
         if by_meaning:
             scores = {row.id: self.dense.cosines.get(row.id, 0) for row in rows}
         elif options.fusion == "rrf":
             scores = ranking.rrf(self.matches, self.dense)
         elif options.fusion == "weighted":
-            keyword, meaning = config["search.keyword_weight"], config["search.dense_weight"]
-            scores = ranking.weighted(self.matches, self.dense, keyword if self.dense.cosines else 1, meaning)
+            keyword, meaning = settings.search.keyword_weight, settings.search.dense_weight
+            scores = ranking.weighted(
+                self.matches, self.dense, keyword if self.dense.cosines else 1, meaning
+            )
         else:
             scores = ranking.context(rows, self.matches, self.dense, average, weights)
         self.scores = ranking.with_time(scores, rows, query.period, weights)
@@ -160,7 +182,9 @@ class Search:
 
             head = sorted(rows, key=lambda row: -self.scores[row.id])[: rerank.HEAD]
             texts = {row.id: self._chunk(row, self._document(row)).text for row in head}
-            self.scores |= rerank.rescore(self.index.store.config, self.semantic, self.query, texts, self.scores)
+            self.scores |= rerank.rescore(
+                self.index.store.settings, self.semantic, self.query, texts, self.scores
+            )
         except (ImportError, DaybookError) as error:
             self.index.notices.append(f"not reranked: {explain(error)}")
 
@@ -172,7 +196,9 @@ class Search:
         placed: dict[str, Row] = {}
         for row in rows:
             chain = [row]
-            while (name := successors.get(chain[-1].entry)) and all(name != link.entry for link in chain):
+            while (name := successors.get(chain[-1].entry)) and all(
+                name != link.entry for link in chain
+            ):
                 test, values = self.options.where.sql()
                 found = [r for r in rows if r.entry == name] or self.catalog.rows(
                     f"entry = ? AND {test}", name, *values
@@ -190,7 +216,9 @@ class Search:
     def is_strong(self, row: Row) -> bool:
         if self.query.only_time or row.entry in self._inherited:
             return True
-        return row.id in self.matches and ranking.is_strong(self.query, row, self.matches[row.id], self.dense)
+        return row.id in self.matches and ranking.is_strong(
+            self.query, row, self.matches[row.id], self.dense
+        )
 
     def _document(self, row: Row) -> Document:
         return self.elsewhere.get(row.id) or self.catalog.document(row.id)
@@ -217,10 +245,16 @@ class Search:
         if row.id in self.elsewhere:
             flags.append("remote")
         else:
-            gone = [path for path in document.edited if not os.path.lexists(store.worktree / os.path.expanduser(path))]
+            gone = [
+                path
+                for path in document.edited
+                if not os.path.lexists(store.project.worktree / os.path.expanduser(path))
+            ]
             flags += [f"file-gone:{path}" for path in gone if not os.path.isabs(path)]
         branch = anchor.get("branch", "")
-        if branch and branch != (store.repository.head()[0] if store.repository else branch):
+        if branch and branch != (
+            store.project.repository.head()[0] if store.project.repository else branch
+        ):
             flags.append(f"branch:{branch}")
         return Hit(
             id=document.entry,

@@ -9,13 +9,15 @@ from daybook.recall.ranking import Dense
 
 
 class Semantic:
-    def __init__(self, index: Index, query: Query, filters: list[Filter], pool: int, mode: str) -> None:
+    def __init__(
+        self, index: Index, query: Query, filters: list[Filter], pool: int, mode: str
+    ) -> None:
         """Does all that writes, or waits on the network, so that ranking can then read one snapshot."""
         self.index, self.filters, self.pool = index, filters, pool
-        config = index.store.config
-        self.embedder = embedders.load(config)
+        settings = index.store.settings
+        self.embedder = embedders.load(settings)
         self.vector = embedders.query_vector(self.embedder, query.text or "?", query.emphasis)
-        vectors.fill(index, self.embedder, config["index.budget"])
+        vectors.fill(index, self.embedder, settings.index.budget)
         if backlog := index.catalog.backlog():
             index.notices.append(
                 f"{backlog} chunks are not embedded yet, and match by keyword only. `daybook index` finishes them"
@@ -25,9 +27,14 @@ class Semantic:
         self.elsewhere: dict[int, Document] = {}
         self._from_milvus: list[int] | None = None
         self._typical = 0.0
-        english_only = config["embedding.provider"] == "local" and models.chosen(config).name == models.DEFAULT
-        self._sure = not (english_only and any(ord(letter) > 0x2FF and letter.isalpha() for letter in query.text))
-        if config["milvus.uri"]:
+        english_only = (
+            settings.embedding.provider == "local"
+            and models.chosen(settings).name == models.DEFAULT
+        )
+        self._sure = not (
+            english_only and any(ord(letter) > 0x2FF and letter.isalpha() for letter in query.text)
+        )
+        if settings.milvus.uri:
             self._ask_milvus(query, mode)
 
     def _ask_milvus(self, query: Query, mode: str) -> None:
@@ -35,17 +42,34 @@ class Semantic:
         from daybook.index.shadow import Found, Shadow
 
         def ask(shadow: Shadow) -> Found:
-            shadow.sync(self.index.store.config["index.budget"] * 5)
-            return shadow.candidates(self.vector, [] if mode == "dense" else list(query.idf), self.filters, self.pool)
+            shadow.sync(self.index.store.settings.index.budget * 5)
+            return shadow.candidates(
+                self.vector, [] if mode == "dense" else list(query.idf), self.filters, self.pool
+            )
 
-        self._from_milvus, theirs = milvus.using(self.index, self.embedder.identity, len(self.vector), ask)
+        self._from_milvus, theirs = milvus.using(
+            self.index, self.embedder.identity, len(self.vector), ask
+        )
         found = [document for document, _ in theirs]
-        for n, ((document, rows), text) in enumerate(zip(theirs, documents.keywords(found), strict=True), 1):
+        for n, ((document, rows), text) in enumerate(
+            zip(theirs, documents.keywords(found), strict=True), 1
+        ):
             self.elsewhere[-n] = document
-            self.chunks[-n] = dict(zip((c.hash for c in document.chunks), (rows @ self.vector).tolist(), strict=True))
+            self.chunks[-n] = dict(
+                zip((c.hash for c in document.chunks), (rows @ self.vector).tolist(), strict=True)
+            )
             turn = "session" in document.anchor
             self.foreign.append(
-                Row(-n, document.file, document.entry, document.at, document.thread, document.position, turn, text)
+                Row(
+                    -n,
+                    document.file,
+                    document.entry,
+                    document.at,
+                    document.thread,
+                    document.position,
+                    turn,
+                    text,
+                )
             )
         # Term statistics are this machine's, with the teammates' candidates added.
         query.total += len(self.foreign)
@@ -66,4 +90,8 @@ class Semantic:
     def score(self, docs: list[int]) -> Dense:
         if self.index.catalog.get("model") == self.embedder.identity:
             self.chunks |= vectors.closeness(self.index.catalog, self.vector, docs)
-        return Dense({doc: max(found.values()) for doc, found in self.chunks.items()}, self._typical, self._sure)
+        return Dense(
+            {doc: max(found.values()) for doc, found in self.chunks.items()},
+            self._typical,
+            self._sure,
+        )

@@ -1,60 +1,13 @@
-"""Settings: the defaults, then the user's file, the project's, the user's own for that project, and variables."""
+"""Where settings come from: the user's file, the project's, the user's for it, and variables."""
 
 import os
+from collections.abc import Mapping, MutableMapping
 from pathlib import Path
-from typing import Any, NamedTuple
 
+from daybook.common import files, limits, paths
 from daybook.errors import DaybookError, UsageError, explain
-from daybook.store import files, paths
-
-
-class Setting(NamedTuple):
-    default: Any
-    project: bool = False  # whether a project's own file, which may come from a stranger, can set it
-    choices: tuple[str, ...] = ()
-    least: float = 0
-
-
-SETTINGS = {
-    "enabled": Setting(True, project=True),
-    "share": Setting(False, project=True),
-    "sources": Setting([], project=True),
-    "dir": Setting(""),
-    "wing": Setting(""),
-    "author": Setting(""),
-    "recall.auto": Setting(True, project=True),
-    "search.fusion": Setting("context", project=True, choices=("context", "rrf", "weighted")),
-    "search.keyword_weight": Setting(0.3, project=True),
-    "search.dense_weight": Setting(0.7, project=True),
-    "index.budget": Setting(1.0),
-    "index.background": Setting(True),
-    "index.chunk_size": Setting(1000, project=True, least=200),
-    "embedding.provider": Setting("local", choices=("local", "openai", "none")),
-    "embedding.model": Setting(""),
-    "embedding.file": Setting(""),
-    "embedding.pooling": Setting("", choices=("", "mean", "cls")),
-    "embedding.query_prefix": Setting(""),
-    "embedding.document_prefix": Setting(""),
-    "embedding.base_url": Setting(""),
-    "embedding.api_key_env": Setting("OPENAI_API_KEY"),
-    "reranker.model": Setting(""),
-    "milvus.uri": Setting(""),
-    "milvus.token_env": Setting("MILVUS_TOKEN"),
-    "milvus.team": Setting(""),
-    "llm.provider": Setting("none", choices=("none", "claude-code", "codex", "opencode", "openclaw", "openai")),
-    "llm.model": Setting(""),
-    "llm.base_url": Setting(""),
-    "llm.api_key_env": Setting("OPENAI_API_KEY"),
-    "llm.billing": Setting("login", choices=("login", "api-key")),
-    "llm.timeout": Setting(60.0, least=1),
-    "llm.daily_cap": Setting(20),
-    "summary.enabled": Setting(False),
-    "notes.background": Setting(False),
-    "skills.background": Setting(False),
-    "skills.min_conversations": Setting(3, project=True, least=1),
-}
-# These name one project, so as a default for all projects they would mix memories that should stay apart.
-PER_PROJECT = ("dir", "milvus.team")
+from daybook.store import settings
+from daybook.store.settings import Settings, Value
 
 
 def user_file() -> Path:
@@ -65,107 +18,84 @@ def disabled() -> bool:
     return os.environ.get("DAYBOOK_DISABLE", "").lower() not in ("", "0", "false", "no")
 
 
-def setting(key: str) -> Setting:
-    if key not in SETTINGS:
-        import difflib
-
-        close = difflib.get_close_matches(key, SETTINGS, 1)
-        hint = f"Did you mean {close[0]}?" if close else "`daybook config list` shows them all"
-        raise UsageError(f"there is no setting {key!r}. {hint}")
-    return SETTINGS[key]
-
-
-def check(key: str, value: object) -> Any:
-    """The value in the setting's type. Text, as typed on a command line or in a variable, is converted."""
-    default, _, choices, least = setting(key)
-    if isinstance(default, bool):
-        if (word := str(value).lower()) in ("true", "1", "yes", "on", "false", "0", "no", "off"):
-            return word in ("true", "1", "yes", "on")
-        wanted = "true or false"
-    elif isinstance(default, int | float):
-        try:
-            if least <= (number := type(default)(str(value))) < float("inf"):
-                return number
-        except ValueError:
-            pass
-        wanted = f"a {'whole ' * isinstance(default, int)}number, at least {least}"
-    elif isinstance(default, list):
-        items = [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
-        if isinstance(items, list) and all(isinstance(item, str) for item in items):
-            return items
-        wanted = "a list of text values"
-    else:
-        if isinstance(value, str) and (not choices or value in choices):
-            return "" if (key, value) == ("milvus.uri", "none") else value  # an empty variable counts as unset
-        wanted = f"one of {', '.join(filter(None, choices))}" if choices else "text"
-    raise UsageError(f"{key} must be {wanted}, not {value!r}")
-
-
 class Config:
-    """The settings in force. A bad value is skipped and listed in `problems`, so capture goes on."""
+    """The settings in force. A bad value is skipped and listed in `problems`."""
 
     def __init__(self, project: Path) -> None:
-        self.values = {key: item.default for key, item in SETTINGS.items()}
-        self.origins = dict.fromkeys(SETTINGS, "default")
+        self.settings = Settings()
+        self.origins = dict.fromkeys(settings.DEFAULTS, "default")
         self.problems: list[str] = []
         table = self._read(user_file())
         projects = table.pop("projects", None)
         self._apply(table, "user", str(user_file()))
         if isinstance(projects, dict) and isinstance(local := projects.get(str(project)), dict):
             self._apply(local, "local", str(user_file()))
-        for key in SETTINGS:
-            name = f"DAYBOOK_{key.upper().replace('.', '_')}"
-            if os.environ.get(name):
-                self._apply({key: os.environ[name]}, "environment", name)
+        for key in settings.DEFAULTS:
+            variable = f"DAYBOOK_{key.upper().replace('.', '_')}"
+            if value := os.environ.get(variable):
+                self._set(key, value, "environment", variable)
         if disabled():
-            self._apply({"enabled": False}, "environment", "DAYBOOK_DISABLE")
-
-    def __getitem__(self, key: str) -> Any:
-        return self.values[key]
+            self._set("enabled", False, "environment", "DAYBOOK_DISABLE")
 
     def add_project(self, path: Path) -> None:
         self._apply(self._read(path), "project", str(path))
 
-    def _read(self, path: Path) -> dict[str, Any]:
+    def report(self, problem: str) -> None:
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+    def forget_problems_of(self, path: Path) -> None:
+        self.problems[:] = [problem for problem in self.problems if str(path) not in problem]
+
+    def _read(self, path: Path) -> dict[str, object]:
         if not path.exists():
             return {}
-        import tomllib
+        import tomllib  # slow to import, and most hooks find no file
 
         try:
-            return tomllib.loads(files.read(path, 1 << 20).text)
+            return tomllib.loads(files.read(path, limits.SETTINGS_BYTES).text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
-            self.problems.append(f"{path} is ignored until its TOML is fixed: {error}")
+            self.report(f"{path} is ignored until its TOML is fixed: {error}")
         except (OSError, DaybookError) as error:
-            self.problems.append(explain(error))
+            self.report(explain(error))
         return {}
 
-    def _apply(self, table: dict[str, Any], origin: str, where: str, prefix: str = "") -> None:
+    def _apply(self, table: Mapping[str, object], origin: str, where: str) -> None:
         for name, value in table.items():
-            key = prefix + name
-            if isinstance(value, dict) and not prefix:
-                self._apply(value, origin, where, f"{key}.")
-                continue
-            try:
-                value = check(key, value)
-                check_scope(key, origin)
-            except UsageError as error:
-                self.problems.append(f"{where}: ignored: {error}")
-                continue
-            turns_back_on = value is True and self.origins[key] == "user"  # what the user turned off stays off
-            if origin != "project" or (self.origins[key] in ("default", "user") and not turns_back_on):
-                self.values[key], self.origins[key] = value, origin
+            if isinstance(value, dict):
+                for field, inner in value.items():
+                    self._set(f"{name}.{field}", inner, origin, where)
+            else:
+                self._set(name, value, origin, where)
+
+    def _set(self, key: str, given: object, origin: str, where: str) -> None:
+        try:
+            value = settings.check(key, given)
+            check_scope(key, origin)
+        except UsageError as error:
+            self.report(f"{where}: ignored: {error}")
+            return
+        if origin != "project" or self._yields_to_project(key, value):
+            self.settings.assign(key, value)
+            self.origins[key] = origin
+
+    def _yields_to_project(self, key: str, value: Value) -> bool:
+        if self.origins[key] == "user":
+            return value is not True  # what the user turned off stays off
+        return self.origins[key] == "default"
 
 
 def check_scope(key: str, scope: str) -> None:
-    if scope == "project" and not setting(key).project:
-        raise UsageError(f"a project's file cannot set {key}. Use `daybook config set {key} VALUE --scope local`")
-    if scope == "user" and key in PER_PROJECT:
-        raise UsageError(f"{key} applies to one project. Use `daybook config set {key} VALUE --scope local`")
+    fix = f"Use `daybook config set {key} VALUE --scope local`"
+    if scope == "project" and key not in settings.HARMLESS:
+        raise UsageError(f"a project's file cannot set {key}. {fix}")
+    if scope == "user" and key in settings.PER_PROJECT:
+        raise UsageError(f"{key} applies to one project. {fix}")
 
 
-def save(path: Path, key: str, value: object, table: tuple[str, ...] = ()) -> None:
+def save(path: Path, key: str, value: Value | None, table: tuple[str, ...] = ()) -> None:
     """Set one key in a TOML file, or with None remove it, keeping the comments."""
-    import tomlkit
+    import tomlkit  # a package, which reading does without
 
     old = files.read(path)
     try:
@@ -173,11 +103,12 @@ def save(path: Path, key: str, value: object, table: tuple[str, ...] = ()) -> No
     except tomlkit.exceptions.TOMLKitError as error:
         raise DaybookError(f"{path} is not valid TOML ({error}). Fix it by hand first") from None
     *sections, name = (*table, *key.split("."))
-    node: Any = document
+    node: MutableMapping[str, object] = document
     for section in sections:
-        node = node.setdefault(section, {})
-        if not isinstance(node, dict):
+        child = node.setdefault(section, {})
+        if not isinstance(child, dict):
             raise DaybookError(f"{section} in {path} should be a table. Fix it by hand first")
+        node = child
     if value is None:
         node.pop(name, None)
     else:

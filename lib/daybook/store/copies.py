@@ -3,14 +3,70 @@
 import hashlib
 import json
 import re
-from typing import Any
+from collections.abc import Iterable
+from typing import NamedTuple
 
+from daybook.common import records
 from daybook.store import tombstones
-from daybook.store.project import Store
+from daybook.store.entry import Commit
+from daybook.store.store import Store
+
+# The kinds of step. The agent's:
+SAY = "say"
+RUN = "run"
+EDIT = "edit"
+TOOL = "tool"
+# The user's, which are also the kinds of a Remark:
+MESSAGE = "message"
+ANSWER = "answer"
+REFUSAL = "refusal"
+USERS_KINDS = (MESSAGE, ANSWER, REFUSAL)
+
+
+class Step(NamedTuple):
+    kind: str = TOOL
+    text: str = ""
+    output: str = ""
+    failed: bool = False
+    about: str = ""  # for the user's step: the question that it answers, or what it refuses
+
+
+class Copy(NamedTuple):
+    """One turn, redacted and capped. Its journal entry is made from this."""
+
+    id: str = ""
+    host: str = ""
+    session: str = ""
+    turn: str = ""
+    at: str = ""
+    branch: str = ""
+    commit: str = ""
+    prompt: str = ""
+    reply: str = ""
+    edited: tuple[str, ...] = ()
+    steps: tuple[Step, ...] = ()
+    plan: str = ""
+    unanswered: tuple[str, ...] = ()
+    open_items: tuple[str, ...] = ()
+    commits: tuple[Commit, ...] = ()
+    check: str = ""
+    rewound: bool = False
+    chat: str = ""
+    size: int = 0  # grows as more of the turn becomes known
+
+    def to_json(self) -> dict[str, object]:
+        steps = [step._asdict() for step in self.steps]
+        for step in steps:
+            if not step["about"]:
+                del step["about"]
+        fields = self._asdict() | {"steps": steps, "commits": [c._asdict() for c in self.commits]}
+        return {
+            key: list(value) if type(value) is tuple else value for key, value in fields.items()
+        }
 
 
 def file_stem(session: str) -> str:
-    """A session id as a file name. Ids come from payloads and anchors, so one may hold anything."""
+    """A session id as a file name. Ids come from payloads and anchors, and may hold anything."""
     if re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", session, re.ASCII):
         return session
     return hashlib.sha256(session.encode(errors="replace")).hexdigest()[:32]
@@ -21,42 +77,67 @@ def name(session: str) -> str:
 
 
 def names(store: Store) -> list[str]:
-    return sorted(
-        f"transcripts/{path.name}" for path in store.path("transcripts").glob("*.jsonl") if not path.is_symlink()
-    )
+    found = store.folder.path("transcripts").glob("*.jsonl")
+    return sorted(f"transcripts/{path.name}" for path in found if not path.is_symlink())
 
 
 def _lines(store: Store, file: str) -> list[bytes]:
-    path = store.path(file)
+    path = store.folder.path(file)
     return path.read_bytes().splitlines() if path.is_file() else []
 
 
-def read(store: Store, file: str) -> list[dict[str, Any]]:
+def _parse(line: bytes) -> Copy:
+    fields = records.table(line)
+    steps = tuple(records.build(Step, step) for step in records.items(fields.get("steps")))
+    commits = tuple(records.build(Commit, item) for item in records.items(fields.get("commits")))
+    return records.build(Copy, fields)._replace(steps=steps, commits=commits)
+
+
+def _line(copy: Copy) -> str:
+    return json.dumps(copy.to_json(), ensure_ascii=False)
+
+
+def _line_start(entry_id: str) -> bytes:
+    return f'{{"id": "{entry_id}"'.encode()
+
+
+def read(store: Store, file: str) -> list[Copy]:
     """The turns in order, without forgotten ones and torn lines."""
-    turns = {}
-    for line in _lines(store, file):
-        try:
-            turn = json.loads(line)
-            texts = [turn[key] for key in ("id", "host", "session", "turn", "at", "prompt", "reply")]
-            texts += [step[key] for step in turn["steps"] for key in ("kind", "text", "output")]
-        except (ValueError, TypeError, KeyError, RecursionError):
-            continue
-        if all(isinstance(text, str) for text in texts):
-            turns[turn["id"]] = turn
+    by_id = {copy.id: copy for copy in map(_parse, _lines(store, file)) if copy.id and copy.at}
     forgotten = tombstones.read(store)
-    return [turn for key, turn in turns.items() if key not in forgotten]
+    return [copy for copy in by_id.values() if copy.id not in forgotten]
 
 
-def replace(store: Store, file: str, entry_id: str, line: str = "") -> None:
-    """Swap one turn's line for another, or for nothing."""
-    old, start = _lines(store, file), f'{{"id": "{entry_id}"'.encode()
-    place = next((n for n, row in enumerate(old) if row.startswith(start)), len(old))
-    new = [
-        *old[:place],
-        *[line.encode(errors="replace")] * bool(line),
-        *(row for row in old[place:] if not row.startswith(start)),
-    ]
+def find(store: Store, session: str, entry_id: str) -> Copy | None:
+    """One turn, without parsing the others."""
+    start = _line_start(entry_id)
+    found = (_parse(line) for line in _lines(store, name(session))[::-1] if line.startswith(start))
+    return next((copy for copy in found if copy.id), None)
+
+
+def append(store: Store, file: str, turns: Iterable[Copy]) -> None:
+    store.folder.append(file, [_line(copy) for copy in turns])
+
+
+def replace(store: Store, file: str, turns: Iterable[Copy]) -> None:
+    """Give turns their new text, each in its place. One that the file lacks goes at the end."""
+    old = _lines(store, file)
+    new = list(old)
+    for copy in turns:
+        start = _line_start(copy.id)
+        place = next((n for n, line in enumerate(new) if line.startswith(start)), len(new))
+        new = [line for line in new if not line.startswith(start)]
+        new.insert(place, _line(copy).encode(errors="replace"))
+    _rewrite(store, file, old, new)
+
+
+def remove(store: Store, file: str, entry_id: str) -> None:
+    old = _lines(store, file)
+    _rewrite(store, file, old, [line for line in old if not line.startswith(_line_start(entry_id))])
+
+
+def _rewrite(store: Store, file: str, old: list[bytes], new: list[bytes]) -> None:
     if not new:
-        store.remove(file)
+        store.folder.remove(file)
     elif new != old:
-        store.write(file, b"\n".join(new) + b"\n")
+        store.folder.write(file, b"\n".join(new) + b"\n")

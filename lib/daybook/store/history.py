@@ -6,8 +6,9 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from daybook.common import files
+from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
-from daybook.store import files, limits
 
 _SETTINGS = {
     "user.name": "daybook",
@@ -40,30 +41,56 @@ class History:
 
     def _git(self, *arguments: str, git_dir: Path | None = None) -> str:
         if not shutil.which("git"):
-            raise DaybookError("git is not on PATH. Install it: the history of notes and skills is kept in git")
+            raise DaybookError(
+                "git is not on PATH. Install it: the history of notes and skills is kept in git"
+            )
         import git
 
         # Variables such as GIT_INDEX_FILE, inherited from a git hook, would aim a command at another repository.
         folder = git_dir or self.git_dir
-        env = {"GIT_DIR": str(folder), "GIT_COMMON_DIR": str(folder), "GIT_WORK_TREE": str(self.folder)}
-        env |= {"GIT_INDEX_FILE": str(folder / "index"), "GIT_OBJECT_DIRECTORY": str(folder / "objects")}
-        env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
-        env |= {"GIT_CONFIG_PARAMETERS": "", "GIT_ALTERNATE_OBJECT_DIRECTORIES": "", "GIT_NAMESPACE": ""}
+        env = {
+            "GIT_DIR": str(folder),
+            "GIT_COMMON_DIR": str(folder),
+            "GIT_WORK_TREE": str(self.folder),
+        }
+        env |= {
+            "GIT_INDEX_FILE": str(folder / "index"),
+            "GIT_OBJECT_DIRECTORY": str(folder / "objects"),
+        }
+        env |= {
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_CONFIG_COUNT": "0",
+        }
+        env |= {
+            "GIT_CONFIG_PARAMETERS": "",
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES": "",
+            "GIT_NAMESPACE": "",
+        }
         options = [word for key, value in _SETTINGS.items() for word in ("-c", f"{key}={value}")]
         runner = git.Git(self.folder)
         try:
             return str(
-                runner.execute(["git", *options, *arguments], env=env, umask=0o077, strip_newline_in_stdout=False)
+                runner.execute(
+                    ["git", *options, *arguments],
+                    env=env,
+                    umask=0o077,
+                    strip_newline_in_stdout=False,
+                )
             )
         except git.GitCommandError as error:
-            raise DaybookError(f"git failed in {self.folder}: {limits.one_line(error.stderr, 300)}") from None
+            raise DaybookError(
+                f"git failed in {self.folder}: {one_line(error.stderr, 300)}"
+            ) from None
 
     def commit(self, message: str) -> bool:
         """Record the folder as it is. False if nothing had changed."""
         files.make_dirs(self.folder)
         if not self.exists:
             if self.git_dir.exists() or self.git_dir.is_symlink():
-                raise DaybookError(f"{self.git_dir} is not a repository that daybook made. Remove it")
+                raise DaybookError(
+                    f"{self.git_dir} is not a repository that daybook made. Remove it"
+                )
             # Made aside and then renamed, so that a crash cannot leave half a repository.
             draft = Path(tempfile.mkdtemp(".tmp", ".", self.folder.parent))
             self._git("init", "--quiet", "--template=", "--initial-branch=main", git_dir=draft)
@@ -89,12 +116,23 @@ class History:
 
     def text(self, revision: str, path: str) -> str:
         """A file as it was, or nothing if it was not there."""
-        if not any(item.commit.startswith(revision[:7]) for item in self.log()) or not revision.isalnum():
+        if (
+            not any(item.commit.startswith(revision[:7]) for item in self.log())
+            or not revision.isalnum()
+        ):
             raise UsageError(f"there is no revision {revision!r}. Use one from the log")
-        return self._git("show", f"{revision}:{path}") if self._git("ls-tree", revision, "--", path) else ""
+        return (
+            self._git("show", f"{revision}:{path}")
+            if self._git("ls-tree", revision, "--", path)
+            else ""
+        )
 
 
 def diff(old: str, new: str, name: str) -> str:
     import difflib
 
-    return "\n".join(difflib.unified_diff(old.splitlines(), new.splitlines(), f"a/{name}", f"b/{name}", lineterm=""))
+    return "\n".join(
+        difflib.unified_diff(
+            old.splitlines(), new.splitlines(), f"a/{name}", f"b/{name}", lineterm=""
+        )
+    )

@@ -1,82 +1,160 @@
-"""The journal format (docs/store.md): writing an entry, and finding the entries in any markdown text."""
+"""A markdown file as entries: finding them under their headings, adding one and replacing one."""
 
 import re
-from datetime import datetime
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from daybook.store import files, limits
+from daybook.common import files, limits
+from daybook.common.text import plain
+from daybook.store import bullets
+from daybook.store.entry import Anchor, Entry
 
-INDENT = "    "
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
-_FENCE = re.compile(r"(`{3,})[^`]*$|(~{3,})")
-_ANCHOR = re.compile(r"<!--\s*((?:session|id):.*)-->\s*$")
-_PATH = re.compile(r" (transcript|rollout|db):(.*)")
-_ORIGIN = ("session", "turn", "transcript")
+_COMMENT = re.compile(r"<!--\s*((?:session|id):.*)-->\s*$")
+_PATH_FIELD = re.compile(r" (transcript|rollout|db):(.*)")
+_FENCE = r"(`{3,})[^`]*$|(~{3,})"
+_ORIGIN_KEYS = ("session", "turn", "transcript")  # the first comment, which MemSearch reads too
+_GROUP_LEVEL = 2  # `#` and `##` headings group the entries that have no anchor
 
 
-class Entry(NamedTuple):
-    """A heading and what stands under it. Lines count from 1, and `body` starts at `body_line`."""
+class Section(NamedTuple):
+    """An entry in its place: a heading and what stands under it. Lines count from 1."""
 
     heading: str
+    anchor: Anchor
+    lines: list[str]  # the body, as the file has it
     start_line: int
-    end_line: int
-    body: str
     body_line: int
-    anchor: dict[str, str]
-    section: int  # the line of the nearest `#` or `##` heading, which groups entries that have no anchor
+    end_line: int
+    group: int  # the line of the nearest `#` or `##` heading
 
+    @property
+    def entry(self) -> Entry:
+        return bullets.parse(self.anchor, self.lines)
 
-def item(label: str, text: str) -> str:
-    """One bullet. Later lines are indented, so nothing in them can start a heading, an anchor or a fence."""
-    first, *rest = text.split("\n")
-    return "\n".join([f"- {label}: {first}" if label else f"- {first}", *(line and INDENT + line for line in rest)])
+    @property
+    def flat(self) -> str:
+        """The body that chunks are cut from. Their hashes are given out, so it never changes."""
+        lines = self.lines
+        while len(lines) > 1 and not lines[-1].strip():
+            lines = lines[:-1]
+        return bullets.unindented(lines) if self.anchor.id else "\n".join(lines)
+
+    @property
+    def text(self) -> str:
+        """The body, for people and models to read."""
+        return self.shown(self.flat, self.body_line)
+
+    def shown(self, piece: str, line: int) -> str:
+        """A piece of `flat` that begins in this line of the file, for people and models to read."""
+        if self.anchor.id:
+            first = line - self.body_line
+            own = self.lines[first : first + piece.count("\n") + 1]
+            piece = bullets.shown(self.anchor, own, piece)
+        return plain(piece)
 
 
 def _encode(value: str) -> str:
     return quote(value, safe="/:+~@,", errors="replace").replace("--", "-%2D")
 
 
-def render(at: datetime, anchor: dict[str, str], items: list[str]) -> str:
-    fields = {key: _encode(value) for key, value in {**anchor, "at": at.isoformat(timespec="seconds")}.items() if value}
-    comments = (
-        " ".join(f"{key}:{value}" for key, value in fields.items() if (key in _ORIGIN) == origin)
-        for origin in (True, False)
-    )
-    return "\n".join([f"### {at:%H:%M}", *(f"<!-- {text} -->" for text in comments if text), *items])
+def _comments(anchor: Anchor) -> Iterator[str]:
+    pairs = anchor.pairs()
+    origin = {key: pairs.pop(key) for key in _ORIGIN_KEYS if key in pairs}
+    for first_key, fields in (("session", origin), ("id", pairs)):
+        if fields:
+            fields = {first_key: ""} | fields  # a comment is known by its first key
+            text = " ".join(f"{key}:{_encode(value)}" for key, value in fields.items())
+            yield f"<!-- {text} -->"
 
 
-def append(text: str, entry: str, at: datetime, session: str) -> str:
-    """Add an entry at the end, under a new session heading unless the last entry is of the same session."""
-    last = text.rfind("\n### ")
-    same = last >= 0 and bool(session) and f"<!-- session:{_encode(session)} " in text[last : last + 400]
-    heading = f"## Session {at:%H:%M}\n\n" if session and not same else ""
-    gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
-    return f"{text}{gap}{heading}{entry}\n"
+def _clock(anchor: Anchor) -> str:
+    return anchor.at.partition("T")[2][:5] or "00:00"
 
 
-def replace(text: str, entry: Entry, new: str) -> str:
-    """Swap one entry for other text, or for nothing."""
+def render(entry: Entry) -> str:
+    heading = f"### {_clock(entry.anchor)}"
+    return "\n".join([heading, *_comments(entry.anchor), bullets.render(entry)])
+
+
+def append(text: str, entry: Entry) -> str:
+    """Add an entry at the end. A turn that changes the conversation gets a heading for it."""
+    if text and not text.endswith("\n\n"):
+        text = text.removesuffix("\n") + "\n\n"
+    if entry.anchor.session and entry.anchor.session != _last_session(text):
+        text += f"## Session {_clock(entry.anchor)}\n\n"
+    return f"{text}{render(entry)}\n"
+
+
+def _last_session(text: str) -> str:
+    last = parse(text[text.rfind("\n### ") + 1 :])
+    return last[-1].anchor.session if last else ""
+
+
+def markdown_of(text: str, section: Section) -> str:
+    return "\n".join(text.split("\n")[section.start_line - 1 : section.end_line])
+
+
+def replace(text: str, section: Section, markdown: str) -> str:
+    """Swap one entry for other markdown."""
     lines = text.split("\n")
-    before, after = lines[: entry.start_line - 1], lines[entry.end_line :]
-    return "\n".join([*before, new, *after] if new else [*before, *(after[1:] if after[:1] == [""] else after)])
+    return "\n".join([*lines[: section.start_line - 1], markdown, *lines[section.end_line :]])
+
+
+def remove(text: str, section: Section) -> str:
+    lines = text.split("\n")
+    after = lines[section.end_line :]
+    if after and not after[0]:
+        del after[0]
+    return "\n".join(lines[: section.start_line - 1] + after)
+
+
+def with_anchor(markdown: str, anchor: Anchor) -> str:
+    """One entry's markdown with another anchor, and with the rest exactly as it was."""
+    heading, *rest = markdown.split("\n")
+    while rest and _COMMENT.match(rest[0]):
+        del rest[0]
+    return "\n".join([heading, *_comments(anchor), *rest])
+
+
+def mentions_id(text: str, entry_id: str) -> bool:
+    """A quick test that spares parsing a file."""
+    return f"id:{entry_id}" in text
+
+
+def has_turn(text: str, session: str, turn: str) -> bool:
+    return f"<!-- session:{session} turn:{turn} " in text
 
 
 def _fields(comment: str) -> dict[str, str]:
     # MemSearch writes its path last and unquoted, so that one value runs to the end.
-    path = _PATH.search(comment)
+    path = _PATH_FIELD.search(comment)
     words = comment[: path.start()] if path else comment
     fields = dict(word.split(":", 1) for word in words.split() if ":" in word)
     if path:
         fields["transcript"] = path[2].strip()
-    return {key: unquote(value) for key, value in fields.items()} if "%" in comment else fields
+    if "%" in comment:
+        return {key: unquote(value) for key, value in fields.items()}
+    return fields
 
 
 def _front_matter_end(lines: list[str]) -> int:
-    if len(lines) > 2 and lines[0].rstrip() == "---" and re.match(r"[\w-]+:", lines[1]):
-        return next((n + 1 for n in range(1, len(lines)) if lines[n].rstrip() in ("---", "...")), 0)
+    opens = len(lines) > 2 and lines[0].rstrip() == "---" and re.match(r"[\w-]+:", lines[1])
+    if opens:
+        for n in range(1, len(lines)):
+            if lines[n].rstrip() in ("---", "..."):
+                return n + 1
     return 0
+
+
+def _is_anchored(lines: list[str], n: int) -> bool:
+    return lines[n].startswith("### ") and n + 1 < len(lines) and bool(_COMMENT.match(lines[n + 1]))
+
+
+def _closes(fence: str, line: str) -> bool:
+    return line.lstrip().startswith(fence) and not line.strip().strip(fence[0])
 
 
 def _headings(lines: list[str], first: int) -> list[int]:
@@ -85,47 +163,60 @@ def _headings(lines: list[str], first: int) -> list[int]:
     for n in range(first, len(lines)):
         line = lines[n]
         if line.startswith("#") and _HEADING.match(line):
-            # An anchored entry ends a fence that was left open by hand, which would else swallow the day.
-            if not fence or (line.startswith("### ") and n + 1 < len(lines) and _ANCHOR.match(lines[n + 1])):
+            # An anchored entry ends a fence left open by hand, which would else swallow the day.
+            if not fence or _is_anchored(lines, n):
                 found.append(n)
                 fence = ""
         elif fence:
-            if line.lstrip().startswith(fence) and not line.strip().strip(fence[0]):
+            if _closes(fence, line):
                 fence = ""
-        elif line.startswith(("```", "~~~")) and (opened := _FENCE.match(line)):
+        elif line.startswith(("```", "~~~")) and (opened := re.match(_FENCE, line)):
             fence = opened[1] or opened[2]
     return found
 
 
-def parse(text: str) -> list[Entry]:
+def _read_anchor(lines: list[str], start: int, end: int) -> tuple[Anchor, int]:
+    """The anchor below a heading, and the line at which the body begins."""
+    pairs: dict[str, str] = {}
+    while start < end:
+        if comment := _COMMENT.match(lines[start]):
+            pairs = _fields(comment[1]) | pairs
+        elif lines[start].strip():
+            break
+        start += 1
+    return Anchor.of(pairs), start
+
+
+def _is_gap(line: str, anchor: Anchor) -> bool:
+    return not line.strip() and not (anchor.id and bullets.is_continuation(line))
+
+
+def parse(text: str) -> list[Section]:
     """Every section that has text. Front matter is left out."""
     lines = text.split("\n")
     first = _front_matter_end(lines)
     starts = _headings(lines, first)
-    if starts[:1] != [first]:
+    if first not in starts[:1]:
         starts.insert(0, first)
-    entries = []
-    section = 0
+    sections = []
+    group = 0
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         heading = _HEADING.match(lines[start]) if start < end else None
-        if heading and len(heading[1]) <= 2:
-            section = start + 1
-        body = start + bool(heading)
-        anchor: dict[str, str] = {}
-        while body < end and ((comment := _ANCHOR.match(lines[body])) or not lines[body].strip()):
-            anchor = {**_fields(comment[1]), **anchor} if comment else anchor
-            body += 1
-        while end > body and not lines[end - 1].strip():
+        if heading and len(heading[1]) <= _GROUP_LEVEL:
+            group = start + 1
+        anchor, body = _read_anchor(lines, start + 1 if heading else start, end)
+        while end > body and _is_gap(lines[end - 1], anchor):
             end -= 1
         if body < end:
-            kept = [line.removeprefix(INDENT) for line in lines[body:end]] if "id" in anchor else lines[body:end]
             title = heading[2].strip() if heading else ""
-            entries.append(Entry(title, start + 1, end, "\n".join(kept), body + 1, anchor, section))
-    return entries
+            section = Section(title, anchor, lines[body:end], start + 1, body + 1, end, group)
+            sections.append(section)
+    return sections
 
 
-def read(path: Path) -> list[Entry]:
+def read(path: Path) -> list[Section]:
     text = files.read(path).text
     if text.count("\n#") > limits.HEADINGS:
-        raise files.UnreadableError(f"{path} has over {limits.HEADINGS:,} headings. Split it into smaller files")
+        fix = "Split it into smaller files"
+        raise files.UnreadableError(f"{path} has over {limits.HEADINGS:,} headings. {fix}")
     return parse(text)

@@ -5,21 +5,32 @@ Each pattern is compiled and run only when one of its cue strings occurs, which 
 
 import re
 
+from daybook.common.text import plain
+
 MARK, PRIVATE = "[REDACTED]", "[private]"
 _KEY = r"[A-Za-z0-9_-]"
 _ALNUM = r"[A-Za-z0-9]"
 
 # Credentials that their own shape gives away: (lower-case cues, pattern).
 _SHAPES = [
-    (("sk-",), rf"sk-(?=[\w-]{{0,80}}[0-9A-Z]){_KEY}{{20,}}"),  # OpenAI, Anthropic, OpenRouter, DeepSeek
+    (
+        ("sk-",),
+        rf"sk-(?=[\w-]{{0,80}}[0-9A-Z]){_KEY}{{20,}}",
+    ),  # OpenAI, Anthropic, OpenRouter, DeepSeek
     (("k_live_", "k_test_", "whsec_"), rf"(?:[sr]k_(?:live|test)|whsec)_{_ALNUM}{{16,}}"),  # Stripe
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"(?:gh[pousr]|github_pat)_\w{20,}"),
     (("glpat-", "glrt-", "gldt-", "glptt-"), rf"gl(?:pat|rt|dt|ptt)-{_KEY}{{20,}}"),
     (("akia", "asia"), r"A[KS]IA[A-Z0-9]{16}\b"),
     (("aiza", "gocspx-", "ya29."), rf"(?:AIza|GOCSPX-|ya29\.){_KEY}{{24,}}"),
     (("xox", "xapp-"), rf"(?:xox[abeprs]|xapp)-{_KEY}{{10,}}"),
-    (("npm_", "hf_", "gsk_", "r8_", "xai-", "pplx-"), rf"(?:npm_|hf_|gsk_|r8_|xai-|pplx-){_ALNUM}{{30,}}"),
-    (("pypi-", "hvs.", "dckr_pat_", "sntrys_"), rf"(?:pypi-Ag|hvs\.|dckr_pat_|sntrys_){_KEY}{{24,}}"),
+    (
+        ("npm_", "hf_", "gsk_", "r8_", "xai-", "pplx-"),
+        rf"(?:npm_|hf_|gsk_|r8_|xai-|pplx-){_ALNUM}{{30,}}",
+    ),
+    (
+        ("pypi-", "hvs.", "dckr_pat_", "sntrys_"),
+        rf"(?:pypi-Ag|hvs\.|dckr_pat_|sntrys_){_KEY}{{24,}}",
+    ),
     (
         ("lin_api_", "ntn_", "sbp_", "_v1_", "dapi"),
         rf"(?:lin_api_|ntn_|sbp_|do[opr]_v1_|dapi(?=[0-9a-f]{{32}})){_ALNUM}{{32,}}",
@@ -38,8 +49,14 @@ _SHAPES = [
 _CONTEXTS = [
     (("://",), r"(://[^\s/:@]{0,200}+:)(?![$<{])[^\s/]{1,200}(?=@)"),
     (("://",), r"(https?://)(?=[A-Za-z]{0,40}\d)[A-Za-z0-9]{32,200}+(?=@)"),
-    (("hooks.slack.com", "/api/webhooks/"), r"(hooks\.slack\.com/services/|/api/webhooks/\d+/)[\w/-]{20,}"),
-    (("authorization",), r"(?i)(authorization[\"']?\s{0,3}[:=]\s{0,3}[\"']?(?:bearer|basic|token) )[\w.~+/=-]{8,}"),
+    (
+        ("hooks.slack.com", "/api/webhooks/"),
+        r"(hooks\.slack\.com/services/|/api/webhooks/\d+/)[\w/-]{20,}",
+    ),
+    (
+        ("authorization",),
+        r"(?i)(authorization[\"']?\s{0,3}[:=]\s{0,3}[\"']?(?:bearer|basic|token) )[\w.~+/=-]{8,}",
+    ),
     (("bearer ",), r"(?i)(bearer )(?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{16,}"),
     (("sig=", "signature="), r"(?i)([?&](?:sig|x-amz-signature)=)[\w%+/=-]{20,}"),
     (("curl ",), r"(\s(?:-u|--user)[ =][\"']?[\w.@-]{1,100}:)(?![$<]|\d{1,5}\s)[^\s\"']+"),
@@ -48,7 +65,10 @@ _CONTEXTS = [
         ("--pass", "--token", "--api-key", "--secret"),
         r"(--(?:password|token|api-key|secret) [\"']?)(?=\S{0,40}\d)[^\s$<\"'-][^\s\"']{5,}",
     ),
-    (("password ",), r"(?i)(\b(?:password is|login \S{1,100} password) [\"'`]?)(?=\S{0,40}\d)[^\s\"'`]{6,}"),
+    (
+        ("password ",),
+        r"(?i)(\b(?:password is|login \S{1,100} password) [\"'`]?)(?=\S{0,40}\d)[^\s\"'`]{6,}",
+    ),
     (("password '", "identified by '"), r"(?i)((?:password|identified by) ')[^'\s]{4,200}(?=')"),
     (('"auth"',), r"(\"auth\": ?\")[A-Za-z0-9+/=]{16,}"),  # Docker's config.json
 ]
@@ -74,9 +94,13 @@ def _assigned(match: re.Match[str]) -> str:
     group = "quoted" if match["quote"] else "bare"
     value = match[group] if match["quote"] else re.split(r"[,;]$|;\w+=|&\w+=", match[group])[0]
     password = match["name"].lower().startswith(("pass", "pwd"))
-    shouted = match["name"].isupper() and match["sign"] == "="  # NAME=value, as in a shell or a .env file
+    shouted = (
+        match["name"].isupper() and match["sign"] == "="
+    )  # NAME=value, as in a shell or a .env file
     random = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
-    dotted = re.match(r"[A-Za-z_]\w*+(\.[A-Za-z_]+)+\W*$", value) and not (shouted and value[0].isupper())
+    dotted = re.match(r"[A-Za-z_]\w*+(\.[A-Za-z_]+)+\W*$", value) and not (
+        shouted and value[0].isupper()
+    )
     if len(value) < 4 or re.match(_NOT_SECRET, value) or re.fullmatch(r"[A-Z]+(_[A-Z]+)+", value):
         secret = False
     elif match["name"] == "_KEY":  # most such names are of a cache or a table
@@ -89,7 +113,12 @@ def _assigned(match: re.Match[str]) -> str:
         word = match["name"].lower() not in value.lower()
         ends_line = match.string[match.end() : match.end() + 1] in ("", "\n")
         plain_password = password and word and (match["sign"] == "=" or ends_line)
-        secret = shouted or plain_password or (random and (password or len(value) >= 8)) or (word and len(value) >= 32)
+        secret = (
+            shouted
+            or plain_password
+            or (random and (password or len(value) >= 8))
+            or (word and len(value) >= 32)
+        )
     start = match.start(group) - match.start()
     return match[0][:start] + MARK + match[0][start + len(value) :] if secret else match[0]
 
@@ -118,16 +147,6 @@ def private_parts(prompt: str) -> list[str]:
     return [part for part in dict.fromkeys(spans + odd) if len(part) >= 4][:100]
 
 
-def plain(text: str) -> str:
-    """Text that any file or terminal can take: `\\n` line ends, no escape codes, no lone surrogates."""
-    try:  # in an ASCII locale, Python gives the bytes of an argument as surrogates
-        data = text.encode(errors="surrogateescape")
-    except UnicodeError:
-        data = text.encode(errors="replace")
-    text = data.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-    return re.sub(r"\x1b\[[0-9;?]{0,32}[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]", "", text)
-
-
 def redact(text: str) -> str:
     text = plain(text)
     lower = text.lower()
@@ -143,6 +162,8 @@ def redact(text: str) -> str:
         if any(cue in lower for cue in cues):
             text = re.sub(pattern, rf"\1{MARK}", text)
     cued = any(cue in lower for cue in ("pass", "pwd", "secret", "token", "key", "credential"))
-    if cued and re.search(r"(?:pass|pwd|secret|token|key|credential)\w{0,20}[\]*\\\"' \t]{0,10}[:=]", lower):
+    if cued and re.search(
+        r"(?:pass|pwd|secret|token|key|credential)\w{0,20}[\]*\\\"' \t]{0,10}[:=]", lower
+    ):
         text = re.sub(_ASSIGNMENT, _assigned, text)
     return text

@@ -7,8 +7,9 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.store import paths
-from daybook.store.project import NAME, Store
+from daybook.common import paths
+from daybook.store.project import NAME
+from daybook.store.store import Store
 
 
 class Source(NamedTuple):
@@ -34,7 +35,7 @@ def shown(store: Store, name: str) -> str:
     """A source's path for people: relative to the project, unless the store lies elsewhere."""
     if store.in_project or not name.startswith(f"{NAME}/"):
         return name
-    return paths.portable(str(store.root / name.removeprefix(f"{NAME}/")), store.project)
+    return paths.portable(str(store.root / name.removeprefix(f"{NAME}/")), store.project.folder)
 
 
 def _visible(folder: str) -> list[os.DirEntry[str]]:
@@ -64,7 +65,7 @@ def _glob(path: str, parts: tuple[str, ...], seen: set[tuple[str, int]]) -> Iter
 
 
 def matching(store: Store, pattern: str) -> Iterator[str]:
-    return _glob(str(store.project), Path(os.path.expanduser(pattern)).parts[:40], set())
+    return _glob(str(store.project.folder), Path(os.path.expanduser(pattern)).parts[:40], set())
 
 
 def _walk(folder: str, name: str) -> Iterator[tuple[str, str]]:
@@ -76,19 +77,19 @@ def _walk(folder: str, name: str) -> Iterator[tuple[str, str]]:
 
 
 def _candidates(store: Store) -> Iterator[tuple[str, str]]:
-    root = store.path("")
+    root = store.folder.path("")
     for name in ("memory", "wings"):
         if not (root / name).is_symlink():
             yield from _walk(str(root / name), f"{NAME}/{name}")
     for name in ("PROJECT.md", "USER.md"):
         if not (root / name).is_symlink():
             yield f"{NAME}/{name}", str(root / name)
-    if not (store.project / "memory").is_symlink() and store.project != root:
-        yield from _walk(str(store.project / "memory"), "memory")
+    if not (store.project.folder / "memory").is_symlink() and store.project.folder != root:
+        yield from _walk(str(store.project.folder / "memory"), "memory")
 
     # Only the user's own settings may reach outside the project.
-    free = store.config["sources"] if store.config.origins["sources"] != "project" else []
-    for pattern in ("MEMORY.md", "agents/*/memory.md", *store.config["sources"]):
+    free = store.settings.sources if store.config.origins["sources"] != "project" else []
+    for pattern in ("MEMORY.md", "agents/*/memory.md", *store.settings.sources):
         full = os.path.expanduser(pattern)
         if pattern not in free and (os.path.isabs(full) or ".." in Path(full).parts):
             problem = f"sources: ignored {pattern!r}, because a project's file cannot name files outside the project"
@@ -97,9 +98,14 @@ def _candidates(store: Store) -> Iterator[tuple[str, str]]:
             continue
         for found in matching(store, pattern):
             path = Path(found).resolve()
-            inside = path.is_relative_to(store.project) and ".git" not in path.relative_to(store.project).parts
-            if path.suffix.lower() in (".md", ".markdown", ".mdx", ".txt") and (inside or pattern in free):
-                yield paths.portable(str(path), store.project), str(path)
+            inside = (
+                path.is_relative_to(store.project.folder)
+                and ".git" not in path.relative_to(store.project.folder).parts
+            )
+            if path.suffix.lower() in (".md", ".markdown", ".mdx", ".txt") and (
+                inside or pattern in free
+            ):
+                yield paths.portable(str(path), store.project.folder), str(path)
 
 
 def discover(store: Store) -> dict[str, Source]:

@@ -5,8 +5,8 @@ import re
 from datetime import date
 from pathlib import Path
 
-from daybook.store import files
-from daybook.store.project import Store
+from daybook.common import files
+from daybook.store.store import Store
 
 FILE = "forgotten.md"
 
@@ -20,14 +20,18 @@ def plan_path(store: Store) -> Path:
 
 
 def read(store: Store) -> set[str]:
-    return set(re.findall(r"^[-*] ([0-9a-f]{12,64})\b", files.read(store.path(FILE)).text, re.MULTILINE))
+    return set(
+        re.findall(
+            r"^[-*] ([0-9a-f]{12,64})\b", files.read(store.folder.path(FILE)).text, re.MULTILINE
+        )
+    )
 
 
 def add(store: Store, entry_id: str) -> None:
-    old = files.read(store.path(FILE))
+    old = files.read(store.folder.path(FILE))
     if entry_id not in read(store):
         text = old.text.rstrip("\n") or "# Forgotten\n"
-        store.write(FILE, old.encode(f"{text}\n- {entry_id} {date.today()}\n"))
+        store.folder.write(FILE, old.encode(f"{text}\n- {entry_id} {date.today()}\n"))
 
 
 def of_turn(turn: str) -> str:

@@ -1,10 +1,11 @@
 """The user's folders and daybook's own."""
 
 import os
+import shlex
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
-# skills/, hooks/, scripts/ and bin/ lie inside the package in a wheel, and beside lib/ in a checkout.
+# skills/, hooks/, scripts/ and bin/ lie inside the package in a wheel, and beside lib/ in a clone.
 ROOT = PACKAGE if (PACKAGE / "scripts").is_dir() else PACKAGE.parent.parent
 
 
@@ -26,28 +27,31 @@ def cache_dir() -> Path:
 
 def launcher() -> Path:
     """The command that `setup` gives to hosts. Its path is the same in every release."""
-    return data_dir() / "bin" / ("daybook.cmd" if os.name == "nt" else "daybook")
+    name = "daybook.cmd" if os.name == "nt" else "daybook"
+    return data_dir() / "bin" / name
 
 
 def command() -> str:
     """How an agent's shell reaches daybook: by name where PATH has it, else by its full path."""
-    if any(os.path.exists(os.path.join(folder, "daybook")) for folder in os.get_exec_path()):
+    on_path = any(os.path.exists(os.path.join(folder, "daybook")) for folder in os.get_exec_path())
+    if on_path or not launcher().exists():
         return "daybook"
-    import shlex
-
-    return shlex.quote(launcher().as_posix()) if launcher().exists() else "daybook"
+    return shlex.quote(launcher().as_posix())
 
 
 def native(path: str) -> str:
     """A path from a host, which reads file names as UTF-8 whatever the locale says."""
-    return path if os.path.lexists(path) else os.fsdecode(path.encode(errors="replace"))
+    if os.path.lexists(path):
+        return path
+    return os.fsdecode(path.encode(errors="replace"))
 
 
 def portable(path: str, *roots: Path | str) -> str:
-    """Spell a path relative to the first root that holds it, else from `~`, with forward slashes."""
+    """Spell a path relative to the first root that holds it, else from `~`, with `/` in it."""
     path = path.replace("\\", "/")
-    for root, prefix in [*((root, "") for root in roots if root), (Path.home(), "~/")]:
+    prefixes = [(root, "") for root in roots if root]
+    for root, prefix in [*prefixes, (Path.home(), "~/")]:
         base = str(root).replace("\\", "/").rstrip("/") + "/"
         if path.startswith(base):
-            return prefix + path[len(base) :]
+            return prefix + path.removeprefix(base)
     return path

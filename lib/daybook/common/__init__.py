@@ -1,0 +1,1 @@
+"""What every layer needs and none owns: files, paths, text and size limits."""

@@ -1,0 +1,58 @@
+"""Shortening text, and making it safe to store and to show."""
+
+import re
+
+_ESCAPE_CODE = r"\x1b\[[0-9;?]{0,32}[A-Za-z]|\x1b\][^\x07\x1b\n]{0,256}(?:\x07|\x1b\\)"
+_CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
+_CUT_MARK_ROOM = 32
+_CUT_MARK_END = " characters cut …] "
+
+
+def plain(text: str) -> str:
+    """Text that any file or terminal can take.
+
+    It has `\\n` line ends, and no control character, escape code or lone surrogate.
+    """
+    if not text.isascii():
+        text = _without_surrogates(text)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    return re.sub(f"{_ESCAPE_CODE}|{_CONTROL}", "", text)
+
+
+def _without_surrogates(text: str) -> str:
+    try:  # in an ASCII locale, Python gives the bytes of an argument as surrogates
+        data = text.encode(errors="surrogateescape")
+    except UnicodeError:
+        data = text.encode(errors="replace")
+    return data.decode(errors="replace")
+
+
+def cut(text: str, limit: int) -> str:
+    """Shorten to about `limit`, with a mark. The end stays too, because conclusions come last."""
+    if len(text) <= limit:
+        return text
+    head = max(limit - _CUT_MARK_ROOM, 0) * 3 // 4
+    tail = head // 3
+    return joined_at_cut(text[:head], len(text) - head - tail, text[len(text) - tail :])
+
+
+def joined_at_cut(head: str, missing: int, tail: str) -> str:
+    return f"{head} [… {missing}{_CUT_MARK_END}{tail}"
+
+
+def is_cut(text: str) -> bool:
+    return _CUT_MARK_END in text
+
+
+def one_line(text: str, limit: int) -> str:
+    line = " ".join(text.split())
+    if len(line) <= limit:
+        return line
+    return line[: limit - 1].rstrip() + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 file" or "2 files"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

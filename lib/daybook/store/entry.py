@@ -1,0 +1,94 @@
+"""What the markdown holds for a turn, a fact or a note's section."""
+
+from typing import Literal, NamedTuple
+
+FACT = "fact"
+SUMMARY = "summary"
+PASSED = "passed"
+FAILED = "failed"
+
+RemarkKind = Literal["message", "answer", "refusal"]
+
+
+class Anchor(NamedTuple):
+    """Where an entry came from. What is not known is empty."""
+
+    session: str = ""
+    turn: str = ""  # the host's own id
+    transcript: str = ""
+    id: str = ""
+    host: str = ""
+    kind: str = ""  # FACT or SUMMARY; empty for a turn or a note
+    branch: str = ""
+    commit: str = ""
+    author: str = ""
+    wing: str = ""
+    replaces: str = ""
+    check: str = ""  # whether the turn's last test or build command PASSED or FAILED
+    rewound: str = ""  # set if the user took the turn back
+    chat: str = ""  # the group or channel in which it was said; empty for a private conversation
+    formerly: str = ""  # chunk hashes of the entry's earlier text, with commas between them
+    revision: str = ""  # counts up where a newer text had to go into another file
+    at: str = ""
+    extra: tuple[tuple[str, str], ...] = ()  # keys that another tool or a later release wrote
+
+    @property
+    def is_turn(self) -> bool:
+        return bool(self.session) and not self.kind
+
+    def pairs(self) -> dict[str, str]:
+        """The keys that have a value."""
+        known = {key: value for key, value in self._asdict().items() if key != "extra"}
+        return {key: value for key, value in (known | dict(self.extra)).items() if value}
+
+    @classmethod
+    def of(cls, pairs: dict[str, str]) -> "Anchor":
+        extra = tuple((key, value) for key, value in pairs.items() if key not in _KNOWN_KEYS)
+        known = {key: value for key, value in pairs.items() if key in _KNOWN_KEYS}
+        return cls(**known, extra=extra)
+
+
+_KNOWN_KEYS = frozenset(Anchor._fields) - {"extra"}
+
+
+class Remark(NamedTuple):
+    """Something that the user said during a turn, after its prompt."""
+
+    kind: RemarkKind
+    text: str
+    about: str = ""  # the agent's words: the question that was answered, or what was refused
+
+
+class Command(NamedTuple):
+    text: str
+    failed: bool = False
+    error: str = ""
+
+
+class Commit(NamedTuple):
+    subject: str = ""
+    hash: str = ""
+
+
+class Entry(NamedTuple):
+    """A fact, a summary or a note has only `text`. The other parts are a turn's."""
+
+    anchor: Anchor
+    text: str = ""  # in a turn: bullets with no label, written by hand or by another tool
+    prompt: str = ""
+    remarks: tuple[Remark, ...] = ()
+    plan: str = ""  # one that the user approved
+    reply: str = ""
+    unanswered: tuple[str, ...] = ()  # questions on which the agent was still waiting
+    open_items: tuple[str, ...] = ()
+    edits: tuple[str, ...] = ()
+    more_edits: int = 0  # files beyond those that are named
+    commits: tuple[Commit, ...] = ()
+    commands: tuple[Command, ...] = ()
+    progress: str = ""
+    summary: str = ""  # a model's
+
+    @property
+    def user_words(self) -> list[str]:
+        said = [self.prompt, *(remark.text for remark in self.remarks)]
+        return [text for text in said if text]

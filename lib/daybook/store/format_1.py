@@ -1,0 +1,102 @@
+"""The migration from format 1, which allowed UTF-16, UTF-32 and Windows-1252 in the store.
+
+Each such file is read here exactly as format 1 read it, so that its chunks keep their hashes.
+"""
+
+import codecs
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from daybook.common import files, limits
+from daybook.store.folder import Folder
+
+ORIGINALS = "state/originals"
+_EDITABLE = (
+    "*.md",
+    "config.toml",
+    "memory/**/*.[mM][dD]",
+    "wings/**/*.[mM][dD]",
+    "proposals/*.json",
+    "skill-candidates/*/SKILL.md",
+    "skill-candidates/*/meta.json",
+)
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_SAMPLE_BYTES = 512
+_OTHER_CODE_PAGE = rb"[\x80-\xff]{5}"  # Western text has its accents between plain letters
+
+
+def convert_to_utf8(folder: Folder) -> Iterator[str]:
+    """Yields a notice for each file. One that format 1 could not read is left as it is."""
+    for name in _editable_files(folder.root):
+        data = folder.path(name).read_bytes()
+        if _is_utf8(data):
+            continue
+        try:
+            text, encoding = _decode(data)
+        except UnicodeError:
+            continue
+        if not _is_utf8(text.encode()):  # it is binary
+            continue
+        folder.write(f"{ORIGINALS}/{name}", data)
+        folder.write(name, text.encode())
+        original = folder.path(f"{ORIGINALS}/{name}")
+        yield f"converted {name} from {encoding} to UTF-8. Its original bytes are in {original}"
+
+
+def _editable_files(root: Path) -> list[str]:
+    real_root = root.resolve()
+    names = []
+    for pattern in _EDITABLE:
+        for path in sorted(root.glob(pattern)):
+            name = path.relative_to(root)
+            is_linked = path.resolve() != real_root / name
+            if path.is_file() and not is_linked and path.stat().st_size <= limits.NOTE_BYTES:
+                names.append(name.as_posix())
+    return names
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        files.decode(data, "")
+    except files.UnreadableError:
+        return False
+    return True
+
+
+def _decode(data: bytes) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    if encoding := _wide_encoding(data):
+        return data.decode(encoding), encoding.upper()
+    lines = data.removeprefix(codecs.BOM_UTF8).split(b"\n")
+    return "\n".join(map(_decode_line, lines)), "Windows-1252"
+
+
+def _wide_encoding(data: bytes) -> str:
+    for bom, encoding in _BOMS:
+        if data.startswith(bom):
+            return encoding
+    # With no BOM, UTF-16 shows in a NUL at most even places, or at most odd ones.
+    sample = data[:_SAMPLE_BYTES]
+    even, odd = sample[0::2].count(0), sample[1::2].count(0)
+    fewer, more = sorted((even, odd))
+    if more > len(sample) / 8 and fewer < more / 4:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return ""
+
+
+def _decode_line(line: bytes) -> str:
+    """Line by line, because format 1 appended UTF-8 to files in Windows-1252."""
+    try:
+        return line.decode()
+    except UnicodeDecodeError as error:
+        if error.reason == "unexpected end of data" and not line[: error.start].isascii():
+            return line.decode(errors="replace")  # UTF-8 that was cut inside a character
+        if re.search(_OTHER_CODE_PAGE, line):
+            raise
+    return line.decode("cp1252", "replace")

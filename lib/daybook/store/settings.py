@@ -1,0 +1,197 @@
+"""Every setting, with its type and its default. docs/reference.md says what each means."""
+
+import math
+
+from daybook import hosts
+from daybook.errors import UsageError
+
+Value = bool | int | float | str | list[str]
+
+
+class Recall:
+    auto: bool = True
+
+
+class Search:
+    fusion: str = "context"
+    keyword_weight: float = 0.3
+    dense_weight: float = 0.7
+
+
+class Indexing:
+    budget: float = 1.0
+    background: bool = True
+    chunk_size: int = 1000
+
+
+class Embedding:
+    provider: str = "local"
+    model: str = ""
+    file: str = ""
+    pooling: str = ""
+    query_prefix: str = ""
+    document_prefix: str = ""
+    base_url: str = ""
+    api_key_env: str = "OPENAI_API_KEY"
+
+
+class Reranker:
+    model: str = ""
+
+
+class Milvus:
+    uri: str = ""
+    token_env: str = "MILVUS_TOKEN"
+    team: str = ""
+
+
+class Llm:
+    provider: str = "none"
+    model: str = ""
+    base_url: str = ""
+    api_key_env: str = "OPENAI_API_KEY"
+    billing: str = "login"
+    timeout: float = 60.0
+    daily_cap: int = 20
+
+
+class Summary:
+    enabled: bool = False
+
+
+class Notes:
+    background: bool = False
+
+
+class Skills:
+    background: bool = False
+    min_conversations: int = 3
+
+
+class Settings:
+    """Code reads attributes, such as `settings.index.budget`. Keys are for files and commands."""
+
+    def __init__(self) -> None:
+        self.enabled = True
+        self.share = False
+        self.sources: list[str] = []
+        self.dir = ""
+        self.wing = ""
+        self.author = ""
+        self.recall = Recall()
+        self.search = Search()
+        self.index = Indexing()
+        self.embedding = Embedding()
+        self.reranker = Reranker()
+        self.milvus = Milvus()
+        self.llm = Llm()
+        self.summary = Summary()
+        self.notes = Notes()
+        self.skills = Skills()
+
+    def by_key(self) -> dict[str, Value]:
+        found: dict[str, Value] = {}
+        for name, value in vars(self).items():
+            if isinstance(value, bool | str | list):
+                found[name] = value
+            else:
+                fields = [field for field in vars(type(value)) if not field.startswith("_")]
+                found |= {f"{name}.{field}": getattr(value, field) for field in fields}
+        return found
+
+    def assign(self, key: str, value: Value) -> None:
+        section, _, name = key.rpartition(".")
+        setattr(getattr(self, section) if section else self, name, value)
+
+
+DEFAULTS = Settings().by_key()
+# What a project's own file may set. It can come from a stranger.
+HARMLESS = (
+    "enabled",
+    "share",
+    "sources",
+    "recall.auto",
+    "search.fusion",
+    "search.keyword_weight",
+    "search.dense_weight",
+    "index.chunk_size",
+    "skills.min_conversations",
+)
+# As a default for all projects, these would mix memories that should stay apart.
+PER_PROJECT = ("dir", "milvus.team")
+CHOICES = {
+    "search.fusion": ("context", "rrf", "weighted"),
+    "embedding.provider": ("local", "openai", "none"),
+    "embedding.pooling": ("", "mean", "cls"),
+    "llm.provider": ("none", *hosts.NAMES, "openai"),
+    "llm.billing": ("login", "api-key"),
+}
+LEAST = {"index.chunk_size": 200, "llm.timeout": 1, "skills.min_conversations": 1}
+_TRUE = ("true", "1", "yes", "on")
+_FALSE = ("false", "0", "no", "off")
+
+
+def check_key(key: str) -> None:
+    if key in DEFAULTS:
+        return
+    import difflib  # slow to import, and needed only here
+
+    hint = "`daybook config list` shows them all"
+    if close := difflib.get_close_matches(key, DEFAULTS, 1):
+        hint = f"Did you mean {close[0]}?"
+    raise UsageError(f"there is no setting {key!r}. {hint}")
+
+
+def check(key: str, value: object) -> Value:
+    """The value in the setting's type. Text from a command line or a variable is converted."""
+    check_key(key)
+    default = DEFAULTS[key]
+    if isinstance(default, bool):
+        return _flag(key, value)
+    if isinstance(default, int):
+        return _number(key, value, int, "a whole number")
+    if isinstance(default, float):
+        return _number(key, value, float, "a number")
+    if isinstance(default, list):
+        return _texts(key, value)
+    return _text(key, value)
+
+
+def _wrong(key: str, wanted: str, value: object) -> UsageError:
+    return UsageError(f"{key} must be {wanted}, not {value!r}")
+
+
+def _flag(key: str, value: object) -> bool:
+    word = str(value).lower()
+    if word not in _TRUE + _FALSE:
+        raise _wrong(key, "true or false", value)
+    return word in _TRUE
+
+
+def _number(key: str, value: object, kind: type[int] | type[float], wanted: str) -> float:
+    least = LEAST.get(key, 0)
+    try:
+        number = kind(str(value))
+    except ValueError:
+        number = math.nan
+    if not least <= number < math.inf:
+        raise _wrong(key, f"{wanted}, at least {least}", value)
+    return number
+
+
+def _texts(key: str, value: object) -> list[str]:
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",") if item.strip()]
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return value
+    raise _wrong(key, "a list of text values", value)
+
+
+def _text(key: str, value: object) -> str:
+    if key in CHOICES and value not in CHOICES[key]:
+        raise _wrong(key, f"one of {', '.join(filter(None, CHOICES[key]))}", value)
+    if not isinstance(value, str):
+        raise _wrong(key, "text", value)
+    if key == "milvus.uri" and value == "none":  # an empty variable counts as unset
+        return ""
+    return value

@@ -1,0 +1,124 @@
+"""One project's memory: its parts put together, and the lock under which it is changed."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+from daybook.common import files, paths
+from daybook.errors import BusyError, DaybookError
+from daybook.store import project as projects
+from daybook.store.author import Author
+from daybook.store.config import Config
+from daybook.store.folder import Folder
+from daybook.store.mirror import Mirror
+from daybook.store.news import News
+from daybook.store.project import NAME, WORKSPACE_MARK
+from daybook.store.sharing import Sharing
+from daybook.store.trust import Trust
+
+FORMAT = 2
+_FORMAT_FILE = "state/format"
+_PATIENCE = 20.0  # seconds
+
+
+class Store:
+    """Making one writes nothing."""
+
+    def __init__(self, start: Path | str | None = None, *, workspace: bool = False) -> None:
+        self.project = projects.locate(start, workspace=workspace)
+        self.config = Config(self.project.folder)
+        self.settings = self.config.settings
+        elsewhere = self._chosen_root()
+        self.in_project = elsewhere is None
+        self.root = elsewhere or self.project.folder / NAME
+        self.trust = Trust(self.project, self.in_project)
+        self.mirror = Mirror(self.project, self.root, self.trust)
+        self.folder = Folder(self.root, self.trust, self.mirror)
+        self.author = Author(self.folder, self.settings)
+        self.sharing = Sharing(self.project, self.folder, self.trust, self.author)
+        self.wait = _PATIENCE  # how long another writer may keep us waiting
+        self._read_project_settings()
+
+    def _chosen_root(self) -> Path | None:
+        if chosen := self.settings.dir or os.environ.get("MEMSEARCH_DIR"):
+            return (self.project.folder / Path(chosen).expanduser()).resolve()
+        if self.project.folder == Path.home().resolve():  # ~/.memsearch is MemSearch's own
+            return (paths.data_dir() / "home").resolve()
+        return None
+
+    def _read_project_settings(self) -> None:
+        if self.root.is_symlink() and not self.trust.granted:
+            problem = f"{self.root} is a link that came with the repository"
+            self.config.report(f"{problem}. See `daybook trust`")
+        elif not (self.root / "config.toml").is_symlink():
+            self.config.add_project(self.root / "config.toml")
+
+    @cached_property
+    def aside(self) -> Path:
+        """A folder of the user's own: no clone can plant it, and it outlives a broken store."""
+        name = hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]
+        return paths.data_dir() / "projects" / name
+
+    @property
+    def news(self) -> News:
+        return News(self.aside / "news.json")
+
+    def open(self) -> None:
+        """Make the store ready to read. Where nothing may be written, it is read as it is."""
+        with suppress(OSError, BusyError):
+            self._restore()
+            if self._format() < FORMAT:
+                with self.writing():
+                    pass
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the store's write lock, with the store made ready."""
+        self._restore()
+        self._format()  # refuses a newer store before anything is written
+        self.sharing.hide()
+        with files.lock(self.folder.path("state/lock"), self.wait):
+            self._bring_to_format()
+            files.make_dirs(self.folder.path("memory"))
+            self.author.ensure_identity()
+            if self.project.is_workspace and self.in_project:
+                self._mark_workspace()
+            self.sharing.follow(self.settings.share)
+            yield
+
+    def _mark_workspace(self) -> None:
+        if not self.folder.has(WORKSPACE_MARK):
+            self.folder.write(WORKSPACE_MARK, b"")
+
+    def _restore(self) -> None:
+        if self.mirror.has_lost_store():
+            self.mirror.restore(self.folder.path)
+            self._read_project_settings()
+            self.news.add(
+                f"{self.root} had been removed, and was restored from {self.mirror.folder}"
+            )
+
+    def _format(self) -> int:
+        stated = self.folder.read(_FORMAT_FILE).text.strip()
+        if not stated.isdecimal():
+            # A store that was only searched does not state its format, and nor does a clone.
+            return 1 if self.sharing.is_of_format_1() else FORMAT
+        if float(stated) > FORMAT:
+            problem = f"{self.root} has format {stated}, which is newer than this daybook"
+            raise DaybookError(f"{problem}. Upgrade daybook")
+        return int(stated)
+
+    def _bring_to_format(self) -> None:
+        if self._format() < FORMAT:
+            from daybook.store import format_1  # needed once in a store's life
+
+            for notice in format_1.convert_to_utf8(self.folder):
+                self.news.add(notice)
+            self.config.forget_problems_of(self.root / "config.toml")
+            self._read_project_settings()
+        elif self.folder.has(_FORMAT_FILE):
+            return
+        self.folder.write(_FORMAT_FILE, f"{FORMAT}\n".encode())
