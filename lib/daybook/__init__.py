@@ -1,5 +1,6 @@
 """One shared memory for coding agents, kept in markdown journals."""
 
+import os
 from typing import TYPE_CHECKING
 
 from daybook.errors import DaybookError
@@ -10,11 +11,15 @@ if TYPE_CHECKING:
 __all__ = ["DaybookError", "Hit", "Memory"]
 __version__ = "0.1.0"
 
+# ONNX Runtime and the model hub's client report to their makers unless they find these as they
+# load. This file runs before any other of daybook's, so no import can come too early.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
 
 def __getattr__(name: str) -> object:
-    # Loaded on first use: a capture hook imports this package too, and needs none of the search code.
     if name in ("Hit", "Memory"):
-        from daybook import memory
+        from daybook import memory  # a capture hook needs none of the search code
 
         return getattr(memory, name)
     raise AttributeError(f"module 'daybook' has no attribute {name!r}")

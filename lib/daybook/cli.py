@@ -1,46 +1,47 @@
-"""What all commands share: dispatch, the common flags, output, and turning errors into exit codes."""
+"""What all commands share: dispatch, the common flags, output, and exit codes."""
 
 import argparse
 import gc
 import importlib
+import io
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any, NoReturn
+from types import ModuleType
+from typing import TYPE_CHECKING, NoReturn
 
 from daybook import __version__
 from daybook.common import paths
 from daybook.common.text import plain
 from daybook.errors import DaybookError, UsageError, explain
 
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
 Parser = argparse.ArgumentParser
 Arguments = argparse.Namespace
+Command = Callable[[list[str]], int | None]
+
 VERBS = {
     "Recall": ("search", "expand", "transcript", "wake-up"),
     "Keep": ("remember", "forget", "import", "notes", "compact", "skills"),
     "Maintain": ("status", "index", "list", "config", "trust", "setup", "uninstall"),
 }
-
-
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    return argparse.RawDescriptionHelpFormatter(
-        prog, width=100
-    )  # asking the terminal costs an import
-
-
-def _common(parser: Parser, default: object = None) -> Parser:
-    parser.add_argument(
-        "--project", metavar="DIR", default=default, help="the project's folder (default: this one)"
-    )
-    parser.add_argument(
-        "-j", "--json", "--json-output", action="store_true", default=default, help="print JSON"
-    )
-    return parser
+_EXIT_FAILED = 1
+_EXIT_USAGE = 2
+_EXIT_INTERRUPTED = 130
+_HELP_WIDTH = 100  # fixed, because asking the terminal costs an import
+_PROGRESS_LINES = 10
+# What `json.dumps` leaves raw, though a terminal obeys it or UTF-8 cannot hold it.
+_UNSAFE_IN_JSON = r"[\x7f-\x9f\ud800-\udfff]"
 
 
 def parser(verb: str, description: str | None) -> Parser:
-    return _common(Parser(f"daybook {verb}", description=description, formatter_class=_formatter))
+    made = Parser(f"daybook {verb}", description=description, formatter_class=_formatter)
+    _add_common_flags(made, default=None)
+    return made
 
 
 def actions(parent: Parser) -> Callable[[str, str], Parser]:
@@ -48,12 +49,29 @@ def actions(parent: Parser) -> Callable[[str, str], Parser]:
     group = parent.add_subparsers(dest="action", required=True, metavar="ACTION")
 
     def add(name: str, text: str) -> Parser:
-        return _common(
-            group.add_parser(name, help=text, description=text, formatter_class=_formatter),
-            argparse.SUPPRESS,
-        )
+        action = group.add_parser(name, help=text, description=text, formatter_class=_formatter)
+        _add_common_flags(action, default=argparse.SUPPRESS)
+        return action
 
     return add
+
+
+def add_yes(parser: Parser) -> None:
+    text = "do not ask; for a person's own scripts"
+    parser.add_argument("-y", "--yes", action="store_true", help=text)
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    return argparse.RawDescriptionHelpFormatter(prog, width=_HELP_WIDTH)
+
+
+def _add_common_flags(parser: Parser, default: object) -> None:
+    parser.add_argument(
+        "--project", metavar="DIR", default=default, help="the project's folder (default: this one)"
+    )
+    parser.add_argument(
+        "-j", "--json", "--json-output", action="store_true", default=default, help="print JSON"
+    )
 
 
 def tell(lines: Iterable[str]) -> None:
@@ -61,11 +79,17 @@ def tell(lines: Iterable[str]) -> None:
         print(f"daybook: {plain(line)}", file=sys.stderr)
 
 
-def show(arguments: Arguments, data: Any, text: str) -> None:
+def show(arguments: Arguments, data: object, text: str) -> None:
+    """Print a command's result. A note from a clone must not be able to drive the terminal."""
     if arguments.json:
-        print(json.dumps(data, ensure_ascii=False, indent=2))
+        print(_as_json(data))
     elif text:
-        print(plain(text))  # a note from a clone must not be able to drive the terminal
+        print(plain(text))
+
+
+def _as_json(data: object) -> str:
+    text = json.dumps(data, ensure_ascii=False, indent=2)
+    return re.sub(_UNSAFE_IN_JSON, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def confirm(arguments: Arguments, shown: str, question: str) -> None:
@@ -74,65 +98,81 @@ def confirm(arguments: Arguments, shown: str, question: str) -> None:
     if arguments.yes:
         return
     if not (sys.stdin and sys.stdin.isatty()):
-        raise DaybookError(
-            "nothing was changed: this needs a person's answer. Run the command in a terminal"
-        )
+        fix = "Run the command in a terminal"
+        raise DaybookError(f"nothing was changed: this needs a person's answer. {fix}")
     print(f"\n{question} [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise DaybookError("nothing was changed")
 
 
-def add_yes(parser: Parser) -> None:
-    parser.add_argument(
-        "-y", "--yes", action="store_true", help="do not ask; for a person's own scripts"
-    )
-
-
 def progress(label: str, unit: str) -> Callable[[int, int], None]:
     """A progress report on stderr: a bar at a terminal, else a line for each tenth."""
     done = 0
-    bar: Any = None
+    bar = None
 
     def advance(count: int, total: int) -> None:
         nonlocal done, bar
-        before, done = done, min(done + count, total)  # more may arrive meanwhile
-        if not before and sys.stderr.isatty():
-            try:
-                from tqdm import tqdm
-
-                bar = tqdm(total=total, desc=label, unit=f" {unit}", leave=False)
-            except ImportError:
-                pass
+        before = done
+        done = min(done + count, total)  # more may arrive meanwhile
+        if not before:
+            bar = _bar(label, unit, total)
         if bar is not None:
             bar.update(count)
             if done >= total:
                 bar.close()
-        elif done * 10 // max(total, 1) > before * 10 // max(total, 1):
+        elif _lines_due(done, total) > _lines_due(before, total):
             print(f"{label}: {done}/{total} {unit}", file=sys.stderr)
 
     return advance
 
 
-def run(command: Callable[[list[str]], int | None], argv: list[str] | None = None) -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        getattr(stream, "reconfigure", dict)(encoding="utf-8", errors="replace")
+def _bar(label: str, unit: str, total: int) -> "tqdm[NoReturn] | None":
+    if not sys.stderr.isatty():
+        return None
     try:
-        code = command(sys.argv[1:] if argv is None else argv) or 0
-        sys.stdout.flush()
-    except BrokenPipeError:  # as with `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = 0
-    except KeyboardInterrupt:
-        code = 130
-    except (DaybookError, OSError, ImportError) as error:
-        tell([explain(error)])
-        code = 2 if isinstance(error, UsageError) else 1
+        from tqdm import tqdm  # slow to import, and absent from bare Python
+    except ImportError:
+        return None
+    return tqdm(total=total, desc=label, unit=f" {unit}", leave=False)
+
+
+def _lines_due(done: int, total: int) -> int:
+    return done * _PROGRESS_LINES // max(total, 1)
+
+
+def run(command: Command, argv: list[str] | None = None) -> NoReturn:
+    """Run a command and exit. An expected failure is one line, and a bug keeps its traceback."""
+    if argv is None:
+        argv = sys.argv[1:]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    code = _exit_code(command, argv)
     gc.freeze()  # spares the last collection, at exit
     sys.exit(code)
 
 
-def _script(verb: str) -> Any:
-    if (folder := str(paths.ROOT / "scripts")) not in sys.path:
+def _exit_code(command: Command, argv: list[str]) -> int:
+    try:
+        code = command(argv)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as with `| head`. Python flushes again at exit, so give it a sink
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return _EXIT_INTERRUPTED
+    except UsageError as error:
+        tell([explain(error)])
+        return _EXIT_USAGE
+    except (DaybookError, OSError, ImportError) as error:
+        tell([explain(error)])
+        return _EXIT_FAILED
+    return code or 0
+
+
+def _script(verb: str) -> ModuleType:
+    folder = str(paths.ROOT / "scripts")
+    if folder not in sys.path:
         sys.path.insert(0, folder)
     return importlib.import_module(verb.replace("-", "_"))
 
@@ -144,38 +184,42 @@ def _help() -> str:
         "One shared memory for coding agents.",
     ]
     for group, verbs in VERBS.items():
-        lines += [
-            "",
-            f"{group}:",
-            *(f"  {verb:11} {_script(verb).__doc__.splitlines()[0]}" for verb in verbs),
-        ]
-    return "\n".join([*lines, "", "`daybook COMMAND --help` has the details."])
+        lines += ["", f"{group}:"]
+        for verb in verbs:
+            summary = str(_script(verb).__doc__).splitlines()[0]
+            lines.append(f"  {verb:11} {summary}")
+    lines += ["", "`daybook COMMAND --help` has the details."]
+    return "\n".join(lines)
 
 
 def _dispatch(argv: list[str]) -> int | None:
-    if argv[:1] == ["--project"]:
-        argv = [*argv[2:3], *argv[:2], *argv[3:]]
-    verb, *rest = argv or [""]
-    if any(verb in verbs for verbs in VERBS.values()):
-        code: int | None = _script(verb).main(rest)
-        return code
-    if verb == "hook":
-        from daybook import events
+    match argv:
+        case ["--project", folder, verb, *rest]:
+            return _run_verb(verb, ["--project", folder, *rest])
+        case [verb, *rest] if verb:
+            return _run_verb(verb, rest)
+    print(_help(), file=sys.stderr)
+    return _EXIT_USAGE
 
-        events.run("".join(rest[:1]), rest[1:])
+
+def _run_verb(verb: str, rest: list[str]) -> int | None:
+    if any(verb in verbs for verbs in VERBS.values()):
+        command: Command = _script(verb).main
+        return command(rest)
+    if verb == "hook":
+        from daybook import events  # brings in all of capture
+
+        events.main(rest)
     elif verb == "background":
-        from daybook import background
+        from daybook import background  # brings in the index and the model's tasks
 
         background.work(*rest)
     elif verb == "--version":
         print(f"daybook {__version__}")
     elif verb in ("-h", "--help", "help"):
         print(_help())
-    elif verb:
-        raise UsageError(f"there is no command {verb!r}. `daybook --help` lists them")
     else:
-        print(_help(), file=sys.stderr)
-        return 2
+        raise UsageError(f"there is no command {verb!r}. `daybook --help` lists them")
     return 0
 
 

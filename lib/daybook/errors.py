@@ -2,6 +2,9 @@
 
 import errno
 
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NOT_PERMITTED = (errno.EROFS, errno.EACCES, errno.EPERM)
+
 
 class DaybookError(Exception):
     """An expected failure. The command line prints it and exits 1."""
@@ -20,17 +23,19 @@ def explain(error: BaseException) -> str:
     if isinstance(error, DaybookError):
         return str(error)
     if isinstance(error, OSError):
-        where = f" ({error.filename})" if error.filename else ""
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            return f"the disk is full{where}. Free some space and try again"
-        if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
-            return f"read-only or not permitted{where}. Check the permissions, or run this outside the sandbox"
-        return f"{error.strerror or error}{where}"
+        return _explain_system_error(error)
+    if isinstance(error, ModuleNotFoundError):
+        return f"the package {error.name} is not installed. Run `daybook setup`"
     if isinstance(error, ImportError):
-        problem = (
-            f"the package {error.name} is not installed"
-            if isinstance(error, ModuleNotFoundError)
-            else error
-        )
-        return f"{problem}. Run `daybook setup`"
+        return f"{error}. Run `daybook setup`"
     return f"{type(error).__name__}: {error}"
+
+
+def _explain_system_error(error: OSError) -> str:
+    where = f" ({error.filename})" if error.filename else ""
+    if error.errno in _NO_ROOM:
+        return f"the disk is full{where}. Free some space and try again"
+    if error.errno in _NOT_PERMITTED:
+        fix = "Check the permissions, or run this outside the sandbox"
+        return f"read-only or not permitted{where}. {fix}"
+    return f"{error.strerror or error}{where}"

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
-from typing import Any, Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from daybook.common.records import read_table
 from daybook.common.text import one_line
@@ -16,8 +17,51 @@ from daybook.index import models
 from daybook.index.models import Installed, ModelError
 from daybook.store.settings import Settings
 
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+    from onnxruntime import InferenceSession
+    from tokenizers import Tokenizer
+
 Matrix = NDArray[np.float32]
 MAX_TOKENS = 256
+
+_LEAST_NORM = 1e-9
+_REASON_LENGTH = 160
+_LOG_ERRORS_ONLY = 3  # on ONNX Runtime's scale
+_TEXTS_WORTH_THREADS = 4
+_MOST_THREADS = 8
+_FIRST_TOKEN_FAMILIES = ("bge-", "arctic-embed", "mxbai-embed")
+
+# OpenAI takes 2,048 inputs and 300,000 tokens a request, and 8,192 tokens an input.
+# No token is shorter than a byte.
+_REQUEST_INPUTS = 2048
+_REQUEST_BYTES = 280_000
+_INPUT_BYTES = 8000
+
+
+class Prefixes(NamedTuple):
+    """What a model was trained to see before each kind of text."""
+
+    query: str = ""
+    document: str = ""
+
+    def add(self, text: str, *, query: bool) -> str:
+        prefix = self.query if query else self.document
+        return prefix + text
+
+    def __str__(self) -> str:
+        """Part of an embedder's identity: another spelling would discard every stored vector."""
+        return repr((self.query, self.document))
+
+
+_FAMILY_PREFIXES = {
+    r"\be5-": Prefixes("query: ", "passage: "),
+    r"nomic-embed": Prefixes("search_query: ", "search_document: "),
+    r"bge-\w+-en|arctic-embed|mxbai-embed": Prefixes(
+        "Represent this sentence for searching relevant passages: "
+    ),
+    r"bge-\w+-zh": Prefixes("为这个句子生成表示以用于检索相关文章："),
+}
 
 
 class Embedder(Protocol):
@@ -28,184 +72,6 @@ class Embedder(Protocol):
         """One unit row for each text."""
 
 
-def unit(rows: Any) -> Matrix:
-    matrix = np.asarray(rows, dtype=np.float32)
-    return np.asarray(
-        matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-9), dtype=np.float32
-    )
-
-
-@contextmanager
-def loading(name: object) -> Iterator[None]:
-    try:
-        yield
-    except (ImportError, ModelError):
-        raise
-    except Exception as error:  # ONNX Runtime and tokenizers raise bare exceptions
-        raise ModelError(
-            f"cannot load the model {name} ({one_line(str(error), 160)}). Check its files"
-        ) from None
-
-
-@lru_cache(maxsize=2)
-def _runtime(model: Installed) -> tuple[Any, Any]:
-    import onnxruntime
-    from tokenizers import Tokenizer
-
-    with loading(model.folder):
-        tokenizer = Tokenizer.from_file(str(model.folder / "tokenizer.json"))
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(MAX_TOKENS)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # texts run side by side instead
-        options.log_severity_level = 3
-        path = str(model.folder / model.file)
-        return tokenizer, onnxruntime.InferenceSession(
-            path, options, providers=["CPUExecutionProvider"]
-        )
-
-
-class Onnx:
-    """Runs a model's files directly, which spares each search the import of fastembed."""
-
-    batch = 16
-
-    def __init__(
-        self, model: Installed, name: str, pooling: str, prefixes: tuple[str, str]
-    ) -> None:
-        first_token = read_table(model.folder / "1_Pooling/config.json").get(
-            "pooling_mode_cls_token"
-        )
-        first_token = first_token or any(
-            family in name.lower() for family in ("bge-", "arctic-embed", "mxbai-embed")
-        )
-        self.model, self.prefixes = model, prefixes
-        self.pooling = pooling or ("cls" if first_token else "mean")
-        self.identity = (
-            f"onnx {os.path.basename(name)} {model.digest} {self.pooling} {MAX_TOKENS} {prefixes}"
-        )
-
-    def tokens(self, text: str, *, query: bool = False) -> Matrix:
-        """A vector for each token. One text a run: an int8 model's output varies with the padding of a batch."""
-        tokenizer, session = _runtime(self.model)
-        ids = np.array([tokenizer.encode(self.prefixes[not query] + text).ids], dtype=np.int64)
-        given = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        with loading(self.model.folder):
-            return np.atleast_2d(
-                session.run(None, {item.name: given[item.name] for item in session.get_inputs()})[
-                    0
-                ][0]
-            )
-
-    def weighted_tokens(
-        self, query: str, emphasis: Callable[[str], float]
-    ) -> tuple[Matrix, Matrix]:
-        """A query's token vectors, and for each the weight of the word that it is part of."""
-        text = self.prefixes[0] + query
-        rows = self.tokens(query, query=True)
-        spans = np.array(_runtime(self.model)[0].encode(text).offsets)[: len(rows)]
-        weights = np.full(len(rows), emphasis(""), np.float32)
-        for word in re.finditer(r"\w+", text):
-            weights[(spans[:, 1] > word.start()) & (spans[:, 0] < word.end())] = emphasis(word[0])
-        return rows, weights
-
-    def each(self, texts: list[str], *, query: bool = False) -> list[Matrix]:
-        if len(texts) < 4:
-            return [self.tokens(text, query=query) for text in texts]
-        from concurrent.futures import ThreadPoolExecutor
-
-        first = self.tokens(texts[0], query=query)  # loads the model before the threads need it
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            return [first, *pool.map(lambda text: self.tokens(text, query=query), texts[1:])]
-
-    def embed(self, texts: list[str], *, query: bool = False) -> Matrix:
-        return unit(
-            [
-                rows[0] if self.pooling == "cls" else rows.mean(axis=0)
-                for rows in self.each(texts, query=query)
-            ]
-        )
-
-
-class Fastembed:
-    """A model from fastembed's catalogue, which knows its pooling."""
-
-    batch = 8
-
-    def __init__(self, model: Installed, name: str, prefixes: tuple[str, str]) -> None:
-        self.model, self.name, self.prefixes = model, name, prefixes
-        self.identity = f"fastembed {name} {model.digest} {prefixes}"
-
-    @cached_property
-    def _loaded(self) -> Any:
-        from fastembed import TextEmbedding
-
-        folder = str(self.model.folder)
-        with loading(self.name):
-            return TextEmbedding(
-                self.name, cache_dir=folder, specific_model_path=folder, local_files_only=True
-            )
-
-    def embed(self, texts: list[str], *, query: bool = False) -> Matrix:
-        run = self._loaded.query_embed if query else self._loaded.passage_embed
-        return unit(list(run([self.prefixes[not query] + text for text in texts], batch_size=1)))
-
-
-class Endpoint:
-    """Any OpenAI-compatible server."""
-
-    batch = 128
-    # OpenAI takes 2,048 inputs and 300,000 tokens a request, and 8,192 tokens an input. No token is under a byte.
-    _INPUTS, _REQUEST_BYTES, _INPUT_BYTES = 2048, 280_000, 8000
-
-    def __init__(self, settings: Settings, patient: bool) -> None:
-        self.name = settings.embedding.model or "text-embedding-3-small"
-        self.prefixes = models.prefixes(settings)
-        from daybook.llm.endpoint import Server
-
-        self.server = Server(
-            settings, "embedding", timeout=60 if patient else 8, retries=6 if patient else 1
-        )
-        self.identity = f"openai {self.name} {self.server.address} {self.prefixes}"
-
-    def embed(self, texts: list[str], *, query: bool = False) -> Matrix:
-        requests: list[list[str]] = [[]]
-        size = 0
-        for text in texts:
-            data = (self.prefixes[not query] + text).encode(errors="replace")[: self._INPUT_BYTES]
-            if len(requests[-1]) == self._INPUTS or size + len(data) > self._REQUEST_BYTES:
-                requests.append([])
-                size = 0
-            requests[-1].append(data.decode(errors="ignore").strip() or ".")
-            size += len(data)
-        rows = []
-        with self.server.client(ModelError) as client:
-            for inputs in requests:
-                answer = client.embeddings.create(
-                    model=self.name, input=inputs, encoding_format="float"
-                )
-                rows += [
-                    item.embedding for item in sorted(answer.data, key=lambda item: item.index)
-                ]
-        if len(rows) != len(texts):
-            raise ModelError(
-                f"{self.server.address} gave {len(rows)} vectors for {len(texts)} texts"
-            )
-        return unit(rows)
-
-
-def query_vector(embedder: Embedder, query: str, emphasis: Callable[[str], float]) -> Matrix:
-    """Where token vectors are averaged, words that are common in this store, such as its own name, count for less."""
-    if isinstance(embedder, Onnx) and embedder.pooling == "mean":
-        rows, weights = embedder.weighted_tokens(query, emphasis)
-        return unit(np.einsum("i,ij->j", weights, rows))
-    return np.asarray(embedder.embed([query], query=True)[0])
-
-
 def load(settings: Settings, *, download: bool = False) -> Embedder:
     """The configured embedder. Its model is not read until the first text."""
     if settings.embedding.provider == "openai":
@@ -213,5 +79,220 @@ def load(settings: Settings, *, download: bool = False) -> Embedder:
     model = models.chosen(settings)
     installed = models.fetch(model) if download else models.locate(model)
     if installed.listed and not settings.embedding.pooling:
-        return Fastembed(installed, model.name, models.prefixes(settings))
-    return Onnx(installed, model.name, settings.embedding.pooling, models.prefixes(settings))
+        return Fastembed(installed, model.name, _prefixes(settings))
+    return Onnx(installed, model.name, settings.embedding.pooling, _prefixes(settings))
+
+
+def query_vector(embedder: Embedder, query: str, emphasis: Callable[[str], float]) -> Matrix:
+    """Where token vectors are averaged, a word that is common in this store counts for less."""
+    if isinstance(embedder, Onnx) and embedder.pooling == "mean":
+        rows, weights = embedder.weighted_tokens(query, emphasis)
+        return unit(np.einsum("i,ij->j", weights, rows))
+    return np.asarray(embedder.embed([query], query=True)[0])
+
+
+def unit(rows: ArrayLike) -> Matrix:
+    matrix = np.asarray(rows, dtype=np.float32)
+    norms = np.linalg.norm(matrix, axis=-1, keepdims=True)
+    return np.asarray(matrix / np.maximum(norms, _LEAST_NORM), dtype=np.float32)
+
+
+@contextmanager
+def loading(name: object) -> Iterator[None]:
+    """Turns whatever a model's broken files raise into a `ModelError`."""
+    try:
+        yield
+    except (ImportError, ModelError):
+        raise
+    except Exception as error:  # ONNX Runtime and tokenizers raise bare exceptions
+        reason = one_line(str(error), _REASON_LENGTH)
+        raise ModelError(f"cannot load the model {name} ({reason}). Check its files") from None
+
+
+def _prefixes(settings: Settings) -> Prefixes:
+    embedding = settings.embedding
+    usual = _family_prefixes(Path(embedding.model).name.lower())
+    return Prefixes(
+        embedding.query_prefix or usual.query, embedding.document_prefix or usual.document
+    )
+
+
+def _family_prefixes(name: str) -> Prefixes:
+    if not name:  # the default model has none, so a search need not compile the patterns
+        return Prefixes()
+    for family, prefixes in _FAMILY_PREFIXES.items():
+        if re.search(family, name):
+            return prefixes
+    return Prefixes()
+
+
+class _Runtime(NamedTuple):
+    tokenizer: "Tokenizer"
+    session: "InferenceSession"
+
+
+@lru_cache(maxsize=2)
+def _runtime(model: Installed) -> _Runtime:
+    import onnxruntime  # heavy, and an endpoint needs neither
+    from tokenizers import Tokenizer
+
+    with loading(model.folder):
+        tokenizer = Tokenizer.from_file(str(model.folder / models.TOKENIZER))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(MAX_TOKENS)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # texts run side by side instead
+        options.log_severity_level = _LOG_ERRORS_ONLY
+        weights = str(model.folder / model.file)
+        session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    return _Runtime(tokenizer, session)
+
+
+def _usual_pooling(model: Installed, name: str) -> str:
+    if read_table(model.folder / models.POOLING).get("pooling_mode_cls_token"):
+        return "cls"
+    if any(family in name.lower() for family in _FIRST_TOKEN_FAMILIES):
+        return "cls"
+    return "mean"
+
+
+class Onnx:
+    """Runs a model's files directly, which spares each search the import of fastembed."""
+
+    batch = 16
+
+    def __init__(self, model: Installed, name: str, pooling: str, prefixes: Prefixes) -> None:
+        self.model = model
+        self.prefixes = prefixes
+        self.pooling = pooling or _usual_pooling(model, name)
+        short_name = os.path.basename(name)
+        self.identity = f"onnx {short_name} {model.digest} {self.pooling} {MAX_TOKENS} {prefixes}"
+
+    def embed(self, texts: list[str], *, query: bool = False) -> Matrix:
+        each = self.each(texts, query=query)
+        if self.pooling == "cls":
+            return unit([rows[0] for rows in each])
+        return unit([rows.mean(axis=0) for rows in each])
+
+    def each(self, texts: list[str], *, query: bool = False) -> list[Matrix]:
+        """The token vectors of each text."""
+        if len(texts) < _TEXTS_WORTH_THREADS:
+            return [self.tokens(text, query=query) for text in texts]
+        from concurrent.futures import ThreadPoolExecutor  # slow to import, for a single query
+
+        _runtime(self.model)  # loaded once here, and not by every thread
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            return list(pool.map(lambda text: self.tokens(text, query=query), texts))
+
+    def tokens(self, text: str, *, query: bool = False) -> Matrix:
+        """A vector for each token.
+
+        It runs one text at a time, because an int8 model's output varies with a batch's padding.
+        """
+        tokenizer, session = _runtime(self.model)
+        encoded = tokenizer.encode(self.prefixes.add(text, query=query))
+        ids = np.array([encoded.ids], dtype=np.int64)
+        offered = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        with loading(self.model.folder):
+            inputs = {wanted.name: offered[wanted.name] for wanted in session.get_inputs()}
+            batch = session.run(None, inputs)[0]
+            return np.atleast_2d(batch[0])  # a model that pools by itself gives one vector
+
+    def weighted_tokens(
+        self, query: str, emphasis: Callable[[str], float]
+    ) -> tuple[Matrix, Matrix]:
+        """A query's token vectors, and for each the weight of the word that it is part of."""
+        rows = self.tokens(query, query=True)
+        text = self.prefixes.add(query, query=True)
+        offsets = _runtime(self.model).tokenizer.encode(text).offsets
+        starts, ends = np.array(offsets)[: len(rows)].T
+        weights = np.full(len(rows), emphasis(""), np.float32)
+        for word in re.finditer(r"\w+", text):
+            overlapping = (ends > word.start()) & (starts < word.end())
+            weights[overlapping] = emphasis(word[0])
+        return rows, weights
+
+
+class Fastembed:
+    """A model from fastembed's catalogue, which knows its pooling."""
+
+    batch = 8
+
+    def __init__(self, model: Installed, name: str, prefixes: Prefixes) -> None:
+        self.model = model
+        self.name = name
+        self.prefixes = prefixes
+        self.identity = f"fastembed {name} {model.digest} {prefixes}"
+
+    def embed(self, texts: list[str], *, query: bool = False) -> Matrix:
+        run = self._loaded.query_embed if query else self._loaded.passage_embed
+        prefixed = [self.prefixes.add(text, query=query) for text in texts]
+        return unit(list(run(prefixed, batch_size=1)))
+
+    @cached_property
+    def _loaded(self) -> "TextEmbedding":
+        from fastembed import TextEmbedding  # heavy
+
+        folder = str(self.model.folder)
+        with loading(self.name):
+            return TextEmbedding(
+                self.name, cache_dir=folder, specific_model_path=folder, local_files_only=True
+            )
+
+
+class _Patience(NamedTuple):
+    timeout: float  # seconds
+    retries: int
+
+
+_WHILE_INDEXING = _Patience(timeout=60, retries=6)
+_WHILE_SEARCHING = _Patience(timeout=8, retries=1)
+
+
+class Endpoint:
+    """Any OpenAI-compatible server."""
+
+    batch = 128
+
+    def __init__(self, settings: Settings, patient: bool) -> None:
+        from daybook.llm.endpoint import Server  # brings in redaction, which a search can skip
+
+        timeout, retries = _WHILE_INDEXING if patient else _WHILE_SEARCHING
+        self.server = Server(settings, "embedding", timeout=timeout, retries=retries)
+        self.name = settings.embedding.model or "text-embedding-3-small"
+        self.prefixes = _prefixes(settings)
+        self.identity = f"openai {self.name} {self.server.address} {self.prefixes}"
+
+    def embed(self, texts: list[str], *, query: bool = False) -> Matrix:
+        prefixed = [self.prefixes.add(text, query=query) for text in texts]
+        rows = []
+        with self.server.client(ModelError) as client:
+            for inputs in _requests(prefixed):
+                answer = client.embeddings.create(
+                    model=self.name, input=inputs, encoding_format="float"
+                )
+                in_order = sorted(answer.data, key=lambda item: item.index)
+                rows += [item.embedding for item in in_order]
+        if len(rows) != len(texts):
+            counts = f"{len(rows)} vectors for {len(texts)} texts"
+            raise ModelError(f"{self.server.address} gave {counts}")
+        return unit(rows)
+
+
+def _requests(texts: list[str]) -> Iterator[list[str]]:
+    """The texts, cut and grouped to stay within OpenAI's limits."""
+    inputs: list[str] = []
+    size = 0
+    for text in texts:
+        data = text.encode(errors="replace")[:_INPUT_BYTES]
+        if len(inputs) == _REQUEST_INPUTS or size + len(data) > _REQUEST_BYTES:
+            yield inputs
+            inputs = []
+            size = 0
+        inputs.append(data.decode(errors="ignore").strip() or ".")  # an empty input is refused
+        size += len(data)
+    yield inputs

@@ -1,40 +1,48 @@
-"""Which model the settings name, and its files in the user's cache. Only `fetch` uses the network."""
+"""Which model the settings name, and its files in the user's cache.
+
+Only `fetch` uses the network.
+"""
 
 import hashlib
 import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from daybook.common import files, paths
-from daybook.common.records import read_table, write_table
+from daybook.common import files, paths, records
 from daybook.errors import DaybookError
 from daybook.store.settings import Settings
 
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_FILES = (
+TOKENIZER = "tokenizer.json"
+POOLING = "1_Pooling/config.json"
+
+_DEFAULT_WEIGHTS = "onnx/model_quantized.onnx"
+_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_DEFAULT_SHA256 = {
+    _DEFAULT_WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    "tokenizer_config.json": "9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3",
+    "special_tokens_map.json": "b6d346be366a7d1d48332dbc9fdf3bf8960b5d879522b7799ddba59e76237ee3",
+    "config.json": "7135149f7cffa1a573466c6e4d8423ed73b62fd2332c575bf738a0d033f70df7",
+}
+
+# Where repositories keep their weights, in order of preference.
+_USUAL_WEIGHTS = (
     "onnx/model.onnx",
     "model.onnx",
     "onnx/model_quantized.onnx",
     "model_quantized.onnx",
     "model_optimized.onnx",
 )
-_SMALL_FILES = [
-    "tokenizer*.json",
-    "special_tokens_map.json",
-    "config*.json",
-    "1_Pooling/config.json",
-]
-_INSTRUCTION = "Represent this sentence for searching relevant passages: "
-# What each family of models was trained to see before a query and before a document.
-_PREFIXES = {
-    r"\be5-": ("query: ", "passage: "),
-    r"nomic-embed": ("search_query: ", "search_document: "),
-    r"bge-\w+-en|arctic-embed|mxbai-embed": (_INSTRUCTION, ""),
-    r"bge-\w+-zh": ("为这个句子生成表示以用于检索相关文章：", ""),
-}
+_SMALL_FILES = ("tokenizer*.json", "special_tokens_map.json", "config*.json", POOLING)
+_SLUG_LENGTH = 60
+_NAME_DIGITS = 8
+_DIGEST_DIGITS = 16  # of each file's SHA-256
+_DOWNLOAD_WAIT = 600  # seconds, for another process that is fetching the same model
+_FETCH_AGAIN = "Run `daybook setup` or `daybook index` while online"
 
 
 class ModelError(DaybookError):
@@ -51,12 +59,18 @@ class Model(NamedTuple):
 
     @property
     def cache(self) -> Path:
-        slug = re.sub(r"[^\w.-]+", "--", self.name).strip("-.")[-60:]
-        return (
-            paths.cache_dir()
-            / "models"
-            / f"{slug}-{hashlib.sha256(repr(tuple(self)).encode()).hexdigest()[:8]}"
-        )
+        slug = re.sub(r"[^\w.-]+", "--", self.name).strip("-.")[-_SLUG_LENGTH:]
+        digest = hashlib.sha256(repr((self.name, self.file)).encode()).hexdigest()
+        return paths.cache_dir() / "models" / f"{slug}-{digest[:_NAME_DIGITS]}"
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.name).expanduser() if self.is_folder else self.cache
+
+    @property
+    def revision(self) -> str:
+        """The commit that it is pinned to, if any."""
+        return _DEFAULT_REVISION if self.name == DEFAULT else ""
 
 
 class Installed(NamedTuple):
@@ -66,113 +80,162 @@ class Installed(NamedTuple):
     listed: bool  # whether fastembed knows it by name
 
 
+class Receipt(NamedTuple):
+    """What was found when a model's files were last hashed, so that a search need not hash them."""
+
+    file: str = ""
+    digest: str = ""
+    stamp: tuple[str, ...] = ()  # the sizes and times of those files
+    listed: bool = False
+    revision: str = ""  # the pinned one that they matched
+
+
+class _Source(NamedTuple):
+    """Where on the hub a model is."""
+
+    repository: str
+    file: str  # empty if the repository must be asked
+    more_files: tuple[str, ...] = ()
+    listed: bool = False
+
+
 def chosen(settings: Settings) -> Model:
     name = settings.embedding.model or DEFAULT
-    default_file = "onnx/model_quantized.onnx" if name == DEFAULT else ""
-    return Model(
-        MULTILINGUAL if name == "multilingual" else name, settings.embedding.file or default_file
-    )
-
-
-def prefixes(settings: Settings) -> tuple[str, str]:
-    name = Path(settings.embedding.model).name.lower()
-    query, document = next(
-        (pair for family, pair in _PREFIXES.items() if name and re.search(family, name)), ("", "")
-    )
-    return settings.embedding.query_prefix or query, settings.embedding.document_prefix or document
-
-
-def _stamp(folder: Path, file: str) -> list[str]:
-    found = [(folder / name).stat() for name in (file, "tokenizer.json")]
-    return [f"{info.st_size}:{info.st_mtime_ns}" for info in found]
-
-
-def _digest(folder: Path, file: str) -> str:
-    parts = []
-    for name in (file, "tokenizer.json"):
-        with (folder / name).open("rb") as stream:
-            parts.append(hashlib.file_digest(stream, "sha256").hexdigest()[:16])
-    return "".join(parts)
-
-
-def _receipt(model: Model, folder: Path, file: str, listed: bool) -> dict[str, Any]:
-    receipt = {
-        "file": file,
-        "digest": _digest(folder, file),
-        "stamp": _stamp(folder, file),
-        "listed": listed,
-    }
-    with suppress(OSError):  # it only saves hashing the weights at every search
-        write_table(model.cache / "receipt.json", receipt)
-    return receipt
+    file = settings.embedding.file
+    if name == "multilingual":
+        return Model(MULTILINGUAL, file)
+    if name == DEFAULT:
+        return Model(DEFAULT, file or _DEFAULT_WEIGHTS)
+    return Model(name, file)
 
 
 def locate(model: Model) -> Installed:
-    folder = Path(model.name).expanduser() if model.is_folder else model.cache
-    receipt = read_table(model.cache / "receipt.json")
-    fix = "Run `daybook setup` or `daybook index` while online"
-    if not receipt and not model.is_folder:
-        raise ModelError(f"the model {model.name} is not downloaded. {fix}")
-    file = (
-        model.file
-        or receipt.get("file")
-        or next((name for name in _FILES if (folder / name).exists()), _FILES[0])
-    )
+    """A model that is on this machine, and whole."""
+    receipt = records.read(Receipt, _receipt_path(model))
+    if not receipt.digest and not model.is_folder:
+        raise ModelError(f"the model {model.name} is not downloaded. {_FETCH_AGAIN}")
+    file = model.file or receipt.file or _weights_in(model.folder)
     try:
-        if _stamp(folder, file) != receipt.get("stamp"):
-            if not model.is_folder and _digest(folder, file) != receipt["digest"]:
-                raise ModelError(f"the cached model {model.name} is damaged. {fix}")
-            receipt = _receipt(model, folder, file, bool(receipt.get("listed")))
+        if receipt.stamp != _stamp(model.folder, file) or receipt.revision != model.revision:
+            receipt = _check_again(model, file, receipt)
     except OSError as error:
-        fix = "Check embedding.model and embedding.file" if model.is_folder else fix
+        fix = "Check embedding.model and embedding.file" if model.is_folder else _FETCH_AGAIN
         raise ModelError(f"the model {model.name} lacks {error.filename}. {fix}") from None
-    return Installed(folder, file, receipt["digest"], receipt["listed"])
+    return Installed(model.folder, file, receipt.digest, receipt.listed)
 
 
 def fetch(model: Model) -> Installed:
     """Download a model that is missing, partial or damaged."""
-    try:
+    if model.is_folder:
         return locate(model)
-    except ModelError:
-        if model.is_folder:
-            raise
-    import huggingface_hub as hub
-    from fastembed import TextEmbedding
-    from fastembed.rerank.cross_encoder import TextCrossEncoder
-
-    catalogue = [*TextEmbedding.list_supported_models(), *TextCrossEncoder.list_supported_models()]
-    listed = next(
-        (
-            item
-            for item in catalogue
-            if item["model"].lower() == model.name.lower() and not model.file
-        ),
-        None,
-    )
-    repository = listed["sources"]["hf"] if listed else model.name
-    with files.lock(model.cache / "lock", wait=600):
+    with suppress(ModelError):
+        return locate(model)
+    source = _source(model)
+    with files.lock(model.cache / "lock", wait=_DOWNLOAD_WAIT):
         with suppress(ModelError):
             return locate(model)  # another process got there first
         try:
-            file = listed["model_file"] if listed else model.file
-            if not file:
-                offered = hub.list_repo_files(repository)
-                file = next(name for name in _FILES if name in offered)
-            wanted = [f"{file}*", *_SMALL_FILES, *(listed["additional_files"] if listed else [])]
-            (model.cache / file).unlink(
-                missing_ok=True
-            )  # offline, the client can pass an old file off as fetched
-            hub.snapshot_download(
-                repository, allow_patterns=wanted, local_dir=model.cache, force_download=True
-            )
-            _receipt(model, model.cache, file, bool(listed))
-        except StopIteration:
-            raise ModelError(
-                f"{repository} has no ONNX file that daybook knows. Name one in embedding.file"
-            ) from None
+            _download(model, source)
+        except ModelError:
+            raise
         except Exception as error:  # the hub's client raises many kinds
             reason = str(error).strip().partition("\n")[0]
-            raise ModelError(
-                f"could not download {repository} ({reason}). Check the name and the network"
-            ) from None
+            fix = "Check the name and the network"
+            raise ModelError(f"could not download {source.repository} ({reason}). {fix}") from None
     return locate(model)
+
+
+def _weights_in(folder: Path) -> str:
+    for name in _USUAL_WEIGHTS:
+        if (folder / name).exists():
+            return name
+    return _USUAL_WEIGHTS[0]
+
+
+def _check_again(model: Model, file: str, old: Receipt) -> Receipt:
+    """A user's own folder may change. A download may not."""
+    new = _new_receipt(model, file, old.listed)
+    if not model.is_folder and new.digest != old.digest:
+        raise ModelError(f"the cached model {model.name} is damaged. {_FETCH_AGAIN}")
+    if wrong := _off_the_pin(model, file):
+        problem = f"the cached model {model.name} has another {wrong} than daybook expects"
+        raise ModelError(f"{problem}. {_FETCH_AGAIN}")
+    with suppress(OSError):  # in a read-only cache, the next search hashes the files again
+        records.write(_receipt_path(model), new)
+    return new
+
+
+def _off_the_pin(model: Model, weights: str) -> str:
+    """The first of a pinned model's files that is not that revision's, if any."""
+    if not model.revision:
+        return ""
+    for name, expected in _DEFAULT_SHA256.items():
+        if name == _DEFAULT_WEIGHTS and name != weights:
+            continue  # the user chose other weights, so these were not fetched
+        if _sha256(model.folder / name) != expected:
+            return name
+    return ""
+
+
+def _receipt_path(model: Model) -> Path:
+    return model.cache / "receipt.json"
+
+
+def _new_receipt(model: Model, file: str, listed: bool) -> Receipt:
+    hashes = [_sha256(model.folder / name)[:_DIGEST_DIGITS] for name in (file, TOKENIZER)]
+    return Receipt(file, "".join(hashes), _stamp(model.folder, file), listed, model.revision)
+
+
+def _stamp(folder: Path, file: str) -> tuple[str, ...]:
+    found = [(folder / name).stat() for name in (file, TOKENIZER)]
+    return tuple(f"{info.st_size}:{info.st_mtime_ns}" for info in found)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _source(model: Model) -> _Source:
+    from fastembed import TextEmbedding  # heavy, and absent from bare Python
+    from fastembed.rerank.cross_encoder import TextCrossEncoder
+
+    if model.file:
+        return _Source(model.name, model.file)
+    for item in TextEmbedding.list_supported_models() + TextCrossEncoder.list_supported_models():
+        if item["model"].lower() == model.name.lower():
+            more_files = tuple(item["additional_files"])
+            return _Source(item["sources"]["hf"], item["model_file"], more_files, listed=True)
+    return _Source(model.name, "")
+
+
+def _download(model: Model, source: _Source) -> None:
+    import huggingface_hub as hub  # heavy
+
+    revision = model.revision or None
+    file = source.file
+    if not file:
+        offered = hub.list_repo_files(source.repository, revision=revision)
+        file = _weights_among(offered, source.repository)
+    # Offline, the client can pass an old file off as fetched.
+    (model.cache / file).unlink(missing_ok=True)
+    hub.snapshot_download(
+        source.repository,
+        revision=revision,
+        allow_patterns=[f"{file}*", *_SMALL_FILES, *source.more_files],
+        local_dir=model.cache,
+        force_download=True,
+    )
+    receipt = _new_receipt(model, file, source.listed)
+    if wrong := _off_the_pin(model, file):
+        problem = f"the {wrong} that was downloaded for {model.name} has the wrong SHA-256"
+        raise ModelError(f"{problem}. Check any proxy or HF_ENDPOINT, and try again")
+    records.write(_receipt_path(model), receipt)
+
+
+def _weights_among(offered: list[str], repository: str) -> str:
+    for name in _USUAL_WEIGHTS:
+        if name in offered:
+            return name
+    fix = "Name one in embedding.file"
+    raise ModelError(f"{repository} has no ONNX file that daybook knows. {fix}")

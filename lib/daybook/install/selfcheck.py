@@ -6,42 +6,60 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from daybook.common import paths
+from daybook import hosts
+from daybook.common import files, paths
 from daybook.errors import DaybookError
 
 _PROMPT = "Why is the cart total wrong?"
 _REPLY = "total() added 1 to every sum. Fixed; the test passes."
+_QUERY = "what broke the cart total?"
 
 
 def run() -> str:
+    """The sample's journal and the search that found it, for the user to see."""
     with tempfile.TemporaryDirectory(prefix="daybook-check-") as name:
         project = Path(name).resolve()
-        # The sample must not reach the user's own store, server or model quota.
-        env = os.environ | {
-            "CLAUDE_PROJECT_DIR": str(project),
-            "DAYBOOK_DIR": str(project / ".memsearch"),
-        }
-        env |= {
-            "DAYBOOK_DISABLE": "",
-            "DAYBOOK_ENABLED": "true",
-            "DAYBOOK_SUMMARY_ENABLED": "false",
-        }
-        env |= {"DAYBOOK_MILVUS_URI": "none", "XDG_DATA_HOME": str(project / "data")}
+        journal = _capture(project)
+        found = _daybook(project, "search", _QUERY)
+    if _REPLY not in found:
+        raise DaybookError(f"the self-check could not recall its turn: {found}")
+    return f'{journal}\n$ daybook search "{_QUERY}"\n{found}'
 
-        def daybook(*arguments: str, payload: dict[str, str] | None = None) -> str:
-            command, given = [str(paths.launcher()), *arguments], json.dumps(payload)
-            done = subprocess.run(
-                command, input=given, capture_output=True, encoding="utf-8", env=env, cwd=project
-            )
-            return done.stderr + done.stdout
 
-        turn = {"session_id": "self-check", "prompt_id": "1", "cwd": str(project)}
-        output = daybook("hook", "user_prompt", payload=turn | {"prompt": _PROMPT})
-        output += daybook("hook", "stop", payload=turn | {"last_assistant_message": _REPLY})
-        journals = list(project.glob(".memsearch/memory/*.md"))
-        if not journals:
-            raise DaybookError(f"the self-check captured nothing. {output}{daybook('status')}")
-        found = daybook("search", "what broke the cart total?")
-        if _REPLY not in found:
-            raise DaybookError(f"the self-check could not recall its turn: {found}")
-        return f'{journals[0].read_text(encoding="utf-8")}\n$ daybook search "what broke the cart total?"\n{found}'
+def _capture(project: Path) -> str:
+    """Send the sample turn to the hooks, and give the journal that they wrote."""
+    turn = {"session_id": "self-check", "prompt_id": "1", "cwd": str(project)}
+    asked = json.dumps(turn | {"prompt": _PROMPT})
+    answered = json.dumps(turn | {"last_assistant_message": _REPLY})
+    output = _daybook(project, "hook", "user_prompt", given=asked)
+    output += _daybook(project, "hook", "stop", given=answered)
+    journals = list(project.glob(".memsearch/memory/*.md"))
+    if not journals:
+        status = _daybook(project, "status")
+        raise DaybookError(f"the self-check captured nothing. {output}{status}")
+    return files.read(journals[0]).text
+
+
+def _daybook(project: Path, *arguments: str, given: str = "") -> str:
+    done = subprocess.run(
+        [str(paths.launcher()), *arguments],
+        input=given,
+        capture_output=True,
+        encoding="utf-8",
+        env=_environment(project),
+        cwd=project,
+    )
+    return done.stderr + done.stdout
+
+
+def _environment(project: Path) -> dict[str, str]:
+    """Keeps the sample from the user's own store, server and model quota."""
+    return os.environ | {
+        hosts.get(hosts.DEFAULT).launch_variable: str(project),
+        "DAYBOOK_DIR": str(project / ".memsearch"),
+        "DAYBOOK_DISABLE": "",
+        "DAYBOOK_ENABLED": "true",
+        "DAYBOOK_SUMMARY_ENABLED": "false",
+        "DAYBOOK_MILVUS_URI": "none",
+        "XDG_DATA_HOME": str(project / "data"),
+    }
