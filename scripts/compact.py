@@ -16,10 +16,9 @@ def main(argv: list[str]) -> None:
     )
     parser.add_argument("--until", metavar="DATE", help="the last day (default: today)")
     arguments = parser.parse_args(argv)
+    period = between(arguments.since, arguments.until, date.today())
     notices: list[str] = []
-    entry_id, text = compact(
-        Store(arguments.project), between(arguments.since, arguments.until, date.today()), notices
-    )
+    entry_id, text = compact(Store(arguments.project), period, notices)
     cli.tell(notices)
     cli.show(arguments, {"id": entry_id, "content": text}, f"{text}\n\nSaved as {entry_id}.")
 

@@ -5,15 +5,18 @@ the store's config.toml, which a team can commit, and which takes only harmless 
 """
 
 import json
+from pathlib import Path
 
 from _boot import cli
 
 from daybook.errors import UsageError
-from daybook.store import config
+from daybook.store import config, settings
 from daybook.store.redact import redact
+from daybook.store.settings import Value
 from daybook.store.store import Store
 
 _SCOPES = ("user", "local", "project")
+_PROJECT_FILE = "config.toml"
 _ADVICE = {
     "share": "git now sees this project's journals, past ones too. Read them before you commit",
     "dir": "memories in the earlier store were not moved. Copy its folders over to keep them",
@@ -22,68 +25,13 @@ _ADVICE = {
 }
 
 
-def _scope(store: Store, key: str) -> str:
-    """Where the value in force came from, so that the change takes effect; else the scope that suits the setting."""
-    origin = store.config.origins[key]
-    if origin == "local" or key in config.PER_PROJECT:
-        return "local"
-    if key in ("enabled", "share") and origin == "user":
-        return "local"
-    if (
-        key == "enabled" and store.settings.share and origin != "project"
-    ):  # that file is the whole team's
-        return "local"
-    return "project" if origin == "project" or key in ("enabled", "share", "sources") else "user"
-
-
-def _save(store: Store, key: str, value: object, scope: str) -> str:
-    config.check_scope(key, scope)
-    if isinstance(value, str) and redact(value) != value:
-        raise UsageError(
-            "that looks like a secret, and settings never hold one. Put it in the variable that *_env names"
-        )
-    if scope != "project":
-        config.save(
-            config.user_file(),
-            key,
-            value,
-            ("projects", str(store.project.folder)) if scope == "local" else (),
-        )
-        return str(config.user_file())
-    with store.writing():
-        config.save(store.folder.path("config.toml"), key, value)
-        store.mirror.keep("config.toml")
-    with Store(store.project.folder).writing():  # applies a change of `share`
-        return str(store.folder.path("config.toml"))
-
-
-def _change(arguments: cli.Arguments, store: Store) -> None:
-    key = arguments.key
-    config.setting(key)
-    value, origin = (
-        config.check(key, arguments.value) if arguments.action == "set" else None,
-        store.config.origins[key],
-    )
-    scope = arguments.scope or (
-        origin if value is None and origin in _SCOPES else _scope(store, key)
-    )
-    where, now = _save(store, key, value, scope), Store(arguments.project).config
-    if value is not None and now[key] != value:
-        cli.tell([f"saved, but the {now.origins[key]} value {now[key]!r} overrides it here"])
-    elif value and key in _ADVICE:
-        cli.tell([_ADVICE[key]])
-    cli.show(arguments, {key: now[key]}, f"{arguments.action.title()} {key} in {where}.")
-
-
-def main(argv: list[str]) -> None:
+def _parse(argv: list[str]) -> cli.Arguments:
     parser = cli.parser("config", __doc__)
     action = cli.actions(parser)
     action("list", "show every setting and where it comes from")
     action("get", "show one setting").add_argument("key", metavar="KEY")
-    setter, unsetter = (
-        action("set", "change one setting"),
-        action("unset", "remove your value for one setting"),
-    )
+    setter = action("set", "change one setting")
+    unsetter = action("unset", "remove your value for one setting")
     for each in (setter, unsetter):
         each.add_argument("key", metavar="KEY")
         each.add_argument(
@@ -92,25 +40,93 @@ def main(argv: list[str]) -> None:
     setter.add_argument(
         "value", metavar="VALUE", help="for a list, values with commas between them"
     )
-    arguments = parser.parse_args(argv)
+    return parser.parse_args(argv)
+
+
+def _suitable_scope(store: Store, key: str) -> str:
+    """One in which a change takes effect, and reaches no further than the setting should."""
+    origin = store.config.origins[key]
+    if origin == "local" or key in settings.PER_PROJECT:
+        return "local"
+    if origin == "project":
+        return "project"
+    if key in ("enabled", "share") and origin == "user":
+        return "local"
+    if key == "enabled" and store.settings.share:  # the project's file is the whole team's
+        return "local"
+    return "project" if key in ("enabled", "share", "sources") else "user"
+
+
+def _save(store: Store, key: str, value: Value | None, scope: str) -> Path:
+    """Returns the file that was changed."""
+    if scope != "project":
+        table = ("projects", str(store.project.folder)) if scope == "local" else ()
+        config.save(config.user_file(), key, value, table)
+        return config.user_file()
+    path = store.folder.path(_PROJECT_FILE)
+    with store.writing():
+        config.save(path, key, value)
+        store.mirror.keep(_PROJECT_FILE)
+    with Store(store.project.folder).writing():  # applies a change of `share`
+        return path
+
+
+def _set(arguments: cli.Arguments, store: Store) -> None:
+    key = arguments.key
+    value = settings.check(key, arguments.value)
+    scope = arguments.scope or _suitable_scope(store, key)
+    config.check_scope(key, scope)
+    if isinstance(value, str) and redact(value) != value:
+        fix = "Put it in the variable that *_env names"
+        raise UsageError(f"that looks like a secret, and settings never hold one. {fix}")
+    path = _save(store, key, value, scope)
+    now = Store(arguments.project).config
+    in_force = now.settings.by_key()[key]
+    if in_force != value:
+        cli.tell([f"saved, but the {now.origins[key]} value {in_force!r} overrides it here"])
+    elif value and key in _ADVICE:
+        cli.tell([_ADVICE[key]])
+    cli.show(arguments, {key: in_force}, f"Set {key} in {path}.")
+
+
+def _unset(arguments: cli.Arguments, store: Store) -> None:
+    key = arguments.key
+    settings.check_key(key)
+    origin = store.config.origins[key]
+    scope = arguments.scope or (origin if origin in _SCOPES else _suitable_scope(store, key))
+    config.check_scope(key, scope)
+    path = _save(store, key, None, scope)
+    in_force = Store(arguments.project).settings.by_key()[key]
+    cli.show(arguments, {key: in_force}, f"Unset {key} in {path}.")
+
+
+def _get(arguments: cli.Arguments, store: Store) -> None:
+    cli.tell(store.config.problems)
+    settings.check_key(arguments.key)
+    value = store.settings.by_key()[arguments.key]
+    cli.show(arguments, value, value if isinstance(value, str) else json.dumps(value))
+
+
+def _list(arguments: cli.Arguments, store: Store) -> None:
+    cli.tell(store.config.problems)
+    values = store.settings.by_key()
+    lines = []
+    for key, value in values.items():
+        line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
+        if store.config.origins[key] != "default":
+            line += f"  # {store.config.origins[key]}"
+        lines.append(line)
+    cli.show(arguments, values, "\n".join(lines))
+
+
+_ACTIONS = {"list": _list, "get": _get, "set": _set, "unset": _unset}
+
+
+def main(argv: list[str]) -> None:
+    arguments = _parse(argv)
     store = Store(arguments.project)
     store.open()
-    if arguments.action in ("set", "unset"):
-        _change(arguments, store)
-        return
-    cli.tell(store.config.problems)
-    values, origins = store.config.values, store.config.origins
-    if arguments.action == "get":
-        config.setting(arguments.key)
-        value = values[arguments.key]
-        cli.show(arguments, value, value if isinstance(value, str) else json.dumps(value))
-    else:
-        lines = [
-            f"{key} = {json.dumps(values[key], ensure_ascii=False)}"
-            + f"  # {origins[key]}" * (origins[key] != "default")
-            for key in values
-        ]
-        cli.show(arguments, values, "\n".join(lines))
+    _ACTIONS[arguments.action](arguments, store)
 
 
 if __name__ == "__main__":

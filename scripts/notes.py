@@ -6,7 +6,8 @@ A proposal changes nothing until a person accepts it. The notes can also be edit
 from _boot import cli
 
 from daybook.errors import DaybookError
-from daybook.notes import proposals, review
+from daybook.notes import proposals, proposing, review
+from daybook.notes.proposals import Change
 from daybook.store.store import Store
 
 
@@ -14,85 +15,99 @@ def _parse(argv: list[str]) -> cli.Arguments:
     parser = cli.parser("notes", __doc__)
     action = cli.actions(parser)
     propose = action("propose", "write a proposal, from the journals or from the given lines")
-    propose.add_argument(
-        "--add",
-        action="append",
-        default=[],
-        metavar="LINE",
-        help="a new line that ends with [ENTRY_ID]",
-    )
-    propose.add_argument(
-        "--remove",
-        action="append",
-        default=[],
-        metavar="LINE",
-        help="a present line, word for word",
-    )
-    show, accept = (
-        action("diff", "show what is waiting"),
-        action("accept", "show what is waiting, ask, and apply it"),
-    )
+    for flag, text in (
+        ("--add", "a new line that ends with [ENTRY_ID]"),
+        ("--remove", "a present line, word for word"),
+    ):
+        propose.add_argument(flag, action="append", default=[], metavar="LINE", help=text)
+    diff = action("diff", "show what is waiting")
+    accept = action("accept", "show what is waiting, ask, and apply it")
     cli.add_yes(accept)
-    for each in (propose, show, accept, action("reject", "drop what is waiting")):
-        each.add_argument(
-            "--note",
-            choices=proposals.NOTES,
-            help="only this note; given lines go to PROJECT.md by default",
-        )
+    reject = action("reject", "drop what is waiting")
+    for each in (propose, diff, accept, reject):
+        text = "only this note; given lines go to PROJECT.md by default"
+        each.add_argument("--note", choices=proposals.NOTES, help=text)
     action("log", "list the notes' history")
-    action("revert", "undo one change").add_argument(
-        "revision", nargs="?", metavar="REVISION", help="default: the last"
-    )
+    revert = action("revert", "undo one change")
+    revert.add_argument("revision", nargs="?", metavar="REVISION", help="default: the last")
     return parser.parse_args(argv)
+
+
+def _waiting(arguments: cli.Arguments, store: Store) -> dict[str, Change]:
+    pending = proposals.pending(store)
+    return {note: change for note, change in pending.items() if arguments.note in (None, note)}
+
+
+def _to_decide(arguments: cli.Arguments, store: Store) -> dict[str, Change]:
+    waiting = _waiting(arguments, store)
+    if not waiting:
+        raise DaybookError("no proposal is waiting. `daybook notes propose` writes one")
+    return waiting
+
+
+def _show(arguments: cli.Arguments, changes: dict[str, Change], text: str) -> None:
+    cli.show(arguments, {note: change._asdict() for note, change in changes.items()}, text)
+
+
+def _propose(arguments: cli.Arguments, store: Store) -> None:
+    if arguments.add or arguments.remove:
+        note = arguments.note or proposals.PROJECT
+        proposing.propose_lines(store, note, arguments.add, arguments.remove)
+    else:
+        notices: list[str] = []
+        proposing.propose(store, notices)
+        cli.tell(notices)
+    _diff(arguments, store)
+
+
+def _diff(arguments: cli.Arguments, store: Store) -> None:
+    waiting = _waiting(arguments, store)
+    text = "No proposal is waiting."
+    if waiting:
+        hint = "Next: `daybook notes accept` or `daybook notes reject`"
+        text = f"{review.describe(store, waiting)}\n\n{hint}"
+    _show(arguments, waiting, text)
+
+
+def _accept(arguments: cli.Arguments, store: Store) -> None:
+    waiting = _to_decide(arguments, store)
+    cli.confirm(arguments, review.describe(store, waiting), "Apply this?")
+    review.accept(store, waiting)
+    _show(arguments, waiting, f"Updated {' and '.join(waiting)}. `daybook notes revert` undoes it.")
+
+
+def _reject(arguments: cli.Arguments, store: Store) -> None:
+    waiting = _to_decide(arguments, store)
+    rejected = proposing.reject(store, list(waiting))
+    _show(arguments, waiting, f"Rejected the proposal for {' and '.join(rejected)}.")
+
+
+def _log(arguments: cli.Arguments, store: Store) -> None:
+    log = review.log(store)
+    text = "\n".join(" ".join(revision) for revision in log) or "The notes have no history yet."
+    cli.show(arguments, [revision._asdict() for revision in log], text)
+
+
+def _revert(arguments: cli.Arguments, store: Store) -> None:
+    undone = review.revert(store, arguments.revision)
+    cli.show(arguments, undone._asdict(), f"Reverted {undone.commit}: {undone.message}.")
+
+
+_ACTIONS = {
+    "propose": _propose,
+    "diff": _diff,
+    "accept": _accept,
+    "reject": _reject,
+    "log": _log,
+    "revert": _revert,
+}
 
 
 def main(argv: list[str]) -> None:
     arguments = _parse(argv)
     store = Store(arguments.project)
-    if arguments.action == "log":
-        log = review.log(store)
-        cli.show(
-            arguments,
-            [item._asdict() for item in log],
-            "\n".join(map(" ".join, log)) or "The notes have no history yet.",
-        )
-        return
-    if arguments.action == "revert":
-        undone = review.revert(store, arguments.revision)
-        cli.show(arguments, undone._asdict(), f"Reverted {undone.commit}: {undone.message}.")
-        return
-    if arguments.action == "propose":
-        notices: list[str] = []
-        if arguments.add or arguments.remove:
-            proposals.propose_lines(
-                store, arguments.note or "PROJECT.md", arguments.add, arguments.remove
-            )
-        else:
-            proposals.propose(store, notices)
-        cli.tell(notices)
-    waiting = {
-        note: change
-        for note, change in proposals.pending(store).items()
-        if arguments.note in (None, note)
-    }
-    data = {note: change._asdict() for note, change in waiting.items()}
-    if arguments.action in ("propose", "diff"):
-        text = f"{review.describe(store, waiting)}\n\nNext: `daybook notes accept` or `daybook notes reject`"
-        cli.show(arguments, data, text if waiting else "No proposal is waiting.")
-    elif not waiting:
-        raise DaybookError("no proposal is waiting. `daybook notes propose` writes one")
-    elif arguments.action == "accept":
-        cli.confirm(arguments, review.describe(store, waiting), "Apply this?")
-        review.accept(store, waiting)
-        cli.show(
-            arguments, data, f"Updated {' and '.join(waiting)}. `daybook notes revert` undoes it."
-        )
-    else:
-        cli.show(
-            arguments,
-            data,
-            f"Rejected the proposal for {' and '.join(proposals.reject(store, list(waiting)))}.",
-        )
+    store.open()
+    _ACTIONS[arguments.action](arguments, store)
 
 
 if __name__ == "__main__":

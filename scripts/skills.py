@@ -3,17 +3,22 @@
 A candidate does nothing until a person runs `skills install`.
 """
 
-import sys
 from pathlib import Path
 
 from _boot import cli
 
 from daybook.common import files, limits
-from daybook.distil import candidates, mining
+from daybook.distil import adding, candidates, install, mining, versions
 from daybook.distil.candidates import Candidate
 from daybook.errors import UsageError
-from daybook.store import config
+from daybook.store import settings
 from daybook.store.store import Store
+
+_BODY_LIMIT = 8 * limits.SKILL  # anything this long is refused, with the real limit named
+_HINT = (
+    "Next: `daybook skills status NAME`, then `skills install NAME --path DIR`"
+    " or `skills reject NAME`"
+)
 
 
 def _parse(argv: list[str]) -> cli.Arguments:
@@ -23,138 +28,142 @@ def _parse(argv: list[str]) -> cli.Arguments:
     mine.add_argument(
         "--min-conversations", metavar="N", help="default: the skills.min_conversations setting"
     )
-    add = action("add", "save a candidate, or a new version of one")
-    add.add_argument(
-        "--name", required=True, help="in lower case with hyphens, such as deploy-staging"
-    )
-    add.add_argument("--description", required=True, help="what it does and when to use it")
-    add.add_argument(
-        "--body-file", required=True, metavar="FILE", help="the steps, in markdown; - reads stdin"
-    )
+    _add_arguments(action("add", "save a candidate, or a new version of one"))
     action("list", "list the candidates")
-    action("status", "show what waits, or one candidate with its evidence").add_argument(
-        "name", nargs="?", metavar="NAME"
-    )
-    for name, text in (
-        ("diff", "show a candidate's last change"),
-        ("revert", "go back to an earlier version"),
-    ):
-        each = action(name, text)
+    status = action("status", "show what waits, or one candidate with its evidence")
+    status.add_argument("name", nargs="?", metavar="NAME")
+    diff = action("diff", "show a candidate's last change")
+    revert = action("revert", "go back to an earlier version")
+    for each in (diff, revert):
         each.add_argument("name", metavar="NAME")
         each.add_argument(
             "revision", nargs="?", metavar="REVISION", help="one from `skills status NAME`"
         )
     action("reject", "turn a candidate down for good").add_argument("name", metavar="NAME")
-    install = action("install", "show a candidate, ask, and copy it to a skills folder")
-    install.add_argument("name", metavar="NAME")
-    install.add_argument(
-        "--path",
-        required=True,
-        type=Path,
-        metavar="DIR",
-        help="the skills folder, such as .claude/skills",
-    )
-    install.add_argument(
-        "--force", action="store_true", help="replace an installed skill that was edited by hand"
-    )
-    cli.add_yes(install)
+    _install_arguments(action("install", "show a candidate, ask, and copy it to a skills folder"))
     return parser.parse_args(argv)
 
 
-def _show(arguments: cli.Arguments, found: list[Candidate], empty: str) -> None:
-    data = [item.summary() for item in found]
-    seen = [
-        f", seen in {item['occurrences']} conversations" if item["occurrences"] else ""
-        for item in data
-    ]
-    lines = [
-        f"{item['name']} ({item['state']}{count})\n  {item['description']}"
-        for item, count in zip(data, seen, strict=True)
-    ]
-    hint = "Next: `daybook skills status NAME`, then `skills install NAME --path DIR` or `skills reject NAME`"
-    cli.show(arguments, data, "\n".join([*lines, hint]) if found else empty)
+def _add_arguments(parser: cli.Parser) -> None:
+    parser.add_argument(
+        "--name", required=True, help="in lower case with hyphens, such as deploy-staging"
+    )
+    parser.add_argument("--description", required=True, help="what it does and when to use it")
+    parser.add_argument(
+        "--body-file", required=True, metavar="FILE", help="the steps, in markdown; - reads stdin"
+    )
+
+
+def _install_arguments(parser: cli.Parser) -> None:
+    parser.add_argument("name", metavar="NAME")
+    parser.add_argument(
+        "--path", required=True, type=Path, metavar="DIR", help="the host's skills folder"
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="replace an installed skill that was edited by hand"
+    )
+    cli.add_yes(parser)
+
+
+def _describe(candidate: Candidate) -> str:
+    state = candidate.state
+    if candidate.meta.occurrences:
+        state += f", seen in {candidate.meta.occurrences} conversations"
+    return f"{candidate.name} ({state})\n  {candidate.meta.description}"
+
+
+def _show(arguments: cli.Arguments, found: list[Candidate], if_none: str = "") -> None:
+    text = "\n".join([*map(_describe, found), _HINT]) if found else if_none
+    cli.show(arguments, [candidate.summary() for candidate in found], text)
+
+
+def _mine(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
+    if arguments.min_conversations:
+        key = "skills.min_conversations"
+        store.settings.assign(key, settings.check(key, arguments.min_conversations))
+    _show(arguments, mining.mine(store, notices), "No new workflow recurs.")
 
 
 def _body(name: str) -> str:
     if name == "-":
-        return files.decode(sys.stdin.buffer.read(8 * limits.SKILL), "the input").text
+        return files.read_input(_BODY_LIMIT)
     if not Path(name).exists():
         raise UsageError(f"{name} does not exist. Give --body-file a markdown file, or - for stdin")
-    return files.read(Path(name), 8 * limits.SKILL).text
+    return files.read(Path(name), _BODY_LIMIT).text
 
 
-def _run(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
-    action, name = arguments.action, getattr(arguments, "name", "")
-    if action == "mine":
-        least = arguments.min_conversations and config.check(
-            "skills.min_conversations", arguments.min_conversations
-        )
-        _show(arguments, mining.mine(store, notices, least), "No new workflow recurs.")
-    elif action == "add":
-        _show(
-            arguments,
-            [
-                candidates.add(
-                    store, name, arguments.description, _body(arguments.body_file), notices
-                )
-            ],
-            "",
-        )
-    elif action == "list":
-        _show(
-            arguments,
-            candidates.every(store, notices),
-            "There are no candidates. `daybook skills mine` looks for some.",
-        )
-    elif action == "status" and not name:
-        waiting = [
-            item
-            for item in candidates.every(store, notices)
-            if item.state in ("candidate", "update pending")
-        ]
+def _add(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
+    body = _body(arguments.body_file)
+    _show(arguments, [adding.add(store, arguments.name, arguments.description, body, notices)])
+
+
+def _list(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
+    if_none = "There are no candidates. `daybook skills mine` looks for some."
+    _show(arguments, candidates.every(store, notices), if_none)
+
+
+def _status(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
+    if not arguments.name:
+        waiting = [item for item in candidates.every(store, notices) if item.waits_for_review]
         _show(arguments, waiting, "Nothing is waiting for review.")
-    elif action == "status":
-        candidate, log = candidates.get(store, name), candidates.repository(store).log(name)
-        data = candidate.summary() | {
-            "text": candidate.text,
-            "history": [item._asdict() for item in log],
-        }
-        entries = " ".join(candidate.meta.get("sources", [])) or "none"
-        facts = [f"State: {candidate.state}", f"Entries: {entries}", "History:"]
-        cli.show(
-            arguments,
-            data,
-            "\n".join([candidate.text, *facts, *(f"  {' '.join(item)}" for item in log)]),
-        )
-    elif action == "diff":
-        text = candidates.diff(store, name, arguments.revision)
-        cli.show(arguments, {"diff": text}, text or "No difference.")
-    elif action == "revert":
-        cli.show(
-            arguments,
-            candidates.revert(store, name, arguments.revision).summary(),
-            f"Reverted {name}.",
-        )
-    elif action == "reject":
-        data = candidates.reject(store, name).summary()
-        notices += [
-            f"{path} stays installed until you delete it" for path in data["installed_paths"]
-        ]
-        cli.show(arguments, data, f"Rejected {name}. It will not be proposed again.")
-    else:
-        from daybook.distil import install
+        return
+    candidate = candidates.get(store, arguments.name)
+    log = candidates.repository(store).log(candidate.name)
+    history = [revision._asdict() for revision in log]
+    lines = [
+        candidate.text,
+        f"State: {candidate.state}",
+        f"Entries: {' '.join(candidate.meta.sources) or 'none'}",
+        "History:",
+        *(f"  {' '.join(revision)}" for revision in log),
+    ]
+    data = candidate.summary() | {"text": candidate.text, "history": history}
+    cli.show(arguments, data, "\n".join(lines))
 
-        candidate, target, shown = install.prepare(store, name, arguments.path, arguments.force)
-        cli.confirm(arguments, shown, f"Install this as {target}?")
-        cli.show(
-            arguments, install.install(store, candidate, target).summary(), f"Installed {target}."
-        )
+
+def _diff(arguments: cli.Arguments, store: Store, _notices: list[str]) -> None:
+    text = versions.diff(store, arguments.name, arguments.revision)
+    cli.show(arguments, {"diff": text}, text or "No difference.")
+
+
+def _revert(arguments: cli.Arguments, store: Store, _notices: list[str]) -> None:
+    candidate = versions.revert(store, arguments.name, arguments.revision)
+    cli.show(arguments, candidate.summary(), f"Reverted {candidate.name}.")
+
+
+def _reject(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
+    candidate = candidates.reject(store, arguments.name)
+    for path in candidate.meta.installed_paths:
+        notices.append(f"{path} stays installed until you delete it")
+    text = f"Rejected {candidate.name}. It will not be proposed again."
+    cli.show(arguments, candidate.summary(), text)
+
+
+def _install(arguments: cli.Arguments, store: Store, _notices: list[str]) -> None:
+    plan = install.prepare(store, arguments.name, arguments.path, arguments.force)
+    cli.confirm(arguments, plan.shown, f"Install this as {plan.target}?")
+    installed = install.install(store, plan.candidate, plan.target)
+    cli.show(arguments, installed.summary(), f"Installed {plan.target}.")
+
+
+_ACTIONS = {
+    "mine": _mine,
+    "add": _add,
+    "list": _list,
+    "status": _status,
+    "diff": _diff,
+    "revert": _revert,
+    "reject": _reject,
+    "install": _install,
+}
 
 
 def main(argv: list[str]) -> None:
     arguments = _parse(argv)
+    store = Store(arguments.project)
+    store.open()
     notices: list[str] = []
-    _run(arguments, Store(arguments.project), notices)
+    _ACTIONS[arguments.action](arguments, store, notices)
     cli.tell(dict.fromkeys(notices))
 
 

@@ -14,18 +14,14 @@ def main(argv: list[str]) -> None:
     cli.add_yes(parser)
     arguments = parser.parse_args(argv)
     store = Store(arguments.project)
-    held = (
-        f"links to {store.root.resolve()}"
-        if store.root.is_symlink()
-        else f"has {len(sources.discover(store))} memory files"
-    )
-    cli.confirm(
-        arguments, f"{store.root} {held}. Whoever can commit here can write to them.", "Trust them?"
-    )
+    if store.root.is_symlink():
+        what = f"{store.root} links to {store.root.resolve()}"
+    else:
+        what = f"{store.root} has {len(sources.discover(store))} memory files"
+    cli.confirm(arguments, f"{what}. Whoever can commit here can write to them.", "Trust them?")
     store.trust.grant()
-    cli.show(
-        arguments, {"trusted": True}, "Trusted. Sessions in this project now start with its memory."
-    )
+    text = "Trusted. Sessions in this project now start with its memory."
+    cli.show(arguments, {"trusted": True}, text)
 
 
 if __name__ == "__main__":

@@ -7,60 +7,61 @@ from daybook.index.catalog import Filter
 from daybook.notes import material
 from daybook.notes.material import Item
 from daybook.recall.excerpt import gist
+from daybook.store.entry import FACT, SUMMARY
 from daybook.store.store import Store
 
-_LINES = 40
+_MOST_LINES = 40
+_ENTRIES_ROOM = llm.INPUT_LIMIT - 2_000  # of a request to the model
 
 
-def _digest(items: list[Item]) -> list[str]:
+def _day(item: Item) -> str:
+    return item.at.partition("T")[0]
+
+
+def _digest(items: dict[str, Item], notices: list[str]) -> list[str]:
     """With no model: each conversation's fullest turn, in its own words."""
-    fullest = {item.session: item for item in sorted(items, key=lambda item: len(item.text))}
-    chosen = sorted(fullest.values(), key=lambda item: (item.kind == "fact", len(item.text)))[
-        -_LINES:
-    ]
-    lines = [
-        f"- {item.at[:10]} {gist(item.text)} [{item.id}]"
-        for item in sorted(chosen, key=lambda item: item.at)
-    ]
-    return lines + [f"- ({len(fullest) - _LINES} shorter conversations are left out)"] * (
-        len(fullest) > _LINES
+    notices.append(
+        "no model is configured (llm.provider), so this lists each conversation's fullest turn"
     )
+    by_length = sorted(items.values(), key=lambda item: len(item.text))
+    fullest = {item.session: item for item in by_length}
+    by_worth = sorted(fullest.values(), key=lambda item: (item.kind == FACT, len(item.text)))
+    chosen = sorted(by_worth[-_MOST_LINES:], key=lambda item: item.at)
+    lines = [f"- {_day(item)} {gist(item.entry)} [{item.id}]" for item in chosen]
+    if left_out := len(fullest) - len(chosen):
+        lines.append(f"- ({left_out} shorter conversations are left out)")
+    return lines
+
+
+def _by_model(store: Store, items: dict[str, Item], notices: list[str]) -> list[str]:
+    texts = {item.id: f"{_day(item)} {item.text}" for item in items.values()}
+    given = material.listing(texts, _ENTRIES_ROOM)
+    fitting = len(items.keys() & material.cited(given))
+    if fitting < len(items):
+        problem = f"only the newest {fitting} of {len(items)} entries fit in one request"
+        notices.append(f"{problem}. Use a shorter period")
+    answer = llm.ask(store.settings, "compact", given)
+    offered = [line for line in answer.splitlines() if line.startswith("- ")]
+    lines = [line for line in offered if not material.fault(line, items)][:_MOST_LINES]
+    if not lines:
+        problem = "no line of the model's summary rests on the entries that it cites"
+        raise llm.LlmError(f"{problem}. Nothing was saved")
+    if left_out := len(offered) - len(lines):
+        notices.append(f"{left_out} unsupported lines were left out")
+    return lines
 
 
 def compact(store: Store, where: Filter, notices: list[str]) -> tuple[str, str]:
     """The new entry's id and text."""
-    items = {
-        name: item for name, item in material.load(store, where).items() if item.kind != "summary"
-    }
+    loaded = material.load(store, where)
+    items = {name: item for name, item in loaded.items() if item.kind != SUMMARY}
     if not items:
         raise DaybookError("there are no entries in that period. Widen it with --since and --until")
     if llm.configured(store.settings):
-        given = material.listing(
-            {item.id: f"{item.at[:10]} {item.text}" for item in items.values()},
-            llm.INPUT_LIMIT - 2000,
-        )
-        if (shown := len(set(material.cited(given)) & items.keys())) < len(items):
-            notices.append(
-                f"only the newest {shown} of {len(items)} entries fit in one request. Use a shorter period"
-            )
-        answer = [
-            line
-            for line in llm.ask(store.settings, "compact", given).splitlines()
-            if line.startswith("- ")
-        ]
-        lines = [line for line in answer if not material.fault(line, items)][:_LINES]
-        if not lines:
-            raise llm.LlmError(
-                "no line of the model's summary rests on the entries that it cites. Nothing was saved"
-            )
-        notices += [f"{len(answer) - len(lines)} unsupported lines were left out"] * (
-            len(lines) < len(answer)
-        )
+        lines = _by_model(store, items, notices)
     else:
-        notices.append(
-            "no model is configured (llm.provider), so this lists each conversation's fullest turn"
-        )
-        lines = _digest(list(items.values()))
-    days = sorted(item.at[:10] for item in items.values())
-    text = "\n".join([f"Summary of {days[0]} to {days[-1]}, from {len(items)} entries:", *lines])
-    return writer.remember(store, text, kind="summary"), text
+        lines = _digest(items, notices)
+    days = sorted(map(_day, items.values()))
+    title = f"Summary of {days[0]} to {days[-1]}, from {len(items)} entries:"
+    text = "\n".join([title, *lines])
+    return writer.remember(store, text, kind=SUMMARY), text

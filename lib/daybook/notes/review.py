@@ -1,108 +1,100 @@
-"""A person's decisions on the notes: the only code that writes them, with each change kept in git."""
+"""A person's decisions on the notes. Each change is kept in git."""
 
 from daybook.common import files
 from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
 from daybook.index.catalog import Filter
 from daybook.notes import material, proposals
-from daybook.notes.proposals import NOTES, Change
+from daybook.notes.proposals import NO_CHANGE, NOTES, Change
 from daybook.store import history
-from daybook.store.history import History, Revision
+from daybook.store.history import BY_HAND, History, Revision
 from daybook.store.store import Store
 
-_BY_HAND = "Edit by hand"
+HISTORY = "notes-history"
+_ORIGIN_LENGTH = 160
 
 
-def _history(store: Store) -> History:
-    return History(store.folder.path("notes-history"))
+def repository(store: Store) -> History:
+    return History(store.folder.path(HISTORY))
+
+
+def log(store: Store) -> list[Revision]:
+    return repository(store).log()
 
 
 def describe(store: Store, changes: dict[str, Change]) -> str:
     """The difference that accepting would make now, and where each new line comes from."""
     parts = []
     for note, change in changes.items():
-        text = files.read(store.folder.path(note)).text
-        parts.append(
-            history.diff(text, change.apply(text, note), note)
-            or f"{note}: the proposal changes nothing now"
-        )
-    ids = list(
-        dict.fromkeys(
-            name
-            for change in changes.values()
-            for line in change.add
-            for name in material.cited(line)
-        )
-    )
+        text = store.folder.read(note).text
+        difference = history.diff(text, change.apply(text, note), note)
+        parts.append(difference or f"{note}: the proposal changes nothing now")
+    added = "\n".join(line for change in changes.values() for line in change.add)
+    if ids := list(dict.fromkeys(material.cited(added))):
+        parts.append(_origins(store, ids))
+    return "\n\n".join(parts)
+
+
+def _origins(store: Store, ids: list[str]) -> str:
     items = material.load(store, Filter(), ids)
-    origins = [
-        f"  [{n}] {items[n].at[:10]} {one_line(items[n].text, 160)}"
-        if n in items
-        else f"  [{n}] is gone"
-        for n in ids
-    ]
-    return "\n\n".join([*parts, *["\n".join(["From:", *origins])] * bool(ids)])
+    lines = ["From:"]
+    for name in ids:
+        if item := items.get(name):
+            lines.append(f"  [{name}] {item.at[:10]} {one_line(item.text, _ORIGIN_LENGTH)}")
+        else:
+            lines.append(f"  [{name}] is gone")
+    return "\n".join(lines)
 
 
-def _record(store: Store, message: str) -> None:
+def record(store: Store, message: str) -> None:
+    """Commit the notes as they are. The caller holds the store's write lock."""
     for note in NOTES:
-        files.write(
-            store.folder.path(f"notes-history/{note}"),
-            files.read(store.folder.path(note)).text.encode(),
-        )
-    _history(store).commit(message)
+        files.write(store.folder.path(f"{HISTORY}/{note}"), store.folder.read(note).text.encode())
+    repository(store).commit(message)
 
 
-def _change(store: Store, changes: dict[str, Change], message: str) -> None:
-    _record(store, _BY_HAND if _history(store).log() else "Start")
+def _apply(store: Store, changes: dict[str, Change], message: str) -> None:
+    record(store, BY_HAND if log(store) else "Start")
     for note, change in changes.items():
-        old = files.read(store.folder.path(note))
+        old = store.folder.read(note)
         store.folder.write(note, old.encode(change.apply(old.text, note)))
-    _record(store, message)
+    record(store, message)
 
 
 def accept(store: Store, changes: dict[str, Change]) -> None:
     """`changes` is what the person was shown. Lines proposed since then keep waiting."""
     with store.writing():
-        _change(store, changes, f"Accept the proposal for {' and '.join(changes)}")
-        for note, now in proposals.pending(store).items():
-            done = changes.get(note, Change([], []))
-            left = (
-                [line for line in lines if line not in seen]
-                for lines, seen in zip(now, done, strict=True)
-            )
-            proposals.save(store, note, Change(*left))
+        _apply(store, changes, f"Accept the proposal for {' and '.join(changes)}")
+        for note, waiting in proposals.pending(store).items():
+            proposals.save(store, note, waiting.minus(changes.get(note, NO_CHANGE)))
 
 
-def log(store: Store) -> list[Revision]:
-    return _history(store).log()
-
-
-def revert(store: Store, revision: str | None) -> Revision:
+def revert(store: Store, name: str | None) -> Revision:
     """Undo one change, by default the last that was not made by hand. Later edits stay."""
     with store.writing():
-        revisions = log(store)
-        wanted = (
-            r.commit.startswith(revision[:7]) if revision else r.message != _BY_HAND
-            for r in revisions[:-1]
-        )
-        place = next((n for n, found in enumerate(wanted) if found), None)
-        if place is None:
-            if revision:
-                raise UsageError(
-                    f"there is no change {revision!r} to undo. `daybook notes log` lists them"
-                )
-            raise DaybookError("there is nothing to revert: no proposal has been accepted yet")
-        changes = {}
-        for note in NOTES:
-            after, before = (
-                _history(store).text(r.commit, note).split("\n")
-                for r in revisions[place : place + 2]
-            )
-            if after != before:
-                changes[note] = Change(
-                    [x for x in before if x and x not in after],
-                    [x for x in after if x and x not in before],
-                )
-        _change(store, changes, f"Revert {revisions[place].commit}")
-    return revisions[place]
+        revision, parent = _to_undo(log(store), name)
+        _apply(store, _undoing(repository(store), revision, parent), f"Revert {revision.commit}")
+    return revision
+
+
+def _to_undo(revisions: list[Revision], name: str | None) -> tuple[Revision, Revision]:
+    """A revision and the one before it."""
+    for revision, parent in zip(revisions, revisions[1:], strict=False):
+        is_wanted = revision.is_named(name) if name else revision.message != BY_HAND
+        if is_wanted:
+            return revision, parent
+    if name:
+        raise UsageError(f"there is no change {name!r} to undo. `daybook notes log` lists them")
+    raise DaybookError("there is nothing to revert: no proposal has been accepted yet")
+
+
+def _undoing(notes: History, revision: Revision, parent: Revision) -> dict[str, Change]:
+    changes = {}
+    for note in NOTES:
+        after = notes.text(revision.commit, note).split("\n")
+        before = notes.text(parent.commit, note).split("\n")
+        if after != before:
+            removed = [line for line in before if line and line not in after]
+            added = [line for line in after if line and line not in before]
+            changes[note] = Change(add=removed, remove=added)
+    return changes

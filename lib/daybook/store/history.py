@@ -1,4 +1,4 @@
-"""A git repository of our own inside the store, sealed off from the project's and from the user's git settings."""
+"""A git repository of our own inside the store, apart from the project's and the user's git."""
 
 import os
 import shutil
@@ -10,6 +10,10 @@ from daybook.common import files
 from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
 
+BY_HAND = "Edit by hand"  # the message for changes that daybook found and did not make
+_SHORT_HASH = 7
+_ERROR_LENGTH = 300
+_PRIVATE_UMASK = 0o077
 _SETTINGS = {
     "user.name": "daybook",
     "user.email": "daybook@localhost",
@@ -28,12 +32,33 @@ class Revision(NamedTuple):
     date: str
     message: str
 
+    def is_named(self, name: str) -> bool:
+        return self.commit.startswith(name[:_SHORT_HASH])
+
+
+def _environment(worktree: Path, git_dir: Path) -> dict[str, str]:
+    """Variables that a git hook passed down would else aim a command at another repository."""
+    return {
+        "GIT_DIR": str(git_dir),
+        "GIT_COMMON_DIR": str(git_dir),
+        "GIT_WORK_TREE": str(worktree),
+        "GIT_INDEX_FILE": str(git_dir / "index"),
+        "GIT_OBJECT_DIRECTORY": str(git_dir / "objects"),
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES": "",
+        "GIT_NAMESPACE": "",
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CONFIG_COUNT": "0",
+        "GIT_CONFIG_PARAMETERS": "",
+    }
+
 
 class History:
     """Callers that change it hold the store's write lock."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.git_dir = folder, folder / ".git"
+        self.folder = folder
+        self.git_dir = folder / ".git"
 
     @property
     def exists(self) -> bool:
@@ -41,61 +66,39 @@ class History:
 
     def _git(self, *arguments: str, git_dir: Path | None = None) -> str:
         if not shutil.which("git"):
-            raise DaybookError(
-                "git is not on PATH. Install it: the history of notes and skills is kept in git"
-            )
-        import git
+            fix = "Install it: the history of notes and skills is kept in git"
+            raise DaybookError(f"git is not on PATH. {fix}")
+        import git  # a heavy package, which fails to import where there is no git
 
-        # Variables such as GIT_INDEX_FILE, inherited from a git hook, would aim a command at another repository.
-        folder = git_dir or self.git_dir
-        env = {
-            "GIT_DIR": str(folder),
-            "GIT_COMMON_DIR": str(folder),
-            "GIT_WORK_TREE": str(self.folder),
-        }
-        env |= {
-            "GIT_INDEX_FILE": str(folder / "index"),
-            "GIT_OBJECT_DIRECTORY": str(folder / "objects"),
-        }
-        env |= {
-            "GIT_CONFIG_GLOBAL": os.devnull,
-            "GIT_CONFIG_NOSYSTEM": "1",
-            "GIT_CONFIG_COUNT": "0",
-        }
-        env |= {
-            "GIT_CONFIG_PARAMETERS": "",
-            "GIT_ALTERNATE_OBJECT_DIRECTORIES": "",
-            "GIT_NAMESPACE": "",
-        }
-        options = [word for key, value in _SETTINGS.items() for word in ("-c", f"{key}={value}")]
-        runner = git.Git(self.folder)
+        command = ["git"]
+        for key, value in _SETTINGS.items():
+            command += ["-c", f"{key}={value}"]
         try:
-            return str(
-                runner.execute(
-                    ["git", *options, *arguments],
-                    env=env,
-                    umask=0o077,
-                    strip_newline_in_stdout=False,
-                )
+            output = git.Git(self.folder).execute(
+                [*command, *arguments],
+                env=_environment(self.folder, git_dir or self.git_dir),
+                umask=_PRIVATE_UMASK,
+                strip_newline_in_stdout=False,
             )
         except git.GitCommandError as error:
-            raise DaybookError(
-                f"git failed in {self.folder}: {one_line(error.stderr, 300)}"
-            ) from None
+            cause = one_line(error.stderr, _ERROR_LENGTH)
+            raise DaybookError(f"git failed in {self.folder}: {cause}") from None
+        return str(output)
+
+    def _create(self) -> None:
+        if os.path.lexists(self.git_dir):
+            raise DaybookError(f"{self.git_dir} is not a repository that daybook made. Remove it")
+        files.make_dirs(self.folder)
+        # Made aside and then renamed, so that a crash cannot leave half a repository.
+        draft = Path(tempfile.mkdtemp(".tmp", ".", self.folder.parent))
+        self._git("init", "--quiet", "--template=", "--initial-branch=main", git_dir=draft)
+        self._git("config", "--unset", "core.worktree", git_dir=draft)
+        draft.rename(self.git_dir)
 
     def commit(self, message: str) -> bool:
         """Record the folder as it is. False if nothing had changed."""
-        files.make_dirs(self.folder)
         if not self.exists:
-            if self.git_dir.exists() or self.git_dir.is_symlink():
-                raise DaybookError(
-                    f"{self.git_dir} is not a repository that daybook made. Remove it"
-                )
-            # Made aside and then renamed, so that a crash cannot leave half a repository.
-            draft = Path(tempfile.mkdtemp(".tmp", ".", self.folder.parent))
-            self._git("init", "--quiet", "--template=", "--initial-branch=main", git_dir=draft)
-            self._git("config", "--unset", "core.worktree", git_dir=draft)
-            draft.rename(self.git_dir)
+            self._create()
         for stale in [*self.git_dir.glob("*.lock"), *self.git_dir.glob("refs/heads/*.lock")]:
             stale.unlink(missing_ok=True)  # we hold the store's lock, so whoever left it is gone
         self._git("add", "--all", "--force", "--", ".", ":(exclude)*.tmp")
@@ -112,27 +115,19 @@ class History:
         return [Revision(*line.split("\t", 2)) for line in text.splitlines()]
 
     def ever_held(self, text: str) -> bool:
-        return bool(self._git("log", "--all", "--format=%h", f"-S{text}"))
+        return self.exists and bool(self._git("log", "--all", "--format=%h", f"-S{text}"))
 
     def text(self, revision: str, path: str) -> str:
         """A file as it was, or nothing if it was not there."""
-        if (
-            not any(item.commit.startswith(revision[:7]) for item in self.log())
-            or not revision.isalnum()
-        ):
+        if not revision.isalnum() or not any(item.is_named(revision) for item in self.log()):
             raise UsageError(f"there is no revision {revision!r}. Use one from the log")
-        return (
-            self._git("show", f"{revision}:{path}")
-            if self._git("ls-tree", revision, "--", path)
-            else ""
-        )
+        if not self._git("ls-tree", revision, "--", path):
+            return ""
+        return self._git("show", f"{revision}:{path}")
 
 
 def diff(old: str, new: str, name: str) -> str:
-    import difflib
+    import difflib  # slow to import, and needed only here
 
-    return "\n".join(
-        difflib.unified_diff(
-            old.splitlines(), new.splitlines(), f"a/{name}", f"b/{name}", lineterm=""
-        )
-    )
+    sides = old.splitlines(), new.splitlines()
+    return "\n".join(difflib.unified_diff(*sides, f"a/{name}", f"b/{name}", lineterm=""))

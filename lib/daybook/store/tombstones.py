@@ -5,10 +5,11 @@ import re
 from datetime import date
 from pathlib import Path
 
-from daybook.common import files
 from daybook.store.store import Store
 
 FILE = "forgotten.md"
+_LINE = r"(?m)^[-*] ([0-9a-f]{12,64})\b"
+_ID_LENGTH = 12
 
 
 def plan_path(store: Store) -> Path:
@@ -20,20 +21,23 @@ def plan_path(store: Store) -> Path:
 
 
 def read(store: Store) -> set[str]:
-    return set(
-        re.findall(
-            r"^[-*] ([0-9a-f]{12,64})\b", files.read(store.folder.path(FILE)).text, re.MULTILINE
-        )
-    )
+    text = store.folder.read(FILE).text
+    return set(re.findall(_LINE, text)) if text else set()
 
 
 def add(store: Store, entry_id: str) -> None:
-    old = files.read(store.folder.path(FILE))
-    if entry_id not in read(store):
-        text = old.text.rstrip("\n") or "# Forgotten\n"
-        store.folder.write(FILE, old.encode(f"{text}\n- {entry_id} {date.today()}\n"))
+    if entry_id in read(store):
+        return
+    old = store.folder.read(FILE)
+    text = old.text.rstrip("\n") or "# Forgotten\n"
+    store.folder.write(FILE, old.encode(f"{text}\n- {entry_id} {date.today()}\n"))
+
+
+def pending(store: Store) -> bool:
+    """Whether `notes.forget.finish` has work to do. It is cheap, and writes nothing."""
+    return plan_path(store).exists()
 
 
 def of_turn(turn: str) -> str:
     """The tombstone for a host's turn that another tool journalled, and so has no id of ours."""
-    return hashlib.sha256(f"turn\n{turn}".encode(errors="replace")).hexdigest()[:12]
+    return hashlib.sha256(f"turn\n{turn}".encode(errors="replace")).hexdigest()[:_ID_LENGTH]

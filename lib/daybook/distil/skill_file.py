@@ -1,0 +1,88 @@
+"""SKILL.md, by the Agent Skills rules.
+
+The YAML packages are imported late, because listing candidates does without them.
+"""
+
+import re
+
+from daybook.common import limits
+from daybook.common.text import one_line
+from daybook.errors import UsageError
+from daybook.store.redact import redact
+
+_KEYS = {"name", "description", "license", "allowed-tools", "metadata", "compatibility"}
+_NAME_LENGTH = 64
+_DESCRIPTION_LENGTH = 1024
+_MOST_LINES = 500
+_ERROR_LENGTH = 120
+_YAML_WIDTH = 2000  # keeps a description on one line
+
+
+def check_name(name: str) -> str:
+    if len(name) > _NAME_LENGTH or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
+        rule = f"Use up to {_NAME_LENGTH} of a-z, 0-9 and single hyphens, as in deploy-staging"
+        raise UsageError(f"{name!r} is not a skill name. {rule}")
+    return name
+
+
+def _parse(name: str, text: str) -> tuple[dict[str, object], str]:
+    import frontmatter
+    import yaml
+
+    try:
+        fields, body = frontmatter.parse(text)
+    except yaml.YAMLError as error:
+        cause = one_line(str(error), _ERROR_LENGTH)
+        raise UsageError(f"the front matter of {name} is not valid YAML: {cause}") from None
+    return fields, body
+
+
+def _is_description(value: object) -> bool:
+    if not isinstance(value, str) or re.search("[<>]", value):
+        return False
+    return 0 < len(value) <= _DESCRIPTION_LENGTH
+
+
+def validate(name: str, text: str) -> None:
+    if len(text) > limits.SKILL or text.count("\n") > _MOST_LINES:
+        size = f"{_MOST_LINES} lines or {limits.SKILL:,} characters"
+        raise UsageError(f"the skill is over {size}. Keep only the steps")
+    fields, body = _parse(name, text)
+    if fields.get("name") != check_name(name) or fields.keys() - _KEYS:
+        keys = ", ".join(sorted(_KEYS))
+        raise UsageError(f"the front matter must have `name: {name}`, and no keys but {keys}")
+    if not _is_description(fields.get("description")):
+        rule = f"1 to {_DESCRIPTION_LENGTH:,} characters, and no angle brackets"
+        raise UsageError(f"a skill's description must have {rule}")
+    if not body.strip():
+        raise UsageError("the skill's body is empty. Give its steps")
+
+
+def description_of(name: str, text: str) -> str:
+    """The description in a valid skill."""
+    fields, _ = _parse(name, text)
+    return str(fields["description"])
+
+
+def clean_description(description: str) -> str:
+    return " ".join(redact(description).split())
+
+
+def body_of(text: str) -> str:
+    """The steps, whether they were given alone or as a whole SKILL.md."""
+    import frontmatter
+
+    if frontmatter.checks(text) and re.match(r"---\s*\n(?:name|description):", text):
+        return text.split("\n---", 1)[-1]
+    return text
+
+
+def compose(name: str, description: str, body: str) -> str:
+    """A valid SKILL.md, redacted."""
+    import frontmatter
+
+    description = clean_description(description)
+    post = frontmatter.Post(redact(body).strip(), name=name, description=description)
+    text = f"{frontmatter.dumps(post, sort_keys=False, width=_YAML_WIDTH)}\n"
+    validate(name, text)
+    return text
