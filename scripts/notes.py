@@ -6,7 +6,7 @@ A proposal changes nothing until a person accepts it. The notes can also be edit
 from _boot import cli
 
 from daybook.errors import DaybookError
-from daybook.notes import proposals, proposing, review
+from daybook.notes import proposals, review
 from daybook.notes.proposals import Change
 from daybook.store.store import Store
 
@@ -52,10 +52,10 @@ def _show(arguments: cli.Arguments, changes: dict[str, Change], text: str) -> No
 def _propose(arguments: cli.Arguments, store: Store) -> None:
     if arguments.add or arguments.remove:
         note = arguments.note or proposals.PROJECT
-        proposing.propose_lines(store, note, arguments.add, arguments.remove)
+        proposals.propose_lines(store, note, arguments.add, arguments.remove)
     else:
         notices: list[str] = []
-        proposing.propose(store, notices)
+        proposals.propose(store, notices)
         cli.tell(notices)
     _diff(arguments, store)
 
@@ -78,7 +78,7 @@ def _accept(arguments: cli.Arguments, store: Store) -> None:
 
 def _reject(arguments: cli.Arguments, store: Store) -> None:
     waiting = _to_decide(arguments, store)
-    rejected = proposing.reject(store, list(waiting))
+    rejected = proposals.reject(store, list(waiting))
     _show(arguments, waiting, f"Rejected the proposal for {' and '.join(rejected)}.")
 
 

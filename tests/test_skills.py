@@ -4,7 +4,7 @@ import frontmatter
 import pytest
 from helpers import ROOT, wait_for
 
-from daybook.distil import candidates
+from daybook.distil import skill_file
 
 STEPS = ["./scripts/bump.sh <version>", "npm run build", "npm publish --tag next"]
 
@@ -163,7 +163,7 @@ def test_a_bad_name_gets_the_rule(project, name):
 @pytest.mark.parametrize("name", ["memory-recall", "memory-notes", "skill-distil"])
 def test_our_own_skills_are_valid_and_run_no_gated_command(name):
     text = (ROOT / "skills" / name / "SKILL.md").read_text()
-    candidates.validate(name, text)
+    skill_file.validate(name, text)
     commands = [line.strip() for line in text.splitlines() if line.strip().startswith("daybook ")]
     assert commands
     assert not [

@@ -7,7 +7,7 @@ from daybook.index import chunks
 from daybook.index.refresh import Index
 from daybook.notes import proposals
 from daybook.recall.expand import locate, normal
-from daybook.store import copies, failures, journal, mirror, sources, tombstones
+from daybook.store import copies, failures, journal, sources, tombstones
 from daybook.store.history import History
 from daybook.store.project import NAME
 
@@ -16,10 +16,10 @@ def forget(index: Index, name: str) -> list[str]:
     """Returns where traces remain."""
     store = index.store
     found = locate(index, normal(name))
-    entry_id, anchor = found[0].id, found[0].entry.anchor
+    entry_id, anchor = found[0].id, found[0].section.anchor
     ids = [entry_id]
-    if "id" not in anchor and anchor.get("turn"):
-        ids.append(tombstones.of_turn(anchor["turn"]))
+    if not anchor.id and anchor.turn:
+        ids.append(tombstones.of_turn(anchor.turn))
     with store.writing():
         plan = read_table(tombstones.plan_path(store))
         plan[entry_id] = {"ids": ids, "files": sorted({item.source.name for item in found})}
@@ -42,8 +42,8 @@ def forget(index: Index, name: str) -> list[str]:
         )
     if store.project.repository and store.project.repository.tracks(found[0].source.name):
         remains.append("the project's git history keeps it, as does every clone")
-    if anchor.get("transcript"):
-        remains.append(f"the host's own transcript may still have it: {anchor['transcript']}")
+    if anchor.transcript:
+        remains.append(f"the host's own transcript may still have it: {anchor.transcript}")
     return remains
 
 
@@ -54,14 +54,14 @@ def _remove(index: Index, entry_id: str, names: list[str]) -> None:
         text = old.text
         for entry in reversed(journal.parse(text)):
             if chunks.identity(entry, size) == entry_id:
-                text = journal.replace(text, entry, "")
+                text = journal.remove(text, entry)
         if source.in_store:
             store.folder.write(source.name.removeprefix(f"{NAME}/"), old.encode(text))
         else:
             files.write(source.file, old.encode(text))
     for name in copies.names(store):
         if entry_id.encode() in store.folder.path(name).read_bytes():
-            copies.replace(store, name, entry_id)
+            copies.remove(store, name, entry_id)
     proposals.withdraw(store, entry_id)
 
 
@@ -74,12 +74,11 @@ def finish(index: Index) -> list[str]:
             for name in job["ids"]:
                 tombstones.add(store, name)
             _remove(index, entry_id, job["files"])
-        for folder in filter(None, (store.root, store.mirror)):
+        for folder in filter(None, (store.root, store.mirror.folder)):
             for draft in folder.rglob(".*.tmp"):  # left by a crash
                 if draft.is_file() and draft.parent.name != "index":
                     draft.unlink(missing_ok=True)
-        if store.mirror and store.trust.granted:
-            mirror.sync(store.root, store.mirror)
+        store.mirror.sync()
     failures.log_path(store).unlink(missing_ok=True)
     for path in store.aside.glob("sessions/*.json"):
         state = read_table(path)
