@@ -11,6 +11,14 @@ from daybook.common import paths
 from daybook.store.project import NAME
 from daybook.store.store import Store
 
+_STORE_FOLDERS = ("memory", "wings")
+_STORE_NOTES = ("PROJECT.md", "USER.md")
+_PROJECT_PATTERNS = ("MEMORY.md", "agents/*/memory.md")
+_TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
+_PATTERN_DEPTH = 40  # folders
+
+_Named = tuple[str, str]  # a source's name and its path
+
 
 class Source(NamedTuple):
     name: str  # the same wherever the project or the store lies
@@ -31,11 +39,74 @@ class Source(NamedTuple):
         return found[1] if found else ""
 
 
+def discover(store: Store) -> dict[str, Source]:
+    found = {}
+    for name, path in (*_in_store(store), *_in_project(store), *_by_pattern(store)):
+        try:
+            info = os.stat(path)
+        except OSError:
+            continue
+        if not name.isascii():  # one spelling in every locale, and never an undecodable one
+            name = os.fsencode(name).decode(errors="replace")
+        # The change time also catches an edit that kept the size and the modification time.
+        found[name] = Source(name, path, f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}")
+    return found
+
+
 def shown(store: Store, name: str) -> str:
     """A source's path for people: relative to the project, unless the store lies elsewhere."""
     if store.in_project or not name.startswith(f"{NAME}/"):
         return name
     return paths.portable(str(store.root / name.removeprefix(f"{NAME}/")), store.project.folder)
+
+
+def matching(store: Store, pattern: str) -> Iterator[str]:
+    """The files that a glob names, from the project's folder."""
+    parts = Path(os.path.expanduser(pattern)).parts[:_PATTERN_DEPTH]
+    if parts[-1:] == ("**",):
+        parts = (*parts, "*")
+    return _glob(str(store.project.folder), parts, set())
+
+
+def _in_store(store: Store) -> Iterator[_Named]:
+    root = store.folder.path("")
+    for name in _STORE_FOLDERS:
+        if not (root / name).is_symlink():
+            yield from _walk(str(root / name), f"{NAME}/{name}")
+    for name in _STORE_NOTES:
+        if not (root / name).is_symlink():
+            yield f"{NAME}/{name}", str(root / name)
+
+
+def _in_project(store: Store) -> Iterator[_Named]:
+    folder = store.project.folder / "memory"
+    if not folder.is_symlink() and store.project.folder != store.root:
+        yield from _walk(str(folder), "memory")
+
+
+def _by_pattern(store: Store) -> Iterator[_Named]:
+    """Only the user's own settings may reach outside the project."""
+    project = store.project.folder
+    are_users_own = store.config.origins["sources"] != "project"
+    for pattern in (*_PROJECT_PATTERNS, *store.settings.sources):
+        may_leave = are_users_own and pattern in store.settings.sources
+        if not may_leave and _leaves_project(pattern):
+            reason = "a project's file cannot name files outside the project"
+            store.config.report(f"sources: ignored {pattern!r}, because {reason}")
+            continue
+        for found in matching(store, pattern):
+            path = Path(found).resolve()
+            if path.suffix.lower() in _TEXT_SUFFIXES and (may_leave or _is_inside(path, project)):
+                yield paths.portable(str(path), project), str(path)
+
+
+def _leaves_project(pattern: str) -> bool:
+    full = os.path.expanduser(pattern)
+    return os.path.isabs(full) or ".." in Path(full).parts
+
+
+def _is_inside(path: Path, project: Path) -> bool:
+    return path.is_relative_to(project) and ".git" not in path.relative_to(project).parts
 
 
 def _visible(folder: str) -> list[os.DirEntry[str]]:
@@ -45,30 +116,7 @@ def _visible(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
-def _glob(path: str, parts: tuple[str, ...], seen: set[tuple[str, int]]) -> Iterator[str]:
-    """Like glob, but a wildcard never enters a linked folder: two links to `.` would keep glob busy for ever."""
-    if (path, len(parts)) in seen:
-        return
-    seen.add((path, len(parts)))
-    if not parts:
-        yield from [path] * os.path.isfile(path)
-    elif not set("*?[") & set(parts[0]):
-        yield from _glob(os.path.join(path, parts[0]), parts[1:], seen)
-    else:
-        if deep := parts[0] == "**":
-            yield from _glob(path, parts[1:] or ("*",), seen if parts[1:] else set())
-        for child in _visible(path):
-            if fnmatch(child.name, parts[0]) and (
-                child.is_dir(follow_symlinks=False) or (len(parts) == 1 and not deep)
-            ):
-                yield from _glob(child.path, parts if deep else parts[1:], seen)
-
-
-def matching(store: Store, pattern: str) -> Iterator[str]:
-    return _glob(str(store.project.folder), Path(os.path.expanduser(pattern)).parts[:40], set())
-
-
-def _walk(folder: str, name: str) -> Iterator[tuple[str, str]]:
+def _walk(folder: str, name: str) -> Iterator[_Named]:
     for child in _visible(folder):
         if child.is_dir(follow_symlinks=False):
             yield from _walk(child.path, f"{name}/{child.name}")
@@ -76,47 +124,24 @@ def _walk(folder: str, name: str) -> Iterator[tuple[str, str]]:
             yield f"{name}/{child.name}", child.path
 
 
-def _candidates(store: Store) -> Iterator[tuple[str, str]]:
-    root = store.folder.path("")
-    for name in ("memory", "wings"):
-        if not (root / name).is_symlink():
-            yield from _walk(str(root / name), f"{NAME}/{name}")
-    for name in ("PROJECT.md", "USER.md"):
-        if not (root / name).is_symlink():
-            yield f"{NAME}/{name}", str(root / name)
-    if not (store.project.folder / "memory").is_symlink() and store.project.folder != root:
-        yield from _walk(str(store.project.folder / "memory"), "memory")
-
-    # Only the user's own settings may reach outside the project.
-    free = store.settings.sources if store.config.origins["sources"] != "project" else []
-    for pattern in ("MEMORY.md", "agents/*/memory.md", *store.settings.sources):
-        full = os.path.expanduser(pattern)
-        if pattern not in free and (os.path.isabs(full) or ".." in Path(full).parts):
-            problem = f"sources: ignored {pattern!r}, because a project's file cannot name files outside the project"
-            if problem not in store.config.problems:
-                store.config.problems.append(problem)
-            continue
-        for found in matching(store, pattern):
-            path = Path(found).resolve()
-            inside = (
-                path.is_relative_to(store.project.folder)
-                and ".git" not in path.relative_to(store.project.folder).parts
-            )
-            if path.suffix.lower() in (".md", ".markdown", ".mdx", ".txt") and (
-                inside or pattern in free
-            ):
-                yield paths.portable(str(path), store.project.folder), str(path)
-
-
-def discover(store: Store) -> dict[str, Source]:
-    found = {}
-    for name, path in _candidates(store):
-        try:
-            info = os.stat(path)
-        except OSError:
-            continue
-        if not name.isascii():  # one spelling in every locale, and never an undecodable one
-            name = os.fsencode(name).decode(errors="replace")
-        # The change time also catches an edit that kept the size and put the modification time back.
-        found[name] = Source(name, path, f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}")
-    return found
+def _glob(path: str, parts: tuple[str, ...], seen: set[tuple[str, int]]) -> Iterator[str]:
+    """Unlike glob's, these wildcards enter no linked folder: two links to `.` would never end."""
+    if (path, len(parts)) in seen:
+        return
+    seen.add((path, len(parts)))
+    if not parts:
+        if os.path.isfile(path):
+            yield path
+        return
+    first, rest = parts[0], parts[1:]
+    if first == "**":
+        yield from _glob(path, rest, seen)
+        for child in _visible(path):
+            if child.is_dir(follow_symlinks=False):
+                yield from _glob(child.path, parts, seen)
+    elif set("*?[") & set(first):
+        for child in _visible(path):
+            if fnmatch(child.name, first) and (not rest or child.is_dir(follow_symlinks=False)):
+                yield from _glob(child.path, rest, seen)
+    else:
+        yield from _glob(os.path.join(path, first), rest, seen)
