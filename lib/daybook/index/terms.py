@@ -3,73 +3,104 @@
 import re
 import sqlite3
 from contextlib import closing
+from itertools import pairwise
 
 STOP_WORDS = frozenset(
-    """a about after again all also am an and any are as at be because been before being both but by can
-    could d did didn do does doesn doing don during each for from had has have having he her here hers
-    him his how i if in into is isn it its just ll m me my of on or our ours re s she should so some
-    such t than that the their theirs them then there these they this those to too us ve very was wasn
-    we were what when where which while who whom whose why will with would you your yours""".split()
+    """a about after again all also am an and any are as at be because been before being both but by
+    can could d did didn do does doesn doing don during each for from had has have having he her
+    here hers him his how i if in into is isn it its just ll m me my of on or our ours re s she
+    should so some such t than that the their theirs them then there these they this those to too us
+    ve very was wasn we were what when where which while who whom whose why will with would you your
+    yours""".split()
 )
-_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f"  # and Thai: scripts that do not space their words
-_CJK_STOP_WORDS = "为什么|怎么样|是不是|有没有|什么|怎么|如何|哪些|哪个|哪里|多少|我们|你们|这个|那个|[的了吗呢吧是]"
-_stems: dict[str, str] = {}
+_CHINESE_STOP_WORDS = (
+    "为什么|怎么样|是不是|有没有|什么|怎么|如何|哪些|哪个|哪里|多少|我们|你们|这个|那个"
+    "|[的了吗呢吧是]"
+)
+# Kana, Han, Hangul and Thai: scripts in which spaces do not mark off the words.
+_UNSPACED_RUN = "([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f]+)"
+_WORD = r"\w{1,100}"  # a longer run is split
+_BETWEEN_PARTS = r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})"
+_STEMMER = "porter unicode61 remove_diacritics 2"
 
-
-def is_cjk(term: str) -> bool:
-    code = ord(term[0])
-    return 0x3040 <= code <= 0xD7AF or 0x0E00 <= code <= 0x0E7F
-
-
-def _add(text: str, found: list[str]) -> None:
-    for word in re.findall(r"\w{1,100}", text):
-        if word.isalpha() and (word.islower() or word.istitle() or word.isupper()):
-            found.append(word.lower())
-            continue
-        # handlePaymentEvent and handle_payment_event both give the whole name and its three parts.
-        parts = [
-            part
-            for part in re.split(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})", word)
-            if part
-        ]
-        found += [part.lower() for part in (["".join(parts), *parts] if len(parts) > 1 else parts)]
-
-
-def words(text: str, *, query: bool = False) -> list[str]:
-    """Keywords in order. Unspaced scripts give pairs of characters, and single ones too for a one-character query."""
-    found: list[str] = []
-    if not text.isascii():
-        import unicodedata
-
-        text = unicodedata.normalize("NFKC", text)
-    if text.isascii() or not any(map(is_cjk, set(text))):
-        _add(text, found)
-    else:
-        for n, run in enumerate(
-            re.split(f"([{_CJK}]+)", re.sub(_CJK_STOP_WORDS, " ", text) if query else text)
-        ):
-            if n % 2 == 0:
-                _add(run, found)
-            else:
-                found += [run[i : i + 2] for i in range(len(run) - 1)]
-                found += run if not query or len(run) == 1 else ""
-    return [word for word in found if word not in STOP_WORDS]
-
-
-def stem(texts: list[list[str]]) -> list[list[str]]:
-    """Stem words and drop their accents, with the Porter stemmer inside SQLite's FTS5."""
-    new = list({word for text in texts for word in text if word not in _stems and not is_cjk(word)})
-    if new:
-        with closing(sqlite3.connect(":memory:")) as scratch:
-            scratch.execute(
-                "CREATE VIRTUAL TABLE t USING fts5(w, content='', tokenize='porter unicode61 remove_diacritics 2')"
-            )
-            scratch.execute("CREATE VIRTUAL TABLE v USING fts5vocab(t, instance)")
-            scratch.executemany("INSERT INTO t(rowid, w) VALUES (?, ?)", enumerate(new))
-            found = dict(scratch.execute("SELECT doc, term FROM v"))
-        _stems.update((word, found.get(n, word)) for n, word in enumerate(new))
-    return [[_stems.get(word, word) for word in text] for text in texts]
+_stems: dict[str, str] = {}  # of every word that this process has met
 
 
 def extract(text: str, *, query: bool = False) -> list[str]:
     return stem([words(text, query=query)])[0]
+
+
+def is_cjk(term: str) -> bool:
+    """Whether it starts in one of the unspaced scripts, which include Thai."""
+    first = term[0]
+    return "\u3040" <= first <= "\ud7af" or "\u0e00" <= first <= "\u0e7f"
+
+
+def words(text: str, *, query: bool = False) -> list[str]:
+    """Keywords in order, not yet stemmed."""
+    if not text.isascii():
+        import unicodedata  # a large library, which ASCII text does without
+
+        text = unicodedata.normalize("NFKC", text)
+    if text.isascii() or not any(map(is_cjk, set(text))):
+        found = _spaced_words(text)
+    else:
+        found = _mixed_words(text, query)
+    return [word for word in found if word not in STOP_WORDS]
+
+
+def _spaced_words(text: str) -> list[str]:
+    found = []
+    for word in re.findall(_WORD, text):
+        if word.isalpha() and (word.islower() or word.istitle() or word.isupper()):
+            found.append(word.lower())
+        else:
+            found += _identifier_words(word)
+    return found
+
+
+def _identifier_words(name: str) -> list[str]:
+    """handlePaymentEvent and handle_payment_event both give the whole name and its three parts."""
+    parts = [part for part in re.split(_BETWEEN_PARTS, name) if part]
+    if len(parts) > 1:
+        parts.insert(0, "".join(parts))
+    return [part.lower() for part in parts]
+
+
+def _mixed_words(text: str, query: bool) -> list[str]:
+    if query:
+        text = re.sub(_CHINESE_STOP_WORDS, " ", text)
+    runs = re.split(_UNSPACED_RUN, text)  # spaced and unspaced in turn, with spaced at both ends
+    found = _spaced_words(runs[0])
+    for unspaced, spaced in zip(runs[1::2], runs[2::2], strict=True):
+        found += _unspaced_words(unspaced, query)
+        found += _spaced_words(spaced)
+    return found
+
+
+def _unspaced_words(run: str, query: bool) -> list[str]:
+    """Pairs of characters. A document gives single ones too, so that a query of one can match."""
+    pairs = [first + second for first, second in pairwise(run)]
+    if query and pairs:
+        return pairs
+    return [*pairs, *run]
+
+
+def stem(texts: list[list[str]]) -> list[list[str]]:
+    """Stem words and drop their accents."""
+    unseen = {word for text in texts for word in text if word not in _stems and not is_cjk(word)}
+    if unseen:
+        _stems.update(_porter(list(unseen)))
+    return [[_stems.get(word, word) for word in text] for text in texts]
+
+
+def _porter(words: list[str]) -> dict[str, str]:
+    """The standard library's only stemmer is inside SQLite: index the words, and read the terms."""
+    with closing(sqlite3.connect(":memory:")) as scratch:
+        scratch.execute(
+            f"CREATE VIRTUAL TABLE words USING fts5(word, content='', tokenize='{_STEMMER}')"
+        )
+        scratch.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")
+        scratch.executemany("INSERT INTO words(rowid, word) VALUES (?, ?)", enumerate(words))
+        stems = dict(scratch.execute("SELECT doc, term FROM stems"))
+    return {word: stems.get(number, word) for number, word in enumerate(words)}

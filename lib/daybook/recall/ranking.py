@@ -1,23 +1,57 @@
 """Ordering a pool of candidates, as pure functions. Every index and the prompt hook share them.
 
+Scores, matches and cosines are keyed by a row's id. A row's terms each have a space on both sides.
 evaluation/README.md shows what each part of the `context` fusion is worth.
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
 from daybook.index.catalog import Row
+from daybook.recall import likeness
 from daybook.recall.dates import Period
 from daybook.recall.query import Query, idf
 
-_K1, _B = 1.2, 0.75
-# Stems of words that announce a change. What follows one is the thing that was given up.
-_CHANGES = frozenset(
-    {"replac", "switch", "migrat", "drop", "instead", "longer", "stop", "retir", "abandon", "move"}
-)
+Scores = dict[int, float]
+
+_TINY = 1e-9  # keeps a divisor from zero
+_K1 = 1.2  # BM25's usual constants
+_B = 0.75
+_RRF_K = 60  # and reciprocal rank fusion's
+
+# The keywords' share of a score. It moves with how much of the query the best entry covers.
+_USUAL_SHARE = 0.55
+_USUAL_COVERAGE = 0.6
+_LEAST_SHARE = 0.1
+_MOST_SHARE = 0.9
+_FEW_VECTORS = 5  # with this many, the typical cosine is half trusted
+_OWN_NEIGHBOUR = 0.75  # what a fact or a note gets of its own score, in place of a neighbour's
+_LEAST_SUBSTANCE = -2  # as the logarithm of a turn's length over the average
+_MOST_SUBSTANCE = 1
+
+_RECENCY_HALVES_IN = 30  # days
+_NEAR_PERIOD = 0.6  # the share of the lift that starts just outside a named period
+_NEAR_PERIOD_FADES_IN = 7  # days
+_FADES_FASTER_BEFORE = 3  # the days after a period often tell of it, and those before cannot
+
+_SCORE_DIGITS = 6  # closer scores are a tie
+_MAY_OVERTURN = 7  # how many runners-up are checked against the best hit
+
+# The coverage that makes a hit strong. Half of a short query is one word, which proves little.
+_LONG_QUERY_WEIGHT = 2.5
+_ENOUGH_OF_LONG = 0.5
+_ENOUGH_OF_SHORT = 0.58
+_NEARLY_ALL = 0.85  # needs no support from meaning
+_SOME = 0.35
+# The nearness in meaning that makes a hit strong, by how many of the words it has.
+_NEAR_WITH_ENOUGH = 0.2
+_NEAR_WITH_SOME = 0.38
+_NEAR_WITH_FEW = 0.45
+_CROWDED_POOL = 100
+_CROWD_RANK = 50
 
 
 class Weights(NamedTuple):
@@ -40,202 +74,244 @@ class Match(NamedTuple):
 
 
 class Dense(NamedTuple):
-    cosines: dict[int, float]  # of each document that has a vector
+    cosines: Scores  # of each document that has a vector
     typical: float  # of an unrelated one
-    sure: bool = (
-        True  # whether the model knows the query's script, so that a high cosine means something
-    )
+    sure: bool = True  # the model knows the query's script, so a high cosine means something
 
 
 def match(query: Query, text: str, average: float, weights: Weights) -> Match:
-    damping = _K1 * (1 - _B + _B * text.count(" ") / average)
+    """`text` is a row's terms, and `average` is the length of the average row."""
+    damping = _damping(_length(text), average)
     counts = {term: count for term in query.idf if (count := text.count(f" {term} "))}
-    bm25 = sum(
-        query.idf[term] * count * (_K1 + 1) / (count + damping) for term, count in counts.items()
-    )
-    extra = 0.0
-    for phrase, weight in query.phrases.items() if len(counts) > 1 else ():
-        if count := text.count(f" {phrase} "):
-            extra += weights.phrase * weight * count * (_K1 + 1) / (count + damping)
-    coverage = sum(query.weights[term] for term in counts) / (sum(query.weights.values()) or 1)
-    return Match(bm25, bm25 + extra, coverage, counts)
+    bm25 = sum(_bm25(query.idf[term], count, damping) for term, count in counts.items())
+    phrases = 0.0
+    if len(counts) > 1:
+        for phrase, rarity in query.phrases.items():
+            phrases += _bm25(weights.phrase * rarity, text.count(f" {phrase} "), damping)
+    held = sum(query.weights[term] for term in counts)
+    whole = sum(query.weights.values()) or 1
+    return Match(bm25, bm25 + phrases, held / whole, counts)
 
 
-def _scaled(scores: dict[int, float], floor: float = 0.0) -> dict[int, float]:
-    span = max(max(scores.values(), default=0) - floor, 1e-9)
+def _length(terms: str) -> int:
+    return terms.count(" ")
+
+
+def _damping(length: int, average: float) -> float:
+    return _K1 * (1 - _B + _B * length / average)
+
+
+def _bm25(rarity: float, count: int, damping: float) -> float:
+    return rarity * count * (_K1 + 1) / (count + damping)
+
+
+def _scaled(scores: Scores, floor: float = 0.0) -> Scores:
+    """From 0 at the floor to 1 at the best."""
+    span = max(max(scores.values(), default=0) - floor, _TINY)
     return {key: max(score - floor, 0) / span for key, score in scores.items()}
 
 
-def rrf(matches: dict[int, Match], dense: Dense) -> dict[int, float]:
+def _clamp(value: float, least: float, most: float) -> float:
+    return min(max(value, least), most)
+
+
+def rrf(matches: dict[int, Match], dense: Dense) -> Scores:
+    """Reciprocal rank fusion, scaled so that first in both lists is 1."""
+    by_words = {key: found.bm25 for key, found in matches.items() if found.counts}
+    scale = (_RRF_K + 1) / 2
     fused = dict.fromkeys(matches, 0.0)
-    for scores in (
-        {key: found.bm25 for key, found in matches.items() if found.counts},
-        dense.cosines,
-    ):
-        ranks = {
-            score: n
-            for n, score in reversed(list(enumerate(sorted(scores.values(), reverse=True))))
-        }
+    for scores in (by_words, dense.cosines):
+        ranks: dict[float, int] = {}
+        for rank, score in enumerate(sorted(scores.values(), reverse=True), 1):
+            ranks.setdefault(score, rank)  # equal scores share a rank
         for key, score in scores.items():
-            fused[key] += 30.5 / (
-                61 + ranks[score]
-            )  # k = 60, scaled so that first in both lists is 1
+            fused[key] += scale / (_RRF_K + ranks[score])
     return fused
 
 
-def weighted(
-    matches: dict[int, Match], dense: Dense, keyword: float, meaning: float
-) -> dict[int, float]:
+def weighted(matches: dict[int, Match], dense: Dense, keyword: float, meaning: float) -> Scores:
     words = _scaled({key: found.bm25 for key, found in matches.items()})
-    vectors = _scaled(dense.cosines, min([dense.typical, *dense.cosines.values()]))
+    vectors = _scaled(dense.cosines, floor=min([dense.typical, *dense.cosines.values()]))
     return {key: keyword * words[key] + meaning * vectors.get(key, 0) for key in matches}
-
-
-def _threads(rows: list[Row], matches: dict[int, Match]) -> dict[int, float]:
-    """BM25 of each document's whole conversation, as far as the pool holds it."""
-    counts: dict[tuple[str, str], dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    lengths: dict[tuple[str, str], int] = defaultdict(int)
-    holders: dict[str, int] = defaultdict(int)
-    for row in rows:
-        lengths[row.file, row.thread] += row.terms.count(" ")
-        held = counts[row.file, row.thread]
-        for term, count in matches[row.id].counts.items():
-            holders[term] += term not in held
-            held[term] += count
-    average = sum(lengths.values()) / len(lengths)
-    rarity = {term: idf(count, len(counts)) for term, count in holders.items()}
-    scores = {
-        key: sum(
-            rarity[t] * n / (n + _K1 * (1 - _B + _B * lengths[key] / average))
-            for t, n in held.items()
-        )
-        for key, held in counts.items()
-    }
-    return _scaled({row.id: scores[row.file, row.thread] for row in rows})
 
 
 def context(
     rows: list[Row], matches: dict[int, Match], dense: Dense, average: float, weights: Weights
-) -> dict[int, float]:
+) -> Scores:
     """Keywords and meaning, plus what the neighbouring turns and the whole conversation say."""
-    words = _scaled({key: found.words for key, found in matches.items()})
-    # With few vectors the typical cosine is poorly known, and scaling from it would blow small differences up.
-    vectors = _scaled(dense.cosines, dense.typical * len(dense.cosines) / (len(dense.cosines) + 5))
-    best = max(matches.values(), key=lambda found: found.words)
-    share = min(max(0.55 + weights.adapt * (best.coverage - 0.6), 0.1), 0.9) if vectors else 1.0
-    # An entry that is not embedded yet is judged by its words alone.
-    own = {
-        key: share * word + (1 - share) * vectors.get(key, word * matches[key].coverage)
-        for key, word in words.items()
+    share = _keyword_share(matches, weights) if dense.cosines else 1.0
+    own = _own_scores(matches, dense, share)
+    neighbours = _neighbour_scores(rows, own)
+    threads = _thread_scores(rows, matches)
+    return {
+        row.id: own[row.id]
+        + weights.neighbour * neighbours[row.id]
+        + weights.thread * share * threads[row.id]
+        + weights.substance * _substance(row, average)
+        for row in rows
     }
-    placed = {(row.file, row.thread, row.position): own[row.id] for row in rows}
-    threads = _threads(rows, matches)
+
+
+def _keyword_share(matches: dict[int, Match], weights: Weights) -> float:
+    best = max(matches.values(), key=lambda found: found.words)
+    share = _USUAL_SHARE + weights.adapt * (best.coverage - _USUAL_COVERAGE)
+    return _clamp(share, _LEAST_SHARE, _MOST_SHARE)
+
+
+def _own_scores(matches: dict[int, Match], dense: Dense, share: float) -> Scores:
+    words = _scaled({key: found.words for key, found in matches.items()})
+    # Among few vectors the typical cosine is poorly known, and scaling from it would blow small
+    # differences up.
+    known = len(dense.cosines)
+    vectors = _scaled(dense.cosines, floor=dense.typical * known / (known + _FEW_VECTORS))
     scores = {}
-    for row in rows:
-        beside = max(placed.get((row.file, row.thread, row.position + step), 0) for step in (-1, 1))
-        if row.turn:
-            substance = min(max(math.log(row.terms.count(" ") / average), -2), 1)
-        else:  # a fact or a note is short on purpose, and needs no neighbours
-            substance, beside = 0, max(beside, own[row.id] * 0.75)
-        scores[row.id] = (
-            own[row.id] + weights.neighbour * beside + weights.thread * share * threads[row.id]
-        )
-        scores[row.id] += weights.substance * substance
+    for key, by_words in words.items():
+        # An entry that is not embedded yet is judged by its words alone.
+        by_meaning = vectors.get(key, by_words * matches[key].coverage)
+        scores[key] = share * by_words + (1 - share) * by_meaning
     return scores
 
 
-def with_time(
-    scores: dict[int, float], rows: list[Row], period: Period | None, weights: Weights
-) -> dict[int, float]:
-    """Lift a named period, and the days after it, which often tell of it. With none, lift newer entries a little."""
-    days = {row.id: date.fromisoformat(row.at[:10]).toordinal() for row in rows}
+def _neighbour_scores(rows: list[Row], own: Scores) -> Scores:
+    """The better score of the document before each one and the document after it."""
+    placed = {(row.file, row.thread, row.position): own[row.id] for row in rows}
+    scores = {}
+    for row in rows:
+        before = placed.get((row.file, row.thread, row.position - 1), 0)
+        after = placed.get((row.file, row.thread, row.position + 1), 0)
+        best = max(before, after)
+        if not row.turn:  # a fact or a note needs no neighbours
+            best = max(best, own[row.id] * _OWN_NEIGHBOUR)
+        scores[row.id] = best
+    return scores
+
+
+def _thread_scores(rows: list[Row], matches: dict[int, Match]) -> Scores:
+    """BM25 of each document's whole conversation, as far as the pool holds it."""
+    counts: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    lengths: dict[tuple[str, str], int] = defaultdict(int)
+    for row in rows:
+        thread = (row.file, row.thread)
+        lengths[thread] += _length(row.terms)
+        held = counts[thread]
+        for term, count in matches[row.id].counts.items():
+            held[term] = held.get(term, 0) + count
+
+    holders = Counter(term for held in counts.values() for term in held)
+    rarity = {term: idf(count, len(counts)) for term, count in holders.items()}
+    average = sum(lengths.values()) / len(lengths)
+    scores = {}
+    for thread, held in counts.items():
+        damping = _damping(lengths[thread], average)
+        scores[thread] = sum(_bm25(rarity[term], count, damping) for term, count in held.items())
+    return _scaled({row.id: scores[row.file, row.thread] for row in rows})
+
+
+def _substance(row: Row, average: float) -> float:
+    if not row.turn:  # a fact or a note is short on purpose
+        return 0
+    return _clamp(math.log(_length(row.terms) / average), _LEAST_SUBSTANCE, _MOST_SUBSTANCE)
+
+
+def with_time(scores: Scores, rows: list[Row], period: Period | None, weights: Weights) -> Scores:
+    """Lift a named period and the days around it. With none, lift newer entries a little."""
+    days = {row.id: date.fromisoformat(likeness.day(row)) for row in rows}
     newest = max(days.values())
 
-    def lift(day: int) -> float:
-        if not period:
-            return weights.recency / (1 + (newest - day) / 30)
-        away = max(3 * (period.first.toordinal() - day), day - period.last.toordinal(), 0)
-        return weights.period * (0.6 * math.exp(-away / 7) if away else 1)
+    def lift(day: date) -> float:
+        if period:
+            return weights.period * _nearness(day, period)
+        return weights.recency / (1 + (newest - day).days / _RECENCY_HALVES_IN)
 
     return {key: score + lift(days[key]) for key, score in scores.items()}
 
 
-def _updates(new: Row, old: Row, query: Query) -> bool:
-    """Whether `new` says that it gave up the very thing that `old` names beside a word of the query."""
-    if new.at[:10] <= old.at[:10]:
-        return False
-    later, earlier = new.terms.split(), old.terms.split()
-    given_up = {
-        term for n, word in enumerate(later) if word in _CHANGES for term in later[n + 1 : n + 3]
-    }
-    subjects = {
-        term
-        for n, word in enumerate(earlier)
-        if query.weights.get(word, 0) > 0.3
-        for term in earlier[max(n - 3, 0) : n + 4]
-    }
-    return any(
-        query.frequency(term) <= max(query.total / 200, 4)
-        for term in (given_up & subjects) - query.idf.keys()
-    )
+def _nearness(day: date, period: Period) -> float:
+    before = (period.first - day).days
+    after = (day - period.last).days
+    away = max(_FADES_FASTER_BEFORE * before, after)
+    if away <= 0:
+        return 1
+    return _NEAR_PERIOD * math.exp(-away / _NEAR_PERIOD_FADES_IN)
 
 
 def order(
-    rows: list[Row], scores: dict[int, float], matches: dict[int, Match], query: Query
+    rows: list[Row], scores: Scores, matches: dict[int, Match], query: Query
 ) -> Iterator[Row]:
-    """Best first, each entry once. Near-duplicates of a hit go last, and the newest of them takes its place."""
-    firsts: dict[str, Row] = {}
-    for row in sorted(
-        rows,
-        key=lambda row: (round(scores[row.id], 6), row.at, row.position, row.entry),
-        reverse=True,
-    ):
-        firsts.setdefault(row.entry, row)
-    ranked = list(firsts.values())
-    if ranked and not query.period:
-        update = next((row for row in ranked[1:8] if _updates(row, ranked[0], query)), None)
-        ranked.sort(key=lambda row: row is not update)
-    sets: dict[int, set[str]] = {}
+    """Best first, each entry once.
 
-    def alike(a: Row, b: Row) -> bool:
-        if (
-            matches[a.id].counts.keys() != matches[b.id].counts.keys()
-            or not 0.7 < len(a.terms) / len(b.terms) < 1.43
-        ):
-            return False
-        one, other = (
-            sets.get(row.id) or sets.setdefault(row.id, set(row.terms.split())) for row in (a, b)
-        )
-        shared = len(one & other)
-        return shared >= 0.8 * (len(one) + len(other) - shared)
+    Near-duplicates of a hit go last, and the newest of them takes its place.
+    """
 
+    def alike(one: Row, other: Row) -> bool:
+        same_words = matches[one.id].counts.keys() == matches[other.id].counts.keys()
+        return same_words and likeness.repeats(one, other)
+
+    ranked = _best_of_each_entry(rows, scores)
+    if not query.period:
+        _lead_with_update(ranked, query)
     repeats: list[Row] = []
     while ranked:
-        group = [ranked[0], *(row for row in ranked[1:] if alike(ranked[0], row))]
-        chosen = group[0] if query.period else max(group, key=lambda row: row.at)
-        yield chosen
-        repeats += [row for row in group if row is not chosen]
+        best = ranked[0]
+        group = [best, *(row for row in ranked[1:] if alike(best, row))]
+        if not query.period:
+            best = max(group, key=lambda row: row.at)
+        yield best
+        repeats += [row for row in group if row is not best]
         taken = {row.id for row in group}
         ranked = [row for row in ranked if row.id not in taken]
     yield from repeats
 
 
+def _best_of_each_entry(rows: list[Row], scores: Scores) -> list[Row]:
+    """Best first. A tie goes to the newer."""
+
+    def merit(row: Row) -> tuple[float, str, int, str]:
+        return round(scores[row.id], _SCORE_DIGITS), row.at, row.position, row.entry
+
+    best: dict[str, Row] = {}
+    for row in sorted(rows, key=merit, reverse=True):
+        best.setdefault(row.entry, row)
+    return list(best.values())
+
+
+def _lead_with_update(ranked: list[Row], query: Query) -> None:
+    """Move a runner-up to the front if it overturns the best hit."""
+    for row in ranked[1 : 1 + _MAY_OVERTURN]:
+        if likeness.overturns(row, ranked[0], query):
+            ranked.remove(row)
+            ranked.insert(0, row)
+            return
+
+
 def is_strong(query: Query, row: Row, found: Match, dense: Dense) -> bool:
-    """Whether an entry is about the query's subject. It rests on shares, not on scores that grow with the store."""
+    """Whether an entry is about the query's subject.
+
+    It rests on shares, because scores grow with the store.
+    """
     coverage = found.coverage * query.known_share
-    # Half of a short query is one word, which proves little. Half of a long one is several.
-    enough = 0.5 if sum(query.weights.values()) >= 2.5 else 0.58
+    is_long = sum(query.weights.values()) >= _LONG_QUERY_WEIGHT
+    has_enough = coverage >= (_ENOUGH_OF_LONG if is_long else _ENOUGH_OF_SHORT)
     if not dense.sure or row.id not in dense.cosines:
-        return coverage >= enough
+        return has_enough
+    if coverage >= _NEARLY_ALL and query.has_subject:
+        return True
+    # Some of the words, in an entry about something else, are chance.
+    cosine = dense.cosines[row.id]
+    if has_enough and _above(cosine, dense.typical) >= _NEAR_WITH_ENOUGH:
+        return True
+    needed = _NEAR_WITH_SOME if coverage >= _SOME else _NEAR_WITH_FEW
+    return _above(cosine, (dense.typical + _crowd(dense)) / 2) >= needed
 
-    def above(floor: float) -> float:
-        return (dense.cosines[row.id] - floor) / (1 - floor + 1e-9)
 
-    if coverage >= enough and (
-        above(dense.typical) >= 0.2 or (coverage >= 0.85 and query.has_subject)
-    ):
-        return True  # some of the words, in an entry about something else, are chance
-    # In a large store many entries lie near any query, so a hit must stand out from those too.
+def _above(cosine: float, floor: float) -> float:
+    """How far a cosine has come on the way from the floor to 1."""
+    return (cosine - floor) / (1 - floor + _TINY)
+
+
+def _crowd(dense: Dense) -> float:
+    """In a large store many entries lie near any query, so a hit must stand out from those too."""
+    if len(dense.cosines) <= _CROWDED_POOL:
+        return dense.typical
     nearest = sorted(dense.cosines.values(), reverse=True)
-    crowd = max(nearest[50], dense.typical) if len(nearest) > 100 else dense.typical
-    return above((dense.typical + crowd) / 2) >= (0.38 if coverage >= 0.35 else 0.45)
+    return max(nearest[_CROWD_RANK], dense.typical)
