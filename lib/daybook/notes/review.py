@@ -1,5 +1,7 @@
 """A person's decisions on the notes. Each change is kept in git."""
 
+from itertools import pairwise
+
 from daybook.common import files
 from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
@@ -79,7 +81,7 @@ def revert(store: Store, name: str | None) -> Revision:
 
 def _to_undo(revisions: list[Revision], name: str | None) -> tuple[Revision, Revision]:
     """A revision and the one before it."""
-    for revision, parent in zip(revisions, revisions[1:], strict=False):
+    for revision, parent in pairwise(revisions):
         is_wanted = revision.is_named(name) if name else revision.message != BY_HAND
         if is_wanted:
             return revision, parent
