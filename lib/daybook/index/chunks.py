@@ -1,18 +1,37 @@
-"""From a markdown file to the pieces that are searched. A chunk lies within one entry."""
+"""From an entry to the pieces that are searched, and the names by which it is known.
+
+Spans and hashes must never change: tombstones and citations hold them.
+"""
 
 import hashlib
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from daybook.store import journal
+from daybook.store import bullets
+from daybook.store.journal import Section
+
+HEADING_LENGTH = 200
+_BREAKS = ("\n- ", "\n\n", "\n", ". ", "。", " ")  # the best place to end a span comes first
+_SLACK = 8  # a span may run over its even share by this fraction of the size
 
 
 class Chunk(NamedTuple):
     hash: str
-    text: str
+    text: str  # as it is shown
     start_line: int
     end_line: int
+
+
+class Names(NamedTuple):
+    """Both are the anchor's id, if the section has one."""
+
+    name: str  # else the hash of the first chunk, which a twin with another ending has too
+    fingerprint: str  # else the hash of the whole text
+
+    def among(self, ids: Container[str]) -> bool:
+        return self.name in ids or self.fingerprint in ids
 
 
 def digest(text: str) -> str:
@@ -20,49 +39,71 @@ def digest(text: str) -> str:
 
 
 def spans(text: str, size: int) -> Iterator[tuple[int, int]]:
-    """Cover text with spans of at most `size`, of like length, ending at a paragraph, line, sentence or word."""
+    """Cover text with spans of like length, and of at most `size`."""
     start = 0
     while len(text) - start > size:
         left = len(text) - start
-        aim = min(size, left // -(-left // size) + size // 8)
-        for mark in ("\n- ", "\n\n", "\n", ". ", "。", " "):
-            if (found := text.rfind(mark, start + aim // 2, start + aim)) >= 0:
-                end = found + 1
-                break
-        else:
-            end = start + aim
+        even_share = left // math.ceil(left / size)
+        end = _break_before(text, start, min(size, even_share + size // _SLACK))
         yield start, end
         start = end
     yield start, len(text)
 
 
-def owner(heading: str, anchor: dict[str, str]) -> str:
+def _break_before(text: str, start: int, length: int) -> int:
+    for mark in _BREAKS:
+        found = text.rfind(mark, start + length // 2, start + length)
+        if found >= 0:
+            return found + 1
+    return start + length
+
+
+def _owner(section: Section) -> str:
     """Two turns can have the same words, so the turn's identity is hashed with them."""
-    return anchor.get("id") or anchor.get("turn") or heading[:200]
+    return section.anchor.id or section.anchor.turn or section.heading[:HEADING_LENGTH]
 
 
-def split(entry: journal.Entry, size: int) -> list[Chunk]:
-    chunks: list[Chunk] = []
-    line = entry.body_line
-    for start, end in spans(entry.body, size):
-        piece = entry.body[start:end]
-        if (text := piece.strip("\n")).strip():
-            first = line + len(piece) - len(piece.lstrip("\n"))
-            name = digest(f"{owner(entry.heading, entry.anchor)}\n{text}")
-            chunks.append(
-                Chunk(name, text, first if chunks else entry.start_line, first + text.count("\n"))
-            )
-        line += piece.count("\n")
-    return chunks
+def hash_of(section: Section, piece: str) -> str:
+    return digest(f"{_owner(section)}\n{piece}")
 
 
-def identity(entry: journal.Entry, size: int) -> str:
-    """An entry's id. One that has none is known by the hash of its first chunk."""
-    given = entry.anchor.get("id", "")
-    return given if re.fullmatch("[0-9a-f]{12}", given) else split(entry, size)[0].hash
+def _pieces(section: Section, size: int) -> Iterator[tuple[str, int]]:
+    """Each piece that has text, and the line in which it begins."""
+    flat, line = section.flat, section.body_line
+    for start, end in spans(flat, size):
+        span = flat[start:end]
+        if span.strip():
+            blank_lines = len(span) - len(span.lstrip("\n"))
+            yield span.strip("\n"), line + blank_lines
+        line += span.count("\n")
+
+
+def split(section: Section, size: int) -> list[Chunk]:
+    found = [
+        Chunk(hash_of(section, piece), section.shown(piece, line), line, line + piece.count("\n"))
+        for piece, line in _pieces(section, size)
+    ]
+    if found:  # the first chunk stands for the heading too
+        found[0] = found[0]._replace(start_line=section.start_line)
+    return found
+
+
+def names(section: Section, size: int) -> Names:
+    if re.fullmatch("[0-9a-f]{12}", section.anchor.id):
+        return Names(section.anchor.id, section.anchor.id)
+    first, _ = next(_pieces(section, size), ("", 0))
+    # No file's text has a NUL, so this is never the hash of a chunk.
+    return Names(hash_of(section, first), hash_of(section, f"\0{section.flat}"))
+
+
+def is_forgotten(section: Section, size: int, tombstones: Container[str]) -> bool:
+    """A tombstone holds a fingerprint, or in format 1 a name."""
+    return names(section, size).among(tombstones)
 
 
 def searchable(heading: str, text: str) -> str:
-    """The words that say something: a heading that is only a time, and the labels of every entry, do not."""
-    text = re.sub(r"(?m)^- (?:(?:User|Agent|Edited|Ran|Progress|Summary): )?", "", text)
-    return text if re.fullmatch(r"(?:Session )?[\d:. -]*", heading) else f"{heading[:200]}\n{text}"
+    """The words that say something. Labels do not, nor does a heading that is only a time."""
+    text = bullets.without_labels(text)
+    if re.fullmatch(r"(?:Session )?[\d:. -]*", heading):
+        return text
+    return f"{heading[:HEADING_LENGTH]}\n{text}"

@@ -1,185 +1,226 @@
 """Bringing the index up to date with the markdown, whatever state it is found in."""
 
+import math
 import sqlite3
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import datetime
+from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from daybook.common import files
 from daybook.common.records import write_table
 from daybook.errors import BusyError, DaybookError, explain
-from daybook.index import documents
-from daybook.index.catalog import Catalog, marks
+from daybook.index import damage, documents, filing, middles
+from daybook.index.catalog import Catalog
+from daybook.index.database import LISTED, DamagedError, listed
 from daybook.store import sources, tombstones
 from daybook.store.project import NAME
 from daybook.store.store import Store
 
 T = TypeVar("T")
 FILE = "index/catalog.db"
+WAIT = 1.5  # seconds for which another process may keep us from the file
+_LOCK = "index/lock"
+_STATE = "index/state.json"
 _SLICE = 0.5  # seconds of work in one transaction, and so the most that a crash can cost
-_CANNOT_WRITE = ("READONLY", "CANTOPEN", "FULL", "IOERR", "PERM", "BUSY", "LOCKED", "PROTOCOL")
-
-
-def _cannot_write(error: BaseException) -> bool:
-    name = getattr(error, "sqlite_errorname", "")
-    return isinstance(error, OSError | BusyError) or any(word in name for word in _CANNOT_WRITE)
+_DISCARD_WAIT = 5
+_TRIES_ON_DISK = 2
 
 
 class Index:
-    """An open, current catalog. `notices` collects what the user should hear."""
+    """An open catalog, and the markdown that it follows. `notices` is for the user."""
 
-    def __init__(self, store: Store, notices: list[str], wait: float = 1.5) -> None:
-        """`wait` is how many seconds another process may keep us from the file."""
-        self.store, self.notices, self.wait = store, notices, wait
-        with suppress(OSError):
-            if store.open():
-                notices.append(
-                    f"{store.root} had been removed, and was restored from {store.mirror}"
-                )
-        store.check_format()
+    def __init__(
+        self, store: Store, notices: list[str], wait: float = WAIT, *, on_disk: bool = True
+    ) -> None:
+        self.store = store
+        self.notices = notices
+        self.wait = wait
         self.sources = sources.discover(store)
         self.forgotten = tombstones.read(store)
         self.stale: set[str] = set()  # files that a deadline left unread
-        self.catalog: Catalog
+        self.catalog = self._open_file() if on_disk else Catalog(None)
 
-    def open(self, *, create: bool = True) -> None:
-        try:
-            path = self.store.folder.path(FILE)
-            self.store.folder.path(f"{FILE}-journal")
-            if not self.store.trust.granted and self.store.trust.came_with_clone(
-                f"{NAME}/{FILE}"
-            ):  # it could hold anything
-                raise DaybookError(
-                    f"the index that came with the repository is not used. Remove {NAME}/index from git"
-                )
-        except DaybookError as error:
-            self.notices.append(str(error))
-            self.catalog = Catalog(None)
-            return
+    def _open_file(self) -> Catalog:
+        path = usable_path(self.store, self.notices)
+        if not path:
+            return Catalog(None)
         existed = path.exists()
-        if not existed and self.sources and create:
-            self.store.create()
-        self.catalog = Catalog(
-            path if existed or (self.sources and create) else None, 2 * self.wait
-        )
-        if existed and self.catalog.is_new and self.store.folder.path("index/state.json").exists():
+        if not existed:
+            if not self.sources:  # searching a project with no memory leaves nothing in it
+                return Catalog(None)
+            self.store.sharing.hide()
+        catalog = Catalog(path, 2 * self.wait)
+        if existed and catalog.db.is_new and self.store.folder.has(_STATE):
             self.notices.append("the index was empty, and is rebuilt from the markdown")
+        return catalog
+
+    def close(self) -> None:
+        self.catalog.close()
 
     def write(self, change: Callable[[], T]) -> T:
-        """Make a change in one transaction: in the file if that can be written, else in a copy in memory."""
+        """Make a change in one transaction: in the file if it can be written, else in memory."""
         try:
-            with self.catalog.transaction(write=True):
+            with self.catalog.db.transaction(write=True):
                 return change()
         except sqlite3.Error as error:
-            if not _cannot_write(error) or not self.catalog.path:
+            if not damage.cannot_write(error) or not self.catalog.path:
                 raise
-            self.note_unwritable(error)
-        self.catalog.move_to_memory()
+            _note_unwritable(self.notices, error)
+        self.catalog.db.move_to_memory()
         return self.write(change)
-
-    def note_unwritable(self, error: BaseException) -> None:
-        if isinstance(error, BusyError) or "locked" in str(error):
-            self.notices.append("the index is busy, so this search updated a copy in memory")
-        elif "full" in explain(error):
-            self.notices.append(
-                "the disk is full, so the index was updated in memory only. Free some space"
-            )
 
     def changed(self) -> list[str]:
         """Files that were added, edited or deleted, or whose entries were forgotten."""
-        known = dict(self.catalog.db.execute("SELECT name, signature FROM files"))
+        db = self.catalog.db
+        known = dict(db.run("SELECT name, signature FROM files"))
         names = known.keys() - self.sources.keys()
         names |= {name for name in self.sources if known.get(name) != self._signature(name)}
-        applied = set(self.catalog.get("forgotten").split())
-        if applied - self.forgotten:
+        for file, copy_file, signature in db.run("SELECT * FROM copies").fetchall():
+            if signature != middles.signature(self.store, copy_file):
+                names.add(file)
+        applied = set(db.get("forgotten").split())
+        if applied - self.forgotten:  # a tombstone was taken away
             names |= self.sources.keys()
-        if new := list(self.forgotten - applied):
-            names |= set(
-                self.catalog.column(f"SELECT file FROM docs WHERE entry IN ({marks(new)})", *new)
-            )
+        if new := self.forgotten - applied:
+            sql = f"SELECT file FROM docs WHERE name IN {LISTED} OR fingerprint IN {LISTED}"
+            names.update(db.column(sql, listed(new), listed(new)))
         return sorted(names)
 
     def _signature(self, name: str) -> str:
-        return f"{self.sources[name].signature}:{self.store.config['index.chunk_size']}"
+        return f"{self.sources[name].signature}:{self.store.settings.index.chunk_size}"
 
     def update(self, deadline: float | None = None) -> None:
-        """Refresh the keywords: in full, or for a hook until its deadline, which is in processor time."""
-        if not (names := self.changed()):
+        """Refresh the keywords: in full, or for a hook until a deadline in processor time."""
+        names = self.changed()
+        if not names:
             return
         if self.catalog.path:
             try:
-                with files.lock(
-                    self.store.folder.path("index/lock"), wait=0 if deadline else self.wait
-                ):
-                    if not self.sources.keys() >= set(
-                        names
-                    ):  # a file that looks deleted may be newer than our list
-                        self.sources = sources.discover(self.store)
-                    self._read(sorted(set(names).intersection(self.changed())), deadline)
-                self.record()
+                self._update_file(names, deadline)
                 return
             except (OSError, BusyError) as error:
-                self.note_unwritable(error)
+                _note_unwritable(self.notices, error)
             if deadline:
                 self.stale = set(names)
                 return
-            self.catalog.move_to_memory()
+            self.catalog.db.move_to_memory()
         self._read(self.changed(), deadline)
 
+    def _update_file(self, names: list[str], deadline: float | None) -> None:
+        with files.lock(self.store.folder.path(_LOCK), wait=0 if deadline else self.wait):
+            if not self.sources.keys() >= set(names):
+                # A file that looks deleted may be newer than our list.
+                self.sources = sources.discover(self.store)
+            self._read(sorted(set(names).intersection(self.changed())), deadline)
+        self.record()
+
     def _read(self, names: list[str], deadline: float | None) -> None:
+        end = deadline or math.inf
         loose: list[int] = []
-
-        def some() -> int:
-            end = min(time.process_time() + _SLICE, deadline or float("inf"))
-            for done, name in enumerate(names, 1):
-                loose.extend(self._read_one(name))
-                if time.process_time() > end and done < len(names):
-                    return done
-            # Only now, so that text which moved from one file to another keeps its vector.
-            self.catalog.drop_unused(loose)
-            self.catalog.put("forgotten", " ".join(sorted(self.forgotten)))
-            return len(names)
-
-        while names and not (deadline and time.process_time() > deadline):
-            names = names[self.write(some) :]
+        while names and time.process_time() <= end:
+            pause = min(time.process_time() + _SLICE, end)
+            names = self.write(partial(self._read_until, pause, names, loose))
         self.stale = set(names)
 
-    def _read_one(self, name: str) -> list[int]:
-        if name not in self.sources:
-            return self.catalog.set_file(name, [], None)
-        try:
-            found = list(
-                documents.read(
-                    self.sources[name], self.store.settings.index.chunk_size, self.forgotten
-                )
-            )
-        except (OSError, DaybookError) as error:
-            return self.catalog.set_file(name, [], self._signature(name), explain(error))
-        return self.catalog.set_file(name, found, self._signature(name))
+    def _read_until(self, pause: float, names: list[str], loose: list[int]) -> list[str]:
+        """Returns the names that are left."""
+        for done, name in enumerate(names, 1):
+            loose += self._read_one(name)
+            if time.process_time() > pause and done < len(names):
+                return names[done:]
+        # Only now, so that text which moved from one file to another keeps its vector.
+        filing.drop_unused(self.catalog.db, loose)
+        self.catalog.db.put("forgotten", " ".join(sorted(self.forgotten)))
+        return []
 
-    def failed(self) -> dict[str, str]:
-        return dict(self.catalog.db.execute("SELECT name, error FROM files WHERE error != ''"))
+    def _read_one(self, name: str) -> list[int]:
+        change = filing.Filing(self.catalog.db, name)
+        if name not in self.sources:
+            change.remove_file()
+            return change.loose
+        try:
+            found = documents.read(self.store, self.sources[name], self.forgotten, change.stamps())
+        except (OSError, DaybookError) as error:
+            change.save_failure(self._signature(name), explain(error))
+        else:
+            change.save(found, self._signature(name))
+        return change.loose
 
     def record(self) -> None:
         """Write index/state.json, for people and their scripts. Nothing reads it back."""
-        failed, backlog = self.failed(), self.catalog.backlog()
+        if not self.catalog.path:
+            return
+        failed, backlog = self.catalog.errors_by_file(), self.catalog.backlog()
+        status = "ok"
+        if failed:
+            status = "degraded"
+        elif backlog or self.stale:
+            status = "partial"
         state = {
-            "status": "degraded" if failed else "partial" if backlog or self.stale else "ok",
+            "status": status,
             "updated_at": datetime.now().astimezone().isoformat(timespec="seconds"),
-            "model": self.catalog.get("model"),
+            "model": self.catalog.model(),
             "backlog": backlog,
             "failed_files": [{"path": name, "error": error} for name, error in failed.items()],
         }
-        if self.catalog.path:
-            with suppress(OSError, DaybookError):
-                write_table(self.store.folder.path("index/state.json"), state)
+        with suppress(OSError, DaybookError):
+            write_table(self.store.folder.path(_STATE), state)
 
-    def discard(self) -> None:
-        with files.lock(self.store.folder.path("index/lock"), wait=5):
-            for name in (f"{FILE}-journal", FILE):
-                self.store.folder.path(name).unlink(missing_ok=True)
+
+def usable_path(store: Store, notices: list[str]) -> Path | None:
+    """Where the index is kept, unless that place cannot be trusted."""
+    try:
+        store.folder.path(f"{FILE}-journal")  # refuses a link
+        path = store.folder.path(FILE)
+    except DaybookError as error:
+        notices.append(str(error))
+        return None
+    if not store.trust.granted and store.trust.came_with_clone(f"{NAME}/{FILE}"):
+        problem = "the index that came with the repository is not used"  # it could hold anything
+        notices.append(f"{problem}. Remove {NAME}/index from git")
+        return None
+    return path
+
+
+def _note_unwritable(notices: list[str], error: BaseException) -> None:
+    if isinstance(error, BusyError) or "locked" in str(error):
+        notices.append("the index is busy, so this search updated a copy in memory")
+    elif "full" in explain(error):
+        notices.append("the disk is full, so the index was updated in memory only. Free some space")
+
+
+def _discard(store: Store) -> None:
+    with files.lock(store.folder.path(_LOCK), wait=_DISCARD_WAIT):
+        for name in (f"{FILE}-journal", FILE):
+            store.folder.path(name).unlink(missing_ok=True)
+
+
+class _UnwritableError(Exception):
+    """The file is busy, or lies where it cannot be opened."""
+
+
+def _on_disk(store: Store, notices: list[str], wait: float, job: Callable[[Index], T]) -> T:
+    try:
+        index = Index(store, notices, wait)
+    except (sqlite3.Error, OSError, UnicodeError) as error:
+        if damage.cannot_write(error):
+            raise _UnwritableError from error
+        raise DamagedError(error) from error
+    with closing(index):
+        try:
+            return job(index)
+        except (DaybookError, OSError):
+            raise
+        except Exception as error:
+            if damage.cannot_write(error):
+                raise _UnwritableError from error
+            if damage.explains(index.catalog.db, error):
+                raise DamagedError(error) from error
+            raise
 
 
 def using(
@@ -187,38 +228,49 @@ def using(
     notices: list[str],
     job: Callable[[Index], T],
     deadline: float | None = None,
-    wait: float = 1.5,
+    wait: float = WAIT,
 ) -> T:
-    """Run a job on the current index. A damaged file is rebuilt, and one that cannot be used is done without."""
-    index = Index(store, notices, wait)
-    on_disk = True
-    for last in (False, False, True):
-        opened = False
+    """Run a job on the current index.
+
+    A damaged file is rebuilt, and one that cannot be used is done without.
+    """
+
+    def update_and_run(index: Index) -> T:
+        index.update(deadline)
+        return job(index)
+
+    store.open()
+    for _ in range(_TRIES_ON_DISK):
         try:
-            if on_disk and not last:
-                index.open()
-            else:
-                index.catalog = Catalog(None)
-            opened = True
-            index.update(deadline)
-            return job(index)
-        # Garbled pages do not always upset SQLite: they can come back as values of the wrong type.
-        except (sqlite3.Error, OSError, ValueError, TypeError, AttributeError) as error:
-            if last or not on_disk or (opened and isinstance(error, OSError)):
-                raise
-            problem = error
-        finally:
-            if opened:
-                index.catalog.db.close()
-        if _cannot_write(problem):
-            index.note_unwritable(problem)
-            on_disk = False
-        else:
-            notices.append(
-                f"the index could not be used ({problem}), and is rebuilt from the markdown"
-            )
-            try:
-                index.discard()
-            except (OSError, BusyError):
-                on_disk = False
-    raise AssertionError("the last attempt returns or raises")
+            return _on_disk(store, notices, wait, update_and_run)
+        except _UnwritableError as error:
+            _note_unwritable(notices, error.__cause__ or error)
+            break
+        except DamagedError as error:
+            problem = f"the index could not be used ({error})"
+            notices.append(f"{problem}, and is rebuilt from the markdown")
+        try:
+            _discard(store)
+        except (OSError, BusyError):
+            break
+    with closing(Index(store, notices, wait, on_disk=False)) as index:
+        return update_and_run(index)
+
+
+def inspecting(store: Store, notices: list[str], job: Callable[[Index], T]) -> T:
+    """Run a job on the index as it is. Nothing is created, updated or discarded."""
+
+    def check_and_run(index: Index) -> T:
+        damage.check_pages(index.catalog.db)
+        return job(index)
+
+    store.open()
+    path = usable_path(store, notices)
+    if path and path.exists():
+        try:
+            return _on_disk(store, notices, WAIT, check_and_run)
+        except (_UnwritableError, DamagedError) as error:
+            fix = "The next search rebuilds it, as does `daybook index`"
+            notices.append(f"the index cannot be read ({error.__cause__}). {fix}")
+    with closing(Index(store, notices, on_disk=False)) as index:
+        return job(index)

@@ -2,77 +2,61 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 from daybook.errors import DaybookError, explain
-from daybook.index import models
+from daybook.index import damage, filing, models
 from daybook.index.refresh import Index
 
 Progress = Callable[[int, int], object]  # chunks just done, of how many in all
 
 
-def _redo(index: Index) -> None:
-    """Have every file read and embedded again. Each is swapped in whole, so a search meanwhile never finds it empty."""
-
-    def expire() -> None:
-        index.catalog.db.execute("INSERT INTO fts(fts) VALUES ('rebuild')")
-        index.catalog.db.execute("UPDATE files SET signature = ''")
-        index.catalog.db.execute("UPDATE vectors SET data = NULL")
-        index.catalog.put("collection", "")
-
-    index.write(expire)
-    index.update()
+class Built(NamedTuple):
+    files: int
+    entries: int
+    chunks: int
+    backlog: int
+    failed: dict[str, str]  # the error of each file that could not be read
+    embedded: int
+    seconds: float
+    problem: str
 
 
 def embed(index: Index, budget: float | None, progress: Progress | None = None) -> int:
-    """Work on the backlog. With no budget it also downloads the models and brings Milvus up to date."""
-    from daybook.index import embedders, vectors
+    """Work on the backlog. With no budget it also downloads the models and updates Milvus."""
+    from daybook.index import embedders, vectors  # these need the packages
 
     settings = index.store.settings
     embedder = embedders.load(settings, download=budget is None)
-    vectors.adopt(index, embedder)
-    total = index.catalog.backlog()
-    done = vectors.fill(
-        index, embedder, budget, progress and (lambda count: progress(count, total))
-    )
-    if budget is None and settings.reranker.model:
+    done = vectors.fill(index, embedder, budget, progress)
+    if budget is not None:
+        return done
+    if settings.reranker.model:
         models.fetch(models.Model(settings.reranker.model))
-    if budget is None and settings.milvus.uri and index.catalog.path:
-        from daybook.index import milvus
+    if settings.milvus.uri and index.catalog.path:
+        from daybook.index import milvus  # slow to import
 
-        milvus.using(
-            index, embedder.identity, len(embedder.embed(["size"])[0]), lambda shadow: shadow.sync()
-        )
+        size = len(embedder.embed(["size"])[0])
+        milvus.using(index, embedder.identity, size, lambda shadow: shadow.sync())
     return done
 
 
-def build(index: Index, force: bool, progress: Progress | None) -> dict[str, Any]:
-    start, store = time.monotonic(), index.store
+def build(index: Index, force: bool, progress: Progress | None) -> Built:
+    start, store, catalog = time.monotonic(), index.store, index.catalog
     if force:
-        _redo(index)
-    index.catalog.check()
-    index.write(lambda: index.catalog.drop_unused(index.catalog.column("SELECT id FROM vectors")))
+        index.write(lambda: filing.expire(catalog.db))
+        index.update()
+    damage.check_all(catalog.db)
+    index.write(lambda: filing.drop_all_unused(catalog.db))
     embedded, problem = 0, ""
     if store.settings.embedding.provider != "none":
         try:
             embedded = embed(index, None, progress)
         except (ImportError, DaybookError) as error:
             problem = f"keywords are indexed, but: {explain(error)}"
-    if index.sources and not index.catalog.path:
-        problem = f"the index in {store.root} is read-only, full or busy, so nothing was saved. Fix that and try again"
+    if index.sources and not catalog.path:
+        cause = f"the index in {store.root} is read-only, full or busy"
+        problem = f"{cause}, so nothing was saved. Fix that and try again"
     index.record()
-    return counts(index) | {
-        "embedded": embedded,
-        "seconds": round(time.monotonic() - start, 2),
-        "problem": problem,
-    }
-
-
-def counts(index: Index) -> dict[str, Any]:
-    return {
-        "files": index.catalog.one("SELECT count(*) FROM files"),
-        "entries": index.catalog.one("SELECT count(DISTINCT entry) FROM docs"),
-        "chunks": index.catalog.one("SELECT count(*) FROM chunks"),
-        "backlog": index.catalog.backlog(),
-        "failed": index.failed(),
-    }
+    seconds = round(time.monotonic() - start, 2)
+    return Built(*catalog.counts(), catalog.errors_by_file(), embedded, seconds, problem)

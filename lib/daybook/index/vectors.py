@@ -4,120 +4,134 @@ A vector is stored as a float32 scale and one int8 for each dimension.
 """
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from daybook.common import files
 from daybook.errors import BusyError
 from daybook.index import chunks
-from daybook.index.catalog import Catalog, DamagedError, Filter
+from daybook.index.catalog import Catalog, Filter, condition
+from daybook.index.database import LISTED, DamagedError, listed
 from daybook.index.embedders import Embedder, Matrix
 from daybook.index.models import ModelError
 from daybook.index.refresh import Index
 
-_BLOCK = 2048
+_BLOCK = 2048  # vectors that are scanned at once
+_SCALE_BYTES = 4
+_LARGEST_INT8 = 127
+_LARGEST_SCALE = 0.01  # no component of a unit vector is over 1
+_COPIES = 10  # one text can stand in thousands of entries, and its newest few are enough
+
+_FIRST_BATCH = 4  # small, to learn the speed before much of a budget is spent
+_BATCH_SECONDS = 1.5
+_BATCH_GROWTH = 4
+_LARGEST_BATCH = 16  # times the embedder's own
+_LOCK_WAIT = 3600  # seconds, for a run with no budget
 
 
 def pack(vector: Matrix) -> bytes:
-    scale = np.float32(max(float(np.abs(vector).max()), 1e-9) / 127)
+    scale = np.float32(max(float(np.abs(vector).max()), 1e-9) / _LARGEST_INT8)
     return bytes(scale.tobytes() + np.rint(vector / scale).astype(np.int8).tobytes())
 
 
-def _split(blobs: Iterable[bytes], size: int) -> tuple[Matrix, Matrix]:
-    rows = np.frombuffer(
-        b"".join(blobs), dtype=np.dtype([("scale", "<f4"), ("values", "i1", (size,))])
-    )
-    if not np.all((rows["scale"] > 0) & (rows["scale"] < 0.01)):
+def _split(blobs: Sequence[bytes], size: int) -> tuple[Matrix, Matrix]:
+    data = b"".join(blobs)
+    if len(data) != len(blobs) * (_SCALE_BYTES + size):
+        raise DamagedError("it holds a vector of another size")
+    rows = np.frombuffer(data, dtype=np.dtype([("scale", "<f4"), ("values", "i1", (size,))]))
+    if not np.all((rows["scale"] > 0) & (rows["scale"] < _LARGEST_SCALE)):
         raise DamagedError("it holds a vector that is not of unit length")
     return rows["values"].astype(np.float32), rows["scale"]
 
 
 def unpack(blob: bytes) -> Matrix:
-    values, scales = _split([blob], len(blob) - 4)
+    values, scales = _split([blob], len(blob) - _SCALE_BYTES)
     return np.asarray(values[0] * scales[0])
 
 
-def _cosines(blobs: Iterable[bytes], query: Matrix) -> Matrix:
+def _cosines(blobs: Sequence[bytes], query: Matrix) -> Matrix:
     values, scales = _split(blobs, len(query))
-    return np.asarray(
-        np.einsum("ij,j->i", values, query) * scales
-    )  # too small a job for BLAS and its threads
+    # Not `@`: the job is too small for BLAS and its threads.
+    return np.asarray(np.einsum("ij,j->i", values, query) * scales)
 
 
-def adopt(index: Index, embedder: Embedder) -> None:
+def _adopt(catalog: Catalog, identity: str) -> None:
     """Another model's vectors all go at once, so two are never mixed."""
-
-    def switch() -> None:
-        index.catalog.db.execute("UPDATE vectors SET data = NULL WHERE data IS NOT NULL")
-        index.catalog.put("model", embedder.identity)
-
-    if index.catalog.get("model") != embedder.identity:
-        index.write(switch)
+    catalog.db.run("UPDATE vectors SET data = NULL WHERE data IS NOT NULL")
+    catalog.db.put("model", identity)
 
 
 def _save(catalog: Catalog, identity: str, rows: list[tuple[bytes, str]]) -> None:
-    if catalog.get("model") != identity:
-        raise ModelError(
-            "another process changed the embedding model. Use the same settings for both"
-        )
-    catalog.db.executemany("UPDATE vectors SET data = ? WHERE key = ?", rows)
+    if catalog.model() != identity:
+        problem = "another process changed the embedding model"
+        raise ModelError(f"{problem}. Use the same settings for both")
+    catalog.db.run_each("UPDATE vectors SET data = ? WHERE key = ?", rows)
+
+
+def _embed_batch(index: Index, embedder: Embedder, size: int) -> int:
+    sql = """SELECT vectors.key, docs.heading, chunks.text FROM vectors INDEXED BY vectors_backlog
+             CROSS JOIN chunks ON chunks.id = (SELECT id FROM chunks WHERE vector = vectors.id)
+             CROSS JOIN docs ON docs.id = chunks.doc
+             WHERE data IS NULL ORDER BY vectors.id DESC LIMIT ?"""
+    rows = index.catalog.db.run(sql, size)
+    texts = {key: chunks.searchable(heading, text) for key, heading, text in rows}
+    if texts:
+        vectors = embedder.embed(list(texts.values()))
+        packed = list(zip(map(pack, vectors), texts, strict=True))
+        index.write(partial(_save, index.catalog, embedder.identity, packed))
+    return len(texts)
+
+
+def _embed_backlog(
+    index: Index, embedder: Embedder, budget: float | None, advance: Callable[[int], object]
+) -> int:
+    start = began = time.monotonic()
+    size = embedder.batch if budget is None else _FIRST_BATCH
+    done = 0
+    while size >= 1 and (count := _embed_batch(index, embedder, size)):
+        done += count
+        advance(count)
+        now = time.monotonic()
+        speed = count / max(now - began, 1e-3)
+        if budget is None:
+            affordable = max(int(speed * _BATCH_SECONDS), 1)
+        else:
+            affordable = int(speed * min(start + budget - now, _BATCH_SECONDS))
+        size = min(affordable, _BATCH_GROWTH * count, _LARGEST_BATCH * embedder.batch)
+        began = now
+    return done
 
 
 def fill(
     index: Index,
     embedder: Embedder,
     budget: float | None,
-    progress: Callable[[int], object] | None = None,
+    progress: Callable[[int, int], object] | None = None,
 ) -> int:
     """Embed the backlog, newest first, for `budget` seconds. Returns how many chunks it did."""
-    adopt(index, embedder)
-    if budget == 0 or not index.catalog.backlog():
+    if index.catalog.model() != embedder.identity:
+        index.write(partial(_adopt, index.catalog, embedder.identity))
+    total = index.catalog.backlog()
+    if budget == 0 or not total:
         return 0
-    start, done = time.monotonic(), 0
-    sql = """SELECT vectors.key, docs.heading, chunks.text FROM vectors INDEXED BY vectors_backlog
-             CROSS JOIN chunks ON chunks.id = (SELECT id FROM chunks WHERE vector = vectors.id)
-             CROSS JOIN docs ON docs.id = chunks.doc WHERE data IS NULL ORDER BY vectors.id DESC LIMIT ?"""
+
+    def advance(count: int) -> None:
+        if progress:
+            progress(count, total)
+
     with ExitStack() as stack:
         try:
             if index.catalog.path:
-                stack.enter_context(
-                    files.lock(
-                        index.store.folder.path("index/embedding.lock"),
-                        3600 if budget is None else 0,
-                    )
-                )
+                path = index.store.folder.path("index/embedding.lock")
+                stack.enter_context(files.lock(path, _LOCK_WAIT if budget is None else 0))
         except BusyError:
             return 0  # another process is at it
         except OSError:
             pass  # read-only: the vectors go to a copy in memory
-        # The first batch is small, to learn the speed before much of a budget is spent.
-        size = embedder.batch if budget is None else 4
-        while rows := index.catalog.db.execute(sql, (size,)).fetchall():
-            began = time.monotonic()
-            vectors = embedder.embed(
-                [chunks.searchable(heading, text) for _, heading, text in rows]
-            )
-            packed = [(pack(vector), row[0]) for vector, row in zip(vectors, rows, strict=True)]
-            index.write(partial(_save, index.catalog, embedder.identity, packed))
-            done += len(rows)
-            if progress:
-                progress(len(rows))
-            now = time.monotonic()
-            left = 1.5 if budget is None else min(start + budget - now, 1.5)
-            if (
-                size := min(
-                    int(left * len(rows) / max(now - began, 1e-3)),
-                    4 * len(rows),
-                    16 * embedder.batch,
-                )
-            ) < 1:
-                if budget is not None:
-                    break
-                size = 1
+        done = _embed_backlog(index, embedder, budget, advance)
     index.record()
     return done
 
@@ -126,49 +140,44 @@ class Scan:
     """The cosine of a query with every stored vector, or with the first `limit`."""
 
     def __init__(self, catalog: Catalog, query: Matrix, limit: int = -1) -> None:
-        self.catalog = catalog
-        blocks = list(self._blocks(query, limit)) or [
-            (np.zeros(0, np.int64), np.zeros(0, np.float32))
-        ]
-        self.ids, self.scores = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
-
-    def _blocks(self, query: Matrix, limit: int) -> Iterator[tuple[NDArray[np.int64], Matrix]]:
-        cursor = self.catalog.db.execute(
-            "SELECT id, data FROM vectors WHERE data IS NOT NULL LIMIT ?", (limit,)
-        )
+        self._db = catalog.db
+        all_ids, all_scores = [np.zeros(0, np.int64)], [np.zeros(0, np.float32)]
+        cursor = self._db.run("SELECT id, data FROM vectors WHERE data IS NOT NULL LIMIT ?", limit)
         while rows := cursor.fetchmany(_BLOCK):
             ids, blobs = zip(*rows, strict=True)
-            yield np.array(ids, np.int64), _cosines(blobs, query)
+            all_ids.append(np.array(ids, np.int64))
+            all_scores.append(_cosines(blobs, query))
+        self._ids, self._scores = np.concatenate(all_ids), np.concatenate(all_scores)
 
     def typical(self) -> float:
         """The cosine of an unrelated text. Models differ widely in it."""
-        return float(np.sort(self.scores)[:-1].mean()) if len(self.scores) > 2 else 0.0
+        others = np.sort(self._scores)[:-1]
+        return float(others.mean()) if len(others) > 1 else 0.0
 
     def nearest(self, where: Filter, limit: int) -> list[int]:
         """The documents of the nearest chunks."""
-        ids, scores = self.ids, self.scores
-        test, values = where.sql()
-        if values:
-            allowed = self.catalog.column(
-                f"SELECT vector FROM docs JOIN chunks ON doc = docs.id WHERE {test}", *values
-            )
-            keep = np.isin(ids, allowed)
-            ids, scores = ids[keep], scores[keep]
-        best = ",".join(map(str, ids[np.argsort(-scores)[:limit]]))
-        # One text can stand in thousands of entries. Its newest few are enough.
-        sql = f"""SELECT doc FROM (SELECT doc, row_number() OVER (PARTITION BY vector ORDER BY at DESC) AS n
-                  FROM chunks CROSS JOIN docs ON docs.id = doc WHERE vector IN ({best}) AND {test}) WHERE n <= 10"""
-        return self.catalog.column(sql, *values)
+        ids, scores = self._ids, self._scores
+        test, values = condition(where)
+        if where.narrows:
+            sql = f"SELECT vector FROM docs JOIN chunks ON doc = docs.id WHERE NOT cut AND {test}"
+            allowed = np.isin(ids, self._db.column(sql, *values))
+            ids, scores = ids[allowed], scores[allowed]
+        best = ids[np.argsort(-scores)[:limit]].tolist()
+        sql = f"""SELECT doc FROM (
+                      SELECT doc, row_number() OVER (PARTITION BY vector ORDER BY at DESC) AS n
+                      FROM chunks CROSS JOIN docs ON docs.id = doc
+                      WHERE vector IN {LISTED} AND {test}
+                  ) WHERE n <= {_COPIES}"""
+        return self._db.column(sql, listed(best), *values)
 
 
 def closeness(catalog: Catalog, query: Matrix, docs: list[int]) -> dict[int, dict[str, float]]:
     """For each document, the cosine of each chunk that has a vector, by chunk hash."""
     sql = f"""SELECT doc, hash, data FROM chunks JOIN vectors ON vectors.id = vector
-              WHERE doc IN ({",".join(map(str, docs))}) AND data IS NOT NULL"""
-    rows = catalog.db.execute(sql).fetchall()
+              WHERE doc IN {LISTED} AND data IS NOT NULL"""
+    rows = catalog.db.run(sql, listed(docs)).fetchall()
+    cosines = _cosines([data for _, _, data in rows], query).tolist()
     found: dict[int, dict[str, float]] = {}
-    for (doc, name, _), score in zip(
-        rows, _cosines((row[2] for row in rows), query).tolist(), strict=True
-    ):
-        found.setdefault(doc, {})[name] = score
+    for (doc, name, _), cosine in zip(rows, cosines, strict=True):
+        found.setdefault(doc, {})[name] = cosine
     return found

@@ -1,0 +1,237 @@
+"""Putting documents into the catalog's tables, and taking them out again."""
+
+import json
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from daybook.common import records
+from daybook.index import chunks, documents
+from daybook.index.chunks import Chunk
+from daybook.index.database import CUT_KEYWORDS, KEYWORDS, LISTED, DamagedError, Database, listed
+from daybook.index.documents import Document, Reading
+from daybook.store.entry import Anchor
+
+_BATCH = 200  # documents that are stemmed together
+_EXPIRED = ""  # as a file's signature: none of its documents may be kept
+
+
+class _Stored(NamedTuple):
+    """The columns of `docs` that never change, and that its checksum covers."""
+
+    key: str
+    file: str
+    name: str
+    fingerprint: str
+    at: str
+    thread: str
+    position: int
+    wing: str
+    cut: int
+    turn: int
+    rewound: int
+    revision: int
+    chat: str
+    replaces: str
+    edited: str
+    heading: str
+    anchor: str
+    terms: str
+
+
+_COLUMNS = ", ".join(_Stored._fields)
+_INSERT = f"""INSERT INTO docs(stamp, entry, outdated, checksum, {_COLUMNS})
+              VALUES (?, ?, 0, ?, {", ".join("?" for _ in _Stored._fields)})"""
+
+
+def _stored(document: Document, terms: str) -> _Stored:
+    anchor = document.anchor
+    return _Stored(
+        key=document.key,
+        file=document.file,
+        name=document.name,
+        fingerprint=document.fingerprint,
+        at=document.at,
+        thread=document.thread,
+        position=document.position,
+        wing=document.wing,
+        cut=int(document.is_cut),
+        turn=int(anchor.is_turn),
+        rewound=int(bool(anchor.rewound)),
+        revision=documents.revision(anchor),
+        chat=documents.chat_of(anchor),
+        replaces=anchor.replaces,
+        edited="\n".join(document.edited),
+        heading=document.heading,
+        anchor=json.dumps(anchor.pairs()),
+        terms=terms,
+    )
+
+
+def _checksum(stored: _Stored, pieces: Sequence[Chunk]) -> int:
+    values = [*stored, *(value for chunk in pieces for value in chunk)]
+    return zlib.crc32("\0".join(map(str, values)).encode(errors="replace"))
+
+
+def load(db: Database, number: int) -> Document:
+    row = db.run(f"SELECT entry, checksum, {_COLUMNS} FROM docs WHERE id = ?", number).fetchone()
+    if not row:
+        raise DamagedError("it lacks an entry that it lists")
+    entry, checksum, *columns = row
+    stored = _Stored(*columns)
+    sql = "SELECT hash, text, start_line, end_line FROM chunks WHERE doc = ? ORDER BY id"
+    pieces = [Chunk(*values) for values in db.run(sql, number)]
+    if checksum != _checksum(stored, pieces) or entry not in (stored.name, stored.fingerprint):
+        raise DamagedError("its text does not match its checksum")
+    pairs = {key: records.string(value) for key, value in records.table(stored.anchor).items()}
+    return Document(
+        key=stored.key,
+        file=stored.file,
+        entry=entry,
+        name=stored.name,
+        fingerprint=stored.fingerprint,
+        heading=stored.heading,
+        anchor=Anchor.of(pairs),
+        at=stored.at,
+        thread=stored.thread,
+        position=stored.position,
+        wing=stored.wing,
+        edited=tuple(stored.edited.splitlines()),
+        chunks=pieces,
+        is_cut=bool(stored.cut),
+    )
+
+
+class Filing:
+    """A change to one file's documents, inside the caller's transaction."""
+
+    def __init__(self, db: Database, file: str) -> None:
+        self._db = db
+        self._file = file
+        sql = "SELECT signature, documents, length FROM files WHERE name = ?"
+        signature, self._count, self._length = db.run(sql, file).fetchone() or (_EXPIRED, 0, 0)
+        self._may_keep = signature != _EXPIRED
+        self._touched: set[str] = set()  # the names of the entries that came or went
+        self.loose: list[int] = []  # vectors that may now be unused
+
+    def stamps(self) -> dict[str, int]:
+        """What `documents.read` need not read again."""
+        sql = "SELECT stamp, sum(NOT cut) FROM docs WHERE file = ? GROUP BY stamp"
+        return dict(self._db.run(sql, self._file)) if self._may_keep else {}
+
+    def save(self, reading: Reading, signature: str, error: str = "") -> None:
+        self._follow(reading)
+        row = (self._file, signature, error, self._count, self._length)
+        self._db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)", *row)
+
+    def save_failure(self, signature: str, error: str) -> None:
+        self.save(Reading(set(), {}, {}), signature, error)
+
+    def remove_file(self) -> None:
+        self._follow(Reading(set(), {}, {}))
+        self._db.run("DELETE FROM files WHERE name = ?", self._file)
+
+    def _follow(self, reading: Reading) -> None:
+        new = {doc.key: (stamp, doc) for stamp, found in reading.changed.items() for doc in found}
+        old = self._db.run("SELECT id, stamp, key FROM docs WHERE file = ?", self._file).fetchall()
+        for number, stamp, key in old:
+            if stamp in reading.unchanged:
+                continue
+            if key in new and self._may_keep:
+                new_stamp, _ = new.pop(key)
+                self._db.run("UPDATE docs SET stamp = ? WHERE id = ?", new_stamp, number)
+            else:
+                self._remove(number)
+        self._add_all(list(new.values()))
+        self._settle()
+        self._db.run("DELETE FROM copies WHERE file = ?", self._file)
+        rows = [(self._file, name, signature) for name, signature in reading.copies.items()]
+        self._db.run_each("INSERT INTO copies VALUES (?, ?, ?)", rows)
+
+    def _remove(self, number: int) -> None:
+        db = self._db
+        sql = "SELECT name, cut, terms FROM docs WHERE id = ?"
+        name, is_cut, terms = db.run(sql, number).fetchone()
+        self._touched.add(name)
+        table = CUT_KEYWORDS if is_cut else KEYWORDS
+        db.run(f"INSERT INTO {table}({table}, rowid, terms) VALUES ('delete', ?, ?)", number, terms)
+        if not is_cut:
+            self._count -= 1
+            self._length -= terms.count(" ")
+            self.loose += db.column("SELECT vector FROM chunks WHERE doc = ?", number)
+        db.run("DELETE FROM chunks WHERE doc = ?", number)
+        db.run("DELETE FROM former WHERE doc = ?", number)
+        db.run("DELETE FROM docs WHERE id = ?", number)
+
+    def _add_all(self, new: list[tuple[str, Document]]) -> None:
+        for start in range(0, len(new), _BATCH):
+            batch = new[start : start + _BATCH]
+            keywords = documents.keywords([document for _, document in batch])
+            for (stamp, document), terms in zip(batch, keywords, strict=True):
+                self._add(stamp, document, terms)
+
+    def _add(self, stamp: str, document: Document, terms: str) -> None:
+        db, stored = self._db, _stored(document, terms)
+        checksum = _checksum(stored, document.chunks)
+        number = db.run(_INSERT, stamp, document.name, checksum, *stored).lastrowid
+        self._touched.add(document.name)
+        table = CUT_KEYWORDS if document.is_cut else KEYWORDS
+        db.run(f"INSERT INTO {table}(rowid, terms) VALUES (?, ?)", number, terms)
+        if not document.is_cut:
+            self._count += 1
+            self._length += terms.count(" ")
+            for name in filter(None, document.anchor.formerly.split(",")):
+                db.run("INSERT OR IGNORE INTO former VALUES (?, ?)", number, name)
+        for chunk in document.chunks:
+            vector_key = None if document.is_cut else self._want_vector(document, chunk)
+            sql = """INSERT INTO chunks(doc, vector, hash, text, start_line, end_line)
+                     VALUES (?, (SELECT id FROM vectors WHERE key = ?), ?, ?, ?, ?)"""
+            db.run(sql, number, vector_key, *chunk)
+
+    def _want_vector(self, document: Document, chunk: Chunk) -> str:
+        key = chunks.digest(chunks.searchable(document.heading, chunk.text))
+        self._db.run("INSERT OR IGNORE INTO vectors(key) VALUES (?)", key)
+        return key
+
+    def _settle(self) -> None:
+        """Among documents of one name, in any file: tell twins apart, and mark old revisions."""
+        sql = f"""SELECT name, count(DISTINCT fingerprint) > 1, max(revision) FROM docs
+                  WHERE name IN {LISTED} GROUP BY name
+                  HAVING count(*) > 1 OR max(outdated OR entry != name)"""
+        shared = self._db.run(sql, listed(self._touched)).fetchall()
+        for name, has_twins, newest in shared:
+            if has_twins:
+                sql = "UPDATE docs SET entry = fingerprint, outdated = 0 WHERE name = ?"
+                self._db.run(sql, name)
+            else:
+                sql = "UPDATE docs SET entry = name, outdated = revision < ? WHERE name = ?"
+                self._db.run(sql, newest, name)
+
+
+def drop_unused(db: Database, vectors: Iterable[int]) -> None:
+    sql = """DELETE FROM vectors
+             WHERE id = ? AND NOT EXISTS (SELECT 1 FROM chunks WHERE vector = vectors.id)"""
+    db.run_each(sql, ((vector,) for vector in vectors))
+
+
+def drop_all_unused(db: Database) -> None:
+    drop_unused(db, db.column("SELECT id FROM vectors"))
+
+
+def expire(db: Database) -> None:
+    """Have every file read, embedded and sent again. Each is swapped in whole, in its turn."""
+    for table, test in ((KEYWORDS, "NOT cut"), (CUT_KEYWORDS, "cut")):
+        db.run(f"INSERT INTO {table}({table}) VALUES ('delete-all')")
+        db.run(f"INSERT INTO {table}(rowid, terms) SELECT id, terms FROM docs WHERE {test}")
+    db.run("UPDATE files SET signature = ?", _EXPIRED)
+    db.run("UPDATE vectors SET data = NULL")
+    db.put("collection", "")
+
+
+def scrub(db: Database) -> None:
+    """FTS5 keeps deleted words until it is optimised, and SQLite keeps deleted pages."""
+    with db.transaction(write=True):
+        drop_all_unused(db)
+        for table in (KEYWORDS, CUT_KEYWORDS):
+            db.run(f"INSERT INTO {table}({table}) VALUES ('optimize')")
+    db.run("VACUUM")
