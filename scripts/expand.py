@@ -1,26 +1,37 @@
 """Show one whole entry."""
 
+from typing import Any
+
 from _boot import cli
 
 from daybook.common import paths
 from daybook.memory import Memory
 
+_SHOWN = ("author", "wing", "host", "branch", "commit", "replaces", "superseded_by")
+
+
+def _title(entry: dict[str, Any]) -> str:
+    parts = [f"[{entry['id']}] {entry['date']} {entry['heading']}".strip()]
+    parts += [f"{key.replace('_', ' ')} {entry[key]}" for key in _SHOWN if entry[key]]
+    if entry["rewound"]:
+        parts.append("rewound: the user took this turn back")
+    if entry["check"]:
+        parts.append(f"last check {entry['check']}")
+    place = f"{entry['source']}:{entry['start_line']}"
+    parts.append(f"{place} on another machine" if entry["remote"] else place)
+    return " · ".join(parts)
+
 
 def main(argv: list[str]) -> None:
     parser = cli.parser("expand", __doc__)
     parser.add_argument("id", metavar="ID", help="an entry's id or a chunk_hash, from a search")
+    parser.add_argument("--chat", metavar="KEY", help="only what was said in this group or channel")
     arguments = parser.parse_args(argv)
-    memory = Memory(arguments.project)
+    memory = Memory(arguments.project, chat=arguments.chat)
     entry = memory.expand(arguments.id)
     cli.tell(memory.notices)
-    shown = ("author", "wing", "host", "branch", "commit", "replaces", "superseded_by")
-    facts = [f"{key.replace('_', ' ')} {entry[key]}" for key in shown if entry[key]]
-    place = f"{entry['source']}:{entry['start_line']}" + " on another machine" * entry["remote"]
-    lines = [
-        " · ".join([f"[{entry['id']}] {entry['date']} {entry['heading']}".strip(), *facts, place]),
-        entry["content"],
-    ]
-    if entry["session"] and not entry["remote"]:
+    lines = [_title(entry), entry["content"]]
+    if entry["session"] and not entry["remote"] and not arguments.chat:
         lines.append(f"Next: {paths.command()} transcript {entry['id']}")
     cli.show(arguments, entry, "\n".join(lines))
 

@@ -14,12 +14,12 @@ def main(argv: list[str]) -> int:
     memory = Memory(arguments.project)
     done = memory.index(arguments.force, progress=cli.progress("embedding", "chunks"))
     cli.tell([*memory.notices, *(f"not indexed: {error}" for error in done["failed"].values())])
-    cli.tell([done["problem"]] if done["problem"] else [])
-    text = "Indexed {entries} entries in {files} files, and embedded {embedded} chunks, in {seconds} s.".format(
-        **done
-    )
-    cli.show(arguments, done, text)
-    return int(bool(done["problem"]))
+    if done["problem"]:
+        cli.tell([done["problem"]])
+    indexed = f"Indexed {done['entries']} entries in {done['files']} files"
+    embedded = f"embedded {done['embedded']} chunks"
+    cli.show(arguments, done, f"{indexed}, and {embedded}, in {done['seconds']} s.")
+    return 1 if done["problem"] else 0
 
 
 if __name__ == "__main__":

@@ -9,10 +9,12 @@ from daybook.store.store import Store
 def main(argv: list[str]) -> None:
     arguments = cli.parser("list", __doc__).parse_args(argv)
     problems: list[str] = []
-    found = status.listing(Store(arguments.project), problems)
-    cli.tell(problems)
-    lines = ["{status:6} {entries:5}  {path}  {error}".format(**item).rstrip() for item in found]
-    cli.show(arguments, found, "\n".join(lines) or "This project has no memory files yet.")
+    store = Store(arguments.project)
+    found = status.listing(store, problems)
+    cli.tell([*store.news.take(), *problems])
+    lines = [f"{file.status:6} {file.entries:5}  {file.path}  {file.error}" for file in found]
+    text = "\n".join(map(str.rstrip, lines)) or "This project has no memory files yet."
+    cli.show(arguments, [file._asdict() for file in found], text)
 
 
 if __name__ == "__main__":

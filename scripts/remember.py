@@ -1,7 +1,5 @@
 """Save a fact word for word. Secrets in it are redacted."""
 
-import sys
-
 from _boot import cli
 
 from daybook.common import files, limits
@@ -22,7 +20,7 @@ def main(argv: list[str]) -> None:
     arguments = parser.parse_args(argv)
     text = " ".join(arguments.text)
     if text == "-":
-        text = files.decode(sys.stdin.buffer.read(8 * limits.FACT), "the input").text
+        text = files.read_input(limits.FACT)
     memory = Memory(arguments.project)
     entry_id = memory.remember(text, wing=arguments.wing, replaces=arguments.replaces)
     cli.tell(memory.notices)

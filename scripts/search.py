@@ -6,81 +6,107 @@ Examples:
   daybook search "flaky test" --since 2026-03-01 --file src/cart.py
 """
 
+from collections.abc import Iterator
+
 from _boot import cli
 
 from daybook.common import paths
 from daybook.memory import Hit, Memory
-from daybook.recall.excerpt import excerpt
+from daybook.recall import search
+from daybook.recall.excerpt import as_note, excerpt
+
+_EXCERPT = 360  # characters
+
+
+def _values(hit: Hit, flag: str) -> list[str]:
+    return [each.removeprefix(flag) for each in hit.flags if each.startswith(flag)]
+
+
+def _remarks(hit: Hit) -> Iterator[str]:
+    yield hit.match
+    if hit.author:
+        yield hit.author
+    if hit.wing not in ("", hit.author):
+        yield f"wing {hit.wing}"
+    if not hit.session:
+        yield f"{hit.source}:{hit.start_line}"
+    if hit.superseded_by:
+        yield f"superseded by {hit.superseded_by}"
+    if search.REWOUND in hit.flags:
+        yield "rewound: the user took this turn back"
+    if search.CUT in hit.flags:
+        yield f"cut from the journal: expand {hit.chunk_hash} for this passage"
+    if search.REMOTE in hit.flags:
+        yield "remote"
+    yield from (f"branch {name}" for name in _values(hit, search.BRANCH))
+    gone = _values(hit, search.FILE_GONE)
+    if len(gone) > 1:
+        yield f"file gone: {gone[0]} and {len(gone) - 1} more"
+    elif gone:
+        yield f"file gone: {gone[0]}"
 
 
 def describe(hit: Hit, query: str) -> str:
-    gone = [flag.removeprefix("file-gone:") for flag in hit.flags if flag.startswith("file-gone:")]
-    notes = [hit.match, hit.author, f"wing {hit.wing}" * (hit.wing not in ("", hit.author))]
-    notes += [
-        f"{hit.source}:{hit.start_line}" * (not hit.session),
-        f"superseded by {hit.superseded_by}" * bool(hit.superseded_by),
-    ]
-    notes += [
-        flag.replace(":", " ", 1) for flag in hit.flags if flag.startswith(("branch:", "remote"))
-    ]
-    notes += (
-        [f"file gone: {gone[0]}" + f" and {len(gone) - 1} more" * (len(gone) > 1)] if gone else []
-    )
-    title = (
-        "" if hit.session or hit.heading[:2].isdecimal() or not hit.heading else f"{hit.heading}: "
-    )
-    return f"[{hit.id}] {hit.date} · {' · '.join(filter(None, notes))}\n  {title}{excerpt(hit.content, query, 360)}"
+    words = excerpt(hit.content, query, _EXCERPT, is_turn=bool(hit.session))
+    if hit.heading and not hit.session and not hit.heading[:2].isdecimal():
+        words = as_note(f"{hit.heading}: {words}")
+    return f"[{hit.id}] {hit.date} · {' · '.join(_remarks(hit))}\n  {words}"
 
 
-def main(argv: list[str]) -> None:
+def _text(hits: list[Hit], query: str, arguments: cli.Arguments) -> str:
+    if not hits:
+        return "No strong match. Nothing was found."
+    lines = [describe(hit, query) for hit in hits]
+    if not any(hit.match == "strong" for hit in hits):
+        lines.insert(0, "No strong match. The nearest entries may be unrelated:")
+    if not arguments.chat:  # there the memory tools are the next step, and not the shell
+        lines.append(f"Next: {paths.command()} expand ID")
+    return "\n".join(lines)
+
+
+def _parser() -> cli.Parser:
     parser = cli.parser("search", __doc__)
-    parser.add_argument("query", nargs="+", metavar="QUERY", help="a question, or a few words")
-    parser.add_argument(
-        "-k", "--top-k", type=int, default=5, metavar="N", help="how many hits (default: 5)"
-    )
-    parser.add_argument(
-        "--since", metavar="DATE", help="from this day on: 2026-03-20, 'last week', '3 Feb'"
-    )
-    parser.add_argument("--until", metavar="DATE", help="up to and including this day")
-    parser.add_argument("--wing", metavar="NAME", help="only this agent's entries")
-    parser.add_argument(
+    add = parser.add_argument
+    add("query", nargs="+", metavar="QUERY", help="a question, or a few words")
+    add("-k", "--top-k", type=int, default=5, metavar="N", help="how many hits (default: 5)")
+    add("--since", metavar="DATE", help="from this day on: 2026-03-20, 'last week', '3 Feb'")
+    add("--until", metavar="DATE", help="up to and including this day")
+    add("--wing", metavar="NAME", help="only this agent's entries")
+    add("--chat", metavar="KEY", help="only what was said in this group or channel")
+    add(
         "--file",
         metavar="PATH",
         help="only turns that edited this file or folder, or entries in it",
     )
-    parser.add_argument(
-        "--now", metavar="TIME", help="the time that words such as 'yesterday' count from"
-    )
-    parser.add_argument(
-        "--mode", choices=("hybrid", "keyword", "dense"), default="hybrid", help="default: hybrid"
-    )
-    parser.add_argument(
+    add("--now", metavar="TIME", help="the time that words such as 'yesterday' count from")
+    add("--mode", choices=("hybrid", "keyword", "dense"), default="hybrid", help="default: hybrid")
+    add(
         "--fusion",
         choices=("context", "rrf", "weighted"),
         help="default: the search.fusion setting",
     )
-    parser.add_argument(
-        "--rerank",
-        action="store_true",
-        help="read the best candidates again, more closely and slowly",
+    add("--rerank", action="store_true", help="read the best candidates again, closely and slowly")
+    return parser
+
+
+def main(argv: list[str]) -> None:
+    arguments = _parser().parse_args(argv)
+    memory, query = Memory(arguments.project, chat=arguments.chat), " ".join(arguments.query)
+    hits = memory.search(
+        query,
+        arguments.top_k,
+        arguments.now,
+        since=arguments.since,
+        until=arguments.until,
+        wing=arguments.wing,
+        file=arguments.file,
+        mode=arguments.mode,
+        fusion=arguments.fusion,
+        rerank=arguments.rerank,
     )
-    arguments = parser.parse_args(argv)
-    options = {
-        name: getattr(arguments, name)
-        for name in ("since", "until", "wing", "file", "mode", "fusion", "rerank")
-    }
-    memory, query = Memory(arguments.project), " ".join(arguments.query)
-    hits = memory.search(query, arguments.top_k, arguments.now, **options)
     cli.tell(memory.notices)
-    lines = [] if arguments.json else [describe(hit, query) for hit in hits]
-    if not any(hit.match == "strong" for hit in hits):
-        lines.insert(
-            0,
-            "No strong match. "
-            + ("The nearest entries may be unrelated:" if hits else "Nothing was found."),
-        )
-    lines += [f"Next: {paths.command()} expand ID"] * bool(hits)
-    cli.show(arguments, [hit._asdict() for hit in hits], "\n".join(lines))
+    text = "" if arguments.json else _text(hits, query, arguments)
+    cli.show(arguments, [hit._asdict() for hit in hits], text)
 
 
 if __name__ == "__main__":

@@ -1,40 +1,52 @@
 """Show the store, the hosts, the model and the index, with the fix for each problem."""
 
+from typing import Any
+
 from _boot import cli
 
 from daybook import status
 from daybook.store.store import Store
 
 
-def main(argv: list[str]) -> None:
-    arguments = cli.parser("status", __doc__).parse_args(argv)
-    found = status.report(Store(arguments.project))
-    index, llm = found["index"], found["llm"]
-    behind = "; {stale} files to read and {backlog} chunks to embed, by the next searches or `daybook index`".format(
-        **index
-    )
-    usage = "{provider}, billed through {billing}; {calls_today} of {daily_cap} calls today".format(
-        **llm
-    )
+def _index(index: dict[str, Any]) -> str:
+    text = f"{index['engine']}, {index['entries']} entries in {index['files']} files"
+    if index["stale"] or index["backlog"]:
+        left = f"{index['stale']} files to read and {index['backlog']} chunks to embed"
+        text += f"; {left}, by the next searches or `daybook index`"
+    return text
+
+
+def _llm(llm: dict[str, Any]) -> str:
+    if llm["provider"] == "none":
+        return "none"
+    usage = f"{llm['calls_today']} of {llm['daily_cap']} calls today"
+    return f"{llm['provider']}, billed through {llm['billing']}; {usage}"
+
+
+def _text(found: dict[str, Any]) -> str:
+    no_capture = "none yet; `daybook import` loads past conversations"
     rows = {
-        "Store": found["store"] + " (shared through git)" * found["shared"],
+        "Store": f"{found['store']} (shared through git)" if found["shared"] else found["store"],
         "Hosts": ", ".join(f"{name} {state}" for name, state in found["hosts"].items()),
-        "Last capture": found["last_capture"]
-        or "none yet; `daybook import` loads past conversations",
+        "Last capture": found["last_capture"] or no_capture,
         "Subagents": found["subagents"],
         "Model": found["model"],
-        "Index": "{engine}, {entries} entries in {files} files".format(**index)
-        + behind * bool(index["stale"] or index["backlog"]),
-        "Language model": "none" if llm["provider"] == "none" else usage,
+        "Index": _index(found["index"]),
+        "Language model": _llm(found["llm"]),
         "Review": found["waiting"],
     }
     lines = [f"{name:15}{text}" for name, text in rows.items() if text]
-    lines += (
-        ["", "Problems:", *(f"- {line}" for line in found["problems"])]
-        if found["problems"]
-        else ["", "No problems."]
-    )
-    cli.show(arguments, found, "\n".join(lines))
+    lines += ["", "Problems:" if found["problems"] else "No problems."]
+    lines += [f"- {problem}" for problem in found["problems"]]
+    return "\n".join(lines)
+
+
+def main(argv: list[str]) -> None:
+    arguments = cli.parser("status", __doc__).parse_args(argv)
+    store = Store(arguments.project)
+    found = status.report(store)
+    cli.tell(store.news.take())
+    cli.show(arguments, found, _text(found))
 
 
 if __name__ == "__main__":

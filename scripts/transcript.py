@@ -22,8 +22,9 @@ def main(argv: list[str]) -> None:
         action="store_true",
         help="from a host's file, only this project's conversations",
     )
+    parser.add_argument("--chat", metavar="KEY", help="only what was said in this group or channel")
     arguments = parser.parse_args(argv)
-    memory = Memory(arguments.project)
+    memory = Memory(arguments.project, chat=arguments.chat)
     found = memory.transcript(
         arguments.target,
         turn=arguments.turn,

@@ -11,7 +11,10 @@ def main(argv: list[str]) -> None:
     parser.add_argument("--wing", metavar="NAME", help="lead with this agent's own notes")
     arguments = parser.parse_args(argv)
     store = Store(arguments.project)
-    text, waiting = wakeup.text(store, arguments.wing or store.settings.wing), wakeup.waiting(store)
+    store.open()
+    text = wakeup.text(store, arguments.wing or store.settings.wing)
+    waiting = wakeup.waiting(store)
+    cli.tell(store.news.take())
     cli.show(arguments, {"text": text, "waiting": waiting}, f"{text}\n{waiting}".strip())
 
 

@@ -1,8 +1,14 @@
-"""The public API. Each command is a thin layer over one of these methods."""
+"""The public API. Each command is a thin layer over one of these methods.
 
-from collections.abc import Callable
-from contextlib import suppress
+A method imports what only it needs, so that each command starts quickly.
+"""
+
+import math
+import numbers
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import date, datetime
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,62 +18,111 @@ from daybook.errors import DaybookError, UsageError
 from daybook.index import refresh
 from daybook.index.catalog import Filter
 from daybook.index.refresh import Index
-from daybook.recall import dates
-from daybook.recall.search import Hit, Options, Search
-from daybook.store import tombstones
-from daybook.store.config import check
+from daybook.recall import cues, dates, search
+from daybook.recall.expand import Expanded, expand, locate, normal
+from daybook.recall.pipeline import Retrievers, Where
+from daybook.recall.search import Hit
+from daybook.store import settings, tombstones
 from daybook.store.store import Store
 
 __all__ = ["Hit", "Memory"]
 T = TypeVar("T")
 When = datetime | date | str | None
 
+_MODES = ("hybrid", "keyword", "dense")
+_LARGEST_COUNT = 5000  # of hits, and of turns around one
+_NAMED_FAILURES = 3
+# Seconds for which another process may keep us from the index.
+_INDEX_WAIT = 300
+_FORGET_WAIT = 30
 
-def _today(now: When) -> date:
-    try:
-        now = datetime.fromisoformat(now) if isinstance(now, str) else now or date.today()
-    except ValueError:
-        raise UsageError(
-            f"{now!r} is not a time. Write it like 2026-03-20 or 2026-03-20T14:30"
-        ) from None
-    return now.date() if isinstance(now, datetime) else now
+
+def _day(when: When) -> date:
+    if not when:
+        return date.today()
+    if isinstance(when, str):
+        with suppress(ValueError):
+            return datetime.fromisoformat(when).date()
+    elif isinstance(when, datetime):
+        return when.date()
+    elif isinstance(when, date):
+        return when
+    raise UsageError(f"{when!r} is not a time. Write it like 2026-03-20 or 2026-03-20T14:30")
+
+
+def _period(when: When, today: date) -> dates.Period | None:
+    if isinstance(when, str):
+        return dates.parse(when, today)
+    return dates.Period(_day(when), _day(when)) if when else None
 
 
 def between(since: When, until: When, today: date) -> Filter:
-    first = dates.parse(since, today).first if isinstance(since, str) else since and _today(since)
-    last = dates.parse(until, today).last if isinstance(until, str) else until and _today(until)
-    if first and last and first > last:
-        raise UsageError(f"--since ({first}) is after --until ({last}). Swap them")
-    return Filter(str(first or ""), str(last or ""))
+    start, end = _period(since, today), _period(until, today)
+    if start and end and start.first > end.last:
+        raise UsageError(f"--since ({start.first}) is after --until ({end.last}). Swap them")
+    return Filter(str(start.first) if start else "", str(end.last) if end else "")
+
+
+def _text(what: str, value: object) -> str:
+    """None stands for no text."""
+    if value is None:
+        return ""
+    if not isinstance(value, str | PathLike):
+        raise UsageError(f"{what} must be text, not {value!r}")
+    return str(value)
+
+
+def _whole_number(what: str, value: object, least: int) -> int:
+    if not isinstance(value, numbers.Real) or value % 1 != 0:
+        raise UsageError(f"{what} must be a whole number, not {value!r}")
+    number = math.floor(value)
+    if number < least:
+        raise UsageError(f"{what} must be at least {least}, not {value}")
+    return min(number, _LARGEST_COUNT)
 
 
 class Memory:
-    """One project's memory. After each call, `notices` holds what a person should be told about it."""
+    """One project's memory. After each call, `notices` holds what a person should be told.
 
-    def __init__(self, project_dir: Path | str | None = None) -> None:
+    With `chat`, the key of a group or a channel, it reads only the turns of that chat.
+    """
+
+    def __init__(self, project_dir: Path | str | None = None, *, chat: str | None = None) -> None:
         self._store = Store(project_dir)
+        self._chat = _text("chat", chat)
         self.notices: list[str] = []
 
-    def _using(self, job: Callable[[Index], T], wait: float = 1.5) -> T:
+    @contextmanager
+    def _call(self) -> Iterator[None]:
+        """One public call, with the store open and its notices gathered."""
         self.notices = []
         try:
-            if tombstones.plan_path(self._store).exists():  # one was cut short
-                from daybook.notes.forget import finish
-
-                with suppress(OSError):
-                    refresh.using(self._store, self.notices, finish)
-            return refresh.using(self._store, self.notices, job, wait=wait)
+            self._store.open()
+            yield
         finally:
-            self.notices[:] = dict.fromkeys([*self._store.config.problems, *self.notices])
+            if not self._chat:
+                of_store = [*self._store.news.take(), *self._store.config.problems]
+                self.notices[:] = dict.fromkeys([*of_store, *self.notices])
+
+    def _using(self, job: Callable[[Index], T], wait: float = refresh.WAIT) -> T:
+        notices = [] if self._chat else self.notices  # the index's notices name files
+        if tombstones.pending(self._store):
+            from daybook.notes.forget import finish
+
+            with suppress(OSError):
+                refresh.using(self._store, notices, finish)
+        return refresh.using(self._store, notices, job, wait=wait)
 
     def index(
         self, force: bool = False, *, progress: Callable[[int, int], object] | None = None
     ) -> dict[str, Any]:
-        """Index everything, with no time budget, downloading the model if need be. Returns counts."""
+        """Index everything, with no time budget, downloading the model if need be. Gives counts."""
         from daybook.index import upkeep
 
-        self._store.mirror.sync_if_idle()  # first, because a new link makes a file look changed
-        return self._using(lambda index: upkeep.build(index, force, progress), wait=300)
+        with self._call():
+            self._store.mirror.sync_if_idle()  # first: a new link makes a file look changed
+            built = self._using(lambda index: upkeep.build(index, force, progress), _INDEX_WAIT)
+        return built._asdict()
 
     def search(
         self,
@@ -84,41 +139,45 @@ class Memory:
         rerank: bool = False,
     ) -> list[Hit]:
         """The best entries, one hit each. `now` is what words such as "yesterday" count from."""
-        store, today = self._store, _today(now)
+        query, today = _text("the query", query), _day(now)
         if not query.strip():
             raise UsageError("the query is empty. Give a question or a few words")
-        if top_k < 1:
-            raise UsageError(f"the number of hits must be at least 1, not {top_k}")
-        if mode not in ("hybrid", "keyword", "dense"):
-            raise UsageError(f"mode must be one of hybrid, keyword, dense, not {mode!r}")
-        path = (
-            paths.portable(str(file or ""), store.project.worktree, store.project.folder)
-            .removeprefix("./")
-            .strip("/")
-        )
-        where = between(since, until, today)._replace(wing=plain(wing or ""), file=plain(path))
-        options = Options(
-            today,
-            min(top_k, 5000),
-            where,
-            mode,
-            check("search.fusion", fusion or store.settings.search.fusion),
-            rerank,
+        if mode not in _MODES:
+            raise UsageError(f"mode must be one of {', '.join(_MODES)}, not {mode!r}")
+        if fusion:
+            settings.check("search.fusion", fusion)
+        limit = _whole_number("the number of hits", top_k, least=1)
+        cue = cues.of_query(plain(query[: limits.QUERY]), today, limit)
+        within = between(since, until, today)._replace(
+            wing=plain(_text("wing", wing)), file=self._project_path(file), chat=self._chat
         )
 
         def job(index: Index) -> list[Hit]:
+            errors = list(index.catalog.errors_by_file().values())
+            index.notices += [f"not indexed: {error}" for error in errors[:_NAMED_FAILURES]]
+            if more := len(errors[_NAMED_FAILURES:]):
+                index.notices.append(f"not indexed: {more} more, which `daybook list` names")
+            retrievers = Retrievers(mode, fusion or self._store.settings.search.fusion, rerank)
+            return search.hits(cue, Where(index, within), retrievers)
+
+        with self._call():
             if len(query) > limits.QUERY:
                 self.notices.append(f"the query was cut to its first {limits.QUERY:,} characters")
-            self.notices += [f"not indexed: {error}" for error in index.failed().values()][:3]
-            return Search(index, plain(query[: limits.QUERY]), options).hits()
+            return self._using(job)
 
-        return self._using(job)
+    def _project_path(self, file: Path | str | None) -> str:
+        project = self._store.project
+        path = paths.portable(_text("file", file), project.worktree, project.folder)
+        return plain(path.removeprefix("./").strip("/"))
+
+    def _expanded(self, name: str) -> Expanded:
+        name = normal(name)
+        return self._using(lambda index: expand(index, name, self._chat))
 
     def expand(self, id: str) -> dict[str, Any]:
         """One whole entry, by its id or a chunk's hash: its `content` and its anchor's fields."""
-        from daybook.recall.expand import expand
-
-        return self._using(lambda index: expand(index, id))
+        with self._call():
+            return self._expanded(id).to_json()
 
     def transcript(
         self,
@@ -129,67 +188,85 @@ class Memory:
         query: str | None = None,
         confined: bool = False,
     ) -> dict[str, Any]:
-        """The conversation behind an entry, or in a transcript file: its `turns`, and the same as `text`.
+        """The conversation behind an entry or in a file: its `turns`, and the same as `text`.
 
         With `confined`, a host's file gives only the conversations that ran in this project.
         """
-        from daybook.recall import transcript
+        from daybook.recall import dialogue, passages, transcript
 
-        self.notices = []
-        if context < 0:
-            raise UsageError(f"context must be 0 or more, not {context}")
-        path, entry, gone = Path(target).expanduser(), None, ""
-        turns = transcript.from_file(self._store, path, confined=confined)
-        if not turns and not path.is_file():
-            if len(path.parts) > 1 or path.suffix:
-                raise DaybookError(
-                    f"{target} does not exist, and there is no copy of it. Try the entry's id"
-                )
-            entry = self.expand(str(target))
-            turns, gone = transcript.of_entry(self._store, entry, confined)
-        if entry and gone:
-            return {
-                "turns": [],
-                "text": f"Only the journal entry can be shown: {gone}.\n\n{entry['content']}",
-            }
-        if entry and not turn:
-            turn = next(
-                (
-                    item["id"]
-                    for item in turns
-                    if entry["id"] == item["id"] or entry["turn"] == item["turn"]
-                ),
-                None,
-            )
-        turns = transcript.select(turns, turn or "", context, query or "", self.notices)
-        return {"turns": turns, "text": "\n\n".join(map(transcript.render, turns))}
+        store, chat = self._store, self._chat
+        path = Path(_text("the target", target)).expanduser()
+        turn, query = _text("turn", turn), _text("the query", query)
+        context = _whole_number("context", context, least=0)
+        with self._call():
+            if not chat and path.is_file():
+                turns = transcript.of_file(store, path, confined=confined)
+            elif not (turns := transcript.of_name(store, path, chat)):
+                entry = self._entry_named(path)
+                try:
+                    turns = transcript.of_entry(store, entry, confined=confined, chat=chat)
+                except transcript.UnavailableError as reason:
+                    text = f"Only the journal entry can be shown: {reason}.\n\n{entry.content}"
+                    return {"turns": [], "text": text}
+                turn = turn or transcript.turn_of(entry, turns)
+            if query:
+                turns = passages.matching(turns, query)
+                if not turns:
+                    self.notices.append("no passage of this conversation has those words")
+            elif turn:
+                turns = dialogue.around(turns, turn, context)
+            else:
+                turns = dialogue.opening(turns, self.notices)
+        text = "\n\n".join(map(dialogue.render, turns))
+        return {"turns": [transcript.to_json(each) for each in turns], "text": text}
+
+    def _entry_named(self, target: Path) -> Expanded:
+        if len(target.parts) == 1 and not target.suffix:
+            return self._expanded(str(target))
+        if self._chat:
+            raise DaybookError("this chat has no such conversation. Try the entry's id")
+        raise DaybookError(
+            f"{target} does not exist, and there is no copy of it. Try the entry's id"
+        )
 
     def remember(self, text: str, *, wing: str | None = None, replaces: str | None = None) -> str:
         """Save a fact word for word, less any secret in it. Returns its id."""
         from daybook.capture import writer
 
-        self.notices = []
-        old = self.expand(replaces)["id"] if replaces else ""
-        new = writer.remember(
-            self._store, text, wing=wing or self._store.settings.wing, replaces=old
-        )
-        if old:
-            from daybook.notes import proposals
-
-            for note in proposals.correct(self._store, old, new, text):
-                self.notices.append(
-                    f"{note} cites the old entry, so a correction waits in `daybook notes diff`"
-                )
+        text, wing = _text("the fact", text), _text("wing", wing)
+        with self._call():
+            old = self._expanded(replaces).id if replaces else ""
+            wing = wing or self._store.settings.wing
+            new = writer.remember(self._store, text, wing=wing, replaces=old)
+            if old:
+                self._correct_notes(old, new, text)
         return new
 
+    def _correct_notes(self, old: str, new: str, text: str) -> None:
+        from daybook.notes import proposals
+
+        for note in proposals.correct(self._store, old, new, text):
+            notice = f"{note} cites the old entry, so a correction waits in `daybook notes diff`"
+            self.notices.append(notice)
+
     def forget(self, id: str) -> list[str]:
-        """Remove an entry from all that daybook keeps, without asking. Returns where traces remain."""
+        """Remove an entry from all that daybook keeps, unasked. Returns where traces remain."""
         from daybook.notes.forget import forget
 
-        return self._using(lambda index: forget(index, id), wait=30)
+        name = normal(id)
+
+        def job(index: Index) -> list[str]:
+            if self._chat:
+                locate(index, name, self._chat)  # refuses an entry from elsewhere
+            return forget(index, name)
+
+        with self._call():
+            return self._using(job, _FORGET_WAIT)
 
     def wake_up(self, wing: str | None = None) -> str:
         """What an agent is told at the start of a session."""
         from daybook.recall import wakeup
 
-        return wakeup.text(self._store, wing or self._store.settings.wing)
+        wing = _text("wing", wing)
+        with self._call():
+            return wakeup.text(self._store, wing or self._store.settings.wing, self._chat)

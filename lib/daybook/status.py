@@ -1,114 +1,95 @@
-"""`status` and `list`: how things stand, with the fix for each problem. They change nothing."""
+"""`status` and `list`: how things stand, with the fix for each problem."""
 
 import importlib.util
 import shutil
-import sqlite3
-from contextlib import closing
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from daybook import hosts, llm
-from daybook.common import files, paths
+from daybook.common import files
 from daybook.errors import DaybookError, explain
-from daybook.index import models, refresh, upkeep
-from daybook.index.catalog import Catalog
-from daybook.install import plans, wiring
+from daybook.index import models, refresh
+from daybook.index.catalog import Counts
+from daybook.index.refresh import Index
+from daybook.install import wiring
 from daybook.recall import wakeup
 from daybook.store import failures, journal, sources
 from daybook.store.config import disabled
 from daybook.store.redact import redact
 from daybook.store.store import Store
 
+_RECENT_JOURNALS = 30
+_SAMPLE_CHUNKS = 300
+_SAMPLE_LENGTH = 300
+_ENGLISH_WORDS = frozenset("the and of to is that with for it this we on".split())
+_LEAST_ENGLISH_SHARE = 0.03
+_ENOUGH_WORDS = 100
+_LAST_LATIN = 0x2FF
+_MOST_OTHER_SCRIPT = 0.15
 
-def _index(store: Store, problems: list[str]) -> dict[str, Any]:
-    index = refresh.Index(store, problems)
 
-    def measure() -> dict[str, Any]:
-        with closing(index.catalog.db):
-            index.catalog.check()
-            changed, failed = set(index.changed()), index.failed()
-            counts = dict(index.catalog.db.execute("SELECT name, documents FROM files"))
-            listing = [
-                {
-                    "path": sources.shown(store, name),
-                    "status": "stale"
-                    if name in changed
-                    else "failed"
-                    if name in failed
-                    else "fresh",
-                    "entries": counts.get(name, 0),
-                    "error": "" if name in changed else failed.get(name, ""),
-                }
-                for name in sorted(index.sources.keys() | changed)
-            ]
-            sample = " ".join(
-                index.catalog.column(
-                    "SELECT substr(text, 1, 300) FROM chunks ORDER BY id DESC LIMIT 300"
-                )
-            )
-            return upkeep.counts(index) | {
-                "listing": listing,
-                "english": _looks_english(sample),
-                "model": index.catalog.get("model"),
-            }
+class File(NamedTuple):
+    path: str
+    status: str  # "fresh", "stale" or "failed"
+    entries: int
+    error: str
 
+
+class _Survey(NamedTuple):
+    counts: Counts
+    files: list[File]
+    errors: dict[str, str]
+    model: str
+    is_english: bool
+
+
+def _error_now(index: Index, name: str) -> str:
+    """Why a file that the index has not read yet will fail."""
     try:
-        index.open(create=False)
-        return measure()
-    except (sqlite3.Error, ValueError, TypeError) as error:
-        problems.append(
-            f"the index cannot be read ({error}). The next search rebuilds it, as does `daybook index`"
-        )
-        index.catalog = Catalog(None)
-        return measure()
+        if name in index.sources:
+            files.read(index.sources[name].file)
+    except (OSError, DaybookError) as error:
+        return explain(error)
+    return ""
+
+
+def _survey(index: Index) -> _Survey:
+    catalog, changed = index.catalog, set(index.changed())
+    errors = catalog.errors_by_file() | {name: _error_now(index, name) for name in changed}
+    errors = {name: error for name, error in sorted(errors.items()) if error}
+    states = dict.fromkeys(index.sources, "fresh")
+    states |= dict.fromkeys(changed, "stale")
+    states |= dict.fromkeys(errors, "failed")
+    entries = catalog.documents_by_file()
+    listed = [
+        File(sources.shown(index.store, name), state, entries.get(name, 0), errors.get(name, ""))
+        for name, state in sorted(states.items())
+    ]
+    is_english = _looks_english(catalog.sample(_SAMPLE_CHUNKS, _SAMPLE_LENGTH))
+    return _Survey(catalog.counts(), listed, errors, catalog.model(), is_english)
 
 
 def _looks_english(text: str) -> bool:
+    other_script = sum(ord(letter) > _LAST_LATIN and letter.isalpha() for letter in text)
+    if other_script >= _MOST_OTHER_SCRIPT * len(text) + 1:
+        return False
     words = text.lower().split()
-    common = sum(
-        word in ("the", "and", "of", "to", "is", "that", "with", "for", "it", "this", "we", "on")
-        for word in words
-    )
-    other_script = sum(ord(letter) > 0x2FF and letter.isalpha() for letter in text)
-    return other_script < 0.15 * len(text) + 1 and (len(words) < 100 or common > 0.03 * len(words))
+    common = sum(word in _ENGLISH_WORDS for word in words)
+    return len(words) < _ENOUGH_WORDS or common > _LEAST_ENGLISH_SHARE * len(words)
 
 
-def listing(store: Store, problems: list[str]) -> list[dict[str, Any]]:
-    return list(_index(store, problems)["listing"])
-
-
-def _hosts(store: Store, problems: list[str]) -> dict[str, str]:
-    records, present, found = wiring.installed(), plans.present(), {}
-    for name in hosts.NAMES:
-        record = records.get(name) or records.get(f"{name} {store.project.worktree}") or {}
-        settings = record.get("settings", {}).get("path")
-        intact = all(paths.ROOT.joinpath(path).exists() for path in record.get("files", ()))
-        intact = intact and (not settings or "daybook" in files.read(paths.ROOT / settings).text)
-        if plans.has_plugin(name) or (record and intact):
-            found[name] = "wired (plugin)" if plans.has_plugin(name) else "wired"
-        else:
-            found[name] = "not wired" if name in present else "not found"
-            problems += [f"{name} is not wired. Run `daybook setup --host {name}`"] * (
-                name in present
-            )
-    if (
-        found["codex"].startswith("wired")
-        and "[hooks.state" not in files.read(hosts.get("codex").home() / "config.toml").text
-    ):
-        problems.append(plans.CODEX_TRUST)
-    if set(found.values()) == {"not found"}:
-        problems.append(
-            "no host was found, so nothing is captured. Install one, then run `daybook setup`"
-        )
-    return found
+def listing(store: Store, problems: list[str]) -> list[File]:
+    return refresh.inspecting(store, problems, _survey).files
 
 
 def _model(store: Store, problems: list[str]) -> str:
-    settings = store.settings
-    if settings.embedding.provider != "local":
-        name = settings.embedding.model or "text-embedding-3-small"
-        endpoint = f"{name} at {redact(config['embedding.base_url']) or 'OpenAI'}"
-        return "none (keywords only)" if settings.embedding.provider == "none" else endpoint
-    model = models.chosen(settings)
+    embedding = store.settings.embedding
+    if embedding.provider == "none":
+        return "none (keywords only)"
+    if embedding.provider != "local":
+        name = embedding.model or "text-embedding-3-small"
+        return f"{name} at {redact(embedding.base_url) or 'OpenAI'}"
+    model = models.chosen(store.settings)
     try:
         if not importlib.util.find_spec("onnxruntime"):
             raise ModuleNotFoundError(name="onnxruntime")
@@ -120,76 +101,85 @@ def _model(store: Store, problems: list[str]) -> str:
 
 
 def _last_capture(store: Store) -> str:
-    for path in sorted(store.folder.path("memory").glob("????-??-??*.md"), reverse=True)[:30]:
+    journals = sorted(store.folder.path("memory").glob("????-??-??*.md"), reverse=True)
+    for path in journals[:_RECENT_JOURNALS]:
         try:
-            entries = [] if path.is_symlink() else journal.read(path)
+            sections = [] if path.is_symlink() else journal.read(path)
         except (OSError, DaybookError):
             continue
-        if turns := [
-            (e.anchor.get("at", path.name[:10]), e.anchor.get("host", "MemSearch"))
-            for e in entries
-            if "session" in e.anchor
-        ]:
-            return "{} ({})".format(*max(turns))
+        if turns := [section.anchor for section in sections if section.anchor.is_turn]:
+            last = max(turns, key=lambda anchor: anchor.at)
+            return f"{last.at or path.name[:10]} ({last.host or 'MemSearch'})"
     return ""
 
 
-def _settings(store: Store) -> list[str]:
+def _idle_settings(store: Store) -> Iterator[str]:
     """Settings that are valid, and cannot do what they were set for."""
     settings = store.settings
-    program = plans.PROGRAMS.get(settings.llm.provider)
-    fix = "Unset DAYBOOK_DISABLE" if disabled() else "`daybook config set enabled true` turns it on"
-    checks = {
-        f"daybook is turned off here. {fix}": not settings.enabled,
-        "summary.enabled needs a model. Set llm.provider": settings.summary.enabled
-        and not llm.configured(settings),
-        f"`{program}` is not on PATH. Install it, or change llm.provider": program
-        and not shutil.which(program),
-        "milvus.team needs a server. Set milvus.uri": settings.milvus.team
-        and "://" not in settings.milvus.uri,
-    }
+    if disabled():
+        yield "daybook is turned off here. Unset DAYBOOK_DISABLE"
+    elif not settings.enabled:
+        yield "daybook is turned off here. `daybook config set enabled true` turns it on"
+    if settings.summary.enabled and not llm.configured(settings):
+        yield "summary.enabled needs a model. Set llm.provider"
+    if settings.llm.provider in hosts.NAMES:
+        program = hosts.get(settings.llm.provider).program
+        if not shutil.which(program):
+            yield f"`{program}` is not on PATH. Install it, or change llm.provider"
+    if settings.milvus.team and "://" not in settings.milvus.uri:
+        yield "milvus.team needs a server. Set milvus.uri"
     for pattern in settings.sources:
-        empty = not any(sources.matching(store, pattern))
-        checks[f"sources: {pattern!r} matches no file. Write it like docs/**/*.md"] = empty
-    return [problem for problem, holds in checks.items() if holds]
+        if not any(sources.matching(store, pattern)):
+            yield f"sources: {pattern!r} matches no file. Write it like docs/**/*.md"
 
 
-def report(store: Store) -> dict[str, Any]:
-    settings = store.settings
-    problems = failures.report(store, told=True)
-    index = _index(store, problems)
-    states = [item["status"] for item in index.pop("listing")]
-    problems += config.problems + [f"not indexed: {error}" for error in index["failed"].values()]
-    problems += _settings(store)
-    if (
-        not index.pop("english")
-        and settings.embedding.provider == "local"
-        and not settings.embedding.model
-    ):
-        problems.append(
+def _index_problems(store: Store, survey: _Survey) -> Iterator[str]:
+    yield from (f"not indexed: {error}" for error in survey.errors.values())
+    embedding = store.settings.embedding
+    if not survey.is_english and embedding.provider == "local" and not embedding.model:
+        yield (
             "the journals are mostly not English, and the default model knows only English. "
             "Run `daybook config set embedding.model multilingual`, then `daybook index`"
         )
-    billing = (
-        settings.llm.api_key_env if settings.llm.provider == "openai" else settings.llm.billing
-    )
+
+
+def _index_json(store: Store, survey: _Survey) -> dict[str, object]:
+    return survey.counts._asdict() | {
+        "failed": survey.errors,
+        "model": survey.model,
+        "stale": sum(file.status == "stale" for file in survey.files),
+        "engine": redact(store.settings.milvus.uri) or "local",
+    }
+
+
+def _llm_json(store: Store) -> dict[str, object]:
+    chosen = store.settings.llm
+    return {
+        "provider": chosen.provider,
+        "billing": chosen.api_key_env if chosen.provider == "openai" else chosen.billing,
+        "calls_today": llm.calls_today(),
+        "daily_cap": chosen.daily_cap,
+    }
+
+
+def report(store: Store) -> dict[str, Any]:
+    problems = failures.current(store)
+    survey = refresh.inspecting(store, problems, _survey)
+    host_states, host_problems = wiring.health(store)
+    problems += [*store.config.problems, *_index_problems(store, survey)]
+    problems += [*_idle_settings(store), *host_problems]
+    model = _model(store, problems)
     return {
         "project": str(store.project.folder),
         "store": str(store.root),
-        "shared": settings.share,
+        "shared": store.settings.share,
         "trusted": store.trust.granted,
-        "hosts": _hosts(store, problems),
-        "subagents": "left out; what they report to the main conversation is kept",
+        "hosts": host_states,
+        "subagents": "left out; their edits, commits and reports are kept with the parent's turn",
         "last_capture": _last_capture(store),
-        "model": _model(store, problems),
-        "index": index
-        | {"stale": states.count("stale"), "engine": redact(settings.milvus.uri) or "local"},
-        "llm": {
-            "provider": settings.llm.provider,
-            "billing": billing,
-            "calls_today": llm.calls_today(),
-            "daily_cap": settings.llm.daily_cap,
-        },
+        "model": model,
+        "index": _index_json(store, survey),
+        "llm": _llm_json(store),
         "waiting": wakeup.waiting(store).removeprefix("daybook: "),
-        "problems": problems,
+        "problems": list(dict.fromkeys(problems)),
     }

@@ -174,10 +174,10 @@ class Catalog:
                  ) ORDER BY name != ? AND fingerprint != ?, outdated, cut, file, id"""
         return self.db.column(sql, name, name, name, name, name, name)
 
-    def files_of(self, fingerprint: str) -> list[str]:
-        """Every file in which an entry stands, in any revision."""
-        sql = "SELECT DISTINCT file FROM docs WHERE fingerprint = ? ORDER BY file"
-        return self.db.column(sql, fingerprint)
+    def days_by_file(self, fingerprint: str) -> dict[str, str]:
+        """Every file in which an entry stands, in any revision, and its date there."""
+        sql = "SELECT file, substr(at, 1, 10) FROM docs WHERE fingerprint = ? ORDER BY file"
+        return dict(self.db.run(sql, fingerprint))
 
     def successors(self) -> dict[str, str]:
         """For each entry that was replaced, the newest entry that replaces it."""

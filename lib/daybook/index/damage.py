@@ -8,7 +8,7 @@ from daybook.index.database import DamagedError, Database
 
 _CANNOT_WRITE = ("READONLY", "CANTOPEN", "FULL", "IOERR", "PERM", "BUSY", "LOCKED", "PROTOCOL")
 _CORRUPT = ("CORRUPT", "NOTADB")
-_TYPES = {
+_TYPES: dict[str, dict[str, type]] = {
     "meta": {"key": str, "value": str},
     "files": {"name": str, "signature": str, "error": str, "documents": int, "length": int},
     "copies": {"file": str, "name": str, "signature": str},

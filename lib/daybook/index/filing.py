@@ -109,7 +109,9 @@ class Filing:
         self._db = db
         self._file = file
         sql = "SELECT signature, documents, length FROM files WHERE name = ?"
-        signature, self._count, self._length = db.run(sql, file).fetchone() or (_EXPIRED, 0, 0)
+        signature, count, length = db.run(sql, file).fetchone() or (_EXPIRED, 0, 0)
+        self._count: int = count
+        self._length: int = length
         self._may_keep = signature != _EXPIRED
         self._touched: set[str] = set()  # the names of the entries that came or went
         self.loose: list[int] = []  # vectors that may now be unused

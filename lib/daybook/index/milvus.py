@@ -1,112 +1,156 @@
 """Reaching Milvus: a Lite file, a server, or one server for a whole team."""
 
+import importlib
 import importlib.util
 import logging
 import os
 import shutil
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from daybook.common import files
 from daybook.common.text import one_line
 from daybook.errors import DaybookError
+from daybook.index.collection import TIMEOUT
 from daybook.index.refresh import Index
-from daybook.index.shadow import TIMEOUT, Shadow
+from daybook.index.shadow import Shadow
 from daybook.store.redact import redact
 from daybook.store.store import Store
 
 T = TypeVar("T")
+_OWN_LITE = "lite"
+_SERVER_TIMEOUT = 3  # seconds to connect
+_LITE_WAIT = 300
+_REASON_LENGTH = 160
+_LOGGERS = ("pymilvus", "milvus_lite", "grpc")
+_NO_PROXY = {"grpc.enable_http_proxy": 0}
 
 
 class MilvusError(DaybookError):
     """Milvus cannot be used, so search goes on by keyword."""
 
 
-def _lite_file(store: Store) -> Path | None:
-    uri = store.settings.milvus.uri
-    if "://" in uri:
-        return None
-    return (
-        store.folder.path("index/milvus.db")
-        if uri == "lite"
-        else store.project.folder / Path(uri).expanduser()
-    )
+class _DamagedLiteError(MilvusError):
+    """The fault is in the file, and not in the connection to it."""
+
+
+def _import_pymilvus() -> Any:
+    """It is slow to import, and fails over a MILVUS_URI that is meant for another program."""
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    theirs = os.environ.get("MILVUS_URI")
+    os.environ["MILVUS_URI"] = ""  # if it were unset, pymilvus would take it from a .env file
+    try:
+        pymilvus = importlib.import_module("pymilvus")
+    finally:
+        del os.environ["MILVUS_URI"]
+        if theirs is not None:
+            os.environ["MILVUS_URI"] = theirs
+    for name in [*_LOGGERS, *logging.root.manager.loggerDict]:
+        if name.partition(".")[0] in _LOGGERS:  # they log each failure with its traceback
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    return pymilvus
+
+
+def _token(store: Store) -> str:
+    return os.environ.get(store.settings.milvus.token_env, "")
+
+
+@contextmanager
+def _explained(store: Store, where: object) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        is_from_milvus = type(error).__module__.startswith(("pymilvus", "grpc", "milvus"))
+        if not is_from_milvus and not isinstance(error, OSError):
+            raise
+        reason = str(getattr(error, "message", error))
+        if token := _token(store):
+            reason = reason.replace(token, "[REDACTED]")
+        reason = one_line(redact(reason), _REASON_LENGTH)
+        problem = f"Milvus at {where} cannot be used ({reason})"
+        raise MilvusError(f"{problem}. Check milvus.uri") from None
 
 
 def using(index: Index, identity: str, size: int, job: Callable[[Shadow], T]) -> T:
-    """`identity` is the embedding model's. With the `size` of its vectors, a missing collection is created."""
-    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    from pymilvus import MilvusClient
+    """`identity` is the embedding model's. With its vectors' `size`, a collection is created."""
+    store, uri = index.store, index.store.settings.milvus.uri
+    is_lite = "://" not in uri
 
-    for name in ("pymilvus", "milvus_lite", "grpc"):  # they log each failure with its traceback
-        for logger in [
-            name,
-            *(n for n in logging.root.manager.loggerDict if n.startswith(f"{name}.")),
-        ]:
-            logging.getLogger(logger).setLevel(logging.CRITICAL + 1)
-    config, lite = index.store.config, _lite_file(index.store)
-    token = os.environ.get(settings.milvus.token_env, "")
+    def run(client: Any) -> T:
+        return job(Shadow(index, client, identity, size, is_lite))
 
-    def attempt() -> T:
+    if is_lite:
+        return _using_lite(index, run)
+    pymilvus = _import_pymilvus()
+    with _explained(store, redact(uri)):
+        client = pymilvus.MilvusClient(uri, token=_token(store), timeout=_SERVER_TIMEOUT)
+        with closing(client):
+            return run(client)
+
+
+def _using_lite(index: Index, run: Callable[[Any], T]) -> T:
+    store, uri = index.store, index.store.settings.milvus.uri
+    if uri == _OWN_LITE:
+        path = store.folder.path("index/milvus.db")
+    else:
+        path = store.project.folder / Path(uri).expanduser()
+    _check_lite(path)
+    # Lite admits one process, and fails the others.
+    with files.lock(path.with_name(f"{path.name}.lock"), wait=_LITE_WAIT):
+        may_discard = uri == _OWN_LITE and path.exists()  # a named file may hold more than ours
         try:
-            with ExitStack() as stack:
-                if lite:
-                    _open_lite(stack, lite)
-                client = MilvusClient(
-                    str(lite or settings.milvus.uri), token=token, timeout=TIMEOUT if lite else 3
-                )
-                stack.callback(client.close)
-                return job(Shadow(index, client, identity, size, lite))
-        except Exception as error:
-            if not isinstance(error, OSError) and not type(error).__module__.startswith(
-                ("pymilvus", "grpc", "milvus")
-            ):
+            return _on_lite(store, path, run)
+        except _DamagedLiteError:
+            if not may_discard:
                 raise
-            reason = redact(
-                str(getattr(error, "message", error)).replace(token or "\0", "[REDACTED]")
-            )
-            where = lite or redact(settings.milvus.uri)
-            problem = f"Milvus at {where} cannot be used ({one_line(reason, 160)})"
-            raise MilvusError(f"{problem}. Check milvus.uri") from None
+        shutil.rmtree(path, ignore_errors=True)
+        problem = "the Milvus Lite file could not be used"
+        index.notices.append(f"{problem}, and is rebuilt from the markdown")
+        return _on_lite(store, path, run)
 
-    if not lite:
-        return attempt()
-    _check_lite(lite)
-    with files.lock(
-        lite.with_name(f"{lite.name}.lock"), wait=300
-    ):  # Lite admits one process and fails the others
-        if (
-            settings.milvus.uri == "lite" and lite.exists()
-        ):  # a file that the user named may hold more than ours
-            with suppress(MilvusError):
-                return attempt()
-            shutil.rmtree(lite, ignore_errors=True)
-            index.notices.append(
-                "the Milvus Lite file could not be used, and is rebuilt from the markdown"
-            )
-        return attempt()
+
+def _on_lite(store: Store, path: Path, run: Callable[[Any], T]) -> T:
+    pymilvus = _import_pymilvus()
+    with _explained(store, path), _serving(path) as address:
+        client = pymilvus.MilvusClient(address, timeout=TIMEOUT, grpc_options=_NO_PROXY)
+        with closing(client):
+            try:
+                with _explained(store, path):
+                    return run(client)
+            except MilvusError as error:
+                client.get_server_version(timeout=TIMEOUT)  # raises if the connection is at fault
+                raise _DamagedLiteError(str(error)) from None
+
+
+@contextmanager
+def _serving(path: Path) -> Iterator[str]:
+    from milvus_lite.server_manager import server_manager_instance  # an optional package
+
+    files.make_dirs(path)
+    try:
+        address = server_manager_instance.start_and_get_uri(str(path))
+        if not address:
+            raise _DamagedLiteError(f"Milvus Lite cannot open {path}. Check milvus.uri")
+        yield address
+    finally:
+        server_manager_instance.release_server(str(path))
 
 
 def _check_lite(path: Path) -> None:
-    import socket
-
     if not importlib.util.find_spec("milvus_lite"):
         raise MilvusError("Milvus Lite is not installed. Run `./install.sh --milvus`")
+    if path.suffix != ".db":
+        raise MilvusError("milvus.uri must be `lite`, a server's address or a path ending in .db")
     try:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
     except OSError:
         raise MilvusError("Milvus Lite needs a loopback port, which this sandbox forbids") from None
-    if not os.access(next(folder for folder in (path, *path.parents) if folder.exists()), os.W_OK):
+    nearest = next(folder for folder in (path, *path.parents) if folder.exists())
+    if not os.access(nearest, os.W_OK):
         raise MilvusError(f"Milvus Lite needs to write to {path}, which is read-only")
     if path.is_dir() and any(child.is_symlink() for child in path.rglob("*")):
         raise MilvusError(f"{path} holds a link, so daybook will not use it. Remove it")
-
-
-def _open_lite(stack: ExitStack, path: Path) -> None:
-    from milvus_lite.server_manager import server_manager_instance
-
-    files.make_dirs(path)
-    stack.callback(server_manager_instance.release_server, str(path))

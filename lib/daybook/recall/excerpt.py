@@ -2,40 +2,77 @@
 
 import re
 
-from daybook.common.text import one_line
+from daybook.common.text import one_line, plain
 from daybook.index import terms
 from daybook.index.chunks import spans
+from daybook.store import bullets
+from daybook.store.entry import Entry
+
+_LAYOUT = r"(?m)^(?:- |#+ |\|[-| :]+$|```\w*|---$)|\*\*"
+_PIECES = 3  # an excerpt has room for about this many
+_OWN_WORD_WORTH = 0.1  # a piece's own words beat the same words in the next piece
+_REPLY_WORTH = 0.5
+_GIST_PROMPT = 90
+_GIST_REPLY = 170
+_GIST_ALONE = 200
 
 
 def _flat(text: str) -> str:
     """One line, without the marks that only lay markdown out."""
-    return " ".join(re.sub(r"(?m)^(?:- |#+ |\|[-| :]+$|```\w*|---$)|\*\*", "", text).split())
+    return " ".join(re.sub(_LAYOUT, "", text).split())
 
 
-def excerpt(text: str, query: str, size: int) -> str:
-    """The opening of the text, then its passage with most of the query's words if that comes later."""
-    text = _flat(text)
-    if len(text) <= size:
-        return text
-    pieces = [text[start:end] for start, end in spans(text, size // 3)]
+def _looks_like_users(line: str) -> bool:
+    return bullets.passages(f"- {line}")[0].is_users
+
+
+def as_note(line: str) -> str:
+    """A line from a fact or a note, which must not pass for the user's words."""
+    return f"Note: {line}" if _looks_like_users(line) else line
+
+
+def _passage(passage: bullets.Passage) -> str:
+    text = f"{passage.label}: {passage.text}" if passage.label else passage.text
+    return _flat(text)
+
+
+def excerpt(text: str, query: str, size: int, *, is_turn: bool) -> str:
+    """The opening of a chunk, then its piece with most of the query's words if that comes later."""
+    passages = bullets.passages(text)
+    parts = [_passage(passage) for passage in passages]
+    if not is_turn:
+        parts = [as_note(" ".join(filter(None, parts)))]
+    elif not passages[0].is_users and _looks_like_users(parts[0]):
+        parts[0] = f"… {parts[0]}"  # the chunk begins inside somebody's quotation
+    line = " ".join(filter(None, parts))
+    if len(line) <= size:
+        return line
+    reply = next((n for n, passage in enumerate(passages) if is_turn and passage.is_reply), 0)
+    reply_start = sum(len(part) + 1 for part in parts[:reply])
+    places = list(spans(line, size // _PIECES))
+    best = _best_piece(line, places, query, reply_start)
+    if best > 1:
+        opening_end, best_start = places[0][1], places[best][0]
+        line = f"{line[:opening_end]} … {line[best_start:]}"
+    return one_line(line, size)
+
+
+def _best_piece(line: str, places: list[tuple[int, int]], query: str, reply_start: int) -> int:
     asked = set(terms.extract(query, query=True))
-    held = [
-        asked.intersection(words) for words in terms.stem([terms.words(piece) for piece in pieces])
-    ]
-    reply = next((n for n, piece in enumerate(pieces) if "Agent: " in piece), 0)
+    stemmed = terms.stem([terms.words(line[start:end]) for start, end in places])
+    held = [asked.intersection(words) for words in stemmed]
 
     def worth(n: int) -> float:
-        return len(held[n] | held[n + 1]) + len(held[n]) / 10 + (n >= reply) / 2
+        words = len(held[n] | held[n + 1]) + _OWN_WORD_WORTH * len(held[n])
+        return words + _REPLY_WORTH if places[n][1] > reply_start else words
 
-    best = max(range(1, len(pieces) - 1), key=worth, default=1)
-    return one_line(pieces[0] + " … " * (best > 1) + "".join(pieces[best:]), size)
+    return max(range(1, len(places) - 1), key=worth, default=1)
 
 
-def gist(body: str) -> str:
-    """What was asked and how the answer began."""
-    prompt, _, rest = body.removeprefix("- User: ").removeprefix("- ").partition("\n- Agent: ")
-    prompt, reply = (
-        _flat(prompt),
-        _flat(re.split(r"\n- (?:Edited|Ran|Failed|Progress|Summary): ", rest)[0]),
-    )
-    return f"{one_line(prompt, 90)} → {one_line(reply, 170)}" if reply else one_line(prompt, 200)
+def gist(entry: Entry) -> str:
+    """What was asked and how the answer began, or how a fact or a note begins."""
+    opening = _flat(plain(entry.prompt)) or as_note(_flat(plain(entry.text)))
+    reply = _flat(plain(entry.reply))
+    if not reply:
+        return one_line(opening, _GIST_ALONE)
+    return f"{one_line(opening, _GIST_PROMPT)} → {one_line(reply, _GIST_REPLY)}".lstrip()

@@ -5,12 +5,21 @@ from typing import Any, NamedTuple
 
 from daybook.common.text import cut, one_line
 from daybook.errors import DaybookError, UsageError
-from daybook.index import chunks
+from daybook.index import chunks, documents
+from daybook.index.chunks import Chunk
+from daybook.index.documents import Document
 from daybook.index.refresh import Index
 from daybook.store import journal, sources
+from daybook.store.entry import Anchor
+from daybook.store.journal import Section
 from daybook.store.sources import Source
 
-_LONGEST = 40_000
+_LONGEST = 40_000  # characters
+_QUOTED_NAME = 80
+_ALWAYS_GIVEN = (  # the anchor's keys that the JSON has even when they are empty
+    *("session", "turn", "transcript", "host", "branch", "commit", "at", "author", "wing"),
+    *("kind", "replaces", "check", "rewound"),
+)
 
 
 class UnknownEntryError(DaybookError):
@@ -21,108 +30,134 @@ class Found(NamedTuple):
     id: str
     date: str
     source: Source
-    entry: journal.Entry
+    section: Section
+    tombstone: str  # the id to record so that only this text is hidden, and never its twin
 
 
-def normal(name: str) -> str:
-    name = name.strip().strip("[]`").lower().removeprefix("id:")
-    if not re.fullmatch(r"[0-9a-f]{12,64}", name):
-        raise UnknownEntryError(
-            f"{one_line(name, 80)!r} is not an entry's id. Use a whole one from `daybook search`"
-        )
-    return name
+class Expanded(NamedTuple):
+    anchor: Anchor
+    id: str
+    chunk_hash: str
+    content: str
+    source: str
+    heading: str
+    start_line: int
+    end_line: int
+    date: str
+    wing: str
+    superseded_by: str
+    remote: bool
+
+    def to_json(self) -> dict[str, Any]:
+        fields = self._asdict()
+        del fields["anchor"]
+        return dict.fromkeys(_ALWAYS_GIVEN, "") | self.anchor.pairs() | fields
 
 
-def locate(index: Index, name: str) -> list[Found]:
-    """Every place where the entry stands. More than one means that it was copied."""
-    name, size = normal(name), index.store.settings.index.chunk_size
+def normal(name: object) -> str:
+    if not isinstance(name, str):
+        raise UsageError(f"an entry's id must be text, not {name!r}")
+    bare = name.strip().strip("[]`").lower().removeprefix("id:")
+    if not re.fullmatch(r"[0-9a-f]{12,64}", bare):
+        problem = f"{one_line(bare, _QUOTED_NAME)!r} is not an entry's id"
+        raise UnknownEntryError(f"{problem}. Use a whole one from `daybook search`")
+    return bare
+
+
+def _unknown(index: Index, name: str, chat: str) -> UnknownEntryError:
+    if name in index.forgotten and not chat:
+        return UnknownEntryError(f"the entry {name} was forgotten")
+    fix = "Search again for its text"
+    return UnknownEntryError(f"the entry {name} is unknown or no longer there. {fix}")
+
+
+def _document(index: Index, name: str, chat: str) -> Document:
+    with index.catalog.snapshot():
+        for document in map(index.catalog.document, index.catalog.find(name)):
+            if not chat or documents.chat_of(document.anchor) == chat:
+                return document
+    raise _unknown(index, name, chat)
+
+
+def _places(index: Index, document: Document, chat: str) -> list[Found]:
+    size = index.store.settings.index.chunk_size
     found = []
-    for file, entry_id, day in {
-        (d.file, d.entry, d.at[:10]): None
-        for d in map(index.catalog.document, index.catalog.find(name))
-    }:
+    for file, day in index.catalog.days_by_file(document.fingerprint).items():
         if source := index.sources.get(file):
-            entries = journal.read(source.file)
             found += [
-                Found(entry_id, day, source, entry)
-                for entry in entries
-                if chunks.identity(entry, size) == entry_id
+                Found(document.entry, day, source, section, document.fingerprint)
+                for section in journal.read(source.file)
+                if chunks.names(section, size).fingerprint == document.fingerprint
             ]
+    if chat:
+        found = [place for place in found if documents.chat_of(place.section.anchor) == chat]
     if not found:
-        why = (
-            "was forgotten"
-            if name in index.forgotten
-            else "is unknown or no longer there. Search again for its text"
-        )
-        raise UnknownEntryError(f"the entry {name} {why}")
-    return found
+        raise _unknown(index, document.entry, chat)
+    return sorted(found, key=lambda place: -documents.revision(place.section.anchor))
 
 
-def _describe(anchor: dict[str, str], **fields: object) -> dict[str, Any]:
-    usual = (
-        "session",
-        "turn",
-        "transcript",
-        "host",
-        "branch",
-        "commit",
-        "at",
-        "author",
-        "wing",
-        "kind",
-        "replaces",
-    )
-    return dict.fromkeys(usual, "") | anchor | fields
+def locate(index: Index, name: str, chat: str = "") -> list[Found]:
+    """Every place where one entry stands, with its highest revision first."""
+    return _places(index, _document(index, normal(name), chat), chat)
 
 
-def expand(index: Index, name: str) -> dict[str, Any]:
+def expand(index: Index, name: str, chat: str = "") -> Expanded:
+    """With a `chat`, an entry that was not said there is unknown."""
     name = normal(name)
     try:
-        found = locate(index, name)[0]
+        document = _document(index, name, chat)
     except UnknownEntryError:
-        if (
-            index.store.settings.milvus.team
-            and name not in index.forgotten
-            and (remote := _from_team(index, name))
-        ):
-            return remote
+        may_ask_team = index.store.settings.milvus.team and not chat and name not in index.forgotten
+        if may_ask_team and (parts := _from_team(index, name)):
+            return _remote(parts)
         raise
-    entry = found.entry
-    pieces = chunks.split(entry, index.store.settings.index.chunk_size)
-    chunk = next((piece for piece in pieces if piece.hash == name), pieces[0])
-    content = entry.body
-    if len(content) > _LONGEST:
-        start = max(content.find(chunk.text) - _LONGEST // 2, 0)
-        content = f"[… {len(content):,} characters, cut to the part around this chunk …]\n{content[start : start + _LONGEST]}"
-    return _describe(
-        entry.anchor,
+    found = _places(index, document, chat)[0]
+    section = found.section
+    chunk = next((chunk for chunk in document.chunks if chunk.hash == name), document.chunks[0])
+    content = _around(section.text, chunk)
+    if document.is_cut:
+        content += f"\n\n[From the part that the journal cut:]\n{chunk.text}"
+    expanded = Expanded(
+        anchor=section.anchor,
         id=found.id,
         chunk_hash=chunk.hash,
         content=content,
         source=sources.shown(index.store, found.source.name),
-        heading=entry.heading,
-        start_line=entry.start_line,
-        end_line=entry.end_line,
+        heading=section.heading,
+        start_line=section.start_line,
+        end_line=section.end_line,
         date=found.date,
-        wing=found.source.wing or entry.anchor.get("wing", ""),
+        wing=found.source.wing or section.anchor.wing,
         superseded_by=index.catalog.successors().get(found.id, ""),
         remote=False,
     )
+    if chat:
+        return expanded._replace(anchor=section.anchor._replace(transcript=""), superseded_by="")
+    return expanded
 
 
-def _from_team(index: Index, name: str) -> dict[str, Any] | None:
-    if not index.store.settings.milvus.uri:
+def _around(text: str, chunk: Chunk) -> str:
+    if len(text) <= _LONGEST:
+        return text
+    start = max(text.find(chunk.text) - _LONGEST // 2, 0)
+    mark = f"[… {len(text):,} characters, cut to the part around this chunk …]"
+    return f"{mark}\n{text[start : start + _LONGEST]}"
+
+
+def _from_team(index: Index, name: str) -> list[Document]:
+    settings = index.store.settings
+    if not settings.milvus.uri:
         raise UsageError("milvus.team is set but milvus.uri is not. Set it to the team's server")
-    from daybook.index import embedders, milvus
+    from daybook.index import embedders, milvus  # these need the packages
 
-    parts = milvus.using(
-        index, embedders.load(index.store.settings).identity, 0, lambda shadow: shadow.entry(name)
-    )
-    if not parts:
-        return None
+    identity = embedders.load(settings).identity
+    return milvus.using(index, identity, 0, lambda shadow: shadow.entry(name))
+
+
+def _remote(parts: list[Document]) -> Expanded:
     first = parts[0]
-    return _describe(
-        first.anchor,
+    return Expanded(
+        anchor=first.anchor,
         id=first.entry,
         chunk_hash=first.chunks[0].hash,
         content=cut("\n".join(part.text() for part in parts), _LONGEST),
@@ -130,7 +165,7 @@ def _from_team(index: Index, name: str) -> dict[str, Any] | None:
         heading=first.heading,
         start_line=first.chunks[0].start_line,
         end_line=parts[-1].chunks[-1].end_line,
-        date=first.at[:10],
+        date=first.day,
         wing=first.wing,
         superseded_by="",
         remote=True,

@@ -13,10 +13,14 @@ from daybook.recall.semantic import Semantic
 from daybook.store.settings import Settings
 
 HEAD = 24
+# How far the second reading can lift a score.
+_CROSS_ENCODER_SAY = 1.0
+_TOKEN_MATCH_SAY = 0.5
 
 
 @cache
 def _cross_encoder(name: str, installed: models.Installed) -> Any:
+    # These are slow to import, and only a cross-encoder needs them.
     from fastembed.common.model_description import ModelSource
     from fastembed.rerank.cross_encoder import TextCrossEncoder
 
@@ -48,16 +52,17 @@ def rescore(
     texts: dict[int, str],
     scores: dict[int, float],
 ) -> dict[int, float]:
-    """New scores for the head. The first pass keeps a say, because it alone knows the dates and the conversation."""
+    """New scores for the head. The first pass keeps a say: it alone knows dates and threads."""
     if name := settings.reranker.model:
         model = _cross_encoder(name, models.locate(models.Model(name)))
-        second, say = list(model.rerank(query.text, list(texts.values()), batch_size=1)), 1.0
+        second = list(model.rerank(query.text, list(texts.values()), batch_size=1))
+        say = _CROSS_ENCODER_SAY
     else:
         embedder = semantic.embedder if semantic else embedders.load(settings)
         if not isinstance(embedder, embedders.Onnx):
-            raise ModelError(
-                "this embedder gives no token vectors. Name a cross-encoder in reranker.model"
-            )
-        second, say = _token_match(embedder, query, list(texts.values())), 0.5
+            fix = "Name a cross-encoder in reranker.model"
+            raise ModelError(f"this embedder gives no token vectors. {fix}")
+        second = _token_match(embedder, query, list(texts.values()))
+        say = _TOKEN_MATCH_SAY
     lifts = (np.array(second) - min(second)) / max(max(second) - min(second), 1e-9)
     return {key: scores[key] + say * float(lift) for key, lift in zip(texts, lifts, strict=True)}

@@ -1,4 +1,6 @@
-"""The part of a search that needs the packages: embedding the query, and finding what lies near it."""
+"""The part of a search that needs the packages: embedding the query, and finding what is near."""
+
+from typing import TYPE_CHECKING
 
 from daybook.index import documents, embedders, models, vectors
 from daybook.index.catalog import Filter, Row
@@ -6,92 +8,97 @@ from daybook.index.documents import Document
 from daybook.index.refresh import Index
 from daybook.recall.query import Query
 from daybook.recall.ranking import Dense
+from daybook.store.settings import Settings
+
+if TYPE_CHECKING:
+    from daybook.index.shadow import Candidates, Remote, Shadow
+
+_LAST_LATIN = 0x2FF
+_SAMPLE = 2000  # vectors that show the typical cosine, where Milvus finds the nearest
+_SENDING_BUDGETS = 5  # times `index.budget`, for sending new rows to Milvus
+
+
+def _knows_script(settings: Settings, text: str) -> bool:
+    if settings.embedding.provider != "local" or models.chosen(settings).name != models.DEFAULT:
+        return True
+    return not any(ord(letter) > _LAST_LATIN and letter.isalpha() for letter in text)
 
 
 class Semantic:
     def __init__(
         self, index: Index, query: Query, filters: list[Filter], pool: int, mode: str
     ) -> None:
-        """Does all that writes, or waits on the network, so that ranking can then read one snapshot."""
-        self.index, self.filters, self.pool = index, filters, pool
+        """Does all that writes or waits on the network, so that ranking can read one snapshot."""
         settings = index.store.settings
+        self._index = index
+        self._filters = filters
+        self._pool = pool
         self.embedder = embedders.load(settings)
-        self.vector = embedders.query_vector(self.embedder, query.text or "?", query.emphasis)
-        vectors.fill(index, self.embedder, settings.index.budget)
-        if backlog := index.catalog.backlog():
-            index.notices.append(
-                f"{backlog} chunks are not embedded yet, and match by keyword only. `daybook index` finishes them"
-            )
-        self.chunks: dict[int, dict[str, float]] = {}
-        self.foreign: list[Row] = []
-        self.elsewhere: dict[int, Document] = {}
-        self._from_milvus: list[int] | None = None
+        self._vector = embedders.query_vector(self.embedder, query.text or "?", query.emphasis)
+        self._knows_script = _knows_script(settings, query.text)
+        self._cosines: dict[int, dict[str, float]] = {}  # by document, then by chunk hash
         self._typical = 0.0
-        english_only = (
-            settings.embedding.provider == "local"
-            and models.chosen(settings).name == models.DEFAULT
-        )
-        self._sure = not (
-            english_only and any(ord(letter) > 0x2FF and letter.isalpha() for letter in query.text)
-        )
-        if settings.milvus.uri:
-            self._ask_milvus(query, mode)
+        self.remote: dict[int, Document] = {}  # teammates' entries, under negative ids
+        self.remote_rows: list[Row] = []
+        self._from_milvus: list[int] | None = None
+        self._embed_backlog()
+        # A chat's turns are all in the local index, and it must get no teammate's.
+        if settings.milvus.uri and not filters[0].chat:
+            found = self._ask_milvus([] if mode == "dense" else list(query.idf))
+            self._from_milvus = found.ours
+            self._take_in(found.theirs, query)
 
-    def _ask_milvus(self, query: Query, mode: str) -> None:
-        from daybook.index import milvus
-        from daybook.index.shadow import Found, Shadow
+    def _embed_backlog(self) -> None:
+        index = self._index
+        vectors.fill(index, self.embedder, index.store.settings.index.budget)
+        if backlog := index.catalog.backlog():
+            problem = f"{backlog} chunks are not embedded yet, and match by keyword only"
+            index.notices.append(f"{problem}. `daybook index` finishes them")
 
-        def ask(shadow: Shadow) -> Found:
-            shadow.sync(self.index.store.settings.index.budget * 5)
-            return shadow.candidates(
-                self.vector, [] if mode == "dense" else list(query.idf), self.filters, self.pool
-            )
+    def _ask_milvus(self, words: list[str]) -> "Candidates":
+        from daybook.index import milvus  # most searches do without it
 
-        self._from_milvus, theirs = milvus.using(
-            self.index, self.embedder.identity, len(self.vector), ask
-        )
-        found = [document for document, _ in theirs]
-        for n, ((document, rows), text) in enumerate(
-            zip(theirs, documents.keywords(found), strict=True), 1
-        ):
-            self.elsewhere[-n] = document
-            self.chunks[-n] = dict(
-                zip((c.hash for c in document.chunks), (rows @ self.vector).tolist(), strict=True)
-            )
-            turn = "session" in document.anchor
-            self.foreign.append(
-                Row(
-                    -n,
-                    document.file,
-                    document.entry,
-                    document.at,
-                    document.thread,
-                    document.position,
-                    turn,
-                    text,
-                )
-            )
+        def ask(shadow: "Shadow") -> "Candidates":
+            shadow.sync(self._index.store.settings.index.budget * _SENDING_BUDGETS)
+            return shadow.candidates(self._vector, words, self._filters, self._pool)
+
+        return milvus.using(self._index, self.embedder.identity, len(self._vector), ask)
+
+    def _take_in(self, theirs: list["Remote"], query: Query) -> None:
+        keywords = documents.keywords([remote.document for remote in theirs])
+        for n, (remote, terms) in enumerate(zip(theirs, keywords, strict=True), 1):
+            doc = self.remote[-n] = remote.document
+            hashes = [chunk.hash for chunk in doc.chunks]
+            cosines = (remote.vectors @ self._vector).tolist()
+            self._cosines[-n] = dict(zip(hashes, cosines, strict=True))
+            is_turn = doc.anchor.is_turn
+            row = Row(-n, doc.file, doc.entry, doc.at, doc.thread, doc.position, is_turn, terms)
+            self.remote_rows.append(row)
         # Term statistics are this machine's, with the teammates' candidates added.
-        query.total += len(self.foreign)
+        query.total += len(keywords)
         for term in query.counts:
-            query.counts[term] += sum(f" {term} " in row.terms for row in self.foreign)
+            query.counts[term] += sum(f" {term} " in terms for terms in keywords)
         query.weigh()
 
+    def _has_our_vectors(self) -> bool:
+        """Another process may have changed the model just now."""
+        return self._index.catalog.model() == self.embedder.identity
+
     def nearest(self) -> list[int]:
-        catalog = self.index.catalog
-        if catalog.get("model") != self.embedder.identity:  # changed by another process just now
+        if not self._has_our_vectors():
             return []
-        scan = vectors.Scan(catalog, self.vector, -1 if self._from_milvus is None else 2000)
-        self._typical = scan.typical()
         if self._from_milvus is not None:
+            self._typical = vectors.Scan(self._index.catalog, self._vector, _SAMPLE).typical()
             return self._from_milvus
-        return [doc for where in self.filters for doc in scan.nearest(where, self.pool // 2)]
+        scan = vectors.Scan(self._index.catalog, self._vector)
+        self._typical = scan.typical()
+        return [doc for where in self._filters for doc in scan.nearest(where, self._pool // 2)]
 
     def score(self, docs: list[int]) -> Dense:
-        if self.index.catalog.get("model") == self.embedder.identity:
-            self.chunks |= vectors.closeness(self.index.catalog, self.vector, docs)
-        return Dense(
-            {doc: max(found.values()) for doc, found in self.chunks.items()},
-            self._typical,
-            self._sure,
-        )
+        if self._has_our_vectors():
+            self._cosines |= vectors.closeness(self._index.catalog, self._vector, docs)
+        best = {doc: max(found.values()) for doc, found in self._cosines.items()}
+        return Dense(best, self._typical, self._knows_script)
+
+    def cosines_of(self, doc: int) -> dict[str, float]:
+        return self._cosines.get(doc, {})

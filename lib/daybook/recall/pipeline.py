@@ -1,0 +1,262 @@
+"""The one way from a cue to ranked entries: gather candidates, score them, and order the best."""
+
+from collections.abc import Mapping
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from daybook.errors import DaybookError, explain
+from daybook.index import terms
+from daybook.index.catalog import Filter, Row
+from daybook.index.chunks import Chunk
+from daybook.index.documents import Document
+from daybook.index.refresh import Index
+from daybook.recall import ranking
+from daybook.recall.cues import Cue
+from daybook.recall.query import Query
+from daybook.recall.ranking import Dense, Match, Weights
+
+if TYPE_CHECKING:
+    from daybook.recall.semantic import Semantic
+
+_POOL = 200  # candidates by keyword; half as many come by meaning
+_POSTINGS = 4000  # about how many documents the terms that select candidates may match
+
+
+class Where(NamedTuple):
+    memory: Index
+    filter: Filter = Filter()
+
+
+class Retrievers(NamedTuple):
+    mode: str = "hybrid"  # or "keyword", or "dense"
+    fusion: str = "context"
+    rerank: bool = False
+    weights: Weights = Weights()
+
+
+class Result(NamedTuple):
+    document: Document
+    score: float
+    coverage: float  # the share of the cue's words that it holds, or that what it replaced holds
+    is_strong: bool
+    is_remote: bool  # a teammate's, from a shared server
+    successor: str  # the entry that replaces it
+    query: Query
+    cosines: Mapping[str, float]  # by chunk hash
+
+    def best_chunk(self) -> Chunk:
+        return _best_chunk(self.document, self.query, self.cosines)
+
+
+class _Ranked(NamedTuple):
+    row: Row
+    score: float
+    coverage: float
+    is_strong: bool
+
+
+class _Run(NamedTuple):
+    """What is settled before the index is read."""
+
+    cue: Cue
+    where: Where
+    retrievers: Retrievers
+    query: Query
+    semantic: "Semantic | None"
+
+    def document(self, row: Row) -> Document:
+        return self.remote().get(row.id) or self.where.memory.catalog.document(row.id)
+
+    def remote(self) -> Mapping[int, Document]:
+        return self.semantic.remote if self.semantic else {}
+
+    def remote_rows(self) -> list[Row]:
+        return self.semantic.remote_rows if self.semantic else []
+
+    @property
+    def by_meaning_alone(self) -> bool:
+        return self.retrievers.mode == "dense" and bool(self.semantic)
+
+
+def recall(cue: Cue, where: Where, retrievers: Retrievers) -> list[Result]:
+    """The best `cue.limit` entries, best first, with what replaced an entry just above it."""
+    catalog = where.memory.catalog
+    total, _ = catalog.totals()
+    query = Query(cue.text, cue.today, total, partial(catalog.frequency, where=where.filter))
+    if cue.needs_subject and (query.only_time or not query.has_subject):
+        return []
+    run = _Run(cue, where, retrievers, query, _semantic(cue, where, retrievers.mode, query))
+    with catalog.snapshot():
+        best = _of_period(run) if query.only_time else _of_subject(run)
+        successors = catalog.successors()
+        for document in run.remote().values():
+            successors.setdefault(document.anchor.replaces, document.entry)
+        return _results(run, _below_successors(best, successors, where), successors)
+
+
+def _pool(cue: Cue) -> int:
+    return max(_POOL, 2 * cue.limit)
+
+
+def _filters(given: Filter, query: Query) -> list[Filter]:
+    """The caller's filter, then the same within the period that the query names."""
+    if not query.period:
+        return [given]
+    first, last = str(query.period.first), str(query.period.last)
+    within = given._replace(since=max(given.since, first), until=min(given.until or last, last))
+    return [given, within]
+
+
+def _semantic(cue: Cue, where: Where, mode: str, query: Query) -> "Semantic | None":
+    index, settings = where.memory, where.memory.store.settings
+    if mode == "keyword":
+        return None
+    if settings.embedding.provider == "none":
+        if mode == "dense":
+            index.notices.append("keyword search only: embedding.provider is none")
+        return None
+    if not settings.milvus.team and (query.only_time or not query.total):
+        return None
+    try:
+        from daybook.recall.semantic import Semantic  # needs the packages
+
+        return Semantic(index, query, _filters(where.filter, query), _pool(cue), mode)
+    except (ImportError, DaybookError) as error:
+        index.notices.append(f"keyword search only: {explain(error)}")
+        return None
+
+
+def _of_period(run: _Run) -> list[_Ranked]:
+    within = _filters(run.where.filter, run.query)[-1]
+    rows = run.where.memory.catalog.openings(within, _pool(run.cue))
+    rows += [row for row in run.remote_rows() if within.since <= row.at[:10] <= within.until]
+    rows.sort(key=lambda row: row.at, reverse=True)
+    rows.sort(key=lambda row: row.position)
+    each_once = islice({row.entry: row for row in rows}.values(), run.cue.limit)
+    return [_Ranked(row, score=1.0, coverage=0.0, is_strong=True) for row in each_once]
+
+
+def _candidates(run: _Run) -> list[Row]:
+    index, query = run.where.memory, run.query
+    ids = set(run.semantic.nearest() if run.semantic else [])
+    if not run.by_meaning_alone:
+        for within in _filters(run.where.filter, query):
+            # A filter can exclude every entry that has the rare terms, so then all are tried.
+            postings = query.total * len(query.counts) if within.narrows else _POSTINGS
+            ids.update(index.catalog.matching(query.selective(postings), within, _pool(run.cue)))
+    rows = index.catalog.rows_by_id(ids, run.where.filter)
+    return [row for row in rows if row.file not in index.stale]
+
+
+def _of_subject(run: _Run) -> list[_Ranked]:
+    query, weights = run.query, run.retrievers.weights
+    rows = _candidates(run)
+    dense = run.semantic.score([row.id for row in rows]) if run.semantic else Dense({}, 0.0)
+    rows += run.remote_rows()
+    if not rows:
+        return []
+    average = _average_length(run, rows)
+    matches = {row.id: ranking.match(query, row.terms, average, weights) for row in rows}
+    scores = _fused(run, rows, matches, dense, average)
+    scores = ranking.with_time(scores, rows, query.period, weights)
+    if run.retrievers.rerank:
+        scores |= _reranked(run, rows, scores)
+    ordered = ranking.order(rows, scores, matches, query)
+    unknown = (row for row in ordered if row.thread != run.cue.known_thread)
+    best = []
+    for row in islice(unknown, run.cue.limit):
+        is_strong = ranking.is_strong(query, row, matches[row.id], dense)
+        best.append(_Ranked(row, scores[row.id], matches[row.id].coverage, is_strong))
+    return best
+
+
+def _average_length(run: _Run, rows: list[Row]) -> float:
+    total, length = run.where.memory.catalog.totals()
+    if total:
+        return length / total
+    return sum(row.terms.count(" ") for row in rows) / len(rows)  # all are teammates'
+
+
+def _fused(
+    run: _Run, rows: list[Row], matches: dict[int, Match], dense: Dense, average: float
+) -> dict[int, float]:
+    if run.by_meaning_alone:
+        return {row.id: dense.cosines.get(row.id, 0) for row in rows}
+    if run.retrievers.fusion == "rrf":
+        return ranking.rrf(matches, dense)
+    if run.retrievers.fusion == "weighted":
+        shares = run.where.memory.store.settings.search
+        keyword = shares.keyword_weight if dense.cosines else 1
+        return ranking.weighted(matches, dense, keyword, shares.dense_weight)
+    return ranking.context(rows, matches, dense, average, run.retrievers.weights)
+
+
+def _reranked(run: _Run, rows: list[Row], scores: dict[int, float]) -> dict[int, float]:
+    index = run.where.memory
+    try:
+        from daybook.recall import rerank  # needs the packages
+
+        texts = {}
+        for row in sorted(rows, key=lambda row: -scores[row.id])[: rerank.HEAD]:
+            texts[row.id] = _best_chunk(run.document(row), run.query, _cosines(run, row)).text
+        return rerank.rescore(index.store.settings, run.semantic, run.query, texts, scores)
+    except (ImportError, DaybookError) as error:
+        index.notices.append(f"not reranked: {explain(error)}")
+        return {}
+
+
+def _below_successors(
+    best: list[_Ranked], successors: dict[str, str], where: Where
+) -> list[_Ranked]:
+    """Put each replaced entry directly below what replaced it, whether or not that matched."""
+    known = {item.row.entry: item for item in best}
+    order: list[str] = []
+    for item in best:
+        chain = [item.row.entry]
+        while (name := successors.get(chain[-1])) and name not in chain:  # a hand can make a loop
+            if name not in known:
+                rows = where.memory.catalog.rows_of_entry(name, where.filter)
+                if not rows:
+                    break
+                known[name] = item._replace(row=rows[0])
+            known[name] = known[name]._replace(
+                coverage=max(known[name].coverage, item.coverage),
+                is_strong=known[name].is_strong or item.is_strong,
+            )
+            chain.append(name)
+        order += reversed(chain)
+    return [known[name] for name in dict.fromkeys(order)]
+
+
+def _cosines(run: _Run, row: Row) -> Mapping[str, float]:
+    return run.semantic.cosines_of(row.id) if run.semantic else {}
+
+
+def _results(run: _Run, best: list[_Ranked], successors: dict[str, str]) -> list[Result]:
+    return [
+        Result(
+            document=run.document(item.row),
+            score=item.score,
+            coverage=item.coverage,
+            is_strong=item.is_strong,
+            is_remote=item.row.id in run.remote(),
+            successor=successors.get(item.row.entry, ""),
+            query=run.query,
+            cosines=_cosines(run, item.row),
+        )
+        for item in best
+    ]
+
+
+def _best_chunk(document: Document, query: Query, cosines: Mapping[str, float]) -> Chunk:
+    """The part of a long entry that matches best."""
+    if len(document.chunks) == 1:
+        return document.chunks[0]
+    held = terms.stem([terms.words(chunk.text) for chunk in document.chunks])
+    whole = sum(query.weights.values()) or 1
+    worth = [
+        sum(query.weights.get(term, 0) for term in set(found)) / whole + cosines.get(chunk.hash, 0)
+        for chunk, found in zip(document.chunks, held, strict=True)
+    ]
+    return document.chunks[worth.index(max(worth))]
