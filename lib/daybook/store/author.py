@@ -1,21 +1,32 @@
-"""Who writes to this copy of the store."""
+"""Who writes to this copy of the store, and which journal files they have begun."""
 
+import hashlib
 import os
 import re
+from collections.abc import Container
+from itertools import count
 from pathlib import Path
 
+from daybook.store import layout
 from daybook.store.folder import Folder
+from daybook.store.mirror import Mirror
 from daybook.store.settings import Settings
 
-_IDENTITY_FILE = "state/id"
-_IDENTITY_BYTES = 8
+_IDENTITY_FILE = "state/id"  # a random number, and below it where that was drawn
+_BEGUN_FILE = "state/journals"
+_IDENTITY_LENGTH = 16  # hex digits
 _NAME_IN_FILE = 32  # characters
 _IDENTITY_IN_FILE = 6
 
 
+def numbered(stem: str, number: int, suffix: str) -> str:
+    return f"{stem}{suffix}" if number == 1 else f"{stem}.{number}{suffix}"
+
+
 class Author:
-    def __init__(self, folder: Folder, settings: Settings) -> None:
+    def __init__(self, folder: Folder, mirror: Mirror, settings: Settings) -> None:
         self._folder = folder
+        self._mirror = mirror
         self._settings = settings
 
     @property
@@ -31,17 +42,75 @@ class Author:
     @property
     def identity(self) -> str:
         """Random, and particular to this copy of the store. Empty until its first write."""
-        stored = self._folder.read(_IDENTITY_FILE).text
-        return re.sub(r"[^0-9a-f]", "", stored)[: 2 * _IDENTITY_BYTES]
+        drawn, origin = self._stored()
+        if not drawn or not origin:
+            return drawn
+        here = self._location(in_git=origin.startswith("git:"))
+        if here == origin:
+            return drawn
+        return hashlib.sha256(f"{drawn} {here}".encode()).hexdigest()[:_IDENTITY_LENGTH]
+
+    def _stored(self) -> tuple[str, str]:
+        drawn, _, origin = self._state(_IDENTITY_FILE).partition("\n")
+        return re.sub(r"[^0-9a-f]", "", drawn)[:_IDENTITY_LENGTH], origin.strip()
+
+    def _location(self, *, in_git: bool) -> str:
+        """A folder's inode stays with a move, and not with a copy. .git outlasts `git clean`."""
+        if in_git and self._mirror.folder and self._folder.place:
+            return f"git:{self._folder.place.repository.common_dir.stat().st_ino}"
+        return f"store:{self._folder.root.stat().st_ino}"
+
+    def _state(self, name: str) -> str:
+        """Also read while a removed store waits to be restored."""
+        path = self._folder.path(name)
+        if not path.exists() and self._mirror.folder:
+            path = self._mirror.folder / name
+        return path.read_bytes().decode(errors="replace") if path.is_file() else ""
 
     def ensure_identity(self) -> None:
-        if not self.identity:
-            self._folder.write(_IDENTITY_FILE, os.urandom(_IDENTITY_BYTES).hex().encode())
+        drawn, origin = self._stored()
+        if not drawn or not origin:
+            drawn = drawn or os.urandom(_IDENTITY_LENGTH // 2).hex()
+            self._folder.write(_IDENTITY_FILE, f"{drawn}\n{self._location(in_git=True)}\n".encode())
 
     @property
     def suffix(self) -> str:
-        """How a file that we write ends. A shared one names its writer, so git never merges it."""
-        if not self._settings.share:
-            return ".md"
+        """How a shared journal's name ends. It names its writer, so git never merges it."""
         name = re.sub(r"[^\w-]+", "-", self.name.lower())[:_NAME_IN_FILE]
         return f".{name}-{self.identity[:_IDENTITY_IN_FILE]}.md"
+
+    def is_named_in(self, name: str) -> bool:
+        identity = self.identity
+        return bool(identity) and name.endswith(f"-{identity[:_IDENTITY_IN_FILE]}.md")
+
+    def begun(self) -> list[str]:
+        return self._state(_BEGUN_FILE).splitlines()
+
+    def began(self, name: str) -> bool:
+        return layout.is_journal(name) and (self.is_named_in(name) or name in self.begun())
+
+    def begin(self, name: str) -> None:
+        if name not in self.begun():
+            self._folder.append(_BEGUN_FILE, [name])
+
+    def next_number(self, stem: str, suffix: str, taken: Container[str] = ()) -> int:
+        """That of the first unused name. A file that is gone may return from a stash or a branch.
+
+        A private journal's name is free again once it is deleted, because git never saw it.
+        """
+        retired = set(self.begun()) if self.is_named_in(suffix) else set()
+
+        def is_unused(number: int) -> bool:
+            name = numbered(stem, number, suffix)
+            if name in taken or name in retired or os.path.lexists(self._folder.root / name):
+                return False
+            return not self._mirror.holds(name) and not self._is_deleted_but_tracked(name)
+
+        return next(filter(is_unused, count(1)))
+
+    def _is_deleted_but_tracked(self, name: str) -> bool:
+        place = self._folder.place
+        return bool(place and place.repository.lists(place.prefix + name))
+
+    def next_name(self, stem: str, suffix: str) -> str:
+        return numbered(stem, self.next_number(stem, suffix), suffix)

@@ -1,9 +1,11 @@
 """The one way to reach and to change a file inside the store."""
 
+from functools import cached_property
 from pathlib import Path
 
 from daybook.common import files
 from daybook.errors import DaybookError
+from daybook.store import git
 from daybook.store.mirror import Mirror
 from daybook.store.trust import Trust
 
@@ -16,7 +18,17 @@ class Folder:
         self._trust = trust
         self._mirror = mirror
 
+    @cached_property
+    def place(self) -> git.Place | None:
+        """The store as git sees it. A store elsewhere may lie in another repository."""
+        return git.place(self.root.resolve() if self._trust.granted else self.root)
+
     def path(self, name: str) -> Path:
+        """Where the file is now: in the store, or in the mirror while git has put it aside."""
+        home = self.home(name)
+        return self._mirror.stand_in(name) or home
+
+    def home(self, name: str) -> Path:
         """Links are refused: a cloned one could lead a read or a write anywhere."""
         path = self.root
         if path.is_symlink() and not self._trust.granted:
@@ -34,6 +46,19 @@ class Folder:
 
     def has(self, name: str) -> bool:
         return self.path(name).exists()
+
+    def is_tracked(self, name: str) -> bool:
+        return bool(self.place and self.place.tracks(name))
+
+    def is_sealed(self, name: str) -> bool:
+        """Whether git has a version of this file, so that a change could conflict or be undone."""
+        if not self.place:
+            return False
+        if name in self._mirror.away or self.is_tracked(name):
+            return True
+        path = self.path(name)
+        data = path.read_bytes() if path.is_file() else b""
+        return bool(data) and self.place.repository.has_lately_stored(data)
 
     def write(self, name: str, data: bytes) -> None:
         files.write(self.path(name), data)

@@ -1,13 +1,18 @@
-"""Facts about the project's repository, read from its files because git is slow to start."""
+"""Facts about a repository, read from its files because git is slow to start."""
 
+import hashlib
 import os
+import re
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
+
+from daybook.store import git_index
+from daybook.store.git_index import Tracked
 
 _SHORT_HASH = 7
 _TIMEOUT = 5  # seconds
 _REFTABLE_HEAD = "refs/heads/.invalid"  # only git itself can read that format
-_PLAIN_INDEX_VERSIONS = (b"\0\0\0\2", b"\0\0\0\3")
 
 
 class Head(NamedTuple):
@@ -15,7 +20,8 @@ class Head(NamedTuple):
     commit: str = ""
 
 
-def _text(path: Path) -> str:
+def text_of(path: Path) -> str:
+    """One of git's own small files. A missing one is empty."""
     try:
         return os.fsdecode(path.read_bytes()).strip()
     except OSError:
@@ -30,14 +36,29 @@ class Repository(NamedTuple):
     @property
     def main(self) -> Path:
         """The main worktree. A bare repository has none, so its worktrees meet in its folder."""
+        if twin := self._twin_in_main_worktree():
+            return twin
         if self.git_dir == self.common_dir:
             return self.worktree
         if self.common_dir.name in (".git", ".bare"):
             return self.common_dir.parent
-        return self.common_dir
+        return _worktree_of(self.common_dir) or self.common_dir
+
+    def _twin_in_main_worktree(self) -> Path | None:
+        """Each worktree clones its submodules again, into `.git/worktrees/NAME/modules/`."""
+        for folder in self.common_dir.parents:
+            if folder.parent.name == "worktrees" and (folder / "commondir").exists():
+                return _worktree_of(folder.parent.parent / self.common_dir.relative_to(folder))
+        return None
+
+    @property
+    def hides_main(self) -> bool:
+        """Whether git has no record of this main worktree, as after `--separate-git-dir`."""
+        is_apart = self.git_dir == self.common_dir and self.git_dir.parent != self.worktree
+        return is_apart and _worktree_of(self.common_dir) != self.worktree
 
     def head(self) -> Head:
-        head = _text(self.git_dir / "HEAD")
+        head = text_of(self.git_dir / "HEAD")
         if not head.startswith("ref: "):
             return Head("", head[:_SHORT_HASH])
         ref = head.removeprefix("ref: ")
@@ -46,53 +67,93 @@ class Repository(NamedTuple):
             commit = self.ask("rev-parse", "HEAD") or ""
         else:
             branch = ref.removeprefix("refs/heads/")
-            commit = _text(self.common_dir / ref) or self._packed(ref)
+            commit = text_of(self.common_dir / ref) or self._packed(ref)
         return Head(branch, commit[:_SHORT_HASH])
 
     def _packed(self, ref: str) -> str:
-        lines = _text(self.common_dir / "packed-refs").splitlines()
+        lines = text_of(self.common_dir / "packed-refs").splitlines()
         return next((line for line in lines if line.endswith(f" {ref}")), "")
 
     def tracks(self, name: str) -> bool:
-        """Whether git tracks this file or anything in this folder. If git cannot say, it does."""
+        """Whether this file, or anything in this folder, is tracked or staged.
+
+        If git cannot say, it is.
+        """
+        tracked = self._tracked_near(name)
+        return tracked is None or tracked.lists(name) or tracked.covers(name)
+
+    def lists(self, name: str) -> bool:
+        """The same, but only if that is certain."""
+        tracked = self._tracked_near(name)
+        return tracked is not None and tracked.lists(name)
+
+    def _tracked_near(self, name: str) -> Tracked | None:
         try:
-            index = (self.git_dir / "index").read_bytes()
+            info = os.stat(f"{self.git_dir}/index")
         except FileNotFoundError:
-            return False
-        top = name.partition("/")[0]
-        if self._spells_out_paths(index) and os.fsencode(top).lower() not in index.lower():
-            return False
-        if (self.worktree / top / ".git").exists():  # a submodule is listed as one path
-            name = top
-        return self.ask("ls-files", "--", f":(icase,literal){name}") != ""
+            return Tracked([])
+        return _tracked(self, name.partition("/")[0], (info.st_ino, info.st_size, info.st_ctime_ns))
 
-    def _spells_out_paths(self, index: bytes) -> bool:
-        is_split = any(self.git_dir.glob("sharedindex.*"))
-        return index[4:8] in _PLAIN_INDEX_VERSIONS and not is_split
+    def has_lately_stored(self, data: bytes) -> bool:
+        """Whether these bytes were staged, stashed or committed since git last packed."""
+        blob = b"blob %d\0%b" % (len(data), data)
+        names = (hashlib.sha1(blob).hexdigest(), hashlib.sha256(blob).hexdigest())
+        return any((self.common_dir / "objects" / name[:2] / name[2:]).exists() for name in names)
 
-    def ask(self, *arguments: str) -> str | None:
+    def ask(self, *arguments: str, given: str = "") -> str | None:
         """What git prints, or None if it fails."""
         import subprocess  # slow to import, and most hooks never get here
 
         env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-        command = ["git", "-c", "core.fsmonitor=false", "-C", str(self.worktree), *arguments]
+        settings = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false"]
+        command = ["git", "--no-optional-locks", *settings, "-C", str(self.worktree), *arguments]
         try:
             done = subprocess.run(
-                command, env=env, capture_output=True, check=True, timeout=_TIMEOUT
+                command,
+                env=env,
+                input=os.fsencode(given),
+                capture_output=True,
+                check=True,
+                timeout=_TIMEOUT,
             )
         except (OSError, subprocess.SubprocessError):
             return None
         return os.fsdecode(done.stdout).strip()
 
 
+@lru_cache(maxsize=16)
+def _tracked(repository: Repository, top: str, version: tuple[int, ...]) -> Tracked | None:
+    """The paths under one name at the top of the worktree. `version` keeps the cache fresh."""
+    index = (repository.git_dir / "index").read_bytes()
+    is_split = any(repository.git_dir.glob("sharedindex.*"))
+    if git_index.spells_out_paths(index) and not is_split:
+        return Tracked(git_index.paths_starting(index, top))
+    listed = repository.ask("ls-files", "-z", "--", f":(icase,literal){top}")
+    return None if listed is None else Tracked(listed.split("\0"))
+
+
+def main_note(common_dir: Path) -> Path:
+    """Our own record of a main worktree that git has none of."""
+    return common_dir / "daybook/main-worktree"
+
+
+def _worktree_of(git_dir: Path) -> Path | None:
+    """The main worktree of a git folder that lies apart from it, as a submodule's does."""
+    settings = text_of(git_dir / "config.worktree") + "\n" + text_of(git_dir / "config")
+    found = re.search(r'^\s*worktree = "?(.+?)"?$', settings, re.MULTILINE)
+    stated = found[1] if found else text_of(main_note(git_dir))
+    repository = at((git_dir / stated).resolve()) if stated else None
+    return repository.worktree if repository and repository.git_dir == git_dir else None
+
+
 def at(folder: Path) -> Repository | None:
     """The repository whose worktree is exactly this folder."""
     git_dir = folder / ".git"
     if git_dir.is_file():
-        git_dir = (folder / _text(git_dir).removeprefix("gitdir:").strip()).resolve()
+        git_dir = (folder / text_of(git_dir).removeprefix("gitdir:").strip()).resolve()
     if not (git_dir / "HEAD").exists():
         return None
-    if common := _text(git_dir / "commondir"):
+    if common := text_of(git_dir / "commondir"):
         return Repository(folder, git_dir, (git_dir / common).resolve())
     return Repository(folder, git_dir, git_dir)
 
@@ -100,3 +161,31 @@ def at(folder: Path) -> Repository | None:
 def around(path: Path) -> Repository | None:
     """The nearest repository above a path."""
     return next(filter(None, map(at, path.parents)), None)
+
+
+class Place(NamedTuple):
+    """A folder as git sees it. Names are relative to the folder."""
+
+    repository: Repository
+    prefix: str  # from the top of the worktree, with a `/` after each part
+
+    def tracks(self, name: str) -> bool:
+        return self.repository.tracks(self.prefix + name)
+
+    def names(self, *arguments: str) -> list[str] | None:
+        """The files in this folder that a git command lists, or None if it fails."""
+        only_here = f":(literal){self.prefix or '.'}"
+        listed = self.repository.ask(*arguments, "-z", "--", only_here)
+        if listed is None:
+            return None
+        paths = (path.lstrip("\n") for path in listed.split("\0"))
+        return [path.removeprefix(self.prefix) for path in paths if path]
+
+
+def place(folder: Path) -> Place | None:
+    """Where a folder lies in the nearest repository."""
+    repository = at(folder) or around(folder)
+    if not repository:
+        return None
+    parts = folder.relative_to(repository.worktree).parts
+    return Place(repository, "".join(f"{part}/" for part in parts))

@@ -1,116 +1,116 @@
-"""A second name, inside .git, for each file of the store, so that `git clean` cannot destroy it.
+"""A second name, inside .git, for each file of the store, so that git cannot destroy it.
 
-Hard links take no space. Where the file system has none, files are copied.
+The mirror also stands in for what git has put aside: a journal of this copy that is on another
+branch or in a stash, or the whole store after `git stash --all`. Such a file is read and written
+here, because in the worktree it would be in git's way.
 """
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from daybook.common import files
+from daybook.common import files, records
 from daybook.errors import BusyError
+from daybook.store import layout, links
 from daybook.store.project import NAME, Project
 from daybook.store.trust import Trust
 
-_FORMAT_FILE = "state/format"  # every store has it, so without it the store has been removed
-# Derived, or a git repository of its own, which `git clean` leaves alone.
-_NOT_MIRRORED = ("index", "skill-candidates", "notes-history", ".git")
-_NEVER_EDITED = ("transcripts", "state")
+NOT_MIRRORED = ("index", *layout.HISTORIES, ".git")
+NEVER_EDITED = (*NOT_MIRRORED, "transcripts", "state")
+# A store that was written to has the first, and one that was only searched has the second.
+SIGNS_OF_LIFE = (layout.FORMAT_FILE, f"state/{layout.IGNORES}")
 
 
 class Mirror:
     def __init__(self, project: Project, root: Path, trust: Trust) -> None:
         self._root = root
         self._trust = trust
+        self._place = project.place
         self.folder: Path | None = None  # only a store inside a repository needs one
-        if project.repository and root == project.folder / NAME and not root.is_symlink():
-            self.folder = project.repository.common_dir / "daybook/mirror"
+        self.away: set[str] = set()  # this copy's journals that git took out of the worktree
+        self.is_the_store = False  # while a stash holds the store
+        vault = project.vault
+        if vault and root == project.folder / NAME and not root.is_symlink():
+            self.folder = vault / "mirror"
+            self.away = self.recorded_away()
+
+    def recorded_away(self) -> set[str]:
+        if not self.folder:
+            return set()
+        return set(records.strings(records.read_table(self._away_file(self.folder)).get("names")))
+
+    def record_away(self) -> None:
+        if self.folder and self.away != self.recorded_away():
+            records.write_table(self._away_file(self.folder), {"names": sorted(self.away)})
+
+    @staticmethod
+    def _away_file(folder: Path) -> Path:
+        return folder.with_name("away.json")
+
+    def stand_in(self, name: str) -> Path | None:
+        """Where this file or folder of the store is used for now, if not in the worktree."""
+        if not self.folder or not name or layout.top(name) in layout.HISTORIES:
+            return None
+        if not (self.is_the_store or name in self.away) or (self._root / name).is_file():
+            return None
+        return self.folder / name
+
+    def only_here(self) -> list[str]:
+        """The files that the mirror stands in for."""
+        if not self.folder:
+            return []
+        names = links.inodes(self.folder, NEVER_EDITED) if self.is_the_store else self.away
+        return sorted(name for name in names if self.stand_in(name) and self.holds(name))
+
+    def holds(self, name: str) -> bool:
+        return bool(self.folder and (self.folder / name).exists())
+
+    def has_lost_store(self) -> bool:
+        return any(not (self._root / name).exists() and self.holds(name) for name in SIGNS_OF_LIFE)
 
     def keep(self, name: str) -> None:
         """Follow a change to one file. Where a sandbox forbids that, the next hook does it."""
-        if not self.folder:
+        if not self.folder or self.stand_in(name) or layout.top(name) in NOT_MIRRORED:
             return
         with suppress(OSError):
-            if self._is_a_strangers(name):  # restored from here, it would pass for the user's own
+            # A journal that is here already is the user's own, even once they have committed it.
+            is_own = layout.is_journal(name) and self.holds(name)
+            if self._is_a_strangers(name) and not is_own:
                 (self.folder / name).unlink(missing_ok=True)
             else:
-                _link(self._root / name, self.folder / name)
+                links.link(self._root / name, self.folder / name)
 
     def _is_a_strangers(self, name: str) -> bool:
-        if self._trust.granted or not name.endswith((".md", ".toml")):
+        """Brought back from here, such a file would pass for the user's own."""
+        if self._trust.granted or not self._place:
             return False
-        return self._trust.came_with_clone(f"{NAME}/{name}")
+        return self._place.tracks(f"{NAME}/{name}")
 
     def sync(self, *, quick: bool = False) -> None:
-        """Follow hand edits and deletions. The caller holds the store's write lock.
+        """Follow hand edits. The caller holds the store's write lock.
 
-        `quick` leaves out the many files that nobody edits.
+        `quick` leaves out the many files that nobody edits. A missing file that git could have
+        taken is left for `Recovery` to judge.
         """
-        if not self.folder or not self._trust.granted:
+        if not self.folder or self.has_lost_store():
             return
-        skipped = _NOT_MIRRORED + _NEVER_EDITED if quick else _NOT_MIRRORED
-        differences = _inodes(self._root, skipped).items() ^ _inodes(self.folder, skipped).items()
-        if (self._root / _FORMAT_FILE).exists():  # else the store is being removed just now
-            for name in {name for name, _ in differences}:
-                _link(self._root / name, self.folder / name)
+        skipped = NEVER_EDITED if quick else NOT_MIRRORED
+        at_home, here = links.inodes(self._root, skipped), links.inodes(self.folder, skipped)
+        if self.has_lost_store():  # it is being removed just now
+            return
+        for name, inode in at_home.items():
+            if here.get(name) != inode and not self._is_a_strangers(name):
+                self._follow(self.folder, name)
+        for name in here.keys() - at_home.keys():
+            if not layout.is_shareable(name):
+                (self.folder / name).unlink(missing_ok=True)
+
+    def _follow(self, folder: Path, name: str) -> None:
+        if os.path.exists(self._root / name):  # else git took it since the listing
+            links.link(self._root / name, folder / name)
 
     def sync_if_idle(self, *, quick: bool = False) -> None:
         """The same, unless somebody is writing: it can wait."""
-        if self.folder and (self._root / _FORMAT_FILE).exists() and self._trust.granted:
-            with suppress(BusyError, OSError), files.lock(self._root / "state/lock", wait=0):
+        if any(map(self.holds, SIGNS_OF_LIFE)) and not self.has_lost_store():
+            with suppress(BusyError, OSError), files.lock(self._root / layout.LOCK, wait=0):
                 self.sync(quick=quick)
-
-    def has_lost_store(self) -> bool:
-        if not self.folder or (self._root / _FORMAT_FILE).exists():
-            return False
-        return (self.folder / _FORMAT_FILE).exists()
-
-    def restore(self, target: Callable[[str], Path]) -> None:
-        """Bring back a store that was removed. `target` gives the checked path for a name."""
-        if not self.folder:
-            return
-        with files.lock(self.folder.with_name("lock")):
-            names = _inodes(self.folder, _NOT_MIRRORED)
-            # That file last, so that a restore which is cut short is taken up again.
-            for name in sorted(names, key=lambda name: name == _FORMAT_FILE):
-                if not target(name).exists():
-                    _link(self.folder / name, target(name))
-
-
-def _inodes(folder: Path | str, skipped: tuple[str, ...] = ()) -> dict[str, int]:
-    """Each file below the folder. A listing gives these numbers, so no file is touched."""
-    if not os.path.isdir(folder):
-        return {}
-    found: dict[str, int] = {}
-    for child in list(os.scandir(folder)):
-        if child.is_dir(follow_symlinks=False):
-            if child.name not in skipped:
-                below = _inodes(child.path)
-                found |= {f"{child.name}/{name}": number for name, number in below.items()}
-        elif child.is_file(follow_symlinks=False) and not _is_scratch(child.name):
-            found[child.name] = child.inode()
-    return found
-
-
-def _is_scratch(name: str) -> bool:
-    return name == "lock" or name.endswith(".tmp")
-
-
-def _link(source: Path, copy: Path) -> None:
-    """Make `copy` match `source`, which may have been deleted."""
-    if source.is_symlink() or not source.exists():
-        copy.unlink(missing_ok=True)
-        return
-    if copy.exists() and copy.samefile(source):
-        return
-    files.make_dirs(copy.parent)
-    draft = copy.with_name(f".{copy.name}.{os.getpid()}.tmp")
-    try:
-        os.link(source, draft)
-        os.replace(draft, copy)
-    except OSError:
-        if not copy.exists() or copy.read_bytes() != source.read_bytes():
-            files.write(copy, source.read_bytes(), sync=False)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -1,9 +1,12 @@
 """What daybook did to the store unasked. Each notice waits until a person can be told."""
 
+import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-from daybook.common import records
+from daybook.common import files, records
+
+_DIGEST_LENGTH = 16
 
 
 class News:
@@ -18,6 +21,20 @@ class News:
         if notice not in waiting:
             with suppress(OSError):
                 records.write_table(self._path, {"notices": [*waiting, notice]})
+
+    def once(self, notice: str) -> None:
+        """For what stays true: it is told the first time only."""
+        if self.is_first_time(notice):
+            self.add(notice)
+
+    def is_first_time(self, subject: str) -> bool:
+        digest = hashlib.sha256(subject.encode(errors="replace")).hexdigest()[:_DIGEST_LENGTH]
+        mark = self._path.with_name("told") / digest
+        if mark.exists():
+            return False
+        with suppress(OSError):
+            files.write(mark, b"", sync=False)
+        return True
 
     def take(self) -> list[str]:
         waiting = self._waiting()

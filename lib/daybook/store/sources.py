@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook.common import paths
+from daybook.store import layout
 from daybook.store.project import NAME
 from daybook.store.store import Store
 
-_STORE_FOLDERS = ("memory", "wings")
 _STORE_NOTES = ("PROJECT.md", "USER.md")
 _PROJECT_PATTERNS = ("MEMORY.md", "agents/*/memory.md")
 _TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
@@ -54,10 +54,12 @@ def discover(store: Store) -> dict[str, Source]:
 
 
 def shown(store: Store, name: str) -> str:
-    """A source's path for people: relative to the project, unless the store lies elsewhere."""
-    if store.in_project or not name.startswith(f"{NAME}/"):
+    """A source's path for people: relative to the project, unless the file lies elsewhere."""
+    if not name.startswith(f"{NAME}/"):
         return name
-    return paths.portable(str(store.root / name.removeprefix(f"{NAME}/")), store.project.folder)
+    inside = name.removeprefix(f"{NAME}/")
+    path = store.mirror.stand_in(inside) or store.root / inside
+    return paths.portable(str(path), store.project.folder)
 
 
 def matching(store: Store, pattern: str) -> Iterator[str]:
@@ -70,12 +72,15 @@ def matching(store: Store, pattern: str) -> Iterator[str]:
 
 def _in_store(store: Store) -> Iterator[_Named]:
     root = store.folder.path("")
-    for name in _STORE_FOLDERS:
+    for name in layout.JOURNAL_FOLDERS:
         if not (root / name).is_symlink():
             yield from _walk(str(root / name), f"{NAME}/{name}")
     for name in _STORE_NOTES:
         if not (root / name).is_symlink():
             yield f"{NAME}/{name}", str(root / name)
+    for name in store.mirror.only_here():
+        if layout.is_journal(name) or name in _STORE_NOTES:
+            yield f"{NAME}/{name}", str(store.folder.path(name))
 
 
 def _in_project(store: Store) -> Iterator[_Named]:

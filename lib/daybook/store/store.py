@@ -9,6 +9,7 @@ from pathlib import Path
 
 from daybook.common import files, paths
 from daybook.errors import BusyError, DaybookError
+from daybook.store import layout, moves
 from daybook.store import project as projects
 from daybook.store.author import Author
 from daybook.store.config import Config
@@ -16,11 +17,11 @@ from daybook.store.folder import Folder
 from daybook.store.mirror import Mirror
 from daybook.store.news import News
 from daybook.store.project import NAME, WORKSPACE_MARK
+from daybook.store.recovery import Recovery
 from daybook.store.sharing import Sharing
 from daybook.store.trust import Trust
 
 FORMAT = 2
-_FORMAT_FILE = "state/format"
 _PATIENCE = 20.0  # seconds
 
 
@@ -37,8 +38,10 @@ class Store:
         self.trust = Trust(self.project, self.in_project)
         self.mirror = Mirror(self.project, self.root, self.trust)
         self.folder = Folder(self.root, self.trust, self.mirror)
-        self.author = Author(self.folder, self.settings)
-        self.sharing = Sharing(self.project, self.folder, self.trust, self.author)
+        self.author = Author(self.folder, self.mirror, self.settings)
+        self.sharing = Sharing(
+            self.config, self.folder, self.mirror, self.trust, self.author, self.news
+        )
         self.wait = _PATIENCE  # how long another writer may keep us waiting
         self._read_project_settings()
 
@@ -47,14 +50,17 @@ class Store:
             return (self.project.folder / Path(chosen).expanduser()).resolve()
         if self.project.folder == Path.home().resolve():  # ~/.memsearch is MemSearch's own
             return (paths.data_dir() / "home").resolve()
-        return None
+        return moves.target_of_lost_link(self.project)
 
     def _read_project_settings(self) -> None:
+        path = self.root / layout.SETTINGS
         if self.root.is_symlink() and not self.trust.granted:
             problem = f"{self.root} is a link that came with the repository"
             self.config.report(f"{problem}. See `daybook trust`")
-        elif not (self.root / "config.toml").is_symlink():
-            self.config.add_project(self.root / "config.toml")
+        elif self.mirror.folder and not path.exists() and self.mirror.has_lost_store():
+            self.config.add_project(self.mirror.folder / layout.SETTINGS)
+        elif not path.is_symlink():
+            self.config.add_project(path)
 
     @cached_property
     def aside(self) -> Path:
@@ -69,40 +75,52 @@ class Store:
     def open(self) -> None:
         """Make the store ready to read. Where nothing may be written, it is read as it is."""
         with suppress(OSError, BusyError):
-            self._restore()
-            if self._format() < FORMAT:
+            self._recover()
+            is_old = self._format() < FORMAT
+            if self.root.is_dir():
+                self.sharing.hide()
+                self.sharing.announce()
+                self.mirror.sync_if_idle(quick=True)
+            moves.follow(self.project, self.root, self.trust, self.news)
+            if is_old or (self.root.is_dir() and self.sharing.is_behind):
                 with self.writing():
                     pass
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Hold the store's write lock, with the store made ready."""
-        self._restore()
+        self._recover()
         self._format()  # refuses a newer store before anything is written
         self.sharing.hide()
-        with files.lock(self.folder.path("state/lock"), self.wait):
+        with files.lock(self.folder.path(layout.LOCK), self.wait):
             self._bring_to_format()
             files.make_dirs(self.folder.path("memory"))
             self.author.ensure_identity()
             if self.project.is_workspace and self.in_project:
                 self._mark_workspace()
-            self.sharing.follow(self.settings.share)
+            moves.follow(self.project, self.root, self.trust, self.news)
+            self.sharing.announce()
+            self.sharing.follow()
+            if self._recovery:
+                self._recovery.watch()
             yield
 
     def _mark_workspace(self) -> None:
         if not self.folder.has(WORKSPACE_MARK):
             self.folder.write(WORKSPACE_MARK, b"")
 
-    def _restore(self) -> None:
-        if self.mirror.has_lost_store():
-            self.mirror.restore(self.folder.path)
+    @cached_property
+    def _recovery(self) -> Recovery | None:
+        if not self.mirror.folder or not self.folder.place:
+            return None
+        return Recovery(self.folder.place, self.folder, self.mirror, self.author, self.news)
+
+    def _recover(self) -> None:
+        if self._recovery and self._recovery.run():
             self._read_project_settings()
-            self.news.add(
-                f"{self.root} had been removed, and was restored from {self.mirror.folder}"
-            )
 
     def _format(self) -> int:
-        stated = self.folder.read(_FORMAT_FILE).text.strip()
+        stated = self.folder.read(layout.FORMAT_FILE).text.strip()
         if not stated.isdecimal():
             # A store that was only searched does not state its format, and nor does a clone.
             return 1 if self.sharing.is_of_format_1() else FORMAT
@@ -117,8 +135,8 @@ class Store:
 
             for notice in format_1.convert_to_utf8(self.folder):
                 self.news.add(notice)
-            self.config.forget_problems_of(self.root / "config.toml")
+            self.config.forget_problems_of(self.root / layout.SETTINGS)
             self._read_project_settings()
-        elif self.folder.has(_FORMAT_FILE):
+        elif self.folder.has(layout.FORMAT_FILE):
             return
-        self.folder.write(_FORMAT_FILE, f"{FORMAT}\n".encode())
+        self.folder.write(layout.FORMAT_FILE, f"{FORMAT}\n".encode())

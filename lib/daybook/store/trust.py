@@ -1,9 +1,9 @@
-"""Whether what git delivered may reach a model unasked. Marks lie in .git, out of a clone's reach."""
+"""Whether what git delivered may reach a model unasked. The marks lie out of a clone's reach."""
 
 from functools import cached_property
 
 from daybook.common import files
-from daybook.store import git
+from daybook.store import layout
 from daybook.store.project import NAME, Project
 
 _EVERYTHING = "trusted"
@@ -12,7 +12,8 @@ _OWN_STORE = "own-store"
 
 class Trust:
     def __init__(self, project: Project, store_is_in_project: bool) -> None:
-        self._project = project
+        self._place = project.place
+        self._vault = project.vault
         self._store_is_in_project = store_is_in_project
 
     @cached_property
@@ -22,12 +23,11 @@ class Trust:
 
     def came_with_clone(self, name: str) -> bool:
         """Whether git delivered this path of the project, and the user has not vouched for it."""
-        repository = self._project.repository
-        if not repository or self._is_marked(_EVERYTHING):
+        if not self._place or self._is_marked(_EVERYTHING):
             return False
-        if name.partition("/")[0] == NAME and self._is_marked(_OWN_STORE):
+        if layout.top(name) == NAME and self._is_marked(_OWN_STORE):
             return False
-        return (git.at(self._project.folder) or repository).tracks(name)
+        return self._place.tracks(name)
 
     def grant(self) -> None:
         self._mark(_EVERYTHING)
@@ -37,10 +37,9 @@ class Trust:
         self._mark(_OWN_STORE)
 
     def _is_marked(self, mark: str) -> bool:
-        repository = self._project.repository
-        return bool(repository and (repository.common_dir / "daybook" / mark).exists())
+        return bool(self._vault and (self._vault / mark).exists())
 
     def _mark(self, mark: str) -> None:
-        if self._project.repository:
-            files.write(self._project.repository.common_dir / "daybook" / mark, b"")
+        if self._vault:
+            files.write(self._vault / mark, b"")
         self.granted = True

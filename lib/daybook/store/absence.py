@@ -1,0 +1,83 @@
+"""Why a file of the store is missing: did a person delete it, or did git take it?"""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from enum import Enum, auto
+from functools import cached_property
+from pathlib import Path
+
+from daybook.common import files
+from daybook.store import git, layout
+
+# `git clean -d` and `git stash -u` leave no trace, except that they remove empty folders too.
+# No other git command notices one. There are two, because a person may delete either parent.
+_TRIPWIRES = tuple(f"{folder}/.uncleaned" for folder in layout.JOURNAL_FOLDERS)
+_FILE_NAMES = ("--name-only", "--no-renames")
+_LOG = ("log", "--format=", "--root", "--full-history", *_FILE_NAMES)
+
+
+class Cause(Enum):
+    DELETED = auto()  # by a person, so it stays deleted
+    PUT_ASIDE = auto()  # git may bring it back, so it must stay out of the worktree
+    CLEANED = auto()  # git destroyed it and knows nothing of it
+
+
+def lay_tripwires(path: Callable[[str], Path], note: Path) -> None:
+    for name in _TRIPWIRES:
+        files.make_dirs(path(name))
+    if not note.exists():
+        files.write(note, b"", sync=False)
+
+
+def is_tripped(root: Path, note: Path) -> bool:
+    return note.exists() and not any((root / name).exists() for name in _TRIPWIRES)
+
+
+class Inquiry:
+    """Starts git, so it is held only when a file has just gone."""
+
+    def __init__(self, place: git.Place, mirror: Path, was_cleaned: bool) -> None:
+        self._place = place
+        self._mirror = mirror
+        self._was_cleaned = was_cleaned
+
+    def cause(self, name: str) -> Cause:
+        if self._place.tracks(name):
+            return Cause.DELETED
+        if self._is_known_to_git(name):
+            return Cause.DELETED if name in self._removed_on_purpose else Cause.PUT_ASIDE
+        if self._was_cleaned:
+            return Cause.CLEANED
+        return Cause.PUT_ASIDE if self._was_staged_and_reset(name) else Cause.DELETED
+
+    def _is_known_to_git(self, name: str) -> bool:
+        if not layout.is_shareable(name):
+            return False
+        is_shared = (self._mirror / layout.SHARED_MARK).exists()
+        if self._was_cleaned and not is_shared:  # git overwrites an ignored file without a word
+            return False
+        return is_shared if self._ever_committed is None else name in self._ever_committed
+
+    @cached_property
+    def _ever_committed(self) -> set[str] | None:
+        """On any branch, in any stash, or in a commit that was reset."""
+        names = self._place.names(*_LOG, "--all", "--reflog")
+        return None if names is None else set(names)
+
+    @cached_property
+    def _removed_on_purpose(self) -> set[str]:
+        """By `git rm`, or by a commit on this branch other than a revert."""
+        staged = self._place.names("diff", "--cached", "--diff-filter=D", *_FILE_NAMES)
+        committed = self._place.names(*_LOG, "--diff-filter=D", "--invert-grep", '--grep=^Revert "')
+        return {*(staged or ()), *(committed or ())}
+
+    def _was_staged_and_reset(self, name: str) -> bool:
+        repository, copy = self._place.repository, self._mirror / name
+        log = repository.git_dir / "logs/HEAD"
+        with suppress(OSError):
+            lost_at = copy.stat().st_ctime  # losing its other name changed the file's link count
+            if log.stat().st_mtime >= lost_at and repository.has_lately_stored(copy.read_bytes()):
+                times = re.findall(r" (\d+) [-+]\d{4}\t(?:reset|checkout):", git.text_of(log))
+                return any(int(time) >= int(lost_at) for time in times)
+        return False
