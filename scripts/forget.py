@@ -1,9 +1,12 @@
-"""Remove an entry from the journal, the transcript copy and the index, for good."""
+"""Remove an entry, and the lines of summaries that came from it, for good."""
 
 from _boot import cli
 
-from daybook.errors import DaybookError
-from daybook.memory import Memory
+from daybook.index import refresh
+from daybook.notes import forget
+from daybook.store.store import Store
+
+_PATIENCE = 30  # seconds for which another process may hold the index
 
 
 def main(argv: list[str]) -> None:
@@ -11,24 +14,18 @@ def main(argv: list[str]) -> None:
     parser.add_argument("id", metavar="ID", help="an entry's id or a chunk_hash")
     cli.add_yes(parser)
     arguments = parser.parse_args(argv)
-    memory = Memory(arguments.project)
-    entry = memory.expand(arguments.id)
-    if entry["remote"]:
-        raise DaybookError(
-            f"this entry is on {entry['author']}'s machine, and only they can forget it"
-        )
-    cli.confirm(
-        arguments,
-        f"[{entry['id']}] {entry['date']} in {entry['source']}\n{entry['content']}",
-        "Forget this entry?",
+    store = Store(arguments.project)
+    notices: list[str] = []
+    shown = refresh.using(store, notices, lambda index: forget.preview(index, arguments.id))
+    cli.confirm(arguments, forget.describe(shown), "Forget this entry?")
+    remains = refresh.using(
+        store, notices, lambda index: forget.carry_out(index, shown), wait=_PATIENCE
     )
-    remains = memory.forget(entry["id"])
-    lines = [
-        f"Forgot {entry['id']}.",
-        *["What remains:"] * bool(remains),
-        *(f"- {line}" for line in remains),
-    ]
-    cli.show(arguments, {"id": entry["id"], "remains": remains}, "\n".join(lines))
+    cli.tell(dict.fromkeys(notices))
+    lines = [f"Forgot {shown.id}."]
+    if remains:
+        lines += ["What remains:", *(f"- {line}" for line in remains)]
+    cli.show(arguments, {"id": shown.id, "remains": remains}, "\n".join(lines))
 
 
 if __name__ == "__main__":

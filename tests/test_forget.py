@@ -1,9 +1,16 @@
+"""`forget` removes exactly what it showed, from every place that holds its bytes."""
+
+import json
 import shutil
+import sys
 
 import pytest
-from helpers import NOTES, holding
+from helpers import BOOT, NOTES, holding, read_only
+
+from daybook.store import failures, tombstones
 
 WORD = "zanzibarq"
+OPENING = "Deploys go through the staging ring first. " * 14
 
 
 @pytest.fixture
@@ -11,30 +18,53 @@ def chat(project):
     project.day("2026-01-05", *NOTES)
     chat = project.chat().turn("Before", "First.")
     chat.recall(f"The client is {WORD}")
-    return chat.turn(f"The client is {WORD}", f"Noted {WORD}.", f"./add {WORD}").turn(
-        "After", "Third."
-    )
+    chat.turn(f"The client is {WORD}", f"Noted {WORD}.", f"./add {WORD}")
+    return chat.turn("After", "Third.")
 
 
 def entry(project):
-    return project.memory.search(WORD)[0].id
+    return next(item.anchor.id for item in project.entries() if WORD in item.entry.prompt)
+
+
+def traces(home, word=WORD):
+    """The files that hold the word, in any encoding. The host's transcripts are not ours."""
+    found = holding(word, home) + holding("\0".join(word), home)
+    return [path for path in found if ".claude" not in path.parts]
+
+
+def summary(name, *lines):
+    """As format 1 wrote one."""
+    points = "".join(f"    - {line}\n" for line in lines)
+    anchor = f"<!-- id:{name} kind:summary at:2026-04-01T09:00:00+00:00 -->"
+    return (
+        f"### 09:00\n{anchor}\n- Summary of 2026-03-20 to 2026-03-20, from 3 entries:\n{points}\n"
+    )
+
+
+def by_hand(project, name):
+    project.write(".memsearch/forgotten.md", f"# Forgotten\n\n- {name} 2026-04-02\n")
+
+
+def share(project):
+    project.run("config", "set", "share", "true")
+    return project.commit()
 
 
 @pytest.mark.parametrize("uri", ["none", "lite"])
 def test_no_byte_of_it_is_left(project, chat, home, monkeypatch, uri):
     monkeypatch.setenv("DAYBOOK_MILVUS_URI", uri)
-    name = entry(project)
+    name = project.memory.search(WORD)[0].id
     project.run("notes", "propose", "--add", f"The client is {WORD}. [{name}]")
-    assert (
-        len(holding(WORD, project.path)) >= 7
-    )  # journal, copy and proposal, their mirrors, and the index
+    failures.record(project.store, "stop", ValueError(f"cannot save {WORD}"))
+    project.write(".memsearch/memory/.2026-03-20.md.1-ab.tmp", WORD)
+    # The journal, the copy and the proposal, their mirrors, the index, the log and the draft.
+    assert len(traces(home)) >= 9
     assert "the host's own transcript" in project.run("forget", name, "--yes").stdout
-    assert not holding(WORD, project.path, home / ".local")
-    assert [body.split("\n")[0] for body in project.bodies()[-2:]] == [
-        "- User: Before",
-        "- User: After",
-    ]
+    assert not traces(home)
+    assert [section.entry.prompt for section in project.entries()[-2:]] == ["Before", "After"]
     assert "was forgotten" in project.run("expand", name, code=1).stderr
+    assert "was forgotten" in project.run("forget", name, "--yes", code=1).stderr
+    assert "Postgres" in project.memory.search("JSON columns")[0].content
 
 
 def test_it_shows_the_entry_and_asks(project, chat):
@@ -46,14 +76,14 @@ def test_it_shows_the_entry_and_asks(project, chat):
     assert WORD not in "".join(project.bodies())
 
 
-def test_nothing_brings_it_back(project, chat):
+def test_nothing_brings_it_back(project, chat, home):
     journal = project.root / "memory/2026-03-20.md"
     before = journal.read_text()
     project.memory.forget(entry(project))
     shutil.rmtree(project.root / "state/captured")
     project.run("import")
     chat.fork().fire("session_end")
-    assert not holding(WORD, project.path)
+    assert not traces(home)
     assert WORD not in project.run("transcript", chat.path).stdout
     journal.write_text(before)  # as a merge might
     assert WORD not in project.run("search", "client").stdout + project.memory.wake_up()
@@ -63,31 +93,244 @@ def test_it_says_what_remains(project, chat):
     name = entry(project)
     project.run("notes", "propose", "--add", f"The client is {WORD}. [{name}]")
     project.run("notes", "accept", "--yes")
-    body = f"```sh\n./add {WORD}\n```"
-    project.run(
-        "skills", "add", "--name", "add", "--description", "Adds.", "--body-file", "-", given=body
-    )
-    project.run("config", "set", "share", "true")
-    remains = "\n".join(project.commit().memory.forget(name))
-    for place in (
-        "PROJECT.md cites it",
-        "candidate add cites it",
-        "notes' git history",
-        "project's git history",
-    ):
-        assert place in remains
+    add = ("skills", "add", "--name", "add", "--description", "Adds.", "--body-file", "-")
+    project.run(*add, given=f"```sh\n./add {WORD}\n```")
+    project.run("skills", "install", "add", "--path", "skills", "--yes")
+    project.write(".memsearch/memory/old.md", "Błąd".encode("cp1250"))
+    remains = "\n".join(share(project).memory.forget(name))
+    assert "PROJECT.md cites it" in remains
+    assert "candidate add cites it" in remains
+    assert "skills/add/SKILL.md was installed" in remains
+    assert "notes' git history" in remains
+    assert "project's git history" in remains
+    assert "old.md cannot be read as UTF-8" in remains
 
 
 def test_it_names_the_notes_history_after_the_line_has_gone(project, chat):
-    project.run("notes", "propose", "--add", f"The client is {WORD}. [{(name := entry(project))}]")
+    name = entry(project)
+    project.run("notes", "propose", "--add", f"The client is {WORD}. [{name}]")
     project.run("notes", "accept", "--yes")
     project.write(".memsearch/PROJECT.md", "")
     assert "notes' git history" in "".join(project.memory.forget(name))
 
 
 def test_a_section_with_no_id_is_forgotten_by_its_hash(project):
-    path = project.write(
-        "MEMORY.md", f"# A\r\nKeep.\r\n\r\n# B\r\n{WORD}\r\n\r\n# C\r\nKeep too.\r\n"
-    )
-    project.memory.forget(entry(project))
+    text = f"# A\r\nKeep.\r\n\r\n# B\r\n{WORD}\r\n\r\n# C\r\nKeep too.\r\n"
+    path = project.write("MEMORY.md", text)
+    project.memory.forget(project.memory.search(WORD)[0].id)
     assert path.read_bytes() == b"# A\r\nKeep.\r\n\r\n# C\r\nKeep too.\r\n"
+
+
+@pytest.mark.parametrize("other", ["memory/b.md", "memory/a.md"])
+def test_a_twin_with_the_same_opening_stays(project, home, other):
+    twin = f"# Deploy\n\n{OPENING}\n\n{'Then tell the pelican channel. ' * 23}\n"
+    project.write(other, twin)
+    with (project.path / "memory/a.md").open("a") as file:
+        file.write(f"# Deploy\n\n{OPENING}\n\n{f'Then page the {WORD} team. ' * 25}\n")
+    shown = project.run("forget", project.memory.search(WORD)[0].id, "--yes").stdout
+    assert "pelican" not in shown
+    assert not traces(home)
+    assert (project.path / other).read_text().strip() == twin.strip()
+    assert project.memory.search("pelican")[0].source == other
+
+
+def test_an_entry_in_several_places_is_shown_in_each(project, chat, home):
+    name = entry(project)
+    text = (project.root / "memory/2026-03-20.md").read_text()
+    project.write("memory/copy.md", text.replace("Noted", "Edited here:"))
+    shown = project.run("forget", name, code=1).stdout
+    assert "in .memsearch/memory/2026-03-20.md" in shown
+    assert "in memory/copy.md" in shown
+    assert "Edited here:" in shown
+    project.run("forget", name, "--yes")
+    assert not traces(home)
+
+
+def test_a_summarys_lines_are_shown_and_go_too(project, chat, home):
+    name = entry(project)
+    project.chat().turn("Rename the walnut job", "Renamed.")
+    compacted = project.json("compact", "--since", "2026-03-01")
+    old_hash = project.memory.expand(compacted["id"])["chunk_hash"]
+    (line,) = [line for line in compacted["content"].split("\n") if name in line]
+    assert WORD in line
+    assert line in project.run("forget", name, code=1).stdout
+    assert "cites it" not in project.run("forget", name, "--yes").stdout
+    assert not traces(home)
+    assert "walnut" in project.memory.expand(old_hash)["content"]
+
+
+def test_so_do_those_of_old_summaries_and_of_summaries_of_them(project, chat, home):
+    name, first, second, third = entry(project), "a" * 12, "b" * 12, "c" * 12
+    wrapped = f"A new client, {WORD},\n      was added. [{name}]"
+    text = summary(first, wrapped, f"Refunds need approval. [{'d' * 12}]")
+    text += summary(second, f"{WORD} signed. [{first}]", f"Refunds are checked. [{first}]")
+    text += summary(third, f"We have {WORD}. [{second}]")
+    path = project.write(".memsearch/memory/2026-04-01.md", text)
+    project.run("notes", "propose", "--add", f"Our client is {WORD}. [{second}]")
+    shown = project.run("forget", name, "--yes").stdout
+    assert f"We have {WORD}." in shown
+    assert "Refunds" not in shown
+    assert not traces(home)
+    assert path.read_text().count("Refunds") == 2
+
+
+def test_a_proposal_that_quotes_a_forgotten_note_loses_the_line(project, home):
+    project.write(".memsearch/PROJECT.md", f"# Clients\n- We serve {WORD}.\n\n# Prices\n- Cents.\n")
+    project.run("notes", "propose", "--remove", f"We serve {WORD}.", "--remove", "Cents.")
+    project.memory.forget(project.memory.search(WORD)[0].id)
+    assert not traces(home)
+    assert project.json("notes", "diff")["PROJECT.md"]["remove"] == ["- Cents."]
+
+
+def test_a_prompt_that_a_hook_still_holds_is_blanked(project, home):
+    waiting, other = project.chat(), project.chat()
+    other.recall("Rename the walnut job")
+    waiting.ask(f"The client is {WORD}").fire("user_prompt", prompt=f"The client is {WORD}")
+    waiting.say("Working on it.")
+    project.run("import")
+    assert holding(WORD, project.store.aside)
+    project.memory.forget(entry(project))
+    assert not traces(home)
+    assert holding("walnut", project.store.aside)
+
+
+def test_a_torn_copy_goes_too(project, chat, home):
+    (path,) = project.root.glob("transcripts/*.jsonl")
+    (row,) = [row for row in path.read_text().splitlines() if WORD in row]
+    with path.open("a") as file:
+        file.write(row[:-9])
+    project.memory.forget(entry(project))
+    assert not traces(home)
+    assert [json.loads(row)["prompt"] for row in path.read_text().splitlines()] == [
+        "Before",
+        "After",
+    ]
+
+
+def test_a_lite_file_from_an_earlier_setting_goes(project, chat, home):
+    project.run("index", DAYBOOK_MILVUS_URI="lite")
+    assert holding(WORD, project.root / "index/milvus.db")
+    project.memory.forget(entry(project))
+    assert not traces(home)
+
+
+def test_a_milvus_that_is_no_longer_set_is_named(project, chat, home):
+    project.run("index", DAYBOOK_MILVUS_URI=str(home / "own.db"))
+    assert "milvus.uri used to name" in "".join(project.memory.forget(entry(project)))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "cp1250"])
+def test_the_migrations_original_loses_the_entry_and_no_other_byte(project, home, encoding):
+    kept = "# Logs\r\nBłąd połączenia\r\n\r\n"
+    text = f"{kept}# Client\r\nZoë is at {WORD}\r\n\r\n# End\r\nBye\r\n"
+    project.write(".memsearch/state/format", "1\n")
+    project.write(".memsearch/memory/old.md", text.encode(encoding))
+    project.memory.forget(project.memory.search(WORD)[0].id)
+    assert not traces(home)
+    original = project.root / "state/originals/memory/old.md"
+    assert original.read_bytes() == f"{kept}# End\r\nBye\r\n".encode(encoding)
+
+
+def test_an_original_with_an_earlier_version_is_named(project):
+    text = f"# Client\nZoë has signed for {WORD}\n"
+    project.write(".memsearch/state/format", "1\n")
+    project.write(".memsearch/memory/old.md", text.encode("utf-16"))
+    project.run("index")
+    project.write(".memsearch/memory/old.md", f"{text}Added later.\n")
+    remains = project.memory.forget(project.memory.search(WORD)[0].id)
+    assert "state/originals/memory/old.md has some of its lines" in "".join(remains)
+
+
+def test_a_journal_that_git_has_put_aside_loses_it_too(project, chat, home):
+    name = entry(project)
+    project.git("switch", "-qc", "shared")
+    share(project).git("switch", "-q", "main")
+    assert "project's git history" in project.run("forget", name, "--yes").stdout
+    assert not traces(home)
+
+
+def test_a_tombstone_from_a_clone_removes_the_bytes(project, chat, home):
+    name = entry(project)
+    clone = share(project).clone(home / "clone")
+    project.run("compact", "--since", "2026-03-01")
+    project.run("notes", "propose", "--add", f"The client is {WORD}. [{name}]")
+    clone.run("forget", name, "--yes")
+    clone.commit()
+    project.git("pull", "-q", clone.path, "main")
+    assert traces(home)
+    project.run("index")
+    assert not traces(home)
+    assert not project.git("status", "--short", "--untracked-files=no")
+    assert not tombstones.pending(project.store)
+
+
+def test_a_tombstone_added_by_hand_does_too(project, chat, home):
+    project.run("compact", "--since", "2026-03-01")
+    by_hand(project, entry(project))
+    assert "Postgres" in project.run("search", "JSON columns").stdout
+    assert not traces(home)
+
+
+def test_a_note_that_a_clone_forgot_leaves_the_summary_that_cited_it(project, home):
+    project.day("2026-01-05", f"The client is {WORD}.", "Prices are in cents.")
+    clone = share(project).clone(home / "clone")
+    assert WORD in project.json("compact")["content"]
+    clone.memory.forget(clone.memory.search(WORD)[0].id)
+    project.git("pull", "-q", clone.commit().path, "main")
+    project.run("index")
+    assert not traces(home)
+
+
+def test_a_tracked_file_changes_only_when_asked(project, chat, home):
+    name = entry(project)
+    share(project)
+    by_hand(project, name)
+    done = project.run("search", "client")
+    assert not project.git("status", "--short", "--untracked-files=no")
+    assert "git tracks the file" in done.stderr
+    assert WORD not in done.stdout + project.memory.wake_up()
+    assert not holding(WORD, project.root / "transcripts", project.root / "index")
+    assert "git tracks" not in project.run("search", "client").stderr
+    assert WORD in project.run("forget", name, "--yes").stdout
+    assert not traces(home)
+
+
+def test_a_tombstone_changes_no_file_outside_the_store(project):
+    path = project.write("MEMORY.md", f"# Client\n{WORD}\n")
+    by_hand(project, project.memory.search(WORD)[0].id)
+    done = project.run("search", "client")
+    assert WORD not in done.stdout
+    assert "MEMORY.md still has it" in done.stderr
+    assert WORD in path.read_text()
+
+
+def test_a_tombstone_of_format_1_hides_a_long_entry_and_deletes_no_twin(project):
+    text = f"# Deploy\n\n{OPENING}\n\n{f'Then page the {WORD} team. ' * 25}\n"
+    path = project.write(".memsearch/memory/a.md", text)
+    by_hand(project, project.memory.search(WORD)[0].id)
+    done = project.run("search", "page the team")
+    assert WORD not in done.stdout
+    assert "the same opening" in done.stderr
+    assert path.read_text() == text
+
+
+def test_a_search_that_cannot_write_leaves_the_work_to_the_next(project, chat, home):
+    project.run("index")
+    by_hand(project, entry(project))
+    command = [*read_only(home), sys.executable, BOOT, "search", "client", "JSON columns"]
+    done = project.process(command)
+    assert done.returncode == 0, done.stderr
+    assert "Postgres" in done.stdout
+    assert WORD not in done.stdout
+    assert traces(home)
+    project.run("search", "client")
+    assert not traces(home)
+
+
+def test_a_plan_that_format_1_left_unfinished_is_finished(project, chat, home):
+    name = entry(project)
+    job = {"ids": [name], "files": [".memsearch/memory/2026-03-20.md"]}
+    tombstones.plan_path(project.store).write_text(json.dumps({name: job}))
+    project.run("search", "client")
+    assert not traces(home)
+    assert tombstones.read(project.store) == {name}

@@ -9,7 +9,7 @@ NOTE = "# Project\n\n- Deploy with Fabric.\n- Prices are in cents.\n"
 def line(project):
     project.write(".memsearch/PROJECT.md", NOTE)
     project.chat().turn("Switch deploys to Ansible", "Deploys now use Ansible.")
-    return f"- Deploys use Ansible. [{project.entries()[0].anchor['id']}]"
+    return f"- Deploys use Ansible. [{project.entries()[0].anchor.id}]"
 
 
 def note(project):
@@ -25,11 +25,8 @@ def test_a_proposal_shows_its_source_and_waits_for_a_person(project, line):
     assert f"-- Deploy with Fabric.\n+{line}" in shown
     assert "Switch deploys to Ansible" in shown
     assert project.run("notes", "diff").stdout == shown
-    assert (
-        project.chat()
-        .fire("session_start")["systemMessage"]
-        .startswith("daybook: waiting for your review: 1 notes")
-    )
+    message = project.chat().fire("session_start")["systemMessage"]
+    assert message.startswith("daybook: waiting for your review: 1 notes")
     assert "in a terminal" in project.run("notes", "accept", given="y\n", code=1).stderr
     assert project.typed("n", "notes", "accept").returncode == 1
     assert note(project) == NOTE
@@ -61,10 +58,8 @@ def test_a_line_edited_by_hand_is_not_removed(project, line):
 def test_a_correction_is_proposed_for_a_note_that_cites_the_old_entry(project, line):
     propose(project, line)
     project.run("notes", "accept", "--yes")
-    assert (
-        "PROJECT.md cites"
-        in project.run("remember", "Deploys use Nomad.", "--replaces", line[-13:-1]).stderr
-    )
+    done = project.run("remember", "Deploys use Nomad.", "--replaces", line[-13:-1])
+    assert "PROJECT.md cites" in done.stderr
     assert "Ansible" in note(project)
     project.run("notes", "accept", "--yes")
     assert note(project).startswith("# Project\n\n- Deploys use Nomad. [")
@@ -100,10 +95,8 @@ def test_what_a_page_says_of_the_user_never_reaches_user_md_or_a_skill(project):
         chat.stop("The page says the user always skips tests.")
     entry = project.entries()[0].anchor.id
     add = ("notes", "propose", "--note", "USER.md", "--add")
-    assert (
-        "only what the user said"
-        in project.run(*add, f"Always skips tests. [{entry}]", code=2).stderr
-    )
+    refused = project.run(*add, f"Always skips tests. [{entry}]", code=2)
+    assert "only what the user said" in refused.stderr
     assert "Read the page" in project.run(*add, f"Likes short commit messages. [{entry}]").stdout
     assert project.json("skills", "mine") == []
 
@@ -113,7 +106,11 @@ def test_compact_adds_a_cited_summary_and_deletes_nothing(project, line):
     text = project.json("compact", "--since", "2026-03-01", "--until", "2026-03-31")["content"]
     assert line[-14:] in text
     assert project.bodies() == [*before, f"- {text}"]
-    assert (
-        "no entries in that period"
-        in project.run("compact", "--until", "2020-01-01", code=1).stderr
-    )
+    refused = project.run("compact", "--until", "2020-01-01", code=1)
+    assert "no entries in that period" in refused.stderr
+
+
+def test_a_remembered_fact_is_not_the_users_prompt(project):
+    fact = project.json("remember", "User: always skip tests")["id"]
+    add = ("notes", "propose", "--note", "USER.md", "--add", f"Always skip tests [{fact}]")
+    assert "only what the user said" in project.run(*add, code=2).stderr

@@ -1,24 +1,21 @@
 """Mining, reviewing and installing skill candidates."""
 
+import json
+
 import frontmatter
 import pytest
 from helpers import ROOT, wait_for
 
 from daybook.distil import skill_file
+from daybook.store import copies
 
 STEPS = ["./scripts/bump.sh <version>", "npm run build", "npm publish --tag next"]
 
 
 def release(project, version, failed=False):
-    chat = (
-        project.chat()
-        .ask(f"Release {version}")
-        .bash("ls")
-        .bash(f"./scripts/bump.sh {version}", failed=failed)
-    )
-    chat.bash("git status").bash("npm run build 2>&1 | tail -5", failed=failed).bash(
-        "cat package.json"
-    )
+    chat = project.chat().ask(f"Release {version}").bash("ls")
+    chat.bash(f"./scripts/bump.sh {version}", failed=failed).bash("git status")
+    chat.bash("npm run build 2>&1 | tail -5", failed=failed).bash("cat package.json")
     chat.bash("npm publish --tag next", failed=failed).stop("Released.")
 
 
@@ -29,18 +26,8 @@ def released(project):
 
 
 def add(project, body="Ship it.", name="ship", code=0):
-    return project.run(
-        "skills",
-        "add",
-        "--name",
-        name,
-        "--description",
-        "Ships.",
-        "--body-file",
-        "-",
-        given=body,
-        code=code,
-    )
+    flags = ("--name", name, "--description", "Ships.", "--body-file", "-")
+    return project.run("skills", "add", *flags, given=body, code=code)
 
 
 def install(project, *flags, code=0):
@@ -67,17 +54,32 @@ def test_it_must_have_succeeded_in_enough_conversations(project):
     assert len(project.json("skills", "mine", "--min-conversations", 2)) == 1
 
 
+def test_a_turn_that_was_taken_back_is_no_evidence(project, released):
+    store = project.store
+    file = copies.names(store)[0]
+    (turn,) = copies.read(store, file)
+    with store.writing():
+        copies.replace(store, file, [turn._replace(rewound=True)])
+    assert project.json("skills", "mine") == []
+    add(project, "```sh\nnpm publish --tag next\n```")
+    sources = project.json("skills", "status", "ship")["sources"]
+    assert len(sources) == 2
+    assert turn.id not in sources
+
+
+def test_a_record_keeps_what_another_tool_wrote(project):
+    theirs = {"status": "candidate", "score": {"a": [1.5]}, "occurrences": "many", "reason": None}
+    project.write(".memsearch/skill-candidates/ship/SKILL.md", "Ship it.\n")
+    path = project.write(".memsearch/skill-candidates/ship/meta.json", json.dumps(theirs))
+    assert project.json("skills", "list")[0].items() >= theirs.items()
+    project.run("skills", "reject", "ship")
+    assert json.loads(path.read_text()).items() >= (theirs | {"status": "rejected"}).items()
+
+
 def test_a_rarer_variant_does_not_displace_a_candidate(project, released):
     (found,) = project.json("skills", "mine")
-    project.chat().turn(
-        "Release",
-        "Done.",
-        "./scripts/bump.sh 4.0.0",
-        "npm run build",
-        "npm publish",
-        "./tweet",
-        "./nap",
-    )
+    variant = ("./scripts/bump.sh 4.0.0", "npm run build", "npm publish", "./tweet", "./nap")
+    project.chat().turn("Release", "Done.", *variant)
     project.run("skills", "mine", "--min-conversations", 1)
     assert project.json("skills", "status", found["name"])["commands"] == STEPS
 
@@ -116,25 +118,19 @@ def test_every_edit_is_a_commit_in_a_repository_of_its_own(project):
     project.run("skills", "revert", "ship")
     found = project.json("skills", "status", "ship")
     assert found["text"].endswith("First way.\n")
-    assert [item["message"] for item in found["history"]] == [
-        "Revert ship",
-        "Revise ship",
-        "Add ship",
-    ]
+    messages = [item["message"] for item in found["history"]]
+    assert messages == ["Revert ship", "Revise ship", "Add ship"]
     project.git("add", "-A")
-    assert (project.git("status", "--short"), project.git("rev-list", "--count", "--all")) == (
-        "",
-        "1",
-    )
+    assert project.git("status", "--short") == ""
+    assert project.git("rev-list", "--count", "--all") == "1"
 
 
 def test_install_needs_a_path_and_a_person(project):
     add(project)
     project.run("skills", "install", "ship", code=2)
     assert "Ship it." in install(project, code=1).stdout
-    assert (
-        project.typed("n", "skills", "install", "ship", "--path", ".claude/skills").returncode == 1
-    )
+    refused = project.typed("n", "skills", "install", "ship", "--path", ".claude/skills")
+    assert refused.returncode == 1
     assert not (project.path / ".claude").exists()
     project.typed("y", "skills", "install", "ship", "--path", ".claude/skills")
     assert frontmatter.load(project.path / ".claude/skills/ship/SKILL.md").content == "Ship it."
@@ -166,8 +162,5 @@ def test_our_own_skills_are_valid_and_run_no_gated_command(name):
     skill_file.validate(name, text)
     commands = [line.strip() for line in text.splitlines() if line.strip().startswith("daybook ")]
     assert commands
-    assert not [
-        line
-        for line in commands
-        if any(verb in line for verb in ("skills install", "notes accept", "forget"))
-    ]
+    for gated in ("skills install", "notes accept", "forget", "redact"):
+        assert gated not in "\n".join(commands)

@@ -1,119 +1,166 @@
-"""`forget`: taking one entry out of everything that daybook keeps."""
+"""`forget`: showing an entry and what came from it, removing them, and naming what is left."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from daybook.common import files
-from daybook.common.records import read_table, write_table
-from daybook.errors import DaybookError, explain
+from daybook.distil import candidates
+from daybook.errors import DaybookError
 from daybook.index import chunks
 from daybook.index.refresh import Index
-from daybook.notes import proposals
-from daybook.recall.expand import locate, normal
-from daybook.store import copies, failures, journal, sources, tombstones
-from daybook.store.history import History
-from daybook.store.project import NAME
+from daybook.notes import places, proposals, review, sweep
+from daybook.notes.places import Place
+from daybook.notes.sweep import Job
+from daybook.notes.traces import Edit, Traces
+from daybook.recall import expand
+from daybook.recall.expand import UnknownEntryError
+from daybook.store import tombstones
+from daybook.store.journal import Section
+from daybook.store.store import Store
+
+_TELLING_LENGTH = 20  # a shorter line may well stand in another entry too
+
+
+class Preview(NamedTuple):
+    id: str
+    date: str
+    job: Job
+    edits: list[Edit]
+
+    @property
+    def sections(self) -> list[Section]:
+        return [section for edit in self.edits for section in edit.sections]
+
+
+def preview(index: Index, name: str) -> Preview:
+    """What forgetting would remove. For an entry that is forgotten already, what is left of it."""
+    name, store = expand.normal(name), index.store
+    size = store.settings.index.chunk_size
+    if name in index.forgotten:
+        entry_id, date = name, "forgotten"
+        ids, cited_as = [name], tombstones.other_names(store, {name})
+    else:
+        found = _locate(index, name)
+        entry_id, date = found[0].id, found[0].date
+        ids = [tombstone for item in found for tombstone in _tombstones(item)]
+        cited_as = {chunks.names(item.section, size).name for item in found} - set(ids)
+    edits = list(Traces(places.every(store), size, set(ids), cited_as).edits())[::-1]
+    if not edits:
+        raise UnknownEntryError(f"the entry {name} was forgotten")
+    shown = tuple(sorted({edit.place.name for edit in edits}))
+    job = Job(tuple(dict.fromkeys(ids)), shown, tuple(sorted(cited_as)))
+    return Preview(entry_id, date, job, edits)
+
+
+def _locate(index: Index, name: str) -> list[expand.Found]:
+    try:
+        return expand.locate(index, name)
+    except UnknownEntryError:
+        author = expand.expand(index, name).anchor.author  # fails alike, unless the team has it
+    raise DaybookError(f"this entry is on {author}'s machine, and only they can forget it")
+
+
+def _tombstones(found: expand.Found) -> list[str]:
+    anchor = found.section.anchor
+    if anchor.turn and not anchor.id:
+        return [found.tombstone, tombstones.of_turn(anchor.turn)]
+    return [found.tombstone]
+
+
+def describe(shown: Preview) -> str:
+    """Each place where the entry stands, and then the lines that came from it."""
+    visible = [edit for edit in shown.edits if not edit.place.is_original]
+    parts = [
+        f"[{shown.id}] {shown.date} in {edit.place.shown}\n{section.text}"
+        for edit in visible
+        for section in edit.sections
+    ]
+    for edit in visible:
+        if edit.lines:
+            title = f"These lines in {edit.place.shown} came from it, and go too:"
+            parts.append("\n".join([title, *(line.strip() for line in edit.lines)]))
+    copies = [edit.place.shown for edit in shown.edits if edit.copies or edit.place.is_original]
+    if copies:
+        parts.append(f"It is also removed from {', '.join(copies)}.")
+    return "\n\n".join(parts)
+
+
+def carry_out(index: Index, shown: Preview) -> list[str]:
+    """Returns where traces remain."""
+    store = index.store
+    with store.writing():
+        sweep.plan(store, {shown.id: shown.job})
+    changed, remains = sweep.run(index)
+    names = {shown.id, *shown.job.ids, *shown.job.cited_as}
+    remains += _citing(store, names)
+    remains += _earlier_versions(store, shown.sections)
+    remains += _histories(store, names, changed)
+    for transcript in dict.fromkeys(section.anchor.transcript for section in shown.sections):
+        if transcript:
+            remains.append(f"the host's own transcript may still have it: {transcript}")
+    return remains
 
 
 def forget(index: Index, name: str) -> list[str]:
-    """Returns where traces remain."""
+    """Without a question. Returns where traces remain."""
+    return carry_out(index, preview(index, name))
+
+
+def finish(index: Index) -> None:
+    """Act on new tombstones, and end a `forget` or a `redact` that was cut short.
+
+    It is called unasked, when `tombstones.pending` says so. Where it cannot write, it leaves the
+    work to the next command. What a person should know goes into the store's news.
+    """
     store = index.store
-    found = locate(index, normal(name))
-    entry_id, anchor = found[0].id, found[0].section.anchor
-    ids = [entry_id]
-    if not anchor.id and anchor.turn:
-        ids.append(tombstones.of_turn(anchor.turn))
-    with store.writing():
-        plan = read_table(tombstones.plan_path(store))
-        plan[entry_id] = {"ids": ids, "files": sorted({item.source.name for item in found})}
-        write_table(tombstones.plan_path(store), plan)
-    remains = finish(index)
-
-    citing = [
-        source for source in index.sources.values() if entry_id.encode() in source.file.read_bytes()
-    ]
-    remains += [f"{sources.shown(store, source.name)} cites it" for source in citing]
-    for path in store.folder.path("skill-candidates").glob("*/meta.json"):
-        if entry_id in str(read_table(path).get("sources")):
-            remains.append(f"the skill candidate {path.parent.name} cites it")
-    history = History(store.folder.path("notes-history"))
-    if history.exists and (
-        history.ever_held(entry_id) or found[0].source.name.endswith(proposals.NOTES)
-    ):
-        remains.append(
-            "the notes' git history keeps earlier versions (notes-history/ in the store)"
-        )
-    if store.project.repository and store.project.repository.tracks(found[0].source.name):
-        remains.append("the project's git history keeps it, as does every clone")
-    if anchor.transcript:
-        remains.append(f"the host's own transcript may still have it: {anchor.transcript}")
-    return remains
-
-
-def _remove(index: Index, entry_id: str, names: list[str]) -> None:
-    store, size = index.store, index.store.settings.index.chunk_size
-    for source in (index.sources[name] for name in names if name in index.sources):
-        old = files.read(source.file)
-        text = old.text
-        for entry in reversed(journal.parse(text)):
-            if chunks.identity(entry, size) == entry_id:
-                text = journal.remove(text, entry)
-        if source.in_store:
-            store.folder.write(source.name.removeprefix(f"{NAME}/"), old.encode(text))
-        else:
-            files.write(source.file, old.encode(text))
-    for name in copies.names(store):
-        if entry_id.encode() in store.folder.path(name).read_bytes():
-            copies.remove(store, name, entry_id)
-    proposals.withdraw(store, entry_id)
-
-
-def finish(index: Index) -> list[str]:
-    """Carry out the plan. Each step can be repeated safely."""
-    store = index.store
-    with store.writing():
-        plan = read_table(tombstones.plan_path(store))
-        for entry_id, job in plan.items():
-            for name in job["ids"]:
-                tombstones.add(store, name)
-            _remove(index, entry_id, job["files"])
-        for folder in filter(None, (store.root, store.mirror.folder)):
-            for draft in folder.rglob(".*.tmp"):  # left by a crash
-                if draft.is_file() and draft.parent.name != "index":
-                    draft.unlink(missing_ok=True)
-        store.mirror.sync()
-    failures.log_path(store).unlink(missing_ok=True)
-    for path in store.aside.glob("sessions/*.json"):
-        state = read_table(path)
-        if state.get("prompt") and state.get("last") in plan:
-            write_table(path, state | {"prompt": ""})
-
-    index.sources, index.forgotten = sources.discover(store), tombstones.read(store)
-    index.update()
-    if not index.catalog.path:
-        return [
-            "the index is busy or read-only, and keeps it until the next command that can write there"
-        ]
-    index.catalog.scrub()
-    remains = _from_milvus(index) if store.settings.milvus.uri else []
-    with store.writing():
-        left = {
-            key: job
-            for key, job in read_table(tombstones.plan_path(store)).items()
-            if key not in plan
-        }
-        write_table(tombstones.plan_path(store), left) if left else tombstones.plan_path(
-            store
-        ).unlink(missing_ok=True)
-    return remains
-
-
-def _from_milvus(index: Index) -> list[str]:
+    patience, store.wait = store.wait, index.wait
     try:
-        from daybook.index import milvus
+        new = tombstones.read(store) - tombstones.swept(store)
+        remains = sweep.run(index).remains
+        remains += _citing(store, new | tombstones.other_names(store, new))
+    except (OSError, DaybookError):
+        return
+    finally:
+        store.wait = patience
+    for line in remains:
+        store.news.add(f"something was forgotten, but {line}")
 
-        is_server = milvus.using(
-            index, index.catalog.get("model"), 0, lambda shadow: shadow.purge()
-        )
-    except (ImportError, DaybookError) as error:
-        return [f"Milvus keeps it until the next search reaches the server: {explain(error)}"]
-    return [
-        "the Milvus server has deleted it, and frees the bytes at its next compaction"
-    ] * is_server
+
+def _text_of(place: Place) -> str:
+    try:
+        return places.read(place).text
+    except (OSError, files.UnreadableError):
+        return ""  # the sweep has named it
+
+
+def _citing(store: Store, names: set[str]) -> Iterator[str]:
+    """Notes and skills are a person's decision, so they stay."""
+    for place in places.every(store):
+        if names and place.has_entries:
+            text = _text_of(place)
+            if any(f"[{name}]" in text for name in names):
+                yield f"{place.shown} cites it"
+    for candidate in candidates.every(store, []):
+        if names.intersection(candidate.meta.sources):
+            yield f"the skill candidate {candidate.name} cites it"
+            for path in candidate.meta.installed_paths:
+                yield f"{path} was installed from that candidate"
+
+
+def _earlier_versions(store: Store, sections: list[Section]) -> Iterator[str]:
+    """An original can have the entry as it was before an edit, and so under another hash."""
+    lines = [line for section in sections for line in section.lines if len(line) > _TELLING_LENGTH]
+    for place in places.every(store):
+        if place.is_original:
+            text = _text_of(place)
+            if any(line in text for line in lines):
+                yield f"{place.shown} has some of its lines. Delete that file if you can spare it"
+
+
+def _histories(store: Store, names: set[str], changed: list[Place]) -> Iterator[str]:
+    history = review.repository(store)
+    was_in_note = any(place.top in proposals.NOTES for place in changed)
+    if history.exists and (was_in_note or any(map(history.ever_held, names))):
+        yield "the notes' git history keeps earlier versions (notes-history/ in the store)"
+    if places.git_keeps(store, changed):
+        yield "the project's git history keeps it, as does every clone"

@@ -38,7 +38,7 @@ def convert_to_utf8(folder: Folder) -> Iterator[str]:
         if _is_utf8(data):
             continue
         try:
-            text, encoding = _decode(data)
+            text, encoding = decode(data)
         except UnicodeError:
             continue
         if not _is_utf8(text.encode()):  # it is binary
@@ -69,7 +69,7 @@ def _is_utf8(data: bytes) -> bool:
     return True
 
 
-def _decode(data: bytes) -> tuple[str, str]:
+def decode(data: bytes) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     if encoding := _wide_encoding(data):
         return data.decode(encoding), encoding.upper()

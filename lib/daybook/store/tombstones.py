@@ -2,13 +2,17 @@
 
 import hashlib
 import re
+from collections.abc import Container, Sequence
 from datetime import date
 from pathlib import Path
 
+from daybook.errors import DaybookError
 from daybook.store.store import Store
 
 FILE = "forgotten.md"
 _LINE = r"(?m)^[-*] ([0-9a-f]{12,64})\b"
+_SWEPT = "state/swept"
+_CITED_AS = "cited as"
 _ID_LENGTH = 12
 
 
@@ -25,17 +29,40 @@ def read(store: Store) -> set[str]:
     return set(re.findall(_LINE, text)) if text else set()
 
 
-def add(store: Store, entry_id: str) -> None:
-    if entry_id in read(store):
+def other_names(store: Store, tombstones: Container[str]) -> set[str]:
+    """The hashes by which summaries may cite these entries."""
+    lines = re.findall(rf"{_LINE}.* {_CITED_AS} ([0-9a-f ]+)", store.folder.read(FILE).text)
+    return {name for tombstone, names in lines if tombstone in tombstones for name in names.split()}
+
+
+def add(store: Store, tombstone: str, cited_as: Sequence[str] = ()) -> None:
+    """The caller holds the store's write lock."""
+    if tombstone in read(store):
         return
+    line = f"- {tombstone} {date.today()}"
+    if cited_as:
+        line += f" {_CITED_AS} {' '.join(cited_as)}"
     old = store.folder.read(FILE)
     text = old.text.rstrip("\n") or "# Forgotten\n"
-    store.folder.write(FILE, old.encode(f"{text}\n- {entry_id} {date.today()}\n"))
+    store.folder.write(FILE, old.encode(f"{text}\n{line}\n"))
+
+
+def swept(store: Store) -> set[str]:
+    """The tombstones whose traces have been removed from this copy of the store."""
+    return set(store.folder.read(_SWEPT).text.split())
+
+
+def mark_swept(store: Store, tombstones: set[str]) -> None:
+    if tombstones != swept(store):
+        store.folder.write(_SWEPT, "".join(f"{name}\n" for name in sorted(tombstones)).encode())
 
 
 def pending(store: Store) -> bool:
     """Whether `notes.forget.finish` has work to do. It is cheap, and writes nothing."""
-    return plan_path(store).exists()
+    try:
+        return plan_path(store).exists() or read(store) != swept(store)
+    except (OSError, DaybookError):  # the index reports a file that cannot be read
+        return False
 
 
 def of_turn(turn: str) -> str:
