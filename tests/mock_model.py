@@ -1,8 +1,9 @@
-"""A scripted model on loopback that speaks the Anthropic Messages, OpenAI Responses and Chat Completions APIs.
+"""A scripted model on loopback, for the Anthropic Messages, OpenAI Responses and Chat APIs.
 
-`script` maps a phrase to a list of steps. The newest user message that holds a phrase picks the list, and the number
-of tool calls since then picks the step. A step is {"text": ...}, {"tool": ..., "input": ...}, or a function from the
-request's text to one of those.
+`script` maps a phrase to a list of steps. The newest user message that holds a phrase picks the
+list, and the number of tool calls since then picks the step. A step is {"text": ...},
+{"tool": ..., "input": ...}, or a function from the request's text to one of those. In the
+Responses API a tool step may also name its "namespace".
 """
 
 import json
@@ -55,16 +56,20 @@ def _anthropic(step, body):
     yield {"type": "message_stop"}
 
 
+def _responses_call(step):
+    call = {"call_id": _id("call_"), "name": step["tool"]}
+    if "namespace" in step:
+        call["namespace"] = step["namespace"]
+    if isinstance(step["input"], str):  # a free-form tool, such as one that runs JavaScript
+        return call | {"type": "custom_tool_call", "input": step["input"]}
+    return call | {"type": "function_call", "arguments": json.dumps(step["input"])}
+
+
 def _responses(step, _body):
     name = _id("resp_")
     yield {"type": "response.created", "response": {"id": name}}
     if "tool" in step:
-        item = {
-            "type": "custom_tool_call",
-            "call_id": _id("call_"),
-            "name": step["tool"],
-            "input": step["input"],
-        }
+        item = _responses_call(step)
     else:
         item = {
             "type": "message",
@@ -102,7 +107,7 @@ def _chat(step, body):
 
 
 class Server:
-    """Serves `answer(path, body, headers)`, which returns a status and JSON or an event stream's text."""
+    """Serves `answer(path, body, headers)`, which returns a status and JSON or an event stream."""
 
     def __init__(self):
         outer = self
