@@ -1,24 +1,47 @@
-"""Hosts only translate: each module here turns one host's payloads and transcripts into `Turn`s."""
+"""Hosts only translate. A host is one module here, and one line in NAMES."""
 
 import importlib
+import os
 from pathlib import Path
-from typing import cast
 
 from daybook.errors import UsageError
-from daybook.hosts.turn import Conversation, Host
+from daybook.hosts.host import Host
+from daybook.hosts.turn import Conversation
 
-NAMES = ("claude-code", "codex", "opencode", "openclaw")
+# `setup` goes in this order, because a host may read the skills that an earlier one was given.
+NAMES = (
+    "claude-code",
+    "codex",
+    "opencode",
+    "openclaw",
+)
+DEFAULT = NAMES[0]  # for a hook that is run without --host
+_PLUGIN_VARIABLES = {"PLUGIN_ROOT": "codex"}  # here, so that a hook imports only its own host
 
 
 def get(name: str) -> Host:
     if name not in NAMES:
         raise UsageError(f"there is no host {name!r}. Use one of {', '.join(NAMES)}")
-    return cast(Host, importlib.import_module(f"daybook.hosts.{name.replace('-', '_')}"))
+    host: Host = importlib.import_module(f"daybook.hosts.{name.replace('-', '_')}").HOST
+    return host
+
+
+def every() -> list[Host]:
+    return [get(name) for name in NAMES]
+
+
+def running_plugin() -> Host:
+    """The host that is running the plugin's hooks. More than one can load that plugin."""
+    for variable, name in _PLUGIN_VARIABLES.items():
+        if variable in os.environ:
+            return get(name)
+    return get(DEFAULT)
 
 
 def conversations(path: Path) -> list[Conversation] | None:
     """The conversations in a file of any host, or None if it is no transcript."""
     for name in NAMES:
-        if (found := get(name).conversations(path)) is not None:
+        found = get(name).conversations(path)
+        if found is not None:
             return found
     return None

@@ -1,163 +1,201 @@
-"""Reading hosts' files. Their formats change without notice, so no row or field is taken on trust."""
+"""Reading hosts' files. Their formats change without notice, so no field is taken on trust."""
 
 import io
 import re
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from daybook.common import files, limits
-from daybook.common.records import table
+from daybook.common import files, limits, records
+from daybook.common.records import string
 from daybook.errors import DaybookError
-from daybook.hosts.turn import Row, Step
+from daybook.hosts.turn import Row
 
-OUR_TAG = "daybook-memory"  # wraps all that daybook injects
-OVERSIZE = f"[a row of more than {limits.ROW_BYTES >> 20} MB was cut]"
+OVERSIZE = "oversize"  # the type of the row that stands in for one past the limit
+_BROKEN = "broken"
+_SKIP_BYTES = 1 << 20
+_SQLITE_MAGIC = b"SQLite format 3"
+_YEARS = range(1971, 9000)
 
 
-def string(value: object) -> str:
-    return value if isinstance(value, str) else ""
+class Damage(NamedTuple):
+    broken_rows: int = 0
+    is_utf8: bool = True
+
+
+def table(value: object) -> Row:
+    """A JSON object, parsed first if it is text. Anything else is empty."""
+    return records.table(value)
 
 
 def blocks(content: object) -> list[Row]:
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
-    return (
-        [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
-    )
+    return [block for block in records.items(content) if isinstance(block, dict)]
 
 
 def text(content: object) -> str:
     return "\n".join(filter(None, (string(block.get("text")) for block in blocks(content))))
 
 
-def without(text: str, tag: str) -> str:
-    """Drop each `<tag>…</tag>`."""
-    first, *rest = text.split(f"<{tag}>")
-    close = f"</{tag}>"
-    return first + "".join(
-        piece.partition(close)[2] if close in piece else f"<{tag}>{piece}" for piece in rest
-    )
+def without(text: str, *tags: str) -> str:
+    """Drop each `<tag>…</tag>` that a program added. A tag that a person mentions stays."""
+    for tag in tags:
+        if f"<{tag}>" in text:
+            text = _without(text, f"<{tag}>", f"</{tag}>")
+    return text
+
+
+def _without(text: str, opening: str, closing: str) -> str:
+    kept, *rest = text.split(opening)
+    pieces = [kept]
+    for piece in rest:
+        inside, closed, after = piece.partition(closing)
+        if closed and not _is_mention(pieces[-1], inside, after):
+            pieces.append(after)
+        else:
+            pieces.append(opening + piece)
+    return "".join(pieces)
+
+
+def _is_mention(before: str, inside: str, after: str) -> bool:
+    """A program's block has lines of its own, or ends or begins the text."""
+    if before.endswith(("`", '"', "'")) or after.startswith(("`", '"', "'")):
+        return True
+    in_a_sentence = before.endswith(" ") and before.strip() and not inside.startswith("\n")
+    return bool(in_a_sentence and after.partition("\n")[0].strip())
 
 
 def moment(value: object) -> datetime | None:
-    """From ISO text or milliseconds since 1970."""
+    """From ISO text, or from milliseconds since 1970."""
     try:
-        at = (
-            datetime.fromtimestamp(value / 1000, UTC)
-            if isinstance(value, int)
-            else datetime.fromisoformat(str(value))
-        )
-        return at.astimezone() if 1970 < at.year < 9000 else None
+        if isinstance(value, int):
+            at = datetime.fromtimestamp(value / 1000, UTC)
+        else:
+            at = datetime.fromisoformat(str(value))
+        return at.astimezone() if at.year in _YEARS else None
     except (ValueError, OverflowError, OSError):
         return None
 
 
-def patched(patch: str) -> list[str]:
-    """The files that an apply_patch call names."""
-    return re.findall(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", patch, re.MULTILINE)
+def is_jsonl(path: Path) -> bool:
+    return ".jsonl" in path.name.lower()
 
 
-def steps(name: object, arguments: object) -> list[Step]:
-    """A tool call as steps. The hosts' names for the same tools differ little, so one table serves."""
-    tool, given = string(name).lower(), table(arguments)
-    command = given.get("command") or given.get("cmd")
-    if tool == "apply_patch":
-        return [
-            Step("edit", path)
-            for path in patched(string(given.get("patchText") or given.get("input") or arguments))
-        ]
-    if command and tool in ("bash", "powershell", "exec", "exec_command", "shell", "shell_command"):
-        return [Step("run", shell_text(command))]
-    path = string(
-        given.get("file_path")
-        or given.get("filePath")
-        or given.get("notebook_path")
-        or given.get("path")
-    )
-    if path and tool in ("edit", "multiedit", "write", "notebookedit"):
-        return [Step("edit", path)]
-    if tool in (
-        "skill",
-        "todowrite",
-        "taskcreate",
-        "taskupdate",
-        "tasklist",
-        "update_plan",
-        "toolsearch",
-    ):
-        return []  # skill bodies and bookkeeping
-    detail = " ".join(value for value in given.values() if isinstance(value, str))
-    return [Step("tool", f"{string(name)} {detail}".strip())]
+def stem(path: Path) -> str:
+    """A transcript's name, without `.jsonl` and whatever an archiver put after that."""
+    return re.split(r"(?i)\.jsonl", path.name)[0]
 
 
-def shell_text(command: object) -> str:
-    """A command as typed, from text or from a list such as ["bash", "-lc", TEXT]."""
-    if not isinstance(command, list):
-        return string(command)
-    words = [string(word) for word in command]
-    if len(words) >= 3 and words[-2] in ("-c", "-lc", "-Command"):
-        return words[-1]
-    import shlex
-
-    return shlex.join(words)
+def locate(path: Path | str) -> Path | None:
+    """The file, or else what it has become since the host compressed it."""
+    forms = (Path(f"{path}{end}") for end in ("", ".zst", ".gz"))
+    return next((form for form in forms if path and form.is_file()), None)
 
 
-def _open(path: Path) -> IO[bytes]:
-    with path.open("rb") as file:
-        head = file.read(512) + file.readline(1 << 20)
-    if files.sniff(head).startswith("utf-8") and b"}\r{" not in head:
-        return path.open("rb")
-    return io.BytesIO(
-        files.read(path, 8 * limits.ROW_BYTES).text.encode()
-    )  # saved again by an editor
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    if path.suffix == ".zst":
+        import zstandard  # a package, which plain files do without
+
+        try:
+            with path.open("rb") as file:
+                unpacker = zstandard.ZstdDecompressor()
+                yield io.BufferedReader(unpacker.stream_reader(file, read_across_frames=True))
+        except zstandard.ZstdError as error:
+            raise DaybookError(f"cannot unpack {path}: {error}") from None
+    elif path.suffix == ".gz":
+        import gzip  # slow to import, and seldom needed
+        import zlib
+
+        try:
+            with gzip.open(path) as unpacked:
+                yield io.BufferedReader(unpacked)
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise DaybookError(f"cannot unpack {path}: {error}") from None
+    else:
+        with path.open("rb") as file:
+            yield file
+
+
+def unpack(packed: bytes) -> bytes:
+    """One zstd-compressed row. A damaged one is empty."""
+    import zstandard  # a package, which plain rows do without
+
+    try:
+        return zstandard.ZstdDecompressor().stream_reader(packed).read(limits.ROW_BYTES)
+    except zstandard.ZstdError:
+        return b""
+
+
+def _lines(path: Path, start: int) -> Iterator[tuple[int, bytes | None]]:
+    """Each line with its offset. One that is past the limit is None."""
+    with _opened(path) as file:
+        offset = 0
+        if path.suffix not in (".zst", ".gz") and start <= path.stat().st_size:
+            offset = file.seek(start)
+        while chunk := file.readline(limits.ROW_BYTES):
+            if len(chunk) == limits.ROW_BYTES:
+                yield offset, None
+                offset += len(chunk)
+                while not chunk.endswith(b"\n") and (chunk := file.readline(_SKIP_BYTES)):
+                    offset += len(chunk)
+                continue
+            for line in chunk.splitlines(keepends=True) if b"\r" in chunk else [chunk]:
+                yield offset, line
+                offset += len(line)
 
 
 def jsonl(
-    path: Path | str, cursor: int = 0, wanted: tuple[bytes, ...] = ()
+    path: Path | str, start: int = 0, wanted: tuple[bytes, ...] = ()
 ) -> Iterator[tuple[int, Row]]:
     """Each row with its offset. Rows that hold none of `wanted` are skipped unparsed."""
-    if not Path(path).is_file():
+    found = locate(path)
+    if not found:
         return
-    with _open(Path(path)) as file:
-        offset = file.seek(cursor if cursor <= file.seek(0, io.SEEK_END) else 0)
-        while line := file.readline(limits.ROW_BYTES):
-            if len(line) == limits.ROW_BYTES:
-                while line and not line.endswith(b"\n"):
-                    line = file.readline(1 << 20)
-                yield offset, {"type": "oversize"}
-            elif not wanted or any(word in line for word in wanted):
-                try:
-                    decoded = files.decode_line(line)
-                except UnicodeError:
-                    decoded = line.decode(errors="replace")
-                if decoded := decoded.lstrip("\ufeff").strip():
-                    yield offset, table(decoded) or {"type": "broken"}
-            offset = file.tell()
+    for offset, line in _lines(found, start):
+        if line is None:
+            yield offset, {"type": OVERSIZE}
+        elif offset == 0 and b"\0" in line:  # as in UTF-16, of which no row can be read
+            raise files.not_utf8(found)
+        elif not wanted or any(word in line for word in wanted):
+            # One stray byte must not cost a live turn. `import` names such a file.
+            if decoded := line.decode("utf-8-sig", "replace").strip():
+                yield offset, table(decoded) or {"type": _BROKEN}
 
 
 def head(path: Path, count: int) -> list[Row]:
-    return [row for _, row in islice(jsonl(path), count)] if ".jsonl" in path.name.lower() else []
+    if not is_jsonl(path):
+        return []
+    return [row for _, row in islice(jsonl(path), count)]
 
 
-def broken(path: Path) -> int:
-    return (
-        sum(row.get("type") == "broken" for _, row in jsonl(path))
-        if ".jsonl" in path.name.lower()
-        else 0
-    )
+def damage(path: Path) -> Damage:
+    if not is_jsonl(path):
+        return Damage()
+    broken_rows, is_utf8 = 0, True
+    for _, line in _lines(path, 0):
+        if not line or not line.strip():
+            continue
+        try:
+            if not table(line.decode("utf-8-sig")):
+                broken_rows += 1
+        except UnicodeDecodeError:
+            is_utf8 = False
+    return Damage(broken_rows, is_utf8)
 
 
 def query(path: Path | str, sql: str, *values: object) -> Iterator[Any]:
     """Rows of a host's SQLite file, which is never written to."""
-    import sqlite3
-    from contextlib import closing
+    import sqlite3  # slow to import, and only some hosts need it
 
-    # Opening an idle WAL database creates files beside it, which a sandbox forbids. Idle, it is safe to read as is.
-    idle = not any(Path(f"{path}{end}").exists() for end in ("-wal", "-journal"))
-    uri = f"{Path(path).resolve().as_uri()}?mode=ro{'&immutable=1' * idle}"
+    uri = f"{Path(path).resolve().as_uri()}?mode=ro"
+    if not any(Path(f"{path}{end}").exists() for end in ("-wal", "-journal")):
+        # Opening an idle WAL database would create files beside it, which a sandbox forbids.
+        uri += "&immutable=1"
     try:
         with closing(sqlite3.connect(uri, uri=True)) as database:
             yield from database.execute(sql, values)
@@ -167,6 +205,6 @@ def query(path: Path | str, sql: str, *values: object) -> Iterator[Any]:
 
 def has_table(path: Path, name: str) -> bool:
     with path.open("rb") as file:
-        if file.read(15) != b"SQLite format 3":
+        if file.read(len(_SQLITE_MAGIC)) != _SQLITE_MAGIC:
             return False
     return bool(list(query(path, "SELECT 1 FROM sqlite_master WHERE name = ?", name)))

@@ -1,57 +1,163 @@
-"""What every host is translated into, and the protocol that a host's module follows."""
+"""What every host is translated into."""
 
-from collections.abc import Iterator
+import hashlib
 from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-Row = dict[str, Any]
+Row = dict[str, Any]  # of a host's payload or transcript, as it came
+
+# The agent's steps. A pause is where it stopped, and later went on with the same turn.
+SAY = "say"
+RUN = "run"
+EDIT = "edit"
+TOOL = "tool"
+PAUSE = "pause"
+# The user's steps.
+MESSAGE = "message"
+ANSWER = "answer"
+REFUSAL = "refusal"
 
 
 class Step:
-    """One thing the agent did. `kind` is say, run, edit or tool; a pause is where it stopped and later went on."""
-
     def __init__(self, kind: str, text: str = "", output: str = "", failed: bool = False) -> None:
-        self.kind, self.text, self.output, self.failed = kind, text, output, failed
+        self.kind = kind
+        self.text = text
+        self.output = output
+        self.failed = failed
+        self.about = ""  # the question that the user answered, or what they refused
+        self.written = ""  # what an edit put in its file; never stored
+        self.replaced = ""  # what that took the place of
+        self.finished = True  # false for a call that has no result, or none yet
+
+
+class Position(NamedTuple):
+    """Where to start reading to see a turn again, with what a reader needs from before it."""
+
+    offset: int = 0
+    earlier: tuple[tuple[str, str], ...] = ()  # each turn's entry id, and the host's mark for it
+    tasks: tuple[tuple[str, str], ...] = ()  # the id and text of each open item
+
+
+START = Position()
+
+
+def entry_id(host: str, key: str) -> str:
+    return hashlib.sha256(f"{host}\n{key}".encode(errors="replace")).hexdigest()[:12]
 
 
 class Turn:
-    """A prompt and all that the agent did about it, as the host recorded it."""
+    """A prompt and all that came of it, as the host recorded it."""
 
-    def __init__(
-        self, key: str, prompt: str, at: datetime | None, *, turn: str = "", cursor: int = 0
-    ) -> None:
-        self.key = key  # the same in every fork of the conversation
+    def __init__(self, key: str, prompt: str, at: datetime | None, *, turn: str = "") -> None:
+        self.key = key  # the same in a live event, in the transcript and in every fork
         self.turn = turn or key  # the host's own id
+        self.aliases = {key}  # the ids by which hook payloads name it
         self.prompt = prompt
         self.at = at or datetime.now(UTC)
-        self.cursor = cursor  # where to start reading to see this turn again
-        self.aliases = {key}  # the ids by which hook payloads name it
+        self.position = START
+        self.branch = ""
+        self.commit = ""
         self.steps: list[Step] = []
-        self.branch = self.commit = ""
+        self.delegated: list[Step] = []  # what its subagents did
+        self.plan = ""  # one that the user approved
+        self.open_items: list[str] | None = None  # None if the turn left the task list alone
+        self.rewound: bool | None = None  # None if only a later turn can tell
+        self.takes_back: list[str] = []  # the entry ids of turns that the user has rewound
         self._calls: dict[str, list[Step]] = {}
+        self._questions: dict[str, list[str]] = {}
 
     def say(self, text: str) -> None:
         if text.strip():
-            self.steps.append(Step("say", text.strip()))
+            self.steps.append(Step(SAY, text.strip()))
 
     def pause(self) -> None:
-        self.steps.append(Step("pause"))
+        self.steps.append(Step(PAUSE))
 
     def call(self, call_id: object, steps: list[Step]) -> None:
+        for step in steps:
+            step.finished = False
         self.steps += steps
         self._calls[str(call_id)] = steps
 
     def result(self, call_id: object, output: str, failed: bool) -> None:
         for step in self._calls.get(str(call_id), []):
-            step.output, step.failed = output, failed
+            step.output = output
+            step.failed = failed
+            step.finished = True
+
+    def more_output(self, call_id: object, output: str, *, failed: bool, finished: bool) -> None:
+        """For a command whose output comes in pieces."""
+        for step in self._calls.get(str(call_id), []):
+            step.output += output
+            step.failed = failed
+            step.finished = finished
+
+    def not_run(self, call_id: object) -> None:
+        """A rule of the host's stopped a call, so it is no command that failed."""
+        for step in self._calls.get(str(call_id), []):
+            step.kind = TOOL
+
+    def drop(self, call_id: object) -> list[Step]:
+        """Take a call's steps out of the turn."""
+        dropped = self._calls.pop(str(call_id), [])
+        self.steps = [step for step in self.steps if step not in dropped]
+        return dropped
+
+    def user_says(self, text: str) -> None:
+        """A message that the user sent while the agent was working."""
+        if text.strip():
+            self._remark(MESSAGE, text)
+
+    def continue_with(self, later: "Turn") -> None:
+        """Take in what looked like another turn, but began with a message during this one."""
+        self.user_says(later.prompt)
+        self.steps += later.steps
+        self._questions |= later._questions
+        if later.open_items is not None:
+            self.open_items = later.open_items
+
+    def ask(self, call_id: object, questions: list[str]) -> None:
+        self._questions[str(call_id)] = questions
+
+    def questions(self, call_id: object) -> list[str]:
+        return self._questions.get(str(call_id), [])
+
+    def answer(self, call_id: object, answers: dict[str, str]) -> None:
+        """The user's answers, by question."""
+        self._questions.pop(str(call_id), None)
+        for question, text in answers.items():
+            if text.strip():
+                self._remark(ANSWER, text, question)
+
+    @property
+    def unanswered(self) -> list[str]:
+        return [question for asked in self._questions.values() for question in asked]
+
+    def refuse(self, call_id: object, reason: str, about: str = "") -> None:
+        """The user did not let a call run, so it is none of the agent's steps."""
+        refused = self.drop(call_id)
+        asked = self._questions.pop(str(call_id), [])
+        described = [f"edit {step.text}" if step.kind == EDIT else step.text for step in refused]
+        self._remark(REFUSAL, reason, about or "; ".join([*described, *asked]))
+
+    def _remark(self, kind: str, text: str, about: str = "") -> None:
+        step = Step(kind, text.strip())
+        step.about = about
+        self.steps.append(step)
+
+    @property
+    def last_words(self) -> str:
+        """What the agent said at the very end, if it ended by saying something."""
+        last = next((step for step in reversed(self.steps) if step.kind != PAUSE), None)
+        return last.text if last and last.kind == SAY else ""
 
 
 class Conversation(NamedTuple):
-    host: str
-    session: str
-    path: str
+    host: str = ""
+    session: str = ""
+    path: str = ""
     cwd: str = ""
+    chat: str = ""  # a group or channel that others read; empty for a private conversation
 
 
 class Event(NamedTuple):
@@ -61,21 +167,5 @@ class Event(NamedTuple):
     key: str = ""
     prompt: str = ""
     reply: str = ""
+    compacted: bool = False  # the model has just lost the earlier turns
     turns: list[Turn] | None = None  # set by a host that sends the messages themselves
-
-
-class Host(Protocol):
-    def home(self) -> Path:
-        """The host's own folder."""
-
-    def event(self, payload: Row) -> Event | None:
-        """None for an event that is not a person's conversation."""
-
-    def history(self) -> Iterator[Path]:
-        """The files that hold this user's past conversations."""
-
-    def conversations(self, path: Path) -> list[Conversation] | None:
-        """None if the file is not this host's. Subagents' conversations are left out."""
-
-    def turns(self, conversation: Conversation, cursor: int = 0) -> Iterator[Turn]:
-        """The turns from `cursor` on."""

@@ -1,57 +1,81 @@
-"""`setup` and `uninstall`, and the record of what is installed."""
+"""`setup` and `uninstall`, and whether each host is wired."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from daybook import hosts
 from daybook.common import files, paths
-from daybook.common.records import read_table, write_table
-from daybook.errors import DaybookError, UsageError, explain
-from daybook.install import changes, plans
+from daybook.errors import DaybookError, explain
+from daybook.hosts.host import Host
+from daybook.install import changes, plans, record
+from daybook.install.record import Installed
+from daybook.store.store import Store
+
+Records = dict[str, Installed]  # for _COMMAND, for each "HOST", and for each "HOST PROJECT"
+_COMMAND = "command"
 
 
-def installed() -> dict[str, Any]:
-    """A record for "command", for each "HOST", and for each "HOST PROJECT"."""
-    return read_table(changes.record_path())
+class Outcome(NamedTuple):
+    changes: dict[str, list[str]]  # for the command and for each host
+    failed: list[str]
+
+
+class Health(NamedTuple):
+    states: dict[str, str]
+    problems: list[str]
 
 
 @contextmanager
-def _records() -> Iterator[dict[str, Any]]:
+def _records() -> Iterator[Records]:
     with files.lock(paths.data_dir() / "setup.lock"):
-        records = installed()
+        records = record.load()
         try:
             yield records
         finally:
-            write_table(changes.record_path(), records)
+            record.save(records)
 
 
-def wire(names: list[str], project: Path | None) -> tuple[dict[str, list[str]], list[str]]:
-    """What was done for the command and for each host, and what failed. One host's failure does not stop the others."""
-    found = [name for name in plans.present() if not (project and name == "openclaw")]
-    reports: dict[str, list[str]] = {}
-    failed = []
+def _chosen(names: list[str], project: Path | None) -> list[Host]:
+    if names:
+        return [host for host in hosts.every() if host.name in names]
+    present = filter(plans.is_present, hosts.every())
+    return [host for host in present if not (project and host.has_workspaces)]
+
+
+def wire(names: list[str], project: Path | None) -> Outcome:
+    """One host's failure does not stop the others."""
+    outcome = Outcome({}, [])
     with _records() as records:
-        # In this order, because OpenCode's plan depends on the skills that Claude Code was given.
-        for name in ["command", *(name for name in hosts.NAMES if name in (names or found))]:
-            report = reports[name] = []
-            if project and name != "command" and name in records:
-                report.append("already set up for all your projects")
-                continue
+        for host in [None, *_chosen(names, project)]:
+            name = host.name if host else _COMMAND
+            report = outcome.changes[name] = []
             try:
-                plan = plans.command() if name == "command" else plans.host(name, project)
-                if not project:  # a project's own hooks would now run a second time
-                    for key in [key for key in records if key.startswith(f"{name} ")]:
-                        changes.undo(records.pop(key), report)
-                key = f"{name} {project}" if project and name != "command" else name
-                changes.apply(plan, records.setdefault(key, {}), report)
+                _wire(host, project, records, report)
             except (DaybookError, OSError, ImportError) as error:
-                failed.append(f"{name}: {explain(error)}")
-                continue
-            report += ["nothing to change"] * (not report) + [plan.advice] * bool(plan.advice)
-    return reports, failed
+                outcome.failed.append(f"{name}: {explain(error)}")
+    return outcome
+
+
+def _wire(host: Host | None, project: Path | None, records: Records, report: list[str]) -> None:
+    if not host:
+        key, plan = _COMMAND, plans.command()
+    elif not project:
+        key, plan = host.name, plans.for_host(host, None)
+        for other in [other for other in records if other.startswith(f"{key} ")]:
+            changes.undo(records.pop(other), report)  # its hooks would now run a second time
+    elif host.name in records:
+        report.append("already set up for all your projects")
+        return
+    else:
+        key, plan = f"{host.name} {project}", plans.for_host(host, project)
+    changes.apply(plan, records.setdefault(key, Installed()), report)
+    if not report:
+        report.append("nothing to change")
+    if plan.advice:
+        report.append(plan.advice)
 
 
 def unwire(names: list[str], project: Path | None) -> list[str]:
@@ -63,41 +87,57 @@ def unwire(names: list[str], project: Path | None) -> list[str]:
                 changes.undo(records[key], report)
                 del records[key]
     if not names and not project:
-        # Not the whole folder: it can hold the journals of work started in the home folder.
-        for name in ("env", "projects"):
-            if (folder := paths.data_dir() / name).exists():
-                shutil.rmtree(folder, ignore_errors=True)
-                report.append(f"removed {paths.portable(str(folder))}")
-        for name in ("installed.json", "setup.lock", "llm.lock", "llm-usage.json"):
-            (paths.data_dir() / name).unlink(missing_ok=True)
-        with suppress(OSError):
-            paths.data_dir().rmdir()
+        _remove_own_files(report)
     return report
 
 
-def bundle(folder: Path) -> Path:
-    """Make a memory-recall skill that carries all of daybook, for a host with nothing installed."""
-    target = folder.expanduser().absolute() / "memory-recall"
-    if target.exists():
-        raise UsageError(f"{target} exists. Remove it, or name another folder")
-    ignore = shutil.ignore_patterns("__pycache__", "skills")
-    package = target / "lib/daybook"
-    shutil.copytree(paths.PACKAGE, package, ignore=ignore)
-    for name in ("bin", "hooks", "scripts"):
-        shutil.copytree(paths.ROOT / name, package / name, ignore=ignore, dirs_exist_ok=True)
-    files.write(
-        target / "scripts/daybook",
-        b'#!/bin/sh\nexec sh "${0%/*}/../lib/daybook/bin/daybook" "$@"\n',
-        mode=0o755,
-    )
-    spelling = "sh ${CLAUDE_SKILL_DIR}/scripts/daybook"
-    allowed = ", ".join(f"Bash({spelling} {verb} *)" for verb in ("search", "expand", "transcript"))
-    text = plans.skill("memory-recall", spelling).replace(
-        "\n---\n", f"\nallowed-tools: {allowed}\n---\n", 1
-    )
-    text += (
-        "\n## This copy\n\nIf the path above still begins with a variable, put this file's folder in its place. "
-        f"No hooks come with this copy, so if recent conversations are missing, run `{spelling} import`.\n"
-    )
-    files.write(target / "SKILL.md", text.encode(), mode=0o644)
-    return target
+def _remove_own_files(report: list[str]) -> None:
+    """The home folder's journals stay, and so do the ids of turns that are off the record."""
+    data = paths.data_dir()
+    for folder in (data / "env", data / "projects"):
+        if folder.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            report.append(f"removed {paths.portable(str(folder))}")
+    for name in ("installed.json", "setup.lock", "llm.lock", "llm-usage.json", "misread.json"):
+        (data / name).unlink(missing_ok=True)
+    for folder in (data / "off-record", data):
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _is_intact(installed: Installed) -> bool:
+    if not all(Path(path).exists() for path in installed.files):
+        return False
+    if not installed.settings_path:
+        return True
+    return "daybook" in files.read(Path(installed.settings_path)).text
+
+
+def _state(host: Host, records: Records, worktree: Path) -> str:
+    if host.has_plugin():
+        return "wired (plugin)"
+    installed = records.get(host.name) or records.get(f"{host.name} {worktree}")
+    if installed and _is_intact(installed):
+        return "wired"
+    return "not wired" if plans.is_present(host) else "not found"
+
+
+def health(store: Store) -> Health:
+    records = record.load()
+    found = Health({}, [])
+    for host in hosts.every():
+        try:
+            state = _state(host, records, store.project.worktree)
+            if state == "not wired":
+                fix = f"Run `daybook setup --host {host.name}`"
+                found.problems.append(f"{host.name} is not wired. {fix}")
+            elif state.startswith("wired"):
+                found.problems.extend(host.problems())
+        except (DaybookError, OSError) as error:
+            state = "unknown"
+            found.problems.append(f"{host.name}: {explain(error)}")
+        found.states[host.name] = state
+    if set(found.states.values()) == {"not found"}:
+        fix = "Install one, then run `daybook setup`"
+        found.problems.append(f"no host was found, so nothing is captured. {fix}")
+    return found

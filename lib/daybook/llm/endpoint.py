@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server, through the official client. Its key comes from the environment alone."""
+"""An OpenAI-compatible server, through the official client. Its key is never stored."""
 
 import os
 from collections.abc import Iterator
@@ -8,40 +8,45 @@ from typing import TYPE_CHECKING
 from daybook.common.text import one_line
 from daybook.errors import DaybookError
 from daybook.store.redact import MARK, redact
-from daybook.store.settings import Settings
+from daybook.store.settings import Embedding, Llm
 
 if TYPE_CHECKING:
     from openai import OpenAI
 
+_OPENAI = "https://api.openai.com/v1"
+_QUOTED_ERROR = 200
+
 
 class Server:
-    def __init__(self, settings: Settings, section: str, timeout: float, retries: int) -> None:
-        self.url, self.variable = config[f"{section}.base_url"], config[f"{section}.api_key_env"]
-        self.address = redact(self.url) or "https://api.openai.com/v1"
-        self.timeout, self.retries = timeout, retries
+    def __init__(self, section: Embedding | Llm, timeout: float, retries: int) -> None:
+        self._url = section.base_url
+        self._variable = section.api_key_env
+        self._timeout = timeout
+        self._retries = retries
+        self.address = redact(self._url) or _OPENAI
 
     @contextmanager
     def client(self, failure: type[DaybookError]) -> Iterator["OpenAI"]:
         try:
-            import openai
+            import openai  # optional, and slow to import
         except ImportError:
-            raise failure(
-                "the OpenAI client is not installed. Run `./install.sh --openai`"
-            ) from None
-        key = os.environ.get(self.variable, "")
-        if not key and not self.url:
-            raise failure(f"{self.variable} is not set. Put the API key in that variable")
+            fix = "Run `./install.sh --openai`"
+            raise failure(f"the OpenAI client is not installed. {fix}") from None
+        key = os.environ.get(self._variable, "")
+        if not key and not self._url:
+            raise failure(f"{self._variable} is not set. Put the API key in that variable")
         try:
-            # Local servers take any key, and the client insists on one.
             with openai.OpenAI(
-                api_key=key or "none",
-                base_url=self.url or self.address,
-                timeout=self.timeout,
-                max_retries=self.retries,
+                api_key=key or "none",  # local servers take any key, and the client insists on one
+                base_url=self._url or _OPENAI,
+                timeout=self._timeout,
+                max_retries=self._retries,
             ) as client:
                 yield client
+        # The client does not check an answer's shape, so a wrong one fails where it is read.
         except (openai.OpenAIError, AttributeError, TypeError, ValueError, IndexError) as error:
-            reason = (
-                str(error).replace(key, MARK) if key else str(error)
-            )  # servers quote a wrong key back
-            raise failure(f"{self.address} failed: {one_line(redact(reason), 200)}") from None
+            reason = str(error)
+            if key:  # servers quote a wrong key back
+                reason = reason.replace(key, MARK)
+            reason = one_line(redact(reason), _QUOTED_ERROR)
+            raise failure(f"{self.address} failed: {reason}") from None

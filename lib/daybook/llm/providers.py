@@ -1,6 +1,5 @@
-"""Running one completion: through a host's own command line, with its hooks and tools off, or through an endpoint."""
+"""Running one completion, through a host's own command line or through an endpoint."""
 
-import json
 import os
 import shutil
 import signal
@@ -9,106 +8,81 @@ import sys
 import tempfile
 from contextlib import suppress
 
-from daybook.common.text import cut, one_line
+from daybook import hosts
+from daybook.common.text import one_line
+from daybook.hosts.host import ModelCall
 from daybook.llm import GUARD, LlmError
 from daybook.llm.endpoint import Server
-from daybook.store.settings import Settings
+from daybook.store.settings import Llm
 
-# With one of these set, a host bills the key and not the user's subscription.
-_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY")
-
-
-def _call(
-    provider: str, model: str, instructions: str, material: str
-) -> tuple[list[str], str, dict[str, str]]:
-    """The command, its input and its variables."""
-    choice = ["--model", model] if model else []
-    both = f"{instructions}\n\n{material}"
-    if provider == "claude-code":
-        command = [
-            "claude",
-            "-p",
-            "--safe-mode",
-            "--no-session-persistence",
-            "--model",
-            model or "haiku",
-        ]
-        return [*command, "--tools", "", "--system-prompt", instructions], material, {}
-    if provider == "codex":
-        command = [
-            "codex",
-            "exec",
-            "--ephemeral",
-            "--disable",
-            "hooks",
-            "--skip-git-repo-check",
-            "-s",
-            "read-only",
-        ]
-        return [*command, *choice, "-"], both, {}
-    if provider == "opencode":
-        agent = {"mode": "primary", "prompt": instructions, "permission": {"*": "deny"}}
-        settings = json.dumps({"snapshot": False, "agent": {"daybook": agent}})
-        command = ["opencode", "run", "--pure", "--agent", "daybook", "--title", "daybook", *choice]
-        return command, material, {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": settings}
-    # OpenClaw takes its prompt only as an argument, and systems limit an argument's length.
-    return (
-        ["openclaw", "infer", "model", "run", "--local", *choice, "--prompt", cut(both, 30_000)],
-        "",
-        {},
-    )
+_QUOTED_ERROR = 200
 
 
-def complete(settings: Settings, instructions: str, material: str) -> str:
-    provider, timeout = settings.llm.provider, settings.llm.timeout
-    if provider == "openai":
-        if not settings.llm.model:
-            raise LlmError("llm.model is not set. Name the model that the endpoint should use")
-        with Server(settings, "llm", timeout, retries=0).client(LlmError) as client:
-            answer = client.chat.completions.create(
-                model=settings.llm.model,
-                messages=[
-                    {"role": "system", "content": instructions},
-                    {"role": "user", "content": material},
-                ],
-            )
-            return answer.choices[0].message.content or ""
+def complete(settings: Llm, instructions: str, material: str) -> str:
+    if settings.provider == "openai":
+        return _through_endpoint(settings, instructions, material)
+    host = hosts.get(settings.provider)
+    return _run(host.program, host.model_call(settings.model, instructions, material), settings)
 
-    command, text, variables = _call(provider, settings.llm.model, instructions, material)
-    program = shutil.which(command[0])
+
+def _through_endpoint(settings: Llm, instructions: str, material: str) -> str:
+    if not settings.model:
+        raise LlmError("llm.model is not set. Name the model that the endpoint should use")
+    with Server(settings, settings.timeout, retries=0).client(LlmError) as client:
+        answer = client.chat.completions.create(
+            model=settings.model,
+            messages=[
+                {"role": "system", "content": instructions},
+                {"role": "user", "content": material},
+            ],
+        )
+        return answer.choices[0].message.content or ""
+
+
+def _environment(call: ModelCall, billing: str) -> dict[str, str]:
+    hidden: set[str] = set()
+    for host in hosts.every():  # one host can bill another's key
+        hidden.update(host.session_variables)
+        if billing == "login":
+            hidden.update(host.key_variables)
+    inherited = {name: value for name, value in os.environ.items() if name not in hidden}
+    return {**inherited, **call.variables, GUARD: "1"}
+
+
+def _run(name: str, call: ModelCall, settings: Llm) -> str:
+    program = shutil.which(name)
     if not program:
-        raise LlmError(f"`{command[0]}` is not on PATH. Install it, or change llm.provider")
-    hidden = ("CLAUDECODE", *(_KEYS if settings.llm.billing == "login" else ()))
-    env = (
-        {key: value for key, value in os.environ.items() if key not in hidden}
-        | variables
-        | {GUARD: "1"}
-    )
+        raise LlmError(f"`{name}` is not on PATH. Install it, or change llm.provider")
     # An empty folder, so that no project's own host settings apply.
     with tempfile.TemporaryDirectory() as folder:
-        pipe = subprocess.PIPE
         child = subprocess.Popen(
-            [program, *command[1:]],
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            env=env,
+            [program, *call.arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            env=_environment(call, settings.billing),
             cwd=folder,
             start_new_session=True,
         )
         try:
-            output, errors = child.communicate(text.encode(), timeout)
+            output, errors = child.communicate(call.given, settings.timeout)
         except subprocess.TimeoutExpired:
-            raise LlmError(
-                f"{command[0]} gave no answer in {timeout:g} s. Try again, or raise llm.timeout"
-            ) from None
+            fix = "Try again, or raise llm.timeout"
+            raise LlmError(f"{name} gave no answer in {settings.timeout:g} s. {fix}") from None
         finally:
-            if sys.platform != "win32":
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(child.pid, signal.SIGKILL)
-            child.kill()
-            child.wait()
+            _end(child)
     if child.returncode:
-        reason = one_line((output or errors).decode(errors="replace")[-400:], 200)
-        raise LlmError(f"{command[0]} exited with {child.returncode}: {reason}")
-    return output.decode(errors="replace")
+        reason = one_line((output or errors)[-2 * _QUOTED_ERROR :], _QUOTED_ERROR)
+        raise LlmError(f"{name} exited with {child.returncode}: {reason}")
+    return output
+
+
+def _end(child: "subprocess.Popen[str]") -> None:
+    """With all that it started."""
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGKILL)
+    child.kill()
+    child.wait()

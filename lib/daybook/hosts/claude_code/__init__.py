@@ -1,0 +1,127 @@
+"""Claude Code: command hooks, and JSON Lines with one row for each block of a message."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from daybook.common import paths, records
+from daybook.common.records import string
+from daybook.hosts import rows
+from daybook.hosts.claude_code import words
+from daybook.hosts.claude_code.reader import Reader
+from daybook.hosts.host import Host, ModelCall
+from daybook.hosts.turn import START, Conversation, Event, Position, Row, Turn
+
+if TYPE_CHECKING:
+    from daybook.hosts.wiring import Plan
+
+_OPENING_ROWS = 60  # bookkeeping can come before the first message
+
+
+class ClaudeCode(Host):
+    name = "claude-code"
+    program = "claude"
+    launch_variable = "CLAUDE_PROJECT_DIR"
+    key_variables = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+    session_variables = ("CLAUDECODE",)
+
+    def home(self) -> Path:
+        return paths.user_dir("CLAUDE_CONFIG_DIR", ".claude")
+
+    def event(self, payload: Row) -> Event | None:
+        # The payload's cwd follows the agent's `cd`, and the variable does not.
+        cwd = os.environ.get(self.launch_variable) or string(payload.get("cwd"))
+        session = string(payload.get("session_id"))
+        said = words.read(string(payload.get("prompt")))
+        return Event(
+            Conversation(self.name, session, string(payload.get("transcript_path")), cwd),
+            key=string(payload.get("prompt_id")),
+            prompt=said.text or said.plan,
+            reply=string(payload.get("last_assistant_message")),
+            compacted=payload.get("source") == "compact",
+        )
+
+    def approve(self, payload: Row) -> str:
+        """`setup` writes the same as permission rules, which a plugin cannot carry."""
+        from daybook.hosts import verbs  # the other hooks do without it
+
+        command = string(rows.table(payload.get("tool_input")).get("command")).strip()
+        if verbs.only_reads(command):
+            decision, reason = "allow", "daybook only reads here"
+        elif verbs.needs_a_person(command):
+            decision, reason = "ask", "daybook leaves this decision to a person"
+        else:
+            return ""
+        answer = {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": decision,
+            "permissionDecisionReason": reason,
+        }
+        return json.dumps({"hookSpecificOutput": answer})
+
+    def history(self) -> Iterable[Path]:
+        found = self.home().glob("projects/*/*.jsonl*")
+        return [path for path in found if ".superseded-" not in path.name]
+
+    def conversations(self, path: Path) -> list[Conversation] | None:
+        opening = rows.head(path, _OPENING_ROWS)
+        for row in opening:
+            if row.get("type") in ("user", "assistant") and "message" in row:
+                if row.get("isSidechain"):
+                    return []
+                cwd = string(row.get("cwd"))
+                return [Conversation(self.name, _session(path, row), str(path), cwd)]
+        is_ours = any(row.keys() & {"sessionId", "leafUuid", "snapshot"} for row in opening)
+        return [] if is_ours else None
+
+    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
+        return Reader(conversation, start).turns()
+
+    def version(self, conversation: Conversation) -> str:
+        opening = rows.head(Path(conversation.path), _OPENING_ROWS)
+        return next(filter(None, (string(row.get("version")) for row in opening)), "")
+
+    def plan(self, project: Path | None) -> "Plan":
+        from daybook.hosts import verbs, wiring  # hooks do without them
+
+        home, settings = self.home(), self.home() / "settings.json"
+        if project:
+            home, settings = project / ".claude", project / ".claude/settings.local.json"
+        rules = tuple(
+            wiring.Change(("permissions", decision), f"Bash({spelling} {verb} *)")
+            for decision, listed in (("allow", verbs.READ_ONLY), ("ask", verbs.GATED))
+            for spelling in ("daybook", wiring.quoted_launcher())
+            for verb in listed
+        )
+        if self.has_plugin():
+            advice = "its plugin already has the hooks and skills"
+            return wiring.Plan({}, settings, rules, advice=advice)
+        hooks = wiring.command_hooks(self.name)
+        return wiring.Plan(wiring.skills(home / "skills"), settings, hooks + rules)
+
+    def hook_files(self, project: Path) -> list[Path]:
+        return [self.home() / "settings.json", project / ".claude/settings.local.json"]
+
+    def has_plugin(self) -> bool:
+        settings = records.read_table(self.home() / "settings.json")
+        plugins = records.table(settings.get("enabledPlugins"))
+        return any(name.startswith("daybook@") and on for name, on in plugins.items())
+
+    def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
+        arguments = ["-p", "--safe-mode", "--no-session-persistence", "--tools", ""]
+        arguments += ["--model", model or "haiku", "--system-prompt", instructions]
+        return ModelCall(arguments, material)
+
+
+def _session(path: Path, first_message: Row) -> str:
+    """A fork begins with rows that carry its parent's id, but its file is named by its own."""
+    name = rows.stem(path)
+    if re.fullmatch(r"[0-9a-f-]{36}", name):
+        return name
+    return string(first_message.get("sessionId")) or name
+
+
+HOST = ClaudeCode()

@@ -1,0 +1,272 @@
+"""From the rows of a Claude Code transcript to turns."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from daybook.common.records import string
+from daybook.hosts import rows, tools
+from daybook.hosts.claude_code import words
+from daybook.hosts.trail import Trail
+from daybook.hosts.turn import EDIT, Conversation, Position, Row, Step, Turn
+
+_WANTED = (b'"user"', b'"assistant"', b'"queued_command"', b'"queue-operation"')
+_NO_PARENT = "first"  # the mark of a prompt that begins the conversation
+_SUBAGENT_TOOLS = ("Agent", "Task")
+_NOT_RUN = ("Permission ", "[Tool call skipped", "<tool_use_error>Cancelled")
+_PLAN_APPROVED = "User has approved"
+_SUBAGENT_DEPTH = 4
+
+
+class Reader:
+    def __init__(self, conversation: Conversation, start: Position) -> None:
+        self._conversation = conversation
+        self._start = start
+        self._trail = Trail(conversation.host, start)
+        self._turn: Turn | None = None
+        self._calls: dict[str, Row] = {}  # the current turn's, by id
+        self._subagents: list[str] = []
+        self._inline = Turn("", "", None)  # subagents' rows that stand in this same file
+        self._queue: list[str] = []
+        self._handed_over: list[str] = []  # messages from the queue that no attachment has shown
+        self._rewound: list[str] = []
+        self._is_chained = False  # whether rows name their parents
+
+    def turns(self) -> Iterator[Turn]:
+        for offset, row in rows.jsonl(self._conversation.path, self._start.offset, _WANTED):
+            if row.get("isSidechain") or row.get("type") == "progress":
+                _subagent_row(self._inline, row)
+            elif row.get("type") == "user":
+                yield from self._user_row(offset, row)
+            elif self._turn:
+                self._other_row(self._turn, row)
+        yield from self._finish()
+
+    def _finish(self) -> Iterator[Turn]:
+        if turn := self._turn:
+            turn.takes_back += self._rewound
+            turn.delegated = list(self._inline.steps)
+            for agent in dict.fromkeys(self._subagents):
+                turn.delegated += _subagent_steps(Path(self._conversation.path), agent)
+            yield turn
+        self._calls, self._subagents, self._handed_over = {}, [], []
+        self._inline = Turn("", "", None)
+
+    def _other_row(self, turn: Turn, row: Row) -> None:
+        kind = row.get("type")
+        if kind == rows.OVERSIZE:
+            turn.steps.append(tools.oversize())
+        elif kind == "assistant":
+            self._is_chained = bool(row.get("parentUuid"))
+            for call in _assistant_row(turn, row):
+                self._calls[string(call.get("id"))] = call
+                self._update_task(turn, call)
+        elif kind == "attachment":
+            self._attachment(turn, rows.table(row.get("attachment")))
+        elif kind == "queue-operation":
+            self._queue_operation(turn, row)
+
+    # What the user sent
+
+    def _user_row(self, offset: int, row: Row) -> Iterator[Turn]:
+        content = rows.blocks(rows.table(row.get("message")).get("content"))
+        results = [block for block in content if block.get("type") == "tool_result"]
+        said = self._said(row, content)
+        if not results:
+            self._notice_rewind(row)
+            if said.text or said.plan:
+                rewound, self._rewound = self._rewound, []
+                yield from self._finish()
+                self._begin(offset, row, said).takes_back = rewound
+        if not self._turn:
+            return
+        self._turn.aliases.add(string(row.get("promptId")))
+        for block in results:
+            self._result(self._turn, row, block)
+        if results:  # a note that the user typed with an approval
+            self._turn.user_says(said.text)
+        elif said.resumes:
+            self._turn.pause()
+
+    def _said(self, row: Row, content: list[Row]) -> words.Said:
+        text = rows.text(content)
+        self._notice_finished_subagents(text)
+        if row.get("isCompactSummary"):
+            return words.Said()
+        said = words.read(text)
+        if plan := string(row.get("planContent")):
+            return words.Said(string(row.get("planFeedback")), plan)
+        if words.is_machines(row) and not said.plan:
+            return words.Said(resumes=True)
+        if row.get("isMeta"):
+            return words.Said(resumes=said.resumes)
+        if not text and any("source" in block for block in content):
+            return words.Said("[image]")
+        return said
+
+    def _begin(self, offset: int, row: Row, said: words.Said) -> Turn:
+        uuid = string(row.get("uuid")) or f"{self._conversation.session}:{offset}"
+        key = string(row.get("turnPromptId")) or uuid  # a fork rewrites promptId, and not these
+        turn = self._turn = Turn(key, said.text, rows.moment(row.get("timestamp")), turn=uuid)
+        turn.plan = said.plan
+        if row.get("gitBranch") != "HEAD":
+            turn.branch = string(row.get("gitBranch"))
+        self._trail.begin(turn, offset, _parent(row))
+        return turn
+
+    def _notice_rewind(self, row: Row) -> None:
+        """After a rewind, what the user sends hangs from the same row as the prompt taken back."""
+        parent = _parent(row)
+        if parent == _NO_PARENT and (not self._is_chained or row.get("isCompactSummary")):
+            return
+        if parent:
+            self._rewound += self._trail.take_back(self._trail.turns_since(parent))
+
+    def _attachment(self, turn: Turn, attachment: Row) -> None:
+        if attachment.get("type") != "queued_command":
+            return
+        text = rows.text(attachment.get("prompt"))
+        self._notice_finished_subagents(text)
+        if words.is_machines(attachment) or attachment.get("isMeta"):
+            if text in self._handed_over:
+                turn.steps = [step for step in turn.steps if step.text != text.strip()]
+        elif text in self._handed_over:
+            self._handed_over.remove(text)
+        else:
+            turn.user_says(words.read(text).text)
+
+    def _queue_operation(self, turn: Turn, row: Row) -> None:
+        """Some versions show a message that was typed during a turn only here."""
+        operation, text = row.get("operation"), string(row.get("content"))
+        if operation == "enqueue":
+            self._queue.append(text)
+        elif operation == "popAll":
+            self._queue.clear()
+        elif self._queue:
+            text = self._queue.pop(self._queue.index(text) if text in self._queue else 0)
+            is_shown = "reason" in row or any(step.text == text.strip() for step in turn.steps)
+            if operation == "remove" and not is_shown and not text.startswith("/"):
+                self._handed_over.append(text)
+                turn.user_says(words.read(text).text)
+
+    # What came of a call
+
+    def _result(self, turn: Turn, row: Row, block: Row) -> None:
+        call_id = string(block.get("tool_use_id"))
+        call = self._calls.get(call_id, {})
+        name, given = call.get("name"), rows.table(call.get("input"))
+        details = rows.table(row.get("toolUseResult"))
+        output = _output(block)
+        if block.get("is_error"):
+            _failure(turn, call_id, call, output, string(row.get("userFeedback")))
+            return
+        turn.result(call_id, output, failed=False)
+        if name == "AskUserQuestion" or details.keys() >= {"questions", "answers"}:
+            turn.answer(call_id, words.answers(turn.questions(call_id), details, output))
+            turn.user_says(string(details.get("response")))
+        elif name == "ExitPlanMode" and output.startswith(_PLAN_APPROVED):
+            quoted = output.partition("## Approved Plan")[2].partition("\n")[2]
+            plan = string(details.get("plan")) or string(given.get("plan")) or quoted
+            turn.plan = f"{turn.plan}\n\n{plan}".strip()
+            turn.drop(call_id)
+        elif name == "TaskCreate":
+            self._create_task(turn, call_id, given, details, output)
+        elif name in _SUBAGENT_TOOLS and (agent := _agent_id(details, output)):
+            self._subagents.append(agent)
+            if details.get("isAsync"):
+                self._trail.hold(agent, turn)
+
+    def _notice_finished_subagents(self, text: str) -> None:
+        if text.startswith("<task-notification>"):
+            self._trail.release(text.partition("<task-id>")[2].partition("<")[0])
+
+    def _create_task(self, turn: Turn, call_id: str, given: Row, details: Row, output: str) -> None:
+        task = rows.table(details.get("task"))
+        number = task.get("id") or "".join(re.findall(r"^Task #(\w+)", output)) or call_id
+        if subject := string(given.get("subject") or task.get("subject")):
+            self._trail.tasks[str(number)] = subject
+            turn.open_items = list(self._trail.tasks.values())
+
+    def _update_task(self, turn: Turn, call: Row) -> None:
+        given = rows.table(call.get("input"))
+        number, tasks = str(given.get("taskId")), self._trail.tasks
+        if call.get("name") != "TaskUpdate" or number not in tasks:
+            return
+        tasks[number] = string(given.get("subject")) or tasks[number]
+        if given.get("status") in tools.CLOSED:
+            del tasks[number]
+        turn.open_items = list(tasks.values())
+
+
+def _parent(row: Row) -> str:
+    if "parentUuid" not in row:
+        return ""
+    return string(row["parentUuid"]) or _NO_PARENT
+
+
+def _output(block: Row) -> str:
+    return rows.without(rows.text(block.get("content")), "system-reminder").strip()
+
+
+def _failure(turn: Turn, call_id: str, call: Row, output: str, feedback: str) -> None:
+    reason = feedback or words.refusal(output)
+    if reason is None:
+        turn.result(call_id, output, failed=True)
+        turn.answer(call_id, {})
+        if output.startswith(_NOT_RUN):
+            turn.not_run(call_id)
+    elif call.get("name") != "ExitPlanMode":
+        turn.refuse(call_id, reason)
+    elif reason:  # without one it may be an approval: the host clears the context in this way
+        plan = string(rows.table(call.get("input")).get("plan"))
+        turn.refuse(call_id, reason, tools.plan_title(plan))
+
+
+def _assistant_row(turn: Turn, row: Row) -> list[Row]:
+    """Adds its steps to the turn, and returns its tool calls."""
+    message = rows.table(row.get("message"))
+    if row.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+        return []
+    calls = []
+    for block in rows.blocks(message.get("content")):
+        if block.get("type") == "text" and block.get("text") != "No response requested.":
+            turn.say(string(block.get("text")))
+        elif block.get("type") == "tool_use":
+            tools.record_call(turn, block.get("id"), block.get("name"), block.get("input"))
+            calls.append(block)
+            if turn.steps and _is_plan_file(turn.steps[-1]):
+                turn.drop(block.get("id"))
+    return calls
+
+
+def _is_plan_file(step: Step) -> bool:
+    """The host keeps plans in a folder of its own, so writing one changes nothing in a project."""
+    return step.kind == EDIT and "/.claude/plans/" in step.text.replace("\\", "/")
+
+
+def _agent_id(details: Row, output: str) -> str:
+    agent = string(details.get("agentId")) or "".join(re.findall(r"(?m)^agentId: (\w+)", output))
+    return agent if re.fullmatch(r"[\w-]+", agent) else ""
+
+
+def _subagent_row(work: Turn, row: Row) -> None:
+    if row.get("type") == "progress":
+        row = rows.table(rows.table(row.get("data")).get("message"))
+    if row.get("type") == "assistant":
+        _assistant_row(work, row)
+    for block in rows.blocks(rows.table(row.get("message")).get("content")):
+        if block.get("type") == "tool_result":
+            work.result(block.get("tool_use_id"), _output(block), bool(block.get("is_error")))
+
+
+def _subagent_steps(transcript: Path, agent: str, depth: int = 1) -> list[Step]:
+    work = Turn(agent, "", None)
+    nested = []
+    folders = (transcript.parent / rows.stem(transcript) / "subagents", transcript.parent)
+    for folder in folders:
+        for _, row in rows.jsonl(folder / f"agent-{agent}.jsonl", 0, _WANTED):
+            _subagent_row(work, row)
+            child = _agent_id(rows.table(row.get("toolUseResult")), "")
+            if child and depth < _SUBAGENT_DEPTH:
+                nested += _subagent_steps(transcript, child, depth + 1)
+    return work.steps + nested

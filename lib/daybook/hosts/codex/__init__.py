@@ -1,0 +1,114 @@
+"""Codex: command hooks that the user must trust, and rollout files."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from daybook.common import files, paths
+from daybook.common.records import string
+from daybook.hosts import rows
+from daybook.hosts.codex import words
+from daybook.hosts.codex.reader import Reader
+from daybook.hosts.host import Host, ModelCall
+from daybook.hosts.turn import START, Conversation, Event, Position, Row, Turn
+
+if TYPE_CHECKING:
+    from daybook.hosts.wiring import Plan
+
+_TRUST = (
+    'Codex skips hooks until you trust them: start `codex` and accept them at "Hooks need review"'
+)
+_TIMEOUTS = {"session_end": 3}  # the most that it allows
+
+
+class Codex(Host):
+    name = "codex"
+    program = "codex"
+    key_variables = ("OPENAI_API_KEY", "CODEX_API_KEY")
+
+    def home(self) -> Path:
+        return paths.user_dir("CODEX_HOME", ".codex")
+
+    def event(self, payload: Row) -> Event | None:
+        if payload.get("agent_id"):
+            return None
+        session, path = string(payload.get("session_id")), string(payload.get("transcript_path"))
+        return Event(
+            Conversation(self.name, session, path, string(payload.get("cwd"))),
+            key=string(payload.get("turn_id")),
+            prompt=words.read(string(payload.get("prompt"))).text,
+            reply=words.reply(string(payload.get("last_assistant_message"))),
+            compacted=payload.get("source") == "compact",
+        )
+
+    def history(self) -> Iterable[Path]:
+        for folder in ("sessions", "archived_sessions"):
+            yield from (self.home() / folder).rglob("rollout-*.jsonl*")
+
+    def conversations(self, path: Path) -> list[Conversation] | None:
+        meta = _meta(path)
+        if meta is None:
+            return None
+        if meta.get("thread_source") == "subagent" or "subagent" in rows.table(meta.get("source")):
+            return []
+        session = string(meta.get("id")) or rows.stem(path)
+        return [Conversation(self.name, session, str(path), string(meta.get("cwd")))]
+
+    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
+        return Reader(conversation, start, self.home()).turns()
+
+    def version(self, conversation: Conversation) -> str:
+        return string((_meta(Path(conversation.path)) or {}).get("cli_version"))
+
+    def plan(self, project: Path | None) -> "Plan":
+        from daybook.hosts import wiring  # hooks do without it
+
+        home = project / ".codex" if project else self.home()
+        written = wiring.skills(home / "skills") | {home / "rules/daybook.rules": _rules()}
+        hooks = wiring.command_hooks(self.name, _TIMEOUTS)
+        return wiring.Plan(written, home / "hooks.json", hooks, advice=_TRUST)
+
+    def hook_files(self, project: Path) -> list[Path]:
+        return [self.home() / "hooks.json", project / ".codex/hooks.json"]
+
+    def has_plugin(self) -> bool:
+        return '[plugins."daybook@' in self._config()
+
+    def problems(self) -> list[str]:
+        return [] if "[hooks.state" in self._config() else [_TRUST]
+
+    def _config(self) -> str:
+        return files.read(self.home() / "config.toml").text
+
+    def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
+        arguments = ["exec", "--ephemeral", "--disable", "hooks"]
+        arguments += ["--skip-git-repo-check", "-s", "read-only"]
+        if model:
+            arguments += ["--model", model]
+        return ModelCall([*arguments, "-"], f"{instructions}\n\n{material}")
+
+
+def _meta(path: Path) -> Row | None:
+    """What a rollout's first row says of the conversation. The oldest have no wrapper round it."""
+    for row in rows.head(path, 1):
+        if row.get("type") == "session_meta":
+            return rows.table(row.get("payload"))
+        if "instructions" in row and "id" in row:
+            return row
+    return None
+
+
+def _rules() -> str:
+    """Only rules that ask. One that allows would run the command outside the sandbox."""
+    from daybook.hosts.verbs import GATED  # hooks do without it
+
+    lines = []
+    for spelling in ("daybook", str(paths.launcher())):
+        for verb in GATED:
+            pattern = json.dumps([spelling, *verb.split()], ensure_ascii=False)
+            lines.append(f'prefix_rule(pattern={pattern}, decision="prompt")\n')
+    return "".join(lines)
+
+
+HOST = Codex()

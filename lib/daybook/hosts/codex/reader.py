@@ -1,0 +1,193 @@
+"""From the rows of a Codex rollout to turns."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from daybook.common import files
+from daybook.common.records import string
+from daybook.hosts import rows
+from daybook.hosts.codex import words
+from daybook.hosts.codex.activity import Activity
+from daybook.hosts.trail import Trail
+from daybook.hosts.turn import Conversation, Position, Row, Step, Turn, entry_id
+
+_SHORT_HASH = 7
+_OWN_WORK_BEGINS = "You are the newly spawned agent"  # before it, a fork repeats its parent
+
+
+class Reader:
+    def __init__(self, conversation: Conversation, start: Position, home: Path) -> None:
+        self._conversation = conversation
+        self._start = start
+        self._home = home
+        self._trail = Trail(conversation.host, start)
+        self._now: Activity | None = None
+        self._task = ""  # the host's id of the turn that is under way
+        self._task_offset = 0
+        self._time: datetime | None = None
+        self._git: Row = {}
+        self._rewound: list[str] = []
+        # The model's own record has the host's texts in the user's role too. An event that
+        # repeats one shows it to be the user's, but the oldest rollouts have no events.
+        self._unconfirmed: list[tuple[int, str]] = []
+        self._has_events = False
+
+    def turns(self) -> Iterator[Turn]:
+        for offset, row in rows.jsonl(self._conversation.path, self._start.offset):
+            self._time = rows.moment(row.get("timestamp")) or self._time
+            payload = rows.table(row.get("payload")) or row
+            self._git = rows.table(payload.get("git")) or self._git
+            if row.get("type") == "session_meta":
+                self._rewound += self._reverted(payload)
+            elif row.get("type") == "turn_context" or payload.get("type") == "task_started":
+                self._start_task(string(payload.get("turn_id")), offset)
+            else:
+                yield from self._row(offset, payload)
+        yield from self._accept_unconfirmed()
+        if self._rewound and not self._now:  # nothing has been said since
+            self._now = Activity(Turn("", "", self._time), is_itemised=False)
+        yield from self._finish()
+
+    def _start_task(self, task: str, offset: int) -> None:
+        if task and task != self._task:
+            self._task, self._task_offset = task, offset
+
+    def _row(self, offset: int, payload: Row) -> Iterator[Turn]:
+        kind, item = payload.get("type"), rows.table(payload.get("item"))
+        if kind == "message" and payload.get("role") == "user":
+            self._unconfirmed.append((offset, rows.text(payload.get("content"))))
+        elif kind == "user_message":
+            yield from self._confirmed(offset, string(payload.get("message")), is_item=False)
+        elif kind == "item_completed" and item.get("type") == "UserMessage":
+            self._start_task(string(payload.get("turn_id")), offset)
+            text = rows.text(item.get("content")) or "[image]"
+            yield from self._confirmed(offset, text, is_item=True)
+        elif kind == "thread_rolled_back" and isinstance(count := payload.get("num_turns"), int):
+            yield from self._accept_unconfirmed()
+            self._rewound += self._trail.take_back(count)
+        elif kind in ("task_complete", "turn_aborted"):
+            yield from self._accept_unconfirmed()
+            if self._now and self._now.turn.last_words:
+                self._now.turn.pause()
+        else:
+            if kind in ("message", "function_call", "custom_tool_call"):
+                yield from self._accept_unconfirmed()
+            if self._now and (self._now.is_itemised or self._is_under_way() or not self._task):
+                self._now.add(payload)
+
+    def _is_under_way(self) -> bool:
+        return bool(self._now and self._task and self._now.turn.key == self._task)
+
+    def _confirmed(self, offset: int, text: str, *, is_item: bool) -> Iterator[Turn]:
+        self._has_events = True
+        if self._unconfirmed:
+            offset = self._unconfirmed[-1][0]
+        self._unconfirmed = []
+        yield from self._user(offset, text, is_item=is_item)
+
+    def _accept_unconfirmed(self) -> Iterator[Turn]:
+        unconfirmed, self._unconfirmed = self._unconfirmed, []
+        for offset, text in unconfirmed:
+            if not self._has_events:
+                yield from self._user(offset, text, is_item=False)
+
+    def _user(self, offset: int, text: str, *, is_item: bool) -> Iterator[Turn]:
+        said = words.read(text)
+        if said.is_empty:
+            return
+        if self._now and self._is_under_way():
+            turn = self._now.turn
+            self._now.is_itemised |= is_item
+            if turn.steps or said.text != turn.prompt:
+                turn.user_says(said.text)
+        else:
+            before = self._now
+            yield from self._finish()
+            turn = self._begin(offset, said.text, is_item)
+            if said.approves:
+                self._approve(turn, said, before)
+        for question, answer in said.answers:
+            turn.answer(question, {question: answer})
+
+    def _begin(self, offset: int, prompt: str, is_item: bool) -> Turn:
+        turn = Turn(self._task or f"{self._conversation.session}:{offset}", prompt, self._time)
+        turn.branch = string(self._git.get("branch"))
+        turn.commit = string(self._git.get("commit_hash"))[:_SHORT_HASH]
+        self._trail.begin(turn, self._task_offset if self._task else offset)
+        self._now = Activity(turn, is_item)
+        return turn
+
+    def _approve(self, turn: Turn, said: words.Said, before: Activity | None) -> None:
+        turn.plan = said.plan or self._read_plan(said.plan_file)
+        if not turn.plan and before and before.proposed_plan:
+            turn.plan = before.proposed_plan
+            turn.position = before.turn.position  # the plan is needed again with this turn
+        if not turn.plan:
+            turn.prompt = "Implement the plan."  # nothing was proposed, so the user typed it
+
+    def _read_plan(self, name: str) -> str:
+        """Only from the host's own folder: a prompt must not make us read any file."""
+        path = Path(name).resolve()
+        if not name or not path.is_relative_to((self._home / "attachments").resolve()):
+            return ""
+        try:
+            return files.read(path).text.strip()
+        except (OSError, files.UnreadableError):
+            return ""
+
+    def _finish(self) -> Iterator[Turn]:
+        if not self._now:
+            return
+        turn = self._now.turn
+        turn.takes_back, self._rewound = self._rewound, []
+        for thread, is_running in self._now.subagents.items():
+            for path in self._rollouts(thread):
+                turn.delegated += _subagent_steps(path, turn.key)
+            if is_running:
+                self._trail.hold(thread, turn)
+            else:
+                self._trail.release(thread)
+        yield turn
+
+    def _rollouts(self, thread: str) -> list[Path]:
+        """A thread's files. Each lies in the folder of the day on which it was begun."""
+        if not re.fullmatch(r"[\w-]+", thread):
+            return []
+        folder, pattern = Path(self._conversation.path).parent, f"*{thread}*.jsonl*"
+        found = set(folder.glob(pattern))
+        if len(folder.parents) > 3 and folder.parents[2].name == "sessions":
+            found.update(folder.parents[2].glob(f"*/*/*/{pattern}"))
+        return sorted(found, key=lambda path: path.name)
+
+    def _reverted(self, meta: Row) -> Iterator[str]:
+        """A rewind leaves the thread's file as it is, and goes on from within it in a new one."""
+        first_lost = rows.table(meta.get("history_base")).get("end_ordinal_exclusive")
+        if meta.get("forked_from_id") or not isinstance(first_lost, int):
+            return
+        own_name = rows.stem(Path(self._conversation.path))
+        for path in self._rollouts(self._conversation.session):
+            if rows.stem(path) >= own_name:
+                continue
+            for _, row in rows.jsonl(path, 0, (b'"task_started"',)):
+                task, ordinal = rows.table(row.get("payload")).get("turn_id"), row.get("ordinal")
+                if isinstance(ordinal, int) and ordinal >= first_lost:
+                    yield entry_id(self._conversation.host, string(task))
+
+
+def _subagent_steps(path: Path, parent_turn: str) -> list[Step]:
+    """What a subagent did for one turn of its parent."""
+    work = Activity(Turn("", "", None), is_itemised=False)
+    is_for_this_turn = True
+    for _, row in rows.jsonl(path):
+        payload = rows.table(row.get("payload"))
+        if payload.get("type") == "task_started":
+            is_for_this_turn = payload.get("root_turn_id", parent_turn) == parent_turn
+        elif string(payload.get("output")).startswith(_OWN_WORK_BEGINS):
+            work.turn.steps.clear()
+        elif is_for_this_turn:
+            item = rows.table(payload.get("item"))
+            work.is_itemised |= item.get("type") in ("CommandExecution", "FileChange")
+            work.add(payload)
+    return work.turn.steps

@@ -1,0 +1,108 @@
+"""All that daybook needs to know of a host. The defaults suit one with command hooks."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from daybook.hosts.turn import START, Conversation, Event, Position, Row, Turn
+
+if TYPE_CHECKING:  # hooks have no use for it, so hosts import it when they are asked for a plan
+    from daybook.hosts.wiring import Plan
+
+# Our name for each hook, and the event on which hosts with command hooks run it.
+EVENTS = {
+    "session_start": "SessionStart",
+    "user_prompt": "UserPromptSubmit",
+    "stop": "Stop",
+    "session_end": "SessionEnd",
+}
+
+
+class Answer(NamedTuple):
+    context: str = ""  # for the model
+    notice: str = ""  # for the user
+
+
+class ModelCall(NamedTuple):
+    """One completion through the host's command line, with its hooks and tools off."""
+
+    arguments: list[str]
+    given: str = ""  # on standard input
+    variables: Mapping[str, str] = {}
+
+
+class Host(ABC):
+    name: str
+    program: str
+    launch_variable = ""  # holds the folder in which the host was started
+    has_workspaces = False  # each agent has a fixed folder, which is a project of its own
+    key_variables: tuple[str, ...] = ()  # with one set, it bills the key and not a subscription
+    session_variables: tuple[str, ...] = ()  # with one set, it will not start inside itself
+
+    @abstractmethod
+    def home(self) -> Path:
+        """The host's own folder."""
+
+    # Hooks
+
+    @abstractmethod
+    def event(self, payload: Row) -> Event | None:
+        """None for an event that is not a person's conversation, or that must leave no trace."""
+
+    def answer(self, hook: str, answer: Answer) -> str:
+        """What a hook prints."""
+        output: dict[str, object] = {}
+        if answer.notice:
+            output["systemMessage"] = answer.notice
+        if answer.context:
+            specific = {"hookEventName": EVENTS[hook], "additionalContext": answer.context}
+            output["hookSpecificOutput"] = specific
+        return json.dumps(output) if output else ""
+
+    def approve(self, payload: Row) -> str:
+        """What the plugin prints when the agent is about to run one of our commands."""
+        return ""
+
+    # Transcripts
+
+    @abstractmethod
+    def history(self) -> Iterable[Path]:
+        """The files that hold this user's past conversations."""
+
+    @abstractmethod
+    def conversations(self, path: Path) -> list[Conversation] | None:
+        """None if the file is not this host's. Subagents' conversations are left out."""
+
+    @abstractmethod
+    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
+        """The turns from `start` on."""
+
+    def version(self, conversation: Conversation) -> str:
+        """The version of the host that wrote a conversation, where that can be told."""
+        return ""
+
+    # Wiring and health
+
+    @abstractmethod
+    def plan(self, project: Path | None) -> "Plan":
+        """What `setup` writes, for the whole user or for one project."""
+
+    def hook_files(self, project: Path) -> list[Path]:
+        """The JSON files in which `setup` may have registered command hooks."""
+        return []
+
+    def has_plugin(self) -> bool:
+        """Whether daybook is installed through the host's own marketplace."""
+        return False
+
+    def problems(self) -> list[str]:
+        """What keeps the hooks from running though they are wired, each with its fix."""
+        return []
+
+    # Its model
+
+    @abstractmethod
+    def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
+        """`model` is empty unless the user has chosen one."""

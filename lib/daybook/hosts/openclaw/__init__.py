@@ -1,0 +1,155 @@
+"""OpenClaw: a JS plugin that passes each run's messages, and a SQLite file for each agent."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from daybook.common import files, paths, records
+from daybook.common.records import string
+from daybook.common.text import cut
+from daybook.errors import UsageError
+from daybook.hosts import rows
+from daybook.hosts.host import Host, ModelCall
+from daybook.hosts.openclaw import reader, words
+from daybook.hosts.turn import START, Conversation, Event, Position, Row, Turn
+
+if TYPE_CHECKING:
+    from daybook.hosts.wiring import Plan
+
+# The session keys of chats that other people read. hooks/openclaw.js has the same pattern.
+SHARED_CHAT = r"(^|:)(group|channel):|:channel-|@g\.us"
+_UNRECORDED = (":subagent:", ":cron:", ":incognito-")  # in a session key
+_AUTOMATIC_TRIGGERS = ("heartbeat", "cron", "memory")
+_NOT_TRANSCRIPTS = (".trajectory.", ".checkpoint.", ".bak", ".lock")
+_ARGUMENT_LIMIT = 30_000  # it takes a prompt only as an argument, and systems limit those
+_SESSIONS = """
+    SELECT session_id, session_key, event_json, min(seq) FROM transcript_events
+    LEFT JOIN session_windows USING (session_id) GROUP BY session_id
+"""
+_MANIFEST = {
+    "id": "daybook",
+    "kind": "memory",
+    "activation": {"onStartup": True},
+    "contracts": {"tools": ["memory_search", "memory_get", "memory_transcript"]},
+    "configSchema": {"type": "object", "properties": {}},
+}
+_PACKAGE = {
+    "name": "daybook",
+    "version": "1.0.0",
+    "type": "module",
+    "openclaw": {"extensions": ["./index.js"]},
+}
+_ADVICE = (
+    "daybook takes the memory slot, and searches MEMORY.md and memory/ too. Restart the gateway"
+)
+
+
+class OpenClaw(Host):
+    name = "openclaw"
+    program = "openclaw"
+    has_workspaces = True
+
+    def home(self) -> Path:
+        if chosen := os.environ.get("OPENCLAW_STATE_DIR"):
+            return Path(chosen).expanduser()
+        base = paths.user_dir("OPENCLAW_HOME", "").expanduser()
+        if not (base / ".openclaw").exists() and (base / ".clawdbot").exists():  # its old name
+            return base / ".clawdbot"
+        return base / ".openclaw"
+
+    def event(self, payload: Row) -> Event | None:
+        context, given = rows.table(payload.get("ctx")), rows.table(payload.get("event"))
+        workspace = string(context.get("workspaceDir"))
+        if not workspace or context.get("trigger") in _AUTOMATIC_TRIGGERS:
+            return None
+        database = self.home() / "agents" / string(context.get("agentId")) / reader.DATABASE
+        session, session_key = string(context.get("sessionId")), string(context.get("sessionKey"))
+        conversation = self._conversation(session, session_key, database, workspace)
+        if not conversation:
+            return None
+        run = string(context.get("runId"))
+        prompt = {"content": given.get("prompt"), "provenance": context.get("inputProvenance")}
+        return Event(
+            conversation,
+            key=run,
+            prompt="\n".join(words.read(prompt)),
+            compacted=payload.get("source") == "compact",
+            turns=reader.last_run(run, rows.blocks(given.get("messages"))),
+        )
+
+    def _conversation(self, session: str, key: str, path: Path, cwd: str) -> Conversation | None:
+        if any(mark in f":{key.lower()}" for mark in _UNRECORDED):
+            return None
+        chat = key if re.search(SHARED_CHAT, key.lower()) else ""
+        return Conversation(self.name, session, str(path), cwd, chat)
+
+    def history(self) -> Iterable[Path]:
+        yield from self.home().glob(f"agents/*/{reader.DATABASE}")
+        for path in self.home().glob("agents/*/sessions/*.jsonl*"):
+            if not any(mark in path.name for mark in _NOT_TRANSCRIPTS):
+                yield path
+
+    def conversations(self, path: Path) -> list[Conversation] | None:
+        opening = rows.head(path, 1)
+        if opening and opening[0].get("type") == "session" and "cwd" in opening[0]:
+            session = string(opening[0].get("id")) or rows.stem(path)
+            sessions = [(session, _listed_key(path.parent, session), opening[0])]
+        elif rows.has_table(path, "transcript_events"):
+            sessions = [row[:3] for row in rows.query(path, _SESSIONS)]
+        else:
+            return None
+        found = (
+            self._conversation(session, string(key), path, string(rows.table(first).get("cwd")))
+            for session, key, first in sessions
+        )
+        return list(filter(None, found))
+
+    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
+        return reader.stored_turns(conversation)
+
+    def plan(self, project: Path | None) -> "Plan":
+        from daybook.hosts import wiring  # hooks do without it
+
+        if project:
+            fix = "Set it up without --project: each agent gets its own store"
+            raise UsageError(f"OpenClaw has no settings for one project. {fix}")
+        plugin = paths.data_dir() / "openclaw-plugin"
+        written = wiring.skills(self.home() / "skills") | {
+            plugin / "index.js": wiring.plugin_script("openclaw.js"),
+            plugin / "openclaw.plugin.json": json.dumps(_MANIFEST),
+            plugin / "package.json": json.dumps(_PACKAGE),
+        }
+        chosen = os.environ.get("OPENCLAW_CONFIG_PATH")
+        settings = Path(chosen).expanduser() if chosen else self.home() / "openclaw.json"
+        present = wiring.parse_settings(settings, files.read(settings).text, json5=True)
+        append = [wiring.Change(("plugins", "load", "paths"), str(plugin))]
+        if records.table(present.get("plugins")).get("allow"):
+            append.append(wiring.Change(("plugins", "allow"), "daybook"))
+        grant = {"enabled": True, "hooks": {"allowConversationAccess": True}}
+        assign = (
+            wiring.Change(("plugins", "entries", "daybook"), grant),
+            # In place of the built-in memory, whose tools have the same names.
+            wiring.Change(("plugins", "slots", "memory"), "daybook"),
+        )
+        return wiring.Plan(written, settings, tuple(append), assign, advice=_ADVICE, json5=True)
+
+    def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
+        arguments = ["infer", "model", "run", "--local"]
+        if model:
+            arguments += ["--model", model]
+        prompt = cut(f"{instructions}\n\n{material}", _ARGUMENT_LIMIT)
+        return ModelCall([*arguments, "--prompt", prompt])
+
+
+def _listed_key(folder: Path, session: str) -> str:
+    """Older versions name each conversation's key in a list beside the transcripts."""
+    for key, listed in records.read_table(folder / "sessions.json").items():
+        if records.table(listed).get("sessionId") == session:
+            return key
+    return ""
+
+
+HOST = OpenClaw()

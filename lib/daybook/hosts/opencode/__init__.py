@@ -1,0 +1,101 @@
+"""OpenCode: a JS plugin, and one SQLite file of sessions, messages and parts."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from daybook.common import paths, records
+from daybook.common.records import string
+from daybook.hosts import rows
+from daybook.hosts.host import Host, ModelCall
+from daybook.hosts.opencode import reader, storage
+from daybook.hosts.turn import START, Conversation, Event, Position, Row, Turn
+
+if TYPE_CHECKING:
+    from daybook.hosts.wiring import Plan
+
+
+class OpenCode(Host):
+    name = "opencode"
+    program = "opencode"
+
+    def home(self) -> Path:
+        return paths.user_dir("XDG_CONFIG_HOME", ".config") / "opencode"
+
+    def event(self, payload: Row) -> Event | None:
+        session, path = string(payload.get("sessionID")), ""
+        for database in _databases():
+            if info := storage.session(database, session):
+                if info.get("parent_id"):
+                    return None
+                path = str(database)
+        return Event(
+            Conversation(self.name, session, path, string(payload.get("directory"))),
+            prompt=reader.users_words(rows.blocks(payload.get("parts"))),
+            compacted=payload.get("source") == "compact",
+        )
+
+    def history(self) -> Iterable[Path]:
+        return [*_databases(), *_data().glob("storage/session/*/ses_*.json")]
+
+    def conversations(self, path: Path) -> list[Conversation] | None:
+        if path.match("ses_*.json") and "directory" in (info := records.read_table(path)):
+            if info.get("parentID"):
+                return []
+            return [Conversation(self.name, path.stem, str(path), string(info["directory"]))]
+        if not rows.has_table(path, "part"):
+            return None
+        sql = "SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY time_created"
+        found = rows.query(path, sql)
+        return [Conversation(self.name, name, str(path), directory) for name, directory in found]
+
+    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
+        return reader.turns(conversation, start)
+
+    def version(self, conversation: Conversation) -> str:
+        return string(storage.session(Path(conversation.path), conversation.session).get("version"))
+
+    def plan(self, project: Path | None) -> "Plan":
+        from daybook.hosts import wiring  # hooks do without it
+
+        home = project / ".opencode" if project else self.home()
+        written = {
+            path: text
+            for path, text in wiring.skills(home / "skills").items()
+            if not _sees_skill(path.parent.name, project)
+        }
+        written[home / "plugins/daybook.js"] = wiring.plugin_script("opencode.js")
+        return wiring.Plan(written)
+
+    def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
+        agent = {"mode": "primary", "prompt": instructions, "permission": {"*": "deny"}}
+        settings = json.dumps({"snapshot": False, "agent": {"daybook": agent}})
+        arguments = ["run", "--pure", "--agent", "daybook", "--title", "daybook"]
+        if model:
+            arguments += ["--model", model]
+        variables = {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": settings}
+        return ModelCall(arguments, material, variables)
+
+
+def _data() -> Path:
+    return paths.user_dir("XDG_DATA_HOME", ".local/share") / "opencode"
+
+
+def _databases() -> list[Path]:
+    chosen = os.environ.get("OPENCODE_DB")
+    found = [_data() / chosen] if chosen else sorted(_data().glob("opencode*.db"))
+    return [path for path in found if path.is_file()]
+
+
+def _sees_skill(name: str, project: Path | None) -> bool:
+    """It reads other hosts' skill folders too, and would list a second copy again."""
+    return any(
+        (base / folder / "skills" / name / "SKILL.md").exists()
+        for base in filter(None, (Path.home(), project))
+        for folder in (".claude", ".agents")
+    )
+
+
+HOST = OpenCode()

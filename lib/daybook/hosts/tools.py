@@ -1,0 +1,91 @@
+"""Tool calls as steps. The hosts' names for the same tools differ little, so one table serves."""
+
+import re
+import shlex
+
+from daybook.common import limits
+from daybook.common.records import items, string
+from daybook.hosts.rows import blocks, table
+from daybook.hosts.turn import EDIT, RUN, TOOL, Row, Step, Turn
+
+_SHELLS = ("bash", "powershell", "exec", "exec_command", "shell", "shell_command")
+_EDITORS = ("edit", "multiedit", "write", "notebookedit")
+_QUESTIONS = ("askuserquestion", "request_user_input", "question", "ask_user")
+_TASK_LISTS = ("todowrite", "update_plan", "progress_card")
+_BOOKKEEPING = ("skill", "toolsearch", "taskcreate", "taskupdate", "tasklist", "todoread")
+_PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
+_WRITTEN_KEYS = ("content", "new_string", "newString", "new_source")
+_REPLACED_KEYS = ("old_string", "oldString")
+CLOSED = ("completed", "cancelled", "deleted", "done")
+
+
+def record_call(turn: Turn, call_id: object, name: object, arguments: object) -> None:
+    tool = string(name).lower()
+    given = table(arguments)
+    if tool in _QUESTIONS:
+        asked = [string(item.get("question")) for item in blocks(given.get("questions"))]
+        turn.ask(call_id, list(filter(None, asked)))
+    elif tool in _TASK_LISTS:
+        record_task_list(turn, given.get("todos", given.get("plan")))
+    else:
+        turn.call(call_id, steps(name, arguments))
+
+
+def record_task_list(turn: Turn, tasks: object) -> None:
+    """From a call that gives the whole list."""
+    if isinstance(tasks, list):
+        unfinished = [task for task in blocks(tasks) if task.get("status") not in CLOSED]
+        texts = (string(task.get("content") or task.get("step")) for task in unfinished)
+        turn.open_items = list(filter(None, texts))
+
+
+def steps(name: object, arguments: object) -> list[Step]:
+    tool = string(name).lower()
+    given = table(arguments)
+    if tool == "apply_patch":
+        return patch_steps(string(given.get("patchText") or given.get("input") or arguments))
+    if tool in _SHELLS and (command := given.get("command") or given.get("cmd")):
+        return [Step(RUN, shell_text(command))]
+    if tool in _EDITORS and (path := _first(given, _PATH_KEYS)):
+        step = edit(path, _first(given, _WRITTEN_KEYS))
+        step.replaced = _first(given, _REPLACED_KEYS)
+        return [step]
+    if tool in _BOOKKEEPING:
+        return []
+    details = [value for value in given.values() if isinstance(value, str)]
+    return [Step(TOOL, " ".join([string(name), *details]).strip())]
+
+
+def _first(given: Row, keys: tuple[str, ...]) -> str:
+    return next(filter(None, (string(given.get(key)) for key in keys)), "")
+
+
+def edit(path: str, written: str) -> Step:
+    step = Step(EDIT, path)
+    step.written = written
+    return step
+
+
+def patch_steps(patch: str) -> list[Step]:
+    pieces = re.split(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$", patch)
+    return [edit(path, change) for path, change in zip(pieces[1::2], pieces[2::2], strict=True)]
+
+
+def shell_text(command: object) -> str:
+    """A command as typed, from text or from a list such as ["bash", "-lc", TEXT]."""
+    if isinstance(command, str):
+        return command
+    words = [string(word) for word in items(command)]
+    if len(words) >= 3 and words[-2] in ("-c", "-lc", "-Command"):
+        return words[-1]
+    return shlex.join(words)
+
+
+def oversize() -> Step:
+    return Step(TOOL, f"[a row of more than {limits.ROW_BYTES >> 20} MB was cut]")
+
+
+def plan_title(plan: str) -> str:
+    """How a refused plan is named."""
+    first_line = plan.strip().partition("\n")[0].lstrip("# ")
+    return f"a plan: {first_line}" if first_line else "a plan"

@@ -1,0 +1,17 @@
+"""Which of our commands an agent may run unasked, and which always need a person."""
+
+import re
+
+READ_ONLY = ("search", "expand", "transcript", "wake-up", "status", "list")
+GATED = ("skills install", "notes accept", "forget", "redact", "trust")
+# Plain words, and quoted text in which a shell expands nothing. No operator, redirection or
+# substitution can match.
+_WORD = r"""(?:[\w@%+=:,./-]|'[^']*'|"[^"$`\\!]*")++"""
+
+
+def only_reads(command: str) -> bool:
+    return bool(re.fullmatch(rf"daybook (?:{'|'.join(READ_ONLY)})(?: +{_WORD})*", command))
+
+
+def needs_a_person(command: str) -> bool:
+    return bool(re.search(rf"\bdaybook\b[^\n;&|]*? (?:{'|'.join(GATED)})\b", command))

@@ -1,0 +1,103 @@
+"""What a host's plan for `setup` is made of."""
+
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from daybook.common import files, paths
+from daybook.errors import DaybookError
+from daybook.hosts.host import EVENTS
+from daybook.hosts.verbs import GATED
+
+_HOOK_TIMEOUT = 30  # seconds
+
+
+class Change(NamedTuple):
+    keys: tuple[str, ...]  # the way down to a value in a JSON file
+    value: object
+
+
+class Exclude(NamedTuple):
+    """Git's list of local ignores, and our lines for it."""
+
+    path: Path
+    lines: list[str]
+
+
+class Plan(NamedTuple):
+    files: dict[Path, str]
+    settings: Path | None = None  # a JSON file that is shared with others
+    append: tuple[Change, ...] = ()
+    assign: tuple[Change, ...] = ()
+    exclude: Exclude | None = None
+    advice: str = ""
+    json5: bool = False  # whether the settings may have comments
+
+
+def parse_settings(path: Path, text: str, json5: bool) -> dict[str, object]:
+    fix = "so it was left alone. Fix it and run this again"
+    try:
+        value = _parse(text.strip() or "{}", json5)
+    except ValueError as error:
+        raise DaybookError(f"{path} is not valid JSON ({error}), {fix}") from None
+    if not isinstance(value, dict):
+        raise DaybookError(f"{path} should hold a JSON object, {fix}")
+    return value
+
+
+def _parse(text: str, lenient: bool) -> object:
+    try:
+        return json.loads(text)
+    except ValueError:
+        if not lenient:
+            raise
+    import json5  # a package, which plain JSON does without
+
+    return json5.loads(text)
+
+
+def quoted_launcher() -> str:
+    if os.name == "nt":
+        return f'"{paths.launcher().as_posix()}"'
+    return shlex.quote(str(paths.launcher()))
+
+
+def skill(name: str, spelling: str) -> str:
+    """A skill's text, with the command spelled as the agent's shell will find it."""
+    text = files.read(paths.ROOT / "skills" / name / "SKILL.md").text
+    return re.sub(r"(?m)(^ *|`)daybook (?=[a-z-]+\b)", lambda found: f"{found[1]}{spelling} ", text)
+
+
+def skills(folder: Path) -> dict[Path, str]:
+    names = sorted(path.parent.name for path in paths.ROOT.glob("skills/*/SKILL.md"))
+    return {folder / name / "SKILL.md": skill(name, paths.command()) for name in names}
+
+
+def command_hooks(host: str, timeouts: Mapping[str, int] = {}) -> tuple[Change, ...]:
+    """These entries are the same in every release: a host may distrust one that has changed."""
+    changes = []
+    for hook, event in EVENTS.items():
+        command = {
+            "type": "command",
+            "command": f"{quoted_launcher()} hook {hook} --host {host} || exit 0",
+            "timeout": timeouts.get(hook, _HOOK_TIMEOUT),
+        }
+        changes.append(Change(("hooks", event), {"hooks": [command]}))
+    return tuple(changes)
+
+
+def plugin_script(name: str) -> str:
+    """A JS plugin as one file, since a host may load every file in its folder as a plugin."""
+    command = [str(paths.launcher())]
+    if os.name == "nt":  # Node starts a .cmd file only through a shell, which no query may reach
+        command = [sys.executable, str(paths.ROOT / "scripts/_boot.py")]
+    bridge = files.read(paths.ROOT / "hooks/bridge.js").text.replace("export ", "")
+    bridge = bridge.replace('COMMAND = ["daybook"]', f"COMMAND = {json.dumps(command)}")
+    bridge = bridge.replace("GATED = []", f"GATED = {json.dumps(GATED)}")
+    plugin = files.read(paths.ROOT / "hooks" / name).text
+    return re.sub(r'(?m)^import .* from "./bridge.js";\n', lambda _: bridge, plugin)
