@@ -1,21 +1,16 @@
-"""Starts a hook. Whatever goes wrong, even a missing library or an old Python, the host sees exit 0."""
+"""Starts a hook by the same path as `daybook hook NAME`, which is what hosts run."""
 
-import gc
 import os
 import sys
 
 
 def run(name: str) -> None:
-    gc.set_threshold(
-        100_000
-    )  # a short process spends a tenth of its time collecting, in imports and at exit
+    root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    boot = os.path.join(root, "scripts", "_boot.py")
+    sys.argv[1:] = ["hook", name, *sys.argv[1:]]
     try:
-        root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-        library = os.path.join(root, "lib")
-        sys.path.insert(0, library if os.path.isdir(library) else os.path.dirname(root))
-        from daybook import events
-
-        events.run(name, sys.argv[1:])
-        gc.freeze()
-    except BaseException as error:
-        print(f"daybook: the {name} hook could not run: {error!r}", file=sys.stderr)
+        # Not runpy, whose imports would take a tenth of the hook's time.
+        with open(boot, "rb") as file:
+            exec(compile(file.read(), boot, "exec"), {"__name__": "__main__", "__file__": boot})
+    except BaseException as error:  # such as a missing file, or a Python that is too old
+        sys.stderr.write(f"daybook: the {name} hook could not run: {error!r}\n")

@@ -1,6 +1,10 @@
 // daybook for OpenClaw. It only passes events and tool calls to the Python side.
 import { GATED, daybook, hook } from "./bridge.js";
 
+// The session keys of chats that other people read. hosts/openclaw has the same pattern.
+const SHARED_CHAT = /(^|:)(group|channel):|:channel-|@g\.us/;
+const isShared = (sessionKey) => SHARED_CHAT.test(String(sessionKey ?? "").toLowerCase());
+
 const text = { type: "string" };
 const TOOLS = {
   memory_search: {
@@ -28,7 +32,7 @@ export default {
     const wakeUps = new Map();
     const sources = new Map();
     api.on("before_prompt_build", async ({ prompt }, ctx) => {
-      const id = ctx.sessionId;
+      const id = `${ctx.sessionKey} ${ctx.sessionId}`;
       // Kept for the session, so that the system prompt stays the same and the provider's cache holds.
       if (!wakeUps.get(id)) wakeUps.set(id, await hook("openclaw", "session_start", { ctx, source: sources.get(id) }));
       const pointers = await hook("openclaw", "user_prompt", { ctx, event: { prompt } });
@@ -38,24 +42,32 @@ export default {
     // Both empty the model's context, and a reset keeps the session's id.
     for (const name of ["after_compaction", "session_end"]) {
       api.on(name, async (_event, ctx) => {
-        if (wakeUps.delete(ctx.sessionId)) sources.set(ctx.sessionId, "compact");
+        for (const id of [...wakeUps.keys()].filter((key) => key.endsWith(` ${ctx.sessionId}`))) {
+          wakeUps.delete(id);
+          sources.set(id, "compact");
+        }
       });
     }
-    api.on("before_tool_call", async ({ params }) => {
+    api.on("before_tool_call", async ({ params }, ctx) => {
       const command = String(params?.command ?? "");
+      if (isShared(ctx?.sessionKey) && /\bdaybook(?:\.cmd)?["']? /.test(command)) {
+        return { block: true, blockReason: "daybook's commands show private chats. Use memory_search here." };
+      }
       if (!new RegExp(`\\bdaybook(?:\\.cmd)?["']? (?:--project \\S+ )?(?:${GATED.join("|")})\\b`).test(command)) return;
       return { requireApproval: { title: "daybook", description: command.slice(0, 250), allowedDecisions: ["allow-once", "deny"] } };
     });
     for (const [name, { description, properties, args }] of Object.entries(TOOLS)) {
       const parameters = { type: "object", properties, required: Object.keys(properties).slice(0, 1) };
-      const tool = ({ workspaceDir }) => ({
+      const tool = ({ workspaceDir, sessionKey }) => ({
         name,
         label: name,
         description,
         parameters,
         catalogMode: "direct-only", // else the model would have to search for the tool before it can search memory
         async execute(_id, given) {
-          const { out, err } = await daybook(["--project", workspaceDir, ...args(given).map(String)]);
+          const [verb, ...rest] = args(given).map(String);
+          const confined = isShared(sessionKey) ? [`--chat=${sessionKey}`] : [];
+          const { out, err } = await daybook([verb, "--project", workspaceDir, ...confined, ...rest]);
           return { content: [{ type: "text", text: out + err }], details: {} };
         },
       });

@@ -1,22 +1,35 @@
-"""Puts the library on the path, so that each script runs alone. Run itself, it is the `daybook` command."""
+"""Puts the library on the path, so that each script runs alone. Run itself, it is `daybook`."""
 
 import gc
 import os
 import sys
 
-gc.set_threshold(100_000)  # a short process spends a tenth of its time collecting during imports
+gc.set_threshold(100_000)  # a short process would spend a tenth of its time collecting in imports
 _root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-_library = (
-    os.path.join(_root, "lib")
-    if os.path.isdir(os.path.join(_root, "lib"))
-    else os.path.dirname(_root)
-)
+_library = os.path.join(_root, "lib")
+if not os.path.isdir(_library):  # in a wheel, scripts/ lies inside the package
+    _library = os.path.dirname(_root)
 if _library not in sys.path:
     sys.path.insert(0, _library)
 
-from daybook import cli  # noqa: E402
 
-__all__ = ["cli"]
+def run_hook(argv: list[str]) -> None:
+    """Whatever goes wrong, even a missing library, the host sees exit 0."""
+    try:
+        from daybook import events
 
-if __name__ == "__main__":
-    cli.main()
+        events.main(argv)
+        gc.freeze()  # spares the last collection, at exit
+    except BaseException as error:
+        sys.stderr.write(f"daybook: the hook could not run: {error!r}\n")
+
+
+if __name__ == "__main__" and sys.argv[1:2] == ["hook"]:
+    run_hook(sys.argv[2:])  # without the command line's imports, which would slow every turn
+else:
+    from daybook import cli
+
+    __all__ = ["cli"]
+
+    if __name__ == "__main__":
+        cli.main()

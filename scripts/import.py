@@ -1,6 +1,7 @@
 """Load past conversations of any host. Running it again adds only what is new.
 
-With no path it takes this project's conversations from the hosts' own folders.
+With no path it takes this project's conversations from the hosts' own folders. Turns that an
+earlier release captured gain the parts that it left out, unless they were edited by hand.
 """
 
 from pathlib import Path
@@ -10,48 +11,49 @@ from _boot import cli
 from daybook.capture import importer, writer
 from daybook.store.store import Store
 
+_SKIPPED_SHOWN = 5
+
+
+def _parse(argv: list[str]) -> cli.Arguments:
+    parser = cli.parser("import", __doc__)
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, metavar="PATH", help="transcripts or folders of them")
+    add("--all", action="store_true", help="every conversation, each into the project it ran in")
+    add("--restore", action="store_true", help="only bring deleted turns back from their copies")
+    return parser.parse_args(argv)
+
+
+def _notices(report: importer.Report) -> list[str]:
+    notices = [f"skipped {line}" for line in report.skipped[:_SKIPPED_SHOWN]]
+    if more := report.skipped[_SKIPPED_SHOWN:]:
+        notices.append(f"skipped {len(more)} more; --json lists them")
+    return notices + report.failed
+
+
+def _describe(report: importer.Report, by_project: bool) -> str:
+    lines = [f"Conversations read: {report.conversations}. Entries added: {report.added}."]
+    if report.completed:
+        lines[0] += f" Entries completed: {report.completed}."
+    if by_project:
+        lines += [f"  {count:5}  {project}" for project, count in report.projects.items()]
+    if report.added:
+        lines.append("Keyword search finds them now. `daybook index` adds search by meaning.")
+    return "\n".join(lines)
+
 
 def main(argv: list[str]) -> int:
-    parser = cli.parser("import", __doc__)
-    parser.add_argument(
-        "paths",
-        nargs="*",
-        type=Path,
-        metavar="PATH",
-        help="transcripts or folders, for this project",
-    )
-    parser.add_argument(
-        "--all",
-        action="store_true",
-        help="every conversation, each into the project that it ran in",
-    )
-    parser.add_argument(
-        "--restore", action="store_true", help="only bring deleted turns back from their copies"
-    )
-    arguments = parser.parse_args(argv)
+    arguments = _parse(argv)
+    store = Store(arguments.project)
     if arguments.restore:
-        added = writer.restore(Store(arguments.project))
+        added = writer.restore(store)
+        cli.tell(store.news.take())
         cli.show(arguments, {"added": added}, f"Entries restored: {added}.")
         return 0
-    report = importer.run(
-        Store(arguments.project),
-        arguments.paths,
-        arguments.all,
-        cli.progress("importing", "conversations"),
-    )
-    more = [f"skipped {len(report.skipped) - 5} more; --json lists them"] * (
-        len(report.skipped) > 5
-    )
-    cli.tell([*(f"skipped {line}" for line in report.skipped[:5]), *more, *report.failed])
-    lines = [f"Conversations read: {report.conversations}. Entries added: {report.added}."]
-    lines += [
-        f"  {count:5}  {project}" for project, count in report.projects.items() if arguments.all
-    ]
-    lines += ["Keyword search finds them now. `daybook index` adds search by meaning."] * bool(
-        report.added
-    )
-    cli.show(arguments, vars(report), "\n".join(lines))
-    return int(bool(report.failed))
+    progress = cli.progress("importing", "conversations")
+    report = importer.run(store, arguments.paths, arguments.all, progress)
+    cli.tell([*store.news.take(), *_notices(report)])
+    cli.show(arguments, vars(report), _describe(report, arguments.all))
+    return 1 if report.failed else 0
 
 
 if __name__ == "__main__":

@@ -7,34 +7,26 @@ from _boot import cli
 
 from daybook import hosts
 from daybook.common import paths
-from daybook.install import plans, wiring
+from daybook.install import wiring
 from daybook.store.store import Store
 
 
 def main(argv: list[str]) -> None:
     parser = cli.parser("uninstall", __doc__)
     parser.add_argument(
-        "--host",
-        action="append",
-        default=[],
-        choices=hosts.NAMES,
-        help="only this host; may be repeated",
+        "--host", action="append", default=[], choices=hosts.NAMES, help="only these hosts"
     )
     arguments = parser.parse_args(argv)
-    plugins = [
-        f"{name} still has the plugin. Remove it with the host's own command"
-        for name in hosts.NAMES
-        if plans.has_plugin(name)
-    ]
-    report = wiring.unwire(
-        arguments.host, Store(arguments.project).worktree if arguments.project else None
-    )
-    kept = f"Kept: each project's .memsearch/, your settings, and the models in {paths.portable(str(paths.cache_dir()))}."
-    cli.show(
-        arguments,
-        {"changes": report},
-        "\n".join([*(report or ["Nothing was installed there."]), *plugins, kept]),
-    )
+    project = Store(arguments.project).project.worktree if arguments.project else None
+    with_plugin = [host.name for host in hosts.every() if host.has_plugin()]
+    report = wiring.unwire(arguments.host, project)
+
+    lines = list(report or ["Nothing was installed there."])
+    for name in with_plugin:
+        lines.append(f"{name} still has the plugin. Remove it with the host's own command")
+    models = paths.portable(str(paths.cache_dir()))
+    lines.append(f"Kept: each project's .memsearch/, your settings, and the models in {models}.")
+    cli.show(arguments, {"changes": report}, "\n".join(lines))
 
 
 if __name__ == "__main__":

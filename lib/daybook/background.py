@@ -1,24 +1,27 @@
-"""One detached, bounded run for what is too slow for a hook. It ends by itself: there is no daemon."""
+"""One detached, bounded run for what is too slow for a hook. It ends by itself.
+
+Hooks import this module to start it, so each job imports what it needs when it runs.
+"""
 
 import os
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
-from daybook.common import files, paths
-from daybook.common.records import read_table, write_table
+from daybook.common import files, paths, records
 from daybook.errors import BusyError
 from daybook.store import failures
 from daybook.store.store import Store
 
-_EVERY = 600  # seconds between runs
-_BUDGET = 120  # seconds for each kind of work
+# In seconds
+_BETWEEN_RUNS = 600
+_BUDGET = 120  # for each kind of work
 _DAY = 86_400
+_NICENESS = 10
 
 
-def _due(store: Store, job: str, every: float) -> bool:
+def _is_due(store: Store, job: str, every: float) -> bool:
     """Whether a job's time has come. Asking starts its next interval."""
     stamp = store.aside / f"{job}.stamp"
     if stamp.exists() and 0 <= time.time() - stamp.stat().st_mtime < every:
@@ -30,37 +33,28 @@ def _due(store: Store, job: str, every: float) -> bool:
 def _spawn(store: Store) -> None:
     import subprocess
 
-    command = [
-        sys.executable,
-        str(paths.ROOT / "scripts/_boot.py"),
-        "background",
-        str(store.project.folder),
-    ]
-    nothing = subprocess.DEVNULL  # an inherited pipe would keep the host waiting for us
-    detached = getattr(subprocess, "DETACHED_PROCESS", 0)
+    boot = paths.ROOT / "scripts/_boot.py"
     subprocess.Popen(
-        command,
-        stdin=nothing,
-        stdout=nothing,
-        stderr=nothing,
+        [sys.executable, str(boot), "background", str(store.project.folder)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,  # an inherited pipe would keep the host waiting for us
+        stderr=subprocess.DEVNULL,
         start_new_session=True,
-        creationflags=detached,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
     )
 
 
 def start(store: Store) -> None:
-    wanted = any(
-        store.config[key] for key in ("index.background", "notes.background", "skills.background")
-    )
-    if wanted and store.root.is_dir() and _due(store, "background", _EVERY):
+    settings = store.settings
+    wanted = settings.index.background or settings.notes.background or settings.skills.background
+    if wanted and store.root.is_dir() and _is_due(store, "background", _BETWEEN_RUNS):
         _spawn(store)
 
 
-def queue_summaries(store: Store, records: list[dict[str, Any]]) -> None:
-    for record in records:
-        write_table(
-            store.aside / "summaries" / f"{record['id']}.json", {"session": record["session"]}
-        )
+def queue_summaries(store: Store, ids_by_session: dict[str, list[str]]) -> None:
+    for session, ids in ids_by_session.items():
+        for entry_id in ids:
+            records.write_table(store.aside / f"summaries/{entry_id}.json", {"session": session})
     _spawn(store)
 
 
@@ -69,10 +63,11 @@ def _summaries(store: Store) -> None:
 
     deadline = time.monotonic() + _BUDGET
     with suppress(BusyError), files.lock(store.aside / "summaries.lock", wait=1):
-        while (
-            path := next(store.aside.glob("summaries/*.json"), None)
-        ) and time.monotonic() < deadline:
-            session = str(read_table(path).get("session"))
+        while time.monotonic() < deadline:
+            path = next(store.aside.glob("summaries/*.json"), None)
+            if not path:
+                return
+            session = records.string(records.read_table(path).get("session"))
             path.unlink()  # one attempt each: the turn's own words are safe already
             try:
                 summary.add(store, session, path.stem)
@@ -82,15 +77,19 @@ def _summaries(store: Store) -> None:
 
 
 def _index(store: Store) -> None:
-    from daybook.capture.session import catch_up
+    from daybook.capture import catch_up
     from daybook.index import models, refresh, upkeep
+    from daybook.notes import forget
+    from daybook.store import tombstones
 
     def job(index: refresh.Index) -> None:
+        if tombstones.pending(store):
+            forget.finish(index)
         if store.settings.embedding.provider != "none":
             with suppress(ImportError, models.ModelError):  # every search says so already
                 upkeep.embed(index, _BUDGET)
 
-    catch_up(store, seconds=_BUDGET)
+    catch_up.run(store, time.process_time() + _BUDGET)
     store.mirror.sync_if_idle()
     refresh.using(store, [], job, deadline=time.process_time() + _BUDGET)
 
@@ -107,20 +106,26 @@ def _skills(store: Store) -> None:
     mining.mine(store, [])
 
 
+def _logged(store: Store, name: str, job: Callable[[Store], None]) -> None:
+    try:
+        job(store)
+        failures.resolve(store, f"background {name}")
+    except Exception as error:
+        failures.record(store, f"background {name}", error)
+
+
 def work(project: str) -> None:
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(_NICENESS)
     store = Store(project)
-    jobs: dict[str, Callable[[Store], None]] = {"index": _index, "notes": _notes, "skills": _skills}
+    settings = store.settings
     _summaries(store)
     with suppress(BusyError), files.lock(store.aside / "background.lock", wait=0):
-        for name, job in jobs.items():
-            # A stranger's journals are not handed to a model unasked.
-            if store.config[f"{name}.background"] and (
-                name == "index" or (store.trust.granted and _due(store, name, _DAY))
-            ):
-                try:
-                    job(store)
-                    failures.resolve(store, f"background {name}")
-                except Exception as error:
-                    failures.record(store, f"background {name}", error)
+        if settings.index.background:
+            _logged(store, "index", _index)
+        if not store.trust.granted:  # a stranger's journals are not handed to a model unasked
+            return
+        if settings.notes.background and _is_due(store, "notes", _DAY):
+            _logged(store, "notes", _notes)
+        if settings.skills.background and _is_due(store, "skills", _DAY):
+            _logged(store, "skills", _skills)

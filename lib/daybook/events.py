@@ -1,174 +1,199 @@
-"""What each hook does. A hook never hurts its host: it prints JSON or nothing, logs its failures, and exits 0."""
+"""What each hook does. It never hurts its host: it is bounded, logs its failures, and exits 0."""
 
 import json
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from daybook import background, hosts
-from daybook.common import paths
-from daybook.common.records import read_table, table
-from daybook.errors import BusyError
+from daybook.capture.copying import asks_recall
+from daybook.capture.session import Session
+from daybook.common import budget, injection, paths, records
+from daybook.errors import BusyError, DaybookError
+from daybook.hosts import rows
+from daybook.hosts.host import EVENTS, Answer, Host
 from daybook.hosts.turn import Event
 from daybook.store import config, failures
 from daybook.store.store import Store
 
-_EVENTS = {
-    "session_start": "SessionStart",
-    "user_prompt": "UserPromptSubmit",
-    "stop": "Stop",
-    "session_end": "SessionEnd",
-}
+
+class _Times(NamedTuple):
+    """In seconds of processor time, from the start of the process."""
+
+    pause_capture: float  # between two turns
+    break_capture: float  # anywhere
+    end: float
 
 
-@contextmanager
-def _logged(store: Store, job: str) -> Iterator[None]:
-    """One part's failure must not stop the next part."""
-    try:
-        yield
-    except Exception as error:
-        failures.record(store, job, error)
+_WHILE_A_PERSON_WAITS = _Times(pause_capture=0.3, break_capture=0.55, end=0.9)
+_AFTER_A_TURN = _Times(pause_capture=0.7, break_capture=2.6, end=2.7)
+_AWAITED = ("session_start", "user_prompt")
+_SHORT_WAIT = 0.5  # seconds for the store's lock; a later hook catches up
 
 
-def _capture(store: Store, name: str, event: Event, source: str) -> None:
-    from daybook.capture import session as sessions
-
-    session = sessions.Session(store, event.conversation)
-    if name in ("session_start", "user_prompt"):  # a person is waiting, and a later hook catches up
-        store.wait = 0.5
-    try:
-        if name == "user_prompt":
-            new = session.begin(event)
-        else:
-            new = session.capture(event, stopped=name == "stop", ended=name == "session_end")
-        if (
-            source == "compact"
-        ):  # the model no longer has the earlier turns, so they may be recalled
-            session.state |= {"held": [], "compacted": True}
-    finally:
-        session.save()
-    if name == "session_start":
-        new += sessions.catch_up(store, skip=event.conversation.session, seconds=0.5)
-    if name != "user_prompt":
-        store.mirror.sync_if_idle(quick=True)
-    if new and store.settings.summary.enabled:
-        background.queue_summaries(store, new)
-    if new and name != "session_start":
-        failures.resolve(store, "capture")
-
-
-def _session_start(store: Store) -> dict[str, str]:
-    from daybook.recall import wakeup
-
-    context = wakeup.wrap(wakeup.text(store, store.settings.wing))
-    notices = [wakeup.waiting(store), *(f"daybook: {line}" for line in failures.report(store))]
-    failures.acknowledge(store)
-    with _logged(store, "background work"):
-        background.start(store)
-    return {"context": context, "notice": " ".join(filter(None, notices))}
-
-
-def _user_prompt(store: Store, event: Event) -> dict[str, str]:
-    from daybook.capture.record import asks_recall
-    from daybook.capture.session import Session
-    from daybook.recall import auto
-
-    if not (store.settings.recall.auto and event.prompt and store.trust.granted) or asks_recall(
-        event.prompt
-    ):
-        return {}
-    session = Session(store, event.conversation)
-    own = "" if session.state.get("compacted") else event.conversation.session
-    context, shown, behind = auto.recall(
-        store, event.prompt, own, {*session.held, *session.state.get("shown", [])}
-    )
-    if shown:
-        session.state["shown"] = [*session.state.get("shown", []), *shown]
-        session.save()
-    if behind:
-        background.start(store)
-    failures.resolve(store, "auto-recall")
-    return {"context": context}
-
-
-def _handle(name: str, host: str, payload: dict[str, object], from_plugin: bool) -> dict[str, str]:
-    event = hosts.get(host).event(payload)
-    if not event or not event.conversation.session:
-        return {}
-    path, cwd = paths.native(event.conversation.path), paths.native(event.conversation.cwd)
-    event = event._replace(conversation=event.conversation._replace(path=path, cwd=cwd))
-    store = Store(cwd or None, workspace=host == "openclaw")
-    if from_plugin and _also_in_settings(host, store):
-        return {}
-    if not config.disabled():
-        with _logged(store, "capture"):
-            store.open()
-    if not store.settings.enabled:
-        from daybook.capture.session import Session
-
-        if name in ("user_prompt", "stop"):
-            Session(store, event.conversation).pass_over(event)
-        return {}
-    with _logged(store, "capture"):
-        if (
-            store.workspace
-            and name == "session_start"
-            and Store(store.project.folder).project != store.project.folder
-        ):
-            with (
-                store.writing()
-            ):  # marks the workspace, so that commands run inside it find the same store
-                pass
-        _capture(store, name, event, str(payload.get("source")))
-    if name == "session_start":
-        with _logged(store, "wake-up"):
-            return _session_start(store)
-        return {"notice": " ".join(f"daybook: {line}" for line in failures.report(store))}
-    if name == "user_prompt":
-        with _logged(store, "auto-recall"), suppress(BusyError):
-            return _user_prompt(store, event)
-    return {}
-
-
-def _also_in_settings(host: str, store: Store) -> bool:
-    """With both the plugin and the installer's hooks, only the latter run."""
-    user, project = {"codex": ("hooks.json", ".codex/hooks.json")}.get(
-        host, ("settings.json", ".claude/settings.local.json")
-    )
-    settings = (
-        read_table(path) for path in (hosts.get(host).home() / user, store.project.folder / project)
-    )
-    return any(f"hook stop --host {host}" in json.dumps(found.get("hooks")) for found in settings)
-
-
-def run(name: str, argv: list[str]) -> None:
+def main(argv: list[str]) -> None:
+    """`argv` is the hook's name and its flags. argparse's exit code 2 would block the prompt."""
     if os.environ.get("DAYBOOK_CHILD"):  # a model that we started ourselves
         return
-    words = (
-        " ".join(argv).replace("=", " ").split()
-    )  # not argparse, whose exit code 2 would block the prompt
-    from_plugin = "--plugin" in words
-    host = "codex" if from_plugin and "PLUGIN_ROOT" in os.environ else "claude-code"
-    host = "".join(words[words.index("--host") + 1 :][:1]) if "--host" in words else host
+    name, *flags = " ".join(argv).replace("=", " ").split() or [""]
+    host = hosts.get(hosts.DEFAULT)
     try:
-        payload = table(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
-        if name == "approve":
-            from daybook.hosts import approval
-
-            result = (
-                approval.decide(payload) if host == "claude-code" and not config.disabled() else {}
-            )
-        else:
-            answer = _handle(name, host, payload, from_plugin) if name in _EVENTS else {}
-            result = {"systemMessage": answer["notice"]} if answer.get("notice") else {}
-            if answer.get("context"):
-                result["hookSpecificOutput"] = {
-                    "hookEventName": _EVENTS[name],
-                    "additionalContext": answer["context"],
-                }
-        if result:
-            print(json.dumps(result), flush=True)
-    except Exception as error:
+        host = _host(flags)
+        if output := _run(name, host, from_plugin="--plugin" in flags):
+            print(output, flush=True)
+    except (Exception, budget.OutOfTime) as error:
         with suppress(Exception):
-            failures.record(Store(os.environ.get("CLAUDE_PROJECT_DIR")), f"the {name} hook", error)
+            store = Store(os.environ.get(host.launch_variable))
+            failures.record(store, f"the {name} hook", error)
+
+
+def _host(flags: list[str]) -> Host:
+    if "--host" in flags:
+        _, *following = flags[flags.index("--host") :]
+        return hosts.get(following[0] if following else "")
+    return hosts.running_plugin() if "--plugin" in flags else hosts.get(hosts.DEFAULT)
+
+
+def _run(name: str, host: Host, from_plugin: bool) -> str:
+    payload = rows.table(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+    if name == "approve":
+        return "" if config.disabled() else host.approve(payload)
+    event = host.event(payload) if name in EVENTS else None
+    if not event or not event.conversation.session:
+        return ""
+    path, cwd = paths.native(event.conversation.path), paths.native(event.conversation.cwd)
+    event = event._replace(conversation=event.conversation._replace(path=path, cwd=cwd))
+    store = Store(cwd or None, workspace=host.has_workspaces)
+    if from_plugin and _is_also_in_settings(host, store):
+        return ""
+    context, notice = _Hook(name, store, event).handle()
+    if event.conversation.chat:  # a notice can name private files, and others read this chat
+        notice = ""
+    return host.answer(name, Answer(context, injection.inert(notice)))
+
+
+def _is_also_in_settings(host: Host, store: Store) -> bool:
+    """With both the plugin and the hooks that `setup` writes, only the latter run."""
+    settings = map(records.read_table, host.hook_files(store.project.folder))
+    ours = f"hook stop --host {host.name}"
+    return any(ours in json.dumps(found.get("hooks")) for found in settings)
+
+
+class _Hook:
+    def __init__(self, name: str, store: Store, event: Event) -> None:
+        self._name = name
+        self._store = store
+        self._event = event
+        self._times = _WHILE_A_PERSON_WAITS if name in _AWAITED else _AFTER_A_TURN
+        self._session = Session(store, event.conversation, self._times.pause_capture)
+        if name in _AWAITED:
+            store.wait = _SHORT_WAIT
+
+    def handle(self) -> Answer:
+        if not config.disabled():
+            with self._logged("capture", self._times.break_capture):
+                self._store.open()  # first, because its settings may have to be restored
+        try:
+            if self._store.settings.enabled:
+                return self._on_the_record()
+            if self._name != "session_start":
+                with suppress(budget.OutOfTime), budget.until(self._times.end):
+                    self._session.pass_over(self._event)
+            return Answer()
+        finally:
+            self._session.save()
+
+    @contextmanager
+    def _logged(self, job: str, deadline: float) -> Iterator[None]:
+        """One part's failure must not stop the next part."""
+        try:
+            with budget.until(deadline):
+                yield
+        except budget.OutOfTime:
+            self._ran_out_of_time(job)
+        except Exception as error:
+            failures.record(self._store, job, error)
+
+    def _ran_out_of_time(self, job: str) -> None:
+        if self._name not in _AWAITED:  # else the stop hook, which has longer, will see to it
+            problem = "a turn was too large for a hook. `daybook import` loads it"
+            failures.record(self._store, job, DaybookError(problem))
+        with suppress(OSError):
+            background.start(self._store)
+
+    def _on_the_record(self) -> Answer:
+        with self._logged("capture", self._times.break_capture):
+            self._capture()
+        if self._name == "session_start":
+            return self._wake_up()
+        if self._name == "user_prompt":
+            with self._logged("auto-recall", self._times.end), suppress(BusyError):
+                return self._auto_recall()
+        return Answer()
+
+    def _capture(self) -> None:
+        store, session, event = self._store, self._session, self._event
+        if self._name == "session_start":
+            self._mark_workspace()
+        if self._name == "user_prompt":
+            session.begin(event)
+        else:
+            session.capture(event, stopped=self._name == "stop", ended=self._name == "session_end")
+        if event.compacted:  # the model no longer has the earlier turns, so they may be recalled
+            session.state = session.state._replace(held=(), compacted=True)
+        new = {event.conversation.session: session.new}
+        if self._name == "session_start":
+            from daybook.capture import catch_up  # the other hooks do without it
+
+            new |= catch_up.run(store, self._times.pause_capture, skip=event.conversation.session)
+        elif session.new:
+            failures.resolve(store, "capture")
+        if self._name != "user_prompt":
+            store.mirror.sync_if_idle(quick=True)
+        if store.settings.summary.enabled and any(new.values()):
+            background.queue_summaries(store, new)
+        if session.is_behind:
+            background.start(store)
+
+    def _mark_workspace(self) -> None:
+        """Commands that are run inside a workspace must find its store, and not one above it."""
+        project = self._store.project
+        if project.is_workspace and Store(project.folder).project.folder != project.folder:
+            with self._store.writing():
+                pass
+
+    def _wake_up(self) -> Answer:
+        from daybook.recall import wakeup  # the other hooks do without it
+
+        store, chat = self._store, self._event.conversation.chat
+        context = waiting = ""
+        with self._logged("wake-up", self._times.end):
+            context = injection.wrap(wakeup.text(store, store.settings.wing, chat))
+            waiting = wakeup.waiting(store)
+        with suppress(OSError):
+            background.start(store)
+        if chat:
+            return Answer(context)
+        notices = [f"daybook: {line}" for line in [*store.news.take(), *failures.untold(store)]]
+        with suppress(OSError):
+            failures.acknowledge(store)
+        return Answer(context, " ".join(filter(None, [waiting, *notices])))
+
+    def _auto_recall(self) -> Answer:
+        store, event, known = self._store, self._event, self._session.state
+        if not (store.settings.recall.auto and event.prompt and store.trust.granted):
+            return Answer()
+        if asks_recall(event.prompt):
+            return Answer()
+        from daybook.recall import auto  # the other hooks do without it
+
+        own = "" if known.compacted else event.conversation.session
+        seen = {*known.held, *known.shown}
+        pointers = auto.recall(store, event.prompt, own, seen, event.conversation.chat)
+        self._session.state = known._replace(shown=(*known.shown, *pointers.ids))
+        if pointers.behind:
+            background.start(store)
+        failures.resolve(store, "auto-recall")
+        return Answer(pointers.text)

@@ -4,123 +4,148 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from daybook import hosts
-from daybook.capture.session import save_all
+from daybook.capture import writer
+from daybook.common import files
 from daybook.errors import DaybookError, UsageError, explain
 from daybook.hosts import rows
-from daybook.hosts.turn import Conversation
+from daybook.hosts.turn import Conversation, Turn
 from daybook.store.project import NAME
 from daybook.store.store import Store
 
 Progress = Callable[[int, int], object]  # conversations just done, of how many in all
+_TRANSCRIPTS = ("*.jsonl", "*.jsonl.*", "*.db", "*.sqlite", "ses_*.json")
+_UNREADABLE = (OSError, DaybookError, ImportError)
+_REPLACEMENT = "\ufffd"  # stands for a byte that is not UTF-8
 
 
 class Report:
     def __init__(self) -> None:
         self.conversations = 0
         self.added = 0
+        self.completed = 0  # entries that gained parts or steps
         self.projects: dict[str, int] = {}
         self.skipped: list[str] = []
         self.failed: list[str] = []
 
 
-def _files(given: list[Path]) -> Iterator[tuple[Path, bool]]:
-    """Each file, and whether the user named it."""
-    for path in given:
-        if path.is_dir():
-            patterns = ("*.jsonl", "*.jsonl.*", "*.db", "*.sqlite", "ses_*.json")
-            for found in (found for pattern in patterns for found in sorted(path.rglob(pattern))):
-                if found.is_file() and not {".git", NAME} & set(found.relative_to(path).parts):
-                    yield found, False
-        elif path.is_file():
-            yield path, True
-        else:
-            raise UsageError(f"{path} does not exist. Give a transcript, or a folder of them")
-    if not given:
-        yield from (
-            (path, False) for name in hosts.NAMES for path in sorted(hosts.get(name).history())
-        )
-
-
 def run(
     store: Store, given: list[Path], everything: bool = False, progress: Progress | None = None
 ) -> Report:
-    """Given files go into this project. Otherwise each conversation belongs to the project that it ran in."""
+    """Given files go into this project. Otherwise a conversation belongs where it ran."""
     report = Report()
-    found: list[Conversation] = []
-    for path, named in _files([path.expanduser().absolute() for path in given]):
-        try:
-            conversations = hosts.conversations(path)
-        except (OSError, DaybookError) as error:
-            report.failed.append(explain(error))
-            continue
-        if conversations is None and given and path.stat().st_size:
-            message = f"{path}{'' if named else ', which'} is not a transcript of {', '.join(hosts.NAMES)}"
-            (report.failed if named else report.skipped).append(message)
-        found += conversations or []
-
-    targets = {
-        item: target
-        for item in found
-        if (
-            target := store
-            if given and not everything
-            else _home_of(item, store, everything, report)
-        )
-    }
-    for conversation in sorted(targets, key=_started):
-        target = targets[conversation]
-        try:
-            added = len(
-                save_all(target, conversation, hosts.get(conversation.host).turns(conversation))
-            )
-        except (OSError, DaybookError, ImportError) as error:
-            report.failed.append(f"{conversation.path}: {explain(error)}")
+    targets: dict[Conversation, Store] = {}
+    for conversation in _conversations([path.expanduser().absolute() for path in given], report):
+        if everything:
+            target = _own_store(conversation, store, report)
+        elif given or _ran_in(conversation, store):
+            target = store
         else:
-            if count := rows.broken(Path(conversation.path)):
-                report.skipped.append(
-                    f"{count} rows of {conversation.path}, which are not valid JSON"
-                )
-            report.conversations += 1
-            report.added += added
-            report.projects[str(target.project.folder)] = (
-                report.projects.get(str(target.project.folder), 0) + added
-            )
+            target = None
+        if target:
+            targets[conversation] = target
+    for conversation in sorted(targets, key=_started):  # so that journals read in order
+        try:
+            _load(conversation, targets[conversation], report)
+        except _UNREADABLE as error:
+            report.failed.append(f"{conversation.path}: {explain(error)}")
         if progress:
             progress(1, len(targets))
     return report
 
 
-def _home_of(
-    conversation: Conversation, store: Store, everything: bool, report: Report
-) -> Store | None:
-    """The store of the project that a conversation ran in, if it is wanted."""
-    folder = Path(conversation.cwd)
-    if not conversation.cwd or not folder.is_dir():
-        if (
-            conversation.cwd
-            and folder.is_relative_to(store.project.folder)
-            and store.project.repository
-        ):
-            return store  # such as a worktree that has been removed
-        report.skipped += [
-            f"{conversation.path}: its project folder {conversation.cwd} is gone"
-        ] * everything
+def _files(given: list[Path]) -> Iterator[Path]:
+    if not given:
+        for host in hosts.every():
+            yield from sorted(host.history())
+    for path in given:
+        if path.is_file():
+            yield path
+        elif path.is_dir():
+            yield from _transcripts_below(path)
+        else:
+            raise UsageError(f"{path} does not exist. Give a transcript, or a folder of them")
+
+
+def _transcripts_below(folder: Path) -> Iterator[Path]:
+    for pattern in _TRANSCRIPTS:
+        for path in sorted(folder.rglob(pattern)):
+            if path.is_file() and not {".git", NAME} & set(path.relative_to(folder).parts):
+                yield path
+
+
+def _conversations(given: list[Path], report: Report) -> Iterator[Conversation]:
+    unknown = f"is not a transcript of {', '.join(hosts.NAMES)}"
+    for path in list(_files(given)):
+        try:
+            found = hosts.conversations(path)
+        except _UNREADABLE as error:
+            message = explain(error)
+            report.failed.append(message if str(path) in message else f"{path}: {message}")
+            continue
+        if found is not None:
+            yield from found
+        elif path in given and path.stat().st_size:
+            report.failed.append(f"{path} {unknown}")
+        elif given and path.stat().st_size:
+            report.skipped.append(f"{path}, which {unknown}")
+
+
+def _is_gone(conversation: Conversation) -> bool:
+    return not conversation.cwd or not Path(conversation.cwd).is_dir()
+
+
+def _store_where_it_ran(conversation: Conversation) -> Store:
+    return Store(conversation.cwd, workspace=hosts.get(conversation.host).has_workspaces)
+
+
+def _ran_in(conversation: Conversation, store: Store) -> bool:
+    if not _is_gone(conversation):
+        return _store_where_it_ran(conversation).project.folder == store.project.folder
+    was_inside = Path(conversation.cwd).is_relative_to(store.project.folder)
+    return was_inside and bool(store.project.repository)  # such as a worktree that was removed
+
+
+def _own_store(conversation: Conversation, here: Store, report: Report) -> Store | None:
+    if _is_gone(conversation):
+        if _ran_in(conversation, here):
+            return here
+        report.skipped.append(f"{conversation.path}: its project folder {conversation.cwd} is gone")
         return None
-    target = Store(folder, workspace=conversation.host == "openclaw")
-    if not everything:
-        return store if target.project.folder == store.project.folder else None
-    if not target.settings.enabled:
-        report.skipped.append(
-            f"{conversation.path}: daybook is turned off in {target.project.folder}"
-        )
+    store = _store_where_it_ran(conversation)
+    if not store.settings.enabled:
+        problem = f"daybook is turned off in {store.project.folder}"
+        report.skipped.append(f"{conversation.path}: {problem}")
         return None
-    return target
+    return store
 
 
 def _started(conversation: Conversation) -> float:
-    """Oldest first, so that journals read in order."""
     try:
         first = next(hosts.get(conversation.host).turns(conversation), None)
-    except (OSError, DaybookError, ImportError):
-        return 0  # reported when its turn comes
+    except _UNREADABLE:
+        return 0  # it is reported when it is loaded
     return first.at.timestamp() if first else 0
+
+
+def _load(conversation: Conversation, store: Store, report: Report) -> None:
+    damage = rows.damage(Path(conversation.path))
+    turns = hosts.get(conversation.host).turns(conversation)
+    if not damage.is_utf8:
+        turns = filter(_is_readable, turns)
+        problem = files.not_utf8(conversation.path)
+        report.failed.append(f"{problem}, and import it again for the turns that were left out")
+    saved = writer.save(store, conversation, turns)
+    added = len(saved.new)
+    if damage.broken_rows:
+        count = damage.broken_rows
+        report.skipped.append(f"{count} rows of {conversation.path}, which are not valid JSON")
+    report.conversations += 1
+    report.added += added
+    report.completed += saved.completed
+    project = str(store.project.folder)
+    report.projects[project] = report.projects.get(project, 0) + added
+
+
+def _is_readable(turn: Turn) -> bool:
+    texts = (turn.prompt, turn.plan, *(step.text for step in turn.steps))
+    return not any(_REPLACEMENT in text for text in texts)

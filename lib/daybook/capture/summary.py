@@ -3,28 +3,39 @@
 from daybook import llm
 from daybook.capture import writer
 from daybook.common.text import cut
-from daybook.store import copies
+from daybook.store import copies, tombstones
+from daybook.store.copies import USERS_KINDS, Copy, Step
 from daybook.store.store import Store
 
 _LONGEST = 600
+_MATERIAL = 12_000
 
 
 def add(store: Store, session: str, entry_id: str) -> None:
-    for turn in copies.read(store, copies.name(session)):
-        if turn["id"] == entry_id:
-            # Tool output is left out: a fetched page must not be able to dictate a memory.
-            did = [
-                f"{step['kind']}{' (failed)' * step['failed']}: {step['text']}"
-                for step in turn["steps"]
-            ]
-            material = cut("\n".join([f"user: {turn['prompt']}", *did]), 12_000)
-            summary = " ".join(llm.ask(store.settings, "summary", material).split())
-            if not 0 < len(summary) <= _LONGEST:
-                raise llm.LlmError(
-                    f"the summary was rejected for its length, {len(summary)} characters"
-                )
-            if names := llm.invented(summary, material):
-                raise llm.LlmError(
-                    f"the summary was rejected: the turn does not mention {names[0]!r}"
-                )
-            writer.add_summary(store, turn, summary)
+    copy = copies.find(store, session, entry_id)
+    if not copy or entry_id in tombstones.read(store):
+        return
+    material = _material(copy)
+    summary = " ".join(llm.ask(store.settings, "summary", material).split())
+    if not 0 < len(summary) <= _LONGEST:
+        raise llm.LlmError(f"the summary was rejected for its length, {len(summary)} characters")
+    if names := llm.invented(summary, material):
+        raise llm.LlmError(f"the summary was rejected: the turn does not mention {names[0]!r}")
+    writer.add_summary(store, copy, summary)
+
+
+def _material(copy: Copy) -> str:
+    """Tool output is left out: a fetched page must not be able to dictate a memory."""
+    lines = [f"user: {copy.prompt}"]
+    if copy.plan:
+        lines.append(f"approved plan: {copy.plan}")
+    return cut("\n".join([*lines, *map(_line, copy.steps)]), _MATERIAL)
+
+
+def _line(step: Step) -> str:
+    label = f"user's {step.kind}" if step.kind in USERS_KINDS else step.kind
+    if step.about:
+        label += f" to {step.about}"
+    if step.failed:
+        label += " (failed)"
+    return f"{label}: {step.text}"

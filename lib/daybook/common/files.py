@@ -95,10 +95,12 @@ def write(path: Path, data: bytes, *, sync: bool = True, mode: int | None = None
         with suppress(FileNotFoundError):
             draft.chmod(mode or stat.S_IMODE(path.stat().st_mode))
         os.replace(draft, path)
-    except OSError as error:
+    except BaseException as error:  # also when a hook's time runs out
         with suppress(OSError):
             draft.unlink()
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        if isinstance(error, OSError):
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
 
 
 def append_lines(path: Path, lines: list[str]) -> None:

@@ -12,12 +12,15 @@ FACT = 20_000
 QUERY = 2_000
 SKILL = 100_000
 
-# A turn's entry
-PROMPT = 2_000
-REPLY = 4_000
+# A turn's entry. The user's words and a plan come first, then the reply, then the rest.
+USERS_TEXT = 6_000  # each prompt, message, answer or reason
+PLAN = 40_000
+ENTRY = 10_000  # for the prompt, the reply, the commands and the progress together
 PROGRESS = 1_500
 
 # A turn's transcript copy
-COPY_MESSAGE = 16_000
+COPY_MESSAGE = 1_000_000  # each text of the user's, the plan, and the reply
+COPY_REMARK = 16_000  # what the agent says on the way
+COPY_CALL = 4_800
 COPY_OUTPUT = 1_200
-COPY_TURN = 64_000
+COPY_TURN = 64_000  # for all the agent's steps together

@@ -33,9 +33,14 @@ def cut(text: str, limit: int) -> str:
     """Shorten to about `limit`, with a mark. The end stays too, because conclusions come last."""
     if len(text) <= limit:
         return text
-    head = max(limit - _CUT_MARK_ROOM, 0) * 3 // 4
-    tail = head // 3
+    head, tail = ends(limit)
     return joined_at_cut(text[:head], len(text) - head - tail, text[len(text) - tail :])
+
+
+def ends(limit: int) -> tuple[int, int]:
+    """How much of its start and of its end a cut text keeps."""
+    head = max(limit - _CUT_MARK_ROOM, 0) * 3 // 4
+    return head, head // 3
 
 
 def joined_at_cut(head: str, missing: int, tail: str) -> str:

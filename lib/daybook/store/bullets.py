@@ -262,6 +262,11 @@ def _read_path(text: str) -> tuple[str, str]:
     return path, rest
 
 
+def without_summary(lines: Sequence[str]) -> list[str]:
+    """A model's summary is one line, and is added after its entry was written."""
+    return [line for line in lines if _label_of(line) != _SUMMARY]
+
+
 def unindented(lines: Sequence[str]) -> str:
     return "\n".join([line.removeprefix(_INDENT) for line in lines])
 

@@ -3,23 +3,17 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from daybook.common import records
+from daybook.hosts.turn import ANSWER, EDIT, MESSAGE, REFUSAL, RUN, SAY, TOOL
 from daybook.store import tombstones
 from daybook.store.entry import Commit
 from daybook.store.store import Store
 
-# The kinds of step. The agent's:
-SAY = "say"
-RUN = "run"
-EDIT = "edit"
-TOOL = "tool"
-# The user's, which are also the kinds of a Remark:
-MESSAGE = "message"
-ANSWER = "answer"
-REFUSAL = "refusal"
+__all__ = ["ANSWER", "EDIT", "MESSAGE", "REFUSAL", "RUN", "SAY", "TOOL"]  # the kinds of step
+
 USERS_KINDS = (MESSAGE, ANSWER, REFUSAL)
 
 
@@ -49,10 +43,30 @@ class Copy(NamedTuple):
     unanswered: tuple[str, ...] = ()
     open_items: tuple[str, ...] = ()
     commits: tuple[Commit, ...] = ()
+    tasks: str = ""
     check: str = ""
     rewound: bool = False
     chat: str = ""
     size: int = 0  # grows as more of the turn becomes known
+
+    def with_texts(self, change: Callable[[str], str]) -> "Copy":
+        """The same turn, with `change` applied to all that was said, run or printed."""
+        steps = tuple(
+            step._replace(
+                text=change(step.text), output=change(step.output), about=change(step.about)
+            )
+            for step in self.steps
+        )
+        return self._replace(
+            prompt=change(self.prompt),
+            reply=change(self.reply),
+            plan=change(self.plan),
+            steps=steps,
+            edited=tuple(map(change, self.edited)),
+            unanswered=tuple(map(change, self.unanswered)),
+            open_items=tuple(map(change, self.open_items)),
+            commits=tuple(item._replace(subject=change(item.subject)) for item in self.commits),
+        )
 
     def to_json(self) -> dict[str, object]:
         steps = [step._asdict() for step in self.steps]

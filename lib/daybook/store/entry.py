@@ -25,6 +25,7 @@ class Anchor(NamedTuple):
     wing: str = ""
     replaces: str = ""
     check: str = ""  # whether the turn's last test or build command PASSED or FAILED
+    tasks: str = ""  # how many items were left open, if the turn changed the task list
     rewound: str = ""  # set if the user took the turn back
     chat: str = ""  # the group or channel in which it was said; empty for a private conversation
     formerly: str = ""  # chunk hashes of the entry's earlier text, with commas between them

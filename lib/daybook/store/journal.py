@@ -111,12 +111,17 @@ def remove(text: str, section: Section) -> str:
     return "\n".join(lines[: section.start_line - 1] + after)
 
 
-def with_anchor(markdown: str, anchor: Anchor) -> str:
-    """One entry's markdown with another anchor, and with the rest exactly as it was."""
+def without_anchor(markdown: str) -> str:
     heading, *rest = markdown.split("\n")
-    while rest and _COMMENT.match(rest[0]):
+    while rest and (_COMMENT.match(rest[0]) or not rest[0].strip()):
         del rest[0]
-    return "\n".join([heading, *_comments(anchor), *rest])
+    return "\n".join([heading, *rest])
+
+
+def with_anchor(markdown: str, anchor: Anchor) -> str:
+    """One entry's markdown with another anchor, and with its text exactly as it was."""
+    heading, _, body = without_anchor(markdown).partition("\n")
+    return "\n".join([heading, *_comments(anchor), body])
 
 
 def mentions_id(text: str, entry_id: str) -> bool:

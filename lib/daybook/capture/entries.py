@@ -1,0 +1,103 @@
+"""From the copy of a turn to its journal entry.
+
+The user's words get their room first, and then the reply. Commands and chatter get what is left.
+"""
+
+from typing import cast
+
+from daybook.capture import outcomes, shell
+from daybook.common import limits
+from daybook.common.text import cut, one_line
+from daybook.store.copies import RUN, SAY, USERS_KINDS, Copy, Step
+from daybook.store.entry import FAILED, Anchor, Command, Entry, Remark, RemarkKind
+
+_FILES = 20
+_COMMANDS = 6
+_FAILURES = 3  # of those
+_COMMAND_LINE = 160
+_OCCASION_LINE = 400
+_REMARK_LINE = 140
+_ANNOUNCEMENT = 40  # so few characters, such as "I'll run the test first.", tell nothing
+
+
+def anchor_of(copy: Copy, known: Anchor) -> Anchor:
+    """`known` has what the copy does not say, such as the author."""
+    return known._replace(
+        session=copy.session,
+        turn=copy.turn,
+        id=copy.id,
+        host=copy.host,
+        branch=copy.branch,
+        commit=copy.commit,
+        check=copy.check,
+        tasks=copy.tasks,
+        rewound="yes" if copy.rewound else "",
+        chat=copy.chat,
+        at=copy.at,
+    )
+
+
+def of(copy: Copy, anchor: Anchor) -> Entry:
+    prompt = cut(copy.prompt, limits.USERS_TEXT)
+    room = limits.ENTRY - len(prompt)
+    reply = cut(copy.reply, room)
+    room = max(room - len(copy.reply), 0)
+    commands = _commands(copy, room)
+    room -= sum(len(command.text) + len(command.error) for command in commands)
+    return Entry(
+        anchor_of(copy, anchor),
+        prompt=prompt,
+        remarks=tuple(_remark(step) for step in copy.steps if step.kind in USERS_KINDS),
+        plan=cut(copy.plan, limits.PLAN),
+        reply=reply,
+        unanswered=copy.unanswered,
+        open_items=copy.open_items,
+        edits=copy.edited[:_FILES],
+        more_edits=len(copy.edited[_FILES:]),
+        commits=copy.commits,
+        commands=commands,
+        progress=_progress(copy, min(room, limits.PROGRESS)),
+    )
+
+
+def _remark(step: Step) -> Remark:
+    kind = cast(RemarkKind, step.kind)
+    return Remark(kind, cut(step.text, limits.USERS_TEXT), one_line(step.about, _OCCASION_LINE))
+
+
+def _command(step: Step) -> Command:
+    error = outcomes.error_line(step.output) if step.failed else ""
+    return Command(one_line(step.text, _COMMAND_LINE), step.failed, one_line(error, _COMMAND_LINE))
+
+
+def _commands(copy: Copy, room: int) -> tuple[Command, ...]:
+    """Each once and in order: the first failures, the last successes, and a check that fails."""
+    runs = [step for step in copy.steps if step.kind == RUN and not shell.only_looks(step.text)]
+    distinct: dict[tuple[str, bool], Command] = {}
+    for command in map(_command, runs):
+        distinct.setdefault((command.text, command.failed), command)
+    failing = []
+    if copy.check == FAILED:  # it always has room, and it stands last
+        checks = [step for step in runs if step.failed and outcomes.is_check(step.text)]
+        failing = [_command(step) for step in checks[-1:]]
+    for command in failing:
+        del distinct[command.text, True]
+    failures = [command for command in distinct.values() if command.failed]
+    failures = failures[: _FAILURES - len(failing)]
+    successes = [command for command in distinct.values() if not command.failed]
+    successes = successes[len(failing) + len(failures) - _COMMANDS :]
+    chosen = []
+    for command in [*failures, *reversed(successes)]:
+        room -= len(command.text) + len(command.error)
+        if room >= 0:
+            chosen.append(command)
+    return (*(command for command in distinct.values() if command in chosen), *failing)
+
+
+def _progress(copy: Copy, room: int) -> str:
+    """What the agent said as it worked, which can name findings that its reply leaves out."""
+    said = [step.text for step in copy.steps if step.kind == SAY and step.text not in copy.reply]
+    remarks = " ".join(one_line(text, _REMARK_LINE) for text in dict.fromkeys(said))
+    if len(remarks) <= _ANNOUNCEMENT or room < _REMARK_LINE:
+        return ""
+    return cut(remarks, room)

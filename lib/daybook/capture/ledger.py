@@ -1,0 +1,85 @@
+"""state/captured/: how each turn was last written, so that hand edits and deletions are kept."""
+
+import hashlib
+from collections import defaultdict
+from typing import NamedTuple
+
+from daybook.store import bullets, journal
+from daybook.store.store import Store
+
+VERSION = 2  # raise it when entries gain parts, and `import` will add them to older ones
+_LONGEST_LINE = 80  # bytes
+_REWOUND = "rewound"
+
+
+class Line(NamedTuple):
+    day: str
+    size: int
+    digest: str
+    version: int = VERSION
+    rewound: bool = False
+
+
+def _hash(lines: list[str]) -> str:
+    return hashlib.sha256("\n".join(bullets.without_summary(lines)).encode()).hexdigest()[:8]
+
+
+def digest(markdown: str) -> str:
+    """Of an entry's heading and text. Its anchor and a model's summary are ours to change."""
+    return _hash(journal.without_anchor(markdown).split("\n"))
+
+
+def is_as_written(markdown: str, line: Line) -> bool:
+    with_anchor = _hash(markdown.split("\n"))  # as version 1 took it
+    return line.digest in (digest(markdown), with_anchor)
+
+
+class Ledger:
+    """Whoever writes holds the store's lock."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._files: dict[str, bytes] = {}
+        self._noted: dict[str, Line] = {}
+
+    def get(self, entry_id: str) -> Line | None:
+        if entry_id in self._noted:
+            return self._noted[entry_id]
+        name = _file(entry_id)
+        if name not in self._files:
+            path = self._store.folder.path(name)
+            self._files[name] = path.read_bytes() if path.exists() else b""
+        _, found, rest = self._files[name].rpartition(f"{entry_id} ".encode())
+        return _parse(rest[:_LONGEST_LINE].partition(b"\n")[0]) if found else None
+
+    def note(self, entry_id: str, line: Line) -> None:
+        self._noted[entry_id] = line
+
+    def note_change(self, entry_id: str, before: str, after: str) -> None:
+        """We have changed an entry's markdown, which does not make it one that a person edited."""
+        line = self.get(entry_id)
+        if line and is_as_written(before, line):
+            self.note(entry_id, line._replace(digest=digest(after)))
+
+    def write(self) -> None:
+        by_file = defaultdict(list)
+        for entry_id, line in self._noted.items():
+            fields = [entry_id, line.day, str(line.size), line.digest, str(line.version)]
+            if line.rewound:
+                fields.append(_REWOUND)
+            by_file[_file(entry_id)].append(" ".join(fields))
+        for name, lines in by_file.items():
+            self._store.folder.append(name, lines)
+
+
+def _file(entry_id: str) -> str:
+    return f"state/captured/{entry_id[0]}"
+
+
+def _parse(text: bytes) -> Line | None:
+    match text.decode(errors="replace").split():
+        case [day, size, written] if size.isdecimal():
+            return Line(day, int(size), written, version=1)
+        case [day, size, written, version, *marks] if size.isdecimal() and version.isdecimal():
+            return Line(day, int(size), written, int(version), _REWOUND in marks)
+    return None
