@@ -95,7 +95,9 @@ class Copier:
         return tuple(dict.fromkeys(filter(None, map(self._path, edits))))
 
     def _commits(self, steps: list[kinds.Step]) -> tuple[Commit, ...]:
-        return tuple(item._replace(subject=self._line(item.subject)) for item in outcomes.commits(steps))
+        return tuple(
+            item._replace(subject=self._line(item.subject)) for item in outcomes.commits(steps)
+        )
 
     def _steps(self, steps: list[kinds.Step]) -> tuple[Step, ...]:
         steps = [step for step in steps if step.kind != PAUSE]

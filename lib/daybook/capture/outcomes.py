@@ -7,7 +7,9 @@ from daybook.capture import shell
 from daybook.hosts.turn import RUN, Step
 from daybook.store.entry import Commit
 
-_COMMITTING = r"(?:\w+=\S* )*(?:\S*/)?git (?:-[Cc] \S+ |--[\w=.-]+ )*(commit|cherry-pick|revert)(?!\S)"
+_COMMITTING = (
+    r"(?:\w+=\S* )*(?:\S*/)?git (?:-[Cc] \S+ |--[\w=.-]+ )*(commit|cherry-pick|revert)(?!\S)"
+)
 _COMMITTED = r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,40})\] (.+)$"  # such as [main 1a2b3c4] Fix the total
 _HERE_DOCUMENT = r"""<<-?\s?['"]?\w+['"]?[^\n]*\n\s*(.+)"""
 _MESSAGE = r"""\s(?:-[a-zA-Z]*m|--message)[ =]*(?:"((?:[^"\\\n]|\\.)+)|'([^'\n]+)|([^\s"']+))"""
@@ -64,7 +66,9 @@ def _commits(step: Step) -> Iterator[Commit]:
     for part in committing:  # it ran quietly, though a later command may have listed it
         subject = _subject(part) or _subject(step.text[step.text.find(part) :], needs="-F")
         if subject and step.finished and "--dry-run" not in part:
-            listed = re.search(rf"(?m)^([0-9a-f]{{7,40}}) (?:\(.*\) )?{re.escape(subject)}", step.output)
+            listed = re.search(
+                rf"(?m)^([0-9a-f]{{7,40}}) (?:\(.*\) )?{re.escape(subject)}", step.output
+            )
             yield Commit(subject, listed[1] if listed else "")
 
 

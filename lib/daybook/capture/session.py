@@ -19,7 +19,7 @@ _TASK_LENGTH = 1_000
 
 
 class Session:
-    """Work stops at the deadline, which is in processor time, and a later hook goes on from there."""
+    """Work pauses at the deadline, in processor time, and a later hook goes on from there."""
 
     def __init__(self, store: Store, conversation: Conversation, deadline: float) -> None:
         self._store = store
@@ -104,7 +104,9 @@ class Session:
                     self.is_behind = True
                     self.state = self.state._replace(settled=False, changed=0.0)
                     return
-            unfound = self._unfound(event, last, stopped) if stopped or ended or superseded else None
+            unfound = (
+                self._unfound(event, last, stopped) if stopped or ended or superseded else None
+            )
             self._add_last(event, last, unfound, off_record, stopped=stopped, ended=ended)
             self._commit(last.position if last else self.state.position)
         if stopped or ended:
@@ -180,7 +182,8 @@ class Session:
             misread.withdraw(name)
             self.state = self.state._replace(unfound="", closed="")
         if waiting.prompt and (
-            turn.key == waiting.key or (name != waiting.before and pending.is_in(waiting.prompt, turn))
+            turn.key == waiting.key
+            or (name != waiting.before and pending.is_in(waiting.prompt, turn))
         ):
             self.state = self.state._replace(prompt="")
         if waiting.remarks:

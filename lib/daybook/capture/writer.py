@@ -73,8 +73,9 @@ class Writer:
                 update.set_rewound(name, is_rewound)
             update.write()
             self.completed += update.completed
-            if earlier:
-                tombstones.ask_for_scrub(store)
+            if earlier and not tombstones.plan_path(store).exists():
+                # An empty plan to forget has the next command scrub the index.
+                files.write(tombstones.plan_path(store), b"{}")
 
     def _earlier_turns_with(self, values: list[str]) -> list[Copy]:
         """The conversation's stored turns, if any of them holds one of these."""

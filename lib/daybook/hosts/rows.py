@@ -15,7 +15,6 @@ from daybook.errors import DaybookError
 from daybook.hosts.turn import Row
 
 OVERSIZE = "oversize"  # the type of the row that stands in for one past the limit
-_BROKEN = "broken"
 _SKIP_BYTES = 1 << 20
 _SQLITE_MAGIC = b"SQLite format 3"
 _YEARS = range(1971, 9000)
@@ -161,10 +160,9 @@ def jsonl(
             yield offset, {"type": OVERSIZE}
         elif offset == 0 and b"\0" in line:  # as in UTF-16, of which no row can be read
             raise files.not_utf8(found)
-        elif not wanted or any(word in line for word in wanted):
+        elif line.strip() and (not wanted or any(word in line for word in wanted)):
             # One stray byte must not cost a live turn. `import` names such a file.
-            if decoded := line.decode("utf-8-sig", "replace").strip():
-                yield offset, table(decoded) or {"type": _BROKEN}
+            yield offset, table(line.decode("utf-8-sig", "replace"))
 
 
 def head(path: Path, count: int) -> list[Row]:

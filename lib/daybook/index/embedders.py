@@ -262,7 +262,7 @@ class Endpoint:
         from daybook.llm.endpoint import Server  # brings in redaction, which a search can skip
 
         timeout, retries = _WHILE_INDEXING if patient else _WHILE_SEARCHING
-        self.server = Server(settings, "embedding", timeout=timeout, retries=retries)
+        self.server = Server(settings.embedding, timeout=timeout, retries=retries)
         self.name = settings.embedding.model or "text-embedding-3-small"
         self.prefixes = _prefixes(settings)
         self.identity = f"openai {self.name} {self.server.address} {self.prefixes}"

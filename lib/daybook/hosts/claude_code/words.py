@@ -97,7 +97,7 @@ def is_machines(row: Row) -> bool:
     if row.get("promptSource") == "system" or row.get("rowSource") == "harness":
         return True
     origin = rows.table(row.get("origin")).get("kind", "human")
-    return origin != "human" or row.get("commandMode", "prompt") != "prompt"
+    return bool(origin != "human" or row.get("commandMode", "prompt") != "prompt")
 
 
 def refusal(output: str) -> str | None:

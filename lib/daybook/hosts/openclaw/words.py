@@ -30,7 +30,7 @@ _HOSTS_LINES = (
     r"|To send an image back, |Active goal: .* — advance"
     r"|Delivery: (?:to send a message|Final assistant text|No visible reply)).*\n?"
 )
-_CURRENT_MESSAGE = r'(?m)^\[Current message - respond to this\]\n|^Current message:\n(?=[\[#])'
+_CURRENT_MESSAGE = r"(?m)^\[Current message - respond to this\]\n|^Current message:\n(?=[\[#])"
 _QUOTED_REPLY = r'^(?:\[Replying to: "[^\n]*\]\n)?(?:#\d+: )?'
 _CHANNELS = "WebChat|WhatsApp|Telegram|Signal|Slack|Discord|Google Chat|iMessage|Teams|Matrix|Zalo"
 _TIMESTAMP = r"^\[[A-Za-z]{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\] *"
