@@ -1,136 +1,195 @@
-"""Measure redaction: python -m evaluation.redaction [CODING_DIR]
+"""Measure redaction: python -m evaluation.redaction [SET...] [--coding DIR] [--scanner PROGRAM]
 
-The credentials are random text in each provider's shape, put together here so that the repository holds none.
+A set has one JSON object a line, with `kind`, `text` and `secret`. A secret's value stands in ⟦ ⟧.
+{a20}, {h32}, {U16}, {b40} and {d6} stand for so many random letters and digits, hex digits,
+capitals and digits, base64 characters and digits, so that the repository holds no credential.
 """
 
+import argparse
+import json
 import random
 import re
 import string
-import sys
+import subprocess
 import tarfile
 import tempfile
-from collections import Counter
+import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from daybook import hosts
-from daybook.store.redact import MARK, plain, redact
+from daybook.redaction import MARK, redact
 from evaluation.report import table
 
+SETS = Path(__file__).parent / "secrets"
 _ALPHABETS = {
     "a": string.ascii_letters + string.digits,
     "h": "0123456789abcdef",
-    "U": string.ascii_uppercase + "234567",
+    "U": string.ascii_uppercase + string.digits,
+    "b": string.ascii_letters + string.digits + "+/",
+    "d": string.digits,
 }
-# {a40} stands for 40 letters and digits, {h32} for hex and {U16} for capitals. The last such part must disappear.
-KINDS = {
-    "OpenAI key": "sk-proj-{a80}",
-    "Anthropic key": "sk-ant-api03-{a90}",
-    "OpenRouter key": "sk-or-v1-{h64}",
-    "Google API key": "AIza{a35}",
-    "Google OAuth secret": "GOCSPX-{a28}",
-    "Google access token": "ya29.{a90}",
-    "AWS access key": "AKIA{U16}",
-    "AWS secret key": "aws_secret_access_key = {a40}",
-    "Azure storage key": "AccountName=shop;AccountKey={a86}==;EndpointSuffix=core.windows.net",
-    "Azure signed URL": "https://shop.blob.core.windows.net/c?sv=2024&sig={a44}",
-    "GitHub token": "ghp_{a36}",
-    "GitHub fine-grained token": "github_pat_{a22}_{a59}",
-    "GitLab token": "glpat-{a20}",
-    "Slack token": "xoxb-1234567890-1234567890-{a24}",
-    "Slack webhook": "https://hooks.slack.com/services/T0000/B0000/{a24}",
-    "Discord webhook": "https://discord.com/api/webhooks/123456789/{a60}",
-    "Telegram bot token": "123456789:AA{a33}",
-    "Stripe key": "sk_live_{a24}",
-    "Stripe webhook secret": "whsec_{a32}",
-    "SendGrid key": "SG.{a22}.{a43}",
-    "Mailgun key": "key-{h32}",
-    "Twilio token": "TWILIO_AUTH_TOKEN={h32}",
-    "npm token": "npm_{a36}",
-    "PyPI token": "pypi-Ag{a90}",
-    "Hugging Face token": "hf_{a34}",
-    "Docker token": "dckr_pat_{a27}",
-    "Docker login": '"auth": "{a40}"',
-    "DigitalOcean token": "dop_v1_{h64}",
-    "Shopify token": "shpat_{h32}",
-    "Vault token": "hvs.{a90}",
-    "Databricks token": "dapi{h32}",
-    "JSON Web Token": "eyJ{a30}.eyJ{a60}.{a43}",
-    "private key": "-----BEGIN OPENSSH PRIVATE" + " KEY-----\n{a70}\n-----END OPENSSH PRIVATE KEY-----",
-    "bearer header": "curl -H 'Authorization: Bearer {a32}'",
-    "basic header": "Authorization: Basic {a28}",
-    "password in a URL": "postgres://shop:{a14}@db:5432/shop",
-    "password in a variable": "export DB_PASSWORD={a12}",
-    "password in YAML": "  password: {a12}",
-    "password in JSON": '"client_secret": "{a30}",',
-    "password in code": "connect(password='{a10}')",
-    "password in a subscript": 'os.environ["DB_PASSWORD"] = "{a12}"',
-    "key with a type": 'const apiKey: string = "{a32}"',
-    "key with a suffix": "API_KEY_2={a24}",
-    "other key in a variable": "AZURE_OPENAI_KEY={h32}",
-    "password with symbols": 'password = "${a9}!x"',
-    "key after a label": "**API key:** {a32}",
-    "token in a URL": "https://{h40}@github.com/shop/shop.git",
-    "password in a flag": "mysql -u root -p{a12} shop",
-    "password for curl": "curl -u shop:{a12} https://example.com",
+_RANDOM_PART = re.compile(r"\{([ahUbd])(\d+)\}")
+_LEAK = 6  # so many characters of a secret in a row must not survive
+_SMALL, _LARGE = 100_000, 1_000_000
+
+# Each is repeated to the size wanted, with a fresh random word in place of {a12}.
+HOSTILE = {
+    "one word": "a",
+    "names": "password ",
+    "names in one word": "password",
+    "signs": "password=",
+    "open quotes": 'token="',
+    "distinct secrets": "password={a12}\n",
+    "prefixes": "sk-",
+    "token starts": "eyJ-",
+    "addresses": "://a:@",
+    "private tags": "<private>",
+    "mentions": "the <private> tag ",
+    "key headers": "-----BEGIN PRIVATE" + " KEY-----\n",
+    "flags": "mysql -p ",
+    "table headings": "user,password\n",
+    "blocks": "secret:\n ",
+    "manifests": "kind: Secret\ndata:\n",
+    "cookies": "Cookie: a=b; ",
+    "escapes": "password={a12} %41%42 ",
 }
-_CONTEXTS = ("{}", "The key is {} and it works.", "output:\n{}\ndone")
 
 
-def example(kind: str, chance: random.Random) -> tuple[str, str]:
-    """A text with a credential of this kind, and the secret part."""
-    parts: list[str] = []
-
-    def fill(found: re.Match[str]) -> str:
-        parts.append("".join(chance.choices(_ALPHABETS[found[1]], k=int(found[2]))))
-        return parts[-1]
-
-    return re.sub(r"\{([ahU])(\d+)\}", fill, KINDS[kind]), parts[-1]
+class Sample(NamedTuple):
+    kind: str
+    text: str
+    secrets: list[str]  # the parts that must go; none for a look-alike
 
 
-def caught(kind: str, trials: int) -> int:
-    chance = random.Random(kind)
-    examples = [(context, *example(kind, chance)) for _ in range(trials) for context in _CONTEXTS]
-    return sum(secret not in redact(context.format(text)) for context, text, secret in examples)
+def expand(template: str, chance: random.Random) -> str:
+    return _RANDOM_PART.sub(lambda part: _draw(part, chance), template)
 
 
-def false_positives(folder: Path) -> None:
-    counts: Counter[str] = Counter()
-    changed = set()
-    for path in folder.rglob("*.jsonl"):
+def _draw(part: re.Match[str], chance: random.Random) -> str:
+    return "".join(chance.choices(_ALPHABETS[part[1]], k=int(part[2])))
+
+
+def sample(kind: str, template: str, seed: int = 0) -> Sample:
+    chance = random.Random(f"{seed} {template}")
+    text = ""
+    secrets = []
+    for count, piece in enumerate(re.split("[⟦⟧]", template)):
+        drawn = [_draw(part, chance) for part in _RANDOM_PART.finditer(piece)]
+        if count % 2:
+            # A vendor's fixed prefix may stay. A value with no random part was chosen whole.
+            secrets += [part for part in drawn if len(part) >= _LEAK] or [_filled(piece, drawn)]
+        text += _filled(piece, drawn)
+    return Sample(kind, text, secrets)
+
+
+def _filled(piece: str, drawn: list[str]) -> str:
+    parts = iter(drawn)
+    return _RANDOM_PART.sub(lambda _: next(parts), piece)
+
+
+def load(path: Path, seed: int = 0) -> list[Sample]:
+    rows = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+    return [sample(row["kind"], row["text"], seed) for row in rows]
+
+
+def is_right(case: Sample, result: str) -> bool:
+    if not case.secrets:
+        return result == case.text
+    runs = [part[at : at + _LEAK] for part in case.secrets for at in range(max(len(part) - _LEAK, 0) + 1)]
+    return not any(run in result for run in runs)
+
+
+def flagged(program: str, cases: list[Sample]) -> set[int]:
+    """The samples in which detect-secrets reports anything. It is told to verify nothing online."""
+    with tempfile.TemporaryDirectory() as folder:
+        for number, case in enumerate(cases):
+            Path(folder, f"{number}.txt").write_text(case.text + "\n", encoding="utf-8")
+        command = [program, "scan", "--no-verify", "--all-files", "."]
+        report = subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
+    return {int(Path(name).stem) for name in json.loads(report)["results"]}
+
+
+def _shares(cases: list[Sample], right: list[bool]) -> list[str]:
+    shares = []
+    for secret in (True, False):
+        marks = [mark for case, mark in zip(cases, right, strict=True) if bool(case.secrets) == secret]
+        shares.append(f"{sum(marks)} of {len(marks)} ({sum(marks) / max(len(marks), 1):.1%})")
+    return shares
+
+
+def score(path: Path, scanner: str | None, show_misses: bool) -> None:
+    cases = load(path)
+    right = [is_right(case, redact(case.text)) for case in cases]
+    rows = [["daybook", *_shares(cases, right)]]
+    if scanner:
+        # It removes nothing, so any report in a sample counts as a catch, whatever it points at.
+        found = flagged(scanner, cases)
+        verdicts = [(number in found) == bool(case.secrets) for number, case in enumerate(cases)]
+        rows.append(["detect-secrets", *_shares(cases, verdicts)])
+    table(path.name, ["", "Secrets caught", "Look-alikes kept"], rows)
+    if show_misses:
+        for case, mark in zip(cases, right, strict=True):
+            if not mark:
+                print(f"{case.kind}: {case.text!r}\n    became {redact(case.text)!r}")
+
+
+def hostile(unit: str, size: int) -> str:
+    chance = random.Random(unit)
+    return expand(unit * (size // len(expand(unit, chance))), chance)
+
+
+def _seconds(text: str) -> float:
+    start = time.process_time()
+    redact(text)
+    return time.process_time() - start
+
+
+def growth() -> None:
+    rows = []
+    for name, unit in HOSTILE.items():
+        redact(hostile(unit, 1000))  # compiles the patterns
+        small, large = (_seconds(hostile(unit, size)) for size in (_SMALL, _LARGE))
+        rows.append([name, f"{large:.2f}", f"{large / small:.1f}"])
+    table("Hostile texts", ["Text", "Processor seconds for 1 MB", "Times as long as 100 KB"], rows)
+
+
+def conversation_texts(folder: Path) -> Iterator[str]:
+    for path in sorted(folder.rglob("*.jsonl")):
         for conversation in hosts.conversations(path) or []:
             for turn in hosts.get(conversation.host).turns(conversation):
-                for text in map(
-                    plain, [turn.prompt, *(part for step in turn.steps for part in (step.text, step.output))]
-                ):
-                    after = redact(text)
-                    counts.update(characters=len(text), redactions=after.count(MARK) - text.count(MARK))
-                    changed |= set(after.splitlines()) - set(text.splitlines())
-                    for name, shape in (
-                        ("commit hashes", r"\b[0-9a-f]{7,40}\b"),
-                        ("UUIDs", r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
-                    ):
-                        before = len(re.findall(shape, text))
-                        counts.update({name: before, f"{name} lost": before - len(re.findall(shape, after))})
-    table("Real conversations", list(counts), [[f"{count:,}" for count in counts.values()]])
-    print(
-        "\nEach distinct line that changed:",
-        *(line[max(line.find(MARK) - 70, 0) :][:140] for line in sorted(changed)),
-        sep="\n",
-    )
+                yield turn.prompt
+                for step in turn.steps:
+                    yield from (step.text, step.output)
+
+
+def real_conversations(folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as unpacked, tarfile.open(folder / "sessions.tar.xz") as archive:
+        archive.extractall(unpacked, filter="data")
+        texts = list(conversation_texts(Path(unpacked)))
+    changed = set()
+    for text in texts:
+        changed |= set(redact(text).splitlines()) - set(text.splitlines())
+    table("Real conversations", ["Characters", "Distinct lines changed"], [[sum(map(len, texts)), len(changed)]])
+    for line in sorted(changed):
+        print(line[max(line.find(MARK) - 70, 0) :][:140])
 
 
 def main() -> None:
-    results = {kind: caught(kind, 100) for kind in KINDS}
-    missed = ", ".join(f"{kind} ({300 - count})" for kind, count in results.items() if count < 300)
-    table(
-        "Credentials",
-        ["Kinds", "Examples", "Removed", "Missed"],
-        [[len(KINDS), 300 * len(KINDS), sum(results.values()), missed]],
-    )
-    for folder in sys.argv[1:]:
-        with tempfile.TemporaryDirectory() as unpacked, tarfile.open(Path(folder) / "sessions.tar.xz") as archive:
-            archive.extractall(unpacked, filter="data")
-            false_positives(Path(unpacked))
+    parser = argparse.ArgumentParser(description="Measure redaction.")
+    parser.add_argument("sets", nargs="*", type=Path, help="default: those in evaluation/secrets")
+    parser.add_argument("--coding", type=Path, help="a folder with sessions.tar.xz")
+    parser.add_argument("--scanner", help="the path of a detect-secrets program, to score beside daybook")
+    parser.add_argument("--misses", action="store_true", help="print each sample that daybook gets wrong")
+    parser.add_argument("--no-growth", action="store_true", help="leave out the timing of hostile texts")
+    options = parser.parse_args()
+    for path in options.sets or sorted(SETS.glob("*.jsonl")):
+        score(path, options.scanner, options.misses)
+    if options.coding:
+        real_conversations(options.coding)
+    if not options.no_growth:
+        growth()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,123 @@
+"""Fixed places where a secret stands: addresses, headers, credential files, calls and commands."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from daybook.redaction.spans import LONGEST_LINE, Span, compiled, places
+
+
+class _Rule(NamedTuple):
+    cues: tuple[str, ...]  # in lower case
+    pattern: str  # the last group that matches is the secret
+    needs: str  # "any" value, a "chosen" one or better, or a "random" one
+
+
+_ARGUMENT = r"""(?:"([^"\n]{1,200}+)"|'([^'\n]{1,200}+)'|([^\s"'`]{1,200}+))"""
+_WORD = r"[ ]++[^\s|;&]{1,200}+"
+_FLAGS = r"(?: +-[\w-]++){0,6}+"
+_STRING = r"""["'][^"'\n]{0,200}+["']"""
+_LAST_STRING = r"""\s*+["']([^"'\n]{1,200}+)["']"""
+
+_RULES = [
+    # Addresses
+    _Rule(("://",), r"://[^\s/:\"']{0,200}+:(?!\d{1,5}[/?\"',])([^\s/]{1,200}|[^\s@]{1,100})@[\w\[$<{]", "any"),
+    _Rule(("://",), r"://([\w-]{20,200}+)(?::[\w-]{0,20})?@", "random"),
+    _Rule(("@tcp(", "@unix("), r"\w:([^\s:]{1,200})@(?:tcp|unix)\(", "any"),
+    _Rule(("jdbc:oracle",), r"jdbc:oracle:\w+:\w+/\"?([^\s\"]{1,200})\"?@", "any"),
+    _Rule(("hooks.slack.com",), r"hooks\.slack\.com/\w+/([\w/-]{20,})", "random"),
+    _Rule(("webhook",), r"(?:/api/webhooks/\d+|/IncomingWebhook|/webhooks?(?:/\w{1,20})?)/([\w/-]{20,})", "random"),
+    _Rule(("sig=", "signature=", "code="), r"(?i)[?&;](?:sig|[\w-]{0,10}signature|code)=([\w%+/=.~-]{16,})", "random"),
+    # Headers
+    _Rule(("authorization",), r"(?i)authorization[\"'\], ]{0,4}[:=,][ \"']{0,4}[a-z-]{3,12} ([\w.~+/=:|-]{8,})", "chosen"),
+    _Rule(("basic ",), r"Basic ([A-Za-z0-9+/]{16,}+={0,2})", "random"),
+    # Credential files: .netrc, .pgpass, password hashes, PuTTY keys, network devices
+    _Rule(("machine ", "default login"), rf"\b(?:machine|login)\s++\S{{1,200}}+\s++password[ \t]++{_ARGUMENT}", "any"),
+    _Rule((":543", ":643", ":*:", "pgpass"), r"(?<![^\s\"'])[\w.*-]{1,200}+:(?:\d{4,5}|\*):[\w*-]++:[\w*.@-]++:([^\s\"']++)", "any"),
+    _Rule(("$2", "$1$", "$5$", "$6$", "$y$", "$apr1$", "$argon2"), r"\$(?:2[abxy]|[156y]|apr1|argon2\w+)\$([\w./$=,+]{20,})", "random"),
+    _Rule(("{sha}", "{ssha}"), r"\{S?SHA\}([\w+/=]{20,})", "random"),
+    _Rule(("private-lines",), r"Private-Lines: \d+\n((?:[A-Za-z0-9+/=]++\n)*[A-Za-z0-9+/=]{4,}+(?![\w:-]))", "random"),
+    _Rule(("community",), r"(?:snmp-server community|r[ow]community) (\S++)", "chosen"),
+    # Statements and calls
+    _Rule(("identified ",), rf"(?i)identified (?:with \w+ )?by {_ARGUMENT}", "chosen or quoted"),
+    _Rule(
+        ("auth", "login(", "credential(", "credentials(", "connect"),
+        rf"(?:[aA]uth\w{{0,12}}(?: ?= ?)?|[lL]ogin|Credentials?|[cC]onnect(?:ion)?)\(\s*+(?:(?:{_STRING}|[\w.]++),\s*+){{1,2}}{_LAST_STRING}",
+        "chosen",
+    ),
+    _Rule(
+        ("login", "log in", "creds", "credentials", "sign in"),
+        r"(?i)(?:log ?in|creds|credentials|sign in)\b[^\n]{0,50}?[ `\"][\w.@-]{2,60}+(?: / |[/:])([^\s/`\"]{6,100}?)[.,`\"]?(?=\s|\Z)",
+        "chosen",
+    ),
+    # Commands that take a secret by position or on their input
+    _Rule(("htpasswd",), rf"htpasswd +-\w*b\w*{_FLAGS}(?:{_WORD}){{1,2}} +{_ARGUMENT}", "chosen"),
+    _Rule(("rabbitmqctl",), rf"rabbitmqctl (?:add_user|change_password|authenticate_user){_WORD} +{_ARGUMENT}", "any"),
+    _Rule(("wpa_passphrase", "net user"), rf"(?:wpa_passphrase|net user)(?: +{_STRING}|{_WORD}) +{_ARGUMENT}", "chosen"),
+    _Rule(("mc alias", "mc config"), rf"mc (?:alias set|config host add)(?:{_WORD}){{3}} +{_ARGUMENT}", "any"),
+    _Rule(("vault ",), rf"vault (?:login|operator unseal|unseal){_FLAGS} +{_ARGUMENT}", "random"),
+    _Rule(("sqlplus", "expdp", "impdp", "rman "), rf"(?:sqlplus|expdp|impdp|rman target){_FLAGS} +\w+/([^\s@]++)", "any"),
+    _Rule(("securestring",), rf"(?i)ConvertTo-SecureString(?: -String| -AsPlainText| -Force)* +{_ARGUMENT}", "chosen"),
+    _Rule(("pass:",), r"-(?:pass\w*) [\"']?pass:([^\s\"']++)", "any"),
+    _Rule(("auth ",), rf"(?m)(?:^|> |\")AUTH (?:[a-z]+ )?{_ARGUMENT}", "chosen"),
+    _Rule(("chpasswd",), r"(?:echo|<<<) +[\"']?[\w.-]++:([^\s\"']++)", "any"),
+    _Rule(
+        ("-stdin", "sudo -s", "--with-token", "secret ", "secrets ", "passwd", "kinit", "cryptsetup", "passphrase-fd"),
+        rf"(?:echo|printf){_FLAGS}(?: [\"']%s[\"'])? +{_ARGUMENT} *\|[^\n|]{{0,120}}?"
+        r"(?:-stdin|sudo -S|--with-token|secrets? |passwd|kinit|cryptsetup|passphrase-fd)",
+        "chosen or quoted",
+    ),
+    _Rule(("-stdin", "sudo -s", "--with-token"), rf"(?:-stdin|sudo -S|--with-token)[^\n<]{{0,100}}+<<< ?{_ARGUMENT}", "any"),
+    _Rule(("--from-literal",), rf"--from-literal[= ][\"']?[\w.-]++={_ARGUMENT}", "random"),
+]
+_CUES = {cue for rule in _RULES for cue in rule.cues}
+_SESSION_COOKIE = r"(?i)sess|sid|auth|token|jwt|login|remember|csrf|xsrf|identity|secret|key"
+_TRACKING_COOKIE = r"(?i)_g|_fb|_hj|ajs_|mp_|__utm|.*consent"
+
+
+def find(text: str, lower: str) -> Iterator[Span]:
+    if "cookie" in lower or " -b " in text:
+        yield from _cookies(text, lower)
+    present = {cue for cue in _CUES if cue in lower}
+    if "@" not in text:
+        present.discard("://")
+    if not present:
+        return
+    for rule in _RULES:
+        if present.isdisjoint(rule.cues):
+            continue
+        for found in compiled(rule.pattern).finditer(text):
+            group = found.lastindex or 0
+            quoted = text[found.start(group) - 1] in "\"'"
+            if _is_enough(found[group], rule.needs, quoted):
+                yield found.span(group)
+
+
+def _is_enough(value: str, needs: str, quoted: bool) -> bool:
+    from daybook.redaction import names, values  # late: most cues lead to no match
+
+    if needs == "random":
+        return values.is_random(value) and not values.is_stand_in(value[: values.JUDGED])
+    if needs == "any" or (needs == "chosen or quoted" and quoted):
+        is_named = value.lower() in ("pass", "pwd", "secret")  # as in user:pass@host
+        return not is_named and values.is_secret(value, names.PASSWORD, values.CERTAIN)
+    return not value.isdigit() and values.is_secret(value, names.PASSWORD, values.LIKELY)
+
+
+def _cookies(text: str, lower: str) -> Iterator[Span]:
+    done = 0
+    for at in sorted([*places(lower, "cookie"), *places(text, " -b ")]):
+        lead = compiled(r"""(?i)(?:cookies?["'\]]{0,2} ?[:=, (]| -b ) *+["']?""").match(text, at)
+        if at < done or not lead:
+            continue
+        done = lead.end()
+        while cookie := compiled(r"""([\w.$-]{1,100}+)=([^\s;"'`]*+)(?:; ?)?""").match(text, done):
+            done = cookie.end()
+            if _is_session(cookie[1], cookie[2][:LONGEST_LINE]):
+                yield cookie.span(2)
+
+
+def _is_session(name: str, value: str) -> bool:
+    if compiled(_SESSION_COOKIE).search(name):
+        return _is_enough(value, "chosen", quoted=False)
+    is_long = len(value) >= 16
+    return is_long and not compiled(_TRACKING_COOKIE).match(name) and _is_enough(value, "random", quoted=False)

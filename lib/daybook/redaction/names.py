@@ -1,0 +1,184 @@
+"""The names that secrets go by, in identifiers and in common human languages."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from daybook.redaction.spans import compiled, places
+
+# What a name promises of its value.
+PASSWORD = "password"  # anything that a person may choose
+TOKEN = "token"  # something made by a machine, as a rule
+VAGUE = "vague"  # often no secret at all, so only a long random value counts
+PIN = "pin"  # a few digits
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_CUES = "pass pw secret token key cred auth pin psk cookie sess bearer salt _pat seed mnemonic".split()
+_PASSWORD_ENDS = ("password", "passwd", "passphrase", "passcode", "passwort", "passord", "pword")
+_PASSWORD_WORDS = _words(
+    "pw psk passe sshpass requirepass masterauth storepass keypass srcstorepass deststorepass dbpass"
+    " rootpw bindpw userpass authpass privpass dbpwd mnemonic"
+)
+_TOKEN_ENDS = ("token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey")
+_TOKEN_WORDS = _words("credential credentials creds cred bearer pat authorization secrets apikeys")
+_VAGUE_WORDS = _words("key keys tokens auth cookie salt seed sessionid sessid phpsessid jsessionid")
+_SECRET_KEYS = _words(
+    "api access private priv account auth signing encryption master license licence app application"
+    " client consumer shared preshared subscription admin service hmac jwt crypto aes deploy activation"
+    " recovery unseal root webhook session stream product"
+)
+_CHOSEN_SECRETS = _words("client jwt app session cookie shared signing webhook auth hmac api radius")
+# Before "key" or "token", these say that it opens nothing.
+_HARMLESS_BEFORE = _words(
+    "public pub publishable site cache idempotency foreign partition sort object row dedup dedupe routing"
+    " host page next pagination continuation cursor sync cancellation cancel resume max min num total"
+    " input output eos bos pad unk mask sep design lock storage s3 file map hash index unique lookup"
+    " translation i18n message issue project shard gpg pgp kms fencing"
+)
+# After a secret's name, these make it the name of something else.
+_DESCRIPTORS = _words(
+    "id ids name names file path dir url uri endpoint hash digest sha sha256 md5 checksum fingerprint"
+    " length len type kind ttl ref arn count limit size version field label prefix suffix header env var"
+    " policy pattern regex format error message hint expiry expires at method mode provider sock address"
+    " algorithm stdin prompt placeholder usage source manager store commit rev"
+)
+_SAME_THING = _words("value val prod production dev staging live old new base b64 base64 hex raw plain data str")
+_COUNTED_PASSES = _words("first second third one single multi two render compiler test tests num total n")
+
+_FOREIGN = {
+    PASSWORD: "kennwort wachtwoord senha contrasena salasana haslo heslo parola sifre sandi mdp adgangskode",
+    TOKEN: "clave chave chiave jeton segredo sleutel geheim",
+}
+_FOREIGN_BEYOND_ASCII = {
+    PASSWORD: (
+        "парол 密码 密碼 口令 パスワード 暗証番号 비밀번호 암호 비번 contraseña hasło lösenord şifre jelszó khẩu"
+        " κωδικός पासवर्ड รหัสผ่าน סיסמ المرور السر رمز lozinka"
+    ),
+    TOKEN: "токен ключ секрет 密钥 密鑰 秘钥 金鑰 令牌 トークン キー シークレット 秘密鍵 토큰 키 schlüssel clé khóa مفتاح",
+}
+_LONGEST_NAME = 80
+_IDENTIFIER = "abcdefghijklmnopqrstuvwxyz0123456789_-"
+
+
+class Name(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+def find(text: str, lower: str) -> list[Name]:
+    """The secrets' names in a text, in order."""
+    found = {}
+    for cue in _CUES:
+        if cue not in lower:
+            continue
+        for at in places(lower, cue):
+            start = at - _run(lower[max(at - _LONGEST_NAME, 0) : at][::-1])
+            end = at + _run(lower[at : at + _LONGEST_NAME])
+            if end not in found and (kind := _kind_in_place(text, start, end)):
+                found[end] = Name(start, end, kind)
+    for vocabulary in _vocabularies(text):
+        for kind, words in vocabulary.items():
+            for word in words.split():
+                if word in lower:
+                    found.update({name.end: name for name in _foreign(lower, word, kind)})
+    return sorted(found.values())
+
+
+def _run(lower: str) -> int:
+    return len(lower) - len(lower.lstrip(_IDENTIFIER))
+
+
+def _vocabularies(text: str) -> list[dict[str, str]]:
+    if text.isascii():
+        return [_FOREIGN]
+    return [_FOREIGN, _FOREIGN_BEYOND_ASCII]
+
+
+def _foreign(lower: str, word: str, kind: str) -> list[Name]:
+    # These words take endings, except in scripts that put no space between words.
+    ending = compiled(r"[a-zа-яçışüה]{0,4}(?![a-zа-я])")
+    matches = ((at, ending.match(lower, at + len(word))) for at in places(lower, word))
+    if word[0] >= "\u0e00":
+        return [Name(at, at + len(word), kind) for at, _ in matches]
+    return [Name(at, match.end(), kind) for at, match in matches if match]
+
+
+def _kind_in_place(text: str, start: int, end: int) -> str | None:
+    name = text[start:end]
+    kind = kind_of(name)
+    if name.lower() in ("key", "keys", "token", "secret", "pass") and text[start - 1 : start] in (" ", "."):
+        # "API key", "public key", "smtp.pass": the word before belongs to the name.
+        before = text[max(start - 20, 0) : start - 1].rpartition(" ")[2].strip("*\"'`(").lower()
+        if name.lower() != "pass" or text[start - 1] == ".":
+            return kind_of(f"{before}_{name}")
+    return kind
+
+
+@lru_cache(maxsize=4096)
+def kind_of(name: str) -> str | None:
+    """What an identifier such as `dbPassword` or `X-Api-Key` promises, if it names a secret."""
+    lower = name.lower()
+    if not any(cue in lower for cue in _CUES) and lower != "pat":
+        return _foreign_kind(lower)
+    words = [word.lower() for word in compiled(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*").findall(name)]
+    while words and words[-1] in _SAME_THING:
+        words.pop()
+    if not words:
+        return None
+    if kind := _kind_of_last(words):
+        return kind
+    if words[-2:] in (["secret", "id"], ["secret", "string"]):
+        return VAGUE
+    if words[-1] in _DESCRIPTORS:
+        return None
+    # TOKEN_FOR_BILLING: the rest says which one it is.
+    earlier = {_kind_of_last(words[:count]) for count in range(1, len(words))}
+    if PASSWORD in earlier:
+        return TOKEN
+    if TOKEN in earlier:
+        return VAGUE
+    return None
+
+
+def _foreign_kind(lower: str) -> str | None:
+    last = lower.rpartition("_")[2]
+    for vocabulary in _vocabularies(lower):
+        for kind, words in vocabulary.items():
+            if last in words.split():
+                return kind
+    return None
+
+
+def _kind_of_last(words: list[str]) -> str | None:
+    last = words[-1].rstrip("0123456789")
+    before = "".join(words[-2:-1])
+    if last.endswith(_PASSWORD_ENDS) or last in _PASSWORD_WORDS:
+        return PASSWORD
+    if last in ("pass", "pwd", "passwords"):
+        if before in _COUNTED_PASSES:
+            return None
+        if before or last != "pass":
+            return PASSWORD
+        return TOKEN
+    if last in ("pin", "pincode"):
+        return PIN
+    if last in ("key", "keys", "token", "tokens") and before in _HARMLESS_BEFORE:
+        return None
+    if (before, last) == ("secret", "key") or (last == "secret" and before in _CHOSEN_SECRETS):
+        return PASSWORD
+    if last in ("key", "keys") and before in _SECRET_KEYS:
+        return TOKEN
+    if last.endswith(_TOKEN_ENDS) or last in _TOKEN_WORDS:
+        return TOKEN
+    if last in _VAGUE_WORDS:
+        return VAGUE
+    return None
+
+
+def describes(field: str) -> bool:
+    """Whether a field under a secret's name, such as `name` or `client_id`, is about the secret."""
+    return field.endswith(("id", "name", "user")) or field.rpartition("_")[2] in _DESCRIPTORS

@@ -1,0 +1,84 @@
+"""Credentials that their own shape gives away."""
+
+from collections.abc import Iterator
+
+from daybook.redaction.spans import Span, compiled
+
+_KEY = r"[A-Za-z0-9_-]"
+_ALNUM = r"[A-Za-z0-9]"
+_SHORTEST = 20
+
+# Prefixes, each followed by a long random part.
+_PREFIXES = (
+    "sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- glptt- glcbt-"
+    " gloas- glsa_ glc_ AIza GOCSPX- ya29. 1//0 xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp- npm_ hf_ gsk_"
+    " r8_ xai- pplx- pypi- hvs. hvb. dckr_pat_ sntrys_ sntryu_ lin_api_ ntn_ secret_ sbp_ sb_secret_ dop_v1_"
+    " doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_ sq0atp- sq0csp- ATATT3 ATBB AGE-SECRET-KEY- SG. tskey-"
+    " PMAK- NRAK- dp.pt. dp.st. pscale_ figd_ nvapi- pul- rubygems_ xkeysib- fo1_ fm2_ nfp_ tvly- lsv2_"
+    " pcsk_ ops_eyJ AKCp sqp_ squ_ sqa_ phx_ CFPAT- bkua_ rnd_ pat-na1- pat-eu1- sk.eyJ cio dapi key- EAA"
+).split()
+_AMBIGUOUS = {
+    "cio": rf"{_ALNUM}{{32}}\b",
+    "dapi": r"[0-9a-f]{32}\b",
+    "key-": r"[0-9a-f]{32}\b",
+    "EAA": rf"{_ALNUM}{{60,}}+(?![+/=])",
+    "secret_": rf"{_ALNUM}{{40,}}",
+}
+_BODY = rf"{_KEY}{{16,}}+(?:\.{_KEY}{{10,}}+)*+=*"
+# (a cue within a long word, the pattern)
+_OTHERS = [
+    ("AKIA", r"AKIA[A-Z0-9]{16}\b"),
+    ("ASIA", r"ASIA[A-Z0-9]{16}\b"),
+    (":AA", rf"(?:bot)?\d{{8,10}}:AA{_KEY}{{30,}}"),
+    ("eyJ", rf"eyJ{_KEY}{{8,2000}}+\.{_KEY}{{8,}}+\.{_KEY}*+(?:\.{_KEY}{{8,}}+)*+"),
+    ("Q~", r"[\w~.-]{3}\dQ~[\w~.-]{30,40}"),
+    (".atlasv1.", rf"{_ALNUM}{{14}}\.atlasv1\.{_KEY}{{40,}}"),
+    ("_live_", rf"(?!pk_)[a-z]{{2,10}}_live_{_ALNUM}{{20,}}"),
+    ("_pat_", rf"[a-z]{{2,10}}_pat_{_ALNUM}{{20,}}"),
+    ("_sk_", rf"[a-z]{{2,10}}_sk_{_ALNUM}{{20,}}"),
+    ("LS0tLS1CRUdJTi", r"LS0tLS1CRUdJTi(?:BSU0EgUFJJVkFU|BQUklWQVRF|BFQyBQUklWQVRF|BPUEVOU1NI)[\w+/=]++"),
+]
+_BOUNDARY = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{2}))"
+_AWS_SECRET = r"(?<![\w+/])[A-Za-z0-9+/]{40}(?![\w+/=])"
+_AWS_REACH = 200
+_KEY_BLOCK = (
+    r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}(?:PRIVATE KEY|Static key V1|OpenVPN Static key V1)[A-Z ]{0,10}-{4,5}"
+    # Headers, then base64, however the lines are quoted, numbered, indented or escaped.
+    r"(?:[^\n]{0,8}\n[^\n:]{0,20}(?:Proc-Type|DEK-Info|Version|Comment): [^\n]{0,80})*+"
+    r"(?P<body>(?:(?:\\[nr]|[^A-Za-z]){0,60}?[A-Za-z0-9+/=]{16,}+)++)"
+    r"(?:[^-]{0,100}+-{4,6} ?END [A-Za-z0-9 ]{0,40}-{4,5})?"
+)
+
+_TOKEN_CHARACTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.:~/"
+_TOKEN_OR_SPACE = bytes(byte if byte in _TOKEN_CHARACTERS else ord(" ") for byte in range(256))
+
+
+def find(text: str) -> Iterator[Span]:
+    if "BEGIN " in text:
+        yield from (block.span() for block in compiled(_KEY_BLOCK).finditer(text))
+    # Cues are looked for in the long words only, which are a small part of most texts.
+    words = text.encode("ascii", "replace").translate(_TOKEN_OR_SPACE).split()
+    long_words = b" ".join([word for word in words if len(word) >= _SHORTEST]).decode()
+    if not long_words:
+        return
+    for prefix in _PREFIXES:
+        if prefix in long_words:
+            literal = prefix.replace(".", r"\.")
+            # The prefix comes first, so that the search can skip to it.
+            yield from _tokens(text, literal + _AMBIGUOUS.get(prefix, _BODY), len(prefix))
+    for cue, pattern in _OTHERS:
+        if cue in long_words:
+            yield from _tokens(text, _BOUNDARY + pattern, 0)
+
+
+def _tokens(text: str, pattern: str, prefix_length: int) -> Iterator[Span]:
+    for token in compiled(pattern).finditer(text):
+        from daybook.redaction import values  # late: most cues lead to no match
+
+        body = token[0][prefix_length:][: values.JUDGED]
+        if not compiled(_BOUNDARY).match(text, token.start()) or not values.is_token(body):
+            continue
+        yield token.span()
+        if token[0].startswith(("AKIA", "ASIA")):
+            nearby = compiled(_AWS_SECRET).finditer(text, token.end(), token.end() + _AWS_REACH)
+            yield from (key.span() for key in nearby if values.is_random(key[0]) and not key[0].islower())
