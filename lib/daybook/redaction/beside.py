@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from daybook.redaction import layouts, literals, names, sentences, values
+from daybook.redaction import layouts, literals, names, sentences, tables, values, words
 from daybook.redaction.literals import Literal
 from daybook.redaction.names import Name
 from daybook.redaction.spans import Span, compiled, line_after, line_before
@@ -15,15 +15,15 @@ _SIGN = (
 )
 # An argument, a comparison or a fallback. Other strings stand in these places too.
 _BEFORE_STRING = (
-    rf"""{_CLOSERS}[ \t]*+(?:\(|,|[=!]==?|\|\||\?\?|\?:|or )?\s{{0,40}}+(?=\\?["'`“„«「])"""
+    rf"""{_CLOSERS}[ \t]*+(?:\(|,|[=!]==?|\|\||\?\?|\?:|or |\)*\.(?:fill|type|send_?[kK]eys)\()?\s{{0,40}}+(?=\\?["'`“„«「])"""
 )
 _ELEMENT = r"""(?:["']?(?: [^<>\n]{0,100})?)>\s{0,40}+(?:<!\[CDATA\[)?([^<\n]{1,4000}?)(?:\]\]>)?\s{0,40}+</"""
 _SCHEME = r"(?i)(?:bearer|basic|token|apikey|api-key|bot|ssws|key) +"
-_NAME_WORDS = r"(?i)pass|pw|secret|token|key|cred|hash"
+_SHORTEST_WORD = 5
 
 
 def find(text: str, found: list[Name]) -> Iterator[Span]:
-    tables = layouts.Tables(text)
+    columns = tables.Tables(text)
     done = 0
     for name in found:
         if name.start < done:
@@ -34,7 +34,8 @@ def find(text: str, found: list[Name]) -> Iterator[Span]:
             continue
         yield from sentences.find(text, name)
         yield from layouts.near(text, name)
-        yield from tables.column(name)
+        yield from columns.column(name)
+        yield from tables.inserted(text, name)
 
 
 def _next_to(text: str, name: Name) -> Span | None:
@@ -42,38 +43,66 @@ def _next_to(text: str, name: Name) -> Span | None:
         return _assigned(text, name, sign.end(), sign["sign"])
     if lead := compiled(_BEFORE_STRING).match(text, name.end):
         literal = literals.read(text, lead.end())
-        if literal and literal.quoted and values.is_secret(literal.value, name.kind, _string_surety(text, name)):
+        if lead[0] and literal and literal.quoted and values.is_secret(literal.value, name.kind, _string_surety(text, name, lead[0])):
             return literal.start, literal.end
     if ">" in text[name.end : name.end + 100] and "<" in text[max(name.start - 60, 0) : name.start]:
         element = compiled(_ELEMENT).match(text, name.end)
         if element and values.is_secret(element[1], name.kind, values.CERTAIN):
             return element.span(1)
-    if text.startswith(" ", name.end) and _takes_a_word(text, name):
-        literal = literals.read(text, name.end + 1)
-        if literal and _is_argument(literal, name):
-            return literals.span(text, literal)
-    return None
+    return _after_keyword(text, name)
 
 
-def _string_surety(text: str, name: Name) -> str:
+def _string_surety(text: str, name: Name, lead: str) -> str:
     word = text[name.start : name.end].lower()
-    if text.startswith("(", name.end) and word.startswith(("set", "with")):
+    if lead == "(" and (word.startswith(("set", "with")) or text[name.start - 1 : name.start] == "."):
         return values.CERTAIN
-    if text.startswith((" '", ' "'), name.end) and _takes_a_word(text, name):
+    if (lead.strip(" ") in ("", "||", "??", "or") or "." in lead) and name.kind == names.PASSWORD:
+        if text.startswith("`", name.end + len(lead)):
+            return values.LIKELY  # in prose, code is quoted so
+        return values.CERTAIN
+    setter = r"""(?i)(?:put|set\w*|define|option|env(?:iron)?(?:\.get)?|property|add\w*)\(\s*["'][\w.]*\Z"""
+    if "," in lead and compiled(setter).search(text[max(name.start - 60, 0) : name.start]):
         return values.CERTAIN
     return values.LIKELY
 
 
-def _takes_a_word(text: str, name: Name) -> bool:
-    """A flag, or a keyword of SQL or of a configuration file, has its value after a space."""
+def _after_keyword(text: str, name: Name) -> Span | None:
+    """A flag, or a keyword of a configuration file, has its value after white space."""
     word = text[name.start : name.end]
-    return word.startswith("-") or word in ("PASSWORD", "requirepass", "masterauth")
+    gap = compiled(r"[ \t]{1,60}+(?=[^\s=:-])").match(text, name.end)
+    if not gap:
+        return None
+    is_flag = word.startswith("-")
+    if not is_flag and not _is_directive(text, name):
+        return None
+    literal = literals.read(text, gap.end())
+    if not literal or values.is_code(literal.value):
+        return None
+    surety = values.LIKELY
+    rest = line_after(text, literal.end)
+    ends_here = not rest.strip(" ;\\") or (is_flag and not compiled(r" [a-z]+ [a-z]+\b|  ").match(rest))
+    if ends_here and _could_be_password(literal.value):
+        surety = values.CERTAIN
+    if values.is_secret(literal.value, name.kind, surety):
+        return literals.span(text, literal)
+    return None
 
 
-def _is_argument(literal: Literal, name: Name) -> bool:
-    if literal.value.startswith("-"):
+def _is_directive(text: str, name: Name) -> bool:
+    if name.kind != names.PASSWORD:
         return False
-    return values.is_secret(literal.value, name.kind, values.LIKELY)
+    lead = line_before(text, name.start).strip()
+    if text[name.start : name.end] == "password":  # alone, it also starts headings and sentences
+        nearby = text[max(name.start - 100, 0) : name.end + 100]
+        return not lead and bool(compiled(r"(?m)^\s*+(?:login|user|username|machine)\s").search(nearby))
+    return lead in ("", "ENV", "setenv") or compiled(r"(?:\A| )set(?:x| -\w+)?\Z").search(lead) is not None
+
+
+def _could_be_password(word: str) -> bool:
+    """Whether a plain word is neither prose nor a variable or a type."""
+    if len(word) < _SHORTEST_WORD or not compiled(r"[a-z][\w-]*").fullmatch(word):
+        return False
+    return not words.is_ordinary(word) and not words.is_variable(word)
 
 
 def _assigned(text: str, name: Name, at: int, sign: str) -> Span | None:
@@ -89,19 +118,14 @@ def _assigned(text: str, name: Name, at: int, sign: str) -> Span | None:
         if values.is_secret(text[start : literal.end], name.kind, values.CERTAIN):
             return start, literal.end
         return None
-    if values.is_code(literal.value):
+    if values.is_code(literal.value) or compiled(r"""\w+["']?[,}]+["'{]|[a-z]+\}""").match(literal.value):
         return None
     surety = _bare_surety(text, name, literal)
-    if surety == values.LIKELY and _is_variable(literal.value):
+    if surety == values.LIKELY and words.is_variable(literal.value):
         return None
     if not values.is_secret(literal.value, name.kind, surety):
         return None
     return _with_further_words(text, name, literals.span(text, literal))
-
-
-def _is_variable(value: str) -> bool:
-    is_name = compiled(r"[a-z_]+(?:[A-Z][a-z]+)*\d?").fullmatch(value)
-    return bool(is_name and compiled(_NAME_WORDS).search(value))
 
 
 def _connection_field(text: str, name: Name, at: int) -> Span | None:
@@ -129,16 +153,34 @@ def _bare_surety(text: str, name: Name, literal: Literal) -> str:
     if text[name.start - 1 : name.start] in ("?", "&") and tight:
         return values.CERTAIN
     if not _is_own_line(text, name, literal.end):
+        if _could_be_password(literal.value) and _is_setting_in_line(text, name, literal):
+            return values.CERTAIN
         return values.LIKELY
-    is_variable = compiled(r"[A-Za-z]+_\w+|[A-Za-z][a-z]*(?:[A-Z][a-z]*)+|.*[(\[{].*").fullmatch(literal.value)
-    if is_variable or (literal.value.isalpha() and compiled(_NAME_WORDS).match(literal.value) and not tight):
+    if compiled(r"[(\[{]|\A[A-Z][a-z]*[A-Z]").search(literal.value):
+        return values.LIKELY
+    is_compound = compiled(r"_|[a-z][A-Z]").search(literal.value)
+    if is_compound and (words.is_variable(literal.value) or " =" in text[name.end : literal.start]):
+        return values.LIKELY
+    if not tight and (words.is_ordinary(literal.value) or literal.value.lower() in ("pwd", "pass")):
         return values.LIKELY
     return values.CERTAIN
 
 
+def _is_setting_in_line(text: str, name: Name, literal: Literal) -> bool:
+    """`user=api password=word dbname=api`, or `wifi password: word` at the end of a line."""
+    before = line_before(text, name.start)
+    rest = line_after(text, literal.end)
+    if before.count("(") > before.count(")") or compiled(r"(?:self|this)\.\Z").search(before):
+        return False
+    if text[name.end : literal.start] == "=":
+        return rest[:1] in ("", " ", "&", ";", '"', "'")
+    is_message = compiled(r"(?i)error|fail|cannot|could not|unable|invalid").search(before)
+    return ":" in text[name.end : literal.start] and not rest.strip() and not is_message
+
+
 def _is_own_line(text: str, name: Name, end: int) -> bool:
     before = line_before(text, name.start)
-    if not compiled(r"[ \t+>#-]*+(?!self\.|this\.)(?:export )?(?:[\w-]++\.)*+").fullmatch(before):
+    if not compiled(r"(?:\S+:\d+:)?[ \t+>#-]*+(?!self\.|this\.)(?:export )?(?:[\w-]++\.)*+").fullmatch(before):
         return False
     return bool(compiled(r"\s*+(?:#.*)?").fullmatch(line_after(text, end)))
 

@@ -9,7 +9,7 @@ from daybook.redaction.spans import LONGEST_LINE, Span, compiled, places
 class _Rule(NamedTuple):
     cues: tuple[str, ...]  # in lower case
     pattern: str  # the last group that matches is the secret
-    needs: str  # "any" value, a "chosen" one or better, or a "random" one
+    needs: str  # of the value: "nothing", "any" but a placeholder, "chosen" or "random"
 
 
 _ARGUMENT = r"""(?:"([^"\n]{1,200}+)"|'([^'\n]{1,200}+)'|([^\s"'`]{1,200}+))"""
@@ -46,13 +46,28 @@ _RULES = [
     ),
     _Rule(
         ("login", "log in", "creds", "credentials", "sign in"),
-        r"(?i)(?:log ?in|creds|credentials|sign in)\b[^\n]{0,50}?[ `\"][\w.@-]{2,60}+(?: / |[/:])([^\s/`\"]{6,100}?)[.,`\"]?(?=\s|\Z)",
+        r"(?i)(?:log ?in|creds|credentials|sign in)\b[^\n]{0,50}?[ `\"](?![\w-]+\.[a-z]+:)[\w.@-]{2,60}+(?: / |[/:])(?![(\d.]+[.:])([^\s/`\"(]{6,100}?)[.,`\"]?(?=\s|\Z)",
         "chosen",
+    ),
+    _Rule(
+        ("jwt.", "hmac", "fernet(", "secretkeyspec(", "cookieparser(", "bcrypt."),
+        r"(?:(?:jwt\.(?:sign|verify|encode|decode)|createHmac|hash_hmac)\((?:\{[^{}]{0,200}+\}|[^,(){}\n]{1,80}+),"
+        r"|(?:hmac\.new|HMAC\d+|Fernet|SecretKeySpec|cookieParser|bcrypt\.(?:hash\w*|compare\w*|checkpw))\()"
+        rf" ?b?{_LAST_STRING}",
+        "any",
+    ),
+    _Rule(('client("', "client('", 'api("', "api('"), r"""(?i:client|api)\(["']([\w-]{24,200}+)["']""", "random"),
+    _Rule(
+        ("mnemonic", "seed phrase", "recovery phrase"),
+        r"(?i:mnemonic|seed phrase|recovery phrase)(?: is)?\W{1,6}((?:[a-z]{3,8} ){11,23}[a-z]{3,8})(?![ \w])",
+        "nothing",
     ),
     # Commands that take a secret by position or on their input
     _Rule(("htpasswd",), rf"htpasswd +-\w*b\w*{_FLAGS}(?:{_WORD}){{1,2}} +{_ARGUMENT}", "chosen"),
     _Rule(("rabbitmqctl",), rf"rabbitmqctl (?:add_user|change_password|authenticate_user){_WORD} +{_ARGUMENT}", "any"),
     _Rule(("wpa_passphrase", "net user"), rf"(?:wpa_passphrase|net user)(?: +{_STRING}|{_WORD}) +{_ARGUMENT}", "chosen"),
+    _Rule(("net use ",), rf"net use [^\n]{{0,200}}?/user:\S{{1,100}}+ +{_ARGUMENT}", "chosen"),
+    _Rule(("nmcli ",), rf"nmcli [^\n]{{0,200}}?(?:password|\.psk) +{_ARGUMENT}", "any"),
     _Rule(("mc alias", "mc config"), rf"mc (?:alias set|config host add)(?:{_WORD}){{3}} +{_ARGUMENT}", "any"),
     _Rule(("vault ",), rf"vault (?:login|operator unseal|unseal){_FLAGS} +{_ARGUMENT}", "random"),
     _Rule(("sqlplus", "expdp", "impdp", "rman "), rf"(?:sqlplus|expdp|impdp|rman target){_FLAGS} +\w+/([^\s@]++)", "any"),
@@ -95,6 +110,8 @@ def find(text: str, lower: str) -> Iterator[Span]:
 def _is_enough(value: str, needs: str, quoted: bool) -> bool:
     from daybook.redaction import names, values  # late: most cues lead to no match
 
+    if needs == "nothing":
+        return True
     if needs == "random":
         return values.is_random(value) and not values.is_stand_in(value[: values.JUDGED])
     if needs == "any" or (needs == "chosen or quoted" and quoted):

@@ -16,15 +16,15 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_CUES = "pass pw secret token key cred auth pin psk cookie sess bearer salt _pat seed mnemonic".split()
+_CUES = "pass pw psw secret token key cred auth pin psk cookie sess bearer salt _pat seed mnemonic pepper appid".split()
 _PASSWORD_ENDS = ("password", "passwd", "passphrase", "passcode", "passwort", "passord", "pword")
 _PASSWORD_WORDS = _words(
-    "pw psk passe sshpass requirepass masterauth storepass keypass srcstorepass deststorepass dbpass"
+    "pw psw pswd psk passe sshpass requirepass masterauth storepass keypass srcstorepass deststorepass dbpass"
     " rootpw bindpw userpass authpass privpass dbpwd mnemonic"
 )
 _TOKEN_ENDS = ("token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey")
 _TOKEN_WORDS = _words("credential credentials creds cred bearer pat authorization secrets apikeys")
-_VAGUE_WORDS = _words("key keys tokens auth cookie salt seed sessionid sessid phpsessid jsessionid")
+_VAGUE_WORDS = _words("key keys tokens auth cookie salt pepper seed sessionid sessid phpsessid jsessionid")
 _SECRET_KEYS = _words(
     "api access private priv account auth signing encryption master license licence app application"
     " client consumer shared preshared subscription admin service hmac jwt crypto aes deploy activation"
@@ -36,7 +36,7 @@ _HARMLESS_BEFORE = _words(
     "public pub publishable site cache idempotency foreign partition sort object row dedup dedupe routing"
     " host page next pagination continuation cursor sync cancellation cancel resume max min num total"
     " input output eos bos pad unk mask sep design lock storage s3 file map hash index unique lookup"
-    " translation i18n message issue project shard gpg pgp kms fencing"
+    " translation i18n message issue project shard gpg pgp kms fencing recv"
 )
 # After a secret's name, these make it the name of something else.
 _DESCRIPTORS = _words(
@@ -104,12 +104,24 @@ def _foreign(lower: str, word: str, kind: str) -> list[Name]:
     matches = ((at, ending.match(lower, at + len(word))) for at in places(lower, word))
     if word[0] >= "\u0e00":
         return [Name(at, at + len(word), kind) for at, _ in matches]
-    return [Name(at, match.end(), kind) for at, match in matches if match]
+    # Only a long word is recognised at the end of a compound.
+    whole = [(at, match) for at, match in matches if len(word) > 7 or not lower[at - 1 : at].isalnum()]
+    return [Name(at, match.end(), kind) for at, match in whole if match]
 
 
 def _kind_in_place(text: str, start: int, end: int) -> str | None:
     name = text[start:end]
     kind = kind_of(name)
+    if not kind:
+        return None
+    if name.lower() == "pass":
+        lead = text[max(start - _LONGEST_NAME, 0) : start].lower()
+        if lead.endswith("--- ") or (name.isupper() and text.startswith(" ", end)):
+            return None  # a test's result
+        if compiled(r"(?:user|login)\w*[\"']? ?[:=]").search(lead):
+            return PASSWORD
+    if name == "secret" and text[start - 1 : start] == ":" and text[start - 2 : start - 1].isdigit():
+        return None  # part of a cloud resource's name
     if name.lower() in ("key", "keys", "token", "secret", "pass") and text[start - 1 : start] in (" ", "."):
         # "API key", "public key", "smtp.pass": the word before belongs to the name.
         before = text[max(start - 20, 0) : start - 1].rpartition(" ")[2].strip("*\"'`(").lower()
@@ -127,11 +139,11 @@ def kind_of(name: str) -> str | None:
     words = [word.lower() for word in compiled(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*").findall(name)]
     while words and words[-1] in _SAME_THING:
         words.pop()
-    if not words:
+    if not words or "public" in words[-3:-1] and words[-1] in ("key", "token"):
         return None
     if kind := _kind_of_last(words):
         return kind
-    if words[-2:] in (["secret", "id"], ["secret", "string"]):
+    if words[-2:] in (["secret", "id"], ["secret", "string"]) or name == "appid":
         return VAGUE
     if words[-1] in _DESCRIPTORS:
         return None

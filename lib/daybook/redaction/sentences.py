@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from daybook.redaction import literals, names, values
+from daybook.redaction import literals, names, values, words
 from daybook.redaction.names import Name
 from daybook.redaction.spans import Span, compiled
 
@@ -19,36 +19,66 @@ _LINK = (
 _ADJACENT = r"""["'`*\]]*+[ \t|│.·,]*+["'`*(]*+"""
 # What says that a value is something else: "commit 9ac41fe", "request_id=...".
 _OTHER_THING = (
-    r"(?i)(?:(?:commit|sha\d*|hash|digest|checksum|fingerprint|id|uuid|request|trace|revision|version|build|branch"
-    r"|user(?:name)?|login|pod|ticket|session|turn|job|run|etag|nonce|name|host|prefix|with prefix)(?: is)?|\bin|\bat)[\s\"'`:=(]*\Z"
+    r"(?i)(?<![a-z])(?:(?:commit|sha\d*|hash|digest|checksum|fingerprint|id|uuid|username|prefix|version|name)(?: is)?"
+    r"|request|trace|revision|build|branch|user|pod|ticket|session|turn|job|run|etag|nonce|host|in|at|for|by|on)"
+    r"[\s\"'`:=(]*\Z"
 )
+# "The password for the staging user is", "I changed the password to".
+_STATES = r"(?i)(?: (?:for|of|on|to)(?: [\w@.'-]++){1,4}?)?(?: (?:is|was|to|is now|is still|is just)|:):? [\"'“„«]?"
 
 
 def find(text: str, name: Name) -> Iterator[Span]:
     yield from _after(text, name)
-    if name.kind in (names.PASSWORD, names.TOKEN) and text[name.start - 1 : name.start] == " ":
+    yield from _on_next_line(text, name)
+    if name.kind == names.PASSWORD:
+        yield from _in_plain_words(text, name)
+    if name.kind in (names.PASSWORD, names.TOKEN):
         yield from _before(text, name)
 
 
-def _reach(text: str, name: Name) -> str:
-    """The rest of the name's sentence. After a colon it goes on to the next line that has text."""
-    line, _, rest = text[name.end : name.end + _REACH].partition("\n")
-    if line.rstrip("* ").endswith((":", "：", " is", "=", "(", "\\")):
-        follows = compiled(r"\s*+(?:```\w*\n)?\s*+[^\s:=]++[= \t]*+(?:\n|\Z)").match(rest)
-        if follows:
-            return f"{line}\n{follows[0]}"
-    return line
+def _in_plain_words(text: str, name: Name) -> Iterator[Span]:
+    """A password with no digit or symbol must be quoted, or end the statement."""
+    states = compiled(_STATES).match(text, name.end)
+    if not states or states[0].startswith(":"):
+        return
+    if not states[0].endswith(" "):
+        literal = literals.read(text, states.end() - 1)
+        if literal and literal.quoted and values.is_secret(literal.value, name.kind, values.CERTAIN):
+            yield literal.start, literal.end
+        return
+    word = compiled(r"(?:[a-z]{6,40}|[a-z]+(?:-[a-z]+){2,})(?=[.,;]?(?:\n|\Z)|[.,;] | btw| if )").match(text, states.end())
+    if not word or states[0].endswith(" to ") or words.is_ordinary(word[0]) or words.is_variable(word[0]):
+        return
+    yield word.span()
+
+
+def _on_next_line(text: str, name: Name) -> Iterator[Span]:
+    """A value alone on a line, under a label or under the command that printed it."""
+    alone = compiled(r"([^\n]{0,80}+)\n\s{0,40}+(?:```\w*\n)?([^\s:]{6,4000}+)[ \t]*+(?:\n|\Z)").match(text, name.end)
+    if not alone or compiled(r"[\w.-]+=[^=]").match(alone[2]) or values.is_code(alone[2][: values.JUDGED]):
+        return
+    value = alone[2].strip("`\"',;)")
+    rest = alone[1].rstrip("* ")
+    introduced = rest.endswith((":", "：", " is", "(", "\\"))
+    if rest and not introduced and compiled(r"[0-9a-f]{40}|[0-9a-f]{7,12}|[0-9a-f-]{36}|.*[._/].*").fullmatch(value):
+        return
+    surety = values.NEARBY
+    if name.kind == names.PASSWORD and (introduced or not rest) and values.is_strong(value):
+        surety = values.LIKELY
+    if values.is_secret(value, name.kind, surety):
+        start = text.index(value, alone.start(2))
+        yield start, start + len(value)
 
 
 def _after(text: str, name: Name) -> Iterator[Span]:
-    reach = _reach(text, name)
+    reach = text[name.end : name.end + _REACH].partition("\n")[0]
     if not compiled(_UNUSUAL).search(reach):
         return
     for count, word in enumerate(compiled(_WORD).finditer(reach)):
         between = reach[: word.start()]
         if count > _MOST_WORDS or ". " in between.replace(".. ", ""):
             return
-        if not compiled(_UNUSUAL).search(word[0]):
+        if not compiled(_UNUSUAL).search(word[0]) or (not between and text[name.end - 1].isascii()):
             continue
         literal = _literal(text, name.end + word.start())
         if literal and _belongs(literal.value, name, between):
@@ -59,16 +89,16 @@ def _after(text: str, name: Name) -> Iterator[Span]:
 def _literal(text: str, at: int) -> literals.Literal | None:
     if text[at - 1] in "\"'`“„«「":
         quoted = literals.read(text, at - 1)
-        if quoted and quoted.quoted and " " not in quoted.value:
+        if quoted and quoted.quoted and not compiled(r"\S* |[\w.-]+=[^=]").match(quoted.value):
             return quoted
     literal = literals.read(text, at)
-    if not literal or values.is_code(literal.value) or compiled(r"[\w.-]+=[^=]").match(literal.value):
+    if not literal or values.is_code(literal.value) or compiled(r"[\w.-]+=[^=]|[:{]|.*\"[:,]").match(literal.value):
         return None
     return literal
 
 
 def _belongs(value: str, name: Name, between: str) -> bool:
-    if compiled(_OTHER_THING).search(between[-30:]):
+    if compiled(_OTHER_THING).search(between[-30:]) and not (" for " in between and between.endswith(": ")):
         return False
     adjacent = bool(compiled(_ADJACENT).fullmatch(between))
     linked = bool(compiled(_LINK).search(between[-30:])) and not _is_other_field(between)
@@ -80,6 +110,8 @@ def _belongs(value: str, name: Name, between: str) -> bool:
         return values.is_secret(value, name.kind, values.NEARBY)
     if name.kind == names.VAGUE or values.is_identifier(value) or _is_other_field(between):
         return False
+    if name.kind == names.PASSWORD and values.is_strong(value):
+        return values.is_secret(value, name.kind, values.LIKELY)
     return any(map(str.isdigit, value)) and values.is_secret(value, name.kind, values.NEARBY)
 
 
@@ -97,9 +129,14 @@ def _is_other_field(between: str) -> bool:
 
 
 def _before(text: str, name: Name) -> Iterator[Span]:
-    """As in "use X as the password"."""
-    start = max(name.start - _REACH, 0)
+    """As in "use X as the password", or `"X",  // the API key`."""
+    start = max(name.start - 2 * _REACH, 0)
     lead = text[start : name.start]
+    labelled = compiled(r"""["']([\w+/=-]{20,}+)["'][\]),;]*+ ++(?:(?://|#)(?: \w++){0,3} |for\w++: ")\Z""")
+    if lead.endswith((" ", '"')) and ("//" in lead or "#" in lead or " for" in lead):
+        found = labelled.search(lead)
+        if found and values.is_secret(found[1], name.kind, values.NEARBY):
+            yield start + found.start(1), start + found.end(1)
     if not compiled(r" (?:as|is|als|como|comme) (?:\S+ ){0,3}\Z").search(lead[-40:]):
         return
     said = compiled(r"""(?<![^\s"'`])([^\s"'`]{6,}+)["'`]? (?:as|is|als|como|comme) (?:[\w-]++ ){0,3}\Z""").search(lead)

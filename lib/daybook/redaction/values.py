@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from daybook.redaction import names
+from daybook.redaction import names, words
 from daybook.redaction.spans import compiled
 
 # How surely the syntax says that a literal value of the name stands here.
@@ -41,23 +41,23 @@ _LOCATION = (
     r"|[\w./-]+\.(?:pem|key|json|ya?ml|txt|env|crt|p12|pub|go|py|[jt]sx?|md|rs|sh|toml|html|conf|log)(?::\d+)*\Z"
 )
 _TERM = (
-    r"(?i)base(?:32|58|64)|(?:sha|md|aes|rsa|utf|iso|rfc|pkcs|[hrep]s|u?int|float|ipv|tls|http|x|ed|cve)-?\d+"
-    r"|argon2\w*|pbkdf2|o?auth[02]|[2m]fa|k8s|i18n|1password|e2e|\b[vs]\d+\b|(?-i:\b[A-Z]{2,8}-\d+\b)"
+    r"(?i)(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
+    r"(?:b(?:ase)?(?:32|58|64)|(?:sha|md|aes|rsa|utf|u?int|float|ipv|tls|http|pkcs)-?\d{1,3}(?!\d)"
+    r"|(?:iso|rfc|cve)-?[\d-]+|[hrep]s(?:256|384|512)|x509|(?:ed|x)25519|argon2\w*|pbkdf2|o?auth[02]"
+    r"|[2m]fa|k8s|i18n|1password|e2e|[vs]\d\b)|(?-i:\b[A-Z]{2,8}-\d+\b)"
     r"|\b\d+\+?-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|min\w*|[smhd]|ms|th|nd|st|rd)\b"
 )
-_NOT_A_VALUE = frozenset(
-    "true false null nil none undefined empty unset set yes off str string text int integer bytes bool boolean"
-    " number any object required optional include omit same-origin hidden missing invalid wrong incorrect"
-    " expired valid correct changed unchanged updated reset disabled enabled default auto prompt ask value"
-    " input varchar char field bearer basic ok n/a na unknown masked encrypted hashed provided write read"
-    " inherit external present absent failed denied same see the and not new await lambda".split()
+# A date, a version, a rule of validation, a YAML tag or a regular expression.
+_NOTATION = (
+    r"(?:\d+:)?\d{4}-\d\d-\d\d(?:[T ]\d|\Z)|[v^~]?\d+\.\d+\.\d+(?:-[a-z.\d]+)?\Z|(?:required|nullable|sometimes)\|"
+    r"|!!?[A-Za-z][a-z]+\Z|!GetAtt|/\^|\^[(\[]"
 )
 _LABEL_WORDS = (
     r"(?i)pass(?:word|wd|phrase|wort|e\b)|contraseña|senha|wachtwoord|kennwort|hasło|парол|密码|パスワード|비밀번호"
     r"|token|api.?key|credential"
 )
 _SENTENCE_WORDS = (
-    r"(?i)\b(?:enter|must|please|invalid|required|should|cannot|least|too|not|the|is|are|be|of|for|to|from|in|or)\b"
+    r"(?i)\b(?:enter|must|please|invalid|required|should|cannot|least|too|not|match|characters|blank|empty|your|used)\b"
 )
 
 
@@ -105,6 +105,13 @@ def is_random(value: str) -> bool:
     return len(mixed) > 1 and len(joined) >= _SHORTEST_RANDOM and _is_random_run(joined)
 
 
+def is_strong(value: str) -> bool:
+    """Whether it would meet a password policy, which few other words do: `Summer2024!`."""
+    if len(value) < _SHORTEST_RANDOM or not is_chosen(value) or compiled(r"[/=:_]|\.[a-z]").search(value):
+        return False
+    return bool(compiled(r"[A-Za-z]{4}.*(?:\d[!@#$%&*]|[!@#$%&*]\w*\d)|\A[A-Z][a-z]{3}\w*\d\d\Z").search(value))
+
+
 def is_chosen(value: str) -> bool:
     """Whether it looks like a person's password: letters, with digits or symbols that no word has."""
     if len(value) < _SHORTEST_CHOSEN or not any(map(str.isalpha, value)):
@@ -117,17 +124,19 @@ def is_chosen(value: str) -> bool:
 def is_code(value: str) -> bool:
     """Whether a bare value reads as a call, an index or a member."""
     head = compiled(r"[&*!(\[]*+([A-Za-z_$][\w$]*+)(?:[(\[{<]|(?:\??\.|::|->)[A-Za-z_])").match(value)
-    if not head or is_random(head[1]):
+    if not head or is_random(head[1]) or compiled(r"(?:[A-Z][a-z]+\.)+[A-Z][a-z]+\d+!?").fullmatch(value):
         return False
     # Winter.2024!, or Blue(Fox9: no language would take these.
-    if compiled(r"[^\"'`]*[@#%^]").match(value):
+    if compiled(r"[^\"'`]*(?:[@#%^]|[)\]}][A-Za-z0-9])|[^\"'`)\]}]+[(\[{]\w*\d\Z|[A-Z][a-z]+\(\d+\)").match(value):
         return False
     return not (head[0][-1] in "([{<" and head[1][-1].isdigit() and head[1][0].isupper())
 
 
 def is_stand_in(value: str) -> bool:
     """Whether it is a variable, a placeholder, or the place where the secret is kept."""
-    if value.lower() in _NOT_A_VALUE or "[REDACTED]" in value or "[private]" in value:
+    if value.lower() in words.KEYWORDS or "[REDACTED]" in value or "[private]" in value:
+        return True
+    if compiled(_NOTATION).match(value):
         return True
     if compiled(_LOCATION).match(value) and not (value[0] == "/" and is_random(value)):
         return True
@@ -158,9 +167,11 @@ def _is_label(value: str) -> bool:
         return not is_chosen(value) and bool(compiled(_LABEL_WORDS).search(value) or not value.isascii())
     if compiled(_LABEL_WORDS).search(value) or compiled(_SENTENCE_WORDS).search(value):
         return True
-    if compiled(r"[ ,)+]").match(value):
+    if compiled(r"[ ,;)+}{]").match(value):
         return True  # the quote closed a string, and this is the code before the next one
-    return not is_chosen(value) and not compiled(r"[a-z ]+").fullmatch(value)
+    if is_chosen(value):
+        return False
+    return not compiled(r"[a-z ]+").fullmatch(value) or all(map(words.is_ordinary, value.split()))
 
 
 def is_secret(value: str, kind: str, surety: str) -> bool:
@@ -178,7 +189,11 @@ def is_secret(value: str, kind: str, surety: str) -> bool:
         return surety == CERTAIN or is_chosen(value) or bool(compiled(r"\d{6,}").fullmatch(value))
     # Lower-case words with dashes name a stored secret or a test's fixture.
     is_slug = compiled(r"[a-z0-9]+(?:[-_./:][a-z0-9]+)+").fullmatch(value)
-    return is_chosen(value) and " " not in value and not is_slug and not compiled(_LABEL_WORDS).search(value)
+    if is_slug or " " in value or compiled(rf"{_LABEL_WORDS}|=.|%[a-z]\b").search(value):
+        return False
+    if surety == CERTAIN:
+        return is_chosen(value) or bool(compiled(r"[A-Za-z]{12,}").fullmatch(value) and not words.is_variable(value))
+    return is_chosen(value) and not compiled(r"(?:[A-Z][a-z]+\w*?){3}").search(value)
 
 
 def _shortest_random(kind: str, surety: str) -> int:
@@ -193,8 +208,10 @@ def _is_mostly_words(value: str, kind: str, surety: str) -> bool:
     """A cache key or a pod's name has a random part too: `orders:user:5f3a9c1e`."""
     if kind != names.VAGUE and surety != NEARBY:
         return False
+    if kind == names.VAGUE and compiled(r"(?!base64)\w+:[0-9a-f-]+").fullmatch(value):
+        return True
     runs = compiled(r"[A-Za-z0-9]+").findall(value)
-    in_words = sum(len(run) for run in runs if run.isalpha() and run[1:].islower())
+    in_words = sum(len(run) for run in runs if run.isalpha() and not is_random(run) and run[1:].islower())
     return in_words > len(value) / 3
 
 
