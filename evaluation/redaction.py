@@ -1,6 +1,6 @@
 """Measure redaction: python -m evaluation.redaction [SET...] [--coding DIR] [--scanner PROGRAM]
 
-A set has one JSON object a line, with `kind`, `text` and `secret`. A secret's value stands in ⟦ ⟧.
+A set has a JSON object on each line, with `kind` and `text`. A secret's value stands in ⟦ ⟧.
 {a20}, {h32}, {U16}, {b40} and {d6} stand for so many random letters and digits, hex digits,
 capitals and digits, base64 characters and digits, so that the repository holds no credential.
 """
@@ -97,7 +97,11 @@ def load(path: Path, seed: int = 0) -> list[Sample]:
 def is_right(case: Sample, result: str) -> bool:
     if not case.secrets:
         return result == case.text
-    runs = [part[at : at + _LEAK] for part in case.secrets for at in range(max(len(part) - _LEAK, 0) + 1)]
+    runs = [
+        part[at : at + _LEAK]
+        for part in case.secrets
+        for at in range(max(len(part) - _LEAK, 0) + 1)
+    ]
     return not any(run in result for run in runs)
 
 
@@ -114,7 +118,9 @@ def flagged(program: str, cases: list[Sample]) -> set[int]:
 def _shares(cases: list[Sample], right: list[bool]) -> list[str]:
     shares = []
     for secret in (True, False):
-        marks = [mark for case, mark in zip(cases, right, strict=True) if bool(case.secrets) == secret]
+        marks = [
+            mark for case, mark in zip(cases, right, strict=True) if bool(case.secrets) == secret
+        ]
         shares.append(f"{sum(marks)} of {len(marks)} ({sum(marks) / max(len(marks), 1):.1%})")
     return shares
 
@@ -165,13 +171,20 @@ def conversation_texts(folder: Path) -> Iterator[str]:
 
 
 def real_conversations(folder: Path) -> None:
-    with tempfile.TemporaryDirectory() as unpacked, tarfile.open(folder / "sessions.tar.xz") as archive:
+    with (
+        tempfile.TemporaryDirectory() as unpacked,
+        tarfile.open(folder / "sessions.tar.xz") as archive,
+    ):
         archive.extractall(unpacked, filter="data")
         texts = list(conversation_texts(Path(unpacked)))
     changed = set()
     for text in texts:
         changed |= set(redact(text).splitlines()) - set(text.splitlines())
-    table("Real conversations", ["Characters", "Distinct lines changed"], [[sum(map(len, texts)), len(changed)]])
+    table(
+        "Real conversations",
+        ["Characters", "Distinct lines changed"],
+        [[sum(map(len, texts)), len(changed)]],
+    )
     for line in sorted(changed):
         print(line[max(line.find(MARK) - 70, 0) :][:140])
 
@@ -180,9 +193,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Measure redaction.")
     parser.add_argument("sets", nargs="*", type=Path, help="default: those in evaluation/secrets")
     parser.add_argument("--coding", type=Path, help="a folder with sessions.tar.xz")
-    parser.add_argument("--scanner", help="the path of a detect-secrets program, to score beside daybook")
-    parser.add_argument("--misses", action="store_true", help="print each sample that daybook gets wrong")
-    parser.add_argument("--no-growth", action="store_true", help="leave out the timing of hostile texts")
+    parser.add_argument(
+        "--scanner", help="the path of a detect-secrets program, to score beside daybook"
+    )
+    parser.add_argument(
+        "--misses", action="store_true", help="print each sample that daybook gets wrong"
+    )
+    parser.add_argument(
+        "--no-growth", action="store_true", help="leave out the timing of hostile texts"
+    )
     options = parser.parse_args()
     for path in options.sets or sorted(SETS.glob("*.jsonl")):
         score(path, options.scanner, options.misses)

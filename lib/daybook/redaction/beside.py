@@ -8,16 +8,27 @@ from daybook.redaction.names import Name
 from daybook.redaction.spans import Span, compiled, line_after, line_before
 
 _CLOSERS = r"""(?:\\?["'`]|&quot;)?[\])]?(?:\*\*)?"""
-_TYPE = r"(?:\??: ?&?(?:'static )?[A-Za-z][\w\[\]<>|.?]{1,30}(?: \| \w+)?(?= =)|\[\d*\]| string(?= =))?"
+_TYPE = (
+    r"(?:\??: ?&?(?:'static )?[A-Za-z][\w\[\]<>|.?]{1,30}(?: \| \w+)?(?= =)"
+    r"|\[\d*\]| string(?= =))?"
+)
 _SIGN = (
-    rf"{_CLOSERS}{_TYPE}[ \t]{{0,60}}+(?P<sign>:-|[:?]?=>?(?!=)|:(?!:)(?:\*\*)?|[：＝]|<-)[ \t]{{0,60}}+"
+    rf"{_CLOSERS}{_TYPE}[ \t]{{0,60}}+"
+    r"(?P<sign>:-|[:?]?=>?(?!=)|:(?!:)(?:\*\*)?|[：＝]|<-)[ \t]{0,60}+"
     r"(?:(?:Bearer|Basic|Token|bearer|token) (?=\S))?"
 )
-# An argument, a comparison or a fallback. Other strings stand in these places too.
+# An argument, a comparison, a fallback or a form's input. Other strings stand in these places too.
 _BEFORE_STRING = (
-    rf"""{_CLOSERS}[ \t]*+(?:\(|,|[=!]==?|\|\||\?\?|\?:|or |\)*\.(?:fill|type|send_?[kK]eys)\()?\s{{0,40}}+(?=\\?["'`“„«「])"""
+    rf"{_CLOSERS}[ \t]*+(?:\(|,|[=!]==?|\|\||\?\?|\?:|or |\)*\.(?:fill|type|send_?[kK]eys)\()?"
+    r"""\s{0,40}+(?=\\?["'`“„«「])"""
 )
-_ELEMENT = r"""(?:["']?(?: [^<>\n]{0,100})?)>\s{0,40}+(?:<!\[CDATA\[)?([^<\n]{1,4000}?)(?:\]\]>)?\s{0,40}+</"""
+_ELEMENT = (
+    r"""["']?(?: [^<>\n]{0,100})?>\s{0,40}+"""
+    r"(?:<!\[CDATA\[)?([^<\n]{1,4000}?)(?:\]\]>)?\s{0,40}+</"
+)
+_SETTER = (
+    r"""(?i)(?:put|set\w*|define|option|env(?:iron)?(?:\.get)?|property|add\w*)\(\s*["'][\w.]*\Z"""
+)
 _SCHEME = r"(?i)(?:bearer|basic|token|apikey|api-key|bot|ssws|key) +"
 _SHORTEST_WORD = 5
 
@@ -28,14 +39,29 @@ def find(text: str, found: list[Name]) -> Iterator[Span]:
     for name in found:
         if name.start < done:
             continue
-        if span := _next_to(text, name):
+        in_prose = _is_followed_by_word(text, name)
+        span = _after_keyword(text, name)
+        if not span and not in_prose:
+            span = _next_to(text, name)
+        if span:
             done = span[1]
             yield span
             continue
         yield from sentences.find(text, name)
-        yield from layouts.near(text, name)
-        yield from columns.column(name)
-        yield from tables.inserted(text, name)
+        if not in_prose:
+            yield from layouts.near(text, name)
+            yield from columns.column(name)
+            yield from tables.inserted(text, name)
+
+
+def _is_followed_by_word(text: str, name: Name) -> bool:
+    """Most names stand so, and then the patterns for syntax need not even be compiled."""
+    after = text[name.end : name.end + len(" string =")]
+    if text[name.start - 1 : name.start] == "<" or after.startswith(
+        (" or ", " string =", " value", " Value", " VALUE")
+    ):
+        return False
+    return after[:1] == " " and after[1:3].isalpha() and not text[name.start : name.end].isupper()
 
 
 def _next_to(text: str, name: Name) -> Span | None:
@@ -43,25 +69,31 @@ def _next_to(text: str, name: Name) -> Span | None:
         return _assigned(text, name, sign.end(), sign["sign"])
     if lead := compiled(_BEFORE_STRING).match(text, name.end):
         literal = literals.read(text, lead.end())
-        if lead[0] and literal and literal.quoted and values.is_secret(literal.value, name.kind, _string_surety(text, name, lead[0])):
+        if (
+            lead[0]
+            and literal
+            and literal.quoted
+            and values.is_secret(literal.value, name.kind, _string_surety(text, name, lead[0]))
+        ):
             return literal.start, literal.end
     if ">" in text[name.end : name.end + 100] and "<" in text[max(name.start - 60, 0) : name.start]:
         element = compiled(_ELEMENT).match(text, name.end)
         if element and values.is_secret(element[1], name.kind, values.CERTAIN):
             return element.span(1)
-    return _after_keyword(text, name)
+    return None
 
 
 def _string_surety(text: str, name: Name, lead: str) -> str:
     word = text[name.start : name.end].lower()
-    if lead == "(" and (word.startswith(("set", "with")) or text[name.start - 1 : name.start] == "."):
+    if lead == "(" and (
+        word.startswith(("set", "with")) or text[name.start - 1 : name.start] == "."
+    ):
         return values.CERTAIN
     if (lead.strip(" ") in ("", "||", "??", "or") or "." in lead) and name.kind == names.PASSWORD:
         if text.startswith("`", name.end + len(lead)):
             return values.LIKELY  # in prose, code is quoted so
         return values.CERTAIN
-    setter = r"""(?i)(?:put|set\w*|define|option|env(?:iron)?(?:\.get)?|property|add\w*)\(\s*["'][\w.]*\Z"""
-    if "," in lead and compiled(setter).search(text[max(name.start - 60, 0) : name.start]):
+    if "," in lead and compiled(_SETTER).search(text[max(name.start - 60, 0) : name.start]):
         return values.CERTAIN
     return values.LIKELY
 
@@ -69,19 +101,21 @@ def _string_surety(text: str, name: Name, lead: str) -> str:
 def _after_keyword(text: str, name: Name) -> Span | None:
     """A flag, or a keyword of a configuration file, has its value after white space."""
     word = text[name.start : name.end]
-    gap = compiled(r"[ \t]{1,60}+(?=[^\s=:-])").match(text, name.end)
-    if not gap:
-        return None
     is_flag = word.startswith("-")
-    if not is_flag and not _is_directive(text, name):
+    if not text.startswith((" ", "\t"), name.end) or not (is_flag or _is_directive(text, name)):
+        return None
+    gap = compiled(r"[ \t]{1,60}+(?=[^\s=:?<-])").match(text, name.end)
+    if not gap:
         return None
     literal = literals.read(text, gap.end())
     if not literal or values.is_code(literal.value):
         return None
     surety = values.LIKELY
     rest = line_after(text, literal.end)
-    ends_here = not rest.strip(" ;\\") or (is_flag and not compiled(r" [a-z]+ [a-z]+\b|  ").match(rest))
-    if ends_here and _could_be_password(literal.value):
+    ends_here = not rest.strip(" ;\\") or (
+        is_flag and not compiled(r" [a-z]+ [a-z]+\b|  ").match(rest)
+    )
+    if literal.quoted or (ends_here and _could_be_password(literal.value)):
         surety = values.CERTAIN
     if values.is_secret(literal.value, name.kind, surety):
         return literals.span(text, literal)
@@ -94,8 +128,13 @@ def _is_directive(text: str, name: Name) -> bool:
     lead = line_before(text, name.start).strip()
     if text[name.start : name.end] == "password":  # alone, it also starts headings and sentences
         nearby = text[max(name.start - 100, 0) : name.end + 100]
-        return not lead and bool(compiled(r"(?m)^\s*+(?:login|user|username|machine)\s").search(nearby))
-    return lead in ("", "ENV", "setenv") or compiled(r"(?:\A| )set(?:x| -\w+)?\Z").search(lead) is not None
+        return not lead and bool(
+            compiled(r"(?m)^\s*+(?:login|user|username|machine)\s").search(nearby)
+        )
+    return (
+        lead in ("", "ENV", "setenv")
+        or compiled(r"(?:\A| )set(?:x| -\w+)?\Z").search(lead) is not None
+    )
 
 
 def _could_be_password(word: str) -> bool:
@@ -118,11 +157,15 @@ def _assigned(text: str, name: Name, at: int, sign: str) -> Span | None:
         if values.is_secret(text[start : literal.end], name.kind, values.CERTAIN):
             return start, literal.end
         return None
-    if values.is_code(literal.value) or compiled(r"""\w+["']?[,}]+["'{]|[a-z]+\}""").match(literal.value):
+    if values.is_code(literal.value) or compiled(r"""\w+["']?[,}]+["'{]|[a-z]+\}""").match(
+        literal.value
+    ):
         return None
     surety = _bare_surety(text, name, literal)
     if surety == values.LIKELY and words.is_variable(literal.value):
         return None
+    if _is_passphrase(text, name, literal):
+        return literal.start, literal.start + len(line_after(text, literal.start))
     if not values.is_secret(literal.value, name.kind, surety):
         return None
     return _with_further_words(text, name, literals.span(text, literal))
@@ -130,9 +173,14 @@ def _assigned(text: str, name: Name, at: int, sign: str) -> Span | None:
 
 def _connection_field(text: str, name: Name, at: int) -> Span | None:
     """In `Server=db;Password=a b;` a value may hold spaces, or stand in braces."""
-    if name.kind != names.PASSWORD or not compiled(r"=[^;]*; ?\Z").search(text[max(name.start - 40, 0) : name.start]):
+    if name.kind != names.PASSWORD:
         return None
-    field = compiled(r"""\{((?:[^}\n]|\}\}){1,200}+)\}|(?!["' ])([^;\n"]{1,200}+)(?=;|"\W|"\Z)""").match(text, at)
+    follows_field = compiled(r"=[^;]*; ?\Z").search(text[max(name.start - 80, 0) : name.start])
+    if not follows_field and not compiled(r"[^;\n=]{1,100}+;[A-Z][A-Za-z ]{1,30}=").match(text, at):
+        return None
+    field = compiled(
+        r"""\{((?:[^}\n]|\}\}){1,200}+)\}|(?!["' ])([^;\n"]{1,200}+)(?=;|"\W|"\Z)"""
+    ).match(text, at)
     if not field:
         return None
     group = field.lastindex or 0
@@ -166,6 +214,20 @@ def _bare_surety(text: str, name: Name, literal: Literal) -> str:
     return values.CERTAIN
 
 
+def _is_passphrase(text: str, name: Name, literal: Literal) -> bool:
+    """Three or more words to the end of the line, none of which a description would use."""
+    phrase = compiled(r"[a-z]{2,20}+(?: [a-z]{2,20}+){2,7}+(?=\n|\Z)").match(text, literal.start)
+    if not phrase or name.kind != names.PASSWORD or not _is_own_line(text, name, phrase.end()):
+        return False
+    parts = phrase[0].split()
+    if not words.FUNCTION_WORDS.isdisjoint(parts):
+        return False
+    return (
+        not any(map(words.is_variable, parts))
+        and sum(map(words.is_ordinary, parts)) < len(parts) / 3
+    )
+
+
 def _is_setting_in_line(text: str, name: Name, literal: Literal) -> bool:
     """`user=api password=word dbname=api`, or `wifi password: word` at the end of a line."""
     before = line_before(text, name.start)
@@ -180,7 +242,9 @@ def _is_setting_in_line(text: str, name: Name, literal: Literal) -> bool:
 
 def _is_own_line(text: str, name: Name, end: int) -> bool:
     before = line_before(text, name.start)
-    if not compiled(r"(?:\S+:\d+:)?[ \t+>#-]*+(?!self\.|this\.)(?:export )?(?:[\w-]++\.)*+").fullmatch(before):
+    if not compiled(
+        r"(?:\S+:\d+:)?[ \t+>#-]*+(?!self\.|this\.)(?:export )?(?:[\w-]++\.)*+"
+    ).fullmatch(before):
         return False
     return bool(compiled(r"\s*+(?:#.*)?").fullmatch(line_after(text, end)))
 
@@ -190,7 +254,7 @@ def _with_further_words(text: str, name: Name, span: Span) -> Span:
     start, end = span
     if name.kind != names.PASSWORD:
         return span
-    more = compiled(r"(?: [^\s#=-][^\s=]{0,60}+){1,3}").match(text, end)
+    more = compiled(r"(?: [^\s#=-][^\s=]{0,60}+){1,7}").match(text, end)
     if more and _is_own_line(text, name, more.end()):
         last = more[0].rpartition(" ")[2]
         if values.is_random(last) and not values.is_stand_in(last):

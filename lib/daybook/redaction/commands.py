@@ -7,8 +7,9 @@ from daybook.redaction.spans import LONGEST_LINE, Span, compiled
 # For each flag, the commands to which it gives a password.
 _PASSWORD_FLAGS = {
     "-p": (
-        r"mysql\w*|mariadb[\w-]*|sshpass(?! .* (?:ssh|scp|rsync|sftp))|mongo\w*|login|cqlsh|7z[az]?|(?:un)?rar|influx"
-        r"|cypher-shell|rabbitmqadmin|security|useradd|usermod|plink|psexec|evil-winrm|xfreerdp|ncftp\w*|nats"
+        r"mysql\w*|mariadb[\w-]*|sshpass(?! .* (?:ssh|scp|rsync|sftp))|mongo\w*|login|cqlsh"
+        r"|7z[az]?|(?:un)?rar|influx|cypher-shell|rabbitmqadmin|security|useradd|usermod|plink"
+        r"|psexec|evil-winrm|xfreerdp|ncftp\w*|nats"
     ),
     "-P": r"sqlcmd|bcp|[io]sql|tsql|(?:un)?zip|ipmitool|mosquitto_\w+|ssh-keygen|security|mqtt",
     "-w": r"ldap\w+|add-\w+-password",
@@ -53,7 +54,9 @@ def _command_before(text: str, at: int) -> str:
 
 
 def _runs(programs: str | None, command: str) -> bool:
-    return bool(programs and compiled(rf"(?<![\w-])(?:{programs})(?:\.exe)?(?![\w:/-])").search(command))
+    return bool(
+        programs and compiled(rf"(?<![\w-])(?:{programs})(?:\.exe)?(?![\w:/-])").search(command)
+    )
 
 
 def _given(text: str, flag: str, start: int, at: int) -> Span | None:
@@ -67,7 +70,9 @@ def _given(text: str, flag: str, start: int, at: int) -> Span | None:
     from daybook.redaction import literals, names, values  # late: few flags get this far
 
     literal = literals.read(text, at)
-    if not literal or compiled(r"[\d.:]{1,30}(?:/\w+)?").fullmatch(literal.value) and not _is_pin(literal.value):
+    if not literal or (
+        compiled(r"[\d.:]{1,30}(?:/\w+)?").fullmatch(literal.value) and not _is_pin(literal.value)
+    ):
         return None
     begin, end = literals.span(text, literal)
     surety = values.LIKELY
@@ -93,7 +98,9 @@ def _is_pin(value: str) -> bool:
 
 
 def _is_sure(command: str, attached: bool) -> bool:
-    """Whether even a plain word is the password. After `mysql -p` and a space comes the database."""
+    """Whether even a plain word is the password. `mysql -p shop` names a database."""
     if _runs(r"mysql\w*|mariadb[\w-]*", command):
         return attached
-    return not attached and _runs(r"sshpass|(?:docker|podman|az|oc|registry) login|redis-cli|ldap\w+|sqlcmd", command)
+    return not attached and _runs(
+        r"sshpass|(?:docker|podman|az|oc|registry) login|redis-cli|ldap\w+|sqlcmd", command
+    )

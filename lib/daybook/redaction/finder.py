@@ -20,7 +20,9 @@ def secrets(text: str) -> Iterator[Span]:
 def _is_marked(text: str, start: int, end: int) -> bool:
     if start == end:
         return True
-    return any(text.find(mark, max(start - 1, 0), start + len(mark)) >= 0 for mark in (MARK, PRIVATE))
+    return any(
+        text.find(mark, max(start - 1, 0), start + len(mark)) >= 0 for mark in (MARK, PRIVATE)
+    )
 
 
 def _candidates(text: str) -> Iterator[Span]:

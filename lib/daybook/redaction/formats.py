@@ -18,70 +18,163 @@ _FLAGS = r"(?: +-[\w-]++){0,6}+"
 _STRING = r"""["'][^"'\n]{0,200}+["']"""
 _LAST_STRING = r"""\s*+["']([^"'\n]{1,200}+)["']"""
 
+_MANY_COLONS = "host:port:database:user:"  # a cue that stands for that shape
+
 _RULES = [
     # Addresses
-    _Rule(("://",), r"://[^\s/:\"']{0,200}+:(?!\d{1,5}[/?\"',])([^\s/]{1,200}|[^\s@]{1,100})@[\w\[$<{]", "any"),
+    _Rule(
+        ("://",),
+        r"://[^\s/:\"']{0,200}+:(?!\d{1,5}[/?\"',])([^\s/]{1,200}|[^\s@]{1,100})@[\w\[$<{]",
+        "any",
+    ),
     _Rule(("://",), r"://([\w-]{20,200}+)(?::[\w-]{0,20})?@", "random"),
     _Rule(("@tcp(", "@unix("), r"\w:([^\s:]{1,200})@(?:tcp|unix)\(", "any"),
     _Rule(("jdbc:oracle",), r"jdbc:oracle:\w+:\w+/\"?([^\s\"]{1,200})\"?@", "any"),
     _Rule(("hooks.slack.com",), r"hooks\.slack\.com/\w+/([\w/-]{20,})", "random"),
-    _Rule(("webhook",), r"(?:/api/webhooks/\d+|/IncomingWebhook|/webhooks?(?:/\w{1,20})?)/([\w/-]{20,})", "random"),
-    _Rule(("sig=", "signature=", "code="), r"(?i)[?&;](?:sig|[\w-]{0,10}signature|code)=([\w%+/=.~-]{16,})", "random"),
+    _Rule(
+        ("webhook",),
+        r"(?:/api/webhooks/\d+|/IncomingWebhook|/webhooks?(?:/\w{1,20})?)/([\w/-]{20,})",
+        "random",
+    ),
+    _Rule(
+        ("sig=", "signature=", "code="),
+        r"(?i)[?&;](?:sig|[\w-]{0,10}signature|code)=([\w%+/=.~-]{16,})",
+        "random",
+    ),
+    _Rule(
+        ("%3d",),
+        r"(?i)(?:password|secret|token|api_?key)%3D((?:(?!%26)[\w%.~-]){6,400}+)",
+        "chosen",
+    ),
+    _Rule(
+        ("recovery code", "backup code", "access code", "activation code"),
+        r"(?i:(?:recovery|backup|access|activation) codes?)(?: is|:)\s++([\w-]{6,100}+)",
+        "chosen",
+    ),
     # Headers
-    _Rule(("authorization",), r"(?i)authorization[\"'\], ]{0,4}[:=,][ \"']{0,4}[a-z-]{3,12} ([\w.~+/=:|-]{8,})", "chosen"),
+    _Rule(
+        ("authorization",),
+        r"(?i)authorization[\"'\], ]{0,4}[:=,][ \"']{0,4}[a-z-]{3,12} ([\w.~+/=:|-]{8,})",
+        "chosen",
+    ),
     _Rule(("basic ",), r"Basic ([A-Za-z0-9+/]{16,}+={0,2})", "random"),
     # Credential files: .netrc, .pgpass, password hashes, PuTTY keys, network devices
-    _Rule(("machine ", "default login"), rf"\b(?:machine|login)\s++\S{{1,200}}+\s++password[ \t]++{_ARGUMENT}", "any"),
-    _Rule((":543", ":643", ":*:", "pgpass"), r"(?<![^\s\"'])[\w.*-]{1,200}+:(?:\d{4,5}|\*):[\w*-]++:[\w*.@-]++:([^\s\"']++)", "any"),
-    _Rule(("$2", "$1$", "$5$", "$6$", "$y$", "$apr1$", "$argon2"), r"\$(?:2[abxy]|[156y]|apr1|argon2\w+)\$([\w./$=,+]{20,})", "random"),
+    _Rule(
+        ("machine ", "default login"),
+        rf"\b(?:machine|login)\s++\S{{1,200}}+\s++password[ \t]++{_ARGUMENT}",
+        "any",
+    ),
+    _Rule(
+        (_MANY_COLONS,),
+        r"(?<![^\s\"'])[\w.*-]{1,200}+:(?:\d{4,5}|\*):[A-Za-z*][\w-]*+:"
+        r"(?![0-9a-f]{4}:)[A-Za-z*][\w.@-]*+:([^\s\"']++)",
+        "any",
+    ),
+    _Rule(
+        ("$2", "$1$", "$5$", "$6$", "$y$", "$apr1$", "$argon2"),
+        r"\$(?:2[abxy]|[156y]|apr1|argon2\w+)\$([\w./$=,+]{20,})",
+        "random",
+    ),
     _Rule(("{sha}", "{ssha}"), r"\{S?SHA\}([\w+/=]{20,})", "random"),
-    _Rule(("private-lines",), r"Private-Lines: \d+\n((?:[A-Za-z0-9+/=]++\n)*[A-Za-z0-9+/=]{4,}+(?![\w:-]))", "random"),
+    _Rule(
+        ("private-lines",),
+        r"Private-Lines: \d+\n((?:[A-Za-z0-9+/=]++\n)*[A-Za-z0-9+/=]{4,}+(?![\w:-]))",
+        "random",
+    ),
     _Rule(("community",), r"(?:snmp-server community|r[ow]community) (\S++)", "chosen"),
+    _Rule(
+        ("enable secret", "enable password", "username "),
+        r"(?:enable|username \S++(?: privilege \d+)?) (?:secret|password)(?: \d)? (\S++)",
+        "chosen",
+    ),
     # Statements and calls
     _Rule(("identified ",), rf"(?i)identified (?:with \w+ )?by {_ARGUMENT}", "chosen or quoted"),
     _Rule(
         ("auth", "login(", "credential(", "credentials(", "connect"),
-        rf"(?:[aA]uth\w{{0,12}}(?: ?= ?)?|[lL]ogin|Credentials?|[cC]onnect(?:ion)?)\(\s*+(?:(?:{_STRING}|[\w.]++),\s*+){{1,2}}{_LAST_STRING}",
+        rf"(?:[aA]uth\w{{0,12}}(?: ?= ?)?|[lL]ogin|Credentials?|[cC]onnect(?:ion)?)\(\s*+(?:"
+        rf"(?:{_STRING}|[\w.]++),\s*+){{1,2}}{_LAST_STRING}",
         "chosen",
     ),
     _Rule(
         ("login", "log in", "creds", "credentials", "sign in"),
-        r"(?i)(?:log ?in|creds|credentials|sign in)\b[^\n]{0,50}?[ `\"](?![\w-]+\.[a-z]+:)[\w.@-]{2,60}+(?: / |[/:])(?![(\d.]+[.:])([^\s/`\"(]{6,100}?)[.,`\"]?(?=\s|\Z)",
+        r"(?i)(?:log ?in|creds|credentials|sign in)\b[^\n]{0,50}?[ `\"]"
+        r"(?![\w-]+\.[a-z]+:)[\w.@-]{2,60}+(?: / |[/:])(?![(\d.]+[.:])([^\s/`\"(]{6,100}?)[.,`\"]?"
+        r"(?=\s|\Z)",
         "chosen",
     ),
     _Rule(
         ("jwt.", "hmac", "fernet(", "secretkeyspec(", "cookieparser(", "bcrypt."),
-        r"(?:(?:jwt\.(?:sign|verify|encode|decode)|createHmac|hash_hmac)\((?:\{[^{}]{0,200}+\}|[^,(){}\n]{1,80}+),"
-        r"|(?:hmac\.new|HMAC\d+|Fernet|SecretKeySpec|cookieParser|bcrypt\.(?:hash\w*|compare\w*|checkpw))\()"
+        r"(?:(?:jwt\.(?:sign|verify|encode|decode)|createHmac|hash_hmac)\((?:\{[^{}]{0,200}+\}"
+        r"|[^,(){}\n]{1,80}+),|(?:hmac\.new|HMAC\d+|Fernet|SecretKeySpec|cookieParser|bcrypt\."
+        r"(?:hash\w*|compare\w*|checkpw))\()"
         rf" ?b?{_LAST_STRING}",
         "any",
     ),
-    _Rule(('client("', "client('", 'api("', "api('"), r"""(?i:client|api)\(["']([\w-]{24,200}+)["']""", "random"),
+    _Rule(
+        ('client("', "client('", 'api("', "api('"),
+        r"""(?i:client|api)\(["']([\w-]{24,200}+)["']""",
+        "random",
+    ),
     _Rule(
         ("mnemonic", "seed phrase", "recovery phrase"),
-        r"(?i:mnemonic|seed phrase|recovery phrase)(?: is)?\W{1,6}((?:[a-z]{3,8} ){11,23}[a-z]{3,8})(?![ \w])",
+        r"(?i:mnemonic|seed phrase|recovery phrase)(?: is)?\W{1,6}("
+        r"(?:[a-z]{3,8} ){11,23}[a-z]{3,8})(?![ \w])",
         "nothing",
     ),
     # Commands that take a secret by position or on their input
     _Rule(("htpasswd",), rf"htpasswd +-\w*b\w*{_FLAGS}(?:{_WORD}){{1,2}} +{_ARGUMENT}", "chosen"),
-    _Rule(("rabbitmqctl",), rf"rabbitmqctl (?:add_user|change_password|authenticate_user){_WORD} +{_ARGUMENT}", "any"),
-    _Rule(("wpa_passphrase", "net user"), rf"(?:wpa_passphrase|net user)(?: +{_STRING}|{_WORD}) +{_ARGUMENT}", "chosen"),
+    _Rule(
+        ("rabbitmqctl",),
+        rf"rabbitmqctl (?:add_user|change_password|authenticate_user){_WORD} +{_ARGUMENT}",
+        "any",
+    ),
+    _Rule(
+        ("wpa_passphrase", "net user"),
+        rf"(?:wpa_passphrase|net user)(?: +{_STRING}|{_WORD}) +{_ARGUMENT}",
+        "chosen",
+    ),
     _Rule(("net use ",), rf"net use [^\n]{{0,200}}?/user:\S{{1,100}}+ +{_ARGUMENT}", "chosen"),
     _Rule(("nmcli ",), rf"nmcli [^\n]{{0,200}}?(?:password|\.psk) +{_ARGUMENT}", "any"),
-    _Rule(("mc alias", "mc config"), rf"mc (?:alias set|config host add)(?:{_WORD}){{3}} +{_ARGUMENT}", "any"),
+    _Rule(
+        ("mc alias", "mc config"),
+        rf"mc (?:alias set|config host add)(?:{_WORD}){{3}} +{_ARGUMENT}",
+        "any",
+    ),
     _Rule(("vault ",), rf"vault (?:login|operator unseal|unseal){_FLAGS} +{_ARGUMENT}", "random"),
-    _Rule(("sqlplus", "expdp", "impdp", "rman "), rf"(?:sqlplus|expdp|impdp|rman target){_FLAGS} +\w+/([^\s@]++)", "any"),
-    _Rule(("securestring",), rf"(?i)ConvertTo-SecureString(?: -String| -AsPlainText| -Force)* +{_ARGUMENT}", "chosen"),
+    _Rule(
+        ("sqlplus", "expdp", "impdp", "rman "),
+        rf"(?:sqlplus|expdp|impdp|rman target){_FLAGS} +\w+/([^\s@]++)",
+        "any",
+    ),
+    _Rule(
+        ("securestring",),
+        rf"(?i)ConvertTo-SecureString(?: -String| -AsPlainText| -Force)* +{_ARGUMENT}",
+        "chosen",
+    ),
     _Rule(("pass:",), r"-(?:pass\w*) [\"']?pass:([^\s\"']++)", "any"),
     _Rule(("auth ",), rf"(?m)(?:^|> |\")AUTH (?:[a-z]+ )?{_ARGUMENT}", "chosen"),
     _Rule(("chpasswd",), r"(?:echo|<<<) +[\"']?[\w.-]++:([^\s\"']++)", "any"),
     _Rule(
-        ("-stdin", "sudo -s", "--with-token", "secret ", "secrets ", "passwd", "kinit", "cryptsetup", "passphrase-fd"),
+        (
+            "-stdin",
+            "sudo -s",
+            "--with-token",
+            "secret ",
+            "secrets ",
+            "passwd",
+            "kinit",
+            "cryptsetup",
+            "passphrase-fd",
+        ),
         rf"(?:echo|printf){_FLAGS}(?: [\"']%s[\"'])? +{_ARGUMENT} *\|[^\n|]{{0,120}}?"
         r"(?:-stdin|sudo -S|--with-token|secrets? |passwd|kinit|cryptsetup|passphrase-fd)",
         "chosen or quoted",
     ),
-    _Rule(("-stdin", "sudo -s", "--with-token"), rf"(?:-stdin|sudo -S|--with-token)[^\n<]{{0,100}}+<<< ?{_ARGUMENT}", "any"),
+    _Rule(
+        ("-stdin", "sudo -s", "--with-token"),
+        rf"(?:-stdin|sudo -S|--with-token)[^\n<]{{0,100}}+<<< ?{_ARGUMENT}",
+        "any",
+    ),
     _Rule(("--from-literal",), rf"--from-literal[= ][\"']?[\w.-]++={_ARGUMENT}", "random"),
 ]
 _CUES = {cue for rule in _RULES for cue in rule.cues}
@@ -93,6 +186,10 @@ def find(text: str, lower: str) -> Iterator[Span]:
     if "cookie" in lower or " -b " in text:
         yield from _cookies(text, lower)
     present = {cue for cue in _CUES if cue in lower}
+    if text.count(":") >= _MANY_COLONS.count(":") and compiled(r":(?:\d{4,5}|\*):[A-Za-z*]").search(
+        text
+    ):
+        present.add(_MANY_COLONS)
     if "@" not in text:
         present.discard("://")
     if not present:
@@ -137,4 +234,8 @@ def _is_session(name: str, value: str) -> bool:
     if compiled(_SESSION_COOKIE).search(name):
         return _is_enough(value, "chosen", quoted=False)
     is_long = len(value) >= 16
-    return is_long and not compiled(_TRACKING_COOKIE).match(name) and _is_enough(value, "random", quoted=False)
+    return (
+        is_long
+        and not compiled(_TRACKING_COOKIE).match(name)
+        and _is_enough(value, "random", quoted=False)
+    )

@@ -9,7 +9,10 @@ SHORTEST = 4
 _LONGEST = 4000
 _FEW = 200  # up to this many values, a search for each beats one pass in Python
 _MOST_FINGERPRINTS = 128
-_ESCAPES = r"(?:%[0-7][0-9A-Fa-f]|%[CDcd][0-9A-Fa-f]%[89ABab][0-9A-Fa-f]|%[Ee][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f]){2})"
+_ESCAPES = (
+    r"(?:%[0-7][0-9A-Fa-f]|%[CDcd][0-9A-Fa-f]%[89ABab][0-9A-Fa-f]|%[Ee][0-9A-Fa-f]"
+    r"(?:%[89ABab][0-9A-Fa-f]){2})"
+)
 _ANCHOR = r"(?m)^<!-- (?:session|id):[^\s>]++(?: [a-z_]++:[^\s>]++)*+ -->$"
 
 Marked = tuple[Span, str]
@@ -43,7 +46,9 @@ class Known:
 
             newest = list(self._unprinted.items())[-_MOST_FINGERPRINTS:]
             made = fingerprints.make(newest, self._fingerprints)
-            self._fingerprints = list(dict.fromkeys(self._fingerprints + made))[-_MOST_FINGERPRINTS:]
+            self._fingerprints = list(dict.fromkeys(self._fingerprints + made))[
+                -_MOST_FINGERPRINTS:
+            ]
             self._unprinted.clear()
         return list(self._fingerprints)
 
@@ -99,4 +104,8 @@ def _sparing_structure(text: str, found: list[Marked]) -> list[Marked]:
     taken = bytearray(len(text))
     for start, end in spared:
         taken[start:end] = b"\1" * (end - start)
-    return [((start, end), mark) for (start, end), mark in found if not taken[start] and not taken[end - 1]]
+    return [
+        ((start, end), mark)
+        for (start, end), mark in found
+        if not taken[start] and not taken[end - 1]
+    ]

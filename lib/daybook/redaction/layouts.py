@@ -5,12 +5,23 @@ from itertools import islice
 
 from daybook.redaction import literals, names, values
 from daybook.redaction.names import Name
-from daybook.redaction.spans import LONGEST_LINE, Span, compiled, line_after, line_before, lines_from
+from daybook.redaction.spans import (
+    LONGEST_LINE,
+    Span,
+    compiled,
+    line_before,
+    lines_from,
+)
 
 _PAIR_REACH = 160
 _MOST_BLOCK_LINES = 30
-_VALUE_FIELD = r"""(?i:(?<![a-z])(?:parameter_?|secret_?)?(?:value|default|content))\\?["']?[ \t]*+[:=>][ \t]*+"""
-_FIELD_NAME = r"""(?i)(?:name|key|variable|id|param\w*)\\?["']?[ \t]*+[:=> ][ \t]*+\\?["']?[\w./:-]*\Z"""
+_VALUE_FIELD = (
+    r"""(?i:(?<![a-z])(?:parameter_?|secret_?)?(?:value|default"""
+    r"""|content))\\?["']?[ \t]*+[:=>][ \t]*+"""
+)
+_FIELD_NAME = (
+    r"""(?i)(?:name|key|variable|id|param\w*)\\?["']?[ \t]*[:=> ][ \t]*+\\?["']?[\w./:-]*\Z"""
+)
 _NEXT_ITEM = r"""(?i)[}]|/>|\n\s*+- |(?<![a-z])(?:name|key)["']?\s*+[:=]|\n\n"""
 ENTRY = r"""[ \t+]*+(?:- )?(?:["']?([\w./-]++)["']?[ \t]*+[:=](?:[ \t]++|(?=["'])))?"""
 
@@ -18,7 +29,9 @@ ENTRY = r"""[ \t+]*+(?:- )?(?:["']?([\w./-]++)["']?[ \t]*+[:=](?:[ \t]++|(?=["']
 def near(text: str, name: Name) -> Iterator[Span]:
     if compiled(_FIELD_NAME).search(text[max(name.start - 40, 0) : name.start]):
         yield from _pair(text, name)
-    opening = compiled(r"""["']?\]?[ \t]*+(?::|=>?)[ \t]*+(?:(\[)|([|>][-+]?|\{|<<-?\w+)?[ \t]*+\n)""")
+    opening = compiled(
+        r"""["']?\]?[ \t]*+(?::|=>?)[ \t]*+(?:(\[)|([|>][-+]?|\{|<<-?\w+)?[ \t]*+\n)"""
+    )
     if block := opening.match(text, name.end):
         if block[1]:
             yield from _list(text, name, block.end())
@@ -38,7 +51,9 @@ def _judged(text: str, at: int, kind: str, surety: str) -> Iterator[Span]:
 
 def _pair(text: str, name: Name) -> Iterator[Span]:
     """`name: DB_PASSWORD` with `value: ...` as the next field, or as the one before."""
-    field = compiled(rf"{_VALUE_FIELD}|</key>\s*+<string>").search(text, name.end, name.end + _PAIR_REACH)
+    field = compiled(rf"{_VALUE_FIELD}|</key>\s*+<string>").search(
+        text, name.end, name.end + _PAIR_REACH
+    )
     if field and not compiled(_NEXT_ITEM).search(text, name.end, field.start()):
         yield from _judged(text, field.end(), name.kind, values.CERTAIN)
         return
@@ -75,5 +90,3 @@ def _block(text: str, name: Name, at: int, scalar: bool) -> Iterator[Span]:
             yield from _judged(text, entry.end(), name.kind, values.LIKELY)
         elif not names.describes(field) and (name.kind != names.VAGUE or not field):
             yield from _judged(text, entry.end(), name.kind, values.NEARBY)
-
-

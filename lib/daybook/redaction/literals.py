@@ -3,18 +3,26 @@
 from typing import NamedTuple
 
 from daybook.redaction.spans import Span, compiled
-from daybook.redaction.values import JUDGED
+from daybook.redaction.values import JUDGED, before_wide
 
-_QUOTED = (
-    r"""(?:[bru@NL]|f(?=["']))?(?:"{3}\n?([^"]{1,4000}+)"{3}|\\"([^"\n]{0,4000}?)\\"|"((?:[^"\\\n]|\\.){0,4000}+)\""""
-    r"""|'((?:[^'\n]|'\\''|'"'"'|''(?=[^\s,;)])){0,4000}+)'|`([^`\n]{1,400}+)`|[“„«「‘] ?([^“”»」’\n]{1,400}?) ?[“”»」’]"""
-    r"""|&quot;([^&\n]{1,400}+)&quot;|\*\*([^*\s]{1,400}+)\*\*)(?![A-Za-z0-9])"""
+_QUOTINGS = (
+    r'"{3}\n?([^"]{1,4000}+)"{3}',
+    r'\\"([^"\n]{0,4000}?)\\"',  # inside another string
+    r'"((?:[^"\\\n]|\\.){0,4000}+)"',
+    r"""'((?:[^'\n]|'\\''|'"'"'|''(?=[^\s,;)])){0,4000}+)'""",  # with a shell's or SQL's escapes
+    r"`([^`\n]{1,400}+)`",
+    r"[“„«「‘] ?([^“”»」’\n]{1,400}?) ?[“”»」’]",
+    r"&quot;([^&\n]{1,400}+)&quot;",
+    r"\*\*([^*\s]{1,400}+)\*\*",
 )
-# A bare value ends at white space, at text in a script without spaces, or where the next field starts.
-_BARE = (
-    r"""(?:(?![;&,](?:amp;)?[A-Za-z_][A-Za-z_ .-]{1,30}=|["'],["']|</|\\n(?:[\w-]{1,40}[=:]|[\s\\"]|\Z))"""
-    r"[^\s\u2e80-\uffef])"
+_QUOTED = rf"[bruf@NL]?(?:{'|'.join(_QUOTINGS)})(?![A-Za-z0-9])"
+# A bare value ends at white space, or where the next field starts.
+_NEXT_FIELD = (
+    r"[;&,](?:amp;)?[A-Za-z_][A-Za-z_ .-]{1,30}="
+    r"""|["'],["']|</|\\n(?:[\w-]{1,40}[=:]|[\s\\"]|\Z)"""
 )
+_BARE = rf"(?:(?!{_NEXT_FIELD})\S)++"
+_REST_OF_BARE = rf"(?:(?!{_NEXT_FIELD})[!-~])++"
 _OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 
@@ -27,13 +35,13 @@ class Literal(NamedTuple):
 
 def read(text: str, at: int) -> Literal | None:
     """The quoted string or the bare word that starts here."""
-    if quoted := compiled(_QUOTED).match(text, at):
+    if not text[at : at + 2].isalnum() and (quoted := compiled(_QUOTED).match(text, at)):
         start, end = quoted.span(quoted.lastindex or 0)
         return Literal(text[start:end][:JUDGED], start, end, True)
-    bare = compiled(_BARE + "++").match(text, at, at + JUDGED)
+    bare = compiled(_BARE).match(text, at, at + JUDGED)
     if not bare:
         return None
-    value = _trimmed(bare[0])
+    value = _trimmed(before_wide(bare[0]))
     return Literal(value, at, at + len(value), False)
 
 
@@ -41,9 +49,10 @@ def span(text: str, literal: Literal) -> Span:
     """All of a literal, however long. Reading stops early, so that refusing one is cheap."""
     if literal.quoted or literal.end - literal.start < JUDGED // 2:
         return literal.start, literal.end
-    bare = compiled(_BARE + "*+").match(text, literal.start)
-    assert bare
-    return literal.start, literal.start + len(_trimmed(bare[0]))
+    bare = compiled(_REST_OF_BARE).match(text, literal.end)
+    if not bare:
+        return literal.start, literal.end
+    return literal.start, literal.end + len(_trimmed(bare[0]))
 
 
 def _trimmed(word: str) -> str:

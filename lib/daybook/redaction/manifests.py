@@ -21,7 +21,9 @@ def find(text: str) -> Iterator[Span]:
 
 def _secret_data(document: str, kinds: list[tuple[int, str]]) -> Iterator[Span]:
     kinds = [(at, kind) for at, kind in kinds if kind in ("Secret", "ConfigMap")]
-    sections = list(compiled(r"""\b(?:data|stringData)\\?["']?:[ \t]*+(\{|\n)""").finditer(document))
+    sections = list(
+        compiled(r"""\b(?:data|stringData)\\?["']?:[ \t]*+(\{|\n)""").finditer(document)
+    )
     done = 0
     for count, section in enumerate(sections):
         # A list may mix ConfigMaps in, and each item's kind may come before its data or after it.

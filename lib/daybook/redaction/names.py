@@ -16,49 +16,78 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_CUES = "pass pw psw secret token key cred auth pin psk cookie sess bearer salt _pat seed mnemonic pepper appid".split()
+_CUES = (
+    "pass pw psw secret token key cred auth pin psk cookie sess bearer salt _pat seed mnemonic"
+    " pepper appid"
+).split()
 _PASSWORD_ENDS = ("password", "passwd", "passphrase", "passcode", "passwort", "passord", "pword")
 _PASSWORD_WORDS = _words(
-    "pw psw pswd psk passe sshpass requirepass masterauth storepass keypass srcstorepass deststorepass dbpass"
-    " rootpw bindpw userpass authpass privpass dbpwd mnemonic"
+    "pw psw pswd psk passe sshpass requirepass masterauth storepass keypass srcstorepass"
+    " deststorepass dbpass rootpw bindpw userpass authpass privpass dbpwd mnemonic"
 )
-_TOKEN_ENDS = ("token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey")
+_TOKEN_ENDS = (
+    "token",
+    "secret",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "authkey",
+    "appkey",
+)
 _TOKEN_WORDS = _words("credential credentials creds cred bearer pat authorization secrets apikeys")
-_VAGUE_WORDS = _words("key keys tokens auth cookie salt pepper seed sessionid sessid phpsessid jsessionid")
-_SECRET_KEYS = _words(
-    "api access private priv account auth signing encryption master license licence app application"
-    " client consumer shared preshared subscription admin service hmac jwt crypto aes deploy activation"
-    " recovery unseal root webhook session stream product"
+_VAGUE_WORDS = _words(
+    "key keys tokens auth cookie salt pepper seed sessionid sessid phpsessid jsessionid"
 )
-_CHOSEN_SECRETS = _words("client jwt app session cookie shared signing webhook auth hmac api radius")
+_SECRET_KEYS = _words(
+    "api access private priv account auth signing encryption master license licence app"
+    " application client consumer shared preshared subscription admin service hmac jwt crypto aes"
+    " deploy activation recovery unseal root webhook session stream product"
+)
+_CHOSEN_SECRETS = _words(
+    "client jwt app session cookie shared signing webhook auth hmac api radius"
+)
 # Before "key" or "token", these say that it opens nothing.
 _HARMLESS_BEFORE = _words(
-    "public pub publishable site cache idempotency foreign partition sort object row dedup dedupe routing"
-    " host page next pagination continuation cursor sync cancellation cancel resume max min num total"
-    " input output eos bos pad unk mask sep design lock storage s3 file map hash index unique lookup"
-    " translation i18n message issue project shard gpg pgp kms fencing recv"
+    "public pub publishable site cache idempotency foreign partition sort object row dedup dedupe"
+    " routing host page next pagination continuation cursor sync cancellation cancel resume max"
+    " min num total input output eos bos pad unk mask sep design lock storage s3 file map hash"
+    " index unique lookup translation i18n message issue project shard gpg pgp kms fencing recv"
 )
 # After a secret's name, these make it the name of something else.
 _DESCRIPTORS = _words(
-    "id ids name names file path dir url uri endpoint hash digest sha sha256 md5 checksum fingerprint"
-    " length len type kind ttl ref arn count limit size version field label prefix suffix header env var"
-    " policy pattern regex format error message hint expiry expires at method mode provider sock address"
-    " algorithm stdin prompt placeholder usage source manager store commit rev"
+    "id ids name names file path dir url uri endpoint hash digest sha sha256 md5 checksum"
+    " fingerprint length len type kind ttl ref arn count limit size version field label prefix"
+    " suffix header env var policy pattern regex format error message hint expiry expires at"
+    " method mode provider sock address algorithm stdin prompt placeholder usage source manager"
+    " store commit rev"
 )
-_SAME_THING = _words("value val prod production dev staging live old new base b64 base64 hex raw plain data str")
-_COUNTED_PASSES = _words("first second third one single multi two render compiler test tests num total n")
+_SAME_THING = _words(
+    "value val prod production dev staging live old new base b64 base64 hex raw plain data str"
+)
+_COUNTED_PASSES = _words(
+    "first second third one single multi two render compiler test tests num total n"
+)
 
 _FOREIGN = {
-    PASSWORD: "kennwort wachtwoord senha contrasena salasana haslo heslo parola sifre sandi mdp adgangskode",
+    PASSWORD: (
+        "kennwort wachtwoord senha contrasena salasana haslo heslo parola sifre sandi mdp"
+        " adgangskode"
+    ),
     TOKEN: "clave chave chiave jeton segredo sleutel geheim",
 }
 _FOREIGN_BEYOND_ASCII = {
     PASSWORD: (
-        "парол 密码 密碼 口令 パスワード 暗証番号 비밀번호 암호 비번 contraseña hasło lösenord şifre jelszó khẩu"
-        " κωδικός पासवर्ड รหัสผ่าน סיסמ المرور السر رمز lozinka"
+        "парол 密码 密碼 口令 パスワード 暗証番号 비밀번호 암호 비번 contraseña hasło lösenord"
+        " şifre jelszó khẩu κωδικός पासवर्ड รหัสผ่าน סיסמ المرور السر رمز lozinka"
     ),
-    TOKEN: "токен ключ секрет 密钥 密鑰 秘钥 金鑰 令牌 トークン キー シークレット 秘密鍵 토큰 키 schlüssel clé khóa مفتاح",
+    TOKEN: (
+        "токен ключ секрет 密钥 密鑰 秘钥 金鑰 令牌 トークン キー シークレット 秘密鍵 토큰 키"
+        " schlüssel clé khóa مفتاح"
+    ),
 }
+_TALK_REACH = 130
+_SHORTEST_TOKEN = 8
 _LONGEST_NAME = 80
 _IDENTIFIER = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 
@@ -85,7 +114,24 @@ def find(text: str, lower: str) -> list[Name]:
             for word in words.split():
                 if word in lower:
                     found.update({name.end: name for name in _foreign(lower, word, kind)})
-    return sorted(found.values())
+    return sorted(name for name in found.values() if not _is_only_talk(text, name))
+
+
+def _is_only_talk(text: str, name: Name) -> bool:
+    """Most tokens and keys are merely spoken of, with nothing nearby that could be one."""
+    if name.kind not in (TOKEN, VAGUE) or text[name.start] == "-":
+        return False
+    after = text[name.end : name.end + 3]
+    if not (after[:1] == " " and after[1:].isalpha()) and after[:2] not in (". ", ".\n", "."):
+        return False
+    nearby = text[max(name.start - _TALK_REACH, 0) : name.end + _TALK_REACH]
+    return not any(map(_is_unlike_a_word, nearby.split()))
+
+
+def _is_unlike_a_word(word: str) -> bool:
+    if len(word) < _SHORTEST_TOKEN:
+        return False
+    return any(map(str.isdigit, word)) or sum(map(str.isupper, word)) > 2
 
 
 def _run(lower: str) -> int:
@@ -105,12 +151,14 @@ def _foreign(lower: str, word: str, kind: str) -> list[Name]:
     if word[0] >= "\u0e00":
         return [Name(at, at + len(word), kind) for at, _ in matches]
     # Only a long word is recognised at the end of a compound.
-    whole = [(at, match) for at, match in matches if len(word) > 7 or not lower[at - 1 : at].isalnum()]
+    whole = [
+        (at, match) for at, match in matches if len(word) > 7 or not lower[at - 1 : at].isalnum()
+    ]
     return [Name(at, match.end(), kind) for at, match in whole if match]
 
 
 def _kind_in_place(text: str, start: int, end: int) -> str | None:
-    name = text[start:end]
+    name = text[start:end].rstrip("-")
     kind = kind_of(name)
     if not kind:
         return None
@@ -118,13 +166,22 @@ def _kind_in_place(text: str, start: int, end: int) -> str | None:
         lead = text[max(start - _LONGEST_NAME, 0) : start].lower()
         if lead.endswith("--- ") or (name.isupper() and text.startswith(" ", end)):
             return None  # a test's result
-        if compiled(r"(?:user|login)\w*[\"']? ?[:=]").search(lead):
+        if lead.endswith(", ") or compiled(r"(?:user|login)\w*[\"']? ?[:=]").search(lead):
             return PASSWORD
-    if name == "secret" and text[start - 1 : start] == ":" and text[start - 2 : start - 1].isdigit():
+    if (
+        name == "secret"
+        and text[start - 1 : start] == ":"
+        and text[start - 2 : start - 1].isdigit()
+    ):
         return None  # part of a cloud resource's name
-    if name.lower() in ("key", "keys", "token", "secret", "pass") and text[start - 1 : start] in (" ", "."):
+    if name.lower() in ("key", "keys", "token", "secret", "pass") and text[start - 1 : start] in (
+        " ",
+        ".",
+    ):
         # "API key", "public key", "smtp.pass": the word before belongs to the name.
         before = text[max(start - 20, 0) : start - 1].rpartition(" ")[2].strip("*\"'`(").lower()
+        if not before.replace(".", "").isalpha():
+            return kind
         if name.lower() != "pass" or text[start - 1] == ".":
             return kind_of(f"{before}_{name}")
     return kind
@@ -139,11 +196,15 @@ def kind_of(name: str) -> str | None:
     words = [word.lower() for word in compiled(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*").findall(name)]
     while words and words[-1] in _SAME_THING:
         words.pop()
-    if not words or "public" in words[-3:-1] and words[-1] in ("key", "token"):
+    if lower == "_auth":  # in .npmrc
+        return TOKEN
+    if not words or ("public" in words[-3:-1] and words[-1] in ("key", "token")):
         return None
     if kind := _kind_of_last(words):
         return kind
-    if words[-2:] in (["secret", "id"], ["secret", "string"]) or name == "appid":
+    if words[-2:] == ["secret", "string"]:
+        return TOKEN
+    if words[-2:] == ["secret", "id"] or name == "appid":
         return VAGUE
     if words[-1] in _DESCRIPTORS:
         return None

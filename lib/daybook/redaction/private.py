@@ -9,16 +9,18 @@ _SHORTEST_WORD = 6
 _NEAR = 40  # characters on each side that show how a tag is used
 
 _INTRODUCES = (
-    r"(?i)\b(?:the|an?|this|that|its|our|your|my|any|each|every|no|use[sd]?|using|do|does|did|about|of|in"
-    r"|inside|with|without|by|and|or|for|if|when|why|whether|how|supports?|types?|typed|wr[io]te|writing"
-    r"|add|adding|handles?|handling|strips?|parse[sd]?|parsing|mentions?|explain|documents?|like|called"
-    r"|unclosed|open(?:ing)?|closing|nested|literal|bare|stray|what is|what's)[ ]\Z"
+    r"(?i)\b(?:the|an?|this|that|its|our|your|my|any|each|every|no|use[sd]?|using|do|does|did"
+    r"|about|of|in|inside|with|without|by|and|or|for|if|when|why|whether|how|supports?|types?"
+    r"|typed|wr[io]te|writing|add|adding|handles?|handling|strips?|parse[sd]?|parsing|mentions?"
+    r"|explain|documents?|like|called|unclosed|open(?:ing)?|closing|nested|literal|bare|stray"
+    r"|what is|what's)[ ]\Z"
 )
 _NAMES_THE_TAG = r"(?i)[ -](?:tags?|markup|syntax|标签|タグ|태그|тег\w*)(?![a-z])|标签|タグ"
 _SENTENCE_GOES_ON = (
-    r"(?i)[.,;?!)](?:\s|\Z)|[ ]*\Z|[ ](?:spans?|blocks?|markers?|elements?|sections?|features?|wrappers?"
-    r"|handling|support|parsing|parser|keyword|mentions?|thing|works?|do|does|means?|is|are|was|and|or|to"
-    r"|for|in|on|around|when|if|so|but|that|which|without|here|gets?|should|will|can|hides?|drops?)\b"
+    r"(?i)[.,;?!)](?:\s|\Z)|[ ]*\Z|[ ](?:spans?|blocks?|markers?|elements?|sections?|features?"
+    r"|wrappers?|handling|support|parsing|parser|keyword|mentions?|thing|works?|do|does|means?|is"
+    r"|are|was|and|or|to|for|in|on|around|when|if|so|but|that|which|without|here|gets?|should|will"
+    r"|can|hides?|drops?)\b"
 )
 _NOTHING_HIDDEN = ("...", "…", "and", "or", "/", ",")
 

@@ -10,12 +10,13 @@ _SHORTEST = 20
 
 # Prefixes, each followed by a long random part.
 _PREFIXES = (
-    "sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- glptt- glcbt-"
-    " gloas- glsa_ glc_ AIza GOCSPX- ya29. 1//0 xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp- npm_ hf_ gsk_"
-    " r8_ xai- pplx- pypi- hvs. hvb. dckr_pat_ sntrys_ sntryu_ lin_api_ ntn_ secret_ sbp_ sb_secret_ dop_v1_"
-    " doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_ sq0atp- sq0csp- ATATT3 ATBB AGE-SECRET-KEY- SG. tskey-"
-    " PMAK- NRAK- dp.pt. dp.st. pscale_ figd_ nvapi- pul- rubygems_ xkeysib- fo1_ fm2_ nfp_ tvly- lsv2_"
-    " pcsk_ ops_eyJ AKCp sqp_ squ_ sqa_ phx_ CFPAT- bkua_ rnd_ pat-na1- pat-eu1- sk.eyJ cio dapi key- EAA"
+    "sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt-"
+    " glptt- glcbt- gloas- glsa_ glc_ AIza GOCSPX- ya29. 1//0 xoxa- xoxb- xoxc- xoxe- xoxp- xoxr-"
+    " xoxs- xapp- npm_ hf_ gsk_ r8_ xai- pplx- pypi- hvs. hvb. dckr_pat_ sntrys_ sntryu_ lin_api_"
+    " ntn_ secret_ sbp_ sb_secret_ dop_v1_ doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_ sq0atp-"
+    " sq0csp- ATATT3 ATBB AGE-SECRET-KEY- SG. tskey- PMAK- NRAK- dp.pt. dp.st. pscale_ figd_"
+    " nvapi- pul- rubygems_ xkeysib- fo1_ fm2_ nfp_ tvly- lsv2_ pcsk_ ops_eyJ AKCp sqp_ squ_ sqa_"
+    " phx_ CFPAT- bkua_ rnd_ pat-na1- pat-eu1- sk.eyJ cio dapi key- EAA"
 ).split()
 _AMBIGUOUS = {
     "cio": rf"{_ALNUM}{{32}}\b",
@@ -36,13 +37,17 @@ _OTHERS = [
     ("_live_", rf"(?!pk_)[a-z]{{2,10}}_live_{_ALNUM}{{20,}}"),
     ("_pat_", rf"[a-z]{{2,10}}_pat_{_ALNUM}{{20,}}"),
     ("_sk_", rf"[a-z]{{2,10}}_sk_{_ALNUM}{{20,}}"),
-    ("LS0tLS1CRUdJTi", r"LS0tLS1CRUdJTi(?:BSU0EgUFJJVkFU|BQUklWQVRF|BFQyBQUklWQVRF|BPUEVOU1NI)[\w+/=]++"),
+    (
+        "LS0tLS1CRUdJTi",
+        r"LS0tLS1CRUdJTi(?:BSU0EgUFJJVkFU|BQUklWQVRF|BFQyBQUklWQVRF|BPUEVOU1NI)[\w+/=]++",
+    ),
 ]
 _BOUNDARY = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{2}))"
 _AWS_SECRET = r"(?<![\w+/])[A-Za-z0-9+/]{40}(?![\w+/=])"
 _AWS_REACH = 200
 _KEY_BLOCK = (
-    r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}(?:PRIVATE KEY|Static key V1|OpenVPN Static key V1)[A-Z ]{0,10}-{4,5}"
+    r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}(?:PRIVATE KEY|Static key V1"
+    r"|OpenVPN Static key V1)[A-Z ]{0,10}-{4,5}"
     # Headers, then base64, however the lines are quoted, numbered, indented or escaped.
     r"(?:[^\n]{0,8}\n[^\n:]{0,20}(?:Proc-Type|DEK-Info|Version|Comment): [^\n]{0,80})*+"
     r"(?P<body>(?:(?:\\[nr]|[^A-Za-z]){0,60}?[A-Za-z0-9+/=]{16,}+)++)"
@@ -81,4 +86,6 @@ def _tokens(text: str, pattern: str, prefix_length: int) -> Iterator[Span]:
         yield token.span()
         if token[0].startswith(("AKIA", "ASIA")):
             nearby = compiled(_AWS_SECRET).finditer(text, token.end(), token.end() + _AWS_REACH)
-            yield from (key.span() for key in nearby if values.is_random(key[0]) and not key[0].islower())
+            yield from (
+                key.span() for key in nearby if values.is_random(key[0]) and not key[0].islower()
+            )

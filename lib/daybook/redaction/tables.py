@@ -4,10 +4,20 @@ from collections.abc import Iterator
 
 from daybook.redaction import names, values
 from daybook.redaction.names import Name
-from daybook.redaction.spans import LONGEST_LINE, Span, compiled, line_after, line_before, lines_from
+from daybook.redaction.spans import (
+    LONGEST_LINE,
+    Span,
+    compiled,
+    line_after,
+    line_before,
+    lines_from,
+)
 
 _SEPARATORS = (r"[|│┃]", r"\t+", r",", r";", r" {2,}", r" +")
-_SQL_VALUE = r"""\s*+(?:[NE]?'((?:[^']|''){0,400}+)'|"([^"]{0,400}+)"|(?:[^,()]|\([^()]{0,400}+\)){1,400}+)\s*+([,)])"""
+_SQL_VALUE = (
+    r"""\s*+(?:[NE]?'((?:[^']|''){0,400}+)'|"([^"]{0,400}+)"|(?:[^,()]"""
+    r"""|\([^()]{0,400}+\)){1,400}+)\s*+([,)])"""
+)
 
 
 class Tables:
@@ -21,10 +31,14 @@ class Tables:
             return
         before = line_before(text, name.start)
         after = line_after(text, name.end)
-        if len(before) >= LONGEST_LINE or not compiled(r"""[\w \t|│┃,;"*`/#-]++""").fullmatch(before + "_" + after):
+        if len(before) >= LONGEST_LINE or not compiled(r"""[\w \t|│┃,;"*`/#-]++""").fullmatch(
+            before + "_" + after
+        ):
             return
         heading = before + text[name.start : name.end] + after
-        separator = next((each for each in _SEPARATORS if compiled(each).search(heading.strip())), None)
+        separator = next(
+            (each for each in _SEPARATORS if compiled(each).search(heading.strip())), None
+        )
         if not separator:
             return
         if "," in heading and (heading[0].isspace() or heading.rstrip().endswith((",", ";"))):
@@ -36,7 +50,9 @@ class Tables:
         if self._read_to.get((separator, index), 0) <= name.start:
             yield from self._rows(name, name.end + len(after) + 1, separator, cells, index)
 
-    def _rows(self, name: Name, at: int, separator: str, heading: list[Span], index: int) -> Iterator[Span]:
+    def _rows(
+        self, name: Name, at: int, separator: str, heading: list[Span], index: int
+    ) -> Iterator[Span]:
         for start, line in lines_from(self._text, at):
             self._read_to[separator, index] = start
             if line and not any(map(str.isalnum, line)):
@@ -45,7 +61,11 @@ class Tables:
             if not cell:
                 return
             value = line[cell[0] : cell[1]]
-            if " " in value or values.is_code(value) or (name.kind == names.VAGUE and values.is_identifier(value)):
+            if (
+                " " in value
+                or values.is_code(value)
+                or (name.kind == names.VAGUE and values.is_identifier(value))
+            ):
                 continue
             if values.is_secret(value, name.kind, values.LIKELY):
                 yield start + cell[0], start + cell[1]
@@ -60,7 +80,11 @@ def _cell(line: str, separator: str, heading: list[Span], index: int) -> Span | 
 
 
 def _cells(line: str, separator: str) -> list[Span]:
-    edges = [0, *(edge for found in compiled(separator).finditer(line) for edge in found.span()), len(line)]
+    edges = [
+        0,
+        *(edge for found in compiled(separator).finditer(line) for edge in found.span()),
+        len(line),
+    ]
     cells = []
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         cell = line[start:end]

@@ -4,40 +4,48 @@ from daybook.redaction.spans import compiled
 
 KEYWORDS = frozenset(
     """
-    true false null nil none undefined empty unset set yes off str string text int integer bytes bool
-    boolean number any object required optional include omit same-origin hidden missing invalid wrong
-    incorrect expired valid correct changed unchanged updated reset disabled enabled default auto prompt
-    ask value input varchar char field bearer basic n/a unknown masked encrypted hashed provided write
-    read inherit external present absent failed denied same see the and not new await lambda string!
+    true false null nil none undefined empty unset set yes off str string text int integer bytes
+    bool boolean number any object required optional include omit same-origin hidden missing
+    invalid wrong incorrect expired valid correct changed unchanged updated reset disabled enabled
+    default auto prompt ask value input varchar char field bearer basic n/a unknown masked
+    encrypted hashed provided write read inherit external present absent failed denied same see
+    the and not new await lambda string!
     """.split()
 )
 # What people say about a password, or about the flag that takes one.
 _ABOUT = frozenset(
     """
-    weak strong short long blank stale fine right different similar shown given known forgotten written
-    stolen broken chosen taken secure insecure unsafe random plain plaintext cleartext private public
-    simple complex unique common enough better longer shorter stronger weaker there elsewhere somewhere
-    anywhere everywhere inside unused absent current recent static dynamic constant correct lowercase
-    uppercase alphanumeric numeric visible gone lost sent kept built leaked secret easy hard below above
-    again instead before after first because without unless whatever something nothing anything
-    flag flags option options argument arguments parameter parameters switch syntax support value values
-    timeout error errors mismatch failure success successful change changes update policy length strength
-    manager login check checks column header variable config settings storage recovery rotation expiry
-    bcrypt scrypt argon base legacy standard normal custom manual always never either neither only
-    with from will does should could would works when then that this also into please thanks bytea
+    weak strong short long blank stale fine right different similar shown given known forgotten
+    written stolen broken chosen taken secure insecure unsafe random plain plaintext cleartext
+    private public simple complex unique common enough better longer shorter stronger weaker there
+    elsewhere somewhere anywhere everywhere inside unused absent current recent static dynamic
+    constant correct lowercase uppercase alphanumeric numeric visible gone lost sent kept built
+    leaked secret easy hard below above again instead before after first because without unless
+    whatever something nothing anything flag flags option options argument arguments parameter
+    parameters switch syntax support value values timeout error errors mismatch failure success
+    successful change changes update policy length strength manager login check checks column
+    header variable config settings storage recovery rotation expiry bcrypt scrypt argon base
+    legacy standard normal custom manual always never either neither only with from will does
+    should could would works when then that this also into please thanks bytea requires needs
+    takes sets overrides reads accepts confirm repeat show hide forgot
     """.split()
+)
+FUNCTION_WORDS = frozenset(
+    "a an the of to in is it for or and at by on as be no not my we you".split()
 )
 _ADJECTIVE = r"(?:ed|ing|ly|[ai]ble|ive|ous|less|ful|[ao]ry|ion|ment|[ae]nt|ical|nal|ness|ity)\Z"
 _OF_CODE = (
-    r"(?i)pass|pw|secret|token|key|cred|hash|input|value|user|form|data|conf|env|arg|param|text|plain"
-    r"|new|old|raw|string|field|entered|stored|default"
+    r"(?i)pass|pw|secret|token|key|cred|hash|input|value|user|form|data|conf|env|arg|param|text"
+    r"|plain|new|old|raw|string|field|entered|stored|default"
 )
 
 
 def is_ordinary(word: str) -> bool:
     """Whether a plain word more likely says something about a password than is one."""
     lower = word.lower()
-    return lower in KEYWORDS or lower in _ABOUT or bool(compiled(_ADJECTIVE).search(lower))
+    if lower in KEYWORDS or lower in _ABOUT or lower in FUNCTION_WORDS:
+        return True
+    return bool(compiled(_ADJECTIVE).search(lower))
 
 
 def is_variable(word: str) -> bool:
