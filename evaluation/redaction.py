@@ -32,7 +32,8 @@ _ALPHABETS = {
 }
 _RANDOM_PART = re.compile(r"\{([ahUbd])(\d+)\}")
 _LEAK = 6  # so many characters of a secret in a row must not survive
-_SMALL, _LARGE = 100_000, 1_000_000
+_SMALL = 100_000
+_LARGE = 1_000_000
 
 # Each is repeated to the size wanted, with a fresh random word in place of {a12}.
 HOSTILE = {

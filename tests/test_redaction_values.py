@@ -3,10 +3,10 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import quote, quote_plus
 
 import pytest
-from helpers import ROOT
 
 from daybook.redaction import MARK, PRIVATE, Redactor, redact
 
@@ -120,5 +120,5 @@ def test_an_ordinary_text_compiles_no_pattern(tmp_path):
         "redact('Rename the walnut job and run it again.');"
         "print(spans.compiled.cache_info().currsize)"
     )
-    environ = {"HOME": str(tmp_path), "PYTHONPATH": str(ROOT / "lib")}
+    environ = {"HOME": str(tmp_path), "PYTHONPATH": str(Path(__file__).parents[1] / "lib")}
     assert subprocess.check_output([sys.executable, "-SBc", code], env=environ).strip() == b"0"

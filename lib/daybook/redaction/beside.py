@@ -31,6 +31,7 @@ _SETTER = (
 )
 _SCHEME = r"(?i)(?:bearer|basic|token|apikey|api-key|bot|ssws|key) +"
 _SHORTEST_WORD = 5
+_LONGEST_PREFIX = 12  # of an XML namespace
 
 
 def find(text: str, found: list[Name]) -> Iterator[Span]:
@@ -57,9 +58,8 @@ def find(text: str, found: list[Name]) -> Iterator[Span]:
 def _is_followed_by_word(text: str, name: Name) -> bool:
     """Most names stand so, and then the patterns for syntax need not even be compiled."""
     after = text[name.end : name.end + len(" string =")]
-    if text[name.start - 1 : name.start] == "<" or after.startswith(
-        (" or ", " string =", " value", " Value", " VALUE")
-    ):
+    is_element = "<" in text[max(name.start - _LONGEST_PREFIX, 0) : name.start]
+    if is_element or after.startswith((" or ", " string =", " value", " Value", " VALUE")):
         return False
     return after[:1] == " " and after[1:3].isalpha() and not text[name.start : name.end].isupper()
 
@@ -161,6 +161,8 @@ def _assigned(text: str, name: Name, at: int, sign: str) -> Span | None:
         literal.value
     ):
         return None
+    if name.kind == names.VAGUE and compiled(r"[\w.-]+=[^=]").match(literal.value):
+        return None  # a cookie, or another field with a name of its own
     surety = _bare_surety(text, name, literal)
     if surety == values.LIKELY and words.is_variable(literal.value):
         return None
@@ -196,6 +198,8 @@ def _bare_surety(text: str, name: Name, literal: Literal) -> str:
     """A plain word is a value in a shell or a configuration file, and a variable in code."""
     word = text[name.start : name.end]
     tight = text[name.end : literal.start] == "="
+    if text.startswith(":-", name.end):  # a shell's default
+        return values.CERTAIN
     if tight and (word.isupper() or word.startswith("-")):
         return values.CERTAIN
     if text[name.start - 1 : name.start] in ("?", "&") and tight:
@@ -235,7 +239,8 @@ def _is_setting_in_line(text: str, name: Name, literal: Literal) -> bool:
     if before.count("(") > before.count(")") or compiled(r"(?:self|this)\.\Z").search(before):
         return False
     if text[name.end : literal.start] == "=":
-        return rest[:1] in ("", " ", "&", ";", '"', "'")
+        is_option = rest[:1] == "," and rest[1:2].isalpha()
+        return is_option or rest[:1] in ("", " ", "&", ";", '"', "'")
     is_message = compiled(r"(?i)error|fail|cannot|could not|unable|invalid").search(before)
     return ":" in text[name.end : literal.start] and not rest.strip() and not is_message
 

@@ -102,5 +102,6 @@ def _is_sure(command: str, attached: bool) -> bool:
     if _runs(r"mysql\w*|mariadb[\w-]*", command):
         return attached
     return not attached and _runs(
-        r"sshpass|(?:docker|podman|az|oc|registry) login|redis-cli|ldap\w+|sqlcmd", command
+        r"sshpass|(?:docker|podman|az|oc|registry) login|\w+-keychain|redis-cli|ldap\w+|sqlcmd",
+        command,
     )

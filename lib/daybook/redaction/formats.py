@@ -51,6 +51,11 @@ _RULES = [
         r"(?i:(?:recovery|backup|access|activation) codes?)(?: is|:)\s++([\w-]{6,100}+)",
         "chosen",
     ),
+    _Rule(
+        ("infura.io", "alchemy.com"),
+        r"(?:infura\.io|alchemy\.com)[/\w]{0,3}/v\d/([\w-]++)",
+        "random",
+    ),
     # Headers
     _Rule(
         ("authorization",),
@@ -87,6 +92,7 @@ _RULES = [
         r"(?:enable|username \S++(?: privilege \d+)?) (?:secret|password)(?: \d)? (\S++)",
         "chosen",
     ),
+    _Rule(("stats auth", "]:587"), r"(?:stats auth|\]:587) ++[\w.@-]++:(\S++)", "any"),
     # Statements and calls
     _Rule(("identified ",), rf"(?i)identified (?:with \w+ )?by {_ARGUMENT}", "chosen or quoted"),
     _Rule(
@@ -96,9 +102,10 @@ _RULES = [
         "chosen",
     ),
     _Rule(
-        ("login", "log in", "creds", "credentials", "sign in"),
-        r"(?i)(?:log ?in|creds|credentials|sign in)\b[^\n]{0,50}?[ `\"]"
-        r"(?![\w-]+\.[a-z]+:)[\w.@-]{2,60}+(?: / |[/:])(?![(\d.]+[.:])([^\s/`\"(]{6,100}?)[.,`\"]?"
+        ("login", "log in", "creds", "credentials", "sign in", "/pass", "/ pass"),
+        r"(?i)(?:log ?in|creds|credentials|sign in|/ ?pass(?:word)?:?)\b[^\n]{0,50}?[ `\"]"
+        r"(?![\w-]+\.[a-z]+:)[\w.@-]{2,60}+(?: / |(?<![A-Za-z0-9]{20})[/:])"
+        r"(?![(\d.]+[.:])([^\s/`\"(]{6,100}?)[.,`\"]?"
         r"(?=\s|\Z)",
         "chosen",
     ),
@@ -111,8 +118,8 @@ _RULES = [
         "any",
     ),
     _Rule(
-        ('client("', "client('", 'api("', "api('"),
-        r"""(?i:client|api)\(["']([\w-]{24,200}+)["']""",
+        ('client("', "client('", 'api("', "api('", "sid, "),
+        r"""(?i:client|api)\((?:\w*sid, )?["']([\w-]{24,200}+)["']""",
         "random",
     ),
     _Rule(
@@ -120,6 +127,17 @@ _RULES = [
         r"(?i:mnemonic|seed phrase|recovery phrase)(?: is)?\W{1,6}("
         r"(?:[a-z]{3,8} ){11,23}[a-z]{3,8})(?![ \w])",
         "nothing",
+    ),
+    _Rule(
+        ("auth(", "login(", "credential("),
+        rf"(?:[aA]uth|\.login|Credential)\((?:{_STRING}|user\w*+), ?(?:Some\()?{_LAST_STRING}\)",
+        "any",
+    ),
+    _Rule(
+        ("new pdo(", "mysqli", "getconnection("),
+        rf"(?:PDO|mysqli|mysqli_connect|getConnection)\("
+        rf"(?:(?:{_STRING}|[$\w.]++), ?){{2}}{_LAST_STRING}",
+        "any",
     ),
     # Commands that take a secret by position or on their input
     _Rule(("htpasswd",), rf"htpasswd +-\w*b\w*{_FLAGS}(?:{_WORD}){{1,2}} +{_ARGUMENT}", "chosen"),
@@ -133,6 +151,7 @@ _RULES = [
         rf"(?:wpa_passphrase|net user)(?: +{_STRING}|{_WORD}) +{_ARGUMENT}",
         "chosen",
     ),
+    _Rule(("signtool",), rf"signtool [^\n]{{0,200}}? /p {_ARGUMENT}", "any"),
     _Rule(("net use ",), rf"net use [^\n]{{0,200}}?/user:\S{{1,100}}+ +{_ARGUMENT}", "chosen"),
     _Rule(("nmcli ",), rf"nmcli [^\n]{{0,200}}?(?:password|\.psk) +{_ARGUMENT}", "any"),
     _Rule(
@@ -152,7 +171,7 @@ _RULES = [
         "chosen",
     ),
     _Rule(("pass:",), r"-(?:pass\w*) [\"']?pass:([^\s\"']++)", "any"),
-    _Rule(("auth ",), rf"(?m)(?:^|> |\")AUTH (?:[a-z]+ )?{_ARGUMENT}", "chosen"),
+    _Rule(("auth ",), rf"(?m)(?:^|> |\"|-cli )AUTH (?:[a-z]+ )?{_ARGUMENT}", "chosen"),
     _Rule(("chpasswd",), r"(?:echo|<<<) +[\"']?[\w.-]++:([^\s\"']++)", "any"),
     _Rule(
         (

@@ -27,7 +27,8 @@ ENTRY = r"""[ \t+]*+(?:- )?(?:["']?([\w./-]++)["']?[ \t]*+[:=](?:[ \t]++|(?=["']
 
 
 def near(text: str, name: Name) -> Iterator[Span]:
-    if compiled(_FIELD_NAME).search(text[max(name.start - 40, 0) : name.start]):
+    lead = text[max(name.start - 40, 0) : name.start]
+    if lead.endswith("<") or compiled(_FIELD_NAME).search(lead):
         yield from _pair(text, name)
     opening = compiled(
         r"""["']?\]?[ \t]*+(?::|=>?)[ \t]*+(?:(\[)|([|>][-+]?|\{|<<-?\w+)?[ \t]*+\n)"""

@@ -65,9 +65,13 @@ _DESCRIPTORS = _words(
 _SAME_THING = _words(
     "value val prod production dev staging live old new base b64 base64 hex raw plain data str"
 )
-_COUNTED_PASSES = _words(
-    "first second third one single multi two render compiler test tests num total n"
+_OTHER_PASSES = _words(
+    "first second third one single multi two render compiler test tests num total n low high band"
+    " boarding fastcgi uwsgi scgi grpc"
 )
+
+# These start the name of a setting, a label or an action.
+_ABOUT_A_PASSWORD = _words("has is use ask require show hide forgot change toggle invalid missing")
 
 _FOREIGN = {
     PASSWORD: (
@@ -166,7 +170,8 @@ def _kind_in_place(text: str, start: int, end: int) -> str | None:
         lead = text[max(start - _LONGEST_NAME, 0) : start].lower()
         if lead.endswith("--- ") or (name.isupper() and text.startswith(" ", end)):
             return None  # a test's result
-        if lead.endswith(", ") or compiled(r"(?:user|login)\w*[\"']? ?[:=]").search(lead):
+        in_list = lead.endswith(", ") and not text.startswith(" `", end)
+        if in_list or compiled(r"(?:user|login)\w*[\"']? ?[:=]").search(lead):
             return PASSWORD
     if (
         name == "secret"
@@ -196,7 +201,7 @@ def kind_of(name: str) -> str | None:
     words = [word.lower() for word in compiled(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*").findall(name)]
     while words and words[-1] in _SAME_THING:
         words.pop()
-    if lower == "_auth":  # in .npmrc
+    if lower in ("_auth", "basic_auth", "http_auth"):  # these hold a name and a password
         return TOKEN
     if not words or ("public" in words[-3:-1] and words[-1] in ("key", "token")):
         return None
@@ -230,9 +235,11 @@ def _kind_of_last(words: list[str]) -> str | None:
     last = words[-1].rstrip("0123456789")
     before = "".join(words[-2:-1])
     if last.endswith(_PASSWORD_ENDS) or last in _PASSWORD_WORDS:
+        if words[0] in _ABOUT_A_PASSWORD and len(words) > 1:
+            return TOKEN
         return PASSWORD
     if last in ("pass", "pwd", "passwords"):
-        if before in _COUNTED_PASSES:
+        if before in _OTHER_PASSES:
             return None
         if before or last != "pass":
             return PASSWORD

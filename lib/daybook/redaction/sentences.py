@@ -38,7 +38,10 @@ _LABELLED_AFTER = (
 _STATED_BEFORE = (
     r"""(?<![^\s"'`])([^\s"'`]{6,}+)["'`]? (?:as|is|als|como|comme) (?:[\w-]++ ){0,3}\Z"""
 )
-_PLAIN_WORD = r"(?:[a-z]{6,40}|[a-z]+(?:-[a-z]+){2,})(?=[.,;]?(?:\n|\Z)|[.,;] | btw| if )"
+_PLAIN_WORD = (
+    r"(?:[a-z]{6,40}|[a-z]+(?:-[a-z]+){2,}|(?:[A-Z][a-z]{2,20}){2,4})"
+    r"(?=[.,;]?(?:\n|\Z)|[.,;] | btw| if )"
+)
 _ALONE = r"([^\n]{0,80}+)\n\s{0,40}+(?:```\w*\n)?([^\s:]{6,4000}+)[ \t]*+(?:\n|\Z)"
 _COMMIT_OR_FILE = r"[0-9a-f]{40}|[0-9a-f]{7,12}|[0-9a-f-]{36}|.*[._/].*"
 _NO_CHOSEN_PASSWORD = r"[A-Za-z]+[!?*]*|\w+(?:\.\w+)*\.\d{1,2}|[a-z]+_[a-z_]+\d*"
@@ -90,7 +93,8 @@ def _on_next_line(text: str, name: Name) -> Iterator[Span]:
     value = alone[2].strip("`\"',;)")
     rest = alone[1].rstrip("* ")
     introduced = rest.endswith((":", "：", " is", "(", "\\"))
-    if rest and not introduced and compiled(_COMMIT_OR_FILE).fullmatch(value):
+    is_label = not rest and text[name.start : name.end].isalpha()
+    if not is_label and not introduced and compiled(_COMMIT_OR_FILE).fullmatch(value):
         return
     surety = values.NEARBY
     if name.kind == names.PASSWORD and (introduced or not rest) and values.is_strong(value):

@@ -48,15 +48,16 @@ _LOCATION = (
 )
 _TERM = (
     r"(?i)(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))(?:b(?:ase)?(?:32|58|64)|(?:sha|md|aes|rsa|utf"
-    r"|u?int|float|ipv|tls|http|pkcs)-?\d{1,3}(?!\d)|(?:iso|rfc|cve)-?[\d-]+|[hrep]s(?:256|384"
+    r"|u?int|float|ipv|tls|http|pkcs)-?\d{1,3}(?!\d)|(?:iso|rfc|cve|nist|fips)-?[\d-]+|[hrep]s(?:256|384"
     r"|512)|x509|(?:ed|x)25519|argon2\w*|pbkdf2|o?auth[02]|[2m]fa|k8s|i18n|1password|e2e|[vs]\d\b)"
     r"|(?-i:\b[A-Z]{2,8}-\d+\b)|\b\d+\+?-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?"
     r"|min\w*|[smhd]|ms|th|nd|st|rd)\b"
 )
-# A date, a version, a rule of validation, a YAML tag or a regular expression.
+# A date, a version, a rule of validation, a YAML tag, a colour or a regular expression.
 _NOTATION = (
     r"(?:\d+:)?\d{4}-\d\d-\d\d(?:[T ]\d|\Z)|[v^~]?\d+\.\d+\.\d+(?:-[a-z.\d]+)?\Z|(?:required"
-    r"|nullable|sometimes)\||!!?[A-Za-z][a-z]+\Z|!GetAtt|/\^|\^[(\[]"
+    r"|nullable|sometimes)\||!!?[A-Za-z][a-z]+\Z|!GetAtt"
+    r"|#[0-9a-fA-F]{6}\Z|/\^|\^[(\[]"
 )
 _LABEL_WORDS = (
     r"(?i)pass(?:word|wd|phrase|wort|e\b)|contraseña|senha|wachtwoord|kennwort|hasło|парол|密码"
@@ -166,6 +167,8 @@ def is_code(value: str) -> bool:
         or compiled(r"(?:[A-Z][a-z]+\.)+[A-Z][a-z]+\d+!?").fullmatch(value)
     ):
         return False
+    if compiled(r"[a-z]\.[A-Za-z0-9]{20,}").fullmatch(value) and is_random(value):
+        return False  # a token with a one-letter prefix
     # Winter.2024!, or Blue(Fox9: no language would take these.
     if compiled(
         r"[^\"'`]*(?:[@#%^]|[)\]}][A-Za-z0-9])|[^\"'`)\]}]+[(\[{]\w*\d\Z|[A-Z][a-z]+\(\d+\)"
@@ -177,6 +180,8 @@ def is_code(value: str) -> bool:
 def is_stand_in(value: str) -> bool:
     """Whether it is a variable, a placeholder, or the place where the secret is kept."""
     if value.lower() in words.KEYWORDS or "[REDACTED]" in value or "[private]" in value:
+        return True
+    if len(set(value)) == 1 and value.isalpha():
         return True
     if compiled(_NOTATION).match(value):
         return True
@@ -230,6 +235,8 @@ def _is_label(value: str) -> bool:
         r"(?!new|old|current|confirm|your|the)[a-z]{2,}password|[a-z]+secret[a-z]*"
     ).fullmatch(value):
         return False
+    if names.kind_of(value) and value.isalpha():
+        return True
     if " " not in value:
         return not is_chosen(value) and bool(
             compiled(_LABEL_WORDS).search(value) or not value.isascii()
@@ -270,6 +277,8 @@ def is_secret(value: str, kind: str, surety: str) -> bool:
     if is_slug or " " in value or compiled(rf"{_LABEL_WORDS}|=.|%[a-z]\b").search(value):
         return False
     if surety == CERTAIN:
+        if compiled(r"[a-z]{7,}").fullmatch(value) and kind == names.TOKEN:
+            return not words.is_ordinary(value) and not words.is_variable(value)
         return is_chosen(value) or bool(
             compiled(r"[a-z]{12,}|[A-Z]{12,}").fullmatch(value) and not words.is_variable(value)
         )
@@ -290,7 +299,9 @@ def _is_mostly_words(value: str, kind: str, surety: str) -> bool:
     """A cache key or a pod's name has a random part too: `orders:user:5f3a9c1e`."""
     if kind != names.VAGUE and surety != NEARBY:
         return False
-    if kind == names.VAGUE and compiled(r"(?!base64)\w+:[0-9a-f-]+").fullmatch(value):
+    if kind == names.VAGUE and compiled(
+        r"(?!base64)\w+:[0-9a-f-]+|(?:[A-Za-z]{3,}-){2,}[0-9a-f]+"
+    ).fullmatch(value):
         return True
     runs = compiled(r"[A-Za-z0-9]+").findall(value)
     in_words = sum(

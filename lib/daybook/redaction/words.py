@@ -27,7 +27,8 @@ _ABOUT = frozenset(
     header variable config settings storage recovery rotation expiry bcrypt scrypt argon base
     legacy standard normal custom manual always never either neither only with from will does
     should could would works when then that this also into please thanks bytea requires needs
-    takes sets overrides reads accepts confirm repeat show hide forgot
+    takes sets overrides reads accepts confirm repeat
+    raw request minimum maximum maybe show hide forgot
     """.split()
 )
 FUNCTION_WORDS = frozenset(
@@ -51,4 +52,8 @@ def is_ordinary(word: str) -> bool:
 def is_variable(word: str) -> bool:
     """Whether it reads as the name of a variable that holds a secret: `db_pass`, `userInput`."""
     is_name = compiled(r"[A-Za-z_][a-z_]*+(?:[A-Z][a-z]++)*+\d?").fullmatch(word)
-    return bool(is_name and compiled(_OF_CODE).search(word))
+    if not is_name:
+        return False
+    if word.isalpha() and word.islower():  # "sunflowerfield" only ends like one
+        return bool(compiled(rf"{_OF_CODE}|.*(?:pass(?:word|wd)?|pwd?)\Z").match(word))
+    return bool(compiled(_OF_CODE).search(word))
