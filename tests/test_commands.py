@@ -1,12 +1,15 @@
 """What all commands share, and settings."""
 
+import json
+from argparse import Namespace
+
 import pytest
-from helpers import BARE, ROOT
+from helpers import BARE, ROOT, Project
 
-from daybook.cli import VERBS
+from daybook import cli
 
 
-@pytest.mark.parametrize("verb", [verb for verbs in VERBS.values() for verb in verbs])
+@pytest.mark.parametrize("verb", [verb for verbs in cli.VERBS.values() for verb in verbs])
 def test_each_script_runs_alone_on_bare_python(project, verb):
     done = project.process([*BARE, ROOT / f"scripts/{verb.replace('-', '_')}.py", "--help"])
     assert done.stdout.startswith(f"usage: daybook {verb}")
@@ -64,3 +67,28 @@ def test_each_source_of_settings_overrides_the_one_before(project):
 def test_status_names_a_setting_that_cannot_work(project, variable, value, problem):
     assert problem not in project.run("status").stdout
     assert problem in project.run("status", **{variable: value}).stdout
+
+
+def test_json_output_escapes_what_a_terminal_would_obey_and_reads_back_equal(capsys):
+    data = {"text": "Zoë \x1b[2J \x7f \x9b2J \\\x85 \ud83d 字🦆"}
+    cli.show(Namespace(json=True), data, "")
+    printed = capsys.readouterr().out
+    assert printed.replace("\n", "").isprintable()
+    assert "字🦆" in printed
+    assert json.loads(printed) == data
+
+
+def test_the_project_flag_may_come_before_the_command(project, home):
+    other = Project(home / "other").init()
+    other.run("remember", "The walnut job runs at two.")
+    found = project.run("--project", other.path, "search", "walnut", "--mode", "keyword")
+    assert "runs at two" in found.stdout
+
+
+def test_the_packages_own_entry_point_runs_hooks_too(project):
+    chat = project.chat().ask("Why is the total wrong?").say("It added one.")
+    payload = {"session_id": chat.session, "transcript_path": str(chat.path)}
+    command = [*BARE, "-m", "daybook", "hook", "stop", "--host", "claude-code"]
+    done = project.process(command, json.dumps(payload), PYTHONPATH=str(ROOT / "lib"))
+    assert (done.returncode, done.stderr) == (0, "")
+    assert [section.entry.reply for section in project.entries()] == ["It added one."]

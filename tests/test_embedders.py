@@ -1,14 +1,17 @@
+import hashlib
 import json
 import shutil
+import sys
 import zlib
 
 import numpy as np
 import onnx
 import pytest
-from helpers import CACHE, NOTES, holding
+from helpers import CACHE, NOTES, ROOT, holding
 from mock_model import Server
 
 from daybook.index import embedders, models
+from daybook.store.settings import Settings
 
 KEY = "dummy-0123456789"
 QUESTION = "how do we compile the front-end?"
@@ -19,7 +22,8 @@ class Embeddings(Server):
 
     def __init__(self):
         super().__init__()
-        self.busy, self.fails_after = 0, None
+        self.busy = 0  # how many requests to turn away
+        self.fails_after = None
 
     def answer(self, _path, body, headers):
         sizes = [len(text.encode()) for text in body["input"]]
@@ -38,9 +42,8 @@ class Embeddings(Server):
         for row, text in zip(rows, body["input"], strict=True):
             for word in text.lower().split():
                 row[zlib.crc32(f"{body['model']}{word}".encode()) % size] += 1
-        return 200, {
-            "data": [{"index": n, "embedding": row.tolist()} for n, row in enumerate(rows)][::-1]
-        }
+        data = [{"index": n, "embedding": row.tolist()} for n, row in enumerate(rows)]
+        return 200, {"data": data[::-1]}  # a server may answer in any order
 
 
 @pytest.fixture
@@ -52,6 +55,84 @@ def server(monkeypatch):
         yield server
 
 
+@pytest.fixture
+def cached(model, home, monkeypatch):
+    """A copy of the default model in a cache of the test's own."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    return shutil.copytree(model.folder, home / "cache" / model.folder.relative_to(CACHE))
+
+
+def write_unpinned_receipt(folder):
+    """As release 0.1.0 wrote it, for whatever the files hold."""
+    both = [folder / "onnx/model_quantized.onnx", folder / "tokenizer.json"]
+    receipt = {
+        "file": "onnx/model_quantized.onnx",
+        "digest": "".join(hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in both),
+        "stamp": [f"{path.stat().st_size}:{path.stat().st_mtime_ns}" for path in both],
+        "listed": False,
+    }
+    (folder / "receipt.json").write_text(json.dumps(receipt))
+
+
+def test_a_cache_from_before_the_pin_works_and_keeps_its_vectors_identity(cached):
+    write_unpinned_receipt(cached)
+    identity = "onnx all-MiniLM-L6-v2 afdb6f1a0e45b715da0e79933b9ed517 mean 256 ('', '')"
+    assert embedders.load(Settings()).identity == identity
+
+
+@pytest.mark.parametrize("name", ["onnx/model_quantized.onnx", "tokenizer.json", "config.json"])
+def test_a_cache_of_another_revision_is_refused(cached, name):
+    with (cached / name).open("ab") as file:
+        file.write(b" ")
+    write_unpinned_receipt(cached)
+    with pytest.raises(models.ModelError, match=f"another {name}"):
+        embedders.load(Settings())
+
+
+def test_the_pinned_revision_is_asked_for_and_a_wrong_download_is_never_used(cached, monkeypatch):
+    served = cached.rename(cached.with_name("served"))
+    (served / "receipt.json").unlink()
+    (served / "tokenizer.json").write_text("{}")
+    revisions = []
+
+    def download(_repository, revision, local_dir, **_):
+        revisions.append(revision)
+        shutil.copytree(served, local_dir, dirs_exist_ok=True)
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    with pytest.raises(models.ModelError, match=r"tokenizer\.json .* wrong SHA-256"):
+        embedders.load(Settings(), download=True)
+    assert revisions == ["751bff37182d3f1213fa05d7196b954e230abad9"]
+    with pytest.raises(models.ModelError, match="not downloaded"):
+        embedders.load(Settings())
+
+
+def test_onnx_runtime_leaves_no_device_id_in_a_fresh_home(project, model, home, monkeypatch):
+    monkeypatch.delenv("XDG_CACHE_HOME")
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    shutil.copytree(model.folder, home / ".cache" / model.folder.relative_to(CACHE))
+    project.day("2026-01-05", *NOTES)
+    assert project.json("index")["embedded"] == len(NOTES)
+    assert "electron-vite" in project.run("search", QUESTION, "--rerank").stdout
+    program = f"from daybook import Memory; print(Memory('.').search({QUESTION!r}))"
+    done = project.process([sys.executable, "-c", program], PYTHONPATH=str(ROOT / "lib"))
+    assert "electron-vite" in done.stdout
+    assert [path.name for path in (home / ".cache").iterdir()] == ["daybook"]
+
+
+def test_any_import_of_daybook_turns_the_hubs_telemetry_off(project, monkeypatch):
+    monkeypatch.delenv("HF_HUB_DISABLE_TELEMETRY", raising=False)
+
+    def is_off_after(module):
+        program = f"""import {module}
+from huggingface_hub import constants
+print(constants.HF_HUB_DISABLE_TELEMETRY, end="")"""
+        return project.process([sys.executable, "-c", program], PYTHONPATH=str(ROOT / "lib")).stdout
+
+    assert is_off_after("json") == "False"
+    assert is_off_after("daybook.errors") == "True"
+
+
 def test_onnx_runtime_alone_gives_fastembeds_vectors(project, model):
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
@@ -61,7 +142,7 @@ def test_onnx_runtime_alone_gives_fastembeds_vectors(project, model):
         "test/minilm", PoolingType.MEAN, True, source, 384, model_file=model.file
     )
     texts = [*NOTES, "修复了Redis连接池泄漏 🦆"]
-    theirs = embedders.Fastembed(model, "test/minilm", ("", "")).embed(texts)
+    theirs = embedders.Fastembed(model, "test/minilm", embedders.Prefixes()).embed(texts)
     assert np.allclose(embedders.load(project.store.settings).embed(texts), theirs, atol=1e-5)
 
 
@@ -70,12 +151,8 @@ def test_a_model_from_fastembeds_catalogue_is_used_by_name(project, model, home,
     name = "sentence-transformers/all-MiniLM-L6-v2"
 
     def download(_repository, local_dir, **_):
-        shutil.copytree(
-            model.folder,
-            local_dir,
-            dirs_exist_ok=True,
-            ignore=shutil.ignore_patterns("receipt.json"),
-        )
+        ignore = shutil.ignore_patterns("receipt.json")
+        shutil.copytree(model.folder, local_dir, dirs_exist_ok=True, ignore=ignore)
         shutil.copy(model.folder / model.file, local_dir / "model.onnx")
 
     monkeypatch.setattr("huggingface_hub.snapshot_download", download)
@@ -105,9 +182,8 @@ def test_a_search_never_downloads_and_index_repairs_a_cut_model(project, model, 
     project.day("2026-01-05", *NOTES)
     assert "is not downloaded" in project.run("search", "invoices").stderr
     assert not (home / "cache").exists()
-    weights = (
-        shutil.copytree(model.folder, home / "cache" / model.folder.relative_to(CACHE)) / model.file
-    )
+    folder = shutil.copytree(model.folder, home / "cache" / model.folder.relative_to(CACHE))
+    weights = folder / model.file
     weights.write_bytes(weights.read_bytes()[:1000])
     done = project.run("search", "invoices", HF_HUB_OFFLINE="1")
     assert "Invoices" in done.stdout
@@ -145,11 +221,10 @@ def test_a_cross_encoder_from_a_folder_reorders_the_head(project, model, home):
     onnx.save(onnx.parser.parse_model(graph), folder / "model.onnx")
     project.day("2026-01-05", *NOTES, "Old invoices are under the archive tab.")
     project.run("config", "set", "reranker.model", folder)
-    firsts = [
-        project.memory.search("how are invoices numbered?", rerank=on)[0].content
-        for on in (False, True)
-    ]
-    assert firsts == [f"- {NOTES[1]}", "- Old invoices are under the archive tab."]
+    question = "how are invoices numbered?"
+    assert project.memory.search(question)[0].content == f"- {NOTES[1]}"
+    reranked = project.memory.search(question, rerank=True)
+    assert reranked[0].content == "- Old invoices are under the archive tab."
 
 
 def test_a_missing_reranker_costs_only_the_reranking(project):
@@ -185,7 +260,8 @@ def test_a_change_of_model_resumes_and_never_mixes_vectors(project, server):
     project.day("2026-01-05", *(f"ticket {n} about part{n}" for n in range(300)))
     for name in ("a-384", "b-384", "c-768"):
         project.run("config", "set", "embedding.model", name)
-        server.requests, server.fails_after = [], 1
+        server.requests = []
+        server.fails_after = 1
         stopped = project.memory.index()
         assert stopped["backlog"] == 300 - 128
         assert "out of credit" in stopped["problem"]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import zipfile
@@ -10,9 +11,15 @@ from pathlib import Path
 import pytest
 from helpers import BARE, NOTES, ROOT, Project, holding
 
-from daybook.hosts import approval
+from daybook import hosts
+from daybook.hosts.wiring import Change, Plan
+from daybook.install import changes, record
 
-THEIRS = '{\n\t"model": "opus",\n\t"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}\n}\n'
+THEIRS = """{
+\t"model": "opus",
+\t"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}
+}
+"""
 HOSTS = ["--host", "claude-code", "--host", "codex", "--host", "opencode", "--host", "openclaw"]
 
 
@@ -24,10 +31,9 @@ def contents(folder):
 def source(tmp_path):
     """A git repository of what would be committed."""
     copy = Project(tmp_path / "source")
-    for name in (
-        Project(ROOT).git("ls-files", "-z", "-co", "--exclude-standard").strip("\0").split("\0")
-    ):
-        if (ROOT / name).exists():
+    listing = Project(ROOT).git("ls-files", "-z", "-co", "--exclude-standard")
+    for name in listing.strip("\0").split("\0"):
+        if (ROOT / name).is_file():
             (copy.path / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, copy.path / name)
     copy.git("init", "-q")
@@ -42,7 +48,9 @@ def python_only(home, monkeypatch):
     monkeypatch.setenv("PATH", f"{home / 'bin'}{os.pathsep}{os.defpath}")
 
 
-def succeeded(done):
+def output(project, *command, given="", **env):
+    """Of a command that must succeed."""
+    done = project.process(list(command), given, **env)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -51,21 +59,19 @@ def test_install_sh_with_uv_and_no_host_then_again_then_uninstall(
     project, source, home, python_only
 ):
     (home / "bin/uv").symlink_to(ROOT / ".venv/bin/uv")
-    text = succeeded(project.process([source.path / "install.sh"]))
+    text = output(project, source.path / "install.sh")
     assert "none found" in text
     assert "· strong ·" in text
     assert "keyword search only" not in text
-    assert "nothing to change" in succeeded(
-        project.process([source.path / "install.sh", "--milvus"])
-    )
+    assert "nothing to change" in output(project, source.path / "install.sh", "--milvus")
     shutil.rmtree(source.path)
     project.day("2026-01-05", *NOTES)
     daybook = home / ".local/bin/daybook"
-    assert "electron" in succeeded(
-        project.process([daybook, "search", "how do we compile the front-end?", "-k1"])
+    assert "electron" in output(
+        project, daybook, "search", "how do we compile the front-end?", "-k1"
     )
     assert (project.root / "index/milvus.db").exists()
-    succeeded(project.process([daybook, "uninstall"]))
+    output(project, daybook, "uninstall")
     assert not daybook.exists()
     assert not (home / ".local/share/daybook/env").exists()
     assert len(project.entries()) == len(NOTES)
@@ -78,31 +84,26 @@ def test_the_plugin_works_at_once_and_setup_adds_meaning_through_venv(project, s
         {"session_id": chat.session, "transcript_path": str(chat.path), "cwd": str(project.path)}
     )
     stop = commands["Stop"][0]["hooks"][0]["command"]
-    succeeded(project.process(["sh", "-c", stop], payload, CLAUDE_PLUGIN_ROOT=str(source.path)))
+    output(project, "sh", "-c", stop, given=payload, CLAUDE_PLUGIN_ROOT=str(source.path))
     daybook = source.path / "bin/daybook"
-    assert "electron-vite" in succeeded(project.process([daybook, "search", "bundle"]))
-    assert "electron-vite" not in succeeded(
-        project.process([daybook, "search", "compile the front-end"])
-    )
-    succeeded(project.process([daybook, "setup"]))
-    assert "electron-vite" in succeeded(
-        project.process([daybook, "search", "compile the front-end"])
-    )
+    assert "electron-vite" in output(project, daybook, "search", "bundle")
+    assert "electron-vite" not in output(project, daybook, "search", "compile the front-end")
+    output(project, daybook, "setup")
+    assert "electron-vite" in output(project, daybook, "search", "compile the front-end")
 
 
 @pytest.mark.parametrize("form", ["wheel", "git"])
 def test_pip_gives_the_same_product(project, source, home, form):
     package = f"git+{source.path.as_uri()}"
     if form == "wheel":
-        succeeded(source.process([sys.executable, "-m", "build", "--wheel"]))
+        output(source, sys.executable, "-m", "build", "--wheel")
         (package,) = source.path.glob("dist/*.whl")
-        assert {
-            name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(package).namelist()
-        } == {"daybook"}
-    succeeded(project.process([sys.executable, "-m", "venv", home / "env"]))
-    succeeded(project.process([home / "env/bin/pip", "install", "--no-deps", package]))
+        with zipfile.ZipFile(package) as wheel:
+            assert all(name.startswith(("daybook/", "daybook-")) for name in wheel.namelist())
+    output(project, sys.executable, "-m", "venv", home / "env")
+    output(project, home / "env/bin/pip", "install", "--no-deps", package)
     shutil.rmtree(source.path)
-    assert "· strong ·" in succeeded(project.process([home / "env/bin/daybook", "setup", *HOSTS]))
+    assert "· strong ·" in output(project, home / "env/bin/daybook", "setup", *HOSTS)
     assert len(list(home.glob(".claude/skills/*/SKILL.md"))) == 3
     assert (home / ".config/opencode/plugins/daybook.js").exists()
 
@@ -133,15 +134,16 @@ def test_a_key_in_the_hosts_settings_is_not_copied(project, home):
 def test_only_reading_is_approved_and_decisions_always_ask(project, home):
     project.run("setup", *HOSTS)
     rules = json.loads((home / ".claude/settings.json").read_text())["permissions"]
-    verbs = {
-        kind: {rule[13:-3] for rule in found if rule.startswith("Bash(daybook")}
-        for kind, found in rules.items()
-    }
-    assert verbs["allow"] == {"search", "expand", "transcript", "wake-up", "status", "list"}
-    assert verbs["ask"] >= {"skills install", "notes accept"}
+
+    def verbs(kind):
+        return set(re.findall(r"Bash\(daybook (.+) \*\)", "\n".join(rules[kind])))
+
+    assert verbs("allow") == {"search", "expand", "transcript", "wake-up", "status", "list"}
+    assert verbs("ask") >= {"skills install", "notes accept"}
     assert "allow" not in (home / ".codex/rules/daybook.rules").read_text()
     stop = json.loads((home / ".codex/hooks.json").read_text())["hooks"]["Stop"]
-    command = f"{home}/.local/share/daybook/bin/daybook hook stop --host codex || exit 0"  # any change ends its trust
+    # Any change to this entry ends the host's trust in it.
+    command = f"{home}/.local/share/daybook/bin/daybook hook stop --host codex || exit 0"
     assert stop == [{"hooks": [{"type": "command", "command": command, "timeout": 30}]}]
 
 
@@ -157,17 +159,54 @@ def test_only_reading_is_approved_and_decisions_always_ask(project, home):
     ],
 )
 def test_the_plugin_approves_only_a_plain_read(command, decision):
-    answer = approval.decide({"tool_input": {"command": command}})
+    answer = json.loads(
+        hosts.get("claude-code").approve({"tool_input": {"command": command}}) or "{}"
+    )
     assert answer.get("hookSpecificOutput", {}).get("permissionDecision") == decision
 
 
 def test_uninstall_keeps_what_changed_since(project, home):
     project.run("setup", "--host", "claude-code")
-    settings, skill = home / ".claude/settings.json", home / ".claude/skills/memory-recall/SKILL.md"
+    settings = home / ".claude/settings.json"
+    skill = home / ".claude/skills/memory-recall/SKILL.md"
     settings.write_text(json.dumps(json.loads(settings.read_text()) | {"model": "opus"}))
     skill.write_text("Mine now.")
     assert "which was edited" in project.run("uninstall").stdout
-    assert (json.loads(settings.read_text()), skill.read_text()) == ({"model": "opus"}, "Mine now.")
+    assert json.loads(settings.read_text()) == {"model": "opus"}
+    assert skill.read_text() == "Mine now."
+
+
+@pytest.mark.parametrize("before", ['"builtin"', "null"])
+def test_a_replaced_value_and_a_comment_come_back_through_the_saved_record(home, before):
+    text = f'{{\n  // mine\n  "slots": {{"memory": {before}}},\n}}\n'
+    settings = Project(home).write("host.json", text)
+    plan = Plan({}, settings, assign=(Change(("slots", "memory"), "daybook"),), json5=True)
+    installed = record.Installed()
+    changes.apply(plan, installed, [])
+    record.save({"host": installed})
+    assert json.loads(settings.read_text()) == {"slots": {"memory": "daybook"}}
+    changes.undo(record.load()["host"], [])
+    assert settings.read_text() == text
+
+
+def test_a_record_that_names_no_dialect_is_undone_in_settings_with_comments(home):
+    settings = Project(home).write("host.json", '{/* new */ "paths": ["theirs", "ours"]}')
+    edits = {"made": [], "appended": [[["paths"], "ours"]], "assigned": []}
+    saved = {"files": {}, "folders": [], "settings": edits | {"path": str(settings), "layout": ""}}
+    Project(record.path().parent).write(record.path().name, json.dumps({"host": saved}))
+    changes.undo(record.load()["host"], [])
+    assert json.loads(settings.read_text()) == {"paths": ["theirs"]}
+
+
+def test_what_was_written_before_a_failure_can_be_undone(home):
+    Project(home).write("in the way", "a file")
+    plan = Plan({home / "new/skill.md": "ours", home / "in the way/skill.md": "ours"})
+    installed = record.Installed()
+    with pytest.raises(OSError, match="in the way"):
+        changes.apply(plan, installed, [])
+    assert (home / "new/skill.md").exists()
+    changes.undo(installed, [])
+    assert [path.name for path in home.iterdir()] == ["in the way"]
 
 
 def test_one_project_can_be_wired_without_git_seeing_it(project, home):
@@ -190,6 +229,4 @@ def test_a_bundle_works_wherever_it_is_dropped(project, home, python_only):
     project.run("setup", "--bundle", home / "made", python=BARE)
     folder = (home / "made/memory-recall").rename(home / "dropped here")
     project.day("2026-01-05", *NOTES)
-    assert "Invoices" in succeeded(
-        project.process(["sh", folder / "scripts/daybook", "search", "invoices"])
-    )
+    assert "Invoices" in output(project, "sh", folder / "scripts/daybook", "search", "invoices")

@@ -7,7 +7,7 @@ import re
 from daybook.errors import DaybookError
 from daybook.hosts.wiring import Plan
 from daybook.install.record import Assigned, Edits, Keys
-from daybook.store.redact import redact
+from daybook.redaction import redact
 
 Document = dict[str, object]
 
