@@ -3,12 +3,11 @@
 import os
 import random
 import shutil
-import statistics
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import date
 from functools import partial
 from pathlib import Path
+from statistics import median
 from unittest import mock
 
 from rank_bm25 import BM25Okapi
@@ -18,67 +17,59 @@ from daybook.common import files
 from daybook.index import embedders as embedding
 from daybook.index import models, refresh, shadow, terms
 from daybook.index.milvus import using
+from daybook.recall.cues import Cue
+from daybook.recall.pipeline import Retrievers, Where
 from daybook.recall.ranking import Weights
-from daybook.recall.search import Options, Search
+from daybook.recall.search import hits
 from daybook.store import journal
+from daybook.store.entry import Anchor, Entry
+from daybook.store.project import NAME
 from daybook.store.store import Store
-from evaluation import corpus
-from evaluation.benchmark import DAYBOOK, measure
+from evaluation import corpus, datasets
 from evaluation.datasets import Case, Question
+from evaluation.processes import Launcher, measure, write_launcher
 from evaluation.report import table
-from evaluation.scoring import DEPTH, Scores, Searcher, score, shipped
+from evaluation.scoring import ALL, DEPTH, Scores, Searcher, score, shipped
+
+Recalls = dict[str, float]  # Recall@5 by column, for the sets that were given
 
 _COLUMNS = {
-    "LoCoMo": ("locomo", "all"),
-    "Commits": ("commits", "all"),
-    "Questions": ("questions", "all"),
+    "LoCoMo": ("locomo", ALL),
+    "Commits": ("commits", ALL),
+    "Questions": ("questions", ALL),
     "Paraphrases": ("questions", "paraphrase"),
-    "Sample, English": ("sample-en", "all"),
-    "Sample, Chinese": ("sample-zh", "all"),
+    "Sample, English": ("sample-en", ALL),
+    "Sample, Chinese": ("sample-zh", ALL),
 }
+# The fields of `Weights` that are set to zero in turn, and what the table calls each.
 _PARTS = {
     "phrase": "phrases",
     "adapt": "the adaptive weight",
     "neighbour": "neighbours",
     "thread": "the conversation",
+    "substance": "the length prior",
+    "period": "dates",
 }
-_PARTS |= {"substance": "the length prior", "period": "dates"}
+_CHUNK_SIZES = (500, 2000)
+_SMALL_STORE = 10  # entries
+_LARGE_STORE = 100_000
+_COLD_SEARCHES = 5
+_MOST_PANELS = 4
+_DEFAULT_COLOUR = "#1f6f8b"
+_OTHER_COLOUR = "#b8c4cc"
 
 
-def _recalls(scores: Scores) -> list[float | str]:
-    return [scores.get(key, {}).get("R@5", "") for key in _COLUMNS.values()]
+def _recalls(scores: Scores) -> Recalls:
+    return {column: scores[key]["R@5"] for column, key in _COLUMNS.items() if key in scores}
 
 
-def baseline(case: Case) -> Searcher:
-    """rank-bm25 over whole entries, with daybook's terms."""
-    entries = [
-        entry
-        for path in sorted(case.project.glob(".memsearch/memory/*.md"))
-        for entry in journal.parse(path.read_text("utf-8"))
-    ]
-    bm25 = BM25Okapi([terms.extract(entry.body) for entry in entries])
-    blank = Hit._make([""] * len(Hit._fields))
-
-    def search(question: Question) -> list[Hit]:
-        best = (-bm25.get_scores(terms.extract(question.text, query=True))).argsort()[:DEPTH]
-        return [
-            blank._replace(turn=entries[n].anchor.turn, session=entries[n].anchor.session)
-            for n in best
-        ]
-
-    return search
+def _cells(recalls: Recalls) -> list[object]:
+    return [recalls.get(column, "") for column in _COLUMNS]
 
 
-def _without(part: str, case: Case) -> Searcher:
-    store, weights = Store(case.project), Weights(**{part: 0.0})
-
-    def search(question: Question) -> list[Hit]:
-        options = Options(
-            date.fromisoformat(question.now or str(date.today())), DEPTH, weights=weights
-        )
-        return refresh.using(store, [], lambda index: Search(index, question.text, options).hits())
-
-    return search
+def _report(title: str, subject: str, rows: dict[str, Recalls]) -> None:
+    lines = [[name, *_cells(recalls)] for name, recalls in rows.items()]
+    table(f"{title}, Recall@5", [subject, *_COLUMNS], lines)
 
 
 @contextmanager
@@ -109,38 +100,69 @@ def ranking(cases: list[Case], plot: Path | None) -> None:
     rows = {name: _recalls(score(cases, searcher)) for name, searcher in searchers.items()}
     if plot:
         _draw(rows, plot)
-    rows |= {
-        f"without {name}": _recalls(score(cases, partial(_without, part)))
-        for part, name in _PARTS.items()
-    }
-    for size in (500, 2000):
+    for part, name in _PARTS.items():
+        rows[f"without {name}"] = _recalls(score(cases, partial(_without, part)))
+    for size in _CHUNK_SIZES:
         with _copies(cases, DAYBOOK_INDEX_CHUNK_SIZE=str(size)) as copied:
             rows[f"chunks of {size:,} characters"] = _recalls(score(copied))
-    table(
-        "Ablations, Recall@5", ["Ranking", *_COLUMNS], ([name, *row] for name, row in rows.items())
-    )
+    _report("Ablations", "Ranking", rows)
 
 
-def _draw(rows: dict[str, list[float | str]], path: Path) -> None:
-    from matplotlib.figure import Figure
+def baseline(case: Case) -> Searcher:
+    """rank-bm25 over whole entries, with daybook's terms."""
+    sections = datasets.sections(case.project)
+    bm25 = BM25Okapi([terms.extract(section.text) for section in sections])
+    blank = Hit._make("" for _ in Hit._fields)
 
-    first = next(iter(rows.values()))
-    columns = [(n, name) for n, name in enumerate(_COLUMNS) if first[n] != ""][:4]
+    def search(question: Question) -> list[Hit]:
+        scores = bm25.get_scores(terms.extract(question.text, query=True))
+        anchors = [sections[n].anchor for n in (-scores).argsort()[:DEPTH]]
+        return [blank._replace(turn=anchor.turn, session=anchor.session) for anchor in anchors]
+
+    return search
+
+
+def _without(part: str, case: Case) -> Searcher:
+    store = Store(case.project)
+    retrievers = Retrievers(weights=Weights(**{part: 0.0}))
+
+    def search(question: Question) -> list[Hit]:
+        cue = Cue(question.text, question.today, limit=DEPTH)
+        return refresh.using(store, [], lambda index: hits(cue, Where(index), retrievers))
+
+    return search
+
+
+def _draw(rows: dict[str, Recalls], path: Path) -> None:
+    from matplotlib.figure import Figure  # heavy
+
+    names = list(rows)
+    columns = list(rows[names[0]])[:_MOST_PANELS]
+    colours = [_DEFAULT_COLOUR if "default" in name else _OTHER_COLOUR for name in names]
+    top_down = (len(names) - 0.4, -0.6)
     figure = Figure(figsize=(10, 2.8), layout="constrained")
-    for axes, (n, name) in zip(figure.subplots(1, len(columns), sharey=True), columns, strict=True):
-        colours = ["#1f6f8b" if "default" in label else "#b8c4cc" for label in rows]
-        axes.bar_label(
-            axes.barh(list(rows), [float(row[n]) for row in rows.values()], color=colours),
-            fmt="%.2f",
-            padding=2,
-        )
-        axes.set(title=name, xlim=(0, 1), xlabel="Recall@5", ylim=(len(rows) - 0.4, -0.6))
+    panels = figure.subplots(1, len(columns), sharey=True)
+    for axes, column in zip(panels, columns, strict=True):
+        bars = axes.barh(names, [rows[name][column] for name in names], color=colours)
+        axes.bar_label(bars, fmt="%.2f", padding=2)
+        axes.set(title=column, xlim=(0, 1), xlabel="Recall@5", ylim=top_down)
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=110)
 
 
-def _turn_by_turn(index: refresh.Index) -> None:
-    """Send one chunk at a time and flush after each, so that each lands in a segment with its own BM25 statistics."""
+def milvus(cases: list[Case]) -> None:
+    rows = {"local": _recalls(score(cases))}
+    with _copies(cases, DAYBOOK_MILVUS_URI="lite") as copied:
+        rows["Milvus Lite"] = _recalls(score(copied))
+    with _copies(cases, DAYBOOK_MILVUS_URI="lite") as copied:
+        for case in copied:
+            refresh.using(Store(case.project), [], _fill_chunk_by_chunk)
+        rows["Milvus Lite, filled one chunk at a time"] = _recalls(score(copied))
+    _report("Indexes", "Index", rows)
+
+
+def _fill_chunk_by_chunk(index: refresh.Index) -> None:
+    """Flush after each chunk, so that each lands in a segment with its own BM25 statistics."""
 
     def send(server: shadow.Shadow) -> None:
         upsert = server.client.upsert
@@ -156,87 +178,79 @@ def _turn_by_turn(index: refresh.Index) -> None:
             server.sync()
 
     embedder = embedding.load(index.store.settings)
-    using(index, embedder.identity, len(embedder.embed(["size"])[0]), send)
-
-
-def milvus(cases: list[Case]) -> None:
-    rows = {"local": _recalls(score(cases))}
-    with _copies(cases, DAYBOOK_MILVUS_URI="lite") as copied:
-        rows["Milvus Lite"] = _recalls(score(copied))
-    with _copies(cases, DAYBOOK_MILVUS_URI="lite") as copied:
-        for case in copied:
-            refresh.using(Store(case.project), [], _turn_by_turn)
-        rows["Milvus Lite, filled one chunk at a time"] = _recalls(score(copied))
-    table("Indexes, Recall@5", ["Index", *_COLUMNS], ([name, *row] for name, row in rows.items()))
+    dimensions = len(embedder.embed(["size"])[0])
+    using(index, embedder.identity, dimensions, send)
 
 
 def sizes(cases: list[Case], work: Path) -> None:
     """Whether `strong` means the same among ten entries and among 100,000 more."""
-    case = next(case for case in reversed(cases) if case.name in ("questions", "sample-en"))
+    by_name = {case.name: case for case in cases}
+    case = by_name.get("questions", by_name["sample-en"])
     asked = [question for question in case.questions if question.kind in ("simple", "unanswerable")]
-    journals = sorted(case.project.glob(".memsearch/memory/*.md"))
-    entries = {entry.anchor.turn: entry.body for path in journals for entry in journal.read(path)}
-    small, chance = [], random.Random(0)
-    for n, question in enumerate(asked):
+    case = case._replace(questions=asked)
+    entries = {section.anchor.turn: section.entry for section in datasets.sections(case.project)}
+
+    def row(size: int, stores: list[Case]) -> list[object]:
+        scores = score(stores)
+        simple = scores[case.name, "simple"]
+        unanswerable = scores[case.name, "unanswerable"]
+        return [f"{size:,}", simple["R@5"], simple["strong"], unanswerable["strong"]]
+
+    rows = [
+        row(_SMALL_STORE, list(_small_stores(case, entries, work / "ten"))),
+        row(len(entries), [case]),
+    ]
+    large = work / str(_LARGE_STORE)
+    if not large.exists():
+        corpus.fill(large, _LARGE_STORE)
+    with _copies([case._replace(project=large)]) as copied:
+        shutil.copytree(case.project / NAME / "memory", copied[0].project / "memory")
+        rows.append(row(len(entries) + _LARGE_STORE, copied))
+    head = ["Entries", "Simple: Recall@5", "Simple: strong", "Unanswerable: strong"]
+    table("Store sizes", head, rows)
+
+
+def _small_stores(case: Case, entries: dict[str, Entry], folder: Path) -> Iterator[Case]:
+    """For each question, its answers among random entries, each a conversation of its own."""
+    chance = random.Random(0)
+    for number, question in enumerate(case.questions):
         turns = [group[0] for group in question.gold if group[0] in entries]
-        turns += chance.sample(sorted(entries), 10 - len(turns))
-        text = "".join(
-            f"### 10:00\n<!-- session:{t} turn:{t} -->\n{journal.item('', entries[t])}\n"
-            for t in turns
-        )
-        files.write(work / f"ten/{n}/.memsearch/memory/2026-01-01.md", text.encode())
-        small.append(case._replace(project=work / f"ten/{n}", questions=[question]))
-
-    def row(name: str, stores: list[Case]) -> list[object]:
-        found = score(stores)
-        simple, unanswerable = (found[case.name, kind] for kind in ("simple", "unanswerable"))
-        return [name, simple["R@5"], simple["strong"], unanswerable["strong"]]
-
-    if not (large := work / "100000").exists():
-        corpus.fill(large, 100_000)
-    with _copies([case._replace(project=large, questions=asked)]) as copied:
-        shutil.copytree(case.project / ".memsearch/memory", copied[0].project / "memory")
-        rows = [row("10", small), row(f"{len(entries):,}", [case._replace(questions=asked)])]
-        rows.append(row(f"{len(entries) + 100_000:,}", copied))
-    table(
-        "Store sizes",
-        ["Entries", "Simple: Recall@5", "Simple: strong", "Unanswerable: strong"],
-        rows,
-    )
+        turns += chance.sample(sorted(entries), _SMALL_STORE - len(turns))
+        chosen = [entries[turn]._replace(anchor=Anchor(session=turn, turn=turn)) for turn in turns]
+        text = "".join(f"{journal.render(entry)}\n" for entry in chosen)
+        project = folder / str(number)
+        files.write(project / NAME / "memory/2026-01-01.md", text.encode())
+        yield case._replace(project=project, questions=[question])
 
 
-def embedders(cases: list[Case], names: list[str], reranker: str | None) -> None:
+def embedders(cases: list[Case], work: Path, names: list[str], reranker: str | None) -> None:
+    launcher = write_launcher(work / "bin")
     rows = []
-    for name in [*names, *[reranker] * bool(reranker)]:
-        model, _, file = str(name).partition("@")
-        rerank = name == reranker
-        env = (
-            {"DAYBOOK_RERANKER_MODEL": model}
-            if rerank
-            else {"DAYBOOK_EMBEDDING_MODEL": model, "DAYBOOK_EMBEDDING_FILE": file}
-        )
-        with _copies(cases, **env) as copied:
-            scores = score(copied, partial(shipped, rerank=rerank))
-            found = models.locate(
-                models.Model(model) if rerank else models.chosen(Store(copied[0].project).settings)
-            )
-            command = [*DAYBOOK, "search", copied[0].questions[0].text, *["--rerank"] * rerank]
-            seconds = statistics.median(
-                measure(command, copied[0].project).seconds for _ in range(5)
-            )
-        megabytes = round((found.folder / found.file).stat().st_size / 1e6)
-        ranks = [scores[language, "all"]["MRR"] for language in ("sample-en", "sample-zh")]
-        rows.append(
-            [
-                f"{Path(model).name} {file}".strip(),
-                megabytes,
-                f"{seconds:.2f}",
-                *_recalls(scores),
-                *ranks,
-            ]
-        )
-    table(
-        "Models, Recall@5 unless marked",
-        ["Model", "MB", "Cold search, s", *_COLUMNS, "English MRR", "Chinese MRR"],
-        rows,
-    )
+    for name in names:
+        model, _, file = name.partition("@")
+        with _copies(cases, DAYBOOK_EMBEDDING_MODEL=model, DAYBOOK_EMBEDDING_FILE=file) as copied:
+            label = f"{Path(model).name} {file}".strip()
+            chosen = models.chosen(Store(copied[0].project).settings)
+            rows.append([label, *_try_model(chosen, copied, launcher, rerank=False)])
+    if reranker:
+        with _copies(cases, DAYBOOK_RERANKER_MODEL=reranker) as copied:
+            figures = _try_model(models.Model(reranker), copied, launcher, rerank=True)
+            rows.append([Path(reranker).name, *figures])
+    head = ["Model", "MB", "Cold search, s", *_COLUMNS, "English MRR", "Chinese MRR"]
+    table("Models, Recall@5 unless marked", head, rows)
+
+
+def _try_model(
+    model: models.Model, cases: list[Case], launcher: Launcher, rerank: bool
+) -> list[object]:
+    """The settings already name the model."""
+    installed = models.fetch(model)
+    megabytes = round((installed.folder / installed.file).stat().st_size / 1e6)
+    scores = score(cases, partial(shipped, rerank=rerank))
+    command = launcher.command("search", cases[0].questions[0].text)
+    if rerank:
+        command.append("--rerank")
+    seconds = median(measure(command, cases[0].project).seconds for _ in range(_COLD_SEARCHES))
+    english = scores["sample-en", ALL]["MRR"]
+    chinese = scores["sample-zh", ALL]["MRR"]
+    return [megabytes, f"{seconds:.2f}", *_cells(_recalls(scores)), english, chinese]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from evaluation import tally
-from evaluation.benchmark import DAYBOOK
+from evaluation.processes import DAYBOOK
 from evaluation.report import isolate, table
 from evaluation.tally import Item
 

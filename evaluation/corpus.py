@@ -1,4 +1,4 @@
-"""Made-up journals of any size, for the benchmark and the stress run. The same size always gives the same text."""
+"""Made-up journals and transcripts, for the benchmark and the stress run."""
 
 import json
 import random
@@ -6,64 +6,92 @@ import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from pydoc_data.topics import topics
+from typing import NamedTuple
 
+from daybook import hosts
 from daybook.capture import writer
-from daybook.hosts.turn import Conversation, Step, Turn
+from daybook.hosts.turn import EDIT, SAY, Conversation, Step, Turn
 from daybook.store.store import Store
 from evaluation.datasets import SAMPLE, rows
 
+_SENTENCE_LENGTHS = range(26, 130)
+_RULED_LINE = r"[*=+|-]{3}"
+_START = datetime(2025, 1, 1, 8, tzinfo=UTC)
+_TURNS_A_CONVERSATION = 10
+_TURNS_A_DAY = 30  # more, once the days run out
+_MOST_DAYS = 730
+_WORKING_MINUTES = 600
+_SOURCE_FILES = 300
+# A reply's length in sentences is log-normal: most are short, and a few are long.
+_REPLY_MU = 0.6
+_REPLY_SIGMA = 0.8
+_LONGEST_REPLY = 30
+
 
 def sentences() -> list[str]:
-    """From the sample journals and from Python's own reference, so that words have natural frequencies."""
-    sample = [
-        f"{row['user']} {row['agent']}"
-        for row in rows(SAMPLE / "turns.jsonl")
-        if row["lang"] == "en"
-    ]
-    text = " ".join(" ".join([*sample, *topics.values()]).split())
-    found = {
-        part
-        for part in re.split(r"(?<=[.?]) ", text)
-        if 25 < len(part) < 130 and not re.search(r"[*=+|-]{3}", part)
-    }
-    return sorted(found)
+    """From the sample and from Python's own reference, so that words have natural frequencies."""
+    english = [row for row in rows(SAMPLE / "turns.jsonl") if row["lang"] == "en"]
+    texts = [f"{row['user']} {row['agent']}" for row in english] + list(topics.values())
+    prose = " ".join(" ".join(texts).split())
+    found = set(re.split(r"(?<=[.?]) ", prose))
+    fitting = [sentence for sentence in found if len(sentence) in _SENTENCE_LENGTHS]
+    return sorted(sentence for sentence in fitting if not re.search(_RULED_LINE, sentence))
 
 
 def fill(project: Path, entries: int) -> None:
-    """Conversations of ten turns, spread over two years at most. Most turns are short and a few are long."""
-    pool, chance = sentences(), random.Random(entries)
+    """Make a project with so many turns. The same number always gives the same text."""
+    pool = sentences()
+    chance = random.Random(entries)
     project.mkdir(parents=True)
-    store, start = Store(project, workspace=True), datetime(2025, 1, 1, 8, tzinfo=UTC)
-    for first in range(0, entries, 10):
-        turns = []
-        for n in range(first, first + 10):
-            at = start + timedelta(days=first * min(entries // 30, 730) // entries, minutes=n % 600)
-            turn = Turn(f"turn-{n}", f"{chance.choice(pool)} (ticket {n})", at)
-            length = min(round(chance.lognormvariate(0.6, 0.8)) or 1, 30)
-            turn.steps = [
-                Step("edit", f"src/part_{n % 300}.py"),
-                Step("say", " ".join(chance.choices(pool, k=length))),
-            ]
-            turns.append(turn)
-        writer.save(store, Conversation("claude-code", f"session-{first}", ""), turns)
+    store = Store(project, workspace=True)
+    days = min(entries // _TURNS_A_DAY, _MOST_DAYS)
+    for first in range(0, entries, _TURNS_A_CONVERSATION):
+        morning = _START + timedelta(days=first * days // entries)
+        numbers = range(first, first + _TURNS_A_CONVERSATION)
+        turns = [_turn(number, morning, pool, chance) for number in numbers]
+        writer.save(store, Conversation(hosts.DEFAULT, f"session-{first}", ""), turns)
 
 
-def claude_rows(session: str, key: str, prompt: str, reply: str, padding: int = 0) -> str:
-    """One turn as Claude Code writes it. `padding` adds that many bytes of the host's own bookkeeping."""
-    common = {"sessionId": session, "timestamp": datetime.now(UTC).isoformat()}
-    lines: list[dict[str, object]] = [
-        {
-            "type": "user",
-            "uuid": key,
-            "promptId": key,
-            "turnPromptId": key,
-            "message": {"content": prompt},
-        },
-        {"type": "attachment", "content": "x" * padding},
-        {
-            "type": "assistant",
-            "uuid": f"{key}-reply",
-            "message": {"content": [{"type": "text", "text": reply}]},
-        },
+def _turn(number: int, morning: datetime, pool: list[str], chance: random.Random) -> Turn:
+    at = morning + timedelta(minutes=number % _WORKING_MINUTES)
+    turn = Turn(f"turn-{number}", f"{chance.choice(pool)} (ticket {number})", at)
+    length = round(chance.lognormvariate(_REPLY_MU, _REPLY_SIGMA))
+    length = min(max(length, 1), _LONGEST_REPLY)
+    turn.steps = [
+        Step(EDIT, f"src/part_{number % _SOURCE_FILES}.py"),
+        Step(SAY, " ".join(chance.choices(pool, k=length))),
     ]
-    return "".join(json.dumps(common | line) + "\n" for line in lines)
+    return turn
+
+
+class Transcript(NamedTuple):
+    """A conversation's file as the default host writes it, and what that host sends to hooks."""
+
+    project: Path
+    session: str
+
+    @property
+    def path(self) -> Path:
+        return self.project / f"{self.session}.jsonl"
+
+    def payload(self, **more: str) -> str:
+        common = {
+            "session_id": self.session,
+            "transcript_path": str(self.path),
+            "cwd": str(self.project),
+        }
+        return json.dumps(common | more)
+
+    def add_turn(self, key: str, prompt: str, reply: str, padding: int = 0) -> str:
+        """Returns the stop hook's payload. `padding` is bytes of the host's own bookkeeping."""
+        common = {"sessionId": self.session, "timestamp": datetime.now(UTC).isoformat()}
+        ids = {"uuid": key, "promptId": key, "turnPromptId": key}
+        said = [{"type": "text", "text": reply}]
+        new_rows: list[dict[str, object]] = [
+            {"type": "user", **ids, "message": {"content": prompt}},
+            {"type": "attachment", "content": "x" * padding},
+            {"type": "assistant", "uuid": f"{key}-reply", "message": {"content": said}},
+        ]
+        with self.path.open("a", encoding="utf-8") as file:
+            file.writelines(json.dumps(common | row) + "\n" for row in new_rows)
+        return self.payload(prompt_id=key, last_assistant_message=reply)

@@ -5,17 +5,24 @@ import re
 import tarfile
 import tempfile
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from daybook import hosts
 from daybook.capture import importer, writer
-from daybook.hosts.turn import Conversation, Step, Turn
+from daybook.hosts.turn import EDIT, SAY, Conversation, Step, Turn
+from daybook.store import journal
+from daybook.store.project import NAME
 from daybook.store.store import Store
 
+Row = dict[str, Any]  # of a data set, as it came
+
 SAMPLE = Path(__file__).parent / "sample"
-_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop", 5: "adversarial"}
+_SAMPLE_ASKED = "2026-04-27"
+_LOCOMO_KINDS = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop", 5: "adversarial"}
+_LOCOMO_TIME = "%I:%M %p on %d %B, %Y"
 
 
 class Question(NamedTuple):
@@ -25,6 +32,10 @@ class Question(NamedTuple):
     sessions: list[str]
     now: str | None = None
     answer: str = ""
+
+    @property
+    def today(self) -> date:
+        return date.fromisoformat(self.now) if self.now else date.today()
 
 
 class Case(NamedTuple):
@@ -36,8 +47,15 @@ class Case(NamedTuple):
     unit: str = "turn"
 
 
-def rows(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+def rows(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8-sig") as lines:
+        return [json.loads(line) for line in lines if line.strip()]
+
+
+def sections(project: Path) -> list[journal.Section]:
+    """All that a project's journals hold, oldest file first."""
+    journals = sorted(project.glob(f"{NAME}/memory/*.md"))
+    return [section for path in journals for section in journal.read(path)]
 
 
 def _store(project: Path) -> Store:
@@ -45,40 +63,36 @@ def _store(project: Path) -> Store:
     return Store(project, workspace=True)
 
 
-def _turn(key: str, at: datetime, prompt: str, reply: str) -> Turn:
-    turn = Turn(key, prompt, at)
-    turn.say(reply)
-    return turn
+def _save(store: Store, session: str, turns: list[Turn]) -> None:
+    writer.save(store, Conversation(hosts.DEFAULT, session, ""), turns)
 
 
-def _question(row: dict[str, Any]) -> Question:
+def _question(row: Row, asked: str | None = None) -> Question:
     return Question(
-        row["question"],
-        row["kind"],
-        row["gold"],
-        row.get("sessions", []),
-        row.get("asked"),
-        row.get("answer", ""),
+        text=row["question"],
+        kind=row["kind"],
+        gold=row["gold"],
+        sessions=row.get("sessions", []),
+        now=row.get("asked", asked),
+        answer=row.get("answer", ""),
     )
 
 
 def sample(work: Path) -> Iterator[Case]:
     store = _store(work / "sample")
     for session, group in groupby(rows(SAMPLE / "turns.jsonl"), lambda row: str(row["session"])):
-        turns = []
-        for row in group:
-            turns.append(_turn(row["id"], datetime.fromisoformat(row["at"]), row["user"], ""))
-            turns[-1].steps += [
-                *(Step("edit", path) for path in row.get("edited", [])),
-                Step("say", row["agent"]),
-            ]
-        writer.save(store, Conversation("claude-code", session, ""), turns)
+        _save(store, session, [_sample_turn(row) for row in group])
     asked = rows(SAMPLE / "questions.jsonl")
     for language in ("en", "zh"):
-        questions = [
-            _question({"asked": "2026-04-27"} | row) for row in asked if row["lang"] == language
-        ]
+        questions = [_question(row, _SAMPLE_ASKED) for row in asked if row["lang"] == language]
         yield Case(f"sample-{language}", store.project.folder, questions)
+
+
+def _sample_turn(row: Row) -> Turn:
+    turn = Turn(row["id"], row["user"], datetime.fromisoformat(row["at"]))
+    turn.steps += [Step(EDIT, path) for path in row.get("edited", [])]
+    turn.steps.append(Step(SAY, row["agent"]))
+    return turn
 
 
 def own(project: Path, path: Path) -> Iterator[Case]:
@@ -89,76 +103,86 @@ def own(project: Path, path: Path) -> Iterator[Case]:
 def coding(folder: Path, work: Path) -> Iterator[Case]:
     store = _store(work / "coding")
     if not store.root.exists():
-        with (
-            tempfile.TemporaryDirectory() as unpacked,
-            tarfile.open(folder / "sessions.tar.xz") as archive,
-        ):
-            archive.extractall(unpacked, filter="data")
+        with tempfile.TemporaryDirectory() as unpacked:
+            with tarfile.open(folder / "sessions.tar.xz") as archive:
+                archive.extractall(unpacked, filter="data")
             importer.run(store, [Path(unpacked)])
     commits = [
-        Question(row["query"], "commit", [[row["session"]]], [row["session"]])
+        Question(row["query"], "commit", gold=[[row["session"]]], sessions=[row["session"]])
         for row in rows(folder / "commits.jsonl")
     ]
     yield Case("commits", store.project.folder, commits, unit="session")
-    yield Case(
-        "questions",
-        store.project.folder,
-        [_question(row) for row in rows(folder / "questions.jsonl")],
-    )
+    questions = [_question(row) for row in rows(folder / "questions.jsonl")]
+    yield Case("questions", store.project.folder, questions)
 
 
-def _said(utterance: dict[str, str]) -> str:
-    photo = f" [photo: {utterance['blip_caption']}]" if utterance.get("blip_caption") else ""
-    return f"{utterance['speaker']}: {utterance['text']}{photo}"
+class _Place(NamedTuple):
+    """Where one of LoCoMo's utterances was saved."""
+
+    turn: str
+    session: str
 
 
 def locomo(path: Path, work: Path) -> Iterator[Case]:
     """From a folder with a file for each conversation, or from the public locomo10.json."""
+    for name, item in _locomo_items(path).items():
+        store = _store(work / f"locomo-{name}")
+        talk = item.get("conversation", item)
+        places: dict[str, _Place] = {}
+        starts = _session_starts(talk)
+        for session, at in starts.items():
+            places |= _save_session(store, session, at, talk[session])
+        asked = max(starts.values()).date().isoformat()
+        questions = [_locomo_question(row, places, asked) for row in item["qa"]]
+        with_evidence = [question for question in questions if question.gold]
+        yield Case("locomo", store.project.folder, with_evidence)
+
+
+def _locomo_items(path: Path) -> dict[str, Row]:
     if path.is_dir():
-        samples = {file.stem: json.loads(file.read_bytes()) for file in sorted(path.glob("*.json"))}
-    else:
-        samples = {
-            str(item.get("sample_id", n)): item
-            for n, item in enumerate(json.loads(path.read_bytes()))
-        }
-    for name, item in samples.items():
-        store, talk = _store(work / f"locomo-{name}"), item.get("conversation", item)
-        entry_of: dict[str, tuple[str, str]] = {}
-        dates = []
-        for session in (key for key in talk if re.fullmatch(r"session_\d+", key)):
-            at = datetime.strptime(talk[f"{session}_date_time"], "%I:%M %p on %d %B, %Y").replace(
-                tzinfo=UTC
-            )
-            dates.append(at.date().isoformat())
-            turns = []
-            for n in range(0, len(talk[session]), 2):
-                pair = talk[session][n : n + 2]
-                entry_of |= {
-                    utterance["dia_id"]: (pair[0]["dia_id"], session) for utterance in pair
-                }
-                turns.append(
-                    _turn(pair[0]["dia_id"], at, _said(pair[0]), "".join(map(_said, pair[1:])))
-                )
-            writer.save(store, Conversation("claude-code", session, ""), turns)
-        questions = []
-        for row in item["qa"]:
-            cited = re.findall(r"D\d+:\d+", " ".join(row.get("evidence", [])))
-            if found := sorted({entry_of[key] for key in cited if key in entry_of}):
-                gold, sessions = (
-                    [[turn] for turn, _ in found],
-                    sorted({session for _, session in found}),
-                )
-                answer = (
-                    str(row.get("answer", "")) if row["category"] == 4 else ""
-                )  # the kind that quotes the text
-                questions.append(
-                    Question(
-                        row["question"],
-                        _CATEGORIES[row["category"]],
-                        gold,
-                        sessions,
-                        max(dates),
-                        answer,
-                    )
-                )
-        yield Case("locomo", store.project.folder, questions)
+        return {file.stem: json.loads(file.read_bytes()) for file in sorted(path.glob("*.json"))}
+    items = json.loads(path.read_bytes())
+    return {str(item.get("sample_id", n)): item for n, item in enumerate(items)}
+
+
+def _session_starts(talk: Row) -> dict[str, datetime]:
+    sessions = [key for key in talk if re.fullmatch(r"session_\d+", key)]
+    return {
+        session: datetime.strptime(talk[f"{session}_date_time"], _LOCOMO_TIME).replace(tzinfo=UTC)
+        for session in sessions
+    }
+
+
+def _save_session(store: Store, session: str, at: datetime, said: list[Row]) -> dict[str, _Place]:
+    """Two utterances make a turn. Returns the place of each, by its id."""
+    turns = []
+    places = {}
+    for first in range(0, len(said), 2):
+        pair = said[first : first + 2]
+        turn = Turn(pair[0]["dia_id"], _spoken(pair[0]), at)
+        if len(pair) == 2:
+            turn.say(_spoken(pair[1]))
+        turns.append(turn)
+        for utterance in pair:
+            places[utterance["dia_id"]] = _Place(turn.key, session)
+    _save(store, session, turns)
+    return places
+
+
+def _spoken(utterance: Row) -> str:
+    text = f"{utterance['speaker']}: {utterance['text']}"
+    if caption := utterance.get("blip_caption"):
+        text += f" [photo: {caption}]"
+    return text
+
+
+def _locomo_question(row: Row, places: dict[str, _Place], asked: str) -> Question:
+    cited = re.findall(r"D\d+:\d+", " ".join(row.get("evidence", [])))
+    evidence = sorted({places[key] for key in cited if key in places})
+    kind = _LOCOMO_KINDS[row["category"]]
+    answer = ""
+    if kind == "single-hop":  # the only kind whose answers quote the text
+        answer = str(row.get("answer", ""))
+    gold = [[place.turn] for place in evidence]
+    sessions = sorted({place.session for place in evidence})
+    return Question(row["question"], kind, gold, sessions, asked, answer)

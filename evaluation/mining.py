@@ -1,17 +1,32 @@
-"""Score the skill miner on workflows planted among real conversations: python -m evaluation.mining CODING_DIR"""
+"""Score the skill miner on workflows that are planted among real conversations."""
 
 import argparse
-import json
 import random
 import shutil
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from daybook.distil import mining
 from daybook.store import copies
+from daybook.store.copies import RUN, Step
 from daybook.store.store import Store
 from evaluation import datasets
 from evaluation.report import isolate, table
+
+
+class Decoy(NamedTuple):
+    """It looks like a workflow and is none."""
+
+    conversations: int
+    fault: str
+    commands: list[str]
+
+
+class Outcome(NamedTuple):
+    proposed: int  # candidates that hold a planted or a decoy program
+    right: int  # workflows that one of them gives exactly
+
 
 # {v} is an argument that differs from one conversation to the next.
 WORKFLOWS = [
@@ -36,102 +51,126 @@ WORKFLOWS = [
         "curl -fsS https://{v}.example.com/health",
     ],
 ]
-# Each looks like a workflow and is none: (conversations, what is wrong with it, commands).
 DECOYS = [
-    (2, "rare", ["vagrant up", "ansible-playbook site.yml", "vagrant halt"]),
-    (5, "failed", ["gradle clean", "gradle assemble", "adb install app.apk"]),
-    (1, "repeated", ["bundle install", "rake assets", "rails server"]),
-    (3, "shuffled", ["meson setup out", "ninja -C out", "ctest --test-dir out"]),
-    (5, "looking", ["ls src", "cat README.md", "git status"]),
+    Decoy(2, "rare", ["vagrant up", "ansible-playbook site.yml", "vagrant halt"]),
+    Decoy(5, "failed", ["gradle clean", "gradle assemble", "adb install app.apk"]),
+    Decoy(1, "repeated", ["bundle install", "rake assets", "rails server"]),
+    Decoy(3, "shuffled", ["meson setup out", "ninja -C out", "ctest --test-dir out"]),
+    Decoy(5, "looking", ["ls src", "cat README.md", "git status"]),
 ]
 _NOISE = ["ls -la", "git status", "cat notes.txt", "git diff --stat"]
+_REAL_PROGRAMS = {"git", "curl", "python"}  # the real conversations run these too
+
+_LEAST_CONVERSATIONS = 3
+_MOST_CONVERSATIONS = 6
+_REPEATS = 4
+_VALUES = 10_000
+# For each planted command, the chance of
+_FAILED_TRY = 0.15  # a failed try before it,
+_LOOKING_AROUND = 0.4  # some noise after it,
+_OWN_STEP = 0.4  # and then one of the turn's own steps.
+
+
+def trial(project: Path, seed: int) -> Outcome:
+    store = Store(project)
+    chance = random.Random(seed)
+    files = copies.names(store)
+    for commands in WORKFLOWS:
+        count = chance.randint(_LEAST_CONVERSATIONS, _MOST_CONVERSATIONS)
+        for file in chance.sample(files, count):
+            _plant(store, file, commands, chance, failed=False)
+    for decoy in DECOYS:
+        for n, file in enumerate(chance.sample(files, decoy.conversations)):
+            _plant(store, file, _as_run(decoy, n), chance, failed=decoy.fault == "failed")
+
+    planted = WORKFLOWS + [decoy.commands for decoy in DECOYS]
+    programs = {program for commands in planted for program in _programs(commands)} - _REAL_PROGRAMS
+    mined = [list(candidate.meta.commands) for candidate in mining.mine(store, [])]
+    proposed = [found for found in mined if _programs(found) & programs]
+    right = [wanted for wanted in WORKFLOWS if any(_gives(found, wanted) for found in proposed)]
+    return Outcome(len(proposed), len(right))
+
+
+def _as_run(decoy: Decoy, conversation: int) -> list[str]:
+    if decoy.fault == "shuffled":
+        return decoy.commands[conversation:] + decoy.commands[:conversation]
+    if decoy.fault == "repeated":
+        return decoy.commands * _REPEATS
+    return decoy.commands
 
 
 def _plant(
-    store: Store, file: str, commands: list[str], chance: random.Random, failed: bool = False
+    store: Store, file: str, commands: list[str], chance: random.Random, failed: bool
 ) -> None:
-    """Into a real turn, with looking around, a failed try and now and then one of the turn's own commands between."""
-    turns = copies.read(store, file)
-    steps = chance.choice(turns)["steps"]
-    place, value = chance.randint(0, len(steps)), f"v{chance.randrange(10**4)}"
+    """Put the commands somewhere in one of a conversation's turns."""
+    turn = chance.choice(copies.read(store, file))
+    steps = list(turn.steps)
+    place = chance.randint(0, len(steps))
+    value = f"v{chance.randrange(_VALUES)}"
     for command in commands:
-        step = {"kind": "run", "text": command.format(v=value), "output": "", "failed": failed}
-        new = [step | {"failed": True}] * (chance.random() < 0.15) + [step]
-        new += [step | {"text": chance.choice(_NOISE)}] * (chance.random() < 0.4)
+        step = Step(RUN, command.format(v=value), failed=failed)
+        new = [step]
+        if chance.random() < _FAILED_TRY:
+            new.insert(0, step._replace(failed=True))
+        noise = step._replace(text=chance.choice(_NOISE))
+        if chance.random() < _LOOKING_AROUND:
+            new.append(noise)
         steps[place:place] = new
-        place += len(new) + (chance.random() < 0.4)
-    store.folder.write(file, "".join(json.dumps(turn) + "\n" for turn in turns).encode())
+        place += len(new)
+        if chance.random() < _OWN_STEP:
+            place += 1
+    copies.replace(store, file, [turn._replace(steps=tuple(steps))])
 
 
-def trial(project: Path, seed: int) -> tuple[int, int]:
-    """How many candidates hold a planted or decoy command, and how many of those are exactly a planted workflow."""
-    store, chance = Store(project), random.Random(seed)
-    files = copies.names(store)
-    for commands in WORKFLOWS:
-        for file in chance.sample(files, chance.randint(3, 6)):
-            _plant(store, file, commands, chance)
-    for count, fault, commands in DECOYS:
-        for n, file in enumerate(chance.sample(files, count)):
-            order = commands[n:] + commands[:n] if fault == "shuffled" else commands
-            _plant(
-                store,
-                file,
-                order * (4 if fault == "repeated" else 1),
-                chance,
-                failed=fault == "failed",
-            )
+def _programs(commands: list[str]) -> set[str]:
+    return {command.split()[0] for command in commands}
 
-    def is_planted(found: list[str], commands: list[str]) -> bool:
-        """Each step has the planted words, but for a parameter exactly where the argument varied."""
-        pairs = [(a.split(), b.split()) for a, b in zip(found, commands, strict=False)]
-        same = all(
-            len(a) == len(b)
-            and all("<" in x if "{v}" in y else x == y for x, y in zip(a, b, strict=True))
-            for a, b in pairs
-        )
-        return same and len(found) == len(commands)
 
-    programs = {
-        c.split()[0] for commands in [*WORKFLOWS, *(d[2] for d in DECOYS)] for c in commands
-    } - {
-        "git",
-        "curl",
-        "python",
-    }
-    mined = [item.meta["commands"] for item in mining.mine(store, [])]
-    relevant = [
-        found for found in mined if any(command.split()[0] in programs for command in found)
+def _gives(found: list[str], planted: list[str]) -> bool:
+    """Each step has the planted words, but for a parameter exactly where the argument varied."""
+    return len(found) == len(planted) and all(map(_same_command, found, planted))
+
+
+def _same_command(found: str, planted: str) -> bool:
+    words = found.split()
+    planted_words = planted.split()
+    return len(words) == len(planted_words) and all(map(_same_word, words, planted_words))
+
+
+def _same_word(found: str, planted: str) -> bool:
+    if "{v}" in planted:
+        return "<" in found
+    return found == planted
+
+
+def _report_planted(project: Path, work: Path, trials: int) -> None:
+    outcomes = [trial(shutil.copytree(project, work / str(seed)), seed) for seed in range(trials)]
+    planted = len(WORKFLOWS) * trials
+    proposed = sum(outcome.proposed for outcome in outcomes)
+    right = sum(outcome.right for outcome in outcomes)
+    row = [planted, proposed, right / proposed, right / planted]
+    table("Planted workflows", ["Planted", "Proposed", "Precision", "Recall"], [row])
+
+
+def _report_unaided(project: Path) -> None:
+    rows = [
+        [candidate.name, candidate.meta.occurrences, "; ".join(candidate.meta.commands)]
+        for candidate in mining.mine(Store(project), [])
     ]
-    return len(relevant), sum(
-        any(is_planted(found, commands) for found in relevant) for commands in WORKFLOWS
-    )
+    table("Found unaided", ["Name", "Conversations", "Commands"], rows)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("coding", type=Path)
+    parser = argparse.ArgumentParser(prog="python -m evaluation.mining", description=__doc__)
+    parser.add_argument("coding", type=Path, help="the folder of the coding set")
     parser.add_argument("--trials", type=int, default=10)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary)
         isolate(work)
         project = next(datasets.coding(arguments.coding, work)).project
-        results = [
-            trial(shutil.copytree(project, work / str(seed)), seed)
-            for seed in range(arguments.trials)
-        ]
-        found, right = map(sum, zip(*results, strict=True))
-        planted = len(WORKFLOWS) * arguments.trials
-        table(
-            "Planted workflows",
-            ["Planted", "Proposed", "Precision", "Recall"],
-            [[planted, found, right / found, right / planted]],
-        )
-        rows = [
-            [item.name, item.meta["occurrences"], "; ".join(item.meta["commands"])]
-            for item in mining.mine(Store(project), [])
-        ]
-        table("Found unaided", ["Name", "Conversations", "Commands"], rows)
+        _report_planted(project, work, arguments.trials)
+        _report_unaided(project)
 
 
 if __name__ == "__main__":

@@ -7,31 +7,48 @@ from pathlib import Path
 
 from daybook.common import paths
 
+# What it takes to run a program and to download a model.
+_KEPT_VARIABLES = (
+    "PATH",
+    "LANG",
+    "LC_",
+    "USER",
+    "TMPDIR",
+    "LD_LIBRARY_PATH",
+    "SYSTEMROOT",
+    "HF_",
+    "SSL_CERT_",
+    "REQUESTS_CA_",
+    "CURL_CA_",
+)
+
 
 def isolate(work: Path) -> None:
     """Use default settings and UTC, and touch nothing of the user's but the model cache."""
-    os.environ["XDG_CACHE_HOME"] = str(paths.cache_dir().parent)
-    for name in [
-        name for name in os.environ if name.startswith(("DAYBOOK_", "MEMSEARCH_", "CLAUDE_"))
-    ]:
-        del os.environ[name]
+    cache = paths.cache_dir().parent
+    for name in list(os.environ):
+        if not name.startswith(_KEPT_VARIABLES) and not name.lower().endswith("_proxy"):
+            del os.environ[name]
     home = work / "home"
     home.mkdir(parents=True, exist_ok=True)
     os.environ.update(
         HOME=str(home),
+        XDG_CACHE_HOME=str(cache),
         XDG_CONFIG_HOME=str(home / "config"),
         XDG_DATA_HOME=str(home / "data"),
         TZ="UTC",
     )
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if hasattr(time, "tzset"):
         time.tzset()
 
 
 def table(title: str, head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    lines = [
-        head,
-        ["---"] * len(head),
-        *([f"{v:.3f}" if isinstance(v, float) else str(v) for v in row] for row in rows),
-    ]
-    print(f"\n### {title}\n", *(f"| {' | '.join(line)} |" for line in lines), sep="\n", flush=True)
+    """Print a markdown table."""
+    rule = ["---" for _ in head]
+    lines = [_line(row) for row in (head, rule, *rows)]
+    print(f"\n### {title}\n", *lines, sep="\n", flush=True)
+
+
+def _line(row: Sequence[object]) -> str:
+    cells = [f"{value:.3f}" if isinstance(value, float) else str(value) for value in row]
+    return f"| {' | '.join(cells)} |"

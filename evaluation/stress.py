@@ -1,235 +1,272 @@
-"""Load and crashes, with real processes: python -m evaluation.stress [--conversations N] [--turns N] [--kills N]"""
+"""Load and crashes, with real processes that start through the launcher, as a host's do."""
 
 import argparse
-import json
 import random
-import re
+import string
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from daybook import Memory
-from daybook.common import files, paths
+from daybook.common import files
 from daybook.distil import candidates
+from daybook.index import models
 from daybook.notes import proposals
-from daybook.store import journal
+from daybook.store.settings import Settings
 from daybook.store.store import Store
-from evaluation import corpus
-from evaluation.benchmark import DAYBOOK
+from evaluation import corpus, datasets
+from evaluation.processes import write_launcher
 from evaluation.report import isolate, table
 
-STOP = [sys.executable, str(paths.ROOT / "hooks/stop.py")]
+Counts = dict[str, int]
+
+_ENTRIES_BEFORE_LOAD = 100
+_ENTRIES_BEFORE_CRASHES = 30
+_TRIES_A_KILL = 4  # a run can end before its kill is due
+_EARLIEST_KILL = 0.33  # of a run. Until then Python is starting, and a kill proves nothing
+_SEED = 7
+_DIGITS_AS_LETTERS = str.maketrans(string.digits, "bcdfghjkmp")
+_PROMPT = "Question"
+# The counts that must be zero.
+_FAULTS = (
+    "lost",
+    "doubled",
+    "torn",
+    "searches failed",
+    "rebuilds failed",
+    "missing from the index",
+    "not recovered",
+)
 
 
-def _run(
-    command: list[str], project: Path, given: str = "", kill_after: float | None = None
-) -> tuple[int, str]:
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        command, cwd=project, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, encoding="utf-8"
-    ) as child:
-        try:
-            output = child.communicate(given, kill_after)[0]
-        except subprocess.TimeoutExpired:
-            child.kill()
-            output = ""
-    return child.returncode, output
+class _Call(NamedTuple):
+    command: list[str]
+    given: str = ""
 
 
-def _turn(project: Path, session: str, key: str) -> str:
-    """Add a turn to a transcript, and return the stop hook's payload."""
-    path, reply = (
-        project / f"{session}.jsonl",
-        f"Reply to {key}.\n\n```sh\n# step\nmake {key}\n```\nEnd of {key}.",
-    )
-    with path.open("a") as file:
-        file.write(corpus.claude_rows(session, key, f"Question {key}", reply))
-    payload = {
-        "session_id": session,
-        "transcript_path": str(path),
-        "cwd": str(project),
-        "prompt_id": key,
-    }
-    return json.dumps(payload | {"last_assistant_message": reply})
+class _Project:
+    """A made-up project, and the processes that work on it."""
 
+    def __init__(self, path: Path, entries: int) -> None:
+        corpus.fill(path, entries)
+        self.path = path
+        self.launcher = write_launcher(path.parent / "bin")
+        self.keys: list[str] = []  # of the turns that were taken
 
-def _audit(project: Path, keys: list[str]) -> dict[str, int]:
-    entries = [
-        e
-        for path in project.glob(".memsearch/memory/*.md")
-        for e in journal.parse(path.read_text("utf-8"))
-    ]
-    turns = [entry for entry in entries if entry.body.startswith("- User: Question")]
-    seen = Counter(entry.anchor.turn for entry in turns)
-    torn = sum(not entry.body.endswith(f"End of {entry.anchor['turn']}.") for entry in turns)
-    torn += sum("id" not in entry.anchor for entry in entries)
-    return {
-        "lost": len(set(keys) - seen.keys()),
-        "doubled": sum(count > 1 for count in seen.values()),
-        "torn": torn,
-    }
+    def command(self, *words: str, given: str = "") -> _Call:
+        return _Call(self.launcher.command(*words), given)
 
+    def turn(self, session: str, key: str) -> _Call:
+        """Add a turn to a transcript, and give the stop hook's call."""
+        self.keys.append(key)
+        transcript = corpus.Transcript(self.path, session)
+        payload = transcript.add_turn(key, f"{_PROMPT} {key}", _reply(key))
+        return _Call(self.launcher.hook("stop"), payload)
 
-def load(project: Path, conversations: int, turns: int, searchers: int) -> dict[str, int]:
-    corpus.fill(project, 100)
-    done = threading.Event()
+    def run(self, call: _Call, kill_after: float | None = None) -> subprocess.CompletedProcess[str]:
+        """Raises `TimeoutExpired` if the process was killed."""
+        return subprocess.run(
+            call.command,
+            cwd=self.path,
+            input=call.given,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=kill_after,
+        )
 
-    def talk(n: int) -> list[str]:
-        keys = [f"c{n}t{turn}" for turn in range(turns)]
-        for key in keys:
-            _run(STOP, project, _turn(project, f"c{n}", key))
-        return keys
-
-    def repeat(*words: str) -> list[bool]:
-        results: list[bool] = []
-        while not (done.is_set() and results):
-            code, output = _run([*DAYBOOK, *words], project)
-            results.append(code == 0 and ("ticket" in output or words[0] == "index"))
-            if not results[-1]:
-                print(output, file=sys.stderr)
-        return results
-
-    with ThreadPoolExecutor(conversations + searchers + 1) as pool:
-        searching = [pool.submit(repeat, "search", "ticket 7") for _ in range(searchers)]
-        rebuilding = pool.submit(repeat, "index", "--force")
-        try:
-            keys = [key for found in pool.map(talk, range(conversations)) for key in found]
-        finally:
-            done.set()
-    searches = [result for future in searching for result in future.result()]
-    counts = (
-        {"turns": len(keys)}
-        | _audit(project, keys)
-        | {"searches": len(searches), "searches failed": searches.count(False)}
-    )
-    counts |= {
-        "rebuilds": len(rebuilding.result()),
-        "rebuilds failed": rebuilding.result().count(False),
-    }
-    return counts | {"missing from the index": 100 + len(keys) - Memory(project).index()["entries"]}
-
-
-class Crashes:
-    """Each job sets something up, gives the command to kill, and is then checked after an ordinary second run."""
-
-    def __init__(self, project: Path) -> None:
-        corpus.fill(project, 30)
-        subprocess.run(["git", "init", "-q", str(project)], check=True)
-        self.project, self.memory = project, Memory(project)
-        self.keys: list[str] = []
-
-    def command(self, job: str, word: str) -> tuple[list[str], str]:
-        if job == "capture":
-            self.keys.append(word)
-            return STOP, _turn(self.project, "crashes", word)
-        if job == "skill commit":
-            return [
-                *DAYBOOK,
-                "skills",
-                "add",
-                "--name",
-                word,
-                "--description",
-                "Test.",
-                "--body-file",
-                "-",
-            ], "Do it."
-        entry = self.memory.remember(f"The word is {word}.")
-        if job == "notes accept":
-            proposals.propose_lines(
-                Store(self.project), "PROJECT.md", [f"The word is {word}. [{entry}]"], []
-            )
-        words = {
-            "index": ["index", "--force"],
-            "forget": ["forget", entry, "--yes"],
-            "notes accept": ["notes", "accept", "--yes"],
+    def audit(self) -> Counts:
+        entries = [section.entry for section in datasets.sections(self.path)]
+        turns = [entry for entry in entries if entry.prompt.startswith(_PROMPT)]
+        seen = Counter(entry.anchor.turn for entry in turns)
+        cut_short = [entry for entry in turns if entry.reply != _reply(entry.anchor.turn)]
+        without_id = [entry for entry in entries if not entry.anchor.id]
+        return {
+            "lost": len(set(self.keys) - seen.keys()),
+            "doubled": sum(count > 1 for count in seen.values()),
+            "torn": len(cut_short) + len(without_id),
         }
-        return [*DAYBOOK, *words[job]], ""
-
-    def recovered(self, job: str, word: str) -> bool:
-        store = Store(self.project)
-        for lock in store.root.rglob("*lock"):
-            if ".git" not in lock.parts:
-                with files.lock(lock, wait=0):
-                    pass
-        found = any(word in hit.content for hit in self.memory.search(word, mode="keyword"))
-        if job == "forget":
-            held = [
-                path
-                for folder in (store.root, store.mirror)
-                if folder
-                for path in folder.rglob("*")
-                if path.is_file()
-            ]
-            return not found and not any(word.encode() in path.read_bytes() for path in held)
-        if job == "notes accept":
-            return files.read(store.folder.path("PROJECT.md")).text.count(
-                word
-            ) == 1 and not proposals.pending(store)
-        if job == "skill commit":
-            return (
-                bool(candidates.repository(store).log(word))
-                and "Do it." in candidates.get(store, word).text
-            )
-        return found and not self.memory.notices
 
 
-def crashes(project: Path, kills: int) -> dict[str, int]:
-    run, chance = Crashes(project), random.Random(7)
-    jobs = ("capture", "index", "forget", "notes accept", "skill commit")
+def _reply(key: str) -> str:
+    return f"Reply to {key}.\n\n```sh\n# step\nmake {key}\n```\nEnd of {key}."
+
+
+def load(path: Path, conversations: int, turns: int, searchers: int) -> Counts:
+    """Conversations are captured while some processes search and one rebuilds the index."""
+    project = _Project(path, _ENTRIES_BEFORE_LOAD)
+    talk_is_over = threading.Event()
+
+    def talk(session: str) -> None:
+        for number in range(turns):
+            project.run(project.turn(session, f"{session}t{number}"))
+
+    def repeat(call: _Call, expected: str = "") -> list[bool]:
+        """Whether each run worked. There is at least one."""
+        worked: list[bool] = []
+        while not worked or not talk_is_over.is_set():
+            done = project.run(call)
+            worked.append(done.returncode == 0 and expected in done.stdout)
+            if not worked[-1]:
+                print(done.stdout + done.stderr, file=sys.stderr)
+        return worked
+
+    search = project.command("search", "ticket 7")
+    with ThreadPoolExecutor(conversations + searchers + 1) as pool:
+        searching = [pool.submit(repeat, search, "ticket") for _ in range(searchers)]
+        rebuilding = pool.submit(repeat, project.command("index", "--force"))
+        try:
+            list(pool.map(talk, [f"c{number}" for number in range(conversations)]))
+        finally:
+            talk_is_over.set()
+    searches = [worked for searcher in searching for worked in searcher.result()]
+    rebuilds = rebuilding.result()
+    indexed = Memory(path).index()["entries"]
+    return {
+        "turns": len(project.keys),
+        **project.audit(),
+        "searches": len(searches),
+        "searches failed": searches.count(False),
+        "rebuilds": len(rebuilds),
+        "rebuilds failed": rebuilds.count(False),
+        "missing from the index": _ENTRIES_BEFORE_LOAD + len(project.keys) - indexed,
+    }
+
+
+class _Trial(NamedTuple):
+    """A call to kill, and what must hold once it has been run again. Each has a word of its own."""
+
+    call: _Call
+    holds: Callable[[], bool]
+
+
+def _is_found(project: _Project, word: str) -> bool:
+    memory = Memory(project.path)
+    hits = memory.search(word, mode="keyword")
+    return any(word in hit.content for hit in hits) and not memory.notices
+
+
+def _remember(project: _Project, word: str) -> str:
+    return Memory(project.path).remember(f"The word is {word}.")
+
+
+def _capture(project: _Project, word: str) -> _Trial:
+    return _Trial(project.turn("crashes", word), lambda: _is_found(project, word))
+
+
+def _index(project: _Project, word: str) -> _Trial:
+    _remember(project, word)
+    return _Trial(project.command("index", "--force"), lambda: _is_found(project, word))
+
+
+def _forget(project: _Project, word: str) -> _Trial:
+    def is_gone() -> bool:
+        hits = Memory(project.path).search(word, mode="keyword")
+        if any(word in hit.content for hit in hits):
+            return False
+        store = Store(project.path)
+        folders = filter(None, (store.root, store.mirror.folder))
+        held = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+        return not any(word.encode() in path.read_bytes() for path in held)
+
+    return _Trial(project.command("forget", _remember(project, word), "--yes"), is_gone)
+
+
+def _accept_notes(project: _Project, word: str) -> _Trial:
+    store = Store(project.path)
+    line = f"The word is {word}. [{_remember(project, word)}]"
+    proposals.propose_lines(store, "PROJECT.md", [line], [])
+
+    def is_accepted_once() -> bool:
+        note = store.folder.read("PROJECT.md").text
+        return note.count(word) == 1 and not proposals.pending(store)
+
+    return _Trial(project.command("notes", "accept", "--yes"), is_accepted_once)
+
+
+def _commit_skill(project: _Project, word: str) -> _Trial:
+    body = "Do it."
+
+    def is_committed() -> bool:
+        store = Store(project.path)
+        commits = candidates.repository(store).log(word)
+        return bool(commits) and body in candidates.get(store, word).text
+
+    flags = ["--name", word, "--description", "Test.", "--body-file", "-"]
+    return _Trial(project.command("skills", "add", *flags, given=body), is_committed)
+
+
+_JOBS = {
+    "capture": _capture,
+    "index": _index,
+    "forget": _forget,
+    "notes accept": _accept_notes,
+    "skill commit": _commit_skill,
+}
+
+
+def crashes(path: Path, kills: int) -> Counts:
+    """Kill each job in turn at a random point. Its first run is left alone, to learn its length."""
+    project = _Project(path, _ENTRIES_BEFORE_CRASHES)
+    subprocess.run(["git", "init", "-q", str(path)], check=True)
+    chance = random.Random(_SEED)
     took: dict[str, float] = {}
     counts = Counter({"kills": 0, "not recovered": 0})
-    for n in range(4 * kills + len(jobs)):
-        job, word = (
-            jobs[n % len(jobs)],
-            f"zq{re.sub('[0-9]', lambda digit: 'bcdfghjkmp'[int(digit[0])], f'{n:04}')}x",
-        )
-        command, given = run.command(job, word)
+    for number, job in enumerate(islice(cycle(_JOBS), len(_JOBS) + _TRIES_A_KILL * kills)):
+        word = f"zq{number:04}x".translate(_DIGITS_AS_LETTERS)
+        trial = _JOBS[job](project, word)
+        kill_after = None
+        if job in took:
+            kill_after = took[job] * chance.uniform(_EARLIEST_KILL, 1)
         start = time.monotonic()
-        # The first third of a run is Python starting, where a kill proves nothing.
-        code, _ = _run(
-            command, project, given, took[job] * chance.uniform(0.33, 1) if job in took else None
-        )
-        took[job] = time.monotonic() - start if code >= 0 else took[job]
-        if code < 0:
+        try:
+            project.run(trial.call, kill_after)
+            took[job] = time.monotonic() - start
+        except subprocess.TimeoutExpired:
             counts.update(["kills", f"in {job}"])
-            torn = _audit(project, [])["torn"]
-            _run(command, project, given)
-            if torn or not run.recovered(job, word):
+            if not _recovers(project, trial):
                 counts["not recovered"] += 1
                 print(f"not recovered: {job} {word}", file=sys.stderr)
         if counts["kills"] == kills:
             break
-    return dict(counts) | _audit(project, run.keys)
+    return dict(counts) | project.audit()
+
+
+def _recovers(project: _Project, trial: _Trial) -> bool:
+    """The kill tore nothing, and an ordinary second run finishes the job."""
+    was_whole = not project.audit()["torn"]
+    project.run(trial.call)
+    for lock in Store(project.path).root.rglob("*lock"):
+        if ".git" not in lock.parts:
+            with files.lock(lock, wait=0):  # raises if it is still held
+                pass
+    return was_whole and trial.holds()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("conversations", 16), ("turns", 100), ("searchers", 8), ("kills", 200)):
-        parser.add_argument(f"--{name}", type=int, default=default)
+    parser = argparse.ArgumentParser(prog="python -m evaluation.stress", description=__doc__)
+    parser.add_argument("--conversations", type=int, default=16)
+    parser.add_argument("--turns", type=int, default=100)
+    parser.add_argument("--searchers", type=int, default=8)
+    parser.add_argument("--kills", type=int, default=200)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary).resolve()
         isolate(work)
-        Memory(work).index()  # fetches the model
+        models.fetch(models.chosen(Settings()))
         loaded = load(work / "load", arguments.conversations, arguments.turns, arguments.searchers)
         table("Load", list(loaded), [list(loaded.values())])
         killed = crashes(work / "crashes", arguments.kills)
         table("Crashes", list(killed), [list(killed.values())])
-    faults = ("lost", "doubled", "torn", "failed", "missing", "not recovered")
-    sys.exit(
-        any(
-            count
-            for found in (loaded, killed)
-            for name, count in found.items()
-            if any(word in name for word in faults)
-        )
-    )
+    if any(counts.get(fault) for counts in (loaded, killed) for fault in _FAULTS):
+        sys.exit(1)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 import json
 
 import pytest
+from helpers import ROOT
 
-from evaluation import datasets, metrics, scoring
+from evaluation import corpus, datasets, jobs, metrics, processes, scoring
 
 
 def test_the_sample_set_holds_its_floor(home):
@@ -12,11 +13,9 @@ def test_the_sample_set_holds_its_floor(home):
     assert scores["sample-en", "paraphrase"]["R@5"] >= 0.7
     assert scores["sample-zh", "all"]["R@5"] >= 0.8
     assert scores["sample-en", "unanswerable"]["strong"] <= 0.2
-    auto = {
-        (name, kind): (fires, right) for name, kind, _, fires, right in scoring.auto_recall(cases)
-    }
-    assert auto["sample-en", "simple"][1] >= 0.8
-    assert auto["sample-en", "unanswerable"][0] <= 0.1
+    auto = {(row.name, row.kind): row for row in scoring.auto_recall(cases)}
+    assert auto["sample-en", "simple"].right >= 0.8
+    assert auto["sample-en", "unanswerable"].fires <= 0.1
 
 
 def test_metrics():
@@ -41,3 +40,21 @@ def test_locomo_loads_in_its_public_form(home):
     )
     scores = scoring.score(list(datasets.locomo(home / "locomo10.json", home)))["locomo", "all"]
     assert (scores["n"], scores["R@1"]) == (1, 1)
+
+
+def test_the_benchmarks_hooks_capture_and_one_that_does_not_is_noticed(home, monkeypatch):
+    monkeypatch.setattr(jobs, "_LONG_TURNS", 1)
+    corpus.fill(home / "seed", 10)
+    bench = jobs.Bench(home / "bench", ROOT, home / "seed")
+    stop = bench.jobs(milvus=False)["stop hook"]
+    assert stop("").processor_seconds > 0
+    bench.check_captured()
+    monkeypatch.setenv("DAYBOOK_DISABLE", "1")
+    stop("")
+    with pytest.raises(SystemExit, match="did not capture 1 "):
+        bench.check_captured()
+
+
+def test_a_launcher_is_never_taken_from_another_checkout_than_the_one_named(home):
+    with pytest.raises(SystemExit, match="not a checkout"):
+        processes.write_launcher(home / "bin", home)

@@ -1,0 +1,153 @@
+"""The jobs that the benchmark times, for one checkout on its own copy of a store."""
+
+import json
+import re
+import shutil
+import sys
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+
+from daybook.index import models
+from daybook.store.project import NAME
+from evaluation import datasets
+from evaluation.corpus import Transcript
+from evaluation.processes import Result, measure, write_launcher
+
+Job = Callable[[str], Result]  # it is given a query, which it may ignore
+
+FLOOR = "import json, sqlite3"
+IMPORTS = "import pymilvus, fastembed"
+WARM_UP = "warm-up"
+
+_LONG_TURNS = 100
+_LONG_PADDING = 500_000  # bytes a turn
+_PROMPT = "Why does the worker time out?"
+_LITE = {"DAYBOOK_MILVUS_URI": "lite"}
+
+
+class Bench:
+    def __init__(self, folder: Path, checkout: Path, seed: Path) -> None:
+        """`folder` holds its launcher, its user data and its copy of the project `seed`."""
+        self._launcher = write_launcher(folder / "bin", checkout)
+        self._data_home = str(folder / "data")
+        self.project = folder / "project"
+        if not self.project.exists():
+            # Each checkout states its own format, since a release refuses a later one.
+            shutil.copytree(seed, self.project, ignore=shutil.ignore_patterns("format"))
+        self._short = Transcript(self.project, "short")
+        self._long = Transcript(self.project, "long")
+        self._turns: set[str] = set()  # the keys of those that were given to the stop hook
+
+    def first_index(self, milvus: bool) -> dict[str, Result]:
+        """Build each index that an earlier run has not left."""
+        index = self.project / NAME / "index"
+        built = {}
+        if not index.exists():
+            built["daybook"] = self._daybook("index", "--json")
+        if milvus and not (index / "milvus.db").exists():
+            built["daybook, then to Milvus Lite"] = self._daybook("index", "--json", **_LITE)
+        return built
+
+    def jobs(self, milvus: bool) -> dict[str, Job]:
+        """In the order in which they must run."""
+        self._prepare_long_transcript()
+        entry = json.loads(self._daybook("search", "ticket", "--json").output)[0]["id"]
+        resumed = self._short.payload(source="resume")
+        jobs: dict[str, Job] = {
+            "session start hook": lambda _: self._hook("session_start", resumed),
+            "stop hook": lambda _: self._take_turn(self._short),
+            "prompt hook, after a new turn": self._prompt,
+            "stop hook, 50 MB transcript": lambda _: self._take_turn(self._long),
+            "session end hook": lambda _: self._hook("session_end", self._long.payload()),
+            WARM_UP: self._search,  # embeds the turns above
+            "hybrid search, after a new turn": self._search_after_turn,
+            "hybrid search": self._search,
+            "keyword search": lambda query: self._daybook("search", query, "--mode", "keyword"),
+            "expand": lambda _: self._daybook("expand", entry),
+        }
+        if milvus:
+            jobs["hybrid search on Milvus Lite"] = self._search_lite
+        return jobs
+
+    def check_captured(self) -> None:
+        """A hook exits 0 even when it fails, and a failure would pass for speed."""
+        captured = {section.anchor.turn for section in datasets.sections(self.project)}
+        if lost := self._turns - captured:
+            raise SystemExit(f"the stop hook did not capture {len(lost)} turns in {self.project}")
+
+    def _prepare_long_transcript(self) -> None:
+        """Its old turns are captured beforehand, so that no timed hook has a backlog."""
+        if self._long.path.exists():
+            return
+        for _ in range(_LONG_TURNS):
+            _add_turn(self._long, uuid.uuid4().hex, _LONG_PADDING)
+        self._daybook("import", str(self._long.path))
+        self._daybook("index")
+
+    def _run(self, command: list[str], given: str = "", **env: str) -> Result:
+        return measure(command, self.project, given, XDG_DATA_HOME=self._data_home, **env)
+
+    def _daybook(self, *words: str, **env: str) -> Result:
+        return self._run(self._launcher.command(*words), "", **env)
+
+    def _hook(self, name: str, payload: str) -> Result:
+        return self._run(self._launcher.hook(name), payload)
+
+    def _take_turn(self, transcript: Transcript) -> Result:
+        key = uuid.uuid4().hex
+        self._turns.add(key)
+        return self._hook("stop", _add_turn(transcript, key))
+
+    def _prompt(self, query: str) -> Result:
+        return self._hook("user_prompt", self._short.payload(prompt=query))
+
+    def _search(self, query: str) -> Result:
+        return self._daybook("search", query)
+
+    def _search_lite(self, query: str) -> Result:
+        return self._daybook("search", query, **_LITE)
+
+    def _search_after_turn(self, query: str) -> Result:
+        self._take_turn(self._short)
+        return self._search(query)
+
+
+def _add_turn(transcript: Transcript, key: str, padding: int = 0) -> str:
+    reply = f"Raised the pool size to 40, and reran the migration for job {key}."
+    return transcript.add_turn(key, _PROMPT, reply, padding)
+
+
+class MemSearch:
+    """The peer, on the same journals and with the same model."""
+
+    def __init__(self, program: str, project: Path) -> None:
+        self._program = program
+        self._project = project
+        self._database = project / "peer.db"
+
+    def first_index(self) -> dict[str, Result]:
+        if self._database.exists():
+            return {}
+        return {"MemSearch": self._run("index", f"{NAME}/memory")}
+
+    def search(self, query: str) -> Result:
+        return self._run("search", query)
+
+    def _run(self, *words: str) -> Result:
+        model = ["--provider", "onnx", "--model", models.DEFAULT]
+        database = ["--milvus-uri", str(self._database)]
+        return measure([self._program, *words, *model, *database], self._project)
+
+
+def yardsticks(project: Path) -> dict[str, Job]:
+    """Bare Python processes, against which times from different machines can be compared."""
+    return {
+        FLOOR: lambda _: measure([sys.executable, "-c", FLOOR], project),
+        IMPORTS: lambda _: measure([sys.executable, "-c", IMPORTS], project),
+    }
+
+
+def chunks_indexed(result: Result) -> int:
+    """From daybook's output or MemSearch's."""
+    return int(re.findall(r'(?:"chunks":|Indexed) (\d+)', result.output)[0])
