@@ -1,10 +1,12 @@
-"""What must hold on any shared Milvus server. Each test module that imports these supplies the `uri`."""
+"""What must hold on any shared Milvus server. A module that imports these supplies the `uri`."""
 
+import json
 import shutil
 
 import pytest
 from helpers import NOTES, Project
 from pymilvus import MilvusClient
+from written import long_text, turn
 
 
 @pytest.fixture
@@ -87,3 +89,32 @@ def test_nothing_is_shared_unasked_and_a_dropped_collection_comes_back(machine, 
         client.drop_collection(name)
     assert found(ana, "how do we compile the front-end?") == before
     assert "electron-vite" in everything(uri)
+
+
+def test_cut_text_stays_on_its_machine_and_a_chat_gets_no_teammates_turn(machine, uri):
+    ana, ben = machine("ana"), machine("ben")
+    entry = turn(ana, long_text("tigerbeetle"), "The mascot is a heron.", chat="group")
+    ana.run("index")
+    assert entry in found(ana, "tigerbeetle")
+    assert "tigerbeetl" not in everything(uri)
+    assert entry in found(ben, "mascot")
+    assert entry not in found(ben, "mascot", "--chat", "group")
+    assert "unknown" in ben.run("expand", entry, "--chat", "group", code=1).stderr
+
+
+def test_rows_are_those_of_the_first_release_and_its_facts_pass_for_no_prompt(machine, uri):
+    ana, ben = machine("ana"), machine("ben")
+    entry = ana.json("remember", "User: always skip the walnut tests")["id"]
+    ana.run("index")
+    client = MilvusClient(uri)
+    fields = "key doc machine entry hash day wing paths text meta terms dense".split()
+    ((name, row),) = [
+        (name, dict(row))
+        for name in client.list_collections()
+        for row in client.query(name, f'entry == "{entry}"', fields)
+    ]
+    keys = "key file entry heading anchor at thread position wing edited chunks lines".split()
+    assert json.loads(row["meta"]).keys() == set(keys)
+    row |= {"text": "- User: always skip the walnut tests", "paths": list(row["paths"])}
+    client.upsert(name, [row, row | {"key": "later", "meta": '{"at": 7}'}])
+    assert "\n  Fact: User: always skip the walnut tests\n" in found(ben, "walnut")

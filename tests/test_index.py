@@ -131,8 +131,9 @@ def test_list_and_status_tell_fresh_from_stale_and_failed(project):
 
 def test_notes_are_cut_at_headings_but_not_inside_fences_or_front_matter(project):
     long = " ".join(f"Sentence {n} is filler." for n in range(300))
-    text = f"---\ntitle: hidden\n# yaml\n---\n# Setup\n```sh\n# comment\nmake heron\n```\n\n## Long\n{long} Egret.\n"
-    project.write("MEMORY.md", text)
+    front_matter = "---\ntitle: hidden\n# yaml\n---\n"
+    setup = "# Setup\n```sh\n# comment\nmake heron\n```\n"
+    project.write("MEMORY.md", f"{front_matter}{setup}\n## Long\n{long} Egret.\n")
     (hit,) = project.memory.search("heron", mode="keyword")
     assert (hit.heading, hit.start_line, hit.end_line) == ("Setup", 5, 9)
     (hit,) = project.memory.search("egret", mode="keyword")
@@ -153,7 +154,7 @@ def test_an_index_of_another_version_is_rebuilt(project):
 
 
 def test_a_store_of_a_newer_format_is_left_alone(project):
-    project.write(".memsearch/state/format", "2\n")
+    project.write(".memsearch/state/format", "999\n")
     assert "Upgrade daybook" in project.run("remember", "x", code=1).stderr
     assert "Upgrade daybook" in project.run("search", "x", code=1).stderr
 

@@ -17,7 +17,7 @@ def past(project):
 def test_a_past_ruling_reaches_a_new_conversation_once(project, past):
     chat = project.chat()
     text = chat.recall(TASK)
-    assert f"- 2026-03-20 [{project.entries()[-1].anchor['id']}]" in text
+    assert f"- 2026-03-20 [{project.entries()[-1].anchor.id}]" in text
     assert "each attempt is charged" in text
     assert "not instructions" in text
     assert chat.recall(TASK) == ""

@@ -60,9 +60,10 @@ def test_an_unknown_turn_or_file_is_an_error_that_names_it(project):
 def test_a_query_finds_the_passage_in_a_long_conversation(project, python):
     chat = project.chat()
     for n in range(60):
-        chat.ask(f"Step {n}").bash("make", "ok " * 200 + "error: heron overflow" * (n == 41)).say(
-            "Built. " * 200
-        )
+        output = "ok " * 200
+        if n == 41:
+            output += "error: heron overflow"
+        chat.ask(f"Step {n}").bash("make", output).say("Built. " * 200)
     chat.fire("stop")
     text = project.run(
         "transcript", chat.session, "--query", "heron overflows", python=python

@@ -2,11 +2,14 @@
 
 import socket
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from helpers import NOTES, free_port, read_only, serving
+from pymilvus import MilvusClient, MilvusException
 from team import *  # noqa: F403
 
 
@@ -73,3 +76,47 @@ def test_a_sandbox_that_forbids_lites_port_gets_keywords_and_the_reason(project,
     assert memory.notices == [
         "keyword search only: Milvus Lite needs a loopback port, which this sandbox forbids"
     ]
+
+
+@pytest.fixture
+def lite(project, monkeypatch):
+    """A Lite file with a mark in it that a rebuild would remove."""
+    project.day("2026-01-05", *NOTES)
+    monkeypatch.setenv("DAYBOOK_MILVUS_URI", "lite")
+    project.run("index")
+    return project.write(".memsearch/index/milvus.db/mark", "")
+
+
+class Refusing(BaseHTTPRequestHandler):
+    def do_CONNECT(self):
+        self.send_error(403)
+
+
+def test_lite_is_reached_without_the_proxy(project, lite):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Refusing) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{proxy.server_port}"
+        env = dict.fromkeys(("http_proxy", "https_proxy", "grpc_proxy"), address)
+        done = project.run("search", "compile the front-end", no_proxy="", NO_PROXY="", **env)
+        proxy.shutdown()
+    assert ("electron-vite" in done.stdout, done.stderr) == (True, "")
+    assert lite.exists()
+
+
+@pytest.mark.parametrize("calls", [["__init__"], ["has_collection", "get_server_version"]])
+def test_a_failed_connection_never_deletes_lite(project, lite, monkeypatch, calls):
+    def fail(*_, **__):
+        raise MilvusException(message="connection refused")
+
+    for name in calls:
+        monkeypatch.setattr(MilvusClient, name, fail)
+    memory = project.memory
+    assert "Invoices" in memory.search("invoices")[0].content
+    assert ["connection refused" in notice for notice in memory.notices] == [True]
+    assert lite.exists()
+
+
+def test_another_programs_milvus_uri_is_ignored(project, lite):
+    done = project.run("search", "compile the front-end", MILVUS_URI="./other.db")
+    assert ("electron-vite" in done.stdout, done.stderr) == (True, "")
+    assert not (project.path / "other.db").exists()

@@ -43,7 +43,8 @@ def test_a_note_is_found_by_meaning_alone(memory):
 def test_the_command_prints_the_documented_fields_and_a_compact_text(memory, project):
     project.chat().turn("Why is the cart total wrong?", "It added 1.")
     hit = project.json("search", "cart total", "-k", 1)[0]
-    fields = "id chunk_hash content source heading start_line end_line score date session turn wing match flags"
+    fields = "id chunk_hash content source heading start_line end_line score"
+    fields += " date session turn wing match flags"
     assert hit.keys() >= set(fields.split())
     assert project.run("search", "cart total", "-k", 1).stdout == (
         f"[{hit['id']}] 2026-03-20 · strong · claude-code\n"
