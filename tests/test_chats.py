@@ -24,7 +24,7 @@ def said(project):
         "a" * 12,
         turn(project, "The kestrel party is SECRET", long_text("kestrel party SECRET")),
         turn(project, "kestrel party?", "SECRET", session="other", chat=f"{GROUP}2"),
-        fact(project, "The kestrel party is SECRET", chat=GROUP),
+        fact(project, "A SECRET kestrel party", chat=GROUP),
     ]
     return ours, others
 
