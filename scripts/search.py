@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from _boot import cli
 
 from daybook.common import paths
-from daybook.memory import Hit, Memory
-from daybook.recall import search
+from daybook.memory import Memory
 from daybook.recall.excerpt import as_note, excerpt
+from daybook.recall.hit import BRANCH, CUT, FILE_GONE, REMOTE, REWOUND, Hit
 
 _EXCERPT = 360  # characters
 
@@ -32,14 +32,14 @@ def _remarks(hit: Hit) -> Iterator[str]:
         yield f"{hit.source}:{hit.start_line}"
     if hit.superseded_by:
         yield f"superseded by {hit.superseded_by}"
-    if search.REWOUND in hit.flags:
+    if REWOUND in hit.flags:
         yield "rewound: the user took this turn back"
-    if search.CUT in hit.flags:
+    if CUT in hit.flags:
         yield f"cut from the journal: expand {hit.chunk_hash} for this passage"
-    if search.REMOTE in hit.flags:
+    if REMOTE in hit.flags:
         yield "remote"
-    yield from (f"branch {name}" for name in _values(hit, search.BRANCH))
-    gone = _values(hit, search.FILE_GONE)
+    yield from (f"branch {name}" for name in _values(hit, BRANCH))
+    gone = _values(hit, FILE_GONE)
     if len(gone) > 1:
         yield f"file gone: {gone[0]} and {len(gone) - 1} more"
     elif gone:

@@ -3,14 +3,12 @@
 A method imports what only it needs, so that each command starts quickly.
 """
 
-import math
-import numbers
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 
 from daybook.common import limits, paths
 from daybook.common.text import plain
@@ -18,12 +16,12 @@ from daybook.errors import DaybookError, UsageError
 from daybook.index import refresh
 from daybook.index.catalog import Filter
 from daybook.index.refresh import Index
-from daybook.recall import cues, dates, search
-from daybook.recall.expand import Expanded, expand, locate, normal
-from daybook.recall.pipeline import Retrievers, Where
-from daybook.recall.search import Hit
+from daybook.recall.hit import Hit
 from daybook.store import settings, tombstones
 from daybook.store.store import Store
+
+if TYPE_CHECKING:
+    from daybook.recall.expand import Expanded
 
 __all__ = ["Hit", "Memory"]
 T = TypeVar("T")
@@ -50,17 +48,21 @@ def _day(when: When) -> date:
     raise UsageError(f"{when!r} is not a time. Write it like 2026-03-20 or 2026-03-20T14:30")
 
 
-def _period(when: When, today: date) -> dates.Period | None:
-    if isinstance(when, str):
-        return dates.parse(when, today)
-    return dates.Period(_day(when), _day(when)) if when else None
-
-
 def between(since: When, until: When, today: date) -> Filter:
-    start, end = _period(since, today), _period(until, today)
-    if start and end and start.first > end.last:
-        raise UsageError(f"--since ({start.first}) is after --until ({end.last}). Swap them")
-    return Filter(str(start.first) if start else "", str(end.last) if end else "")
+    from daybook.recall import dates
+
+    def days(when: When) -> tuple[str, str]:
+        if isinstance(when, str):
+            period = dates.parse(when, today)
+            return str(period.first), str(period.last)
+        day = str(_day(when)) if when else ""
+        return day, day
+
+    first, _ = days(since)
+    _, last = days(until)
+    if last and first > last:
+        raise UsageError(f"--since ({first}) is after --until ({last}). Swap them")
+    return Filter(first, last)
 
 
 def _text(what: str, value: object) -> str:
@@ -73,9 +75,12 @@ def _text(what: str, value: object) -> str:
 
 
 def _whole_number(what: str, value: object, least: int) -> int:
-    if not isinstance(value, numbers.Real) or value % 1 != 0:
+    if isinstance(value, float) and value.is_integer():
+        number = int(value)
+    elif isinstance(value, SupportsIndex):
+        number = value.__index__()
+    else:
         raise UsageError(f"{what} must be a whole number, not {value!r}")
-    number = math.floor(value)
     if number < least:
         raise UsageError(f"{what} must be at least {least}, not {value}")
     return min(number, _LARGEST_COUNT)
@@ -139,6 +144,9 @@ class Memory:
         rerank: bool = False,
     ) -> list[Hit]:
         """The best entries, one hit each. `now` is what words such as "yesterday" count from."""
+        from daybook.recall import cues, search
+        from daybook.recall.pipeline import Retrievers, Where
+
         query, today = _text("the query", query), _day(now)
         if not query.strip():
             raise UsageError("the query is empty. Give a question or a few words")
@@ -170,7 +178,9 @@ class Memory:
         path = paths.portable(_text("file", file), project.worktree, project.folder)
         return plain(path.removeprefix("./").strip("/"))
 
-    def _expanded(self, name: str) -> Expanded:
+    def _expanded(self, name: str) -> "Expanded":
+        from daybook.recall.expand import expand, normal
+
         name = normal(name)
         return self._using(lambda index: expand(index, name, self._chat))
 
@@ -220,7 +230,7 @@ class Memory:
         text = "\n\n".join(map(dialogue.render, turns))
         return {"turns": [transcript.to_json(each) for each in turns], "text": text}
 
-    def _entry_named(self, target: Path) -> Expanded:
+    def _entry_named(self, target: Path) -> "Expanded":
         if len(target.parts) == 1 and not target.suffix:
             return self._expanded(str(target))
         if self._chat:
@@ -252,6 +262,7 @@ class Memory:
     def forget(self, id: str) -> list[str]:
         """Remove an entry from all that daybook keeps, unasked. Returns where traces remain."""
         from daybook.notes.forget import forget
+        from daybook.recall.expand import locate, normal
 
         name = normal(id)
 

@@ -14,7 +14,7 @@ from typing import Any
 from daybook.common import files
 
 # Raise it when the schema, the terms or the chunks change: an index of another version is rebuilt.
-VERSION = 2
+VERSION = 3
 
 # Text that the journal cut has a keyword table of its own, and no vectors. A pasted log can be
 # larger than all the entries, and must not change how rare a word is among them.
@@ -28,7 +28,7 @@ CREATE TABLE files(
 ) WITHOUT ROWID;
 CREATE TABLE copies(file TEXT, name TEXT, signature TEXT, PRIMARY KEY(file, name)) WITHOUT ROWID;
 CREATE TABLE docs(
-    id INTEGER PRIMARY KEY, stamp TEXT, entry TEXT, outdated INT, checksum INT,
+    id INTEGER PRIMARY KEY, stamp TEXT, entry TEXT, outdated INT, checksum TEXT,
     key TEXT, file TEXT, name TEXT, fingerprint TEXT, at TEXT, thread TEXT, position INT,
     wing TEXT, cut INT, turn INT, rewound INT, revision INT, chat TEXT, replaces TEXT,
     edited TEXT, heading TEXT, anchor TEXT, terms TEXT

@@ -1,7 +1,6 @@
 """Putting documents into the catalog's tables, and taking them out again."""
 
 import json
-import zlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -68,9 +67,9 @@ def _stored(document: Document, terms: str) -> _Stored:
     )
 
 
-def _checksum(stored: _Stored, pieces: Sequence[Chunk]) -> int:
+def _checksum(stored: _Stored, pieces: Sequence[Chunk]) -> str:
     values = [*stored, *(value for chunk in pieces for value in chunk)]
-    return zlib.crc32("\0".join(map(str, values)).encode(errors="replace"))
+    return chunks.digest("\0".join(map(str, values)))
 
 
 def load(db: Database, number: int) -> Document:

@@ -56,14 +56,15 @@ class _Ranked(NamedTuple):
     is_strong: bool
 
 
-class _Run(NamedTuple):
-    """What is settled before the index is read."""
+class _Run:
+    """What is settled before the index is read. Making one may write, and wait on the network."""
 
-    cue: Cue
-    where: Where
-    retrievers: Retrievers
-    query: Query
-    semantic: "Semantic | None"
+    def __init__(self, cue: Cue, where: Where, retrievers: Retrievers, query: Query) -> None:
+        self.cue = cue
+        self.where = where
+        self.retrievers = retrievers
+        self.query = query
+        self.semantic = _semantic(cue, where, retrievers.mode, query)
 
     def document(self, row: Row) -> Document:
         return self.remote().get(row.id) or self.where.memory.catalog.document(row.id)
@@ -86,7 +87,7 @@ def recall(cue: Cue, where: Where, retrievers: Retrievers) -> list[Result]:
     query = Query(cue.text, cue.today, total, partial(catalog.frequency, where=where.filter))
     if cue.needs_subject and (query.only_time or not query.has_subject):
         return []
-    run = _Run(cue, where, retrievers, query, _semantic(cue, where, retrievers.mode, query))
+    run = _Run(cue, where, retrievers, query)
     with catalog.snapshot():
         best = _of_period(run) if query.only_time else _of_subject(run)
         successors = catalog.successors()

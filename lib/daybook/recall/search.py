@@ -1,41 +1,13 @@
 """Layer one: the best entries for a query, each described as a hit."""
 
 import os
-from typing import NamedTuple
 
 from daybook.index.documents import Document
 from daybook.recall.cues import Cue
+from daybook.recall.hit import BRANCH, CUT, FILE_GONE, REMOTE, REWOUND, SUPERSEDED, Hit
 from daybook.recall.pipeline import Result, Retrievers, Where, recall
 from daybook.store import sources
 from daybook.store.store import Store
-
-SUPERSEDED = "superseded"
-REMOTE = "remote"
-REWOUND = "rewound"
-CUT = "cut"  # the match is in text that the journal cut from the entry
-FILE_GONE = "file-gone:"
-BRANCH = "branch:"
-
-
-class Hit(NamedTuple):
-    id: str
-    chunk_hash: str
-    content: str
-    source: str
-    heading: str
-    start_line: int
-    end_line: int
-    score: float
-    date: str
-    session: str
-    turn: str
-    wing: str
-    match: str  # "strong" or "weak"
-    flags: list[str]
-    author: str
-    host: str
-    branch: str
-    superseded_by: str
 
 
 def hits(cue: Cue, where: Where, retrievers: Retrievers) -> list[Hit]:
