@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 from helpers import NOTES
-from written import add, fact, turn
+from written import add, fact, long_text, turn
 
 from daybook.common import injection
 from daybook.errors import UsageError
@@ -163,7 +163,7 @@ def test_wrong_values_in_the_index_get_it_rebuilt(project, damage, monkeypatch):
 
 def test_one_new_turn_costs_the_work_of_one_turn(project, monkeypatch):
     for n in range(20):
-        turn(project, f"Question {n}", f"Answer {n}.")
+        turn(project, f"Question {n}", long_text(f"Answer {n}."))
     project.memory.search("answer", mode="keyword")
     split, real = [], documents.chunks.split
     monkeypatch.setattr(

@@ -13,6 +13,8 @@ from daybook.store import bullets
 from daybook.store.journal import Section
 
 HEADING_LENGTH = 200
+_ID_LENGTH = 12
+_HEX_DIGITS = frozenset("0123456789abcdef")
 _BREAKS = ("\n- ", "\n\n", "\n", ". ", "。", " ")  # the best place to end a span comes first
 _SLACK = 8  # a span may run over its even share by this fraction of the size
 
@@ -89,8 +91,9 @@ def split(section: Section, size: int) -> list[Chunk]:
 
 
 def names(section: Section, size: int) -> Names:
-    if re.fullmatch("[0-9a-f]{12}", section.anchor.id):
-        return Names(section.anchor.id, section.anchor.id)
+    given = section.anchor.id
+    if len(given) == _ID_LENGTH and _HEX_DIGITS.issuperset(given):
+        return Names(given, given)
     first, _ = next(_pieces(section, size), ("", 0))
     # No file's text has a NUL, so this is never the hash of a chunk.
     return Names(hash_of(section, first), hash_of(section, f"\0{section.flat}"))

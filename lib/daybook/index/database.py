@@ -14,7 +14,7 @@ from typing import Any
 from daybook.common import files
 
 # Raise it when the schema, the terms or the chunks change: an index of another version is rebuilt.
-VERSION = 3
+VERSION = 4
 
 # Text that the journal cut has a keyword table of its own, and no vectors. A pasted log can be
 # larger than all the entries, and must not change how rare a word is among them.

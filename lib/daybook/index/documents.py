@@ -7,7 +7,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping
-from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
@@ -67,80 +66,105 @@ def chat_of(anchor: Anchor) -> str:
     return anchor.chat if anchor.is_turn else ""
 
 
-def _day_in_name(source: Source) -> str:
-    found = re.search(r"\d{4}-\d\d-\d\d", source.name.rpartition("/")[2])
-    return found[0] if found else ""
-
-
-def _when(source: Source, section: Section, named_day: str) -> str:
-    """A journal's name gives the day. A note with no date has that of its last change."""
-    stated_day, stated_time = section.anchor.at[:10], section.anchor.at[11:]
-    clock = re.search(r"\b\d\d:\d\d(?::\d\d)?", stated_time or section.heading)
-    for text in (named_day, stated_day):
-        with suppress(ValueError):
-            day = date.fromisoformat(text)
-            return f"{day}T{clock[0]}" if clock else str(day)
-    return str(date.fromtimestamp(os.stat(source.path).st_mtime))
-
-
 def _thread(section: Section) -> str:
     """A fact stands alone. Entries with no anchor belong with those under the same heading."""
     return section.anchor.session or section.anchor.id or f"#{section.group}"
 
 
-def read(
-    store: Store, source: Source, forgotten: Container[str], known: Mapping[str, int]
-) -> Reading:
-    """`known` has the stamps in the index, each with the number of places it takes in a thread."""
-    size = store.settings.index.chunk_size
-    named_day = _day_in_name(source)
-    cut_texts = middles.Reader(store)
-    reading = Reading(set(), {}, {})
-    positions: Counter[str] = Counter()
-    for section in journal.read(source.file):
-        if chunks.is_forgotten(section, size, forgotten):
-            continue
-        thread, at = _thread(section), _when(source, section, named_day)
-        place = (source.name, section.start_line, section.body_line, thread, positions[thread])
-        about = repr((place, at, size, section.heading, tuple(section.anchor)))
-        stamp = key = chunks.digest("\n".join([about, *section.lines]))
-        if is_cut := middles.has_any(section):
-            copy_file = copies.name(section.anchor.session)
-            reading.copies.setdefault(copy_file, middles.signature(store, copy_file))
-            stamp = chunks.digest(key + reading.copies[copy_file])
-        if stamp in known:
-            reading.unchanged.add(stamp)
-            positions[thread] += known[stamp]
-            continue
-        whole = _document(source, section, size, key, at, positions[thread])
-        found = list(_divided(whole, _CHUNKS))
-        positions[thread] += len(found)
-        if is_cut:
-            cut = whole._replace(chunks=cut_texts.chunks(section, size), is_cut=True)
-            found += [part._replace(position=_CUT_POSITION) for part in _divided(cut, _CUT_CHUNKS)]
-        reading.changed[stamp] = found
-    return reading
+def _day(text: str) -> str:
+    try:
+        return str(date.fromisoformat(text))
+    except ValueError:
+        return ""
 
 
-def _document(
-    source: Source, section: Section, size: int, key: str, at: str, position: int
-) -> Document:
-    names = chunks.names(section, size)
-    return Document(
-        key=key,
-        file=source.name,
-        entry=names.name,
-        name=names.name,
-        fingerprint=names.fingerprint,
-        heading=section.heading[: chunks.HEADING_LENGTH],
-        anchor=section.anchor,
-        at=at,
-        thread=_thread(section),
-        position=position,
-        wing=source.wing or section.anchor.wing,
-        edited=section.entry.edits,
-        chunks=chunks.split(section, size),
-    )
+class Reader:
+    """Reads one file, and makes documents only of the sections that the index does not have."""
+
+    def __init__(self, store: Store, source: Source, old_copies: Mapping[str, str]) -> None:
+        """`old_copies` is `Reading.copies` from the last time."""
+        self._store = store
+        self._source = source
+        self._old_copies = old_copies
+        self._size = store.settings.index.chunk_size
+        self._middles = middles.Reader(store)
+        self._reading = Reading(set(), {}, {})
+        named = re.search(r"\d{4}-\d\d-\d\d", source.name.rpartition("/")[2])
+        self._named_day = _day(named[0]) if named else ""
+        self._saved_day = str(date.fromtimestamp(os.stat(source.path).st_mtime))
+
+    def read(self, forgotten: Container[str], known: Mapping[str, int]) -> Reading:
+        """`known` has the stamps in the index, each with the places that it takes in a thread."""
+        known_by_key = {stamp.partition(" ")[0]: stamp for stamp in known}
+        positions: Counter[str] = Counter()
+        for section in journal.read(self._source.file):
+            if forgotten and chunks.is_forgotten(section, self._size, forgotten):
+                continue
+            thread = _thread(section)
+            key = self._key(section, positions[thread])
+            stamp = self._stamp(section, key, known_by_key.get(key))
+            if stamp in known:
+                self._reading.unchanged.add(stamp)
+                positions[thread] += known[stamp]
+                continue
+            whole = self._document(section, key, positions[thread])
+            found = list(_divided(whole, _CHUNKS))
+            positions[thread] += len(found)
+            if stamp != key:
+                found += self._cut_documents(section, whole)
+            self._reading.changed[stamp] = found
+        return self._reading
+
+    def _key(self, section: Section, position: int) -> str:
+        place = (self._source.name, section.start_line, section.body_line, section.group, position)
+        day = self._stated_day(section) or self._saved_day
+        about = repr((place, day, self._size, section.heading, tuple(section.anchor)))
+        return chunks.digest("\n".join([about, *section.lines]))
+
+    def _stamp(self, section: Section, key: str, old_stamp: str | None) -> str:
+        """The key, and where the journal cut a text, the version of the turn's copy."""
+        is_cut = old_stamp != key if old_stamp else middles.has_any(section)
+        if not is_cut:
+            return key
+        file, signatures = copies.name(section.anchor.session), self._reading.copies
+        if file not in signatures:
+            signatures[file] = middles.signature(self._store, file)
+        if old_stamp and signatures[file] == self._old_copies.get(file):
+            return old_stamp
+        return f"{key} {self._middles.version(section)}"
+
+    def _stated_day(self, section: Section) -> str:
+        return self._named_day or _day(section.anchor.at[:10])
+
+    def _when(self, section: Section) -> str:
+        """A journal's name gives the day. A note with no date has that of its last change."""
+        day = self._stated_day(section)
+        if not day:
+            return self._saved_day
+        clock = re.search(r"\b\d\d:\d\d(?::\d\d)?", section.anchor.at[11:] or section.heading)
+        return f"{day}T{clock[0]}" if clock else day
+
+    def _document(self, section: Section, key: str, position: int) -> Document:
+        names = chunks.names(section, self._size)
+        return Document(
+            key=key,
+            file=self._source.name,
+            entry=names.name,
+            name=names.name,
+            fingerprint=names.fingerprint,
+            heading=section.heading[: chunks.HEADING_LENGTH],
+            anchor=section.anchor,
+            at=self._when(section),
+            thread=_thread(section),
+            position=position,
+            wing=self._source.wing or section.anchor.wing,
+            edited=section.entry.edits,
+            chunks=chunks.split(section, self._size),
+        )
+
+    def _cut_documents(self, section: Section, whole: Document) -> list[Document]:
+        cut = whole._replace(chunks=self._middles.chunks(section, self._size), is_cut=True)
+        return [part._replace(position=_CUT_POSITION) for part in _divided(cut, _CUT_CHUNKS)]
 
 
 def _divided(whole: Document, most: int) -> Iterator[Document]:

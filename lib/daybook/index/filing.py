@@ -116,9 +116,12 @@ class Filing:
         self.loose: list[int] = []  # vectors that may now be unused
 
     def stamps(self) -> dict[str, int]:
-        """What `documents.read` need not read again."""
+        """What `documents.Reader` need not read again."""
         sql = "SELECT stamp, sum(NOT cut) FROM docs WHERE file = ? GROUP BY stamp"
         return dict(self._db.run(sql, self._file)) if self._may_keep else {}
+
+    def copies(self) -> dict[str, str]:
+        return dict(self._db.run("SELECT name, signature FROM copies WHERE file = ?", self._file))
 
     def save(self, reading: Reading, signature: str, error: str = "") -> None:
         self._follow(reading)

@@ -1,5 +1,6 @@
 """What the journal cut from the middle of a long text, taken from the turn's transcript copy."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator
@@ -15,6 +16,10 @@ from daybook.store.journal import Section
 from daybook.store.store import Store
 
 _OVERLAP = 60  # characters on both sides, so that a word which the cut divided is whole again
+_ID_ROOM = 64  # bytes at the start of a copy's line, which hold the turn's id
+_VERSION_LENGTH = 16
+_NO_COPY = "none"
+_SINGLE_LOOKUPS = 8  # each reads the file again, so for more it is cheaper to parse it all
 
 
 def has_any(section: Section) -> bool:
@@ -29,26 +34,42 @@ def signature(store: Store, copy_file: str) -> str:
     try:
         info = os.stat(f"{store.root}/{copy_file}")
     except OSError:
-        return "missing"
+        return _NO_COPY
     return f"{info.st_size}:{info.st_mtime_ns}"
 
 
 class Reader:
-    """Parses a conversation's copy once, however many of its turns were cut."""
+    """Reads the transcript copies behind one journal, and parses as little of them as it can."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._conversations: dict[str, dict[str, Copy]] = {}
+        self._lines: dict[str, list[bytes]] = {}
+        self._parsed: dict[str, dict[str, Copy]] = {}
+        self._lookups = 0
+
+    def version(self, section: Section) -> str:
+        """Changes with the turn's own copy, and not when its conversation merely goes on."""
+        file = copies.name(section.anchor.session)
+        if file not in self._lines:
+            try:
+                self._lines[file] = self._store.folder.path(file).read_bytes().split(b"\n")
+            except (OSError, DaybookError):
+                self._lines[file] = []  # the entry is still indexed; `transcript` names the cause
+        wanted = section.anchor.id.encode()
+        own = [line for line in self._lines[file] if wanted in line[:_ID_ROOM]]
+        return hashlib.sha256(b"\n".join(own)).hexdigest()[:_VERSION_LENGTH] if own else _NO_COPY
 
     def _copy(self, section: Section) -> Copy | None:
-        file = copies.name(section.anchor.session)
-        if file not in self._conversations:
-            try:
-                turns = copies.read(self._store, file)
-            except (OSError, DaybookError):
-                turns = []  # the entry itself is still indexed, and `transcript` names the cause
-            self._conversations[file] = {copy.id: copy for copy in turns}
-        return self._conversations[file].get(section.anchor.id)
+        if self.version(section) == _NO_COPY:
+            return None
+        session, entry_id = section.anchor.session, section.anchor.id
+        self._lookups += 1
+        if self._lookups <= _SINGLE_LOOKUPS:
+            return copies.find(self._store, session, entry_id)
+        if session not in self._parsed:
+            turns = copies.read(self._store, copies.name(session))
+            self._parsed[session] = {copy.id: copy for copy in turns}
+        return self._parsed[session].get(entry_id)
 
     def chunks(self, section: Section, size: int) -> list[Chunk]:
         copy = self._copy(section)

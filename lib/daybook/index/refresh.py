@@ -143,7 +143,8 @@ class Index:
             change.remove_file()
             return change.loose
         try:
-            found = documents.read(self.store, self.sources[name], self.forgotten, change.stamps())
+            reader = documents.Reader(self.store, self.sources[name], change.copies())
+            found = reader.read(self.forgotten, change.stamps())
         except (OSError, DaybookError) as error:
             change.save_failure(self._signature(name), explain(error))
         else:

@@ -12,6 +12,7 @@ _LAYOUT = r"(?m)^(?:- |#+ |\|[-| :]+$|```\w*|---$)|\*\*"
 _PIECES = 3  # an excerpt has room for about this many
 _OWN_WORD_WORTH = 0.1  # a piece's own words beat the same words in the next piece
 _REPLY_WORTH = 0.5
+_STEM_ENDING = 2  # the most letters at the end of a stem that its word may lack
 _GIST_PROMPT = 90
 _GIST_REPLY = 170
 _GIST_ALONE = 200
@@ -57,10 +58,19 @@ def excerpt(text: str, query: str, size: int, *, is_turn: bool) -> str:
     return one_line(line, size)
 
 
+def terms_held(texts: list[str], asked: set[str]) -> list[set[str]]:
+    """Which of these terms each text has. Stemming is slow, so only likely words are stemmed."""
+    starts = tuple(term[: max(len(term) - _STEM_ENDING, 1)] for term in asked)
+    likely = [
+        [word for word in terms.words(text) if word.startswith(starts) or not word.isascii()]
+        for text in texts
+    ]
+    return [asked.intersection(stems) for stems in terms.stem(likely)]
+
+
 def _best_piece(line: str, places: list[tuple[int, int]], query: str, reply_start: int) -> int:
     asked = set(terms.extract(query, query=True))
-    stemmed = terms.stem([terms.words(line[start:end]) for start, end in places])
-    held = [asked.intersection(words) for words in stemmed]
+    held = terms_held([line[start:end] for start, end in places], asked)
 
     def worth(n: int) -> float:
         words = len(held[n] | held[n + 1]) + _OWN_WORD_WORTH * len(held[n])

@@ -6,13 +6,13 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from daybook.errors import DaybookError, explain
-from daybook.index import terms
 from daybook.index.catalog import Filter, Row
 from daybook.index.chunks import Chunk
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
 from daybook.recall import ranking
 from daybook.recall.cues import Cue
+from daybook.recall.excerpt import terms_held
 from daybook.recall.query import Query
 from daybook.recall.ranking import Dense, Match, Weights
 
@@ -254,10 +254,10 @@ def _best_chunk(document: Document, query: Query, cosines: Mapping[str, float]) 
     """The part of a long entry that matches best."""
     if len(document.chunks) == 1:
         return document.chunks[0]
-    held = terms.stem([terms.words(chunk.text) for chunk in document.chunks])
+    held = terms_held([chunk.text for chunk in document.chunks], set(query.weights))
     whole = sum(query.weights.values()) or 1
     worth = [
-        sum(query.weights.get(term, 0) for term in set(found)) / whole + cosines.get(chunk.hash, 0)
+        sum(query.weights[term] for term in found) / whole + cosines.get(chunk.hash, 0)
         for chunk, found in zip(document.chunks, held, strict=True)
     ]
     return document.chunks[worth.index(max(worth))]
