@@ -5,6 +5,7 @@ from datetime import date
 from _boot import cli
 
 from daybook.memory import between
+from daybook.notes import forget
 from daybook.notes.compact import compact
 from daybook.store.store import Store
 
@@ -17,8 +18,10 @@ def main(argv: list[str]) -> None:
     parser.add_argument("--until", metavar="DATE", help="the last day (default: today)")
     arguments = parser.parse_args(argv)
     period = between(arguments.since, arguments.until, date.today())
+    store = Store(arguments.project)
+    forget.finish_pending(store)
     notices: list[str] = []
-    entry_id, text = compact(Store(arguments.project), period, notices)
+    entry_id, text = compact(store, period, notices)
     cli.tell(notices)
     cli.show(arguments, {"id": entry_id, "content": text}, f"{text}\n\nSaved as {entry_id}.")
 

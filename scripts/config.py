@@ -67,8 +67,31 @@ def _save(store: Store, key: str, value: Value | None, scope: str) -> Path:
     with store.writing():
         config.save(path, key, value)
         store.mirror.keep(_PROJECT_FILE)
-    with Store(store.project.folder).writing():  # applies a change of `share`
-        return path
+    return path
+
+
+def _redact(arguments: cli.Arguments, store: Store) -> None:
+    """Before git can see anything. With no terminal nobody is asked, so that scripts go on."""
+    from daybook.notes import forget, redacting, secrets  # heavy, and no other action needs them
+
+    forget.finish_pending(store)
+    survey = secrets.survey(store)
+    if survey.findings:
+        arguments.yes = not cli.has_terminal()
+        cli.confirm(arguments, redacting.describe(survey), "Remove them, and then share?")
+    notices: list[str] = []
+    remains = redacting.remove(store, survey, notices)
+    if survey.findings:
+        notices.append("removed those secrets")
+    cli.tell([*notices, *remains])
+
+
+def _follow_share(store: Store, is_redacted: bool) -> None:
+    """Bring what git sees in line with the setting, at whichever scope that has changed."""
+    if store.root.is_dir():
+        with store.writing():
+            if is_redacted:
+                store.sharing.start()
 
 
 def _set(arguments: cli.Arguments, store: Store) -> None:
@@ -79,8 +102,14 @@ def _set(arguments: cli.Arguments, store: Store) -> None:
     if isinstance(value, str) and redact(value) != value:
         fix = "Put it in the variable that *_env names"
         raise UsageError(f"that looks like a secret, and settings never hold one. {fix}")
+    starts_sharing = key == "share" and value is True
+    if starts_sharing:
+        _redact(arguments, store)
     path = _save(store, key, value, scope)
-    now = Store(arguments.project).config
+    store = Store(arguments.project)
+    if key == "share":
+        _follow_share(store, is_redacted=starts_sharing)
+    now = store.config
     in_force = now.settings.by_key()[key]
     if in_force != value:
         cli.tell([f"saved, but the {now.origins[key]} value {in_force!r} overrides it here"])
@@ -96,7 +125,10 @@ def _unset(arguments: cli.Arguments, store: Store) -> None:
     scope = arguments.scope or (origin if origin in _SCOPES else _suitable_scope(store, key))
     config.check_scope(key, scope)
     path = _save(store, key, None, scope)
-    in_force = Store(arguments.project).settings.by_key()[key]
+    store = Store(arguments.project)
+    if key == "share":
+        _follow_share(store, is_redacted=False)
+    in_force = store.settings.by_key()[key]
     cli.show(arguments, {key: in_force}, f"Unset {key} in {path}.")
 
 

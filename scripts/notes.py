@@ -6,7 +6,7 @@ A proposal changes nothing until a person accepts it. The notes can also be edit
 from _boot import cli
 
 from daybook.errors import DaybookError
-from daybook.notes import proposals, review
+from daybook.notes import forget, proposals, review
 from daybook.notes.proposals import Change
 from daybook.store.store import Store
 
@@ -107,6 +107,7 @@ def main(argv: list[str]) -> None:
     arguments = _parse(argv)
     store = Store(arguments.project)
     store.open()
+    forget.finish_pending(store)
     _ACTIONS[arguments.action](arguments, store)
 
 

@@ -11,6 +11,7 @@ from daybook.common import files, limits
 from daybook.distil import adding, candidates, install, mining, versions
 from daybook.distil.candidates import Candidate
 from daybook.errors import UsageError
+from daybook.notes import forget
 from daybook.store import settings
 from daybook.store.store import Store
 
@@ -162,6 +163,7 @@ def main(argv: list[str]) -> None:
     arguments = _parse(argv)
     store = Store(arguments.project)
     store.open()
+    forget.finish_pending(store)
     notices: list[str] = []
     _ACTIONS[arguments.action](arguments, store, notices)
     cli.tell(dict.fromkeys(notices))

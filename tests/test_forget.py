@@ -264,10 +264,17 @@ def test_a_tombstone_from_a_clone_removes_the_bytes(project, chat, home):
     assert not tombstones.pending(project.store)
 
 
-def test_a_tombstone_added_by_hand_does_too(project, chat, home):
-    project.run("compact", "--since", "2026-03-01")
+@pytest.mark.parametrize("command", ["search client", "notes diff", "skills list", "compact"])
+def test_a_tombstone_added_by_hand_does_too(project, chat, home, command):
+    assert WORD in project.json("compact", "--since", "2026-03-01")["content"]
     by_hand(project, entry(project))
-    assert "Postgres" in project.run("search", "JSON columns").stdout
+    assert WORD not in project.run(*command.split()).stdout
+    assert not traces(home)
+
+
+def test_the_background_run_acts_on_it(project, chat, home):
+    by_hand(project, entry(project))
+    project.run("background", project.path, DAYBOOK_INDEX_BACKGROUND="true")
     assert not traces(home)
 
 

@@ -26,7 +26,7 @@ Command = Callable[[list[str]], int | None]
 
 VERBS = {
     "Recall": ("search", "expand", "transcript", "wake-up"),
-    "Keep": ("remember", "forget", "import", "notes", "compact", "skills"),
+    "Keep": ("remember", "forget", "redact", "import", "notes", "compact", "skills"),
     "Maintain": ("status", "index", "list", "config", "trust", "setup", "uninstall"),
 }
 _EXIT_FAILED = 1
@@ -92,12 +92,16 @@ def _as_json(data: object) -> str:
     return re.sub(_UNSAFE_IN_JSON, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def has_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
 def confirm(arguments: Arguments, shown: str, question: str) -> None:
     """Show something and ask a person. A pipe is not a person."""
     print(plain(shown), file=sys.stderr if arguments.json else sys.stdout, flush=True)
     if arguments.yes:
         return
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not has_terminal():
         fix = "Run the command in a terminal"
         raise DaybookError(f"nothing was changed: this needs a person's answer. {fix}")
     print(f"\n{question} [y/N] ", end="", file=sys.stderr, flush=True)

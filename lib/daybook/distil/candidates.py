@@ -98,6 +98,18 @@ def _write(store: Store, name: str, text: str, table: dict[str, object]) -> None
     files.write(store.folder.path(f"{FOLDER}/{name}/SKILL.md"), text.encode())
 
 
+def follow_redaction(store: Store, name: str, old_text: str) -> None:
+    """Keep a redacted text from passing for one edited by hand. The caller holds the lock."""
+    path = store.folder.path(f"{FOLDER}/{name}/meta.json")
+    table = records.read_table(path)
+    text = store.folder.read(f"{FOLDER}/{name}/SKILL.md").text
+    for key in ("content_hash", "mined_hash"):
+        if is_hash_of(records.string(table.get(key)), old_text):
+            table[key] = content_hash(text)
+    if table:
+        _write(store, name, text, table)
+
+
 def reject(store: Store, name: str) -> Candidate:
     """It stays in the repository, so that mining knows not to propose it again."""
     _, text, meta = get(store, name)

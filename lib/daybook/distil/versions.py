@@ -6,6 +6,7 @@ from daybook.distil import candidates, skill_file
 from daybook.distil.candidates import UPDATE_PENDING, Candidate
 from daybook.distil.meta import is_hash_of
 from daybook.errors import DaybookError
+from daybook.redaction import redact
 from daybook.store import history
 from daybook.store.store import Store
 
@@ -39,7 +40,7 @@ def diff(store: Store, name: str, revision: str | None = None) -> str:
 
 def revert(store: Store, name: str, revision: str | None = None) -> Candidate:
     candidate = candidates.get(store, name)
-    text = _earlier(store, candidate, revision)
+    text = redact(_earlier(store, candidate, revision))  # it may be from before `daybook redact`
     if not text:
         hint = f"`daybook skills status {name}` lists its history"
         raise DaybookError(f"{name} has no such earlier version. {hint}")

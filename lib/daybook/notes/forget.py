@@ -6,7 +6,7 @@ from typing import NamedTuple
 from daybook.common import files
 from daybook.distil import candidates
 from daybook.errors import DaybookError
-from daybook.index import chunks
+from daybook.index import chunks, refresh
 from daybook.index.refresh import Index
 from daybook.notes import places, proposals, review, sweep
 from daybook.notes.places import Place
@@ -124,6 +124,12 @@ def finish(index: Index) -> None:
         store.wait = patience
     for line in remains:
         store.news.add(f"something was forgotten, but {line}")
+
+
+def finish_pending(store: Store) -> None:
+    """The same, for a command that has no index open."""
+    if tombstones.pending(store):
+        refresh.using(store, [], finish)
 
 
 def _text_of(place: Place) -> str:

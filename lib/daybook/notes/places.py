@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook.common import files, paths
-from daybook.distil import candidates
-from daybook.notes import proposals, review
-from daybook.store import git, originals, sources, tombstones
+from daybook.notes import proposals
+from daybook.store import git, layout, originals, sources, tombstones
 from daybook.store.format_1 import ORIGINALS
 from daybook.store.originals import Original
 from daybook.store.project import NAME
@@ -17,9 +16,8 @@ from daybook.store.store import Store
 
 TRANSCRIPTS = "transcripts"
 PROPOSALS = "proposals"
-HISTORIES = (candidates.FOLDER, review.HISTORY)
-_FOLDERS = ("memory", "wings", TRANSCRIPTS, PROPOSALS, ORIGINALS, *HISTORIES)
-_FILES = (*proposals.NOTES, tombstones.FILE, "config.toml")
+_FOLDERS = (*layout.JOURNAL_FOLDERS, TRANSCRIPTS, PROPOSALS, ORIGINALS, *layout.HISTORIES)
+_FILES = (*proposals.NOTES, tombstones.FILE, layout.SETTINGS)
 
 Content = files.Text | Original
 
@@ -54,7 +52,7 @@ class Place(NamedTuple):
         if not self.in_store:
             return True
         is_markdown = self.path.suffix.lower() == ".md"
-        return is_markdown and self.top in ("memory", "wings", *proposals.NOTES)
+        return is_markdown and self.top in (*layout.JOURNAL_FOLDERS, *proposals.NOTES)
 
 
 def every(store: Store) -> list[Place]:
@@ -123,16 +121,16 @@ def write(store: Store, place: Place, data: bytes) -> None:
         place.path.unlink(missing_ok=True)
     else:
         files.write(place.path, data)
-    if place.in_store and not place.in_mirror and place.top not in HISTORIES:
+    if place.in_store and not place.in_mirror and place.top not in layout.HISTORIES:
         store.mirror.keep(place.name_in_store)
 
 
 def is_tracked(place: Place) -> bool:
-    if place.in_mirror or place.top in HISTORIES:
+    if place.in_mirror or place.top in layout.HISTORIES:
         return False
     path = place.path.resolve()
-    repository = git.around(path)
-    return bool(repository and repository.tracks(path.relative_to(repository.worktree).as_posix()))
+    folder = git.place(path.parent)
+    return bool(folder and folder.tracks(path.name))
 
 
 def git_keeps(store: Store, changed: list[Place]) -> bool:
@@ -146,8 +144,3 @@ def git_keeps(store: Store, changed: list[Place]) -> bool:
     if repository.ask("log", *everywhere, "-1", "--format=%h", "--", *literal):
         return True
     return any(is_tracked(place) for place in changed if place.has_entries)
-
-
-def hook_states(store: Store) -> list[Path]:
-    """Each keeps a prompt until its turn has stopped."""
-    return sorted(store.aside.glob("sessions/*.json"))

@@ -1,5 +1,6 @@
 """Making what is derived from the store follow it, so that removed text leaves no byte there."""
 
+import re
 import shutil
 
 from daybook.common import files
@@ -11,6 +12,7 @@ from daybook.store.store import Store
 
 _OWN_LITE = "index/milvus.db"
 _COLLECTION = "collection"  # in the catalog: the one to which entries were last sent
+_DRAFT = r"\..+\.\d+(-[0-9a-f]+)?\.tmp"  # with the id of the process that wrote it
 _LITE_PATIENCE = 30  # seconds
 
 
@@ -18,7 +20,8 @@ def drafts(store: Store) -> None:
     """Remove the files that a crash left half written. The caller holds the store's write lock."""
     for folder in filter(None, (store.root, store.mirror.folder, store.aside)):
         for draft in folder.rglob(".*.tmp"):
-            if draft.is_file() and draft.parent.name != "index":  # that has a lock of its own
+            is_ours = draft.is_file() and re.fullmatch(_DRAFT, draft.name)
+            if is_ours and draft.parent.name != "index":  # that has a lock of its own
                 draft.unlink(missing_ok=True)
 
 
@@ -28,7 +31,8 @@ def catalog(index: Index) -> bool:
     index.forgotten = tombstones.read(index.store)
     index.update()
     if not index.catalog.path:
-        return not index.store.folder.has(refresh.FILE)
+        path = refresh.usable_path(index.store, [])
+        return not (path and path.exists())
     index.catalog.scrub()
     return True
 
@@ -36,7 +40,7 @@ def catalog(index: Index) -> bool:
 def milvus(index: Index) -> list[str]:
     """Returns what remains."""
     uri = index.store.settings.milvus.uri
-    if index.store.folder.has(_OWN_LITE):
+    if index.store.folder.has(_OWN_LITE) and not index.store.folder.is_tracked(_OWN_LITE):
         _remove_lite(index.store)
         index.write(lambda: index.catalog.db.put(_COLLECTION, ""))
     if uri and uri != "lite":

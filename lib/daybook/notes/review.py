@@ -8,6 +8,7 @@ from daybook.errors import DaybookError, UsageError
 from daybook.index.catalog import Filter
 from daybook.notes import material, proposals
 from daybook.notes.proposals import NO_CHANGE, NOTES, Change
+from daybook.redaction import redact
 from daybook.store import history
 from daybook.store.history import BY_HAND, History, Revision
 from daybook.store.store import Store
@@ -96,7 +97,8 @@ def _undoing(notes: History, revision: Revision, parent: Revision) -> dict[str, 
         after = notes.text(revision.commit, note).split("\n")
         before = notes.text(parent.commit, note).split("\n")
         if after != before:
-            removed = [line for line in before if line and line not in after]
+            # The history may be from before `daybook redact`.
+            removed = [redact(line) for line in before if line and line not in after]
             added = [line for line in after if line and line not in before]
-            changes[note] = Change(add=removed, remove=added)
+            changes[note] = Change(add=removed, remove=[*added, *map(redact, added)])
     return changes

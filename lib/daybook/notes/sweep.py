@@ -1,14 +1,16 @@
 """Acting on tombstones: one that `forget` has just planned, or one that git or a person added."""
 
+from pathlib import Path
 from typing import NamedTuple
 
+from daybook.capture import state
 from daybook.common import records
 from daybook.errors import explain
 from daybook.index.refresh import Index
 from daybook.notes import places, purge
 from daybook.notes.places import Place
 from daybook.notes.traces import Edit, Traces
-from daybook.store import failures, tombstones
+from daybook.store import copies, failures, tombstones
 from daybook.store.store import Store
 
 _INDEX_REMAINS = "the index is busy or read-only, and keeps it until a command can write there"
@@ -114,13 +116,26 @@ def _apply(store: Store, edit: Edit, agreed: set[str]) -> str:
 
 
 def _blank_prompts(store: Store, edits: list[Edit]) -> None:
-    turns = [(copy.turn, copy.prompt) for edit in edits for copy in edit.copies]
-    for edit in edits:
-        turns += [(section.anchor.turn, section.entry.prompt) for section in edit.sections]
-    keys = {key for key, _ in turns if key}
-    prompts = {prompt for _, prompt in turns}
-    for path in places.hook_states(store):
-        state = records.read_table(path)
-        prompt = records.string(state.get("prompt"))
-        if prompt and (prompt in prompts or records.string(state.get("key")) in keys):
-            records.write_table(path, state | {"prompt": ""})
+    """A hook keeps what the user said until the transcript shows it."""
+    turns = [copy for edit in edits for copy in edit.copies]
+    entries = [section.entry for edit in edits for section in edit.sections]
+    keys = {turn.turn for turn in turns} | {entry.anchor.turn for entry in entries}
+    said = {turn.prompt for turn in turns} | {text for item in entries for text in item.user_words}
+    said |= {step.text for turn in turns for step in turn.steps if step.kind in copies.USERS_KINDS}
+    sessions = {turn.session for turn in turns} | {entry.anchor.session for entry in entries}
+    for path in _hook_states(store, sessions):
+        old = state.read(path)
+        prompt = "" if old.prompt in said else old.prompt
+        remarks = tuple(text for text in old.remarks if text not in said)
+        if old.key and old.key in keys:
+            prompt, remarks = "", ()
+        state.write(path, old, old._replace(prompt=prompt, remarks=remarks))
+
+
+def _hook_states(store: Store, sessions: set[str]) -> set[Path]:
+    """Also those that these conversations left under the project's earlier paths."""
+    found = set(state.every_file(store))
+    for session in filter(None, sessions):
+        name = state.file_of(store, session).relative_to(store.aside)
+        found.update(store.aside.parent.glob(f"*/{name.as_posix()}"))
+    return found

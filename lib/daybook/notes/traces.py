@@ -101,7 +101,7 @@ class Traces:
             elif section.anchor.kind == SUMMARY:
                 kept, lost = self._divide(section)
                 if lost:
-                    text = self._with_body(text, section, kept)
+                    text = self._with_body(place, text, section, kept)
                     lines[:0] = lost
         return Edit(place, content.encode(text), tuple(sections), tuple(lines))
 
@@ -115,11 +115,13 @@ class Traces:
                 kept += point
         return kept, lost
 
-    def _with_body(self, text: str, summary: Section, body: list[str]) -> str:
+    def _with_body(self, place: Place, text: str, summary: Section, body: list[str]) -> str:
         if not body:
             return journal.remove(text, summary)
         head = journal.markdown_of(text, summary).split("\n")[: -len(summary.lines)]
-        markdown = rewriting.with_former_hashes("\n".join(head + body), summary, self._size)
+        markdown = "\n".join(head + body)
+        if not place.is_original:
+            markdown = rewriting.with_former_hashes(markdown, summary, self._size)
         return journal.replace(text, summary, markdown)
 
     def _edit_proposal(self, place: Place, content: Content) -> Edit:

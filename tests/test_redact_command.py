@@ -1,0 +1,212 @@
+"""`daybook redact` cleans a store from before today's redaction, and `share` runs it first."""
+
+import json
+
+import frontmatter
+import pytest
+from helpers import holding
+
+from daybook.notes import redacting
+from daybook.store import failures
+
+SECRET = "Vt7qLm29xKd4Hs3n"
+STAND_IN = "walnutpecanhazel"  # captured in the secret's place
+
+
+def leak(*folders):
+    """Make the files what a weaker redaction would have left."""
+    for path in holding(STAND_IN, *folders):
+        if ".git" not in path.parts and "index" not in path.parts:
+            path.write_bytes(path.read_bytes().replace(STAND_IN.encode(), SECRET.encode()))
+
+
+def traces(home):
+    found = holding(SECRET, home) + holding(SECRET.lower(), home)
+    return found + holding("\0".join(SECRET), home)
+
+
+@pytest.fixture
+def leaky(project):
+    """Only one note says what the value is."""
+    chat = project.chat().turn(f"Log in with {STAND_IN}", "Done.", f"./login {STAND_IN}")
+    chat.turn("Rename the job", "Renamed.")
+    leak(project.root)
+    project.write(".memsearch/memory/setup.md", f"# Database\n\nDB_PASSWORD={SECRET}\n")
+    return chat
+
+
+def test_it_shows_where_and_never_the_secret(project, leaky, home):
+    project.run("index")
+    before = {path: path.read_bytes() for path in traces(home)}
+    done = project.run("redact", given="y\n")
+    assert ".memsearch/memory/setup.md:3: DB_PASSWORD=[REDACTED]" in done.stdout
+    assert ".memsearch/memory/2026-03-20.md:6: - User: Log in with [REDACTED]" in done.stdout
+    assert "Nothing was changed" in done.stdout
+    found = project.json("redact")
+    assert not found["removed"]
+    assert found["findings"][0].keys() == {"file", "line", "context"}
+    refused = project.typed("n", "redact")
+    assert refused.returncode == 1
+    assert SECRET[:6] not in done.stdout + done.stderr + refused.stdout + str(found)
+    assert {path: path.read_bytes() for path in traces(home)} == before
+    assert project.typed("y", "redact").returncode == 0
+    assert not traces(home)
+
+
+@pytest.mark.parametrize("uri", ["none", "lite"])
+def test_no_byte_of_it_is_left(project, leaky, home, monkeypatch, uri):
+    monkeypatch.setenv("DAYBOOK_MILVUS_URI", uri)
+    fact = project.json("remember", f"The key is {STAND_IN}", "--wing", "ops")["id"]
+    project.run("notes", "propose", "--add", f"The key is {STAND_IN}. [{fact}]")
+    add = ("skills", "add", "--name", "login", "--body-file", "-")
+    project.run(*add, "--description", f"Uses {STAND_IN}.", given=f"Run ./login {STAND_IN}")
+    project.chat().recall(f"Try {STAND_IN} again")
+    failures.record(project.store, "stop", ValueError(f"refused {STAND_IN}"))
+    project.write(".memsearch/USER.md", f"---\ntitle: {SECRET}\n---\n# {SECRET}\n## Me\nZoë\n")
+    project.write(".memsearch/memory/keys.txt", SECRET)
+    project.write(".memsearch/state/originals/memory/old.md", f"Zoë {SECRET}\n".encode("utf-16"))
+    leak(project.root, project.store.aside)
+    project.run("index")
+    assert holding(SECRET, project.root / "index")
+    result = project.json("redact", "--yes")
+    assert result["removed"]
+    assert "skill-candidates/ in the store keeps" in "".join(result["remains"])
+    assert not traces(home)
+    assert project.json("redact")["findings"] == []
+    original = project.root / "state/originals/memory/old.md"
+    assert original.read_bytes() == "Zoë [REDACTED]\n".encode("utf-16")
+    (copy,) = project.root.glob("transcripts/*.jsonl")
+    prompts = [json.loads(row)["prompt"] for row in copy.read_text().splitlines()]
+    assert prompts == ["Log in with [REDACTED]", "Rename the job"]
+    skill = frontmatter.load(project.root / "skill-candidates/login/SKILL.md")
+    assert skill["description"] == project.json("skills", "list")[0]["description"]
+    assert project.json("notes", "diff")["PROJECT.md"]["add"] == [
+        f"- The key is [REDACTED]. [{fact}]"
+    ]
+
+
+def test_what_capture_wrote_today_has_no_finding(project):
+    project.chat().turn(f"Set DB_PASSWORD={SECRET}", "Set.", f"mysql -u app -p{SECRET} shop")
+    project.run("remember", "MAX_TOKEN=4096")
+    project.run("compact")
+    assert project.json("redact") == {"findings": [], "removed": False, "remains": []}
+
+
+def test_a_value_from_an_env_file_is_masked(project, home):
+    project.day("2026-01-05", f"Try {SECRET}.")
+    assert project.json("redact")["findings"] == []
+    env = project.write(".env", f"API_SECRET={SECRET}\n")
+    project.run("redact", "--yes")
+    assert traces(home) == [env]
+
+
+def test_ids_hashes_and_anchors_survive(project, leaky):
+    origin = "<!-- session:s1 turn:t1 rollout:/home/dev/my rollout.jsonl -->"
+    other = project.write(".memsearch/memory/2026-01-05.md", f"### 10:00\n{origin}\n- {SECRET}\n")
+    anchors = [section.anchor for section in project.entries()]
+    hits = project.memory.search(SECRET, mode="keyword")
+    assert len(hits) == 3
+    project.run("redact", "--yes")
+    assert [section.anchor._replace(formerly="") for section in project.entries()] == anchors
+    assert origin in other.read_text()
+    for name in [hit.id for hit in hits] + [hit.chunk_hash for hit in hits]:
+        assert "[REDACTED]" in project.memory.expand(name)["content"]
+
+
+def test_a_second_redaction_keeps_the_first_ones_hashes(project):
+    path = project.write(".memsearch/memory/a.md", f"# A\nDB_PASSWORD={SECRET}\nUse Jb5yFe60uNa2\n")
+    first = project.memory.search("Use", mode="keyword")[0].id
+    project.run("redact", "--yes")
+    second = project.memory.expand(first)["chunk_hash"]
+    project.run("redact", "--yes", API_SECRET="Jb5yFe60uNa2")
+    assert path.read_text().count("<!--") == 1
+    assert project.memory.expand(first) == project.memory.expand(second)
+
+
+def test_an_entry_laid_out_by_hand_keeps_its_layout(project, leaky):
+    path = project.root / "memory/2026-03-20.md"
+    path.write_text(path.read_text().replace("- User: Log", "- my remark\n\n- User: Log"))
+    project.run("redact", "--yes")
+    assert "- my remark\n\n- User: Log in with [REDACTED]\n- Agent: Done." in path.read_text()
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_it_does_not_count_as_an_edit_by_hand(project, edited):
+    chat = project.chat().turn(f"Log in with {SECRET}", "Trying.")
+    path = project.root / "memory/2026-03-20.md"
+    if edited:
+        path.write_text(path.read_text().replace("Trying.", "My words."))
+    env = project.write(".env", f"API_SECRET={SECRET}\n")
+    project.run("redact", "--yes")
+    chat.bash("make test").stop("It works now.")
+    assert ("It works now." in path.read_text()) != edited
+    assert holding(SECRET, project.path) == [env]
+
+
+def test_a_forgotten_entry_does_not_come_back(project):
+    text = f"# Client\nQuokkazebra has DB_PASSWORD={SECRET}\n"
+    project.write(".memsearch/memory/a.md", text)
+    project.memory.forget(project.memory.search("Quokkazebra")[0].id)
+    project.write(".memsearch/memory/a.md", text)  # as a merge might
+    project.run("redact", "--yes")
+    assert project.memory.search("Quokkazebra", mode="keyword") == []
+
+
+def test_an_undo_does_not_bring_a_secret_back(project):
+    project.write(".memsearch/PROJECT.md", f"# Project\n\n- DB_PASSWORD={SECRET}\n")
+    project.run("notes", "propose", "--remove", f"DB_PASSWORD={SECRET}")
+    project.run("notes", "accept", "--yes")
+    project.run("notes", "revert")
+    assert "- DB_PASSWORD=[REDACTED]" in (project.root / "PROJECT.md").read_text()
+
+
+def test_it_names_what_remains(project, leaky):
+    project.git("add", "--force", ".memsearch/memory")
+    project.commit().run("trust", "--yes")
+    outside = project.write("MEMORY.md", f"# Login\n\nUse {SECRET}\n")
+    project.write(".memsearch/memory/old.md", "Błąd".encode("cp1250"))
+    remains = "\n".join(project.json("redact", "--yes")["remains"])
+    assert "MEMORY.md has a secret (line 3)" in remains
+    assert "old.md cannot be read as UTF-8" in remains
+    assert "project's git history" in remains
+    assert "hosts' own transcripts" in remains
+    assert SECRET in outside.read_text()
+
+
+def staged(project):
+    project.git("add", "-A")
+    return project.git("diff", "--cached")
+
+
+@pytest.mark.parametrize("scope", ["project", "local", "user"])
+def test_sharing_removes_them_first(project, leaky, home, scope):
+    done = project.run("config", "set", "share", "true", "--scope", scope, "--json")
+    assert json.loads(done.stdout) == {"share": True}
+    assert "setup.md:3: DB_PASSWORD=[REDACTED]" in done.stderr
+    assert not traces(home)
+    assert "Log in with [REDACTED]" in staged(project)
+
+
+def test_at_a_terminal_sharing_asks_and_no_means_no(project, leaky, home):
+    assert project.typed("n", "config", "set", "share", "true").returncode == 1
+    assert project.json("config", "get", "share") is False
+    assert traces(home)
+    assert not staged(project)
+    assert project.typed("y", "config", "set", "share", "true").returncode == 0
+    assert not traces(home)
+
+
+def test_with_nothing_found_sharing_asks_nothing(project):
+    project.chat().turn("Rename the job", "Renamed.")
+    assert project.typed("n", "config", "set", "share", "true").returncode == 0
+    assert "Rename the job" in staged(project)
+
+
+def test_sharing_by_a_variable_waits_for_redaction(project, leaky, home, monkeypatch):
+    monkeypatch.setenv("DAYBOOK_SHARE", "true")
+    leaky.turn("Anything else?", "No.")
+    assert not staged(project)
+    redacting.before_sharing(project.store)
+    assert not traces(home)
+    assert "Log in with [REDACTED]" in staged(project)
+    assert "secrets were removed from" in project.run("search", "job").stderr
