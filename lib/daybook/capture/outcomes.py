@@ -11,7 +11,7 @@ _COMMITTING = (
     r"(?:\w+=\S* )*(?:\S*/)?git (?:-[Cc] \S+ |--[\w=.-]+ )*(commit|cherry-pick|revert)(?!\S)"
 )
 _COMMITTED = r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,40})\] (.+)$"  # such as [main 1a2b3c4] Fix the total
-_HERE_DOCUMENT = r"""<<-?\s?['"]?\w+['"]?[^\n]*\n\s*(.+)"""
+_OPENS_DOCUMENT = r"""<<-?\s?['"]?(\w+)"""
 _MESSAGE = r"""\s(?:-[a-zA-Z]*m|--message)[ =]*(?:"((?:[^"\\\n]|\\.)+)|'([^'\n]+)|([^\s"']+))"""
 _NOT_COMMITTED = ("nothing to commit", "no changes added to commit", "nothing added to commit")
 
@@ -55,32 +55,55 @@ def commits(steps: Iterable[Step]) -> list[Commit]:
 
 
 def _commits(step: Step) -> Iterator[Commit]:
-    parts = shell.split(step.text.replace("\\\n", " "))
-    committing = [part for part in parts if re.match(_COMMITTING, part.lstrip("("))]
+    committing = [part for part in _parts(step.text) if re.match(_COMMITTING, part.lstrip("("))]
     if not committing:
         return
     printed = re.findall(_COMMITTED, step.output)
     yield from (Commit(subject.strip(), short_hash) for short_hash, subject in printed)
-    if printed or step.failed or any(sign in step.output for sign in _NOT_COMMITTED):
+    may_have_failed = step.failed or any(sign in step.output for sign in _NOT_COMMITTED)
+    if len(printed) >= len(committing) or may_have_failed or not step.finished:
         return
-    for part in committing:  # it ran quietly, though a later command may have listed it
-        subject = _subject(part) or _subject(step.text[step.text.find(part) :], needs="-F")
-        if subject and step.finished and "--dry-run" not in part:
-            listed = re.search(
-                rf"(?m)^([0-9a-f]{{7,40}}) (?:\(.*\) )?{re.escape(subject)}", step.output
-            )
-            yield Commit(subject, listed[1] if listed else "")
+    for part in committing:  # it ran quietly, or its output was cut
+        subject = _subject(part)
+        if subject and "--dry-run" not in part:
+            yield Commit(subject, _listed_hash(subject, step.output))
 
 
-def _subject(command: str, needs: str = "") -> str:
-    if needs not in command.partition("\n")[0]:
-        return ""
+def _parts(command: str) -> Iterator[str]:
+    """Each simple command, with the here-document that it reads."""
+    lines: list[str] = []
+    terminator = ""
+    for line in command.replace("\\\n", " ").split("\n"):
+        lines.append(line)
+        if terminator and line.strip() == terminator:
+            yield from _with_document(shell.split("\n".join(lines)))
+            lines, terminator = [], ""
+        elif not terminator and "$(" not in line and (opened := re.search(_OPENS_DOCUMENT, line)):
+            terminator = opened[1]
+    yield from shell.split("\n".join(lines))
+
+
+def _with_document(parts: list[str]) -> Iterator[str]:
+    """In `a <<EOF && b`, the document stands after b and is a's."""
+    document = parts[-1].partition("\n")[2]
+    for part in parts[:-1]:
+        yield f"{part}\n{document}" if "<<" in part else part
+    yield parts[-1]
+
+
+def _subject(command: str) -> str:
     message = re.search(_MESSAGE, command.partition("\n")[0])
     quoted = "".join(message.groups("")) if message else ""
     if quoted and not quoted.startswith("$"):
         return quoted.replace('\\"', '"').strip()
-    here_document = re.search(_HERE_DOCUMENT, command)
-    return here_document[1].strip() if here_document else ""
+    document = re.search(rf"{_OPENS_DOCUMENT}[^\n]*\n\s*(.+)", command)
+    return document[2].strip() if document else ""
+
+
+def _listed_hash(subject: str, output: str) -> str:
+    """From a later `git log --oneline` in the same call."""
+    listed = re.search(rf"(?m)^([0-9a-f]{{7,40}}) (?:\(.*\) )?{re.escape(subject)}", output)
+    return listed[1] if listed else ""
 
 
 def is_check(command: str) -> bool:

@@ -56,8 +56,8 @@ class Session:
     def begin(self, event: Event) -> None:
         """A prompt was sent. If the turn before it never stopped, that is captured now."""
         said = self._cleaner.clean(event.prompt, limits.COPY_MESSAGE)
-        if event.key and event.key == self.state.key and self.state.open:
-            if said and said != self.state.prompt:  # it was sent during the turn
+        if said and event.key and event.key == self.state.key and self.state.open:
+            if said != self.state.prompt:  # it was sent during the turn
                 self.state = self.state._replace(remarks=(*self.state.remarks, said))
             return
         before = self.state.last

@@ -16,6 +16,7 @@ from daybook.hosts.turn import Row
 
 OVERSIZE = "oversize"  # the type of the row that stands in for one past the limit
 _SKIP_BYTES = 1 << 20
+_BUFFER_BYTES = 1 << 17
 _SQLITE_MAGIC = b"SQLite format 3"
 _YEARS = range(1971, 9000)
 
@@ -116,7 +117,7 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise DaybookError(f"cannot unpack {path}: {error}") from None
     else:
-        with path.open("rb") as file:
+        with path.open("rb", buffering=_BUFFER_BYTES) as file:
             yield file
 
 

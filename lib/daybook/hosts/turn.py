@@ -112,6 +112,8 @@ class Turn:
         """Take in what looked like another turn, but began with a message during this one."""
         self.user_says(later.prompt)
         self.steps += later.steps
+        self.delegated += later.delegated
+        self.takes_back += later.takes_back
         self._questions |= later._questions
         if later.open_items is not None:
             self.open_items = later.open_items

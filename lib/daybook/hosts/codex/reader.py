@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -40,7 +41,7 @@ class Reader:
             payload = rows.table(row.get("payload")) or row
             self._git = rows.table(payload.get("git")) or self._git
             if row.get("type") == "session_meta":
-                self._rewound += self._reverted(payload)
+                self._rewound += self._reverted(row)
             elif row.get("type") == "turn_context" or payload.get("type") == "task_started":
                 self._start_task(string(payload.get("turn_id")), offset)
             else:
@@ -125,17 +126,17 @@ class Reader:
             turn.plan = before.proposed_plan
             turn.position = before.turn.position  # the plan is needed again with this turn
         if not turn.plan:
-            turn.prompt = "Implement the plan."  # nothing was proposed, so the user typed it
+            turn.prompt = words.APPROVAL  # nothing was proposed, so the user typed it
 
     def _read_plan(self, name: str) -> str:
         """Only from the host's own folder: a prompt must not make us read any file."""
-        path = Path(name).resolve()
-        if not name or not path.is_relative_to((self._home / "attachments").resolve()):
+        if not name:
             return ""
-        try:
-            return files.read(path).text.strip()
-        except (OSError, files.UnreadableError):
-            return ""
+        plan = ""
+        if within := re.search(r"attachments[/\\]([\w-]+)[/\\]([\w-]+\.md)$", name):
+            with suppress(OSError, files.UnreadableError):
+                plan = files.read(self._home / "attachments" / within[1] / within[2]).text
+        return plan.strip() or "[the file that held the plan is gone]"
 
     def _finish(self) -> Iterator[Turn]:
         if not self._now:
@@ -161,12 +162,12 @@ class Reader:
             found.update(folder.parents[2].glob(f"*/*/*/{pattern}"))
         return sorted(found, key=lambda path: path.name)
 
-    def _reverted(self, meta: Row) -> Iterator[str]:
+    def _reverted(self, opening: Row) -> Iterator[str]:
         """A rewind leaves the thread's file as it is, and goes on from within it in a new one."""
-        first_lost = rows.table(meta.get("history_base")).get("end_ordinal_exclusive")
-        if meta.get("forked_from_id") or not isinstance(first_lost, int):
+        first_lost, own_name = opening.get("ordinal"), rows.stem(Path(self._conversation.path))
+        is_continuation = f"{self._conversation.session}_" in own_name
+        if not is_continuation or not isinstance(first_lost, int):
             return
-        own_name = rows.stem(Path(self._conversation.path))
         for path in self._rollouts(self._conversation.session):
             if rows.stem(path) >= own_name:
                 continue
@@ -184,7 +185,7 @@ def _subagent_steps(path: Path, parent_turn: str) -> list[Step]:
         payload = rows.table(row.get("payload"))
         if payload.get("type") == "task_started":
             is_for_this_turn = payload.get("root_turn_id", parent_turn) == parent_turn
-        elif string(payload.get("output")).startswith(_OWN_WORK_BEGINS):
+        elif _OWN_WORK_BEGINS in rows.text(payload.get("output")):
             work.turn.steps.clear()
         elif is_for_this_turn:
             item = rows.table(payload.get("item"))

@@ -34,7 +34,7 @@ _CONTEXT_OPENINGS = (
 _REQUEST = r"(?m)^## My request(?: for Codex)?:[ \t]*"
 _IMAGE_TAG = r"(?m)^(?:<image(?: name=[^\n]*)?>|</image>)$\n?"
 _QUESTION_REPLY = "send_user_message_question_reply"
-_APPROVAL = "Implement the plan."
+APPROVAL = "Implement the plan."
 _PLAN_FILE = r"Read the approved plan at (.+) and implement it\."
 _PLAN_OPENINGS = ("PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan below")
 _OTHER_CHOICE = "None of the above"
@@ -77,7 +77,7 @@ def _inside(text: str, tag: str) -> str:
 
 
 def _approval(text: str) -> Said | None:
-    if text == _APPROVAL:
+    if text == APPROVAL:
         return Said(approves=True)
     if text.startswith(_PLAN_OPENINGS):
         return Said(approves=True, plan=text.partition("\n")[2].strip())

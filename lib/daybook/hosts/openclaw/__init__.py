@@ -71,13 +71,14 @@ class OpenClaw(Host):
         if not conversation:
             return None
         run = string(context.get("runId"))
-        prompt = {"content": given.get("prompt"), "provenance": context.get("inputProvenance")}
+        source = rows.table(context.get("inputProvenance"))
+        messages = rows.blocks(given.get("messages"))
         return Event(
             conversation,
             key=run,
-            prompt="\n".join(words.read(prompt)),
+            prompt="\n".join(words.read({"content": given.get("prompt"), "provenance": source})),
             compacted=payload.get("source") == "compact",
-            turns=reader.last_run(run, rows.blocks(given.get("messages"))),
+            turns=reader.live_turns(conversation, run, messages, source) if messages else [],
         )
 
     def _conversation(self, session: str, key: str, path: Path, cwd: str) -> Conversation | None:

@@ -2,31 +2,65 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from daybook.common.records import string, strings
+from daybook.errors import DaybookError
 from daybook.hosts import rows, tools
 from daybook.hosts.openclaw import words
-from daybook.hosts.turn import Conversation, Row, Turn
+from daybook.hosts.turn import Conversation, Row, Step, Turn, entry_id
 
 DATABASE = "agent/openclaw-agent.sqlite"
 _EVENTS = "SELECT event_json, event_zstd FROM transcript_events WHERE session_id = ? ORDER BY seq"
+_REWINDS = """
+    SELECT 1 FROM transcript_events WHERE session_id = ? AND event_json LIKE '%"type":"leaf"%'
+"""
+_SESSIONS_OF_KEY = "SELECT session_id FROM session_windows WHERE session_key = ?"
+_WRAPPER = "tool_call"  # most tools are called through this one
+_TURNS_COMPLETED = 5
 _EXIT_NOTE = r"\s?\s?\(Command exited with code \d+\)$"
 _DENIED = "Exec denied ("
 
 
 def stored_turns(conversation: Conversation) -> Iterator[Turn]:
-    return _joined(_turns(_stored_events(conversation)))
+    return _joined(_turns(conversation, _stored_events(conversation)))
 
 
-def last_run(run: str, messages: list[Row]) -> list[Turn]:
-    """The turn that has just ended, out of the whole context that the plugin is given."""
+def live_turns(
+    conversation: Conversation, run: str, messages: list[Row], source: Row
+) -> list[Turn]:
+    """What a run that has just ended adds. The plugin is given the whole context."""
+    if source.get("kind", words.FROM_A_PERSON) != words.FROM_A_PERSON:
+        # Such as a subagent's report, which completes an earlier turn.
+        return _stored_if_readable(conversation)[-_TURNS_COMPLETED:]
     events = ({"run": run, "message": message} for message in messages[_run_start(run, messages) :])
-    return list(_joined(_turns(events)))
+    turns = list(_joined(_turns(conversation, events)))
+    if turns and _has_rewinds(conversation):
+        stored = _stored_if_readable(conversation)
+        turns[0].takes_back = [name for turn in stored for name in turn.takes_back]
+    return turns
+
+
+def _stored_if_readable(conversation: Conversation) -> list[Turn]:
+    """Its large rows need a package, and a live turn must not wait on the file."""
+    try:
+        return list(stored_turns(conversation))
+    except (DaybookError, ImportError):
+        return []
+
+
+def _has_rewinds(conversation: Conversation) -> bool:
+    with suppress(DaybookError):
+        return bool(list(rows.query(conversation.path, _REWINDS, conversation.session)))
+    return False
 
 
 def _run_start(run: str, messages: list[Row]) -> int:
-    """Back from the last message of the user's, to where the agent had last finished."""
+    for n, message in enumerate(messages):
+        if run and message.get("idempotencyKey") == f"{run}:user":
+            return n
+    # Else back from the user's last message, to where the agent had last finished.
     start = len(messages)
     for n, message in reversed(list(enumerate(messages))):
         if _is_users(message):
@@ -62,28 +96,57 @@ def _stored_events(conversation: Conversation) -> Iterator[Row]:
             yield rows.table(rows.unpack(packed) if packed else text)
 
 
-def _turns(events: Iterable[Row]) -> Iterator[Turn]:
+def _turns(conversation: Conversation, events: Iterable[Row]) -> Iterator[Turn]:
     """One for each message of the user's."""
     turn = None
+    begun: list[Turn] = []
+    begun_by_row: dict[str, int] = {}
     for event in events:
         message = rows.table(event.get("message"))
         if _is_users(message):
-            begun = _begin(event, message)
-            if not begun and event.get("run"):  # the host's own message, within a person's run
-                continue
-            if turn:
-                yield turn
-            turn = begun
+            new = _begin(event, message)
+            if new or not event.get("run"):  # else the host has spoken within a person's run
+                if turn:
+                    yield turn
+                turn = new
+            if new:
+                begun.append(new)
         elif turn and rows.text(message.get("content")).strip() == "HEARTBEAT_OK":
             turn = None
-        elif turn and message.get("role") == "assistant":
-            if not turn.steps and _run_of(message):
-                turn.key = turn.turn = _run_of(message)
-            _assistant(turn, message)
-        elif turn and message.get("role") == "toolResult":
-            _result(turn, message)
+        elif turn and event.get("type") == "leaf":  # a rewind, to the row that it names
+            kept = begun_by_row.get(string(event.get("targetId")), 0)
+            turn.takes_back += [entry_id(conversation.host, lost.key) for lost in begun[kept:]]
+            del begun[kept:]
+        elif turn:
+            _add_message(turn, message, conversation)
+        begun_by_row[string(event.get("id"))] = len(begun)
     if turn:
         yield turn
+
+
+def _add_message(turn: Turn, message: Row, conversation: Conversation) -> None:
+    role = message.get("role")
+    if role == "assistant":
+        if not turn.steps and _run_of(message):
+            turn.key = turn.turn = _run_of(message)
+        _assistant(turn, message)
+    elif role == "toolResult":
+        details = rows.table(message.get("details"))
+        if message.get("toolName") == _WRAPPER:
+            message = message | rows.table(details.get("result"))
+        _result(turn, message)
+        child = string(rows.table(message.get("details")).get("childSessionKey"))
+        if child and not rows.is_jsonl(Path(conversation.path)):
+            turn.delegated += _subagent_steps(conversation, child)
+
+
+def _subagent_steps(parent: Conversation, key: str) -> list[Step]:
+    work = Turn(key, "", None)
+    with suppress(DaybookError, ImportError):  # the parent's turn is kept all the same
+        for (session,) in list(rows.query(parent.path, _SESSIONS_OF_KEY, key)):
+            for event in _stored_events(parent._replace(session=session)):
+                _add_message(work, rows.table(event.get("message")), parent)
+    return work.steps + work.delegated
 
 
 def _begin(event: Row, message: Row) -> Turn | None:
@@ -93,6 +156,7 @@ def _begin(event: Row, message: Row) -> Turn | None:
     at = rows.moment(message.get("timestamp") or event.get("timestamp"))
     # The run's id is what a live event and a stored row have in common.
     run = string(event.get("run")) or string(message.get("idempotencyKey")).removesuffix(":user")
+    run = string(rows.table(message.get("__openclaw")).get("steerTargetRunId")) or run
     return Turn(run or f"{event.get('id')}:{at and at.timestamp()}", "\n\n".join(said), at)
 
 
@@ -110,9 +174,17 @@ def _joined(turns: Iterable[Turn]) -> Iterator[Turn]:
 
 
 def _assistant(turn: Turn, message: Row) -> None:
+    if turn.last_words:  # it had finished, and something has woken it
+        turn.pause()
     for block in rows.blocks(message.get("content")):
         if block.get("type") == "toolCall":
-            tools.record_call(turn, block.get("id"), block.get("name"), block.get("arguments"))
+            name, given = block.get("name"), rows.table(block.get("arguments"))
+            if name == _WRAPPER:
+                name, given = (
+                    string(given.get("id")).rpartition(":")[2],
+                    rows.table(given.get("args")),
+                )
+            tools.record_call(turn, block.get("id"), name, given)
         elif block.get("text") != "NO_REPLY":
             turn.say(string(block.get("text")))
 
@@ -128,5 +200,5 @@ def _result(turn: Turn, message: Row) -> None:
         turn.refuse(call_id, "")
     else:
         turn.result(call_id, output, bool(message.get("isError") or details.get("exitCode")))
-        if output.startswith(_DENIED):
+        if output.startswith(_DENIED) or details.get("status") == "skipped":
             turn.not_run(call_id)

@@ -6,11 +6,13 @@ from daybook.common import injection
 from daybook.hosts import rows
 from daybook.hosts.turn import Row
 
+FROM_A_PERSON = "external_user"
 # Runs that a timer or the host began, and commands that the host answers itself.
 _AUTOMATIC = (
     r"\[OpenClaw |\[cron:|\[Inter-session message\]|\[Subagent Context\]|\[Internal task"
     r"|\[Queued user message from a previous|OpenClaw runtime (?:context|event)"
     r"|Read HEARTBEAT\.md|Pre-compaction memory flush|A new session was started"
+    r"|A background task completed\. Use this result"
     r"|/(?:compact|new|reset|status|model|help|stop|think|usage)(?:\s|$)"
 )
 _LABEL = r"[^\n]{0,120}?(?: ⟦openclaw:ctx⟧| \(untrusted[^)\n]{0,60}\):)"
@@ -43,8 +45,8 @@ _NO_CAPTION = "[User sent media without caption]"
 
 def read(message: Row) -> list[str]:
     """The user's messages in one of the host's. It may have collected several, or none."""
-    source = rows.table(message.get("provenance")).get("kind", "external_user")
-    if source != "external_user":
+    source = rows.table(message.get("provenance")).get("kind", FROM_A_PERSON)
+    if source != FROM_A_PERSON:
         return []
     text = rows.without(rows.text(message.get("content")), injection.TAG)
     pieces = re.split(_QUEUED, text)[1:] if _QUEUE_TITLE in text else [text]
