@@ -145,7 +145,7 @@ class Reader:
         turn.takes_back, self._rewound = self._rewound, []
         for thread, is_running in self._now.subagents.items():
             for path in self._rollouts(thread):
-                turn.delegated += _subagent_steps(path, turn.key)
+                turn.delegated += _subagent_steps(path, turn, until=self._time or turn.at)
             if is_running:
                 self._trail.hold(thread, turn)
             else:
@@ -177,14 +177,14 @@ class Reader:
                     yield entry_id(self._conversation.host, string(task))
 
 
-def _subagent_steps(path: Path, parent_turn: str) -> list[Step]:
+def _subagent_steps(path: Path, parent: Turn, until: datetime) -> list[Step]:
     """What a subagent did for one turn of its parent."""
     work = Activity(Turn("", "", None), is_itemised=False)
     is_for_this_turn = True
     for _, row in rows.jsonl(path):
         payload = rows.table(row.get("payload"))
         if payload.get("type") == "task_started":
-            is_for_this_turn = payload.get("root_turn_id", parent_turn) == parent_turn
+            is_for_this_turn = _was_started_by(row, parent, until)
         elif _OWN_WORK_BEGINS in rows.text(payload.get("output")):
             work.turn.steps.clear()
         elif is_for_this_turn:
@@ -192,3 +192,10 @@ def _subagent_steps(path: Path, parent_turn: str) -> list[Step]:
             work.is_itemised |= item.get("type") in ("CommandExecution", "FileChange")
             work.add(payload)
     return work.turn.steps
+
+
+def _was_started_by(task: Row, parent: Turn, until: datetime) -> bool:
+    """Older versions do not name the parent's turn, so there the time must tell."""
+    if named := string(rows.table(task.get("payload")).get("root_turn_id")):
+        return named == parent.key
+    return parent.at <= (rows.moment(task.get("timestamp")) or parent.at) <= until
