@@ -100,6 +100,13 @@ def test_a_value_from_an_env_file_is_masked(project, home):
     assert traces(home) == [env]
 
 
+def test_a_value_that_comes_back_bare_is_found_again(project, leaky, home):
+    project.run("redact", "--yes")
+    project.day("2026-01-05", f"Try {SECRET}.")
+    assert project.json("redact", "--yes")["removed"]
+    assert not traces(home)
+
+
 def test_ids_hashes_and_anchors_survive(project, leaky):
     origin = "<!-- session:s1 turn:t1 rollout:/home/dev/my rollout.jsonl -->"
     other = project.write(".memsearch/memory/2026-01-05.md", f"### 10:00\n{origin}\n- {SECRET}\n")

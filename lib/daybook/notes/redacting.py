@@ -10,7 +10,7 @@ from daybook.notes import forget, places, review, secrets, sweep
 from daybook.notes.masking import Rewritten
 from daybook.notes.places import Place
 from daybook.notes.secrets import Holder, Survey
-from daybook.store import journal, tombstones
+from daybook.store import journal, redacted, tombstones
 from daybook.store.store import Store
 
 _PATIENCE = 30  # seconds for which another process may hold the index
@@ -28,6 +28,7 @@ def remove(store: Store, survey: Survey, notices: list[str]) -> list[str]:
         return survey.unreachable
     with store.writing():
         sweep.plan(store, {})  # if this is cut short, the next command scrubs the index
+        redacted.write(store, survey.redactor.fingerprints())
         for holder in survey.holders:
             _rewrite(store, holder, survey)
     derived = refresh.using(store, notices, sweep.run, wait=_PATIENCE).remains

@@ -12,7 +12,7 @@ from daybook.notes import masking, places
 from daybook.notes.masking import Clean, Masked, Spot
 from daybook.notes.places import Place
 from daybook.redaction import Redactor, redact
-from daybook.store import failures
+from daybook.store import failures, redacted
 from daybook.store.store import Store
 
 _HELD_BY_HOOKS = ("prompt", "remarks")  # the rest of their state is ids and positions
@@ -79,7 +79,7 @@ def _learn(holder: Holder, text: str, redactor: Redactor) -> bool:
 
 def survey(store: Store) -> Survey:
     """Every file is read twice: a value is masked also where it stands before its name is given."""
-    redactor = Redactor()
+    redactor = Redactor(redacted.read(store))
     redactor.learn_surroundings(os.environ, {store.project.folder, store.project.worktree})
     result = Survey([], [], [], redactor)
     readable = []
