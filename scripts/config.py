@@ -10,8 +10,8 @@ from pathlib import Path
 from _boot import cli
 
 from daybook.errors import UsageError
+from daybook.redaction import redact
 from daybook.store import config, settings
-from daybook.store.redact import redact
 from daybook.store.settings import Value
 from daybook.store.store import Store
 

@@ -4,12 +4,12 @@ import re
 from typing import NamedTuple
 
 from daybook.capture import shell
-from daybook.common.text import one_line
+from daybook.common.text import one_line, plain
 from daybook.distil import candidates, runs, skill_file
 from daybook.distil.candidates import Candidate
 from daybook.distil.meta import CANDIDATE, REJECTED, Meta
+from daybook.redaction import redact
 from daybook.store import copies
-from daybook.store.redact import redact
 from daybook.store.store import Store
 
 _SHELL_BLOCK = r"(?ms)^ *```(?:sh|bash|shell|zsh|console)? *\n(.*?)^ *```"
@@ -58,7 +58,7 @@ def _with_warning(body: str, unseen: list[str]) -> str:
 def add(store: Store, name: str, description: str, body: str, notices: list[str]) -> Candidate:
     body = skill_file.body_of(body)
     text = skill_file.compose(skill_file.check_name(name), description, body)
-    entries, unseen = _evidence(store, redact(body))
+    entries, unseen = _evidence(store, redact(plain(body)))
     if unseen:
         text = skill_file.compose(name, description, _with_warning(body, unseen))
         listed = one_line("; ".join(unseen), _COMMAND_LENGTH)

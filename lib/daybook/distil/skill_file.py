@@ -6,9 +6,9 @@ The YAML packages are imported late, because listing candidates does without the
 import re
 
 from daybook.common import limits
-from daybook.common.text import one_line
+from daybook.common.text import one_line, plain
 from daybook.errors import UsageError
-from daybook.store.redact import redact
+from daybook.redaction import redact
 
 _KEYS = {"name", "description", "license", "allowed-tools", "metadata", "compatibility"}
 _NAME_LENGTH = 64
@@ -65,7 +65,7 @@ def description_of(name: str, text: str) -> str:
 
 
 def clean_description(description: str) -> str:
-    return " ".join(redact(description).split())
+    return " ".join(redact(plain(description)).split())
 
 
 def body_of(text: str) -> str:
@@ -82,7 +82,7 @@ def compose(name: str, description: str, body: str) -> str:
     import frontmatter
 
     description = clean_description(description)
-    post = frontmatter.Post(redact(body).strip(), name=name, description=description)
+    post = frontmatter.Post(redact(plain(body)).strip(), name=name, description=description)
     text = f"{frontmatter.dumps(post, sort_keys=False, width=_YAML_WIDTH)}\n"
     validate(name, text)
     return text

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from daybook import llm
 from daybook.common import records
-from daybook.common.text import cut, one_line
+from daybook.common.text import cut, one_line, plain
 from daybook.errors import UsageError
 from daybook.index import chunks, terms
 from daybook.index.catalog import Filter
 from daybook.notes import material
 from daybook.notes.material import Item
+from daybook.redaction import redact
 from daybook.store.entry import FACT
-from daybook.store.redact import redact
 from daybook.store.store import Store
 
 PROJECT = "PROJECT.md"
@@ -131,7 +131,7 @@ def _faults(store: Store, note: str, lines: list[str]) -> dict[str, str]:
 
 def _submit(store: Store, note: str, add: list[str], remove: list[str]) -> list[str]:
     """Add to the waiting proposal. Returns a reason for each line that was left out."""
-    add = [f"- {_unbulleted(one_line(redact(line), _LINE_LENGTH))}" for line in add]
+    add = [f"- {_unbulleted(one_line(redact(plain(line)), _LINE_LENGTH))}" for line in add]
     remove = [_unbulleted(line) for line in remove]
     faults = _faults(store, note, add)
     with store.writing():
