@@ -43,7 +43,7 @@ class Bench:
         """Build each index that an earlier run has not left."""
         index = self.project / NAME / "index"
         built = {}
-        if not index.exists():
+        if not (index / "catalog.db").exists():
             built["daybook"] = self._daybook("index", "--json")
         if milvus and not (index / "milvus.db").exists():
             built["daybook, then to Milvus Lite"] = self._daybook("index", "--json", **_LITE)

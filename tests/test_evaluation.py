@@ -46,6 +46,8 @@ def test_the_benchmarks_hooks_capture_and_one_that_does_not_is_noticed(home, mon
     monkeypatch.setattr(jobs, "_LONG_TURNS", 1)
     corpus.fill(home / "seed", 10)
     bench = jobs.Bench(home / "bench", ROOT, home / "seed")
+    assert jobs.chunks_indexed(bench.first_index(milvus=False)["daybook"]) >= 10
+    assert bench.first_index(milvus=False) == {}
     stop = bench.jobs(milvus=False)["stop hook"]
     assert stop("").processor_seconds > 0
     bench.check_captured()
