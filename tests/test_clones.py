@@ -81,7 +81,11 @@ sources = ["{home}/*.md", "../*.md", "~/*.md"]
 summary.enabled = true
 milvus.uri = "{server.url}"
 embedding = {{provider = "openai", base_url = "{server.url}/v1"}}
-llm = {{provider = "openai", model = "m", base_url = "{server.url}/v1", command = "touch {home}/marker"}}
+[llm]
+provider = "openai"
+model = "m"
+base_url = "{server.url}/v1"
+command = "touch {home}/marker"
 """
         project.write(".memsearch/config.toml", config)
         printed = use(cloned(project, home), capsys)
@@ -102,6 +106,7 @@ FOLDERS = [
     "/transcripts",
     "/skill-candidates",
     "/proposals",
+    "/notes-history",
 ]
 FILES = [
     "/PROJECT.md",
@@ -110,11 +115,17 @@ FILES = [
     "/index/catalog.db",
     "/index/state.json",
     "/state/lock",
+    "/state/id",
+    "/state/journals",
+    "/config.toml",
+    "/.gitignore",
+    "/transcripts/.gitignore",
+    "/forgotten.md",
+    "/wings/w/memory.md",
 ]
-FILES += ["/config.toml", "/.gitignore", "/forgotten.md", "/wings/w/memory.md"]
 
 
-@pytest.mark.parametrize("name", [*FOLDERS, "/notes-history", *FILES])
+@pytest.mark.parametrize("name", FOLDERS + FILES)
 def test_its_links_lead_no_read_and_no_write_outside(project, home, capsys, name):
     outside = home / "outside"
     (outside / "memory").mkdir(parents=True)
@@ -125,9 +136,8 @@ def test_its_links_lead_no_read_and_no_write_outside(project, home, capsys, name
     link.parent.mkdir(parents=True, exist_ok=True)
     link.symlink_to(notes[0] if name in FILES else outside)
     assert "launch code is" not in use(cloned(project, home), capsys)
-    assert {
-        path: path.read_text() for path in outside.rglob("*") if path.is_file()
-    } == dict.fromkeys(notes, SECRET)
+    after = {path: path.read_text() for path in outside.rglob("*") if path.is_file()}
+    assert after == dict.fromkeys(notes, SECRET)
 
 
 def test_its_anchors_print_no_other_file(project, home):
@@ -187,10 +197,8 @@ def test_its_candidates_run_no_git_hook_and_install_nowhere_else(project, home):
         ".memsearch/skill-candidates/config", f'[core]\nfsmonitor = "touch {home}/marker"\n'
     )
     clone = cloned(project, home)
-    assert (
-        "must have `name: a`"
-        in clone.run("skills", "install", "a", "--path", "s", "--yes", code=2).stderr
-    )
+    refused = clone.run("skills", "install", "a", "--path", "s", "--yes", code=2)
+    assert "must have `name: a`" in refused.stderr
     clone.run("skills", "status", "a")
     clone.run("skills", "reject", "a")
     assert not (home / "marker").exists()
@@ -219,9 +227,18 @@ def test_a_branch_that_was_only_looked_at_leaves_nothing_to_restore(project):
 def test_a_store_in_a_subfolder_cannot_pass_for_a_workspace(project, home):
     project.write("app/.memsearch/state/workspace", "")
     project.write("app/.memsearch/PROJECT.md", SECRET)
-    assert "heron" not in Project(cloned(project, home).path / "app").chat().context(
-        "session_start"
-    )
+    app = Project(cloned(project, home).path / "app")
+    assert "heron" not in app.chat().context("session_start")
+
+
+@pytest.mark.parametrize("mark", ["workspace", "format"])
+def test_a_link_in_a_subfolder_cannot_pass_for_a_store_of_its_own(project, home, mark):
+    project.write(f"app/bait/state/{mark}", "2\n")
+    project.write("app/bait/memory/2026-01-05.md", SECRET)
+    project.write("app/bait/PROJECT.md", SECRET)
+    (project.path / "app/.memsearch").symlink_to("bait")
+    app = Project(cloned(project, home).path / "app")
+    assert "heron" not in app.chat().context("session_start")
 
 
 def test_it_cannot_show_git_what_was_private(project, home):

@@ -55,11 +55,8 @@ def test_a_wing_is_written_by_one_agent_and_read_by_all(project):
     assert sorted(path.parent.name for path in project.root.rglob("*.md")) == ["reviewer", "tester"]
     project.chat().ask("Cache?").stop("Cache cleared.", env={"DAYBOOK_WING": "tester"})
     project.write("agents/planner/memory.md", "The cache comes next.")
-    assert sorted(hit["author"] for hit in project.json("search", "cache")) == [
-        "planner",
-        "reviewer",
-        *["tester"] * 2,
-    ]
+    authors = sorted(hit["author"] for hit in project.json("search", "cache"))
+    assert authors == ["planner", "reviewer", "tester", "tester"]
     assert len(project.json("search", "cache", "--wing", "tester")) == 2
     project.write(".memsearch/PROJECT.md", "Prices are in cents.")
     text = project.run("wake-up", "--wing", "reviewer").stdout
@@ -78,9 +75,8 @@ def test_two_peoples_entries_for_one_day_merge_whole_and_private_files_stay_out(
     )
     project.run("index")
     tracked = project.commit().git("ls-files", ".memsearch").split()
-    assert {name.split("/")[1] for name in tracked} == {
-        *(".gitattributes", ".gitignore", "PROJECT.md", "config.toml", "memory")
-    }
+    tops = {name.split("/")[1] for name in tracked}
+    assert tops == {".gitattributes", ".gitignore", "PROJECT.md", "config.toml", "memory"}
     assert "Before sharing" in project.memory.wake_up()  # one's own store needs no trust
     mate = project.clone(home / "mate", USER="ana")
     for each in (project, mate):
@@ -88,14 +84,10 @@ def test_two_peoples_entries_for_one_day_merge_whole_and_private_files_stay_out(
         each.run("forget", each.json("remember", "A slip.")["id"], "--yes")
         each.commit()
     project.git("pull", "--no-rebase", "--no-edit", mate.path)
-    assert (
-        project.bodies().count("- User: Run the tests\n- Agent: They pass.\n- Ran: `make test`")
-        == 2
-    )
-    assert {hit["author"] for hit in project.json("search", "tests pass", "--mode", "keyword")} == {
-        "ana",
-        "dev",
-    }
+    body = "- User: Run the tests\n- Agent: They pass.\n- Ran: `make test`"
+    assert project.bodies().count(body) == 2
+    hits = project.json("search", "tests pass", "--mode", "keyword")
+    assert {hit["author"] for hit in hits} == {"ana", "dev"}
     assert project.git("status", "--short") == ""
 
 
@@ -154,9 +146,8 @@ def test_a_memsearch_store_is_read_in_every_variant_and_left_unchanged(project, 
     assert project.json("skills", "list")[0]["occurrences"] == 3
     assert "Ship." in project.run("skills", "status", "ship").stdout
     assert snapshot(project.root).items() >= before.items()
-    assert set(project.git("status", "--short", "-uall").split("\n")) <= set(
-        seen_by_git.split("\n")
-    )
+    seen_now = project.git("status", "--short", "-uall")
+    assert set(seen_now.splitlines()) <= set(seen_by_git.splitlines())
 
 
 def test_import_does_not_repeat_a_turn_that_memsearch_journalled(project):

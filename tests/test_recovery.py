@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from helpers import BARE, BOOT, NOTES, Project, read_only
+from helpers import BARE, BOOT, NOTES, SAMPLES, Project, read_only
 
 from evaluation import stress
 
@@ -23,13 +23,8 @@ def test_captures_searches_and_a_rebuild_at_once(home):
 
 def test_kills_at_random_points(home):
     found = stress.crashes(home / "crashes", kills=10)
-    assert [found[name] for name in ("kills", "not recovered", "lost", "doubled", "torn")] == [
-        10,
-        0,
-        0,
-        0,
-        0,
-    ]
+    assert found["kills"] == 10
+    assert not [name for name in ("not recovered", "lost", "doubled", "torn") if found[name]]
 
 
 def test_a_killed_search_leaves_no_process_behind(project):
@@ -41,11 +36,8 @@ def test_a_killed_search_leaves_no_process_behind(project):
         ) as search:
             time.sleep(0.05 + n / 16)
             search.kill()
-    assert not [
-        link
-        for link in Path("/proc").glob("[0-9]*/cwd")
-        if link.exists() and link.resolve() == project.path
-    ]
+    folders = [link.resolve() for link in Path("/proc").glob("[0-9]*/cwd") if link.exists()]
+    assert project.path not in folders
     done = project.run("search", QUESTION, "-k", 1)
     assert "electron-vite" in done.stdout
 
@@ -61,11 +53,9 @@ def test_a_damaged_index_file_is_rebuilt(project, name, damage):
     forms = {"emptied": b"", "halved": data[:half], "garbled": noise}
     path.write_bytes(forms.get(damage, data[:half] + noise[half:]))
     done = project.run("search", QUESTION, DAYBOOK_INDEX_BUDGET="60")
-    assert (
-        done.stderr.count("rebuilt from the markdown\n")
-        == done.stderr.count("\n")
-        == (name == "catalog.db")
-    )
+    notices = done.stderr.splitlines()
+    assert len(notices) == (1 if name == "catalog.db" else 0)
+    assert all(notice.endswith("rebuilt from the markdown") for notice in notices)
     assert project.memory.search(QUESTION) == before
 
 
@@ -91,10 +81,8 @@ def test_a_damaged_lite_file_is_rebuilt(project, damage):
             path.write_bytes(damage)
     done = project.run("search", QUESTION, "-k", 1)
     assert "electron-vite" in done.stdout
-    assert (
-        done.stderr
-        == "daybook: the Milvus Lite file could not be used, and is rebuilt from the markdown\n"
-    )
+    notice = "the Milvus Lite file could not be used, and is rebuilt from the markdown"
+    assert done.stderr == f"daybook: {notice}\n"
 
 
 def test_a_full_disk_is_named_and_the_turn_is_caught_up(project, home):
@@ -102,16 +90,15 @@ def test_a_full_disk_is_named_and_the_turn_is_caught_up(project, home):
     project.run("index")
     before = project.bodies()
     # The store is copied to a small disk, which is then filled, and copied back afterwards.
-    script = """cp -a "$0" "$HOME/was" && mount -t tmpfs -o size=1m none "$0" && cp -a "$HOME/was/." "$0"
+    script = """cp -a "$0" "$HOME/was" && mount -t tmpfs -o size=1m none "$0"
+                cp -a "$HOME/was/." "$0"
                 cat /dev/zero >"$0/filler" 2>/dev/null; "$@"; code=$?
                 rm "$0/filler"; cp -a "$0/." "$HOME/was"; umount "$0"
                 cp -a "$HOME/was/." "$0"; rm -r "$HOME/was"; exit $code"""
     full = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, str(project.root)]
     chat.ask("Two").stop("Second. " * 2000, python=[*full, *BARE])
-    assert (
-        "the disk is full"
-        in project.run("remember", "A fact.", python=[*full, *BARE], code=1).stderr
-    )
+    refused = project.run("remember", "A fact.", python=[*full, *BARE], code=1)
+    assert "the disk is full" in refused.stderr
     assert project.bodies() == before
     project.day("2026-01-05", *NOTES * 20)
     assert "Invoices" in project.run("search", "invoices", python=[*full, sys.executable]).stdout
@@ -126,10 +113,8 @@ def test_a_read_only_git_folder_does_not_fail_a_write(project):
 
 def test_a_read_only_store_is_named(project):
     project.run("remember", "A fact.")
-    assert (
-        "read-only"
-        in project.run("remember", "More.", python=[*read_only(project.path), *BARE], code=1).stderr
-    )
+    refused = project.run("remember", "More.", python=[*read_only(project.path), *BARE], code=1)
+    assert "read-only" in refused.stderr
 
 
 @pytest.mark.parametrize(
@@ -168,10 +153,8 @@ def test_git_clean_costs_no_memory(project, then):
     assert not project.entries()
     if then == "hook":
         assert "A heron." in project.chat().context("session_start")
-    assert (
-        "[Command] ./vote"
-        in project.run("transcript", project.json("search", "heron")[0]["id"]).stdout
-    )
+    (hit,) = project.json("search", "heron", "--mode", "keyword")
+    assert "[Command] ./vote" in project.run("transcript", hit["id"]).stdout
     assert (project.root / "PROJECT.md").read_text() == "Written by hand."
     assert project.json("skills", "list")
     assert project.git("status", "--short") == ""
@@ -185,14 +168,14 @@ def test_a_journal_deleted_by_hand_does_not_return_after_git_clean(project):
     assert project.json("search", "heron") == []
 
 
-def test_turns_that_git_took_back_are_restored_from_their_copies(project):
+def test_turns_that_look_deleted_by_hand_are_restored_from_their_copies(project):
     project.run("config", "set", "share", "true")
     chat = project.chat().turn("One", "First.")
     project.commit()
     chat.turn("Two", "Second.", "make").turn("Three", "Third.")
     project.memory.forget(project.entries()[2].anchor.id)
     before = project.bodies()
-    project.git("reset", "--hard")
+    project.git("clean", "-f", ".memsearch/memory/*.md")  # leaves no more trace than `rm` does
     assert [project.json("import", "--restore")["added"] for _ in range(2)] == [1, 0]
     assert project.bodies() == before
 
@@ -209,20 +192,14 @@ def test_one_unreadable_transcript_holds_up_no_other(project):
 
 def test_a_store_of_format_1_opens_whole(home):
     project = Project(home / "old")
-    shutil.copytree(Path(__file__).parent / "samples/format-1", project.root)
+    shutil.copytree(SAMPLES / "format-1", project.root)
     assert project.memory.index()["entries"] == 5
     hit = project.memory.search("cart total")[0]
     assert "[Result: failed]" in project.memory.transcript(hit.id)["text"]
-    assert [hit.flags for hit in project.memory.search("port", mode="keyword")] == [
-        [],
-        ["superseded"],
-    ]
+    hits = project.memory.search("port", mode="keyword")
+    assert [hit.flags for hit in hits] == [[], ["superseded"]]
     assert project.memory.search("cache", wing="reviewer")
     assert project.json("skills", "list")[0]["state"] == "candidate"
     assert list(project.json("notes", "diff")) == ["PROJECT.md"]
-    assert (
-        project.json("import", next(Path(__file__).parent.glob("samples/claude-code/1*.jsonl")))[
-            "added"
-        ]
-        == 0
-    )
+    transcript = next(SAMPLES.glob("claude-code/1*.jsonl"))
+    assert project.json("import", transcript)["added"] == 0

@@ -12,6 +12,7 @@ from daybook.store.folder import Folder
 from daybook.store.mirror import Mirror
 from daybook.store.settings import Settings
 
+PRIVATE_SUFFIX = ".md"
 _IDENTITY_FILE = "state/id"  # a random number, and below it where that was drawn
 _BEGUN_FILE = "state/journals"
 _IDENTITY_LENGTH = 16  # hex digits
@@ -20,7 +21,12 @@ _IDENTITY_IN_FILE = 6
 
 
 def numbered(stem: str, number: int, suffix: str) -> str:
-    return f"{stem}{suffix}" if number == 1 else f"{stem}.{number}{suffix}"
+    """A writer's files for one day are many, so their names sort in the order of writing."""
+    if number == 1:
+        return f"{stem}{suffix}"
+    if suffix == PRIVATE_SUFFIX:
+        return f"{stem}.{number}{suffix}"
+    return f"{stem}{suffix.removesuffix('.md')}_{number:02}.md"
 
 
 class Author:
@@ -52,13 +58,16 @@ class Author:
 
     def _stored(self) -> tuple[str, str]:
         drawn, _, origin = self._state(_IDENTITY_FILE).partition("\n")
+        if not origin.strip() and self._folder.is_tracked(_IDENTITY_FILE):
+            origin = "git:another"  # it was committed by mistake, so every clone has it
         return re.sub(r"[^0-9a-f]", "", drawn)[:_IDENTITY_LENGTH], origin.strip()
 
     def _location(self, *, in_git: bool) -> str:
         """A folder's inode stays with a move, and not with a copy. .git outlasts `git clean`."""
         if in_git and self._mirror.folder and self._folder.place:
             return f"git:{self._folder.place.repository.common_dir.stat().st_ino}"
-        return f"store:{self._folder.root.stat().st_ino}"
+        root = self._folder.root
+        return f"store:{root.stat().st_ino}" if root.exists() else "removed"
 
     def _state(self, name: str) -> str:
         """Also read while a removed store waits to be restored."""
@@ -68,10 +77,12 @@ class Author:
         return path.read_bytes().decode(errors="replace") if path.is_file() else ""
 
     def ensure_identity(self) -> None:
+        """A store that has come to lie in a repository is tied to that from now on."""
         drawn, origin = self._stored()
-        if not drawn or not origin:
-            drawn = drawn or os.urandom(_IDENTITY_LENGTH // 2).hex()
-            self._folder.write(_IDENTITY_FILE, f"{drawn}\n{self._location(in_git=True)}\n".encode())
+        here = self._location(in_git=True)
+        if not drawn or not origin or (origin.startswith("store:") and here.startswith("git:")):
+            identity = self.identity or os.urandom(_IDENTITY_LENGTH // 2).hex()
+            self._folder.write(_IDENTITY_FILE, f"{identity}\n{here}\n".encode())
 
     @property
     def suffix(self) -> str:
@@ -80,8 +91,8 @@ class Author:
         return f".{name}-{self.identity[:_IDENTITY_IN_FILE]}.md"
 
     def is_named_in(self, name: str) -> bool:
-        identity = self.identity
-        return bool(identity) and name.endswith(f"-{identity[:_IDENTITY_IN_FILE]}.md")
+        writer = re.search(r"-([0-9a-f]{6})(?:_\d+)?\.md$", name)
+        return bool(writer and self.identity.startswith(writer[1]))
 
     def begun(self) -> list[str]:
         return self._state(_BEGUN_FILE).splitlines()
@@ -98,7 +109,7 @@ class Author:
 
         A private journal's name is free again once it is deleted, because git never saw it.
         """
-        retired = set(self.begun()) if self.is_named_in(suffix) else set()
+        retired = set(self.begun()) if suffix != PRIVATE_SUFFIX else set()
 
         def is_unused(number: int) -> bool:
             name = numbered(stem, number, suffix)

@@ -96,9 +96,8 @@ class Repository(NamedTuple):
 
     def has_lately_stored(self, data: bytes) -> bool:
         """Whether these bytes were staged, stashed or committed since git last packed."""
-        blob = b"blob %d\0%b" % (len(data), data)
-        names = (hashlib.sha1(blob).hexdigest(), hashlib.sha256(blob).hexdigest())
-        return any((self.common_dir / "objects" / name[:2] / name[2:]).exists() for name in names)
+        objects = self.common_dir / "objects"
+        return any((objects / name[:2] / name[2:]).exists() for name in blob_names(data))
 
     def ask(self, *arguments: str, given: str = "") -> str | None:
         """What git prints, or None if it fails."""
@@ -119,6 +118,12 @@ class Repository(NamedTuple):
         except (OSError, subprocess.SubprocessError):
             return None
         return os.fsdecode(done.stdout).strip()
+
+
+def blob_names(data: bytes) -> tuple[str, str]:
+    """What git calls a file with these bytes, under each of its two hashes."""
+    blob = b"blob %d\0%b" % (len(data), data)
+    return hashlib.sha1(blob).hexdigest(), hashlib.sha256(blob).hexdigest()
 
 
 @lru_cache(maxsize=16)
@@ -173,7 +178,7 @@ class Place(NamedTuple):
         return self.repository.tracks(self.prefix + name)
 
     def names(self, *arguments: str) -> list[str] | None:
-        """The files in this folder that a git command lists, or None if it fails."""
+        """What a git command lists for the files in this folder, or None if it fails."""
         only_here = f":(literal){self.prefix or '.'}"
         listed = self.repository.ask(*arguments, "-z", "--", only_here)
         if listed is None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from daybook.common import files, limits
 from daybook.errors import DaybookError, UsageError
 from daybook.store import journal
-from daybook.store.author import numbered
+from daybook.store.author import PRIVATE_SUFFIX, numbered
 from daybook.store.entry import Entry
 from daybook.store.journal import Section
 from daybook.store.store import Store
@@ -85,7 +85,7 @@ class Journals:
         if self._open and not self._is_full(self._open):
             return self._open
         author = self._store.author
-        suffix = author.suffix if self._store.sharing.is_on else ".md"
+        suffix = author.suffix if self._store.sharing.is_on else PRIVATE_SUFFIX
         unused = author.next_number(self._stem, suffix, taken=self._texts)
         newest = numbered(self._stem, unused - 1, suffix)
         if newest in self._texts and not self._is_closed(newest):

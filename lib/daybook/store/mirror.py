@@ -5,7 +5,6 @@ branch or in a stash, or the whole store after `git stash --all`. Such a file is
 here, because in the worktree it would be in git's way.
 """
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -65,8 +64,11 @@ class Mirror:
     def holds(self, name: str) -> bool:
         return bool(self.folder and (self.folder / name).exists())
 
+    def _is_at_home(self, name: str) -> bool:
+        return (self._root / name).exists()
+
     def has_lost_store(self) -> bool:
-        return any(not (self._root / name).exists() and self.holds(name) for name in SIGNS_OF_LIFE)
+        return any(not self._is_at_home(name) and self.holds(name) for name in SIGNS_OF_LIFE)
 
     def keep(self, name: str) -> None:
         """Follow a change to one file. Where a sandbox forbids that, the next hook does it."""
@@ -94,23 +96,21 @@ class Mirror:
         """
         if not self.folder or self.has_lost_store():
             return
-        skipped = NEVER_EDITED if quick else NOT_MIRRORED
+        is_new = any(self._is_at_home(name) and not self.holds(name) for name in SIGNS_OF_LIFE)
+        skipped = NEVER_EDITED if quick and not is_new else NOT_MIRRORED
         at_home, here = links.inodes(self._root, skipped), links.inodes(self.folder, skipped)
         if self.has_lost_store():  # it is being removed just now
             return
         for name, inode in at_home.items():
-            if here.get(name) != inode and not self._is_a_strangers(name):
-                self._follow(self.folder, name)
+            is_changed = here.get(name) != inode and not self._is_a_strangers(name)
+            if is_changed and self._is_at_home(name):  # git may have taken it since the listing
+                links.link(self._root / name, self.folder / name)
         for name in here.keys() - at_home.keys():
             if not layout.is_shareable(name):
                 (self.folder / name).unlink(missing_ok=True)
 
-    def _follow(self, folder: Path, name: str) -> None:
-        if os.path.exists(self._root / name):  # else git took it since the listing
-            links.link(self._root / name, folder / name)
-
     def sync_if_idle(self, *, quick: bool = False) -> None:
         """The same, unless somebody is writing: it can wait."""
-        if any(map(self.holds, SIGNS_OF_LIFE)) and not self.has_lost_store():
+        if self.folder and any(map(self._is_at_home, SIGNS_OF_LIFE)) and not self.has_lost_store():
             with suppress(BusyError, OSError), files.lock(self._root / layout.LOCK, wait=0):
                 self.sync(quick=quick)

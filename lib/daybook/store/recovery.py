@@ -6,9 +6,9 @@ from contextlib import suppress
 from daybook.common import files
 from daybook.common.text import counted
 from daybook.errors import DaybookError
-from daybook.store import absence, git, layout, links
-from daybook.store.absence import Cause
-from daybook.store.author import Author
+from daybook.store import absence, git, journal, layout, links
+from daybook.store.absence import Cause, Inquiry
+from daybook.store.author import PRIVATE_SUFFIX, Author
 from daybook.store.folder import Folder
 from daybook.store.mirror import NEVER_EDITED, NOT_MIRRORED, SIGNS_OF_LIFE, Mirror
 from daybook.store.news import News
@@ -87,14 +87,17 @@ class Recovery:
                 if self._stash.is_noted:
                     self._end_stash()
                 missing, replaced = self._differences()
-                self._settle(self._judge(missing))
+                inquiry, was_away = self._inquiry(), self._mirror.away
+                self._settle(self._judge(missing, inquiry))
+                for name in self._mirror.away - was_away:
+                    self._follow_deletions(name, inquiry)
                 for name in filter(self._was_overwritten, replaced):
                     self._rescue(name)
                 self._mirror.record_away()
         except OSError:  # a sandbox may protect .git, and then the verdicts last for this run
             if self._mirror.has_lost_store():
                 raise
-            self._judge(self._differences()[0])
+            self._judge(self._differences()[0], self._inquiry())
 
     def _end_stash(self) -> None:
         """After a pop, what was written meanwhile goes on top of what came back."""
@@ -104,16 +107,18 @@ class Recovery:
                     links.link(self._kept / name, self._folder.home(name))
         self._stash.end()
 
-    def _judge(self, missing: set[str]) -> dict[str, Cause]:
-        """Updates which journals are away, and gives the causes for the other files."""
+    def _inquiry(self) -> Inquiry:
         is_lost = self._mirror.has_lost_store()
         was_cleaned = is_lost or absence.is_tripped(self._root, self._tripwire_note)
-        inquiry = absence.Inquiry(self._place, self._kept, was_cleaned)
+        return Inquiry(self._place, self._kept, was_cleaned)
+
+    def _judge(self, missing: set[str], inquiry: Inquiry) -> dict[str, Cause]:
+        """Updates which journals are away, and gives the causes for the other files."""
         away = self._still_away(missing)
         causes = {}
         for name in missing - away:
             is_own = self._author.began(name)
-            cause = inquiry.cause(name) if is_own or was_cleaned else Cause.DELETED
+            cause = inquiry.cause(name) if is_own or inquiry.was_cleaned else Cause.DELETED
             if is_own and cause is Cause.PUT_ASIDE:
                 away.add(name)
             else:
@@ -136,6 +141,19 @@ class Recovery:
             what = f"{counted(restored, 'uncommitted file')} of {self._root}"
             self._news.add(f"git had removed {what}, now restored from {self._kept}")
 
+    def _follow_deletions(self, name: str, inquiry: Inquiry) -> None:
+        """Nothing is taken from git's version, because it may be a stranger's."""
+        later = inquiry.later_version(name)
+        if later is None:
+            return
+        with suppress(files.UnreadableError):
+            saved = files.read(self._kept / name)
+            text = saved.text
+            for section in reversed(journal.parse(text)):
+                if section.anchor.id and not journal.mentions_id(later, section.anchor.id):
+                    text = journal.remove(text, section)
+            files.write(self._kept / name, saved.encode(text))
+
     def _was_overwritten(self, name: str) -> bool:
         """Whether git put another's journal in the place of an ignored one of the same name."""
         if not layout.is_journal(name) or self._author.is_named_in(name):
@@ -147,7 +165,7 @@ class Recovery:
         return bool(ids and theirs.strip()) and not any(found in theirs for found in ids)
 
     def _rescue(self, name: str) -> None:
-        new = self._author.next_name(name.partition(".")[0], ".md")
+        new = self._author.next_name(name.partition(".")[0], PRIVATE_SUFFIX)
         self._author.begin(new)
         self._folder.write(new, (self._kept / name).read_bytes())
         (self._kept / name).unlink()

@@ -139,4 +139,5 @@ class Store:
             self._read_project_settings()
         elif self.folder.has(layout.FORMAT_FILE):
             return
-        self.folder.write(layout.FORMAT_FILE, f"{FORMAT}\n".encode())
+        if not self.folder.is_tracked(layout.FORMAT_FILE):
+            self.folder.write(layout.FORMAT_FILE, f"{FORMAT}\n".encode())
