@@ -3,7 +3,7 @@
 import re
 
 from daybook import hosts
-from daybook.capture import outcomes, shell
+from daybook.capture import outcomes, shell, written
 from daybook.capture.cleaning import Cleaner
 from daybook.common import limits, paths
 from daybook.common.text import cut
@@ -81,6 +81,7 @@ class Copier:
             rewound=bool(turn.rewound),
             chat=self._conversation.chat,
             size=size(turn),
+            written=written.of(turn.delegated + turn.steps, self.cleaner, self._path),
         )
         return copy if _is_worth_keeping(copy) else None
 

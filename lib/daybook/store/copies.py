@@ -10,6 +10,7 @@ from daybook.common import records
 from daybook.hosts.turn import ANSWER, EDIT, MESSAGE, REFUSAL, RUN, SAY, TOOL
 from daybook.store import tombstones
 from daybook.store.entry import Commit
+from daybook.store.marks import Written
 from daybook.store.store import Store
 
 __all__ = ["ANSWER", "EDIT", "MESSAGE", "REFUSAL", "RUN", "SAY", "TOOL"]  # the kinds of step
@@ -48,6 +49,7 @@ class Copy(NamedTuple):
     rewound: bool = False
     chat: str = ""
     size: int = 0  # grows as more of the turn becomes known
+    written: tuple[Written, ...] = ()  # by its subagents too
 
     def with_texts(self, change: Callable[[str], str]) -> "Copy":
         """The same turn, with `change` applied to all that was said, run or printed."""
@@ -66,6 +68,7 @@ class Copy(NamedTuple):
             unanswered=tuple(map(change, self.unanswered)),
             open_items=tuple(map(change, self.open_items)),
             commits=tuple(item._replace(subject=change(item.subject)) for item in self.commits),
+            written=tuple(item._replace(path=change(item.path)) for item in self.written),
         )
 
     def to_json(self) -> dict[str, object]:
@@ -74,6 +77,7 @@ class Copy(NamedTuple):
             if not step["about"]:
                 del step["about"]
         fields = self._asdict() | {"steps": steps, "commits": [c._asdict() for c in self.commits]}
+        del fields["written"]  # the marks mean nothing to a reader, so only the file has them
         return {
             key: list(value) if type(value) is tuple else value for key, value in fields.items()
         }
@@ -104,11 +108,15 @@ def _parse(line: bytes) -> Copy:
     fields = records.table(line)
     steps = tuple(records.build(Step, step) for step in records.items(fields.get("steps")))
     commits = tuple(records.build(Commit, item) for item in records.items(fields.get("commits")))
-    return records.build(Copy, fields)._replace(steps=steps, commits=commits)
+    written = tuple(records.build(Written, item) for item in records.items(fields.get("written")))
+    return records.build(Copy, fields)._replace(steps=steps, commits=commits, written=written)
 
 
 def _line(copy: Copy) -> str:
-    return json.dumps(copy.to_json(), ensure_ascii=False)
+    fields = copy.to_json()
+    if copy.written:
+        fields["written"] = [item._asdict() for item in copy.written]
+    return json.dumps(fields, ensure_ascii=False)
 
 
 def _line_start(entry_id: str) -> bytes:

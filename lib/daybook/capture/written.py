@@ -1,0 +1,97 @@
+"""Marks of the lines that a turn wrote, for `why`. A line that redaction would change has none."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from daybook.capture.cleaning import Cleaner
+from daybook.hosts import tools
+from daybook.hosts.turn import EDIT, RUN, Step
+from daybook.store import marks
+from daybook.store.marks import Written
+
+_TURN_TEXT = 160_000  # characters that are read, since each must be redacted within a hook's time
+_MOST_LINES = 4_000
+_MOST_CHANGES = 400
+_DOCUMENT = r"""(?ms)^([^\n]*?)(?<!<)<<-? ?\\?['"]?(\w+)['"]?([^\n]*)\n(.*?)(?:^\t*\2$|\Z)"""
+_TARGET = r"""(?:(?<![\d&])>>?|\btee(?: -a)? ) *(?:"([^"]+)"|'([^']+)'|([^\s"'<>|;&]+))"""
+_INTERPRETER = r"\b(?:python[\d.]*|node|ruby|perl)\b"
+_PATCH_STARTS = ("+", "-", " ", "@@", "***", "\\")
+
+
+class _Change(NamedTuple):
+    path: str
+    text: str  # as it now reads, with any unchanged lines around it
+    added: list[str]
+    is_replacement: bool = False
+
+
+def of(steps: list[Step], cleaner: Cleaner, portable: Callable[[str], str]) -> tuple[Written, ...]:
+    changes = [change for step in steps for change in _changes(step)][-_MOST_CHANGES:]
+    room = _room_for_each([len(change.text) for change in changes])
+    lines: dict[str, dict[str, None]] = defaultdict(dict)
+    fragments: dict[str, dict[str, None]] = defaultdict(dict)
+    left = _MOST_LINES
+    # All are cleaned first, because a later one can show that an earlier line holds a secret.
+    cleaned = [cleaner.clean(change.text[:room], 2 * room) for change in changes]
+    for change, text in zip(changes, cleaned, strict=True):
+        harmless = set(map(marks.squeezed, cleaner.mask(text).split("\n")))
+        added = [line for line in change.added if marks.squeezed(line) in harmless][:left]
+        left -= len(added)
+        lines[change.path] |= dict.fromkeys(map(marks.of, added))
+        if change.is_replacement:
+            ends = {change.text.partition("\n")[0], change.text.rpartition("\n")[2]}
+            fragments[change.path] |= {marks.of(line): None for line in added if line in ends}
+    return tuple(
+        Written(portable(path), "".join(found), "".join(fragments[path]))
+        for path, found in lines.items()
+    )
+
+
+def _room_for_each(lengths: list[int]) -> int:
+    """Short changes are read whole, and the long ones share what is left."""
+    left = _TURN_TEXT
+    for done, length in enumerate(sorted(lengths)):
+        share = left // (len(lengths) - done)
+        if length > share:
+            return share
+        left -= length
+    return _TURN_TEXT
+
+
+def _changes(step: Step) -> Iterator[_Change]:
+    if step.kind == EDIT and step.written and not step.failed:
+        yield _of_edit(step)
+    elif step.kind == RUN and "<<" in step.text:  # what follows the document may be what failed
+        yield from _of_command(step.text[:_TURN_TEXT])
+
+
+def _of_edit(step: Step) -> _Change:
+    lines = step.written[:_TURN_TEXT].split("\n")
+    if not step.replaced and _is_patch(lines):
+        text = "\n".join(line[1:] for line in lines if line.startswith(("+", " ")))
+        return _Change(step.text, text, [line[1:] for line in lines if line.startswith("+")])
+    added = Counter(lines) - Counter(step.replaced.split("\n"))
+    return _Change(step.text, "\n".join(lines), list(added), bool(step.replaced))
+
+
+def _is_patch(lines: list[str]) -> bool:
+    if lines[0] and not lines[0].startswith(("@@", "--- ")):
+        return False
+    has_change = any(line.startswith(("+", "@@")) for line in lines)
+    return has_change and all(line.startswith(_PATCH_STARTS) for line in lines if line)
+
+
+def _of_command(command: str) -> Iterator[_Change]:
+    """The here-documents that go into a file, or to a program that may write them into one."""
+    for before, _, after, document in re.findall(_DOCUMENT, command):
+        reader = re.split(r"&&|;", before)[-1] + re.split(r"&&|;", after)[0]
+        target = re.search(_TARGET, reader)
+        if "apply_patch" in reader:
+            yield from map(_of_edit, tools.patch_steps(document))
+        elif re.search(_INTERPRETER, reader.partition(">")[0]):
+            yield _Change("", document, document.split("\n"))
+        elif target and re.search(r"\b(?:cat|tee)\b", reader):
+            path = "".join(target.groups("")).removeprefix("./")
+            yield _Change(path, document, document.split("\n"))
