@@ -72,9 +72,11 @@ class Ignores:
 
     def hide_folder(self, name: str) -> None:
         file = f"{name}/{layout.IGNORES}"
+        if os.path.lexists(f"{self._folder.root}/{file}"):  # the usual case, made cheap
+            return
         # Whoever uses the folder reports a link or a file in its place.
         with suppress(DaybookError, OSError):
-            if not self._folder.has(file) and not self._folder.is_tracked(file):
+            if not self._folder.is_tracked(file):
                 self._folder.write(file, _HIDE_FOLDER)
 
     def show_folder(self, name: str) -> None:

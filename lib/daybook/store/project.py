@@ -2,7 +2,6 @@
 
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
 from daybook.errors import UsageError
 from daybook.store import git, layout
@@ -41,7 +40,9 @@ class Project(NamedTuple):
         if not place:
             return None
         vault = place.repository.common_dir / "daybook"
-        return vault / "subfolders" / quote(self.subfolder, safe="") if self.subfolder else vault
+        if self.subfolder:
+            return vault / "subfolders" / self.subfolder.replace("%", "%25").replace("/", "%2F")
+        return vault
 
 
 def locate(start: Path | str | None, *, workspace: bool = False) -> Project:

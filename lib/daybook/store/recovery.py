@@ -6,7 +6,7 @@ from contextlib import suppress
 from daybook.common import files
 from daybook.common.text import counted
 from daybook.errors import DaybookError
-from daybook.store import absence, git, journal, layout, links
+from daybook.store import absence, git, layout, links
 from daybook.store.absence import Cause, Inquiry
 from daybook.store.author import PRIVATE_SUFFIX, Author
 from daybook.store.folder import Folder
@@ -31,6 +31,7 @@ class Recovery:
         self._kept = mirror.folder
         self._stash = Stash(place, self._kept)
         self._tripwire_note = self._kept.with_name("tripwires")
+        self.is_mirror_behind = True  # whether the last look found a file that it lacks
 
     def run(self) -> bool:
         """Whether any file of the store may have changed."""
@@ -73,6 +74,7 @@ class Recovery:
         """The mirror's files that the worktree lacks, and those for which it has another file."""
         skipped = NOT_MIRRORED if self._mirror.has_lost_store() else NEVER_EDITED
         kept, at_home = links.inodes(self._kept, skipped), links.inodes(self._root, skipped)
+        self.is_mirror_behind = not at_home.items() <= kept.items()
         replaced = {name for name, inode in kept.items() if at_home.get(name, inode) != inode}
         return kept.keys() - at_home.keys(), replaced
 
@@ -143,6 +145,8 @@ class Recovery:
 
     def _follow_deletions(self, name: str, inquiry: Inquiry) -> None:
         """Nothing is taken from git's version, because it may be a stranger's."""
+        from daybook.store import journal  # slow to import, and most hooks do without it
+
         later = inquiry.later_version(name)
         if later is None:
             return

@@ -80,6 +80,7 @@ class Store:
             if self.root.is_dir():
                 self.sharing.hide()
                 self.sharing.announce()
+            if self._recovery and self._recovery.is_mirror_behind and self.trust.granted:
                 self.mirror.sync_if_idle(quick=True)
             moves.follow(self.project, self.root, self.trust, self.news)
             if is_old or (self.root.is_dir() and self.sharing.is_behind):
