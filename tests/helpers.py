@@ -1,5 +1,7 @@
 """A project to test in, driven the way hosts and people drive it: through processes."""
 
+import atexit
+import functools
 import json
 import os
 import shutil
@@ -8,12 +10,15 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
+import venv
 from contextlib import chdir, closing, contextmanager, suppress
 from pathlib import Path
 
 from daybook import Memory
+from daybook.install import plans
 from daybook.store import journal
 from daybook.store.store import Store
 
@@ -32,6 +37,18 @@ NOTES = [
     "The office closes early on public holidays.",
     "Refunds over 500 euros need a second approval.",
 ]
+
+
+@functools.cache
+def launcher():
+    """The command that `setup` gives to hosts, here on a Python that has no packages."""
+    folder = Path(tempfile.mkdtemp(prefix="daybook-launcher-"))
+    atexit.register(shutil.rmtree, folder)
+    venv.create(folder, symlinks=True)
+    path = folder / "daybook"
+    path.write_text(plans.launcher_text(str(folder / "bin/python")))
+    path.chmod(0o755)
+    return str(path)
 
 
 def read_only(folder):
@@ -81,6 +98,13 @@ def database(sql_file, path):
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as db:
         db.executescript((SAMPLES / sql_file).read_text())
+    return path
+
+
+def jsonl(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
     return path
 
 
@@ -169,7 +193,8 @@ class Project:
 
     def hook(self, name, payload, *flags, python=BARE, **env):
         given = payload if isinstance(payload, str) else json.dumps(payload)
-        done = self.process([*python, str(ROOT / f"hooks/{name}.py"), *flags], given, **env)
+        *wrappers, _, _ = python  # such as `read_only`, before BARE
+        done = self.process([*wrappers, launcher(), "hook", name, *flags], given, **env)
         assert (done.returncode, done.stderr) == (0, "")
         return json.loads(done.stdout or "{}")
 
@@ -187,6 +212,9 @@ class Project:
 
     def bodies(self):
         return [section.text for section in self.entries()]
+
+    def turns(self):
+        return [section.entry for section in self.entries()]
 
     def chat(self):
         return Chat(self)
@@ -213,22 +241,30 @@ class Chat:
             "message": {"role": kind, "content": content},
             **more,
         }
-        with self.path.open("a") as file:
-            file.write(json.dumps(row) + "\n")
-        return self
+        return self.raw(row)
 
-    def ask(self, text):
+    def ask(self, text, **more):
         self.key = str(uuid.uuid4())
-        return self.row("user", text, promptId=self.key, turnPromptId=self.key)
+        return self.row("user", text, promptId=self.key, turnPromptId=self.key, **more)
 
     def say(self, text):
         return self.row("assistant", [{"type": "text", "text": text}])
 
-    def tool(self, name, given, output="", failed=False):
+    def tool(self, name, given, output="", failed=False, **more):
         call = str(uuid.uuid4())
         self.row("assistant", [{"type": "tool_use", "id": call, "name": name, "input": given}])
         result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}
-        return self.row("user", [result], promptId=self.key)
+        return self.row("user", [result], promptId=self.key, **more)
+
+    def add(self, text, **more):
+        """A message that is typed while the agent works."""
+        queued = {"type": "queued_command", "commandMode": "prompt", "prompt": text, **more}
+        return self.raw({"type": "attachment", "attachment": queued})
+
+    def raw(self, row):
+        with self.path.open("a") as file:
+            file.write(json.dumps(row) + "\n")
+        return self
 
     def bash(self, command, output="", failed=False):
         return self.tool("Bash", {"command": command}, output, failed)

@@ -1,17 +1,23 @@
-"""Imports point down, and nothing but a person's command can reach the skill installer."""
+"""The shape of the code: what imports what, and what each layer may know."""
 
 import ast
 import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
 
 from helpers import ROOT
 
-from daybook.store.config import SETTINGS
+from daybook import cli, hosts
+from daybook.store import settings
 
 # A module may import its own package and those of earlier rows.
 LAYERS = [
     ["errors"],
+    ["common"],
+    ["hosts", "redaction"],
     ["store"],
-    ["hosts", "llm"],
+    ["llm"],
     ["index"],
     ["capture", "install"],
     ["recall", "distil"],
@@ -22,28 +28,30 @@ LAYERS = [
     ["__main__", "hooks", "scripts"],
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+SOURCES = ((ROOT / "lib/daybook", "**/*.py"), (ROOT, "hooks/*.py"), (ROOT, "scripts/*.py"))
 MODULES = {
     ".".join(path.relative_to(base).with_suffix("").parts).removesuffix(".__init__"): path
-    for base, pattern in (
-        (ROOT / "lib/daybook", "**/*.py"),
-        (ROOT, "hooks/*.py"),
-        (ROOT, "scripts/*.py"),
-    )
+    for base, pattern in SOURCES
     for path in base.glob(pattern)
 }
+TEXTS = {name: path.read_text() for name, path in MODULES.items()}
+NODES = {name: list(ast.walk(ast.parse(text))) for name, text in TEXTS.items()}
 
 
-def imports(name):
-    """Our own modules that this one imports, at its top or inside a function."""
+def imported_names(name):
+    """All that a module imports, at its top or inside a function."""
     found = set()
-    for node in ast.walk(ast.parse(MODULES[name].read_text())):
+    for node in NODES[name]:
         if isinstance(node, ast.ImportFrom):
             found |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
         elif isinstance(node, ast.Import):
             found |= {alias.name for alias in node.names}
-    return {
-        name.removeprefix("daybook.") for name in found if name.startswith("daybook.")
-    } & MODULES.keys()
+    return found
+
+
+def imports(name):
+    ours = (found for found in imported_names(name) if found.startswith("daybook."))
+    return {found.removeprefix("daybook.") for found in ours} & MODULES.keys()
 
 
 def reachable(names):
@@ -51,21 +59,97 @@ def reachable(names):
     return more if more == set(names) else reachable(more)
 
 
+def modules_with(pattern):
+    return {name for name, text in TEXTS.items() if re.search(pattern, text)}
+
+
+def packages(names):
+    return {name.split(".")[0] for name in names}
+
+
+def places(is_wanted):
+    return [f"{name}:{node.lineno}" for name in NODES for node in NODES[name] if is_wanted(node)]
+
+
 def test_imports_point_down():
-    pairs = {(name.split(".")[0], used.split(".")[0]) for name in MODULES for used in imports(name)}
+    pairs = {(name.split(".")[0], used) for name in MODULES for used in packages(imports(name))}
     assert ("recall", "index") in pairs
-    assert not [
-        (upper, lower) for upper, lower in pairs if upper != lower and LEVEL[lower] >= LEVEL[upper]
-    ]
+    assert not [(user, used) for user, used in pairs if user != used and LEVEL[used] >= LEVEL[user]]
 
 
 def test_mining_and_the_hooks_cannot_import_the_skill_installer():
-    seen = reachable([name for name in MODULES if name.startswith("hooks.")])
+    seen = reachable(["scripts._boot"])
     assert "distil.mining" in seen
     assert "distil.install" not in seen
     assert [name for name in MODULES if "distil.install" in imports(name)] == ["scripts.skills"]
 
 
-def test_the_reference_lists_every_setting():
-    listed = re.findall(r"`([\w.]+)`", (ROOT / "docs/reference.md").read_text())
-    assert not SETTINGS.keys() - set(listed)
+def test_no_hosts_name_appears_outside_hosts():
+    names = [word for host in hosts.every() for word in (host.name, host.program)]
+    assert packages(modules_with(f"(?i){'|'.join(names)}")) == {"hosts"}
+
+
+def test_no_sql_stands_outside_the_index_and_the_hosts_readers():
+    statement = r"\b(SELECT .*\bFROM|INSERT (OR \w+ )?INTO|DELETE FROM|UPDATE \w+ SET|PRAGMA)\b"
+    assert packages(modules_with(statement)) == {"index", "hosts"}
+    assert packages(name for name in MODULES if "sqlite3" in imported_names(name)) == {
+        "index",
+        "hosts",
+    }
+    assert packages(modules_with(r"\.execute(many|script)?\(")) <= {"index", "hosts", "store"}
+
+
+def test_one_module_knows_the_labels():
+    label = r"""["'](- |\\n- )?(User( added| answered| refused)?|Agent|Edited|Ran|Progress): """
+    assert not modules_with(label)
+    assert modules_with(r'= "Edited"') == {"store.bullets"}
+
+
+def test_untyped_dicts_are_only_a_hosts_row_and_the_json_of_the_api():
+    assert modules_with(r"dict\[str, Any\]") <= {"hosts.turn", "memory"}
+
+
+def test_no_text_or_list_is_multiplied_by_a_condition():
+    def is_condition(node):
+        is_bool = isinstance(node, ast.Call) and ast.unparse(node.func) in ("bool", "any", "all")
+        is_not = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
+        return is_bool or is_not or isinstance(node, ast.Compare | ast.BoolOp)
+
+    def multiplies(node):
+        is_product = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
+        return is_product and (is_condition(node.left) or is_condition(node.right))
+
+    assert not places(multiplies)
+
+
+def test_no_conditional_expression_is_nested():
+    def is_nested(node):
+        conditionals = [inner for inner in ast.walk(node) if isinstance(inner, ast.IfExp)]
+        return len(conditionals) > 1
+
+    assert not places(lambda node: isinstance(node, ast.IfExp) and is_nested(node))
+
+
+def test_every_package_that_is_imported_is_declared():
+    def normal(requirement):
+        return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-")
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    declared = set(map(normal, [*project["dependencies"], *extras["lite"], *extras["openai"]]))
+    used = packages(found for name in MODULES for found in imported_names(name))
+    foreign = used - sys.stdlib_module_names - {"daybook", "_boot", "_hook"}
+    providers = packages_distributions()
+    assert "yaml" in foreign
+    assert not [name for name in foreign if declared.isdisjoint(map(normal, providers[name]))]
+
+
+def test_every_rule_about_settings_names_a_setting():
+    named = {*settings.HARMLESS, *settings.PER_PROJECT, *settings.CHOICES, *settings.LEAST}
+    assert named <= settings.DEFAULTS.keys()
+
+
+def test_the_reference_lists_every_setting_and_command():
+    listed = set(re.findall(r"`([\w.-]+)[` ]", (ROOT / "docs/reference.md").read_text()))
+    assert not settings.DEFAULTS.keys() - listed
+    assert not {verb for verbs in cli.VERBS.values() for verb in verbs} - listed

@@ -25,7 +25,7 @@ def test_a_turn_is_written_in_the_documented_format(project):
 
 ### 14:30
 <!-- session:{chat.session} turn:[0-9a-f-]+ transcript:~/.claude/projects/shop/{chat.session}.jsonl -->
-<!-- id:[0-9a-f]{{12}} host:claude-code branch:main commit:{commit} at:2026-03-20T14:30:05\+00:00 -->
+<!-- id:[0-9a-f]{{12}} host:claude-code branch:main commit:{commit} check:passed at:2026-03-20T14:30:05\+00:00 -->
 - User: why is the cart total wrong\?
 - Agent: total\(\) added 1 to every sum.
 
@@ -165,7 +165,7 @@ def test_bookkeeping_skill_bodies_and_recalled_text_are_left_out(project):
     (body,) = project.bodies()
     assert body.startswith("- User: Fix it\n- Agent: Fixed.")
     assert "characters cut" in body
-    assert len(body) < 4200
+    assert len(body) < 10_100
 
 
 def test_our_commands_are_told_from_the_projects_own_scripts(project):

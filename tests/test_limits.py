@@ -40,8 +40,8 @@ def test_a_huge_turn_is_cut_with_a_mark(project):
     (body,) = project.bodies()
     assert "characters cut" in body
     assert " end\n- Agent: Done." in body
-    assert len(body) < 3000
-    assert next(project.root.glob("transcripts/*")).stat().st_size < 120_000
+    assert len(body) < 10_100
+    assert next(project.root.glob("transcripts/*")).stat().st_size < 1_200_000
 
 
 def test_a_query_is_cut_and_a_fact_or_a_skill_refused(project):

@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from daybook import hosts
-from daybook.capture import record, writer
-from daybook.hosts import openclaw, opencode
+from daybook.capture import copying, writer
+from daybook.capture.cleaning import Cleaner
 from daybook.hosts.turn import Conversation, Step, Turn
 from daybook.index import chunks
 from daybook.store import journal
@@ -63,11 +63,11 @@ def test_any_captured_text_comes_back_as_exactly_one_entry(home, prompt, reply, 
         ]
         turn.branch = name
     writer.save(project.store, Conversation("codex", f"s{name}", name), turns)
-    expected = f"- User: {redact(f'a{prompt}z')}\n- Agent: {redact(f'a{reply}z')}"
-    assert [body[: len(expected)] for body in project.bodies()] == [expected] * 2
-    assert [entry.anchor.turn for entry in project.entries()] == ["1", "2"]
-    entry = project.entries()[0].anchor.id
-    assert project.memory.transcript(entry)["turns"][0]["prompt"] == redact(f"a{prompt}z")
+    said = [(redact(f"a{prompt}z"), redact(f"a{reply}z"))]
+    assert [(turn.prompt, turn.reply) for turn in project.turns()] == said * 2
+    assert [turn.anchor.turn for turn in project.turns()] == ["1", "2"]
+    (copy,) = project.memory.transcript(project.turns()[0].anchor.id)["turns"]
+    assert [(copy["prompt"], copy["reply"])] == said
 
 
 @given(text=texts, times=st.integers(1, 60), size=st.integers(200, 1000))
@@ -138,11 +138,20 @@ def test_readers_survive_unknown_and_broken_rows(project, home, name, data):
     path = home / "spoilt.jsonl"
     path.write_bytes(b"\n".join([lines[0], *junk, *broken, *lines[1:]]))
     conversation = Conversation(name.split("/")[0], "s", str(path))
-    turns = [
-        record.build(project.store, conversation, turn)
-        for turn in hosts.get(conversation.host).turns(conversation)
-    ]
-    assert "Nothing is left to do." in [turn["reply"] for turn in turns if turn]
+    replies = [copy.reply for copy in copying.copies_of(project.store, conversation)]
+    assert "Nothing is left to do." in replies
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex"])
+@settings(shared, max_examples=60)
+@given(data=st.data())
+def test_readers_survive_broken_fields_in_questions_plans_and_tasks(project, home, host, data):
+    sample = data.draw(st.sampled_from(sorted(SAMPLES.glob(f"decisions/{host}/*/*-*.jsonl"))))
+    rows = [json.loads(line) for line in sample.read_text().splitlines()]
+    path = home / "spoilt.jsonl"
+    spoilt = [*(spoil(row, data) for row in rows), *rows]
+    path.write_text("".join(json.dumps(row) + "\n" for row in spoilt))
+    assert copying.copies_of(project.store, Conversation(host, "s", str(path)))
 
 
 @shared
@@ -151,13 +160,12 @@ def test_readers_of_plugin_events_survive_broken_fields(project, data):
     payload = json.loads((SAMPLES / "openclaw-agent-end.json").read_text())
     first, *rest = payload["event"]["messages"]
     payload["event"]["messages"] = [first, *(spoil(message, data) for message in rest)]
-    event = openclaw.event(payload)
-    assert (
-        record.build(project.store, event.conversation, event.turns[0])["prompt"]
-        == "Fix the cart test"
-    )
+    event = hosts.get("openclaw").event(payload)
+    cleaner = Cleaner(project.store, event.conversation)
+    copy = copying.Copier(project.store, event.conversation, cleaner).copy(event.turns[0])
+    assert copy.prompt == "Fix the cart test"
     parts = [
         {"type": "text", "text": "Hi"},
         spoil({"type": "text", "text": "", "synthetic": True}, data),
     ]
-    assert opencode.event({"sessionID": "s", "parts": parts}).prompt.startswith("Hi")
+    assert hosts.get("opencode").event({"sessionID": "s", "parts": parts}).prompt.startswith("Hi")

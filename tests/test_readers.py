@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from helpers import BARE, SAMPLES, Project, database, holding
+from helpers import BARE, SAMPLES, Project, database, holding, jsonl
 
 FIX = """- User: Fix the cart test
 - Agent: Fixed: total() added 1 to every sum.
@@ -27,21 +27,15 @@ def sample(host, home):
     return SAMPLES / host
 
 
-def lines(path, rows):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
-
-
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_recorded_conversation_gives_the_same_entry_in_every_host(project, home, host):
     source = sample(host, home)
     done = project.run("import", source)
     assert "importing: " in done.stderr
     (fix,) = [
-        entry for entry in project.entries() if "Fix the cart" in entry.body
+        entry for entry in project.entries() if "Fix the cart" in entry.text
     ]  # forks repeat it
-    assert (fix.body, fix.anchor.host) == (FIX, host)
+    assert (fix.text, fix.anchor.host) == (FIX, host)
     for noise in (
         "MARK-",
         "SKILL-BODY",
@@ -83,7 +77,7 @@ def test_older_codex_rollouts(project, home):
         {"type": "function_call_output", "call_id": "1", "output": output},
         message("assistant", "It does not build."),
     ]
-    lines(
+    jsonl(
         home / "old/bare.jsonl",
         [{"id": "a", "timestamp": "2025-06-01T10:00:00Z", "instructions": ""}, *items],
     )
@@ -91,7 +85,7 @@ def test_older_codex_rollouts(project, home):
         {"type": "response_item", "timestamp": "2025-10-01T10:00:00Z", "payload": item}
         for item in items
     ]
-    lines(home / "old/wrapped.jsonl", [{"type": "session_meta", "payload": {"id": "b"}}, *wrapped])
+    jsonl(home / "old/wrapped.jsonl", [{"type": "session_meta", "payload": {"id": "b"}}, *wrapped])
     project.run("import", home / "old")
     assert project.bodies() == [SHORT, SHORT]
     assert [entry.anchor.at[:7] for entry in project.entries()] == ["2025-06", "2025-10"]
@@ -104,13 +98,13 @@ def test_older_opencode_storage_gives_the_same_entries_as_its_database(project, 
     )
     with closing(sqlite3.connect(path)) as db:
         for name, parent in db.execute("SELECT id, parent_id FROM session"):
-            lines(
+            jsonl(
                 storage / f"session/p/{name}.json",
                 [{"directory": str(project.path), "parentID": parent}],
             )
         for kind, owner in (("message", "session_id"), ("part", "message_id")):
             for name, folder, data in db.execute(f"SELECT id, {owner}, data FROM {kind}"):
-                lines(storage / f"{kind}/{folder}/{name}.json", [json.loads(data)])
+                jsonl(storage / f"{kind}/{folder}/{name}.json", [json.loads(data)])
     assert project.json("import")["added"] == 3
     assert project.json("import", path)["added"] == 0
 
@@ -137,9 +131,9 @@ def test_older_openclaw_sessions_without_their_heartbeats(project, home):
     call = {"type": "toolCall", "id": "c", "name": "exec", "arguments": {"command": "make"}}
     turn = [row(20, "user", "Build it"), row(21, "assistant", [call])]
     turn += [row(22, "toolResult", "error: no rule", toolCallId="c", isError=True)]
-    lines(folder / "a.jsonl", [head, *beats, *turn, row(23, "assistant", "It does not build.")])
+    jsonl(folder / "a.jsonl", [head, *beats, *turn, row(23, "assistant", "It does not build.")])
     for n in range(3):
-        lines(folder / f"empty{n}.jsonl", [head])
+        jsonl(folder / f"empty{n}.jsonl", [head])
     project.run("import")
     assert project.bodies() == [SHORT]
 

@@ -17,17 +17,17 @@ def is_present(host: Host) -> bool:
     return bool(shutil.which(host.program)) or host.home().is_dir()
 
 
-def _launcher_text() -> str:
+def launcher_text(python: str) -> str:
     if os.name == "nt":
-        return f'@"{sys.executable}" "{paths.ROOT / "scripts/_boot.py"}" %*\r\n'
+        return f'@"{python}" "{paths.ROOT / "scripts/_boot.py"}" %*\r\n'
     text = (paths.ROOT / "bin/daybook").read_text(encoding="utf-8")
-    values = f"root={shlex.quote(str(paths.ROOT))}\npython={shlex.quote(sys.executable)}\n"
+    values = f"root={shlex.quote(str(paths.ROOT))}\npython={shlex.quote(python)}\n"
     return re.sub(r"(?m)^root=.*\npython=.*\n", lambda _: values, text)
 
 
 def command() -> Plan:
     """The launcher, and `daybook` on the user's PATH."""
-    text = _launcher_text()
+    text = launcher_text(sys.executable)
     written = {paths.launcher(): text}
     short = Path.home() / ".local/bin" / paths.launcher().name
     if not short.exists() or b"_boot.py" in short.read_bytes():  # else pip or pipx put it there
