@@ -107,6 +107,16 @@ def test_a_value_that_comes_back_bare_is_found_again(project, leaky, home):
     assert not traces(home)
 
 
+def test_capture_does_not_bring_a_value_back(project):
+    chat = project.chat().turn(f"Log in with {SECRET}", "Trying.")
+    project.write(".memsearch/memory/setup.md", f"DB_PASSWORD={SECRET}\n")
+    project.run("redact", "--yes")
+    chat.bash("make test").say("It works now.")
+    project.run("import")
+    assert "It works now." in "".join(project.bodies())
+    assert not holding(SECRET, project.path)
+
+
 def test_ids_hashes_and_anchors_survive(project, leaky):
     origin = "<!-- session:s1 turn:t1 rollout:/home/dev/my rollout.jsonl -->"
     other = project.write(".memsearch/memory/2026-01-05.md", f"### 10:00\n{origin}\n- {SECRET}\n")

@@ -10,6 +10,7 @@ from daybook.common import injection
 from daybook.common.text import cut, ends, joined_at_cut, plain
 from daybook.hosts import rows
 from daybook.hosts.turn import Conversation
+from daybook.store import redacted
 from daybook.store.copies import Copy
 from daybook.store.store import Store
 
@@ -29,6 +30,7 @@ class Cleaner:
         self._folders = {store.project.folder, store.project.worktree}
         if conversation.cwd:
             self._folders.add(Path(conversation.cwd))
+        self._store = store
         self._inherited = fingerprints
         self._reported = 0
 
@@ -36,7 +38,7 @@ class Cleaner:
     def _redactor(self) -> "Redactor":
         from daybook.redaction import Redactor  # a hook that finds nothing new does without it
 
-        redactor = Redactor(self._inherited)
+        redactor = Redactor(list(dict.fromkeys([*redacted.read(self._store), *self._inherited])))
         redactor.learn_surroundings(os.environ, self._folders)
         self._reported = len(redactor.learned)
         return redactor
