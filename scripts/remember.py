@@ -5,7 +5,7 @@ from _boot import cli
 from daybook.common import files, limits
 from daybook.common.text import plain
 from daybook.memory import Memory
-from daybook.store.redact import redact
+from daybook.redaction import redact
 
 
 def main(argv: list[str]) -> None:

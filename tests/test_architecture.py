@@ -91,7 +91,8 @@ def test_no_hosts_name_appears_outside_hosts():
 
 def test_no_sql_stands_outside_the_index_and_the_hosts_readers():
     statement = r"\b(SELECT .*\bFROM|INSERT (OR \w+ )?INTO|DELETE FROM|UPDATE \w+ SET|PRAGMA)\b"
-    assert packages(modules_with(statement)) == {"index", "hosts"}
+    with_sql = modules_with(statement) - {"redaction.tables"}  # it recognises users' SQL
+    assert packages(with_sql) == {"index", "hosts"}
     assert packages(name for name in MODULES if "sqlite3" in imported_names(name)) == {
         "index",
         "hosts",
@@ -106,7 +107,8 @@ def test_one_module_knows_the_labels():
 
 
 def test_untyped_dicts_are_only_a_hosts_row_and_the_json_of_the_api():
-    assert modules_with(r"dict\[str, Any\]") <= {"hosts.turn", "memory"}
+    api = {"memory", "recall.expand", "status", "scripts.expand", "scripts.status"}
+    assert modules_with(r"dict\[str, Any\]") <= {"hosts.turn", *api}
 
 
 def test_no_text_or_list_is_multiplied_by_a_condition():
@@ -150,6 +152,6 @@ def test_every_rule_about_settings_names_a_setting():
 
 
 def test_the_reference_lists_every_setting_and_command():
-    listed = set(re.findall(r"`([\w.-]+)[` ]", (ROOT / "docs/reference.md").read_text()))
+    listed = set(re.findall(r"`([\w.-]+)", (ROOT / "docs/reference.md").read_text()))
     assert not settings.DEFAULTS.keys() - listed
     assert not {verb for verbs in cli.VERBS.values() for verb in verbs} - listed

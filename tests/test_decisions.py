@@ -155,19 +155,18 @@ def test_a_rewind_is_seen_live_too(project, host):
     assert [bool(turn.anchor.rewound) for turn in turns] == [False, True, False]
 
 
-def openclaw_runs(project, key):
+def openclaw_runs(project):
     for line in (FOLDER / "openclaw/hooks.jsonl").read_text().splitlines():
         payload = json.loads(line)
-        if "messages" in payload["event"] and "prompt" not in payload["event"]:
-            if key in payload["ctx"]["sessionKey"]:
-                payload["ctx"]["workspaceDir"] = str(project.path)
-                yield payload
+        if "durationMs" in (payload.get("event") or {}) and "messages" in payload["event"]:
+            payload["ctx"]["workspaceDir"] = str(project.path)
+            yield payload
 
 
 def test_openclaws_live_runs_give_what_its_database_gives(project, home):
     path = home / ".openclaw/agents/main/agent/openclaw-agent.sqlite"
     database("decisions/openclaw/openclaw-agent.sql", path)
-    for payload in openclaw_runs(project, "agent:"):
+    for payload in openclaw_runs(project):
         project.hook("stop", payload, "--host", "openclaw")
     turns = project.turns()
     assert asked(turns, "Tidy the cart")[0].user_words[1] == "leave the kestrel folder alone"

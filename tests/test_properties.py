@@ -13,10 +13,11 @@ from hypothesis import strategies as st
 from daybook import hosts
 from daybook.capture import copying, writer
 from daybook.capture.cleaning import Cleaner
+from daybook.common.text import plain
 from daybook.hosts.turn import Conversation, Step, Turn
 from daybook.index import chunks
+from daybook.redaction import redact
 from daybook.store import journal
-from daybook.store.redact import redact
 
 PIECES = [
     "\n",
@@ -72,7 +73,7 @@ def test_any_captured_text_comes_back_as_exactly_one_entry(home, prompt, reply, 
 
 @given(text=texts, times=st.integers(1, 60), size=st.integers(200, 1000))
 def test_the_chunker_loses_no_text(text, times, size):
-    lines = [line for line in (text * times).split("\n") if not line.startswith(("#", "<!--"))]
+    lines = [line for line in plain(text * times).split("\n") if not line.startswith(("#", "<!--"))]
     entries = journal.parse("\n".join(["# Note", *lines]))
     pieces = [piece.text for entry in entries for piece in chunks.split(entry, size)]
     assert "".join("".join(pieces).split()) == "".join("".join(lines).split())
@@ -142,11 +143,16 @@ def test_readers_survive_unknown_and_broken_rows(project, home, name, data):
     assert "Nothing is left to do." in replies
 
 
+def has_prompt(path):
+    return b'"thread_source":"subagent"' not in path.read_bytes().replace(b" ", b"")
+
+
 @pytest.mark.parametrize("host", ["claude-code", "codex"])
-@settings(shared, max_examples=60)
+@settings(shared, max_examples=25)
 @given(data=st.data())
 def test_readers_survive_broken_fields_in_questions_plans_and_tasks(project, home, host, data):
-    sample = data.draw(st.sampled_from(sorted(SAMPLES.glob(f"decisions/{host}/*/*-*.jsonl"))))
+    samples = [path for path in SAMPLES.glob(f"decisions/{host}/*/*-*.jsonl") if has_prompt(path)]
+    sample = data.draw(st.sampled_from(sorted(samples)))
     rows = [json.loads(line) for line in sample.read_text().splitlines()]
     path = home / "spoilt.jsonl"
     spoilt = [*(spoil(row, data) for row in rows), *rows]

@@ -11,11 +11,12 @@ from contextlib import suppress
 
 from daybook.common import files, paths, records
 from daybook.errors import BusyError
-from daybook.store import failures
+from daybook.store import failures, tombstones
 from daybook.store.store import Store
 
 # In seconds
 _BETWEEN_RUNS = 600
+_BETWEEN_DUTIES = 60
 _BUDGET = 120  # for each kind of work
 _DAY = 86_400
 _NICENESS = 10
@@ -51,6 +52,13 @@ def start(store: Store) -> None:
         _spawn(store)
 
 
+def start_for_duties(store: Store) -> None:
+    """A tombstone has arrived, or `share` waits for redaction. Neither can wait for an interval."""
+    is_wanted = tombstones.pending(store) or store.sharing.awaits_redaction
+    if is_wanted and _is_due(store, "duties", _BETWEEN_DUTIES):
+        _spawn(store)
+
+
 def queue_summaries(store: Store, ids_by_session: dict[str, list[str]]) -> None:
     for session, ids in ids_by_session.items():
         for entry_id in ids:
@@ -76,20 +84,25 @@ def _summaries(store: Store) -> None:
                 failures.record(store, "summary", error)
 
 
-def _index(store: Store) -> None:
+def _duties(store: Store) -> None:
+    """What keeps a promise, and so is done whatever the settings say."""
     from daybook.capture import catch_up
+    from daybook.notes import forget, redacting
+
+    forget.finish_pending(store)
+    redacting.before_sharing(store)
+    if store.settings.enabled:
+        catch_up.run(store, time.process_time() + _BUDGET)
+
+
+def _index(store: Store) -> None:
     from daybook.index import models, refresh, upkeep
-    from daybook.notes import forget
-    from daybook.store import tombstones
 
     def job(index: refresh.Index) -> None:
-        if tombstones.pending(store):
-            forget.finish(index)
         if store.settings.embedding.provider != "none":
             with suppress(ImportError, models.ModelError):  # every search says so already
                 upkeep.embed(index, _BUDGET)
 
-    catch_up.run(store, time.process_time() + _BUDGET)
     store.mirror.sync_if_idle()
     refresh.using(store, [], job, deadline=time.process_time() + _BUDGET)
 
@@ -121,6 +134,7 @@ def work(project: str) -> None:
     settings = store.settings
     _summaries(store)
     with suppress(BusyError), files.lock(store.aside / "background.lock", wait=0):
+        _logged(store, "upkeep", _duties)
         if settings.index.background:
             _logged(store, "index", _index)
         if not store.trust.granted:  # a stranger's journals are not handed to a model unasked

@@ -172,7 +172,8 @@ class _Hook:
         with self._logged("wake-up", self._times.end):
             context = injection.wrap(wakeup.text(store, store.settings.wing, chat))
             waiting = wakeup.waiting(store)
-        with suppress(OSError):
+        with self._logged("background work", self._times.end):
+            background.start_for_duties(store)
             background.start(store)
         if chat:
             return Answer(context)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 
 from daybook.common import limits, paths
 from daybook.common.text import plain
-from daybook.errors import DaybookError, UsageError
+from daybook.errors import BusyError, DaybookError, UsageError
 from daybook.index import refresh
 from daybook.index.catalog import Filter
 from daybook.index.refresh import Index
@@ -103,19 +103,24 @@ class Memory:
         self.notices = []
         try:
             self._store.open()
+            self._finish_duties()
             yield
         finally:
             if not self._chat:
                 of_store = [*self._store.news.take(), *self._store.config.problems]
                 self.notices[:] = dict.fromkeys([*of_store, *self.notices])
 
+    def _finish_duties(self) -> None:
+        """Act on tombstones that have arrived, and redact a store that is about to be shared."""
+        if tombstones.pending(self._store) or self._store.sharing.awaits_redaction:
+            from daybook.notes import forget, redacting
+
+            with suppress(OSError, BusyError):
+                forget.finish_pending(self._store)
+                redacting.before_sharing(self._store)
+
     def _using(self, job: Callable[[Index], T], wait: float = refresh.WAIT) -> T:
         notices = [] if self._chat else self.notices  # the index's notices name files
-        if tombstones.pending(self._store):
-            from daybook.notes.forget import finish
-
-            with suppress(OSError):
-                refresh.using(self._store, notices, finish)
         return refresh.using(self._store, notices, job, wait=wait)
 
     def index(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from daybook import hosts, llm
+from daybook.capture import misread
 from daybook.common import files
 from daybook.errors import DaybookError, explain
 from daybook.index import models, refresh
@@ -13,9 +14,9 @@ from daybook.index.catalog import Counts
 from daybook.index.refresh import Index
 from daybook.install import wiring
 from daybook.recall import wakeup
+from daybook.redaction import redact
 from daybook.store import failures, journal, sources
 from daybook.store.config import disabled
-from daybook.store.redact import redact
 from daybook.store.store import Store
 
 _RECENT_JOURNALS = 30
@@ -167,7 +168,7 @@ def report(store: Store) -> dict[str, Any]:
     survey = refresh.inspecting(store, problems, _survey)
     host_states, host_problems = wiring.health(store)
     problems += [*store.config.problems, *_index_problems(store, survey)]
-    problems += [*_idle_settings(store), *host_problems]
+    problems += [*_idle_settings(store), *host_problems, *misread.problems()]
     model = _model(store, problems)
     return {
         "project": str(store.project.folder),

@@ -71,24 +71,13 @@ def _commits(step: Step) -> Iterator[Commit]:
 
 def _parts(command: str) -> Iterator[str]:
     """Each simple command, with the here-document that it reads."""
-    lines: list[str] = []
-    terminator = ""
-    for line in command.replace("\\\n", " ").split("\n"):
-        lines.append(line)
-        if terminator and line.strip() == terminator:
-            yield from _with_document(shell.split("\n".join(lines)))
-            lines, terminator = [], ""
-        elif not terminator and "$(" not in line and (opened := re.search(_OPENS_DOCUMENT, line)):
-            terminator = opened[1]
-    yield from shell.split("\n".join(lines))
-
-
-def _with_document(parts: list[str]) -> Iterator[str]:
-    """In `a <<EOF && b`, the document stands after b and is a's."""
-    document = parts[-1].partition("\n")[2]
-    for part in parts[:-1]:
-        yield f"{part}\n{document}" if "<<" in part else part
-    yield parts[-1]
+    text = command.replace("\\\n", " ")
+    while opened := re.search(rf"(?m)^(?!.*\$\(cat).*{_OPENS_DOCUMENT}.*$", text):
+        document, _, rest = text[opened.end() :].partition(f"\n{opened[1]}\n")
+        for part in shell.split(text[: opened.end()]):
+            yield part + document if "<<" in part else part
+        text = rest
+    yield from shell.split(text)
 
 
 def _subject(command: str) -> str:

@@ -17,7 +17,7 @@ from daybook.errors import DaybookError
 from daybook.index.collection import TIMEOUT
 from daybook.index.refresh import Index
 from daybook.index.shadow import Shadow
-from daybook.store.redact import redact
+from daybook.redaction import redact
 from daybook.store.store import Store
 
 T = TypeVar("T")

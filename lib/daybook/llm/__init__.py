@@ -8,7 +8,7 @@ from pathlib import Path
 from daybook.common import files, paths, records
 from daybook.common.text import cut, one_line
 from daybook.errors import DaybookError
-from daybook.store.redact import redact
+from daybook.redaction import redact
 from daybook.store.settings import Settings
 
 GUARD = "DAYBOOK_CHILD"  # set for the model's process, so that our hooks inside it do nothing

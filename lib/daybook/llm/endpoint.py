@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from daybook.common.text import one_line
 from daybook.errors import DaybookError
-from daybook.store.redact import MARK, redact
+from daybook.redaction import MARK, redact
 from daybook.store.settings import Embedding, Llm
 
 if TYPE_CHECKING:

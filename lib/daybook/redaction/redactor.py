@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from daybook.common.text import plain
 from daybook.redaction import finder
 from daybook.redaction.known import Known
 from daybook.redaction.spans import MARK, PRIVATE, Span, replace
@@ -81,4 +82,4 @@ class Redactor:
 
 def redact(text: str) -> str:
     """The text without its secrets and private spans. A second run changes nothing."""
-    return Redactor().redact(text)
+    return Redactor().redact(plain(text))

@@ -49,7 +49,7 @@ def _write(store: Store, log: dict[str, _Failure]) -> None:
 def record(store: Store, job: str, error: BaseException) -> None:
     import traceback  # these two are slow to import, and most hooks do not fail
 
-    from daybook.store.redact import redact
+    from daybook.redaction import redact
 
     log = _read(store)
     earlier = log.get(job, _Failure(since=f"{datetime.now():%Y-%m-%d %H:%M}"))

@@ -132,7 +132,7 @@ class Sharing:
                     yield name
 
     def _is_past_free_of_secrets(self) -> bool:
-        from daybook.store.redact import redact  # slow to import, and seldom needed here
+        from daybook.redaction import redact  # slow to import, and seldom needed here
 
         past = [self._folder.root / name for name in self._private_past()]
         past = [path for path in past if path.is_file()]

@@ -6,6 +6,7 @@ from collections.abc import Container, Sequence
 from datetime import date
 from pathlib import Path
 
+from daybook.common import files
 from daybook.errors import DaybookError
 from daybook.store.store import Store
 
@@ -24,14 +25,24 @@ def plan_path(store: Store) -> Path:
     return store.aside / "forgetting.json"
 
 
+def _text(store: Store) -> str:
+    try:
+        return store.folder.read(FILE).text
+    except files.UnreadableError as error:
+        store.config.report(str(error))
+    # Its ids are plain ASCII, and what they hide must stay hidden until the file is fixed.
+    data = store.folder.path(FILE).read_bytes()
+    return data.replace(b"\0", b"").decode("ascii", "ignore")
+
+
 def read(store: Store) -> set[str]:
-    text = store.folder.read(FILE).text
+    text = _text(store)
     return set(re.findall(_LINE, text)) if text else set()
 
 
 def other_names(store: Store, tombstones: Container[str]) -> set[str]:
     """The hashes by which summaries may cite these entries."""
-    lines = re.findall(rf"{_LINE}.* {_CITED_AS} ([0-9a-f ]+)", store.folder.read(FILE).text)
+    lines = re.findall(rf"{_LINE}.* {_CITED_AS} ([0-9a-f ]+)", _text(store))
     return {name for tombstone, names in lines if tombstone in tombstones for name in names.split()}
 
 
