@@ -22,6 +22,27 @@ const TOOLS = {
     properties: { transcript_path: text },
     args: (given) => ["transcript", "--confined", "--", given.transcript_path],
   },
+  memory_resume: {
+    description: "Get the brief for a piece of work: its goal, and what is decided, done and left. Give a topic, a branch or a session id, or nothing for the latest.",
+    properties: { query: text },
+    required: [],
+    args: (given) => ["resume", "--", given.query ?? ""],
+  },
+  memory_log: {
+    description: "List past conversations with their titles. With standup, report a period's work (default: the last working day).",
+    properties: { since: text, until: text, branch: text, standup: { type: "boolean" } },
+    required: [],
+    args: (given) => [
+      "log",
+      ...["since", "until", "branch"].filter((key) => given[key]).map((key) => `--${key}=${given[key]}`),
+      ...(given.standup ? ["--standup"] : []),
+    ],
+  },
+  memory_why: {
+    description: "Find the conversations that wrote a file or a line. Give PATH or PATH:LINE.",
+    properties: { path: text },
+    args: (given) => ["why", "--", given.path],
+  },
 };
 
 export default {
@@ -56,8 +77,8 @@ export default {
       if (!new RegExp(`\\bdaybook(?:\\.cmd)?["']? (?:--project \\S+ )?(?:${GATED.join("|")})\\b`).test(command)) return;
       return { requireApproval: { title: "daybook", description: command.slice(0, 250), allowedDecisions: ["allow-once", "deny"] } };
     });
-    for (const [name, { description, properties, args }] of Object.entries(TOOLS)) {
-      const parameters = { type: "object", properties, required: Object.keys(properties).slice(0, 1) };
+    for (const [name, { description, properties, required, args }] of Object.entries(TOOLS)) {
+      const parameters = { type: "object", properties, required: required ?? Object.keys(properties).slice(0, 1) };
       const tool = ({ workspaceDir, sessionKey }) => ({
         name,
         label: name,

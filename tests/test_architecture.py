@@ -19,7 +19,7 @@ LAYERS = [
     ["store"],
     ["llm"],
     ["index"],
-    ["capture", "install"],
+    ["capture", "install", "work"],
     ["recall", "distil"],
     ["notes"],
     ["memory", "status", "background"],

@@ -138,7 +138,8 @@ def test_only_reading_is_approved_and_decisions_always_ask(project, home):
     def verbs(kind):
         return set(re.findall(r"Bash\(daybook (.+) \*\)", "\n".join(rules[kind])))
 
-    assert verbs("allow") == {"search", "expand", "transcript", "wake-up", "status", "list"}
+    reading = {"search", "expand", "transcript", "resume", "log", "why", "wake-up"}
+    assert verbs("allow") == reading | {"status", "list"}
     assert verbs("ask") >= {"skills install", "notes accept"}
     assert "allow" not in (home / ".codex/rules/daybook.rules").read_text()
     stop = json.loads((home / ".codex/hooks.json").read_text())["hooks"]["Stop"]

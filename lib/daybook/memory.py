@@ -22,6 +22,8 @@ from daybook.store.store import Store
 
 if TYPE_CHECKING:
     from daybook.recall.expand import Expanded
+    from daybook.work.log import Wanted
+    from daybook.work.pieces import Work
 
 __all__ = ["Hit", "Memory"]
 T = TypeVar("T")
@@ -278,6 +280,73 @@ class Memory:
 
         with self._call():
             return self._using(job, _FORGET_WAIT)
+
+    def resume(
+        self, query: str | None = None, *, branch: str | None = None, session: str | None = None
+    ) -> dict[str, Any]:
+        """The brief for a piece of work, as `text` and in parts. By default, this branch's."""
+        from daybook.work import resume
+
+        given = {"the query": query, "branch": branch, "session": session}
+        meant = resume.Meant(*(_text(what, value).strip() for what, value in given.items()))
+
+        def search(topic: str) -> list[resume.Match]:
+            told = self.notices
+            hits = self.search(topic, resume.MATCHES)
+            self.notices[:0] = told
+            return [resume.Match(hit.id, hit.date[:10], hit.match == "strong") for hit in hits]
+
+        with self._call():
+            return resume.run(self._work(), meant, search)
+
+    def log(
+        self,
+        top_k: int | None = None,
+        *,
+        branch: str | None = None,
+        since: When = None,
+        until: When = None,
+        file: Path | str | None = None,
+        now: When = None,
+    ) -> list[dict[str, Any]]:
+        """Conversations, the last active first: ten, or with `since` all."""
+        from daybook.work import log
+
+        wanted = self._wanted(branch, since, until, file, now)
+        if top_k is None:
+            top_k = _LARGEST_COUNT if since else log.USUAL_COUNT
+        count = _whole_number("the number of conversations", top_k, least=1)
+        with self._call():
+            return [each._asdict() for each in log.conversations(self._work(), wanted, count)]
+
+    def standup(
+        self,
+        *,
+        branch: str | None = None,
+        since: When = None,
+        until: When = None,
+        file: Path | str | None = None,
+        now: When = None,
+    ) -> dict[str, Any]:
+        """The user's own `work` in a period, and the same as `text`. By default, the last day's."""
+        from daybook.work import standup
+
+        wanted = self._wanted(branch, since, until, file, now)
+        with self._call():
+            return standup.of(self._work(), wanted, _day(now)).to_json()
+
+    def _work(self) -> "Work":
+        from daybook.work.pieces import Work
+
+        return Work(self._store, self._chat)
+
+    def _wanted(
+        self, branch: str | None, since: When, until: When, file: Path | str | None, now: When
+    ) -> "Wanted":
+        from daybook.work.log import Wanted
+
+        first, last = between(since, until, _day(now))[:2] if since or until else ("", "")
+        return Wanted(_text("branch", branch), first, last, self._project_path(file))
 
     def wake_up(self, wing: str | None = None) -> str:
         """What an agent is told at the start of a session."""

@@ -30,13 +30,15 @@ _REDIRECTION = r"(?<![\d&=-])>(?!&|\s?/dev/null)"
 
 _OUR_PROGRAM = r"""daybook(?:\.cmd)?['"]? +(?:--project[ =](?:"[^"]*"|'[^']*'|\S+) +)?"""
 _OUR_SCRIPTS = r"daybook\S{0,80}[/\\]scripts[/\\]"
-_OUR_VERBS = "search|expand|transcript|wake.up|remember|forget|redact|notes|skills|compact"
+_OUR_VERBS = (
+    "search|expand|transcript|resume|log|why|wake.up|remember|forget|redact|notes|skills|compact"
+)
 _RECALLING = (
     rf"(?:{_OUR_PROGRAM}|{_OUR_SCRIPTS})(?:{_OUR_VERBS})\b",
     r"\.memsearch[/\\]",
     r"skills[/\\][^/\\\s]+[/\\]SKILL\.md",
     r"skills[/\\]memory-recall[/\\]",
-    r"^memory_(?:search|get|transcript)\b",
+    r"^memory_(?:search|get|transcript|resume|log|why)\b",
 )
 _RECALLING_CUES = ("daybook", "memsearch", "skills", "memory_")
 

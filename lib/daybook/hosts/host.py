@@ -83,6 +83,10 @@ class Host(ABC):
         """The version of the host that wrote a conversation, where that can be told."""
         return ""
 
+    def reopen_command(self, session: str) -> str:
+        """What a person types in a shell to go on with a conversation. Empty if nothing does."""
+        return ""
+
     # Wiring and health
 
     @abstractmethod

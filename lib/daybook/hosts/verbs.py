@@ -2,7 +2,7 @@
 
 import re
 
-READ_ONLY = ("search", "expand", "transcript", "wake-up", "status", "list")
+READ_ONLY = ("search", "expand", "transcript", "resume", "log", "why", "wake-up", "status", "list")
 GATED = ("skills install", "notes accept", "forget", "redact", "trust")
 # Plain words, and quoted text in which a shell expands nothing. No operator, redirection or
 # substitution can match.

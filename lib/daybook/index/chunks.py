@@ -90,9 +90,13 @@ def split(section: Section, size: int) -> list[Chunk]:
     return found
 
 
+def is_id(given: str) -> bool:
+    return len(given) == _ID_LENGTH and _HEX_DIGITS.issuperset(given)
+
+
 def names(section: Section, size: int) -> Names:
     given = section.anchor.id
-    if len(given) == _ID_LENGTH and _HEX_DIGITS.issuperset(given):
+    if is_id(given):
         return Names(given, given)
     first, _ = next(_pieces(section, size), ("", 0))
     # No file's text has a NUL, so this is never the hash of a chunk.

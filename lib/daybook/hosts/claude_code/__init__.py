@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -83,6 +84,9 @@ class ClaudeCode(Host):
     def version(self, conversation: Conversation) -> str:
         opening = rows.head(Path(conversation.path), _OPENING_ROWS)
         return next(filter(None, (string(row.get("version")) for row in opening)), "")
+
+    def reopen_command(self, session: str) -> str:
+        return shlex.join([self.program, "--resume", session])
 
     def plan(self, project: Path | None) -> "Plan":
         from daybook.hosts import verbs, wiring  # hooks do without them

@@ -1,6 +1,7 @@
 """Codex: command hooks that the user must trust, and rollout files."""
 
 import json
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -60,6 +61,9 @@ class Codex(Host):
 
     def version(self, conversation: Conversation) -> str:
         return string((_meta(Path(conversation.path)) or {}).get("cli_version"))
+
+    def reopen_command(self, session: str) -> str:
+        return shlex.join([self.program, "resume", session])
 
     def plan(self, project: Path | None) -> "Plan":
         from daybook.hosts import wiring  # hooks do without it

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,7 +34,16 @@ _MANIFEST = {
     "id": "daybook",
     "kind": "memory",
     "activation": {"onStartup": True},
-    "contracts": {"tools": ["memory_search", "memory_get", "memory_transcript"]},
+    "contracts": {
+        "tools": [
+            "memory_search",
+            "memory_get",
+            "memory_transcript",
+            "memory_resume",
+            "memory_log",
+            "memory_why",
+        ]
+    },
     "configSchema": {"type": "object", "properties": {}},
 }
 _PACKAGE = {
@@ -110,6 +120,9 @@ class OpenClaw(Host):
 
     def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
         return reader.stored_turns(conversation)
+
+    def reopen_command(self, session: str) -> str:
+        return shlex.join([self.program, "agent", "--session-id", session, "--message", "continue"])
 
     def plan(self, project: Path | None) -> "Plan":
         from daybook.hosts import wiring  # hooks do without it

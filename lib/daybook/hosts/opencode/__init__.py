@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -56,6 +57,9 @@ class OpenCode(Host):
 
     def version(self, conversation: Conversation) -> str:
         return string(storage.session(Path(conversation.path), conversation.session).get("version"))
+
+    def reopen_command(self, session: str) -> str:
+        return shlex.join([self.program, "--session", session])
 
     def plan(self, project: Path | None) -> "Plan":
         from daybook.hosts import wiring  # hooks do without it

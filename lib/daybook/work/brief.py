@@ -1,0 +1,150 @@
+"""A brief tells where a piece of work stands."""
+
+from typing import NamedTuple
+
+from daybook.common import injection
+from daybook.common.text import counted, one_line
+from daybook.work import goals, layout, standing, wording
+from daybook.work.layout import Section, Shown
+from daybook.work.pieces import Piece
+from daybook.work.standing import Line
+from daybook.work.turns import Turn
+
+BUDGET = 3000  # characters
+_NAME = 100  # of a branch, a host or an author
+_STEP = 60
+_LAST_PROMPT = 100
+_FILES = 12
+
+# The share of the budget that one line's text may take.
+_LONG = 0.13
+_SHORT = 0.06
+_NARROWEST = 100  # characters
+
+
+class Brief(NamedTuple):
+    heading: str
+    goal: list[Line]
+    understood: list[Line]  # the agent's account of the goal, where the user's words say little
+    plan: list[Line]
+    later: list[Line]  # what else was asked for
+    decided: list[Line]
+    done: list[Line]
+    left: list[Line]
+    ended: list[Line]
+    since: list[Line]
+
+
+def of(piece: Piece) -> Brief:
+    turns = piece.turns
+    goal = goals.find(turns, piece.branch)
+    decided = standing.decided(turns)
+    return Brief(
+        heading=_heading(piece),
+        goal=[Line(_quoted(goal), goal.turn.id)] if goal.is_stated else [],
+        understood=_understood(goal),
+        plan=_plan(turns),
+        later=_later(piece, goal, {line.id for line in decided}),
+        decided=[line for line in decided if not _repeats(line, goal)],
+        done=_done(turns),
+        left=standing.left(turns, piece.is_followed),
+        ended=[_ended(piece.last)],
+        since=[],
+    )
+
+
+def _quoted(goal: goals.Goal) -> str:
+    is_typed = goal.text == wording.flat(wording.request(goal.turn.entry.prompt))
+    return f'"{goal.text}"' if is_typed else goal.text
+
+
+def _repeats(line: Line, goal: goals.Goal) -> bool:
+    return line.id == goal.turn.id and line.text.strip('"') in goal.text[:_NARROWEST]
+
+
+def _heading(piece: Piece) -> str:
+    subject = "Work"
+    if branch := piece.branch or piece.last.anchor.branch:
+        subject = f"Work on branch {one_line(branch, _NAME)}"
+    first, last = piece.turns[0].day, piece.last.day
+    period = first if first == last else f"{first} to {last}"
+    heading = f"{subject}: {counted(len(piece.conversations), 'conversation')}, {period}."
+    if piece.is_reused:
+        heading += " The branch was made anew since, so this may be other work of the same name."
+    return heading
+
+
+def _understood(goal: goals.Goal) -> list[Line]:
+    reply = wording.prose(goal.turn.entry.reply)
+    if goal.is_stated or not wording.substance(reply):
+        return []
+    return [Line(reply, goal.turn.id)]
+
+
+def _plan(turns: list[Turn]) -> list[Line]:
+    for turn in reversed(turns):
+        if plan := turn.entry.plan:
+            steps = "; ".join(one_line(step, _STEP) for step in goals.plan_outline(plan))
+            return [Line(": ".join(filter(None, (goals.plan_title(plan), steps))), turn.id)]
+    return []
+
+
+def _later(piece: Piece, goal: goals.Goal, quoted: set[str]) -> list[Line]:
+    """What each other conversation set out to do."""
+    lines = {}
+    for turns in piece.conversations:
+        own = goals.find(turns)
+        is_told = own.turn.id in quoted or own.turn is piece.last
+        if own.is_stated and own.text != goal.text and not is_told:
+            lines[own.text] = Line(f"{own.turn.day} {_quoted(own)}", own.turn.id)
+    return list(lines.values())
+
+
+def _done(turns: list[Turn]) -> list[Line]:
+    lines = [
+        Line(f"Committed {commit.hash} {commit.subject}", turn.id)
+        for commit, turn in standing.commits(turns)
+    ]
+    if paths := standing.edited(turns):
+        last = next(turn for turn in reversed(turns) if set(turn.entry.edits) & set(paths))
+        text = f"Edited {counted(len(paths), 'file')}: {', '.join(paths[:_FILES])}"
+        lines.append(Line(text, last.id, weight=1))
+    accounts = [turn for turn in turns[:-1] if turn.entry.text]  # by hand, or another tool's
+    return lines + [Line(wording.flat(turn.entry.text), turn.id) for turn in accounts]
+
+
+def exchange(turn: Turn, prompt_width: int = _LAST_PROMPT) -> str:
+    """What was asked, and how the answer began."""
+    entry = turn.entry
+    asked = wording.flat(entry.prompt) or goals.plan_title(entry.plan)
+    answer = wording.prose(entry.reply)
+    if not asked and not answer:
+        return wording.flat(entry.text)
+    return f"{one_line(asked, prompt_width)} → {answer or '(no reply was recorded)'}".lstrip()
+
+
+def _ended(last: Turn) -> Line:
+    place = last.time
+    if last.anchor.host:
+        place += f" in {one_line(last.anchor.host, _NAME)}"
+    if last.anchor.author:
+        place += f", by {one_line(last.anchor.author, _NAME)}"
+    return Line(f"{place}: {exchange(last)}", last.id)
+
+
+def render(brief: Brief, room: int = BUDGET) -> Shown:
+    long, short = (max(int(room * share), _NARROWEST) for share in (_LONG, _SHORT))
+    heading = injection.inert(brief.heading)
+    sections = [
+        Section("Goal", brief.goal, long, is_list=False),
+        Section("No goal was stated. The agent began", brief.understood, long, is_list=False),
+        Section("Approved plan", brief.plan, long, is_list=False, rank=2),
+        Section("Also asked", brief.later, short, keeps_newest=True, rank=3),
+        Section("The user decided", brief.decided, short, keeps_newest=True, rank=1),
+        Section("Done", brief.done, short, keeps_newest=True, rank=2),
+        Section("Left", brief.left, short),
+        Section("Ended", brief.ended, long + short // 2, is_list=False),
+        Section("Since then, in git", brief.since, short),
+    ]
+    shown = layout.fit(sections, room - len(heading) - 1)
+    return Shown([heading, *shown.lines], shown.ids)

@@ -1,0 +1,207 @@
+"""From turns to conversations, and from conversations to pieces of work."""
+
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from itertools import groupby
+from typing import NamedTuple
+
+from daybook.store.store import Store
+from daybook.work import turns as placed
+from daybook.work import wording
+from daybook.work.branches import Branches
+from daybook.work.shelf import Shelf
+from daybook.work.turns import Turn
+
+# In seconds
+_PLAN_HANDOVER = 3600  # between a planning conversation and the one that starts with its plan
+_CARRYING_ON = 4 * 86_400  # before a conversation that opens with "continue"
+_REUSE_GAP = 30 * 86_400
+
+_NEIGHBOURS = timedelta(days=4)
+_SHARED_WORDS = 2
+
+
+class Piece(NamedTuple):
+    branch: str  # empty for work on the trunk
+    turns: list[Turn]  # oldest first
+    is_followed: bool = False  # its last conversation went on, about something else
+    is_reused: bool = False  # the branch of that name is a newer one than this work's
+
+    @property
+    def last(self) -> Turn:
+        return self.turns[-1]
+
+    @property
+    def conversations(self) -> list[list[Turn]]:
+        return conversations(self.turns)
+
+
+def conversations(turns: Iterable[Turn]) -> list[list[Turn]]:
+    """In the order in which they began."""
+    found: dict[str, list[Turn]] = {}
+    for turn in turns:
+        found.setdefault(turn.conversation, []).append(turn)
+    return list(found.values())
+
+
+def _since_last_commit(turns: list[Turn]) -> int:
+    """Where the work began that the last turn took to a new branch, perhaps by committing it."""
+    committing = [n for n, turn in enumerate(turns[:-1]) if turn.entry.commits]
+    return committing[-1] + 1 if committing else 0
+
+
+class Work:
+    def __init__(self, store: Store, chat: str = "") -> None:
+        self.shelf = Shelf(store, chat)
+        self.branches = Branches(store.project)
+
+    def on_branch(self, branch: str) -> Piece | None:
+        """The work on a branch other than the trunk, however old."""
+        own = self.shelf.on_branch(branch)
+        if not own:
+            return None
+        own = [turn for turn in own if not turn.is_in_future] or own
+        earlier = self._of_earlier_namesake(branch, own)
+        is_reused = earlier == len(own)
+        own = own[earlier:] or own
+        found = self._pieces(self.shelf.whole(own))
+        piece = next((each for each in found if each.branch == branch), Piece(branch, own))
+        opener = own[0].conversation
+        turns = [
+            turn
+            for turn in piece.turns
+            if turn.is_in_future == own[0].is_in_future
+            and (turn.seconds >= own[0].seconds or turn.conversation == opener)
+        ]
+        return piece._replace(turns=turns or own, is_reused=is_reused)
+
+    def _of_earlier_namesake(self, branch: str, turns: list[Turn]) -> int:
+        """How many of the first turns were on a deleted branch that had the same name."""
+        begun = self.branches.begun(branch) or 0
+        before = [turn for turn in turns if turn.seconds < begun]
+        held = tuple(move.commit for move in self.branches.moves(branch))
+
+        def is_on_this(turn: Turn) -> bool:
+            return any(commit.startswith(turn.anchor.commit) for commit in held)
+
+        # The turn that makes a branch begins before it, but ends on one of its commits.
+        foreign = [n for n, turn in enumerate(before) if not is_on_this(turn)]
+        if foreign:
+            return foreign[-1] + 1
+        after = turns[len(before) :]
+        if not before or not after or before[-1].anchor.commit:
+            return 0
+        # An imported turn may name no commit, so only a long pause can tell.
+        return len(before) if after[0].seconds - before[-1].seconds > _REUSE_GAP else 0
+
+    def around(self, turn: Turn) -> Piece:
+        """The piece of work that a turn belongs to."""
+        first, last = (turn.when - _NEIGHBOURS).date(), (turn.when + _NEIGHBOURS).date()
+        near = [each for day in self.shelf.days(str(first), str(last)) for each in day]
+        piece = _holding(self._pieces(self.shelf.whole(near or [turn])), turn)
+        whole = self.on_branch(piece.branch) if piece.branch else None
+        return _holding([whole or piece, piece], turn)
+
+    def recent(self, count: int, most_days: int) -> list[Piece]:
+        """Newest first. Each has only the conversations that ran on the days that were read."""
+        turns: list[Turn] = []
+        for number, day in enumerate(self.shelf.days(), start=1):
+            if day[-1].is_in_future and turns:
+                break
+            turns += day
+            if number >= most_days or len({self._place(turn) for turn in turns}) >= count:
+                break
+        turns = placed.in_order([turn for turn in turns if not turn.is_in_future] or turns)
+        return self.of(turns)[:count]
+
+    def of(self, turns: list[Turn]) -> list[Piece]:
+        """The pieces that these turns' conversations make, newest first."""
+        found = self._pieces(self.shelf.whole(turns))
+        return sorted(found, key=lambda piece: placed.recency(piece.last), reverse=True)
+
+    def feature_of(self, turns: list[Turn]) -> str:
+        """The last branch other than the trunk that a conversation was on."""
+        branches = (turn.anchor.branch for turn in reversed(turns))
+        return next((branch for branch in branches if not self.branches.is_trunk(branch)), "")
+
+    def _place(self, turn: Turn) -> str:
+        branch = turn.anchor.branch
+        return turn.conversation if self.branches.is_trunk(branch) else branch
+
+    def _pieces(self, turns: list[Turn]) -> list[Piece]:
+        by_branch: dict[str, list[Turn]] = {}
+        on_trunk: list[list[Turn]] = []
+        endings = set()
+        for conversation in conversations(turns):
+            endings.add(conversation[-1])
+            for branch, stretch in self._stretches(conversation):
+                if branch:
+                    by_branch.setdefault(branch, []).extend(stretch)
+                else:
+                    on_trunk.append(stretch)
+        found = [Piece(branch, placed.in_order(each)) for branch, each in by_branch.items()]
+        found += [Piece("", chain) for chain in _chained(on_trunk)]
+        return [piece._replace(is_followed=piece.last not in endings) for piece in found]
+
+    def _stretches(self, conversation: list[Turn]) -> Iterator[tuple[str, list[Turn]]]:
+        """Work often begins on the trunk and then gets a branch, to which it all belongs."""
+        feature = _Feature(self.branches)
+        runs = [(branch, list(run)) for branch, run in groupby(conversation, feature)]
+        for number, (branch, run) in enumerate(runs):
+            following = runs[number + 1][0] if number + 1 < len(runs) else ""
+            if not branch and following:
+                start = _since_last_commit(run)
+                yield following, run[start:]
+                run = run[:start]
+            if run:
+                yield branch, run
+
+
+class _Feature:
+    """Gives each turn's branch, or "" for the trunk. A detached turn stays with the one before."""
+
+    def __init__(self, branches: Branches) -> None:
+        self._branches = branches
+        self._last = ""
+
+    def __call__(self, turn: Turn) -> str:
+        branch = turn.anchor.branch
+        if branch not in ("", "HEAD"):
+            self._last = "" if self._branches.is_trunk(branch) else branch
+        return self._last
+
+
+def _holding(pieces: list[Piece], turn: Turn) -> Piece:
+    found = (piece for piece in pieces if any(each.id == turn.id for each in piece.turns))
+    return next(found, Piece("", [turn]))
+
+
+def _chained(stretches: list[list[Turn]]) -> list[list[Turn]]:
+    """Join each conversation on the trunk to the one that it continues."""
+    chains: list[list[Turn]] = []
+    for stretch in sorted(stretches, key=lambda each: placed.recency(each[0])):
+        opening = stretch[0]
+        ended = [chain for chain in chains if chain[-1].seconds <= opening.seconds]
+        before = max(ended, key=lambda chain: chain[-1].seconds, default=None)
+        if before and _continues(opening, before):
+            before += stretch
+        else:
+            chains.append(stretch)
+    return chains
+
+
+def _continues(opening: Turn, before: list[Turn]) -> bool:
+    last = before[-1]
+    pause = opening.seconds - last.seconds
+    is_same_person = (opening.anchor.author, opening.anchor.chat) == (
+        last.anchor.author,
+        last.anchor.chat,
+    )
+    if pause > _CARRYING_ON or not is_same_person:
+        return False
+    if opening.entry.prompt or not opening.entry.plan:
+        return wording.carries_on(opening.entry.prompt)
+    if pause > _PLAN_HANDOVER or last.entry.edits:
+        return False
+    asked = wording.keywords(" ".join(turn.entry.prompt for turn in before))
+    return len(asked & wording.keywords(opening.entry.plan)) >= _SHARED_WORDS

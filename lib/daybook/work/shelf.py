@@ -1,0 +1,202 @@
+"""The daily journals, read from the newest back and only as far as a question needs."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from daybook.common import files, limits
+from daybook.store import journal, skim, tombstones
+from daybook.store.entry import FACT
+from daybook.store.store import Store
+from daybook.work import turns as placed
+from daybook.work.contents import Contents
+from daybook.work.turns import Turn
+
+_FOLDER = "memory"
+_NAME = r"\d{4}-\d\d-\d\d.*\.md"
+_REPLACES = "replaces:"
+# How much to search past a conversation's last trace, in journals that the contents do not list.
+_PATIENCE_BYTES = 1 << 20
+
+
+class Journal(NamedTuple):
+    day: str
+    path: str
+
+
+def _read(path: str) -> bytes:
+    """A journal that cannot be read is empty here. `status` and every search name it."""
+    with suppress(OSError), open(path, "rb", buffering=0) as file:
+        if os.fstat(file.fileno()).st_size <= limits.NOTE_BYTES:
+            return file.readall()
+    return b""
+
+
+def _decoded(data: bytes) -> str:
+    with suppress(files.UnreadableError):
+        text = files.decode(data, "").text
+        if text.count("\n#") <= limits.HEADINGS:
+            return text
+    return ""
+
+
+class Shelf:
+    """It gives no entry that was forgotten, replaced, revised or taken back.
+
+    With `chat`, it gives only the turns of that shared chat.
+    """
+
+    def __init__(self, store: Store, chat: str = "") -> None:
+        self.store = store
+        self.chat = chat
+        self._contents = Contents(store)
+        self._texts: dict[str, str] = {}
+        self._skimmed: dict[str, list[Turn]] = {}
+        self._marks: dict[str, str] = {}
+        self._gone = tombstones.read(store)
+        self._gone_since = "9"  # the day from which `_gone` has the replaced entries too
+
+    @cached_property
+    def journals(self) -> list[Journal]:
+        """Newest first, and then those that are dated in the future."""
+        paths = {}
+        folder = self.store.folder.path("") / _FOLDER
+        if not folder.is_symlink():
+            with suppress(OSError), os.scandir(folder) as children:
+                regular = (each for each in children if each.is_file(follow_symlinks=False))
+                paths = {each.name: each.path for each in regular}
+        for name in self.store.mirror.only_here():
+            if os.path.dirname(name) == _FOLDER:
+                paths[os.path.basename(name)] = str(self.store.folder.path(name))
+        is_dated = re.compile(_NAME).fullmatch
+        found = [Journal(name[:10], path) for name, path in paths.items() if is_dated(name)]
+        latest = str(date.today() + timedelta(1))  # somewhere it is tomorrow
+        return sorted(found, key=lambda each: (each.day <= latest, each), reverse=True)
+
+    def keep_contents(self, deadline: float) -> None:
+        with suppress(OSError):
+            self._contents.update((each.path for each in self.journals), deadline)
+
+    def days(self, first: str = "", last: str = "", mark: str = "") -> Iterator[list[Turn]]:
+        """The turns of each day in this period that has any, newest day first.
+
+        With a `journal.mark`, turns that lack it may be left out.
+        """
+        marks = (mark,) if mark else ()
+        for day, group in groupby(self.journals, key=lambda each: each.day):
+            if not first <= day <= (last or day):
+                continue
+            journals = [each for each in group if not mark or self._holds(each, mark)]
+            if journals and (found := self._turns(journals, marks)):
+                yield found
+
+    def on_branch(self, branch: str) -> list[Turn]:
+        found = (turn for day in self.days(mark=journal.mark("branch", branch)) for turn in day)
+        return placed.in_order(turn for turn in found if turn.anchor.branch == branch)
+
+    def of_session(self, start: str) -> list[Turn]:
+        """The turns of each conversation whose id starts like this."""
+        mark = journal.mark("session", start).rstrip()
+        found = (turn for day in self.days(mark=mark) for turn in day)
+        return placed.in_order(turn for turn in found if turn.anchor.session.startswith(start))
+
+    def whole(self, some: Collection[Turn]) -> list[Turn]:
+        """All the turns of the conversations that these belong to."""
+        sessions = {turn.anchor.session for turn in some} - {""}
+        marks = tuple(journal.mark("session", session) for session in sessions)
+        days = {turn.day for turn in some}
+        start = next((n for n, each in enumerate(self.journals) if each.day in days), 0)
+        later, earlier = self.journals[:start], self.journals[start:]
+        journals = [*self._tracing(later[::-1], marks, days), *self._tracing(earlier, marks, days)]
+        found = [turn for turn in self._turns(journals, marks) if turn.anchor.session in sessions]
+        return placed.in_order([*found, *(turn for turn in some if not turn.anchor.session)])
+
+    def facts(self, journals: int) -> list[Turn]:
+        """The remembered facts in the newest journals."""
+        mark = journal.mark("kind", FACT)
+        holding = [each for each in self.journals[:journals] if self._holds(each, mark)]
+        found = self._in_force(holding, (mark,))
+        return [entry for entry in found if entry.anchor.kind == FACT and not self.chat]
+
+    def _tracing(
+        self, journals: list[Journal], marks: tuple[str, ...], days: set[str]
+    ) -> Iterator[Journal]:
+        """The journals with any of the marks. Those of `days` are always searched."""
+        patience = _PATIENCE_BYTES
+        wanted = {mark.rstrip() for mark in marks}
+        for each in journals if marks else ():
+            held = self._contents.marks(each.path) or self._marks.get(each.path)
+            if held is None and (patience > 0 or each.day in days):
+                data = _read(each.path)
+                held = self._marks[each.path] = skim.marks_in(data)
+                patience -= len(data)
+            if held and not wanted.isdisjoint(held.split()):
+                patience = _PATIENCE_BYTES
+                yield each
+
+    def _holds(self, each: Journal, mark: str) -> bool:
+        held = self._texts.get(each.path) or self._contents.marks(each.path)
+        if held is None:
+            return mark.encode() in _read(each.path)
+        return mark in held
+
+    def _entries(self, each: Journal, marks: tuple[str, ...] = ()) -> list[Turn]:
+        if each.path in self._skimmed:
+            return self._skimmed[each.path]
+        if not placed.is_day(each.day):
+            return []
+        if each.path not in self._texts:
+            self._texts[each.path] = _decoded(_read(each.path))
+        size = self.store.settings.index.chunk_size
+        found = [Turn(one, each.day, size) for one in skim.entries(self._texts[each.path], marks)]
+        if not marks:
+            self._skimmed[each.path] = found
+        return found
+
+    def _turns(self, journals: Iterable[Journal], marks: tuple[str, ...] = ()) -> list[Turn]:
+        found = [entry for entry in self._in_force(journals, marks) if not entry.anchor.kind]
+        if self.chat:
+            return [turn for turn in found if turn.anchor.is_turn and turn.anchor.chat == self.chat]
+        return found
+
+    def _in_force(self, journals: Iterable[Journal], marks: tuple[str, ...]) -> list[Turn]:
+        journals = sorted(journals)
+        read = [entry for each in journals for entry in self._entries(each, marks)]
+        if not read:
+            return []
+        gone = self.gone(since=journals[0].day)
+        by_revision = sorted(read, key=lambda entry: entry.revision)
+        current = {entry.anchor.id: entry for entry in by_revision if entry.anchor.id}
+        return placed.in_order(
+            entry
+            for entry in read
+            if current.get(entry.anchor.id, entry) is entry
+            and not entry.anchor.rewound
+            and not (gone and entry.names.among(gone))
+        )
+
+    def gone(self, since: str) -> set[str]:
+        """The forgotten entries, and those that a fact has replaced on this day or later."""
+        since = min(since, str(date.today()))
+        if since >= self._gone_since:
+            return self._gone
+        if self._gone_since == "9":
+            self._gone |= self._replaced_in_wings()
+        for each in self.journals:
+            if since <= each.day < self._gone_since and self._holds(each, _REPLACES):
+                self._gone |= {entry.anchor.replaces for entry in self._entries(each, (_REPLACES,))}
+        self._gone.discard("")
+        self._gone_since = since
+        return self._gone
+
+    def _replaced_in_wings(self) -> set[str]:
+        found = set()
+        for path in self.store.folder.path("").glob("wings/*/*.md"):
+            if path.is_file() and _REPLACES.encode() in (data := _read(str(path))):
+                found |= {one.anchor.replaces for one in skim.entries(_decoded(data), (_REPLACES,))}
+        return found

@@ -1,0 +1,133 @@
+"""Reading the user's words with no model: what states a goal, what decides, and what is a chore.
+
+The word lists are English. In another language a prompt is judged by its length and place alone.
+"""
+
+import re
+from collections.abc import Iterator
+
+from daybook.common.text import plain
+
+_READ = 1500  # characters of a prompt or a reply
+_STEM = 5  # letters by which two forms of a word are matched
+_LETTERS_A_WORD = 2  # in scripts that do not space their words
+_PUNCTUATION = str.maketrans(dict.fromkeys("""!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~…’'""", " "))
+
+_SMALL_WORDS = frozenset(
+    """a about actually after again ah ahead all already also alright am an and any anything are as
+    at awesome back be because been before bit both but by bye can cheers cool could d did didn do
+    does doesn doing don done dont else everything excellent exit few fine first for from get give
+    go going good got great had has have hello here hey hi hmm how i if in into is isn it its just
+    keep know last latest let lets lgtm like ll look looks lot lovely m make makes many maybe me
+    more morning much my need new next nice no nope not now of off oh ok okay on one ones only or
+    other our out over perfect please pls quick re really right s see seem seems sense should so
+    some sorry sounds still sure t take than thank thanks that the their them then there these they
+    thing things think this those thx to today together too try ty up us ve very want was way we
+    well were what when where which who why will with work worked working works would yeah yep yes
+    yet you your yup""".split()
+)
+# The upkeep that every piece of work has, and that says nothing of what this one is for.
+_CHORE_WORDS = frozenset(
+    """add address amend answer branch broken bugbot build carry change changed changes check
+    checkout ci code comment comments commit commited commits committed conflict conflicts continue
+    copilot create description diff draft error errors fail failed failing fails failure failures
+    feedback fix fixed fixes fmt force format git github issue issues leave left lint linter linting
+    local main master meaningful merge merged message onto open origin pick plan pr proceed pull
+    push pushed read rebase rebased reply resolve respond resume review reviewer reviewing reviews
+    run ship squash staged start stash status stopped test tests uncommitted update valid""".split()
+)
+_RESUMING = frozenset("carry continue leave left pick proceed resume stopped".split())
+_PREAMBLES = (
+    *("ok, ", "okay, ", "ok ", "okay ", "so, ", "hey, ", "hi, ", "please "),
+    *("can you ", "could you ", "can we ", "could we "),
+)
+
+_RULE = (
+    r"\b(?:never|always|must|do not|don't|dont|should not|shouldn't|no need|instead|rather than"
+    r"|leave .{1,60} (?:alone|as is)|only use|use only|from now on|make sure|on purpose)\b"
+    r"|^(?:(?:and|but|so|ok|okay|please|also)\W+)*(?:no\b[,. ]|nope\b|not that\b|actually\b|stop\b)"
+)
+_CHOICE = (
+    r"\b(?:go(?:ing)? with|stick (?:to|with)|prefer|decided|option \w\b|out of scope|for now)"
+    r"|\blet'?s (?:just |not )?(?:use|keep|leave|skip|drop|remove|not|switch|call)\b"
+    r"|\bwe(?:'ll| will| should| only)? use\b"
+    r"|^(?:(?:and|but|so|ok|okay|yes|yeah|please|also|just)\W+)*"
+    r"(?:use|keep|leave|skip|drop|revert|undo|avoid|ignore|switch to)\b"
+)
+_DOUBT = r"\b(?:i|we|you) (?:don't|dont|do not) (?:know|think|see|understand|recall|remember|get)"
+
+
+def flat(text: str) -> str:
+    """The start of a text on one line, without the marks that only lay markdown out."""
+    lines = plain(text[:_READ]).split("\n")
+    kept = [line.lstrip("#>").strip().removeprefix("- ") for line in lines if not _is_layout(line)]
+    return " ".join(" ".join(kept).replace("**", "").split())
+
+
+def _is_layout(line: str) -> bool:
+    return line.lstrip().startswith("```") or not line.strip(' -|:─="')
+
+
+def prose(text: str) -> str:
+    """Like `flat`, and without code blocks, tables and headings if there is anything else."""
+    outside = "\n".join(text[: 2 * _READ].split("```")[::2]).split("\n")
+    return flat("\n".join(line for line in outside if not line.startswith(("|", "#")))) or flat(
+        text
+    )
+
+
+def _words(text: str) -> list[str]:
+    spaced = [word for word in text[:_READ].lower().split() if "://" not in word]
+    return " ".join(spaced).translate(_PUNCTUATION).split()
+
+
+def keywords(text: str) -> set[str]:
+    """The stems of the words that could name a subject."""
+    found = (word for word in _words(text) if word not in _SMALL_WORDS and word not in _CHORE_WORDS)
+    return {word[:_STEM].removesuffix("s") for word in found if word.isalnum() and len(word) > 1}
+
+
+def substance(text: str) -> int:
+    """About how many words of a text are neither small talk nor a chore."""
+    unspaced = sum(
+        1 for letter in text[:_READ] if "\u3040" <= letter <= "\ud7af" and letter.isalpha()
+    )
+    return len(keywords(text)) + unspaced // _LETTERS_A_WORD
+
+
+def request(prompt: str) -> str:
+    """A prompt without the slash command with which it may begin."""
+    first, _, rest = prompt.strip().replace("\n", " \n", 1).partition(" ")
+    is_command = first.startswith(("/", "$")) and first[1:2].isalpha() and "/" not in first[1:]
+    return rest.lstrip(" -\n") if is_command else prompt.strip()
+
+
+def is_small_talk(prompt: str) -> bool:
+    return _SMALL_WORDS.issuperset(_words(prompt))
+
+
+def carries_on(prompt: str) -> bool:
+    """Whether a prompt only asks to go on, such as "continue where we left off"."""
+    return not _RESUMING.isdisjoint(_words(prompt)) and not substance(prompt)
+
+
+def sentences(text: str) -> Iterator[str]:
+    for line in text.split("\n"):
+        yield from filter(
+            None, re.split(r"(?<=[.?!])(?<!\d\.)(?<!e\.g\.)(?<!i\.e\.)\s+", line.strip())
+        )
+
+
+def decides(sentence: str) -> bool:
+    """Whether a sentence sets a rule, makes a choice or corrects the agent."""
+    said = sentence.lower().replace("’", "'")
+    if "?" in said or not substance(said):
+        return False
+    return bool(re.search(f"{_RULE}|{_CHOICE}", said)) and not re.search(_DOUBT, said)
+
+
+def without_preamble(text: str) -> str:
+    """For a title: "ok, can you add a flag" gives "add a flag"."""
+    while opening := next((each for each in _PREAMBLES if text.lower().startswith(each)), ""):
+        text = text[len(opening) :].lstrip()
+    return text
