@@ -21,9 +21,23 @@ _PASSED = (
     "REQUESTS_CA",
     "CURL_CA",
     "PYTEST_",
+    "COVERAGE_",
     "LD_LIBRARY_PATH",
     "SYSTEMROOT",
 )
+# The quick tier: no download, no server, and under a minute in all.
+_QUICK = {
+    "test_architecture",
+    "test_capture",
+    "test_dates",
+    "test_decisions",
+    "test_entries",
+    "test_files",
+    "test_readers",
+    "test_redaction",
+    "test_redaction_values",
+    "test_shapes",
+}
 
 
 def _isolate(patch, home):
@@ -40,7 +54,13 @@ def _isolate(patch, home):
     time.tzset()
 
 
-@pytest.fixture(scope="session", autouse=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.stem in _QUICK:
+            item.add_marker("quick")
+
+
+@pytest.fixture(scope="session")
 def model(tmp_path_factory):
     """The real default model, downloaded once."""
     with pytest.MonkeyPatch.context() as patch:
@@ -49,10 +69,15 @@ def model(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(request, tmp_path, monkeypatch):
+    is_quick = request.node.get_closest_marker("quick")
+    if not is_quick:
+        request.getfixturevalue("model")
     folder = tmp_path / "home"
     folder.mkdir()
     _isolate(monkeypatch, folder)
+    if is_quick:  # so that none of them comes to depend on a download
+        monkeypatch.setenv("XDG_CACHE_HOME", str(folder / ".cache"))
     monkeypatch.chdir(folder)
     return Path(folder)
 

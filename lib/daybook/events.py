@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -20,15 +21,15 @@ from daybook.store.store import Store
 
 
 class _Times(NamedTuple):
-    """In seconds of processor time, from the start of the process."""
+    """In seconds of processor time."""
 
-    pause_capture: float  # between two turns
-    break_capture: float  # anywhere
+    capture_for: float  # then it pauses, between two turns
+    break_capture: float  # from the start of the process, as is the end
     end: float
 
 
-_WHILE_A_PERSON_WAITS = _Times(pause_capture=0.3, break_capture=0.55, end=0.9)
-_AFTER_A_TURN = _Times(pause_capture=0.7, break_capture=2.6, end=2.7)
+_WHILE_A_PERSON_WAITS = _Times(capture_for=0.25, break_capture=0.6, end=0.9)
+_AFTER_A_TURN = _Times(capture_for=0.6, break_capture=2.6, end=2.7)
 _AWAITED = ("session_start", "user_prompt")
 _SHORT_WAIT = 0.5  # seconds for the store's lock; a later hook catches up
 
@@ -87,7 +88,8 @@ class _Hook:
         self._store = store
         self._event = event
         self._times = _WHILE_A_PERSON_WAITS if name in _AWAITED else _AFTER_A_TURN
-        self._session = Session(store, event.conversation, self._times.pause_capture)
+        self._pause = time.process_time() + self._times.capture_for
+        self._session = Session(store, event.conversation, self._pause)
         if name in _AWAITED:
             store.wait = _SHORT_WAIT
 
@@ -147,7 +149,7 @@ class _Hook:
         if self._name == "session_start":
             from daybook.capture import catch_up  # the other hooks do without it
 
-            new |= catch_up.run(store, self._times.pause_capture, skip=event.conversation.session)
+            new |= catch_up.run(store, self._pause, skip=event.conversation.session)
         elif session.new:
             failures.resolve(store, "capture")
         if self._name != "user_prompt":
