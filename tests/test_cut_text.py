@@ -44,6 +44,11 @@ def test_a_cut_middle_is_found_expanded_and_in_the_transcript(project, label):
     assert len(passage) < 3000
 
 
+def test_some_of_the_words_in_cut_text_are_no_strong_match(project):
+    turn(project, LONG, "Done.")
+    assert [hit.match for hit in found(project, "tigerbeetle ledger kafka")] == ["weak"]
+
+
 def test_every_word_of_a_long_prompt_is_found(project):
     words = [f"word{n}x" for n in range(400)]
     name = turn(project, " ".join(words), "Done.")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _POOL = 200  # candidates by keyword; half as many come by meaning
 _POSTINGS = 4000  # about how many documents the terms that select candidates may match
+_STRONG_IN_CUT_TEXT = 0.85  # coverage; cut text has no vector to show that a match is not chance
 
 
 class Where(NamedTuple):
@@ -93,7 +94,8 @@ def recall(cue: Cue, where: Where, retrievers: Retrievers) -> list[Result]:
         successors = catalog.successors()
         for document in run.remote().values():
             successors.setdefault(document.anchor.replaces, document.entry)
-        return _results(run, _below_successors(best, successors, where), successors)
+        placed = _below_successors(best, successors, where)
+        return [_result(run, item, successors) for item in placed]
 
 
 def _pool(cue: Cue) -> int:
@@ -234,20 +236,19 @@ def _cosines(run: _Run, row: Row) -> Mapping[str, float]:
     return run.semantic.cosines_of(row.id) if run.semantic else {}
 
 
-def _results(run: _Run, best: list[_Ranked], successors: dict[str, str]) -> list[Result]:
-    return [
-        Result(
-            document=run.document(item.row),
-            score=item.score,
-            coverage=item.coverage,
-            is_strong=item.is_strong,
-            is_remote=item.row.id in run.remote(),
-            successor=successors.get(item.row.entry, ""),
-            query=run.query,
-            cosines=_cosines(run, item.row),
-        )
-        for item in best
-    ]
+def _result(run: _Run, item: _Ranked, successors: dict[str, str]) -> Result:
+    document = run.document(item.row)
+    is_doubtful = document.is_cut and item.coverage < _STRONG_IN_CUT_TEXT
+    return Result(
+        document=document,
+        score=item.score,
+        coverage=item.coverage,
+        is_strong=item.is_strong and not is_doubtful,
+        is_remote=item.row.id in run.remote(),
+        successor=successors.get(item.row.entry, ""),
+        query=run.query,
+        cosines=_cosines(run, item.row),
+    )
 
 
 def _best_chunk(document: Document, query: Query, cosines: Mapping[str, float]) -> Chunk:
