@@ -167,13 +167,19 @@ class _Hook:
                 pass
 
     def _wake_up(self) -> Answer:
-        from daybook.recall import wakeup  # the other hooks do without it
+        from daybook.recall import wakeup  # the other hooks do without these
+        from daybook.work.pieces import Work
 
         store, chat = self._store, self._event.conversation.chat
+        compacted = self._event.conversation.session if self._event.compacted else ""
         context = waiting = ""
         with self._logged("wake-up", self._times.end):
-            context = injection.wrap(wakeup.text(store, store.settings.wing, chat))
+            work = Work(store, chat)
+            told = wakeup.compose(work, store.settings.wing, compacted)
+            context = injection.wrap(told.text)
+            self._note_shown(told.ids)
             waiting = wakeup.waiting(store)
+            work.shelf.keep_contents(self._times.break_capture)
         with self._logged("background work", self._times.end):
             background.start_for_duties(store)
             background.start(store)
@@ -183,6 +189,12 @@ class _Hook:
         with suppress(OSError):
             failures.acknowledge(store)
         return Answer(context, " ".join(filter(None, [waiting, *notices])))
+
+    def _note_shown(self, ids: list[str]) -> None:
+        """Auto-recall does not point to what the model has in front of it."""
+        known = self._session.state
+        earlier = () if self._event.compacted else known.shown
+        self._session.state = known._replace(shown=tuple(dict.fromkeys((*earlier, *ids))))
 
     def _auto_recall(self) -> Answer:
         store, event, known = self._store, self._event, self._session.state

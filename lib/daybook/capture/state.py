@@ -38,7 +38,7 @@ class State(NamedTuple):
     last: str = ""  # the last turn that was read
 
     held: tuple[str, ...] = ()  # the turns in the model's context; in a fork, other sessions' too
-    shown: tuple[str, ...] = ()  # the entries that auto-recall has pointed to
+    shown: tuple[str, ...] = ()  # the entries that the wake-up or auto-recall has shown
     compacted: bool = False
 
     @property

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from daybook.common import injection
 from daybook.common.text import counted, one_line
-from daybook.work import goals, layout, standing, wording
+from daybook.work import goals, layout, plans, standing, wording
 from daybook.work.layout import Section, Shown
 from daybook.work.pieces import Piece
 from daybook.work.standing import Line
@@ -15,17 +15,19 @@ _NAME = 100  # of a branch, a host or an author
 _STEP = 60
 _LAST_PROMPT = 100
 _FILES = 12
+_REQUESTS = 4
 
 # The share of the budget that one line's text may take.
 _LONG = 0.13
 _SHORT = 0.06
-_NARROWEST = 100  # characters
+_NARROWEST = 130  # characters
 
 
 class Brief(NamedTuple):
     heading: str
     goal: list[Line]
     understood: list[Line]  # the agent's account of the goal, where the user's words say little
+    first: list[Line]  # the first request, where that is not the goal
     plan: list[Line]
     later: list[Line]  # what else was asked for
     decided: list[Line]
@@ -41,8 +43,9 @@ def of(piece: Piece) -> Brief:
     decided = standing.decided(turns)
     return Brief(
         heading=_heading(piece),
-        goal=[Line(_quoted(goal), goal.turn.id)] if goal.is_stated else [],
-        understood=_understood(goal),
+        goal=_goal(goal, piece.branch),
+        understood=_understood(goal, piece),
+        first=[Line(_quoted(goal), goal.turn.id)] if goal.text and not goal.is_stated else [],
         plan=_plan(turns),
         later=_later(piece, goal, {line.id for line in decided}),
         decided=[line for line in decided if not _repeats(line, goal)],
@@ -59,7 +62,7 @@ def _quoted(goal: goals.Goal) -> str:
 
 
 def _repeats(line: Line, goal: goals.Goal) -> bool:
-    return line.id == goal.turn.id and line.text.strip('"') in goal.text[:_NARROWEST]
+    return line.id == goal.turn.id and line.text.strip('"')[:_STEP] in goal.text[: 2 * _NARROWEST]
 
 
 def _heading(piece: Piece) -> str:
@@ -74,29 +77,45 @@ def _heading(piece: Piece) -> str:
     return heading
 
 
-def _understood(goal: goals.Goal) -> list[Line]:
-    reply = wording.prose(goal.turn.entry.reply)
-    if goal.is_stated or not wording.substance(reply):
+def _goal(goal: goals.Goal, branch: str) -> list[Line]:
+    if goal.is_stated:
+        purpose = plans.purpose(goal.turn.entry.plan) if not goal.turn.entry.prompt else ""
+        return [Line(". ".join(filter(None, (_quoted(goal), purpose))), goal.turn.id)]
+    named = goals.name_of(branch)
+    if not wording.keywords(named):
         return []
-    return [Line(reply, goal.turn.id)]
+    return [Line(named, goal.turn.id, "going by the branch's name")]
+
+
+def _understood(goal: goals.Goal, piece: Piece) -> list[Line]:
+    if not goals.says_little(goal) or goal.turn.entry.plan:
+        return []
+    if found := goals.account(piece.turns, piece.branch):
+        turn, sentence = found
+        return [Line(sentence, turn.id)]
+    return []
 
 
 def _plan(turns: list[Turn]) -> list[Line]:
     for turn in reversed(turns):
         if plan := turn.entry.plan:
-            steps = "; ".join(one_line(step, _STEP) for step in goals.plan_outline(plan))
-            return [Line(": ".join(filter(None, (goals.plan_title(plan), steps))), turn.id)]
+            steps = "; ".join(one_line(step, _STEP) for step in plans.outline(plan))
+            text = ": ".join(filter(None, (plans.title(plan), steps)))
+            return [Line(text, turn.id, turn.day)]
     return []
 
 
 def _later(piece: Piece, goal: goals.Goal, quoted: set[str]) -> list[Line]:
-    """What each other conversation set out to do."""
+    """What each other conversation set out to do, and the requests that led to changes."""
+    openers = {goals.find(turns).turn for turns in piece.conversations}
     lines = {}
-    for turns in piece.conversations:
-        own = goals.find(turns)
-        is_told = own.turn.id in quoted or own.turn is piece.last
-        if own.is_stated and own.text != goal.text and not is_told:
-            lines[own.text] = Line(f"{own.turn.day} {_quoted(own)}", own.turn.id)
+    for turn in piece.turns[:-1]:  # the last one is told in full
+        if turn is goal.turn or turn.id in quoted or not (turn in openers or turn.entry.edits):
+            continue
+        own = goals.Goal(turn, goals.asked(turn), is_stated=True)
+        if own.text != goal.text and not goals.says_little(own) and not turn.entry.text:
+            weight = int(turn in openers)
+            lines[own.text] = Line(f"{turn.day} {_quoted(own)}", turn.id, weight=weight)
     return list(lines.values())
 
 
@@ -116,7 +135,7 @@ def _done(turns: list[Turn]) -> list[Line]:
 def exchange(turn: Turn, prompt_width: int = _LAST_PROMPT) -> str:
     """What was asked, and how the answer began."""
     entry = turn.entry
-    asked = wording.flat(entry.prompt) or goals.plan_title(entry.plan)
+    asked = wording.flat(entry.prompt) or plans.title(entry.plan)
     answer = wording.prose(entry.reply)
     if not asked and not answer:
         return wording.flat(entry.text)
@@ -137,10 +156,13 @@ def render(brief: Brief, room: int = BUDGET) -> Shown:
     heading = injection.inert(brief.heading)
     sections = [
         Section("Goal", brief.goal, long, is_list=False),
-        Section("No goal was stated. The agent began", brief.understood, long, is_list=False),
+        Section("In the agent's words", brief.understood, long, is_list=False, rank=1),
+        Section("First asked", brief.first, short, is_list=False, rank=1),
         Section("Approved plan", brief.plan, long, is_list=False, rank=2),
-        Section("Also asked", brief.later, short, keeps_newest=True, rank=3),
-        Section("The user decided", brief.decided, short, keeps_newest=True, rank=1),
+        Section("Also asked", brief.later, short, keeps_newest=True, rank=3, most=_REQUESTS),
+        Section(
+            "The user decided, corrected or added", brief.decided, short, keeps_newest=True, rank=1
+        ),
         Section("Done", brief.done, short, keeps_newest=True, rank=2),
         Section("Left", brief.left, short),
         Section("Ended", brief.ended, long + short // 2, is_list=False),

@@ -1,27 +1,23 @@
 """What a piece of work is for, and a title by which a person would know it."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from daybook.common.text import one_line
-from daybook.work import wording
+from daybook.work import plans, wording
 from daybook.work.turns import Turn
 
 TITLE = 80  # characters
-_CANDIDATES = 12  # turns that state something, from the start
+_CANDIDATES = 20  # turns, from the start
+_OPENING = 300  # characters of a prompt that a brief has room for
 _FULL_SUBSTANCE = 3  # words
-_PLAN_WORDS = ("implementation plan", "plan")
-_PLAN_FURNITURE = frozenset(
-    """approach background changes context critical files details files goal implementation notes
-    overview plan problem solution steps summary testing tests verification""".split()
-) | {"to", "modify", "change", "key", "modified", "of", "create"}
-
-# What speaks for a turn as the goal.
-_NAMES_BRANCH = 4.0  # for all the words of the branch's name
-_OPENS_WORK = 2.0
-_OPENS_CONVERSATION = 0.5
-_HAS_PLAN = 0.5
-_EACH_LATER = -0.25
-_THIN = -1.25  # for each word by which it falls short of full substance
+_DESCRIPTIVE_NAME = 2  # words
+_MOST_OF_NAME = 0.6
+_MUCH_OF_NAME = 0.5
+_EARLY = 3  # requests
+_ACCOUNT_LENGTHS = range(40, 400)
+_ACCOUNT_READ = 2500  # characters of a reply
 
 
 class Goal(NamedTuple):
@@ -30,70 +26,91 @@ class Goal(NamedTuple):
     is_stated: bool  # else it is only the first thing that was asked
 
 
-def plan_title(plan: str) -> str:
-    title = wording.flat(plan.lstrip().partition("\n")[0])
-    for word in _PLAN_WORDS:
-        if title.lower().startswith(f"{word}:"):
-            return title[len(word) + 1 :].strip()
-    return title
-
-
-def plan_outline(plan: str) -> list[str]:
-    """Its headings, or else the items of its list."""
-    lines = "\n".join(plan.strip().split("```")[::2]).split("\n")[1:]
-    headings = [wording.flat(line) for line in lines if line.startswith(("## ", "### "))]
-    headings = [each for each in headings if not _PLAN_FURNITURE.issuperset(each.lower().split())]
-    items = [line for line in lines if line[:1].isdecimal() or line.startswith(("- ", "* "))]
-    if len(headings) > 1:
-        return headings
-    return list(filter(None, map(wording.flat, items or lines)))
-
-
 def asked(turn: Turn) -> str:
     """What a turn set out to do. Another tool's entry has only its own account of that."""
     entry = turn.entry
     request = wording.request(entry.prompt)
     if entry.plan and not wording.substance(request):
-        return plan_title(entry.plan)
-    return wording.flat(request) or wording.flat(_account(entry.text))
+        return plans.title(entry.plan)
+    return wording.flat(request) or wording.flat(entry.text.strip().partition("\n")[0])
 
 
-def _account(text: str) -> str:
-    return text.strip().partition("\n")[0]
+def _requests(turns: list[Turn]) -> Iterator[Goal]:
+    for turn in turns:
+        if wording.substance(text := asked(turn)):
+            yield Goal(turn, text, is_stated=True)
+
+
+def _first_words(turns: list[Turn]) -> Goal:
+    for turn in turns:
+        if not wording.is_routine(text := asked(turn)):
+            return Goal(turn, text, is_stated=False)
+    return Goal(turns[0], "", is_stated=False)
 
 
 def find(turns: list[Turn], branch: str = "") -> Goal:
-    named = wording.keywords(branch.rpartition("/")[2])
-    seen: set[str] = set()
-    best, best_score, candidates = None, 0.0, 0
-    for turn in turns:
-        text = asked(turn)
-        substance = wording.substance(text)
-        if not substance:
-            continue
-        score = _EACH_LATER * candidates + _THIN * max(_FULL_SUBSTANCE - substance, 0)
-        if not candidates:
-            score += _OPENS_WORK
-        if turn.conversation not in seen:
-            score += _OPENS_CONVERSATION
-        if turn.entry.plan:
-            score += _HAS_PLAN
-        if named:
-            score += _NAMES_BRANCH * len(named & wording.keywords(text)) / len(named)
-        if not best or score > best_score:
-            best, best_score = Goal(turn, text, True), score
-        seen.add(turn.conversation)
-        candidates += 1
-        if candidates >= _CANDIDATES or (not named and substance >= _FULL_SUBSTANCE):
-            break
-    return best or _first_chore(turns)
+    """A conversation's goal is its first request. A branch may have begun before the record did."""
+    first = next(_requests(turns), None)
+    opening = _first_words(turns)
+    if not first or not branch:
+        return first or opening
+    named = wording.keywords(name_of(branch))
+    is_opening = first.turn is opening.turn
+    if is_opening and _opens_the_work(first, named, branch):
+        return first
+    for number, goal in enumerate(islice(_requests(turns), _CANDIDATES)):
+        if (number < _EARLY or goal.turn.entry.plan) and _restates(goal, named):
+            return goal
+    if not named and not wording.is_upkeep(first.text):
+        return first
+    return opening
 
 
-def _first_chore(turns: list[Turn]) -> Goal:
-    for turn in turns:
-        if not wording.is_small_talk(text := asked(turn)):
-            return Goal(turn, text, False)
-    return Goal(turns[0], "", False)
+def name_of(branch: str) -> str:
+    """The words of a branch's name, without a leading `feat/` or an author's name."""
+    return branch.rpartition("/")[2].replace("_", " ").replace("-", " ")
+
+
+def _share(named: set[str], text: str) -> float:
+    return len(named & wording.keywords(text)) / len(named) if named else 0.0
+
+
+def _opens_the_work(goal: Goal, named: set[str], branch: str) -> bool:
+    if wording.is_upkeep(goal.text):
+        return False
+    shared = _share(named, f"{plans.title(goal.turn.entry.plan)} {goal.text[:_OPENING]}")
+    led_to_branch = goal.turn.anchor.branch != branch
+    if wording.is_question(goal.text):
+        return shared >= _MOST_OF_NAME or (led_to_branch and shared > 0)
+    if shared >= _MUCH_OF_NAME or (led_to_branch and shared > 0):
+        return True
+    return len(named) < _DESCRIPTIVE_NAME and wording.asks_to_build(goal.text)
+
+
+def _restates(goal: Goal, named: set[str]) -> bool:
+    """Whether a later request says what the branch's name says."""
+    if wording.is_upkeep(goal.text) or wording.is_question(goal.text):
+        return False
+    is_proposal = bool(goal.turn.entry.plan) or wording.asks_to_build(goal.text)
+    return is_proposal and _share(named, goal.text[:_OPENING]) >= _MOST_OF_NAME
+
+
+def says_little(goal: Goal) -> bool:
+    """Such as "look at issue 70"."""
+    return not goal.is_stated or len(wording.keywords(goal.text)) <= _FULL_SUBSTANCE
+
+
+def account(turns: list[Turn], branch: str) -> tuple[Turn, str] | None:
+    """The sentence in which the agent said what the branch or the issue is about, if it did."""
+    named = wording.keywords(name_of(branch))
+    best, best_score = None, 0.0
+    for turn in turns[:_CANDIDATES]:
+        for sentence in wording.sentences_of_prose(turn.entry.reply[:_ACCOUNT_READ]):
+            if len(sentence) in _ACCOUNT_LENGTHS and wording.describes_work(sentence):
+                score = 1 + _share(named, sentence)
+                if score > best_score:
+                    best, best_score = (turn, sentence), score
+    return best
 
 
 def title(turns: list[Turn], branch: str = "") -> str:
@@ -101,14 +118,12 @@ def title(turns: list[Turn], branch: str = "") -> str:
 
 
 def title_of(goal: Goal, turns: list[Turn]) -> str:
-    """Work with no stated goal is known by what came of it."""
-    if goal.is_stated:
-        planned = plan_title(goal.turn.entry.plan)
-        text = planned if wording.substance(planned) else goal.text
-        return one_line(wording.without_preamble(text), TITLE)
-    subjects = [commit.subject for turn in turns for commit in turn.entry.commits]
-    replies = (wording.prose(turn.entry.reply) for turn in turns)
-    chore = wording.without_preamble(goal.text)
-    outcome = next(filter(wording.substance, [*subjects, *replies]), "")
-    said = " → ".join(filter(None, (one_line(chore, TITLE // 2), outcome)))
-    return one_line(said or wording.flat(goal.turn.entry.prompt) or "(no words)", TITLE)
+    """Where the user's words name no subject, what came of them does."""
+    planned = plans.title(goal.turn.entry.plan)
+    text = wording.for_title(planned if wording.substance(planned) else goal.text)
+    if not wording.keywords(text) and not goal.is_stated:
+        subjects = [commit.subject for turn in turns for commit in turn.entry.commits]
+        replies = [wording.prose(turn.entry.reply) for turn in (goal.turn, turns[-1])]
+        outcome = next(filter(wording.substance, [*subjects, *replies]), "")
+        text = " → ".join(filter(None, (one_line(text, TITLE // 2), outcome)))
+    return one_line(text or wording.flat(goal.turn.entry.prompt) or "(untitled)", TITLE)

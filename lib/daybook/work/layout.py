@@ -15,6 +15,7 @@ class Section(NamedTuple):
     width: int  # of each line's text
     is_list: bool = True  # else its one line follows the title
     keeps_newest: bool = False  # among lines of the same weight
+    most: int | None = None  # lines
     rank: int = 0  # where there is not room for a line of each, the lower are served first
 
 
@@ -40,7 +41,7 @@ def _by_priority(section: Section) -> list[int]:
     places = list(range(len(section.lines)))
     if section.keeps_newest:
         places.reverse()
-    return sorted(places, key=lambda place: -section.lines[place].weight)
+    return sorted(places, key=lambda place: -section.lines[place].weight)[: section.most]
 
 
 def fit(sections: list[Section], room: int) -> Shown:

@@ -9,16 +9,27 @@ from daybook.work.turns import Turn
 
 _BRANCH = 60  # characters
 _TITLE_LINE = 130
-_GIST_LINE = 260
+_WIDTHS = (300, 220, 150)
+_OPEN_ITEM = 70
 _GOAL = 450
 _INSTRUCTION = 220
 _WITH_OUTCOME = 3  # the newest pieces also tell how they came out
 
 
-def of_pieces(pieces: list[Piece], title: str, room: int) -> Shown:
-    """`pieces` has the newest first. Where not all fit, the unfinished stay."""
-    lines = [_line(piece, number) for number, piece in enumerate(pieces)]
-    return layout.fit([Section(title, lines, _GIST_LINE)], room)
+class Listing:
+    """One titled line for each piece. `pieces` has the newest first."""
+
+    def __init__(self, pieces: list[Piece], title: str) -> None:
+        self._title = title
+        self._lines = [_line(piece, number) for number, piece in enumerate(pieces)]
+
+    def within(self, room: int) -> Shown:
+        """Lines get shorter before any is left out, and then the unfinished stay."""
+        for width in _WIDTHS:
+            shown = layout.fit([Section(self._title, self._lines, width)], room)
+            if len(shown.ids) == len(self._lines):
+                break
+        return shown
 
 
 def _line(piece: Piece, number: int) -> Line:
@@ -26,31 +37,38 @@ def _line(piece: Piece, number: int) -> Line:
     place = piece.last.day
     if piece.branch:
         place += f" on {one_line(piece.branch, _BRANCH)}"
-    text = f"{place}: {goals.title_of(goal, piece.turns)}"
-    reply = wording.prose(goal.turn.entry.reply)
-    if number < _WITH_OUTCOME and goal.is_stated and reply:
+    title = goals.title_of(goal, piece.turns)
+    text = f"{place}: {title}"
+    is_newest = number < _WITH_OUTCOME
+    reply = wording.prose(goal.turn.entry.reply) if is_newest else ""
+    if reply and "→" not in title:
         text += f" → {reply}"
     left = standing.unfinished(piece.turns, piece.is_followed)
-    note = f"unfinished: {one_line(left[0].text, _BRANCH)}" if left else ""
-    weight = 2 if number < _WITH_OUTCOME else int(bool(left))
-    return Line(text, goal.turn.id, note, weight)
+    note = f"unfinished: {one_line(left[0].text, _OPEN_ITEM)}" if left else ""
+    return Line(text, goal.turn.id, note, weight=int(is_newest) + int(bool(left)))
 
 
 def after_compaction(turns: list[Turn], room: int) -> Shown:
     """What a host's summary loses: the user's exact words, and what is still open."""
     piece = Piece("", turns)
     made = brief.of(piece)
-    told = {line.id for line in [*made.goal, *made.decided]}
+    told = {line.id for line in [*made.goal, *made.first, *made.decided]}
     asked = [
         Line(f'"{goals.asked(turn)}"', turn.id)
         for turn in turns
         if turn.id not in told and turn.entry.prompt and wording.substance(goals.asked(turn))
     ]
     sections = [
-        Section("This conversation's goal", made.goal, min(_GOAL, room // 4), is_list=False),
+        Section(
+            "This conversation's goal",
+            made.goal or made.first,
+            min(_GOAL, room // 4),
+            is_list=False,
+        ),
         Section("Approved plan", made.plan, min(_GOAL, room // 5), is_list=False, rank=1),
         Section("The user's instructions in it", made.decided, _INSTRUCTION, keeps_newest=True),
         Section("Also asked", asked, _TITLE_LINE, keeps_newest=True, rank=2),
         Section("Still open", made.left, _TITLE_LINE),
     ]
-    return layout.fit(sections, room)
+    # The replies are not told, so auto-recall may still point to these turns.
+    return layout.fit(sections, room)._replace(ids=[])

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
+from daybook.store import journal
 from daybook.store.store import Store
 from daybook.work import turns as placed
 from daybook.work import wording
@@ -93,6 +94,14 @@ class Work:
             return 0
         # An imported turn may name no commit, so only a long pause can tell.
         return len(before) if after[0].seconds - before[-1].seconds > _REUSE_GAP else 0
+
+    def conversation(self, session: str) -> list[Turn]:
+        """The turns of one conversation, by its whole id."""
+        if not session:
+            return []
+        days = self.shelf.days(mark=journal.mark("session", session))
+        turns = (turn for day in days for turn in day if turn.anchor.session == session)
+        return self.shelf.whole(list(islice(turns, 1)))
 
     def around(self, turn: Turn) -> Piece:
         """The piece of work that a turn belongs to."""

@@ -64,9 +64,13 @@ def _current(work: Work) -> dict[str, object]:
         piece = next(iter(work.recent(1, _RECENT_DAYS)), None)
     if piece:
         return _report(work, piece)
-    lines = ["No work is recorded yet." if is_trunk else f"No work is recorded on {branch} yet."]
+    lines = [
+        "No work is recorded yet."
+        if is_trunk
+        else f"No work is recorded on {one_line(branch, _NAMED)} yet."
+    ]
     recent = work.recent(_RECENT_PIECES, _RECENT_DAYS)
-    lines += overview.of_pieces(recent, "Other recent work", brief.BUDGET - len(lines[0])).lines
+    lines += overview.Listing(recent, "Other work").within(brief.BUDGET - len(lines[0])).lines
     return {"found": False, "branch": branch, "text": "\n".join(lines)}
 
 

@@ -194,6 +194,11 @@ class Shelf:
         self._gone_since = since
         return self._gone
 
+    def lately_gone(self, journals: int) -> set[str]:
+        """Like `gone`, as far back as this many journals."""
+        days = [each.day for each in self.journals[:journals]]
+        return self.gone(min(days, default=""))
+
     def _replaced_in_wings(self) -> set[str]:
         found = set()
         for path in self.store.folder.path("").glob("wings/*/*.md"):

@@ -21,13 +21,12 @@ class Line(NamedTuple):
     weight: int = 0  # where not all fit, the heavier stay
 
 
-def decided(turns: list[Turn], goal: Turn | None = None) -> list[Line]:
+def decided(turns: list[Turn]) -> list[Line]:
     """Only the user's own words, oldest first."""
     found: dict[str, Line] = {}
     for turn in turns:
-        lines = [_remark(remark, turn.id) for remark in turn.entry.remarks]
-        if turn is not goal:
-            lines.insert(0, _ruling(turn.entry.prompt, turn.id))
+        lines = [_ruling(turn.entry.prompt, turn.id)]
+        lines += [_remark(remark, turn.id) for remark in turn.entry.remarks]
         for line in filter(None, lines):
             found.pop(line.text, None)
             found[line.text] = line
@@ -44,7 +43,11 @@ def _ruling(said: str, entry_id: str) -> Line | None:
     rulings = [n for n, sentence in enumerate(sentences) if wording.decides(sentence)]
     if not rulings:
         return None
-    return Line(f'"{wording.flat(" ".join(sentences[rulings[0] :]))}"', entry_id)
+    # The sentence after a ruling often gives its reason.
+    kept = sentences[rulings[0] : rulings[-1] + 2]
+    if kept[-1].endswith("?"):
+        del kept[-1]
+    return Line(f'"{wording.flat(" ".join(kept))}"', entry_id)
 
 
 def _remark(remark: Remark, entry_id: str) -> Line | None:
@@ -54,10 +57,10 @@ def _remark(remark: Remark, entry_id: str) -> Line | None:
     if remark.kind == "refusal":
         if said:
             return Line(f'"{said}"', entry_id, f"refusing {about}".strip(), weight=2)
-        return Line(f"Stopped a call: {about}", entry_id, weight=-1) if about else None
+        return Line(f"Refused, giving no reason: {about}", entry_id, weight=-1) if about else None
     if ruling := _ruling(remark.text, entry_id):
         return ruling._replace(weight=2)
-    if said.endswith("?") or not wording.substance(said):
+    if "?" in said or not wording.keywords(said):
         return None
     return Line(f'"{said}"', entry_id, weight=1)
 

@@ -9,6 +9,9 @@ from collections.abc import Iterator
 from daybook.common.text import plain
 
 _READ = 1500  # characters of a prompt or a reply
+_OPENING = 160  # characters in which a prompt says what kind it is
+_LEADING_WORDS = 7
+_ADDRESS_PARTS = 3
 _STEM = 5  # letters by which two forms of a word are matched
 _LETTERS_A_WORD = 2  # in scripts that do not space their words
 _PUNCTUATION = str.maketrans(dict.fromkeys("""!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~…’'""", " "))
@@ -35,6 +38,31 @@ _CHORE_WORDS = frozenset(
     local main master meaningful merge merged message onto open origin pick plan pr proceed pull
     push pushed read rebase rebased reply resolve respond resume review reviewer reviewing reviews
     run ship squash staged start stash status stopped test tests uncommitted update valid""".split()
+)
+_TASK_WORDS = frozenset(
+    """address broken comment comments conflict conflicts error errors fail failed failing fails
+    feedback fix lint rebase review test tests""".split()
+)
+_UPKEEP_WORDS = frozenset(
+    """bugbot conflicts copilot feedback lint linter linting merged pr rebase rebased review
+    reviewing reviews severity""".split()
+)
+_UPKEEP_PHRASES = (
+    *("this branch", "the branch", "our branch", "local branch", "the changes", "last commit"),
+    *("the comment", "parent branch", "other comments", "prior comments", "tests fail", "tests are fail"),
+)
+_ASKING = frozenset("are did do does how is was what when where which who why".split())
+_WORK_NOUNS = ("branch", "pr ", "issue", "change", "goal", "feature", "ticket", "commit")
+_BUILDING = frozenset(
+    """add allow brainstorm build change convert create extract fix implement introduce make migrate
+    move need port refactor remove rename replace rewrite split support switch want write""".split()
+)
+_DESCRIPTION = (
+    r"\b(?:this|the) (?:branch|pr|pull request|change|feature|commit)(?: \S+)? "
+    r"(?:add|implement|introduce|fixe|replace|move|remove|refactor|make|rename|switche|improve"
+    r"|extract|update|enable)s\b"
+    r"|\b(?:issue|ticket)(?: \S+)? (?:is about|asks for|wants|reports|requests|proposes|describes)"
+    r"|\bthe goal (?:is|was)\b"
 )
 _RESUMING = frozenset("carry continue leave left pick proceed resume stopped".split())
 _PREAMBLES = (
@@ -68,12 +96,14 @@ def _is_layout(line: str) -> bool:
     return line.lstrip().startswith("```") or not line.strip(' -|:─="')
 
 
+def _prose_lines(text: str) -> list[str]:
+    outside_code = "\n".join(text.split("```")[::2]).split("\n")
+    return [line for line in outside_code if line and not line.startswith(("|", "#"))]
+
+
 def prose(text: str) -> str:
     """Like `flat`, and without code blocks, tables and headings if there is anything else."""
-    outside = "\n".join(text[: 2 * _READ].split("```")[::2]).split("\n")
-    return flat("\n".join(line for line in outside if not line.startswith(("|", "#")))) or flat(
-        text
-    )
+    return flat("\n".join(_prose_lines(text[: 2 * _READ]))) or flat(text)
 
 
 def _words(text: str) -> list[str]:
@@ -84,15 +114,17 @@ def _words(text: str) -> list[str]:
 def keywords(text: str) -> set[str]:
     """The stems of the words that could name a subject."""
     found = (word for word in _words(text) if word not in _SMALL_WORDS and word not in _CHORE_WORDS)
-    return {word[:_STEM].removesuffix("s") for word in found if word.isalnum() and len(word) > 1}
+    named = (word for word in found if len(word) > 1)
+    return {word[:_STEM].removesuffix("s") for word in named if any(map(str.isalpha, word))}
 
 
 def substance(text: str) -> int:
-    """About how many words of a text are neither small talk nor a chore."""
-    unspaced = sum(
-        1 for letter in text[:_READ] if "\u3040" <= letter <= "\ud7af" and letter.isalpha()
-    )
-    return len(keywords(text)) + unspaced // _LETTERS_A_WORD
+    """About how many words of a text are neither small talk nor a chore. A link counts as one."""
+    count = len(keywords(text)) + int("://" in text)
+    if text.isascii():
+        return count
+    unspaced = [letter for letter in text[:_READ] if "\u3040" <= letter <= "\ud7af"]
+    return count + len(unspaced) // _LETTERS_A_WORD
 
 
 def request(prompt: str) -> str:
@@ -102,8 +134,34 @@ def request(prompt: str) -> str:
     return rest.lstrip(" -\n") if is_command else prompt.strip()
 
 
-def is_small_talk(prompt: str) -> bool:
-    return _SMALL_WORDS.issuperset(_words(prompt))
+def is_routine(prompt: str) -> bool:
+    """Such as "thanks", "go on" and "commit this", which ask for no work of their own."""
+    return not substance(prompt) and _TASK_WORDS.isdisjoint(_words(prompt))
+
+
+def is_upkeep(prompt: str) -> bool:
+    """Whether a prompt tends work that exists already, as a review or a rebase does."""
+    words = _words(prompt[:_OPENING])
+    if any(phrase in " ".join(words) for phrase in _UPKEEP_PHRASES):
+        return True
+    return not _UPKEEP_WORDS.isdisjoint(words)
+
+
+def asks_to_build(prompt: str) -> bool:
+    return not _BUILDING.isdisjoint(_words(prompt[:_OPENING])[:_LEADING_WORDS])
+
+
+def is_question(prompt: str) -> bool:
+    """One that wants an answer. "Can you add a flag?" is a request."""
+    words = [word for word in _words(prompt[:_OPENING]) if word not in ("q", "ok", "so", "and")]
+    is_request = words[:2] in (["how", "about"], ["what", "about"], ["do", "not"])
+    return bool(words) and words[0] in _ASKING and not is_request and "?" in prompt
+
+
+def describes_work(sentence: str) -> bool:
+    """Whether one of the agent's sentences says what a branch or an issue is about."""
+    said = sentence.lower()
+    return any(cue in said for cue in _WORK_NOUNS) and bool(re.search(_DESCRIPTION, said))
 
 
 def carries_on(prompt: str) -> bool:
@@ -118,6 +176,11 @@ def sentences(text: str) -> Iterator[str]:
         )
 
 
+def sentences_of_prose(text: str) -> Iterator[str]:
+    for line in _prose_lines(text):
+        yield from sentences(flat(line))
+
+
 def decides(sentence: str) -> bool:
     """Whether a sentence sets a rule, makes a choice or corrects the agent."""
     said = sentence.lower().replace("’", "'")
@@ -126,8 +189,14 @@ def decides(sentence: str) -> bool:
     return bool(re.search(f"{_RULE}|{_CHOICE}", said)) and not re.search(_DOUBT, said)
 
 
-def without_preamble(text: str) -> str:
-    """For a title: "ok, can you add a flag" gives "add a flag"."""
+def for_title(text: str) -> str:
+    """From "ok, can you look at https://host/shop/issues/7" comes "look at shop/issues/7"."""
     while opening := next((each for each in _PREAMBLES if text.lower().startswith(each)), ""):
         text = text[len(opening) :].lstrip()
-    return text
+    return " ".join(map(_short_address, text.split()))
+
+
+def _short_address(word: str) -> str:
+    if not word.startswith(("http://", "https://")):
+        return word
+    return "/".join(word.rstrip("/").split("/")[2:][-_ADDRESS_PARTS:])
