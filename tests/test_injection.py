@@ -88,7 +88,7 @@ def test_the_wake_up_names_the_work_when_the_last_turn_does_not(project):
         "thanks", "Welcome."
     )
     assert "Why is the export slow? → It ran one query for each row." in project.memory.wake_up()
-    assert "\n  Last: thanks → Welcome.\n" in project.memory.wake_up()
+    assert "thanks" not in project.memory.wake_up()
 
 
 def test_notes_over_the_budget_keep_their_last_line_and_say_what_is_left_out(project, past):

@@ -87,7 +87,7 @@ def test_claude_code_recalls_a_fix_after_its_transcript_is_gone(shop, api, home,
     api.script = {"# Recall from the project's memory": three_layers(claude)}
     claude.say("/memory-recall the cart total")
     assert_all_layers_reached(api)
-    assert json.dumps(api.requests[0]).count("Where recent conversations stopped") == 1
+    assert json.dumps(api.requests[0]).count("Recent work:") == 1
     assert shop.bodies() == [ENTRY]  # what was recalled is not captured again
     assert shop.git("status", "--short") == "M src/cart.py"
 
