@@ -45,6 +45,12 @@ def launcher():
     folder = Path(tempfile.mkdtemp(prefix="daybook-launcher-"))
     atexit.register(shutil.rmtree, folder)
     venv.create(folder, symlinks=True)
+    if "COVERAGE_PROCESS_START" in os.environ:
+        import coverage
+
+        (packages,) = folder.glob("lib/*/site-packages")
+        (packages / "coverage").symlink_to(Path(coverage.__file__).parent)
+        (packages / "coverage.pth").write_text("import coverage; coverage.process_startup()")
     path = folder / "daybook"
     path.write_text(plans.launcher_text(str(folder / "bin/python")))
     path.chmod(0o755)

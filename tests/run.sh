@@ -1,24 +1,55 @@
 #!/usr/bin/env bash
 # Sets up .venv, then runs ruff, mypy and the tests. Other arguments go to pytest.
+#   --quick    only the tests that need no download and no server; offline once .venv exists
+#   --coverage also report line coverage, with the processes of hooks and commands
 #   --hosts    also install the four pinned hosts and a Milvus server, and test against them (Linux)
 #   --newest   also run the tests on the newest Python that the dependencies support
 #   --oldest   also run the tests on the lowest versions of the dependencies that pyproject.toml allows
 set -euo pipefail
 cd "$(dirname "$0")/.."
-cache=$PWD/.cache hosts= newest= oldest= rest=()
+cache=$PWD/.cache quick= coverage= hosts= newest= oldest= rest=()
 for word in "$@"; do
-  case $word in --hosts) hosts=1 ;; --newest) newest=1 ;; --oldest) oldest=1 ;; *) rest+=("$word") ;; esac
+  case $word in
+    --quick) quick=1 ;;
+    --coverage) coverage=1 ;;
+    --hosts) hosts=1 ;;
+    --newest) newest=1 ;;
+    --oldest) oldest=1 ;;
+    *) rest+=("$word") ;;
+  esac
 done
 unset PYTHONDONTWRITEBYTECODE
 
 [ -x .venv/bin/uv ] || { python3 -m venv .venv && .venv/bin/python -m pip install --quiet uv; }
 install() { .venv/bin/uv pip install --quiet --compile-bytecode --python "$1/bin/python" "${@:2}"; }
-install .venv --editable '.[dev]'
+if [ -z "$quick" ] || [ ! -x .venv/bin/pytest ]; then
+  install .venv --editable '.[dev]'
+fi
+if [ -n "$quick" ]; then
+  exec .venv/bin/python -m pytest -q -n auto -m quick ${rest[@]+"${rest[@]}"}
+fi
+
+if ! command -v strace >/dev/null; then
+  if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
+    echo "tests/run.sh: a test needs strace. Install it and run this again" >&2
+    exit 1
+  fi
+  apt-get update -qq && apt-get install -y -qq strace
+fi
 
 .venv/bin/ruff check .
 .venv/bin/ruff format --check .
 .venv/bin/mypy lib/daybook scripts hooks evaluation
-.venv/bin/python -m pytest -q -n auto ${rest[@]+"${rest[@]}"}
+if [ -n "$coverage" ]; then
+  export COVERAGE_FILE=$cache/coverage/data
+  rm -rf "$cache/coverage" && mkdir -p "$cache/coverage"
+  COVERAGE_ROOT=$PWD COVERAGE_PROCESS_START=$PWD/pyproject.toml \
+    .venv/bin/python -m pytest -q -n auto ${rest[@]+"${rest[@]}"}
+  COVERAGE_ROOT=$PWD .venv/bin/coverage combine --quiet
+  COVERAGE_ROOT=$PWD .venv/bin/coverage report
+else
+  .venv/bin/python -m pytest -q -n auto ${rest[@]+"${rest[@]}"}
+fi
 
 if [ -n "$newest" ]; then
   version=3.14

@@ -32,18 +32,18 @@ def rewrite(shop, entry, change):
 
 
 def test_an_old_entry_gains_the_users_words_and_keeps_its_id_and_hashes(shop, fix):
-    report = shop.json("import")
+    report = shop.json("import", fix["transcript"])
     assert report["completed"] > 0
     assert [hit.id for hit in shop.memory.search("kestrel folder")] == [fix["id"]]
     now = shop.memory.expand(fix["chunk_hash"])
     assert f"- User added: {KESTREL}" in now["content"]
     assert [now[key] for key in ("id", "at", "commit")] == [fix["id"], fix["at"], fix["commit"]]
-    assert shop.json("import")["completed"] == 0
+    assert shop.json("import", fix["transcript"])["completed"] == 0
 
 
 def test_an_entry_that_was_edited_by_hand_stays_as_it_is(shop, fix):
     rewrite(shop, fix, lambda lines: [*lines, "- My own note.\n"])
-    shop.run("import")
+    shop.run("import", fix["transcript"])
     assert shop.memory.expand(fix["id"])["content"] == f"{fix['content']}\n- My own note."
 
 
@@ -53,6 +53,6 @@ def test_an_entry_that_is_gone_does_not_come_back(shop, fix, how):
         rewrite(shop, fix, lambda lines: [])
     else:
         shop.memory.forget(fix["id"])
-    shop.run("import")
+    shop.run("import", fix["transcript"])
     assert not holding(KESTREL, shop.root)
     assert not holding(f"id:{fix['id']}", shop.root / "memory")

@@ -17,8 +17,9 @@ from daybook.store.store import Store
 if TYPE_CHECKING:
     from daybook.redaction import Redactor
 
-# Of a huge text only both ends are redacted, each with this much to spare: more than any secret.
-_MARGIN = 16_000
+# Of a huge text only both ends are redacted, each with this much to spare: more than any token.
+_MARGIN = 3_000
+_LEARNT_FROM = 8_000  # characters of a file; a file of credentials is shorter
 
 
 class Cleaner:
@@ -60,7 +61,7 @@ class Cleaner:
     def learn(self, text: str) -> None:
         """From a text that is not kept, such as a file that the agent read, and may quote."""
         if text:
-            self._redactor.learn(plain(text[:_MARGIN]))
+            self._redactor.learn(plain(text[:_LEARNT_FROM]))
 
     def mask(self, text: str) -> str:
         return self._redactor.mask(text) if text else ""
@@ -85,4 +86,4 @@ class Cleaner:
 
 def _has_spans(text: str) -> bool:
     """These can be of any length, so a text that has one is read whole."""
-    return "<private>" in text.lower() or f"<{injection.TAG}>" in text
+    return "<private>" in text.lower() or "PRIVATE KEY" in text or f"<{injection.TAG}>" in text
