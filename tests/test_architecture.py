@@ -21,7 +21,7 @@ LAYERS = [
     ["index"],
     ["capture", "install", "work"],
     ["recall", "distil"],
-    ["notes"],
+    ["notes", "why"],
     ["memory", "status", "background"],
     ["events", "__init__"],
     ["cli"],

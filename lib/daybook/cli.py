@@ -25,7 +25,7 @@ Arguments = argparse.Namespace
 Command = Callable[[list[str]], int | None]
 
 VERBS = {
-    "Recall": ("search", "expand", "transcript", "resume", "log", "wake-up"),
+    "Recall": ("search", "expand", "transcript", "resume", "log", "why", "wake-up"),
     "Keep": ("remember", "forget", "redact", "import", "notes", "compact", "skills"),
     "Maintain": ("status", "index", "list", "config", "trust", "setup", "uninstall"),
 }

@@ -185,6 +185,17 @@ class Memory:
         path = paths.portable(_text("file", file), project.worktree, project.folder)
         return plain(path.removeprefix("./").strip("/"))
 
+    def why(self, path: Path | str, line: int | None = None, *, top_k: int = 5) -> list[Hit]:
+        """The turns that wrote a file or one line of it. `path` may end in `:LINE`."""
+        from daybook.why import answer, target
+
+        limit = _whole_number("the number of hits", top_k, least=1)
+        if line is not None and not isinstance(line, int):
+            raise UsageError(f"the line must be a whole number, not {line!r}")
+        with self._call():
+            asked = target.find(self._store.project, _text("the path", path), line)
+            return self._using(lambda index: answer.hits(index, asked, limit, self._chat))
+
     def _expanded(self, name: str) -> "Expanded":
         from daybook.recall.expand import expand, normal
 

@@ -1,11 +1,13 @@
 """Layer one: the best entries for a query, each described as a hit."""
 
 import os
+from datetime import date
 
 from daybook.index.documents import Document
 from daybook.recall.cues import Cue
 from daybook.recall.hit import BRANCH, CUT, FILE_GONE, REMOTE, REWOUND, SUPERSEDED, Hit
 from daybook.recall.pipeline import Result, Retrievers, Where, recall
+from daybook.recall.query import Query
 from daybook.store import sources
 from daybook.store.store import Store
 
@@ -22,6 +24,14 @@ def hits(cue: Cue, where: Where, retrievers: Retrievers) -> list[Hit]:
         _hit(store, result._replace(score=score), branch)
         for result, score in zip(results, scores, strict=True)
     ]
+
+
+def of_document(store: Store, document: Document, score: float, *, is_strong: bool) -> Hit:
+    """The opening of an entry that was found by other means than a query."""
+    opening = document._replace(chunks=document.chunks[:1])
+    query = Query("", date.today(), 0, lambda term: 0)
+    result = Result(opening, score, 0, is_strong, False, "", query, {})
+    return _hit(store, result, _current_branch(store))
 
 
 def _current_branch(store: Store) -> str | None:

@@ -1,0 +1,1 @@
+"""From a line or a file to the turns that wrote it."""
