@@ -1,31 +1,54 @@
-"""Remove an entry, and the lines of summaries that came from it, for good."""
+"""Remove an entry or a conversation, and the lines of summaries that came from it, for good."""
 
 from _boot import cli
 
+from daybook.common.text import counted, plain
 from daybook.index import refresh
-from daybook.notes import forget
+from daybook.notes import forget, forget_session
 from daybook.store.store import Store
 
 _PATIENCE = 30  # seconds for which another process may hold the index
 
 
-def main(argv: list[str]) -> None:
-    parser = cli.parser("forget", __doc__)
-    parser.add_argument("id", metavar="ID", help="an entry's id or a chunk_hash")
-    cli.add_yes(parser)
-    arguments = parser.parse_args(argv)
-    store = Store(arguments.project)
-    notices: list[str] = []
+def _entry(store: Store, arguments: cli.Arguments, notices: list[str]) -> None:
     shown = refresh.using(store, notices, lambda index: forget.preview(index, arguments.id))
     cli.confirm(arguments, forget.describe(shown), "Forget this entry?")
     remains = refresh.using(
         store, notices, lambda index: forget.carry_out(index, shown), wait=_PATIENCE
     )
     cli.tell(dict.fromkeys(notices))
-    lines = [f"Forgot {shown.id}."]
+    cli.show(arguments, {"id": shown.id, "remains": remains}, _report(shown.id, remains))
+
+
+def _conversation(store: Store, arguments: cli.Arguments, notices: list[str]) -> None:
+    start = plain(arguments.session)
+    shown = refresh.using(store, notices, lambda index: forget_session.preview(index, start))
+    cli.confirm(arguments, forget_session.describe(shown), "Forget this whole conversation?")
+    remains = refresh.using(
+        store, notices, lambda index: forget_session.carry_out(index, shown), wait=_PATIENCE
+    )
+    cli.tell(dict.fromkeys(notices))
+    what = f"the conversation {shown.session} ({counted(len(shown.entries), 'turn')})"
+    data = {"session": shown.session, "ids": shown.entries, "remains": remains}
+    cli.show(arguments, data, _report(what, remains))
+
+
+def _report(what: str, remains: list[str]) -> str:
+    lines = [f"Forgot {what}."]
     if remains:
         lines += ["What remains:", *(f"- {line}" for line in remains)]
-    cli.show(arguments, {"id": shown.id, "remains": remains}, "\n".join(lines))
+    return "\n".join(lines)
+
+
+def main(argv: list[str]) -> None:
+    parser = cli.parser("forget", __doc__)
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("id", nargs="?", metavar="ID", help="an entry's id or a chunk_hash")
+    what.add_argument("--session", metavar="S", help="a conversation's id, or the start of it")
+    cli.add_yes(parser)
+    arguments = parser.parse_args(argv)
+    act = _entry if arguments.session is None else _conversation
+    act(Store(arguments.project), arguments, [])
 
 
 if __name__ == "__main__":

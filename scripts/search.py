@@ -72,6 +72,9 @@ def _parser() -> cli.Parser:
     add("--since", metavar="DATE", help="from this day on: 2026-03-20, 'last week', '3 Feb'")
     add("--until", metavar="DATE", help="up to and including this day")
     add("--wing", metavar="NAME", help="only this agent's entries")
+    add("--branch", metavar="NAME", help="only what was said on this git branch")
+    add("--session", metavar="ID", help="only this conversation; the start of its id is enough")
+    add("--from", dest="speaker", choices=("user",), help="match and show only the user's words")
     add("--chat", metavar="KEY", help="only what was said in this group or channel")
     add(
         "--file",
@@ -103,6 +106,9 @@ def main(argv: list[str]) -> None:
         mode=arguments.mode,
         fusion=arguments.fusion,
         rerank=arguments.rerank,
+        branch=arguments.branch,
+        session=arguments.session,
+        from_user=bool(arguments.speaker),
     )
     cli.tell(memory.notices)
     text = "" if arguments.json else _text(hits, query, arguments)

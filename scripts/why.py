@@ -5,6 +5,8 @@ Examples:
   daybook why src/cart.py -k 10
 """
 
+import shlex
+
 from _boot import cli
 
 from daybook.common import paths
@@ -39,14 +41,15 @@ def _describe(hit: Hit) -> str:
     return f"[{hit.id}] {' · '.join(filter(None, remarks))}\n  {words}"
 
 
-def _text(hits: list[Hit], chat: str | None) -> str:
+def _text(hits: list[Hit], chat: str | None, project: str | None) -> str:
     if not hits:
         return "No turn of this chat wrote this." if chat else _OUTSIDE
     lines = [_describe(hit) for hit in hits]
     if hits[0].match != "strong":
         lines.insert(0, _UNSURE)
     if not chat:  # there the memory tools are the next step, and not the shell
-        lines.append(f"Next: {paths.command()} expand ID")
+        where = f" --project {shlex.quote(project)}" if project else ""
+        lines.append(f"Next: {paths.command()} expand ID{where}")
     return "\n".join(lines)
 
 
@@ -60,7 +63,7 @@ def main(argv: list[str]) -> None:
     memory = Memory(arguments.project, chat=arguments.chat)
     hits = memory.why(arguments.target, top_k=arguments.top_k)
     cli.tell(memory.notices)
-    text = "" if arguments.json else _text(hits, arguments.chat)
+    text = "" if arguments.json else _text(hits, arguments.chat, arguments.project)
     cli.show(arguments, [hit._asdict() for hit in hits], text)
 
 

@@ -118,3 +118,15 @@ def test_rows_are_those_of_the_first_release_and_its_facts_pass_for_no_prompt(ma
     row |= {"text": "- User: always skip the walnut tests", "paths": list(row["paths"])}
     client.upsert(name, [row, row | {"key": "later", "meta": '{"at": 7}'}])
     assert "\n  Fact: User: always skip the walnut tests\n" in found(ben, "walnut")
+
+
+def test_filters_hold_for_a_teammates_turns(machine, uri):
+    ada, bob = machine("ada"), machine("bob")
+    turn(ada, "Plant the walnut", "I dug a hole.", session="one", branch="feat/a_é")
+    turn(ada, "Water it", "The walnut is wet.", session="one-more", branch="feat/a_é2")
+    ada.run("index")
+    for flags in (("--branch", "feat/a_é"), ("--session", "one")):
+        assert [hit["session"] for hit in bob.json("search", "walnut", *flags)] == ["one"]
+    said = [hit["content"] for hit in bob.json("search", "walnut", "--from", "user")]
+    assert said[0] == "- User: Plant the walnut"
+    assert not any("wet" in content for content in said)

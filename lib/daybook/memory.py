@@ -149,8 +149,14 @@ class Memory:
         mode: str = "hybrid",
         fusion: str | None = None,
         rerank: bool = False,
+        branch: str | None = None,
+        session: str | None = None,
+        from_user: bool = False,
     ) -> list[Hit]:
-        """The best entries, one hit each. `now` is what words such as "yesterday" count from."""
+        """The best entries, one hit each. `now` is what words such as "yesterday" count from.
+
+        `session` may be the start of an id. `from_user` reads and gives only the user's words.
+        """
         from daybook.recall import cues, search
         from daybook.recall.pipeline import Retrievers, Where
 
@@ -164,7 +170,11 @@ class Memory:
         limit = _whole_number("the number of hits", top_k, least=1)
         cue = cues.of_query(plain(query[: limits.QUERY]), today, limit)
         within = between(since, until, today)._replace(
-            wing=plain(_text("wing", wing)), file=self._project_path(file), chat=self._chat
+            wing=plain(_text("wing", wing)),
+            file=self._project_path(file),
+            chat=self._chat,
+            branch=plain(_text("branch", branch)).removeprefix("refs/heads/"),
+            from_user=bool(from_user),
         )
 
         def job(index: Index) -> list[Hit]:
@@ -173,12 +183,24 @@ class Memory:
             if more := len(errors[_NAMED_FAILURES:]):
                 index.notices.append(f"not indexed: {more} more, which `daybook list` names")
             retrievers = Retrievers(mode, fusion or self._store.settings.search.fusion, rerank)
-            return search.hits(cue, Where(index, within), retrievers)
+            only = within._replace(session=self._whole_session(index, session))
+            return search.hits(cue, Where(index, only), retrievers)
 
         with self._call():
             if len(query) > limits.QUERY:
                 self.notices.append(f"the query was cut to its first {limits.QUERY:,} characters")
             return self._using(job)
+
+    def _whole_session(self, index: Index, given: str | None) -> str:
+        from daybook.recall import sessions
+
+        if given is None:
+            return ""
+        start = plain(_text("session", given))
+        known = index.catalog.sessions(start, Filter(chat=self._chat))
+        if start and not known and self._store.settings.milvus.team:
+            return start  # it may be a teammate's
+        return sessions.resolve(start, known)
 
     def _project_path(self, file: Path | str | None) -> str:
         project = self._store.project
@@ -358,6 +380,18 @@ class Memory:
 
         first, last = between(since, until, _day(now))[:2] if since or until else ("", "")
         return Wanted(_text("branch", branch), first, last, self._project_path(file))
+
+    def forget_session(self, session: str) -> list[str]:
+        """The same for a whole conversation, which may be named by the start of its id."""
+        from daybook.notes import forget_session
+
+        start = plain(_text("session", session))
+
+        def job(index: Index) -> list[str]:
+            return forget_session.carry_out(index, forget_session.preview(index, start, self._chat))
+
+        with self._call():
+            return self._using(job, _FORGET_WAIT)
 
     def wake_up(self, wing: str | None = None) -> str:
         """What an agent is told at the start of a session."""

@@ -20,11 +20,14 @@ class Filter(NamedTuple):
     file: str = ""  # a file or folder that the entry edited, or the file that holds the entry
     chat: str = ""  # only the turns of this group or channel
     unasked: bool = False  # for use unasked: no rewound turn, and no text that the journal cut
+    branch: str = ""
+    session: str = ""  # a whole id
+    from_user: bool = False  # only the user's own words, and so only turns
 
     @property
     def narrows(self) -> bool:
         """Whether it may leave out most of the entries."""
-        return any((self.since, self.until, self.wing, self.file, self.chat))
+        return any(self._replace(unasked=False))
 
 
 def condition(where: Filter) -> tuple[str, list[str]]:
@@ -35,11 +38,15 @@ def condition(where: Filter) -> tuple[str, list[str]]:
         "docs.wing = ?": where.wing,
         f"instr({_PATHS}, '/' || ? || '/')": where.file,
         "docs.chat = ?": where.chat,
+        "docs.branch = ?": where.branch,
+        "docs.thread = ?": where.session,
     }
     used = {test: value for test, value in given.items() if value}
     tests = ["NOT docs.outdated", *used]
     if where.unasked:
         tests.append("NOT docs.rewound AND NOT docs.cut")
+    if where.from_user:
+        tests.append("docs.said != ''")
     return " AND ".join(tests), list(used.values())
 
 
@@ -133,6 +140,8 @@ class Catalog:
         return found
 
     def _matching(self, table: str, terms: list[str], where: Filter, limit: int) -> list[int]:
+        if where.from_user:
+            return self._said(table, terms, where, limit)
         join, test, values = "", "1", list[str]()
         if where.narrows:  # else the join would cost more than the few rows that it drops
             join = f"CROSS JOIN docs ON docs.id = {table}.rowid"
@@ -141,9 +150,28 @@ class Catalog:
                   ORDER BY bm25({table}), {table}.rowid DESC LIMIT ?"""
         return self.db.column(sql, _any_of(terms), *values, limit)
 
+    def _said(self, table: str, terms: list[str], where: Filter, limit: int) -> list[int]:
+        """Those in which the user said most of the terms. Any of its documents may have matched."""
+        test, values = condition(where)
+        held = "(SELECT count(*) FROM json_each(?) WHERE instr(said_terms, ' ' || value || ' '))"
+        sql = f"""SELECT id FROM (
+                      SELECT id, {held} AS held FROM docs WHERE {test} AND name IN (
+                          SELECT name FROM {table} CROSS JOIN docs ON docs.id = {table}.rowid
+                          WHERE {table} MATCH ?
+                      )
+                  ) WHERE held ORDER BY held DESC, id DESC LIMIT ?"""
+        return self.db.column(sql, listed(terms), *values, _any_of(terms), limit)
+
+    def sessions(self, start: str, where: Filter) -> list[str]:
+        """The conversations whose id begins like this."""
+        test, values = condition(where)
+        sql = f"SELECT DISTINCT thread FROM docs WHERE turn AND instr(thread, ?) = 1 AND {test}"
+        return self.db.column(sql, start, *values)
+
     def _rows(self, where: Filter, more: str, *more_values: object) -> list[Row]:
         test, values = condition(where)
-        sql = f"SELECT {', '.join(Row._fields)} FROM docs WHERE {test} AND {more}"
+        terms = "said_terms" if where.from_user else "terms"
+        sql = f"SELECT {', '.join(Row._fields[:-1])}, {terms} FROM docs WHERE {test} AND {more}"
         return [Row(*row) for row in self.db.run(sql, *values, *more_values)]
 
     def rows_by_id(self, ids: Iterable[int], where: Filter) -> list[Row]:

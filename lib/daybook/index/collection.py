@@ -4,6 +4,7 @@ Teammates on other releases share it, so a row keeps exactly the fields of the f
 """
 
 import json
+import re
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -115,7 +116,27 @@ def condition(where: Filter) -> str:
         tests.append(f"wing == {quoted(chunks.digest(where.wing))}")
     if where.file:
         tests.append(f"array_contains(paths, {quoted(_path_hash(where.file))})")
+    if where.branch:
+        tests.append(_may_have("branch", where.branch))
+    if where.session:
+        tests.append(_may_have("session", where.session))
+    if where.from_user:
+        tests.append(_may_have("session", "%"))  # so it is a turn
     return " and ".join(tests)
+
+
+def _may_have(key: str, value: str) -> str:
+    """The anchor is only in `meta`. Wildcards stand for all that would need escaping."""
+    pattern = re.sub(r"[^A-Za-z0-9/-]+", "%", value)
+    return f'meta like "%{key}_: _{pattern}_%"'
+
+
+def admits(where: Filter, document: Document) -> bool:
+    """The exact test, where `condition` can only come near."""
+    anchor = document.anchor
+    if where.from_user and not document.said:
+        return False
+    return where.branch in ("", anchor.branch) and where.session in ("", anchor.session)
 
 
 def write(document: Document, place: int, author: str) -> dict[str, object]:

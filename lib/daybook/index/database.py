@@ -14,7 +14,7 @@ from typing import Any
 from daybook.common import files
 
 # Raise it when the schema, the terms or the chunks change: an index of another version is rebuilt.
-VERSION = 4
+VERSION = 5
 
 # Text that the journal cut has a keyword table of its own, and no vectors. A pasted log can be
 # larger than all the entries, and must not change how rare a word is among them.
@@ -31,7 +31,8 @@ CREATE TABLE docs(
     id INTEGER PRIMARY KEY, stamp TEXT, entry TEXT, outdated INT, checksum TEXT,
     key TEXT, file TEXT, name TEXT, fingerprint TEXT, at TEXT, thread TEXT, position INT,
     wing TEXT, cut INT, turn INT, rewound INT, revision INT, chat TEXT, replaces TEXT,
-    edited TEXT, heading TEXT, anchor TEXT, terms TEXT
+    edited TEXT, heading TEXT, anchor TEXT, terms TEXT,
+    branch TEXT, said_terms TEXT, said TEXT
 );
 CREATE INDEX docs_file ON docs(file, stamp, cut, key);
 CREATE INDEX docs_key ON docs(key);

@@ -10,7 +10,7 @@ from collections.abc import Container, Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
-from daybook.index import chunks, middles, terms
+from daybook.index import chunks, middles, terms, voice
 from daybook.index.chunks import Chunk
 from daybook.store import copies, journal
 from daybook.store.entry import Anchor
@@ -39,6 +39,7 @@ class Document(NamedTuple):
     edited: tuple[str, ...]
     chunks: list[Chunk]
     is_cut: bool = False  # it holds text that the journal cut from the entry
+    said: str = ""  # the user's own words. A divided entry has them all in its first document
 
     @property
     def day(self) -> str:
@@ -160,18 +161,23 @@ class Reader:
             wing=self._source.wing or section.anchor.wing,
             edited=section.entry.edits,
             chunks=chunks.split(section, self._size),
+            said=voice.of_section(section),
         )
 
     def _cut_documents(self, section: Section, whole: Document) -> list[Document]:
         cut = whole._replace(chunks=self._middles.chunks(section, self._size), is_cut=True)
-        return [part._replace(position=_CUT_POSITION) for part in _divided(cut, _CUT_CHUNKS)]
+        return [
+            part._replace(position=_CUT_POSITION, said=voice.of_chunks(part.anchor, part.chunks))
+            for part in _divided(cut, _CUT_CHUNKS)
+        ]
 
 
 def _divided(whole: Document, most: int) -> Iterator[Document]:
     for n, start in enumerate(range(0, len(whole.chunks), most)):
         part = whole.chunks[start : start + most]
         key = chunks.digest(" ".join([whole.key, str(n), *(chunk.hash for chunk in part)]))
-        yield whole._replace(key=key, position=whole.position + n, chunks=part)
+        said = "" if n else whole.said
+        yield whole._replace(key=key, position=whole.position + n, chunks=part, said=said)
 
 
 def _words(document: Document) -> list[str]:
@@ -186,5 +192,13 @@ def keywords(documents: list[Document]) -> list[str]:
 
     A term has a space on both sides, so that ranking can count terms and phrases as substrings.
     """
-    stemmed = terms.stem([_words(document) for document in documents])
-    return [f" {' '.join(found)} " for found in stemmed]
+    return _spaced([_words(document) for document in documents])
+
+
+def users_keywords(documents: list[Document]) -> list[str]:
+    """The same, of the user's own words alone."""
+    return _spaced([terms.words(chunks.searchable("", document.said)) for document in documents])
+
+
+def _spaced(word_lists: list[list[str]]) -> list[str]:
+    return [f" {' '.join(found)} " for found in terms.stem(word_lists)]

@@ -36,6 +36,9 @@ class _Stored(NamedTuple):
     heading: str
     anchor: str
     terms: str
+    branch: str
+    said_terms: str
+    said: str
 
 
 _COLUMNS = ", ".join(_Stored._fields)
@@ -43,7 +46,7 @@ _INSERT = f"""INSERT INTO docs(stamp, entry, outdated, checksum, {_COLUMNS})
               VALUES (?, ?, 0, ?, {", ".join("?" for _ in _Stored._fields)})"""
 
 
-def _stored(document: Document, terms: str) -> _Stored:
+def _stored(document: Document, terms: str, said_terms: str) -> _Stored:
     anchor = document.anchor
     return _Stored(
         key=document.key,
@@ -64,6 +67,9 @@ def _stored(document: Document, terms: str) -> _Stored:
         heading=document.heading,
         anchor=json.dumps(anchor.pairs()),
         terms=terms,
+        branch=anchor.branch,
+        said_terms=said_terms,
+        said=document.said,
     )
 
 
@@ -98,6 +104,7 @@ def load(db: Database, number: int) -> Document:
         edited=tuple(stored.edited.splitlines()),
         chunks=pieces,
         is_cut=bool(stored.cut),
+        said=stored.said,
     )
 
 
@@ -170,12 +177,13 @@ class Filing:
     def _add_all(self, new: list[tuple[str, Document]]) -> None:
         for start in range(0, len(new), _BATCH):
             batch = new[start : start + _BATCH]
-            keywords = documents.keywords([document for _, document in batch])
-            for (stamp, document), terms in zip(batch, keywords, strict=True):
-                self._add(stamp, document, terms)
+            found = [document for _, document in batch]
+            keywords = zip(documents.keywords(found), documents.users_keywords(found), strict=True)
+            for (stamp, document), (terms, said_terms) in zip(batch, keywords, strict=True):
+                self._add(stamp, document, _stored(document, terms, said_terms))
 
-    def _add(self, stamp: str, document: Document, terms: str) -> None:
-        db, stored = self._db, _stored(document, terms)
+    def _add(self, stamp: str, document: Document, stored: _Stored) -> None:
+        db, terms = self._db, stored.terms
         checksum = _checksum(stored, document.chunks)
         number = db.run(_INSERT, stamp, document.name, checksum, *stored).lastrowid
         self._touched.add(document.name)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from daybook.common import files, paths
-from daybook.index import chunks, collection, vectors
+from daybook.index import chunks, collection, vectors, voice
 from daybook.index.catalog import Filter
 from daybook.index.collection import LONG_TIMEOUT, TIMEOUT, quoted
 from daybook.index.database import LISTED, listed
@@ -199,7 +199,9 @@ class Shadow:
             found |= self._search(vector, words, test, min(pool, _LARGEST_POOL))
         ours = self._db.column(f"SELECT id FROM docs WHERE key IN {LISTED}", listed(found))
         keys = [key for key, machine in found.items() if machine != self._machine]
-        return Candidates(ours, self._remotes(f"doc in {quoted(keys)}") if keys else [])
+        theirs = self._remotes(f"doc in {quoted(keys)}") if keys else []
+        admitted = [each for each in theirs if collection.admits(filters[0], each.document)]
+        return Candidates(ours, admitted)
 
     def entry(self, name: str) -> list[Document]:
         """Another machine's entry, by its id or a chunk's hash."""
@@ -229,5 +231,6 @@ class Shadow:
 
 def _joined(pieces: list[collection.Piece]) -> Remote:
     all_chunks = [piece.document.chunks[0] for piece in pieces]
-    document = pieces[0].document._replace(chunks=all_chunks)
+    said = voice.of_chunks(pieces[0].document.anchor, all_chunks)
+    document = pieces[0].document._replace(chunks=all_chunks, said=said)
     return Remote(document, unit([piece.vector for piece in pieces]))

@@ -42,7 +42,7 @@ def preview(index: Index, name: str) -> Preview:
     else:
         found = _locate(index, name)
         entry_id, date = found[0].id, found[0].date
-        ids = [tombstone for item in found for tombstone in _tombstones(item)]
+        ids = [tombstone for item in found for tombstone in tombstones_of(item)]
         cited_as = {chunks.names(item.section, size).name for item in found} - set(ids)
     edits = list(Traces(places.every(store), size, set(ids), cited_as).edits())[::-1]
     if not edits:
@@ -60,7 +60,7 @@ def _locate(index: Index, name: str) -> list[expand.Found]:
     raise DaybookError(f"this entry is on {author}'s machine, and only they can forget it")
 
 
-def _tombstones(found: expand.Found) -> list[str]:
+def tombstones_of(found: expand.Found) -> list[str]:
     anchor = found.section.anchor
     if anchor.turn and not anchor.id:
         return [found.tombstone, tombstones.of_turn(anchor.turn)]
@@ -75,14 +75,19 @@ def describe(shown: Preview) -> str:
         for edit in visible
         for section in edit.sections
     ]
-    for edit in visible:
-        if edit.lines:
+    return "\n\n".join([*parts, *what_goes_too(shown)])
+
+
+def what_goes_too(shown: Preview) -> list[str]:
+    parts = []
+    for edit in shown.edits:
+        if edit.lines and not edit.place.is_original:
             title = f"These lines in {edit.place.shown} came from it, and go too:"
             parts.append("\n".join([title, *(line.strip() for line in edit.lines)]))
     copies = [edit.place.shown for edit in shown.edits if edit.copies or edit.place.is_original]
     if copies:
         parts.append(f"It is also removed from {', '.join(copies)}.")
-    return "\n\n".join(parts)
+    return parts
 
 
 def carry_out(index: Index, shown: Preview) -> list[str]:

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from daybook.errors import DaybookError, explain
+from daybook.index import voice
 from daybook.index.catalog import Filter, Row
 from daybook.index.chunks import Chunk
 from daybook.index.documents import Document
@@ -68,7 +69,12 @@ class _Run:
         self.semantic = _semantic(cue, where, retrievers.mode, query)
 
     def document(self, row: Row) -> Document:
-        return self.remote().get(row.id) or self.where.memory.catalog.document(row.id)
+        index = self.where.memory
+        document = self.remote().get(row.id) or index.catalog.document(row.id)
+        if not self.where.filter.from_user:
+            return document
+        size = index.store.settings.index.chunk_size
+        return document._replace(chunks=voice.in_place_of(document.chunks, document.said, size))
 
     def remote(self) -> Mapping[int, Document]:
         return self.semantic.remote if self.semantic else {}
@@ -176,9 +182,9 @@ def _of_subject(run: _Run) -> list[_Ranked]:
 
 def _average_length(run: _Run, rows: list[Row]) -> float:
     total, length = run.where.memory.catalog.totals()
-    if total:
+    if total and not run.where.filter.from_user:
         return length / total
-    return sum(row.terms.count(" ") for row in rows) / len(rows)  # all are teammates'
+    return sum(row.terms.count(" ") for row in rows) / len(rows)  # the totals do not describe these
 
 
 def _fused(

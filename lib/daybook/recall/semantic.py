@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from daybook.index import documents, embedders, models, vectors
+from daybook.errors import DaybookError, explain
+from daybook.index import chunks, documents, embedders, models, vectors
 from daybook.index.catalog import Filter, Row
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 _LAST_LATIN = 0x2FF
 _SAMPLE = 2000  # vectors that show the typical cosine, where Milvus finds the nearest
+_SAID_CANDIDATES = 40  # whose words are embedded during a search of the user's words
+_SAID_LENGTH = 600  # characters
 _SENDING_BUDGETS = 5  # times `index.budget`, for sending new rows to Milvus
 
 
@@ -65,7 +68,8 @@ class Semantic:
         return milvus.using(self._index, self.embedder.identity, len(self._vector), ask)
 
     def _take_in(self, theirs: list["Remote"], query: Query) -> None:
-        keywords = documents.keywords([remote.document for remote in theirs])
+        keywords_of = documents.users_keywords if self._filters[0].from_user else documents.keywords
+        keywords = keywords_of([remote.document for remote in theirs])
         for n, (remote, terms) in enumerate(zip(theirs, keywords, strict=True), 1):
             doc = self.remote[-n] = remote.document
             hashes = [chunk.hash for chunk in doc.chunks]
@@ -98,7 +102,23 @@ class Semantic:
         if self._has_our_vectors():
             self._cosines |= vectors.closeness(self._index.catalog, self._vector, docs)
         best = {doc: max(found.values()) for doc, found in self._cosines.items()}
+        if self._filters[0].from_user:
+            best = self._of_users_words(sorted(best, key=lambda doc: -best[doc])[:_SAID_CANDIDATES])
         return Dense(best, self._typical, self._knows_script)
+
+    def _of_users_words(self, docs: list[int]) -> dict[int, float]:
+        """A stored vector has the agent's words in it too, so it may only suggest a candidate."""
+        self._cosines = {}
+        if not docs:
+            return {}
+        found = (self.remote.get(doc) or self._index.catalog.document(doc) for doc in docs)
+        texts = [chunks.searchable("", document.said)[:_SAID_LENGTH] for document in found]
+        try:
+            cosines = self.embedder.embed(texts) @ self._vector
+        except DaybookError as error:
+            self._index.notices.append(f"keyword search only: {explain(error)}")
+            return {}
+        return dict(zip(docs, cosines.tolist(), strict=True))
 
     def cosines_of(self, doc: int) -> dict[str, float]:
         return self._cosines.get(doc, {})

@@ -10,6 +10,8 @@ from daybook.errors import UsageError
 from daybook.store import git
 from daybook.store.project import Project
 
+_ENDINGS = (r":(-?[0-9]{1,12})", r":([0-9]{1,12}):[0-9]+")
+
 
 class Target(NamedTuple):
     path: Path
@@ -28,9 +30,10 @@ def find(project: Project, given: str, number: int | None) -> Target:
     if not given or "\0" in given:
         raise UsageError("no file was named. Give PATH or PATH:LINE")
     path = _resolve(project, given)
-    numbered = re.fullmatch(r"(?s)(.+?):(-?[0-9]{1,12})(?::[0-9]+)?:?", given)
-    if numbered and number is None and not path.exists():
-        path, number = _resolve(project, numbered[1]), int(numbered[2])
+    for ending in _ENDINGS if number is None else ():
+        numbered = re.fullmatch(rf"(?s)(.+){ending}:?", given)
+        if numbered and not path.exists():
+            path, number = _resolve(project, numbered[1]), int(numbered[2])
     if path.is_dir():
         raise UsageError(f"{given} is a folder. Name a file, or try `daybook search --file`")
     if not path.is_file() and number is not None:
