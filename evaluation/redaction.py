@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook import hosts
+from daybook.common.text import plain
 from daybook.redaction import MARK, redact
 from evaluation.report import table
 
@@ -31,6 +32,7 @@ _ALPHABETS = {
     "d": string.digits,
 }
 _RANDOM_PART = re.compile(r"\{([ahUbd])(\d+)\}")
+_ARCHIVE = "sessions.tar.xz"
 _LEAK = 6  # so many characters of a secret in a row must not survive
 _SMALL = 100_000
 _LARGE = 1_000_000
@@ -54,6 +56,9 @@ HOSTILE = {
     "blocks": "secret:\n ",
     "manifests": "kind: Secret\ndata:\n",
     "cookies": "Cookie: a=b; ",
+    "short names": "pw a1b2 ",
+    "names in Chinese": "密码",
+    "random arguments": 'Client("{a24}") ',
     "escapes": "password={a12} %41%42 ",
 }
 
@@ -172,12 +177,14 @@ def conversation_texts(folder: Path) -> Iterator[str]:
 
 
 def real_conversations(folder: Path) -> None:
-    with (
-        tempfile.TemporaryDirectory() as unpacked,
-        tarfile.open(folder / "sessions.tar.xz") as archive,
-    ):
-        archive.extractall(unpacked, filter="data")
-        texts = list(conversation_texts(Path(unpacked)))
+    with tempfile.TemporaryDirectory() as unpacked:
+        if (folder / _ARCHIVE).exists():
+            with tarfile.open(folder / _ARCHIVE) as archive:
+                archive.extractall(unpacked, filter="data")
+            folder = Path(unpacked)
+        texts = [plain(text) for text in conversation_texts(folder)]
+    if not texts:
+        raise SystemExit(f"Found no conversation. --coding needs {_ARCHIVE} or .jsonl transcripts.")
     changed = set()
     for text in texts:
         changed |= set(redact(text).splitlines()) - set(text.splitlines())
@@ -193,7 +200,7 @@ def real_conversations(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure redaction.")
     parser.add_argument("sets", nargs="*", type=Path, help="default: those in evaluation/secrets")
-    parser.add_argument("--coding", type=Path, help="a folder with sessions.tar.xz")
+    parser.add_argument("--coding", type=Path, help=f"a folder with {_ARCHIVE}, or transcripts")
     parser.add_argument(
         "--scanner", help="the path of a detect-secrets program, to score beside daybook"
     )

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from daybook.redaction import MARK, redact
+from daybook.redaction import MARK, formats, names, redact
+from daybook.redaction.cues import Cues
 from evaluation.redaction import HOSTILE, SETS, hostile, is_right, load, sample
 
 LINES = Path(__file__).with_name("test_redaction_cases.jsonl").read_text("utf-8").splitlines()
@@ -70,6 +71,21 @@ def test_a_second_run_changes_nothing():
 def test_a_hostile_text_does_not_hide_a_secret(name):
     case = sample("", "DB_PASSWORD=⟦{a14}⟧")
     assert is_right(case, redact(f"{case.text}\n{hostile(HOSTILE[name], 2000)}\n{case.text}"))
+
+
+def test_a_text_crowded_with_names_loses_its_values_and_keeps_its_anchors():
+    anchor = "<!-- session:88dac720 turn:msg01AbCdEf -->"
+    crowd = "the password field, " * 2000
+    result = redact(f"{anchor}\n{crowd}\ntoken: walnut\nthe password is Summer2024! today")
+    assert result == f"{anchor}\n{crowd}\ntoken: {MARK}\nthe password is {MARK} today"
+
+
+def test_cues_are_found_as_a_plain_search_finds_them():
+    wanted = names.CUES | formats.CUES
+    cues = Cues(wanted)
+    for text in CASES * 2:  # the second time, every word is remembered
+        lower = text.lower()
+        assert cues.present(lower) == {cue for cue in wanted if cue in lower}
 
 
 def test_a_journal_keeps_its_anchors_even_if_a_cookie_repeats_one():

@@ -114,9 +114,11 @@ def test_other_env_files_are_passed_over(tmp_path):
     assert redactor.learned == []
 
 
-def test_an_ordinary_text_compiles_no_pattern(tmp_path):
+def test_an_ordinary_text_and_environment_compile_no_pattern(tmp_path):
     code = (
-        "from daybook.redaction import redact, spans;"
+        "from daybook.redaction import Redactor, redact, spans;"
+        "shell = {'PWD': '/srv/shop', 'XDG_SESSION_TYPE': 'tty', 'LS_COLORS': 'di=01;34:' * 9};"
+        "Redactor().learn_surroundings(shell, []);"
         "redact('Rename the walnut job and run it again.');"
         "print(spans.compiled.cache_info().currsize)"
     )

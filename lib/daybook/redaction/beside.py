@@ -51,6 +51,7 @@ def find(text: str, found: list[Name]) -> Iterator[Span]:
         yield from sentences.find(text, name)
         if not in_prose:
             yield from layouts.near(text, name)
+            yield from layouts.listed(text, name)
             yield from columns.column(name)
             yield from tables.inserted(text, name)
 

@@ -1,21 +1,23 @@
 """Secrets given to a command under a flag whose name does not say so."""
 
 from collections.abc import Iterator
+from functools import cache
+from itertools import takewhile
 
-from daybook.redaction.spans import LONGEST_LINE, Span, compiled
+from daybook.redaction.spans import LONGEST_LINE, Span, compiled, places
 
 # For each flag, the commands to which it gives a password.
 _PASSWORD_FLAGS = {
     "-p": (
         r"mysql\w*|mariadb[\w-]*|sshpass(?! .* (?:ssh|scp|rsync|sftp))|mongo\w*|login|cqlsh"
-        r"|7z[az]?|(?:un)?rar|influx|cypher-shell|rabbitmqadmin|security|useradd|usermod|plink"
+        r"|7z[az]?|unrar|rar|influx|cypher-shell|rabbitmqadmin|security|useradd|usermod|plink"
         r"|psexec|evil-winrm|xfreerdp|ncftp\w*|nats"
     ),
-    "-P": r"sqlcmd|bcp|[io]sql|tsql|(?:un)?zip|ipmitool|mosquitto_\w+|ssh-keygen|security|mqtt",
+    "-P": r"sqlcmd|bcp|isql|osql|tsql|unzip|zip|ipmitool|mosquitto_\w+|ssh-keygen|security|mqtt",
     "-w": r"ldap\w+|add-\w+-password",
     "-W": r"ldap\w+",
     "-s": r"ldappasswd|slappasswd",
-    "-a": r"(?:redis|valkey|keydb)-\w+|ldappasswd",
+    "-a": r"redis-\w+|valkey-\w+|keydb-\w+|ldappasswd",
     "-A": r"snmp\w+",
     "-X": r"snmp\w+",
     "-c": r"snmp\w+",
@@ -24,7 +26,7 @@ _PASSWORD_FLAGS = {
     "-K": r"openssl",
     "-b": r"secret set",
     "--body": r"secret set",
-    "--value": r"secrets? \w+|SecureString|put-parameter",
+    "--value": r"secret \w+|secrets \w+|SecureString|put-parameter",
 }
 # These take USER:PASSWORD.
 _LOGIN_FLAGS = {
@@ -32,18 +34,33 @@ _LOGIN_FLAGS = {
     "--user": r"curl|etcdctl|smbclient",
     "-U": r"curl|smb\w+|rpcclient|net",
     "--proxy-user": r"curl",
-    "-a": r"https?|xh",
-    "--auth": r"https?|xh",
+    "-a": r"http|https|xh",
+    "--auth": r"http|https|xh",
 }
-_FLAG = r" (-[pPwWsaAXcNkKbuU]|--(?:body|value|user|proxy-user|auth)\b)[ =]?(?=[^\s-])"
+_FLAGS = {*_PASSWORD_FLAGS, *_LOGIN_FLAGS}
+_LONGEST_FLAG = max(map(len, _FLAGS))
 
 
 def find(text: str) -> Iterator[Span]:
     done = 0
-    for flag in compiled(_FLAG).finditer(text):
-        if flag.start() >= done and (span := _given(text, flag[1], flag.start(), flag.end())):
+    for start in places(text, " -"):
+        flag = _flag(text, start + 1)
+        if start < done or flag not in _FLAGS:
+            continue
+        at = start + 1 + len(flag)
+        if text.startswith((" ", "="), at):
+            at += 1
+        has_value = text[at : at + 1].strip() not in ("", "-")
+        if has_value and (span := _given(text, flag, start, at)):
             done = span[1]
             yield span
+
+
+def _flag(text: str, at: int) -> str:
+    """A short flag's value may follow it with no space."""
+    if not text.startswith("--", at):
+        return text[at : at + len("-p")]
+    return text[at : at + _LONGEST_FLAG + 1].replace("=", " ").partition(" ")[0]
 
 
 def _command_before(text: str, at: int) -> str:
@@ -53,10 +70,16 @@ def _command_before(text: str, at: int) -> str:
     return lead
 
 
+@cache
+def _starts(programs: str) -> list[str]:
+    """The plain letters with which each alternative starts. None of these may be optional."""
+    return ["".join(takewhile(str.isalnum, program)) for program in programs.split("|")]
+
+
 def _runs(programs: str | None, command: str) -> bool:
-    return bool(
-        programs and compiled(rf"(?<![\w-])(?:{programs})(?:\.exe)?(?![\w:/-])").search(command)
-    )
+    if not programs or not any(map(command.__contains__, _starts(programs))):
+        return False
+    return bool(compiled(rf"(?<![\w-])(?:{programs})(?:\.exe)?(?![\w:/-])").search(command))
 
 
 def _given(text: str, flag: str, start: int, at: int) -> Span | None:
@@ -102,6 +125,7 @@ def _is_sure(command: str, attached: bool) -> bool:
     if _runs(r"mysql\w*|mariadb[\w-]*", command):
         return attached
     return not attached and _runs(
-        r"sshpass|(?:docker|podman|az|oc|registry) login|\w+-keychain|redis-cli|ldap\w+|sqlcmd",
+        r"sshpass|docker login|podman login|az login|oc login|registry login|\w+-keychain"
+        r"|redis-cli|ldap\w+|sqlcmd",
         command,
     )

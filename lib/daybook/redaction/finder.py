@@ -2,44 +2,68 @@
 
 from collections.abc import Iterator
 
-from daybook.redaction import formats, names, shapes
+from daybook.redaction import formats, names, runs
+from daybook.redaction.cues import Cues
 from daybook.redaction.spans import MARK, PRIVATE, Span, compiled
 
 _SHORTEST_TEXT = 7
+_CUES = Cues(names.CUES | formats.CUES)
+
+# A text is crowded when it has more names than either limit allows: (a start, one per so many
+# characters). The first is for short texts, and the second for long ones.
+_NAME_LIMITS = ((300, 25), (3000, 1000))
+_CUES_PER_NAME = 4  # most cues are parts of other words
 
 
-def secrets(text: str) -> Iterator[Span]:
+def secrets(text: str) -> list[Span]:
     """Where the secrets are. Spans may overlap, and come in no order."""
     if len(text) < _SHORTEST_TEXT:
-        return
-    for start, end in _candidates(text):
-        if not _is_marked(text, start, end):
-            yield start, end
+        return []
+    return [span for span in _candidates(text) if not _is_marked(text, *span)]
 
 
 def _is_marked(text: str, start: int, end: int) -> bool:
     if start == end:
         return True
-    return any(
-        text.find(mark, max(start - 1, 0), start + len(mark)) >= 0 for mark in (MARK, PRIVATE)
-    )
+    return text.startswith((MARK, PRIVATE), start) or text.startswith((MARK, PRIVATE), start - 1)
 
 
 def _candidates(text: str) -> Iterator[Span]:
-    yield from shapes.find(text)
+    long_runs = runs.find(text)
+    if long_runs or "BEGIN " in text:
+        from daybook.redaction import shapes
+
+        yield from shapes.find(text, long_runs)
     text = _unwrapped(text)
     # Offsets must agree, and the dotted capital I is the one letter that lowering lengthens.
     lower = text.replace("İ", "i").lower()
-    yield from formats.find(text, lower)
+    cues = _CUES.present(lower)
+    yield from formats.find(text, lower, cues)
     if " -" in text:
         from daybook.redaction import commands
 
         yield from commands.find(text)
-    if "secret" in lower and "kind" in lower:
+    if "secret" in cues and "kind" in lower:
         from daybook.redaction import manifests
 
         yield from manifests.find(_unnumbered(text))
-    if found := names.find(text, lower):
+    if name_cues := cues & names.CUES:
+        yield from _named(text, lower, name_cues)
+    if random_runs := [run for run in long_runs if runs.could_be_random(text, *run)]:
+        from daybook.redaction import unnamed
+
+        yield from unnamed.find(_unnumbered(text), random_runs)
+
+
+def _named(text: str, lower: str, cues: set[str]) -> Iterator[Span]:
+    most = min(start + len(text) // spacing for start, spacing in _NAME_LIMITS)
+    is_crowded = sum(map(lower.count, cues)) > _CUES_PER_NAME * most
+    found = [] if is_crowded else names.find(text, lower, cues)
+    if is_crowded or len(found) > most:
+        from daybook.redaction import crowded
+
+        yield from crowded.find(text, list(cues))
+    elif found:
         from daybook.redaction import beside
 
         yield from beside.find(_unnumbered(text), found)

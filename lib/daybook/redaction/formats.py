@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from daybook.redaction.spans import LONGEST_LINE, Span, compiled, places
+from daybook.redaction.spans import LONGEST_LINE, Span, byte_table, compiled, places
 
 
 class _Rule(NamedTuple):
     cues: tuple[str, ...]  # in lower case
     pattern: str  # the last group that matches is the secret
-    needs: str  # of the value: "nothing", "any" but a placeholder, "chosen" or "random"
+    needs: str  # of the value: "nothing", "any" but a placeholder, "chosen", "strong" or "random"
+    also: tuple[str, ...] = ()  # the text must hold all of these, which spares compiling
 
 
 _ARGUMENT = r"""(?:"([^"\n]{1,200}+)"|'([^'\n]{1,200}+)'|([^\s"'`]{1,200}+))"""
@@ -19,6 +20,7 @@ _STRING = r"""["'][^"'\n]{0,200}+["']"""
 _LAST_STRING = r"""\s*+["']([^"'\n]{1,200}+)["']"""
 
 _MANY_COLONS = "host:port:database:user:"  # a cue that stands for that shape
+_DIGITS_AS_ZEROS = byte_table(b"0123456789:*", b"0000000000:*")
 
 _RULES = [
     # Addresses
@@ -26,8 +28,9 @@ _RULES = [
         ("://",),
         r"://[^\s/:\"']{0,200}+:(?!\d{1,5}[/?\"',])([^\s/]{1,200}|[^\s@]{1,100})@[\w\[$<{]",
         "any",
+        also=("@",),
     ),
-    _Rule(("://",), r"://([\w-]{20,200}+)(?::[\w-]{0,20})?@", "random"),
+    _Rule(("://",), r"://([\w-]{20,200}+)(?::[\w-]{0,20})?@", "random", also=("@",)),
     _Rule(("@tcp(", "@unix("), r"\w:([^\s:]{1,200})@(?:tcp|unix)\(", "any"),
     _Rule(("jdbc:oracle",), r"jdbc:oracle:\w+:\w+/\"?([^\s\"]{1,200})\"?@", "any"),
     _Rule(("hooks.slack.com",), r"hooks\.slack\.com/\w+/([\w/-]{20,})", "random"),
@@ -80,6 +83,7 @@ _RULES = [
         r"\$(?:2[abxy]|[156y]|apr1|argon2\w+)\$([\w./$=,+]{20,})",
         "random",
     ),
+    _Rule(("kty",), r"""["'](?:[kdpq]|d[pq]|qi)\\?["']: ?\\?["']([\w-]{16,}+)""", "random"),
     _Rule(("{sha}", "{ssha}"), r"\{S?SHA\}([\w+/=]{20,})", "random"),
     _Rule(
         ("private-lines",),
@@ -96,10 +100,26 @@ _RULES = [
     # Statements and calls
     _Rule(("identified ",), rf"(?i)identified (?:with \w+ )?by {_ARGUMENT}", "chosen or quoted"),
     _Rule(
-        ("auth", "login(", "credential(", "credentials(", "connect"),
-        rf"(?:[aA]uth\w{{0,12}}(?: ?= ?)?|[lL]ogin|Credentials?|[cC]onnect(?:ion)?)\(\s*+(?:"
-        rf"(?:{_STRING}|[\w.]++),\s*+){{1,2}}{_LAST_STRING}",
+        ("auth", "login(", "credential(", "credentials(", "connect(", "connection(", "bind"),
+        r"(?:[aA]uth\w{0,12}(?: ?= ?)?|[lL]ogin|Credentials?|[cC]onnect(?:ion)?|_bind(?:_s)?)"
+        rf"\(\s*+(?:(?:{_STRING}|[\w.]++),\s*+){{1,2}}(?![\"'][a-z]++_[a-z_]++\d?[\"'])"
+        + _LAST_STRING,
         "chosen",
+        also=("(", ","),
+    ),
+    _Rule(
+        ("user(", "account(", "signin", "sign_in", "signup", "sign_up", "register("),
+        r"(?i:(?:create|add|new)_?(?:super)?(?:user|account)|sign_?(?:in|up)\w{0,30}+|register)"
+        rf"\(\s*+(?:(?:{_STRING}|[\w.]++),\s*+){{1,3}}{_LAST_STRING}\s*+\)",
+        "strong",
+        also=("(", ","),
+    ),
+    _Rule(
+        ("log in", "login ", "sign in", "logged in"),
+        r"(?i)(?:log(?:ged)? ?in|sign in) (?:as|with) \S{2,60}+ (?:with|and|using) "
+        r"[`\"']?([^\s`\"']{8,100}?)[.,`\"']?(?!\S)",
+        "strong",
+        also=(" with ",),
     ),
     _Rule(
         ("login", "log in", "creds", "credentials", "sign in", "/pass", "/ pass"),
@@ -116,11 +136,6 @@ _RULES = [
         r"(?:hash\w*|compare\w*|checkpw))\()"
         rf" ?b?{_LAST_STRING}",
         "any",
-    ),
-    _Rule(
-        ('client("', "client('", 'api("', "api('", "sid, "),
-        r"""(?i:client|api)\((?:\w*sid, )?["']([\w-]{24,200}+)["']""",
-        "random",
     ),
     _Rule(
         ("mnemonic", "seed phrase", "recovery phrase"),
@@ -171,7 +186,7 @@ _RULES = [
         "chosen",
     ),
     _Rule(("pass:",), r"-(?:pass\w*) [\"']?pass:([^\s\"']++)", "any"),
-    _Rule(("auth ",), rf"(?m)(?:^|> |\"|-cli )AUTH (?:[a-z]+ )?{_ARGUMENT}", "chosen"),
+    _Rule(("auth ",), rf"(?m)(?:^|> |\"|-cli )AUTH (?:[a-z]+ )?{_ARGUMENT}", "chosen", ("AUTH ",)),
     _Rule(("chpasswd",), r"(?:echo|<<<) +[\"']?[\w.-]++:([^\s\"']++)", "any"),
     _Rule(
         (
@@ -194,33 +209,49 @@ _RULES = [
         rf"(?:-stdin|sudo -S|--with-token)[^\n<]{{0,100}}+<<< ?{_ARGUMENT}",
         "any",
     ),
+    # What a command prints when it is asked for a new secret
+    _Rule(
+        ("openssl rand", "genkey", "genpsk", "pwgen", "token_hex", "token_urlsafe", "randombytes"),
+        r"(?:openssl rand|wg gen(?:key|psk)|pwgen|token_hex|token_urlsafe|randomBytes)"
+        r"[^\n|>]{0,80}+\n'?([\w+/=-]{12,}+)'?(?!\S)",
+        "random",
+    ),
     _Rule(("--from-literal",), rf"--from-literal[= ][\"']?[\w.-]++={_ARGUMENT}", "random"),
 ]
-_CUES = {cue for rule in _RULES for cue in rule.cues}
+_CODE_LISTS = {"recovery code", "backup code", "scratch code", "one-time code"}
+_RULES_BY_CUE: dict[str, list[_Rule]] = {}
+for _rule in _RULES:
+    for _cue in _rule.cues:
+        _RULES_BY_CUE.setdefault(_cue, []).append(_rule)
+CUES = {"cookie", *_CODE_LISTS, *_RULES_BY_CUE}
 _SESSION_COOKIE = r"(?i)sess|sid|auth|token|jwt|login|remember|csrf|xsrf|identity|secret|key"
 _TRACKING_COOKIE = r"(?i)_g|_fb|_hj|ajs_|mp_|__utm|.*consent"
 
 
-def find(text: str, lower: str) -> Iterator[Span]:
-    if "cookie" in lower or " -b " in text:
+def find(text: str, lower: str, cues: set[str]) -> Iterator[Span]:
+    if "cookie" in cues or " -b " in text:
         yield from _cookies(text, lower)
-    present = {cue for cue in _CUES if cue in lower}
-    if text.count(":") >= _MANY_COLONS.count(":") and compiled(r":(?:\d{4,5}|\*):[A-Za-z*]").search(
-        text
-    ):
-        present.add(_MANY_COLONS)
-    if "@" not in text:
-        present.discard("://")
-    if not present:
+    if _has_port_field(text):
+        cues = {*cues, _MANY_COLONS}
+    if not cues:
         return
-    for rule in _RULES:
-        if present.isdisjoint(rule.cues):
+    if not cues.isdisjoint(_CODE_LISTS):
+        yield from _codes(text)
+    for rule in {rule for cue in cues for rule in _RULES_BY_CUE.get(cue, ())}:
+        if not all(map(text.__contains__, rule.also)):
             continue
         for found in compiled(rule.pattern).finditer(text):
             group = found.lastindex or 0
             quoted = text[found.start(group) - 1] in "\"'"
             if _is_enough(found[group], rule.needs, quoted):
                 yield found.span(group)
+
+
+def _has_port_field(text: str) -> bool:
+    if text.count(":") < _MANY_COLONS.count(":"):
+        return False
+    outline = text.encode("ascii", "replace").translate(_DIGITS_AS_ZEROS)
+    return any(field in outline for field in (b":0000: ", b":00000: ", b":*: ", b":*:*"))
 
 
 def _is_enough(value: str, needs: str, quoted: bool) -> bool:
@@ -230,10 +261,27 @@ def _is_enough(value: str, needs: str, quoted: bool) -> bool:
         return True
     if needs == "random":
         return values.is_random(value) and not values.is_stand_in(value[: values.JUDGED])
+    if needs == "strong":
+        is_unusual = values.is_strong(value) or compiled(r"[!#$%^&*]").search(value)
+        return bool(is_unusual) and values.is_secret(value, names.PASSWORD, values.LIKELY)
     if needs == "any" or (needs == "chosen or quoted" and quoted):
         is_named = value.lower() in ("pass", "pwd", "secret")  # as in user:pass@host
         return not is_named and values.is_secret(value, names.PASSWORD, values.CERTAIN)
     return not value.isdigit() and values.is_secret(value, names.PASSWORD, values.LIKELY)
+
+
+def _codes(text: str) -> Iterator[Span]:
+    """The one-time codes that are listed under a heading."""
+    heading = r"(?i)(?:recovery|backup|scratch|one-time) codes?[^\n:]{0,60}+:?"
+    item = compiled(
+        r"[\s,*`-]{1,20}+(?:\d\d?[.)] ++)?"
+        r"(\d{4} \d{4}\b|(?=[A-Za-z-]{0,20}\d)(?!\d{4}-\d\d-)[A-Za-z0-9-]{8,40}+|[a-f]{5}-[a-f]{5})"
+    )
+    for found in compiled(heading).finditer(text):
+        at = found.end()
+        while code := item.match(text, at):
+            yield code.span(1)
+            at = code.end()
 
 
 def _cookies(text: str, lower: str) -> Iterator[Span]:

@@ -1,13 +1,13 @@
 """Remembered values, and finding them again."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import compress, count
 
 from daybook.redaction.spans import MARK, PRIVATE, Span, compiled, places
 
 SHORTEST = 4
 _LONGEST = 4000
-_FEW = 200  # up to this many values, a search for each beats one pass in Python
+_FEW = 200  # up to this many values, a search for each beats one pass over the text
 _MOST_FINGERPRINTS = 128
 _ESCAPES = (
     r"(?:%[0-7][0-9A-Fa-f]|%[CDcd][0-9A-Fa-f]%[89ABab][0-9A-Fa-f]|%[Ee][0-9A-Fa-f]"
@@ -22,7 +22,7 @@ class Known:
     def __init__(self, fingerprints: Sequence[str]) -> None:
         self.marks: dict[str, str] = {}  # by value
         self._forms: dict[str, str] = {}  # marks, by each way to write a value
-        self._lengths: dict[str, set[int]] = {}  # of the forms, by how they end
+        self._lengths: dict[tuple[str, ...], set[int]] = {}  # of the forms, by how they end
         self._unprinted: dict[str, str] = {}
         self._printed: set[str] = set()
         self._inherited = list(fingerprints)[-_MOST_FINGERPRINTS:]
@@ -35,7 +35,7 @@ class Known:
         in_json = value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
         for form in dict.fromkeys([value, in_json, value.replace(" ", "+")]):
             self._forms.setdefault(form, mark)
-            self._lengths.setdefault(form[-SHORTEST:], set()).add(len(form))
+            self._lengths.setdefault(tuple(form[-SHORTEST:]), set()).add(len(form))
             if fingerprinted and form not in self._printed:
                 self._printed.add(form)
                 self._unprinted[form] = mark
@@ -71,8 +71,9 @@ class Known:
                 if form in text:
                     yield from (((at, at + len(form)), mark) for at in places(text, form))
             return
-        for end in range(SHORTEST, len(text) + 1):
-            for length in self._lengths.get(text[end - SHORTEST : end], ()):
+        endings = zip(*(text[offset:] for offset in range(SHORTEST)), strict=False)
+        for end in compress(count(SHORTEST), map(self._lengths.__contains__, endings)):
+            for length in self._lengths[tuple(text[end - SHORTEST : end])]:
                 if length <= end and text[end - length : end] in self._forms:
                     yield (end - length, end), self._forms[text[end - length : end]]
 
@@ -89,6 +90,8 @@ class Known:
             done = escape.end()
         if not escapes:
             return
+        from bisect import bisect_left  # late: it loads an extension, and few texts get here
+
         for span, mark in self._literal("".join([*pieces, text[done:]])):
             start, end = (at + saved[bisect_left(escapes, at)] for at in span)
             yield (start, end), mark

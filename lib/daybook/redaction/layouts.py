@@ -23,6 +23,7 @@ _FIELD_NAME = (
     r"""(?i)(?:name|key|variable|id|param\w*)\\?["']?[ \t]*[:=> ][ \t]*+\\?["']?[\w./:-]*\Z"""
 )
 _NEXT_ITEM = r"""(?i)[}]|/>|\n\s*+- |(?<![a-z])(?:name|key)["']?\s*+[:=]|\n\n"""
+_LIST_ITEM = r" {0,8}+(?:[-*•]|\d\d?[.)]) ((?:\S{1,40}+ ){0,4}+)`?([^\s`]{1,200}+)`?"
 ENTRY = r"""[ \t+]*+(?:- )?(?:["']?([\w./-]++)["']?[ \t]*+[:=](?:[ \t]++|(?=["'])))?"""
 
 
@@ -38,6 +39,26 @@ def near(text: str, name: Name) -> Iterator[Span]:
             yield from _list(text, name, block.end())
         else:
             yield from _block(text, name, block.end(), scalar=block[2] not in (None, "{"))
+
+
+def listed(text: str, name: Name) -> Iterator[Span]:
+    """The last word of each item in a list whose heading ends with the name."""
+    if not text.startswith((":", "\n", "*"), name.end) or name.kind == names.VAGUE:
+        return
+    heading = compiled(r"[:*]{0,3}+\n\n?").match(text, name.end)
+    if not heading:
+        return
+    for start, line in islice(lines_from(text, heading.end()), _MOST_BLOCK_LINES):
+        item = compiled(_LIST_ITEM).fullmatch(line)
+        if not item:
+            return
+        value = item[2]
+        if names.describes(item[1].lower().strip(" :=-")) or values.is_identifier(value):
+            continue
+        is_strong = name.kind == names.PASSWORD and values.is_strong(value)
+        surety = values.LIKELY if is_strong else values.NEARBY
+        if not values.is_code(value) and values.is_secret(value, name.kind, surety):
+            yield start + item.start(2), start + item.end(2)
 
 
 def _judged(text: str, at: int, kind: str, surety: str) -> Iterator[Span]:

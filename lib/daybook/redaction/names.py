@@ -53,6 +53,7 @@ _HARMLESS_BEFORE = _words(
     " routing host page next pagination continuation cursor sync cancellation cancel resume max"
     " min num total input output eos bos pad unk mask sep design lock storage s3 file map hash"
     " index unique lookup translation i18n message issue project shard gpg pgp kms fencing recv"
+    " by"
 )
 # After a secret's name, these make it the name of something else.
 _DESCRIPTORS = _words(
@@ -90,6 +91,14 @@ _FOREIGN_BEYOND_ASCII = {
         " schlüssel clé khóa مفتاح"
     ),
 }
+_FOREIGN_KINDS = {
+    word: kind
+    for vocabulary in (_FOREIGN, _FOREIGN_BEYOND_ASCII)
+    for kind, words in vocabulary.items()
+    for word in words.split()
+}
+CUES = {*_CUES, *_FOREIGN_KINDS}
+
 _TALK_REACH = 130
 _SHORTEST_TOKEN = 8
 _LONGEST_NAME = 80
@@ -102,22 +111,17 @@ class Name(NamedTuple):
     kind: str
 
 
-def find(text: str, lower: str) -> list[Name]:
-    """The secrets' names in a text, in order."""
+def find(text: str, lower: str, cues: set[str]) -> list[Name]:
+    """The secrets' names in a text that holds these of the CUES, in order."""
     found = {}
-    for cue in _CUES:
-        if cue not in lower:
-            continue
+    for cue in filter(cues.__contains__, _CUES):
         for at in places(lower, cue):
             start = at - _run(lower[max(at - _LONGEST_NAME, 0) : at][::-1])
             end = at + _run(lower[at : at + _LONGEST_NAME])
             if end not in found and (kind := _kind_in_place(text, start, end)):
                 found[end] = Name(start, end, kind)
-    for vocabulary in _vocabularies(text):
-        for kind, words in vocabulary.items():
-            for word in words.split():
-                if word in lower:
-                    found.update({name.end: name for name in _foreign(lower, word, kind)})
+    for word in sorted(cues & _FOREIGN_KINDS.keys()):
+        found.update({name.end: name for name in _foreign(lower, word, _FOREIGN_KINDS[word])})
     return sorted(name for name in found.values() if not _is_only_talk(text, name))
 
 
@@ -140,12 +144,6 @@ def _is_unlike_a_word(word: str) -> bool:
 
 def _run(lower: str) -> int:
     return len(lower) - len(lower.lstrip(_IDENTIFIER))
-
-
-def _vocabularies(text: str) -> list[dict[str, str]]:
-    if text.isascii():
-        return [_FOREIGN]
-    return [_FOREIGN, _FOREIGN_BEYOND_ASCII]
 
 
 def _foreign(lower: str, word: str, kind: str) -> list[Name]:
@@ -196,9 +194,9 @@ def _kind_in_place(text: str, start: int, end: int) -> str | None:
 def kind_of(name: str) -> str | None:
     """What an identifier such as `dbPassword` or `X-Api-Key` promises, if it names a secret."""
     lower = name.lower()
-    if not any(cue in lower for cue in _CUES) and lower != "pat":
-        return _foreign_kind(lower)
-    words = [word.lower() for word in compiled(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*").findall(name)]
+    if not any(map(lower.__contains__, _CUES)) and lower != "pat":
+        return _FOREIGN_KINDS.get(lower.rpartition("_")[2])
+    words = _words_of(name)
     while words and words[-1] in _SAME_THING:
         words.pop()
     if lower in ("_auth", "basic_auth", "http_auth"):  # these hold a name and a password
@@ -222,13 +220,12 @@ def kind_of(name: str) -> str | None:
     return None
 
 
-def _foreign_kind(lower: str) -> str | None:
-    last = lower.rpartition("_")[2]
-    for vocabulary in _vocabularies(lower):
-        for kind, words in vocabulary.items():
-            if last in words.split():
-                return kind
-    return None
+def _words_of(name: str) -> list[str]:
+    words = name.replace("-", "_").split("_")
+    in_one_case = name.islower() or name.isupper() or name.istitle()
+    if not in_one_case or not all(map(str.isalpha, words)):
+        words = compiled(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*").findall(name)
+    return [word.lower() for word in words]
 
 
 def _kind_of_last(words: list[str]) -> str | None:

@@ -10,6 +10,7 @@ from daybook.redaction.spans import MARK, PRIVATE, Span, replace
 
 # A mark can bring a name and a value closer, so a changed text is read again until it settles.
 _MOST_PASSES = 6
+_MOST_LEARNED = 1000  # from one text. Further values are removed only where they are recognised.
 
 
 class Redactor:
@@ -42,7 +43,8 @@ class Redactor:
         for _ in range(_MOST_PASSES):
             public = self._without_private(text)
             marked = [(span, MARK) for span in self._secrets(public)]
-            redacted = replace(public, marked + self._known.find(public))
+            marked += self._known.find(public)
+            redacted = replace(public, marked) if marked else public
             if redacted == text:
                 break
             text = redacted
@@ -69,12 +71,14 @@ class Redactor:
         return public
 
     def _secrets(self, text: str) -> list[Span]:
-        spans = sorted(set(finder.secrets(text)))
+        spans = finder.secrets(text)
         if not spans:
             return []
         from daybook.redaction import values  # late: few texts have a secret
 
-        for value in dict.fromkeys(text[start:end] for start, end in spans):
+        spans.sort()
+        found = dict.fromkeys(text[start:end] for start, end in spans)
+        for value in list(found)[:_MOST_LEARNED]:
             if values.is_distinctive(value):
                 self._known.add(value, MARK)
         return spans

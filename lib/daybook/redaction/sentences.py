@@ -93,6 +93,9 @@ def _on_next_line(text: str, name: Name) -> Iterator[Span]:
     value = alone[2].strip("`\"',;)")
     rest = alone[1].rstrip("* ")
     introduced = rest.endswith((":", "：", " is", "(", "\\"))
+    is_given = rest.startswith("=") or text.endswith("=$", 0, name.start)
+    if is_given and not introduced and rest != "=":
+        return  # the name has its value, and this is what the command printed
     is_label = not rest and text[name.start : name.end].isalpha()
     if not is_label and not introduced and compiled(_COMMIT_OR_FILE).fullmatch(value):
         return

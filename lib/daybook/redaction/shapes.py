@@ -6,7 +6,6 @@ from daybook.redaction.spans import Span, compiled
 
 _KEY = r"[A-Za-z0-9_-]"
 _ALNUM = r"[A-Za-z0-9]"
-_SHORTEST = 20
 
 # Prefixes, each followed by a long random part.
 _PREFIXES = (
@@ -54,25 +53,20 @@ _KEY_BLOCK = (
     r"(?:[^-]{0,100}+-{4,6} ?END [A-Za-z0-9 ]{0,40}-{4,5})?"
 )
 
-_TOKEN_CHARACTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.:~/"
-_TOKEN_OR_SPACE = bytes(byte if byte in _TOKEN_CHARACTERS else ord(" ") for byte in range(256))
+_LONGEST_LEAD = 16  # a prefix may stand before a dot, a colon or a slash
 
 
-def find(text: str) -> Iterator[Span]:
+def find(text: str, runs: list[Span]) -> Iterator[Span]:
+    """Cues are looked for around the text's long runs only, which are a small part of it."""
+    words = " ".join([text[max(start - _LONGEST_LEAD, 0) : end] for start, end in runs])
     if "BEGIN " in text:
         yield from (block.span() for block in compiled(_KEY_BLOCK).finditer(text))
-    # Cues are looked for in the long words only, which are a small part of most texts.
-    words = text.encode("ascii", "replace").translate(_TOKEN_OR_SPACE).split()
-    long_words = b" ".join([word for word in words if len(word) >= _SHORTEST]).decode()
-    if not long_words:
-        return
-    for prefix in _PREFIXES:
-        if prefix in long_words:
-            literal = prefix.replace(".", r"\.")
-            # The prefix comes first, so that the search can skip to it.
-            yield from _tokens(text, literal + _AMBIGUOUS.get(prefix, _BODY), len(prefix))
+    for prefix in [prefix for prefix in _PREFIXES if prefix in words]:
+        literal = prefix.replace(".", r"\.")
+        # The prefix comes first, so that the search can skip to it.
+        yield from _tokens(text, literal + _AMBIGUOUS.get(prefix, _BODY), len(prefix))
     for cue, pattern in _OTHERS:
-        if cue in long_words:
+        if cue in words:
             yield from _tokens(text, _BOUNDARY + pattern, 0)
 
 

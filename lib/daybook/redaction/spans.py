@@ -16,6 +16,12 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern)
 
 
+def byte_table(kept: bytes, written: bytes) -> bytes:
+    """For `bytes.translate`: each kept byte becomes the written one, and any other a space."""
+    others = bytes(range(256)).translate(None, kept)
+    return bytes.maketrans(kept + others, written + b" " * len(others))
+
+
 def places(text: str, cue: str) -> Iterator[int]:
     at = text.find(cue)
     while at >= 0:

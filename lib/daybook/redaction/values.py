@@ -88,6 +88,8 @@ def _is_random_run(run: str) -> bool:
         return False
     if compiled(r"(?:0x)?[0-9a-f]+|[0-9A-F]+").fullmatch(run):
         return True
+    if run.startswith(("X509", "X25519", "Ed25519")):
+        return False  # the name of a class
     # Words, with an acronym or a number among them: getHTTPToken2, Summer2024.
     in_words = sum(map(len, compiled(r"[A-Z]?[a-z]{3,}").findall(run)))
     lower_pairs = compiled(r"(?=([a-z]{2}))").findall(run)

@@ -1,0 +1,28 @@
+"""Long runs of a key's characters, found with no pattern. Most texts have none."""
+
+from daybook.redaction.spans import Span, byte_table
+
+_KEY_CHARACTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-~+"
+# Turns a text into its outline, in which a plain search finds the runs.
+_OUTLINE = byte_table(_KEY_CHARACTERS, b"x" * len(_KEY_CHARACTERS))
+_LONG_RUN = b"x" * 16
+
+
+def find(text: str) -> list[Span]:
+    outline = text.encode("ascii", "replace").translate(_OUTLINE) + b" "
+    runs = []
+    end = 0
+    while (start := outline.find(_LONG_RUN, end)) >= 0:
+        end = outline.find(b" ", start)
+        runs.append((start, end))
+    return runs
+
+
+def could_be_random(text: str, start: int, end: int) -> bool:
+    """Whether it has both cases and a digit, or else is one word where an argument stands."""
+    run = text[start:end]
+    if run.replace("_", "").replace("-", "").isalpha():
+        return False
+    if run.islower() or run.isupper():
+        return run.isalnum() and text.endswith(('"', "'", " login "), 0, start)
+    return True
