@@ -80,6 +80,11 @@ def test_a_text_crowded_with_names_loses_its_values_and_keeps_its_anchors():
     assert result == f"{anchor}\n{crowd}\ntoken: {MARK}\nthe password is {MARK} today"
 
 
+def test_a_long_log_of_passed_tests_is_not_crowded():
+    log = "".join(f"tests/test_s3.py::test_upload{number} PASSED\n" for number in range(5000))
+    assert redact(log) == log
+
+
 def test_cues_are_found_as_a_plain_search_finds_them():
     wanted = names.CUES | formats.CUES
     cues = Cues(wanted)

@@ -11,8 +11,8 @@ _CUES = Cues(names.CUES | formats.CUES)
 
 # A text is crowded when it has more names than either limit allows: (a start, one per so many
 # characters). The first is for short texts, and the second for long ones.
-_NAME_LIMITS = ((300, 25), (3000, 1000))
-_CUES_PER_NAME = 4  # most cues are parts of other words
+_NAME_LIMITS = ((300, 50), (2000, 1000))
+_CUES_PER_NAME = 12  # most cues are parts of other words, as in a log of passed tests
 
 
 def secrets(text: str) -> list[Span]:
@@ -57,9 +57,10 @@ def _candidates(text: str) -> Iterator[Span]:
 
 def _named(text: str, lower: str, cues: set[str]) -> Iterator[Span]:
     most = min(start + len(text) // spacing for start, spacing in _NAME_LIMITS)
-    is_crowded = sum(map(lower.count, cues)) > _CUES_PER_NAME * most
-    found = [] if is_crowded else names.find(text, lower, cues)
-    if is_crowded or len(found) > most:
+    found = None
+    if sum(map(lower.count, cues)) <= _CUES_PER_NAME * most:
+        found = names.find(text, lower, cues, most)
+    if found is None:
         from daybook.redaction import crowded
 
         yield from crowded.find(text, list(cues))

@@ -1,16 +1,21 @@
 """Fixed places where a secret stands: addresses, headers, credential files, calls and commands."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from daybook.redaction.spans import LONGEST_LINE, Span, byte_table, compiled, places
 
 
-class _Rule(NamedTuple):
-    cues: tuple[str, ...]  # in lower case
-    pattern: str  # the last group that matches is the secret
-    needs: str  # of the value: "nothing", "any" but a placeholder, "chosen", "strong" or "random"
-    also: tuple[str, ...] = ()  # the text must hold all of these, which spares compiling
+class _Rule:
+    """A plain class, because every hook builds these and a NamedTuple is slow to define."""
+
+    def __init__(
+        self, cues: tuple[str, ...], pattern: str, needs: str, also: tuple[str, ...] = ()
+    ) -> None:
+        self.cues = cues  # in lower case
+        self.pattern = pattern  # the last group that matches is the secret
+        # Of the value: "nothing", "any" but a placeholder, "chosen", "strong" or "random".
+        self.needs = needs
+        self.also = also  # the text must hold all of these, which spares compiling
 
 
 _ARGUMENT = r"""(?:"([^"\n]{1,200}+)"|'([^'\n]{1,200}+)'|([^\s"'`]{1,200}+))"""

@@ -53,7 +53,7 @@ _HARMLESS_BEFORE = _words(
     " routing host page next pagination continuation cursor sync cancellation cancel resume max"
     " min num total input output eos bos pad unk mask sep design lock storage s3 file map hash"
     " index unique lookup translation i18n message issue project shard gpg pgp kms fencing recv"
-    " by"
+    " by websocket socket"
 )
 # After a secret's name, these make it the name of something else.
 _DESCRIPTORS = _words(
@@ -111,8 +111,8 @@ class Name(NamedTuple):
     kind: str
 
 
-def find(text: str, lower: str, cues: set[str]) -> list[Name]:
-    """The secrets' names in a text that holds these of the CUES, in order."""
+def find(text: str, lower: str, cues: set[str], most: int) -> list[Name] | None:
+    """The secrets' names in a text that holds these of the CUES, or None if there are too many."""
     found = {}
     for cue in filter(cues.__contains__, _CUES):
         for at in places(lower, cue):
@@ -120,8 +120,12 @@ def find(text: str, lower: str, cues: set[str]) -> list[Name]:
             end = at + _run(lower[at : at + _LONGEST_NAME])
             if end not in found and (kind := _kind_in_place(text, start, end)):
                 found[end] = Name(start, end, kind)
+            if len(found) > most:
+                return None
     for word in sorted(cues & _FOREIGN_KINDS.keys()):
         found.update({name.end: name for name in _foreign(lower, word, _FOREIGN_KINDS[word])})
+    if len(found) > most:
+        return None
     return sorted(name for name in found.values() if not _is_only_talk(text, name))
 
 

@@ -10,7 +10,7 @@ from daybook.redaction.spans import MARK, PRIVATE, Span, replace
 
 # A mark can bring a name and a value closer, so a changed text is read again until it settles.
 _MOST_PASSES = 6
-_MOST_LEARNED = 1000  # from one text. Further values are removed only where they are recognised.
+_MOST_LEARNED = 500  # from one text. Further values are removed only where they are recognised.
 
 
 class Redactor:

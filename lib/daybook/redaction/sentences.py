@@ -23,7 +23,7 @@ _ADJACENT = r"""["'`*\]]*+[ \t|│.·,]*+["'`*(]*+"""
 # What says that a value is something else: "commit 9ac41fe", "request_id=...".
 _OTHER_THING = (
     r"(?i)(?<![a-z])(?:(?:commit|sha\d*|hash|digest|checksum|fingerprint|id|uuid|username|prefix"
-    r"|version|name)(?: is)?|request|trace|revision|build|branch|user|pod|ticket|session|turn|job"
+    r"|version|name|pod)(?: is)?|request|trace|revision|build|branch|user|ticket|session|turn|job"
     r"|run|etag|nonce|host|in|at|for|by|on)[\s\"'`:=(]*\Z"
 )
 # "The password for the staging user is", "I changed the password to".

@@ -9,7 +9,7 @@ from daybook.redaction.spans import LONGEST_LINE, Span, compiled, line_after, li
 _VALUE = r"[+_-]*+([A-Za-z0-9_+/-]{20,400}+={0,2}+)(?![\w+/=@(-]|[.:]\w)"
 _IN_VALUE = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_+/-"
 _PART_OF_MORE = (".", "%", "@", "#", "$", "~", "\\")
-_MOST_RUNS = 1000  # a text with more is data, such as a lock file
+_MOST_RUNS = 2000  # a text with more is data, such as a lock file
 _HEX_KEY = 32  # digits. Commits and checksums, which are far more common, have 40 or 64.
 _FEWEST_DIGITS = 11  # different ones: a number or a placeholder has fewer
 _SHORTEST_ALONE = 32
@@ -39,7 +39,8 @@ _SECRET_WORDS = (
     r"|unauthori[sz]ed)(?![a-z])"
 )
 _HARMLESS_NAMES = (
-    r"(?i)(?:public|site|cache|idempotency|primary|page|host|authorized|websocket)[ _-]?(?:key|token)"
+    r"(?i)(?:public|site|cache|idempotency|primary|page|host|authorized|websocket)"
+    r"[ _-]?(?:key|token)"
 )
 _OPEN_CALL = (
     r"""(new )?(?<![\w.:])([\w.:]++)\((?:[^()]{0,160}?,)?\s*+(?:(\w++) ?[=:] ?)?b?\\?["']\Z"""
@@ -57,8 +58,10 @@ _IN_PROSE = r"""[A-Za-z][,:]? ["'`(]?\Z"""
 
 def find(text: str, runs: list[Span]) -> Iterator[Span]:
     """The secrets among the values in which these runs stand."""
+    if len(runs) > _MOST_RUNS:
+        return
     done = 0
-    for at, _ in runs[:_MOST_RUNS]:
+    for at, _ in runs:
         lead = line_before(text, at)
         outside = lead.rstrip(_IN_VALUE)
         if at < done or outside.endswith(_PART_OF_MORE):
