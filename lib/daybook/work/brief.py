@@ -4,22 +4,24 @@ from typing import NamedTuple
 
 from daybook.common import injection
 from daybook.common.text import counted, one_line
-from daybook.work import goals, layout, plans, standing, wording
-from daybook.work.layout import Section, Shown
+from daybook.work import decisions, goals, layout, plans, standing, wording
+from daybook.work.layout import Line, Section, Shown
 from daybook.work.pieces import Piece
-from daybook.work.standing import Line
 from daybook.work.turns import Turn
 
 BUDGET = 3000  # characters
 _NAME = 100  # of a branch, a host or an author
 _STEP = 60
-_LAST_PROMPT = 100
+_LAST_PROMPT = 140
 _FILES = 12
 _REQUESTS = 4
+_LINKS = 2
+_TRACKERS = ("/pull/", "/issue", "/merge_requests/", "/browse/")
 
 # The share of the budget that one line's text may take.
 _LONG = 0.13
 _SHORT = 0.06
+_STRETCHES = (2.5, 1.6, 1.0)
 _NARROWEST = 130  # characters
 
 
@@ -28,6 +30,7 @@ class Brief(NamedTuple):
     goal: list[Line]
     understood: list[Line]  # the agent's account of the goal, where the user's words say little
     first: list[Line]  # the first request, where that is not the goal
+    links: list[Line]  # to the issues and pull requests that the user named
     plan: list[Line]
     later: list[Line]  # what else was asked for
     decided: list[Line]
@@ -40,16 +43,17 @@ class Brief(NamedTuple):
 def of(piece: Piece) -> Brief:
     turns = piece.turns
     goal = goals.find(turns, piece.branch)
-    decided = standing.decided(turns)
+    decided = decisions.of(turns)
     return Brief(
         heading=_heading(piece),
         goal=_goal(goal, piece.branch),
         understood=_understood(goal, piece),
         first=[Line(_quoted(goal), goal.turn.id)] if goal.text and not goal.is_stated else [],
+        links=_links(turns),
         plan=_plan(turns),
         later=_later(piece, goal, {line.id for line in decided}),
         decided=[line for line in decided if not _repeats(line, goal)],
-        done=_done(turns),
+        done=_done(turns, piece.branch),
         left=standing.left(turns, piece.is_followed),
         ended=[_ended(piece.last)],
         since=[],
@@ -96,6 +100,15 @@ def _understood(goal: goals.Goal, piece: Piece) -> list[Line]:
     return []
 
 
+def _links(turns: list[Turn]) -> list[Line]:
+    found = {}
+    for turn in turns:
+        for word in turn.entry.prompt.split() if "://" in turn.entry.prompt else ():
+            if word.startswith("https://") and any(part in word for part in _TRACKERS):
+                found[word.partition("#")[0].rstrip(".,)?")] = turn.id
+    return [Line(link, entry_id) for link, entry_id in found.items()]
+
+
 def _plan(turns: list[Turn]) -> list[Line]:
     for turn in reversed(turns):
         if plan := turn.entry.plan:
@@ -119,27 +132,29 @@ def _later(piece: Piece, goal: goals.Goal, quoted: set[str]) -> list[Line]:
     return list(lines.values())
 
 
-def _done(turns: list[Turn]) -> list[Line]:
-    lines = [
-        Line(f"Committed {commit.hash} {commit.subject}", turn.id)
-        for commit, turn in standing.commits(turns)
-    ]
+def _done(turns: list[Turn], branch: str) -> list[Line]:
+    lines = []
+    for commit, turn in standing.commits(turns):
+        doubt = standing.elsewhere(turn, branch)
+        text = f"Committed {commit.hash} {commit.subject}"
+        lines.append(Line(text, turn.id, doubt, weight=-int(bool(doubt))))
     if paths := standing.edited(turns):
         last = next(turn for turn in reversed(turns) if set(turn.entry.edits) & set(paths))
         text = f"Edited {counted(len(paths), 'file')}: {', '.join(paths[:_FILES])}"
         lines.append(Line(text, last.id, weight=1))
+        if last is not turns[-1]:
+            lines.append(Line(f"Last change: {exchange(last, _STEP)}", last.id))
     accounts = [turn for turn in turns[:-1] if turn.entry.text]  # by hand, or another tool's
     return lines + [Line(wording.flat(turn.entry.text), turn.id) for turn in accounts]
 
 
-def exchange(turn: Turn, prompt_width: int = _LAST_PROMPT) -> str:
+def exchange(turn: Turn, prompt_width: int) -> str:
     """What was asked, and how the answer began."""
     entry = turn.entry
     asked = wording.flat(entry.prompt) or plans.title(entry.plan)
-    answer = wording.prose(entry.reply)
-    if not asked and not answer:
-        return wording.flat(entry.text)
-    return f"{one_line(asked, prompt_width)} → {answer or '(no reply was recorded)'}".lstrip()
+    if answer := wording.prose(entry.reply):
+        return f"{one_line(asked, prompt_width)} → {answer}".lstrip()
+    return f"(no reply is recorded) {asked}" if asked else wording.flat(entry.text)
 
 
 def _ended(last: Turn) -> Line:
@@ -148,25 +163,32 @@ def _ended(last: Turn) -> Line:
         place += f" in {one_line(last.anchor.host, _NAME)}"
     if last.anchor.author:
         place += f", by {one_line(last.anchor.author, _NAME)}"
-    return Line(f"{place}: {exchange(last)}", last.id)
+    return Line(f"{place}: {exchange(last, _LAST_PROMPT)}", last.id)
 
 
-def render(brief: Brief, room: int = BUDGET) -> Shown:
-    long, short = (max(int(room * share), _NARROWEST) for share in (_LONG, _SHORT))
-    heading = injection.inert(brief.heading)
-    sections = [
+def _sections(brief: Brief, long: int, short: int) -> list[Section]:
+    return [
         Section("Goal", brief.goal, long, is_list=False),
         Section("In the agent's words", brief.understood, long, is_list=False, rank=1),
         Section("First asked", brief.first, short, is_list=False, rank=1),
+        Section("Link", brief.links, short, is_list=False, keeps_newest=True, most=_LINKS, rank=3),
         Section("Approved plan", brief.plan, long, is_list=False, rank=2),
-        Section("Also asked", brief.later, short, keeps_newest=True, rank=3, most=_REQUESTS),
-        Section(
-            "The user decided, corrected or added", brief.decided, short, keeps_newest=True, rank=1
-        ),
+        Section("Also asked", brief.later, short, keeps_newest=True, most=_REQUESTS, rank=3),
+        Section("The user decided, corrected or added", brief.decided, short, keeps_newest=True),
         Section("Done", brief.done, short, keeps_newest=True, rank=2),
         Section("Left", brief.left, short),
         Section("Ended", brief.ended, long + short // 2, is_list=False),
         Section("Since then, in git", brief.since, short),
     ]
-    shown = layout.fit(sections, room - len(heading) - 1)
+
+
+def render(brief: Brief, room: int = BUDGET) -> Shown:
+    """With few lines to tell, each may be longer."""
+    heading = injection.inert(brief.heading)
+    for stretch in _STRETCHES:
+        long, short = (max(int(room * share * stretch), _NARROWEST) for share in (_LONG, _SHORT))
+        sections = _sections(brief, long, short)
+        shown = layout.fit(sections, room - len(heading) - 1)
+        if layout.is_whole(sections, shown):
+            break
     return Shown([heading, *shown.lines], shown.ids)

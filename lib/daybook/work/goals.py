@@ -11,6 +11,7 @@ from daybook.work.turns import Turn
 TITLE = 80  # characters
 _CANDIDATES = 20  # turns, from the start
 _OPENING = 300  # characters of a prompt that a brief has room for
+_PLAIN_QUESTION = 150
 _FULL_SUBSTANCE = 3  # words
 _DESCRIPTIVE_NAME = 2  # words
 _MOST_OF_NAME = 0.6
@@ -81,7 +82,7 @@ def _opens_the_work(goal: Goal, named: set[str], branch: str) -> bool:
     shared = _share(named, f"{plans.title(goal.turn.entry.plan)} {goal.text[:_OPENING]}")
     led_to_branch = goal.turn.anchor.branch != branch
     if wording.is_question(goal.text):
-        return shared >= _MOST_OF_NAME or (led_to_branch and shared > 0)
+        return shared >= _MOST_OF_NAME and len(goal.text) <= _PLAIN_QUESTION
     if shared >= _MUCH_OF_NAME or (led_to_branch and shared > 0):
         return True
     return len(named) < _DESCRIPTIVE_NAME and wording.asks_to_build(goal.text)
@@ -101,15 +102,18 @@ def says_little(goal: Goal) -> bool:
 
 
 def account(turns: list[Turn], branch: str) -> tuple[Turn, str] | None:
-    """The sentence in which the agent said what the branch or the issue is about, if it did."""
+    """The sentence in which the agent best said what the branch or the issue is about."""
     named = wording.keywords(name_of(branch))
-    best, best_score = None, 0.0
+    best, best_score = None, _MOST_OF_NAME
     for turn in turns[:_CANDIDATES]:
         for sentence in wording.sentences_of_prose(turn.entry.reply[:_ACCOUNT_READ]):
-            if len(sentence) in _ACCOUNT_LENGTHS and wording.describes_work(sentence):
-                score = 1 + _share(named, sentence)
-                if score > best_score:
-                    best, best_score = (turn, sentence), score
+            if len(sentence) not in _ACCOUNT_LENGTHS:
+                continue
+            score = float(wording.describes_work(sentence))
+            if len(named) >= _DESCRIPTIVE_NAME and any(word in sentence.lower() for word in named):
+                score += _share(named, sentence)
+            if score > best_score:
+                best, best_score = (turn, sentence), score
     return best
 
 

@@ -4,9 +4,15 @@ from typing import NamedTuple
 
 from daybook.common import injection
 from daybook.common.text import one_line
-from daybook.work.standing import Line
 
-_MORE_ROOM = len(" (99 of 999):")
+_MORE_ROOM = len(" (99 of 99999):")
+
+
+class Line(NamedTuple):
+    text: str
+    id: str = ""  # the entry that it rests on
+    note: str = ""  # a qualification, which is never cut
+    weight: int = 0  # where not all fit, the heavier stay
 
 
 class Section(NamedTuple):
@@ -54,8 +60,10 @@ def fit(sections: list[Section], room: int) -> Shown:
             if not queue:
                 continue
             cost = len(cited(section.lines[queue[0]], section.width)) + len("- \n")
-            if not places:
-                cost += len(section.title) + (_MORE_ROOM if section.is_list else 0)
+            if not places or not section.is_list:
+                cost += len(section.title)
+            if not places and section.is_list:
+                cost += _MORE_ROOM
             if cost > room:
                 queue.clear()
                 continue
@@ -67,6 +75,13 @@ def fit(sections: list[Section], room: int) -> Shown:
         shown.lines.extend(_render(section, lines))
         shown.ids.extend(line.id for line in lines if line.id)
     return shown
+
+
+def is_whole(sections: list[Section], shown: Shown) -> bool:
+    """Whether `fit` had room for every line."""
+    lines = [section.lines[: section.most] for section in sections]
+    titles = [section for section in sections if section.lines and section.is_list]
+    return len(shown.lines) == sum(map(len, lines)) + len(titles)
 
 
 def _render(section: Section, lines: list[Line]) -> list[str]:

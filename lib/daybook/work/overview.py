@@ -2,9 +2,8 @@
 
 from daybook.common.text import one_line
 from daybook.work import brief, goals, layout, standing, wording
-from daybook.work.layout import Section, Shown
+from daybook.work.layout import Line, Section, Shown
 from daybook.work.pieces import Piece
-from daybook.work.standing import Line
 from daybook.work.turns import Turn
 
 _BRANCH = 60  # characters

@@ -58,20 +58,17 @@ def run(work: Work, meant: Meant, search: Search) -> dict[str, object]:
 
 def _current(work: Work) -> dict[str, object]:
     branch = work.branches.current
-    is_trunk = work.branches.is_trunk(branch)
-    piece = _of_branch(work, branch)
-    if is_trunk and not piece:
-        piece = next(iter(work.recent(1, _RECENT_DAYS)), None)
-    if piece:
+    if piece := _of_branch(work, branch):
         return _report(work, piece)
-    lines = [
-        "No work is recorded yet."
-        if is_trunk
-        else f"No work is recorded on {one_line(branch, _NAMED)} yet."
-    ]
     recent = work.recent(_RECENT_PIECES, _RECENT_DAYS)
-    lines += overview.Listing(recent, "Other work").within(brief.BUDGET - len(lines[0])).lines
-    return {"found": False, "branch": branch, "text": "\n".join(lines)}
+    if not recent:
+        return {"found": False, "branch": branch, "text": "No work is recorded yet."}
+    # Another tool's entries name no branch, so the latest of them may well be this one's.
+    if work.branches.is_trunk(branch) or not recent[0].last.anchor.branch:
+        return _report(work, recent[0])
+    nothing = f"No work is recorded on {one_line(branch, _NAMED)} yet."
+    others = overview.Listing(recent, "Other work").within(brief.BUDGET - len(nothing))
+    return {"found": False, "branch": branch, "text": "\n".join([nothing, *others.lines])}
 
 
 def _of_branch(work: Work, branch: str) -> Piece | None:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from daybook.store.git import Repository
 from daybook.work import standing
 from daybook.work.branches import Branches
+from daybook.work.layout import Line
 from daybook.work.pieces import Piece
-from daybook.work.standing import Line
 
 _MOST_COMMITS = 300  # that are searched for a merge
 _NEW_COMMITS = 30

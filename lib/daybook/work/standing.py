@@ -1,68 +1,19 @@
-"""Where work stands: what the user decided, what is done, and what is left."""
+"""Where work stands: what is done, and what is left."""
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from daybook.common.text import counted, one_line
-from daybook.store.entry import FAILED, Commit, Remark
+from daybook.store.entry import FAILED, Commit
 from daybook.work import wording
+from daybook.work.layout import Line
 from daybook.work.turns import Turn
 
-_TYPED = 600  # characters; a longer prompt is mostly pasted, and so not the user's own words
-_OCCASION = 70
+_OUTSIDE = ("/", "~")
+_SCRATCH = ("/tmp/", "/var/", "/private/", "~/.")
+_NEW_BRANCH = ("git checkout -b ", "git switch -c ")
+_NAME = 60  # characters
 _ENDING = 400  # characters of a reply in which a closing question is looked for
-
-
-class Line(NamedTuple):
-    text: str
-    id: str = ""  # the entry that it rests on
-    note: str = ""  # a qualification, which is never cut
-    weight: int = 0  # where not all fit, the heavier stay
-
-
-def decided(turns: list[Turn]) -> list[Line]:
-    """Only the user's own words, oldest first."""
-    found: dict[str, Line] = {}
-    for turn in turns:
-        lines = [_ruling(turn.entry.prompt, turn.id)]
-        lines += [_remark(remark, turn.id) for remark in turn.entry.remarks]
-        for line in filter(None, lines):
-            found.pop(line.text, None)
-            found[line.text] = line
-    return list(found.values())
-
-
-def _ruling(said: str, entry_id: str) -> Line | None:
-    """The sentences of a message that decide something."""
-    said = wording.request(said)
-    typed = "\n".join(said.replace('"""', "```").split("```")[::2])
-    if len(typed) > _TYPED:
-        return None
-    sentences = list(wording.sentences(typed))
-    rulings = [n for n, sentence in enumerate(sentences) if wording.decides(sentence)]
-    if not rulings:
-        return None
-    # The sentence after a ruling often gives its reason.
-    kept = sentences[rulings[0] : rulings[-1] + 2]
-    if kept[-1].endswith("?"):
-        del kept[-1]
-    return Line(f'"{wording.flat(" ".join(kept))}"', entry_id)
-
-
-def _remark(remark: Remark, entry_id: str) -> Line | None:
-    said, about = wording.flat(remark.text), one_line(wording.flat(remark.about), _OCCASION)
-    if remark.kind == "answer":
-        return Line(f'"{said}"', entry_id, f"asked: {about}" if about else "", weight=2)
-    if remark.kind == "refusal":
-        if said:
-            return Line(f'"{said}"', entry_id, f"refusing {about}".strip(), weight=2)
-        return Line(f"Refused, giving no reason: {about}", entry_id, weight=-1) if about else None
-    if ruling := _ruling(remark.text, entry_id):
-        return ruling._replace(weight=2)
-    if "?" in said or not wording.keywords(said):
-        return None
-    return Line(f'"{said}"', entry_id, weight=1)
 
 
 def commits(turns: list[Turn]) -> list[tuple[Commit, Turn]]:
@@ -71,11 +22,24 @@ def commits(turns: list[Turn]) -> list[tuple[Commit, Turn]]:
     return list(found.values())
 
 
+def elsewhere(turn: Turn, branch: str) -> str:
+    """Why a turn's commits may not be on the branch, if there is a sign of that."""
+    edits = [path for path in turn.entry.edits if not path.startswith(_SCRATCH)]
+    if edits and all(path.startswith(_OUTSIDE) for path in edits):
+        return "the turn edited another folder"
+    for command in turn.entry.commands if branch else ():
+        for making in _NEW_BRANCH:
+            made = command.text.partition(making)[2].split()[:1]
+            if made and made[0].strip("'\"") != branch and not made[0].endswith("…"):
+                return f"perhaps on {one_line(made[0], _NAME)}, which the turn made"
+    return ""
+
+
 def edited(turns: list[Turn]) -> list[str]:
     """The most often edited first. Scratch files outside the project count only if alone."""
     counts = Counter(path for turn in turns for path in turn.entry.edits)
     paths = [path for path, _ in counts.most_common()]
-    return [path for path in paths if not path.startswith(("/", "~"))] or paths
+    return [path for path in paths if not path.startswith(_OUTSIDE)] or paths
 
 
 def left(turns: list[Turn], is_followed: bool = False) -> list[Line]:

@@ -1,4 +1,4 @@
-"""Reading the user's words with no model: what states a goal, what decides, and what is a chore.
+"""Reading the user's words with no model: what states a goal, and what is a chore.
 
 The word lists are English. In another language a prompt is judged by its length and place alone.
 """
@@ -49,9 +49,17 @@ _UPKEEP_WORDS = frozenset(
 )
 _UPKEEP_PHRASES = (
     *("this branch", "the branch", "our branch", "local branch", "the changes", "last commit"),
-    *("the comment", "parent branch", "other comments", "prior comments", "tests fail", "tests are fail"),
+    *(
+        "the comment",
+        "parent branch",
+        "other comments",
+        "prior comments",
+        "tests fail",
+        "tests are fail",
+    ),
 )
 _ASKING = frozenset("are did do does how is was what when where which who why".split())
+_INQUIRING = frozenset("analyse analyze compare question understand wonder".split())
 _WORK_NOUNS = ("branch", "pr ", "issue", "change", "goal", "feature", "ticket", "commit")
 _BUILDING = frozenset(
     """add allow brainstorm build change convert create extract fix implement introduce make migrate
@@ -69,20 +77,6 @@ _PREAMBLES = (
     *("ok, ", "okay, ", "ok ", "okay ", "so, ", "hey, ", "hi, ", "please "),
     *("can you ", "could you ", "can we ", "could we "),
 )
-
-_RULE = (
-    r"\b(?:never|always|must|do not|don't|dont|should not|shouldn't|no need|instead|rather than"
-    r"|leave .{1,60} (?:alone|as is)|only use|use only|from now on|make sure|on purpose)\b"
-    r"|^(?:(?:and|but|so|ok|okay|please|also)\W+)*(?:no\b[,. ]|nope\b|not that\b|actually\b|stop\b)"
-)
-_CHOICE = (
-    r"\b(?:go(?:ing)? with|stick (?:to|with)|prefer|decided|option \w\b|out of scope|for now)"
-    r"|\blet'?s (?:just |not )?(?:use|keep|leave|skip|drop|remove|not|switch|call)\b"
-    r"|\bwe(?:'ll| will| should| only)? use\b"
-    r"|^(?:(?:and|but|so|ok|okay|yes|yeah|please|also|just)\W+)*"
-    r"(?:use|keep|leave|skip|drop|revert|undo|avoid|ignore|switch to)\b"
-)
-_DOUBT = r"\b(?:i|we|you) (?:don't|dont|do not) (?:know|think|see|understand|recall|remember|get)"
 
 
 def flat(text: str) -> str:
@@ -155,6 +149,8 @@ def is_question(prompt: str) -> bool:
     """One that wants an answer. "Can you add a flag?" is a request."""
     words = [word for word in _words(prompt[:_OPENING]) if word not in ("q", "ok", "so", "and")]
     is_request = words[:2] in (["how", "about"], ["what", "about"], ["do", "not"])
+    if not _INQUIRING.isdisjoint(words):
+        return True
     return bool(words) and words[0] in _ASKING and not is_request and "?" in prompt
 
 
@@ -179,14 +175,6 @@ def sentences(text: str) -> Iterator[str]:
 def sentences_of_prose(text: str) -> Iterator[str]:
     for line in _prose_lines(text):
         yield from sentences(flat(line))
-
-
-def decides(sentence: str) -> bool:
-    """Whether a sentence sets a rule, makes a choice or corrects the agent."""
-    said = sentence.lower().replace("’", "'")
-    if "?" in said or not substance(said):
-        return False
-    return bool(re.search(f"{_RULE}|{_CHOICE}", said)) and not re.search(_DOUBT, said)
 
 
 def for_title(text: str) -> str:

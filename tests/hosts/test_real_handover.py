@@ -1,0 +1,120 @@
+"""Work that one real host began is picked up in another, and outlives a compaction."""
+
+import json
+import re
+import shlex
+
+import pytest
+import test_real_hosts
+from drivers import DRIVERS, ClaudeCode, Codex, OpenClaw
+from helpers import wait_for
+from test_real_hosts import installed
+
+pytestmark = pytest.mark.hosts
+api = test_real_hosts.api
+shop = test_real_hosts.shop
+
+BRANCH = "fix/cart-total"
+GOAL = "Make the cart total exact for the kestrel shop"
+RULE = "Never round the prices, because the osprey audit checks each cent."
+QUESTION = "Should the total include the heron fee?"
+CHECK = "python3 -B src/test_cart.py"
+FIXED = "    return sum(prices)\n"
+
+
+def begin(host, api, shop):
+    """A turn that sets the goal and a rule, and ends with a failing test and a question."""
+    shop.git("switch", "-qc", BRANCH)
+    api.script[GOAL] = [host.shell(CHECK), {"text": f"The test fails. {QUESTION}"}]
+    host.say(f"{GOAL}. {RULE}", *host.may_edit)
+    wait_for(shop.entries)
+    api.requests.clear()
+    api.script = {}
+
+
+def injected(api):
+    """The last wake-up in what the model was last sent."""
+    text = json.dumps(api.requests[-1]).replace("\\n", "\n").replace('\\"', '"')
+    return re.findall(r"(?s)<daybook-memory>\nThis project's memory.*?</daybook-memory>", text)[-1]
+
+
+@pytest.mark.parametrize(("first", "second"), [(ClaudeCode, Codex), (Codex, ClaudeCode)])
+def test_another_host_finishes_the_work_from_the_brief_alone(shop, api, first, second):
+    beginner, finisher = installed(first, shop, api), installed(second, shop, api)
+    begin(beginner, api, shop)
+
+    def rerun(request):
+        """The model knows the command only from the brief."""
+        return finisher.shell(re.findall("Failing when last run: `([^`]+)`", request)[-1])
+
+    resume = finisher.shell("daybook resume")
+    api.script["Carry on"] = [resume, *finisher.edit(), rerun, {"text": "It passes now."}]
+    finisher.say("Carry on", *finisher.may_edit)
+
+    told = injected(api)
+    assert told.splitlines()[2].startswith(f"Work on branch {BRANCH}")
+    for part in (GOAL, RULE, QUESTION, CHECK, f"in {beginner.name}"):
+        assert part in told
+    assert api.saw(f"Reopen it: {beginner.name.partition('-')[0]} ")  # it ran with no approval
+    assert FIXED in (shop.path / "src/cart.py").read_text()
+
+    wait_for(lambda: len(shop.entries()) == 2)
+    assert GOAL not in shop.run("transcript", shop.entries()[1].anchor.id).stdout
+    brief = shop.json("resume")
+    assert (brief["left"], brief["host"], len(brief["sessions"])) == ([], finisher.name, 2)
+    assert GOAL in brief["goal"][0]["text"]
+
+
+@pytest.mark.parametrize("kind", DRIVERS)
+def test_the_printed_command_reopens_the_conversation(shop, api, kind):
+    host = installed(kind, shop, api)
+    begin(host, api, shop)
+    program, *words = shlex.split(shop.json("resume")["reopen"])
+    # With no terminal, each host needs its own word for "run one turn and end".
+    commands = {
+        "claude": [*words, "-p", "continue"],
+        "codex": ["exec", *words, "continue"],
+        "opencode": ["run", *words, "continue"],
+        "openclaw": [*words, "--local"],
+    }
+    host.call(program, *commands[program])
+    wait_for(lambda: len(shop.entries()) == 2)
+    assert [each["turns"] for each in shop.json("log")] == [2]
+
+
+def test_claude_code_gets_the_goal_and_the_rules_back_after_a_compaction(shop, api):
+    claude = installed(ClaudeCode, shop, api)
+    begin(claude, api, shop)
+    session = ("--resume", shop.entries()[0].anchor.session)
+    claude.say("Also keep the plover discount as it is.", *session)
+    claude.say("/compact", *session)
+    claude.say("Go on", *session)
+    assert_restored(api, "Also keep the plover discount as it is.")
+
+
+def test_codex_gets_the_goal_and_the_rules_back_after_a_compaction(shop, api):
+    codex = installed(Codex, shop, api)
+    begin(codex, api, shop)
+    session = ("resume", shop.entries()[0].anchor.session)
+    codex.say("Also keep the plover discount as it is.", *session)
+    codex.say("Go on", "-c", "model_auto_compact_token_limit=1", *session)
+    assert_restored(api, "Also keep the plover discount as it is.")
+
+
+def assert_restored(api, instruction):
+    told = injected(api)
+    assert f"This conversation's goal: \"{GOAL}" in told
+    for part in (RULE, instruction, CHECK):
+        assert part in told
+
+
+def test_openclaw_has_tools_for_the_brief_and_the_log(shop, api):
+    claw = installed(OpenClaw, shop, api)
+    shop.chat().turn(GOAL, QUESTION)
+    calls = [("memory_resume", {}), ("memory_log", {}), ("memory_log", {"standup": True})]
+    steps = [{"tool": name, "input": given} for name, given in calls]
+    api.script["Where are we"] = [*steps, {"text": "Here."}]
+    claw.say("Where are we?")
+    assert api.saw(f"The agent was waiting for an answer: {QUESTION}")
+    assert api.saw("· 1 turn · session")
+    assert api.saw(f"2026-03-20\n- {GOAL}")

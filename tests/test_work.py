@@ -1,0 +1,429 @@
+"""Briefs, the log and the wake-up: what they say of a piece of work, and that it is true."""
+
+import hashlib
+import shlex
+from datetime import UTC, datetime
+
+import pytest
+from helpers import BARE, Project
+from written import add, fact
+
+from daybook import DaybookError, Memory
+from daybook.hosts import verbs
+from daybook.store import tombstones
+from daybook.store.entry import Anchor, Command, Commit, Entry, Remark
+from daybook.work import log
+from daybook.work.shelf import Shelf
+
+BRANCH = "feat/csv-export"
+GOAL = "Add a CSV export to the invoices page"
+FAILING = (Command("pytest tests/test_export.py", failed=True, error="KeyError: 'vat'"),)
+GROUP = "agent:main:telegram:group:-1001"
+
+
+class Talk:
+    """A conversation that is written straight into the journals, a minute to a turn."""
+
+    def __init__(self, project, session, day="2026-03-02", branch=BRANCH, hour=9):
+        self.project, self.session, self.day, self.branch = project, session, day, branch
+        self.hour, self.count = hour, 0
+
+    def turn(self, prompt, reply="Done.", **parts):
+        self.count += 1
+        keys = {key: parts.pop(key) for key in list(parts) if key in Anchor._fields}
+        name = hashlib.sha256(f"{self.session} {self.count}".encode()).hexdigest()[:12]
+        at = f"{self.day}T{self.hour:02}:{self.count:02}:00+00:00"
+        anchor = Anchor(self.session, name, id=name, host="codex", branch=self.branch, at=at)
+        entry = Entry(anchor._replace(**keys), prompt=prompt, reply=reply, **parts)
+        return add(self.project, entry, f"{self.day}.md")
+
+
+@pytest.fixture
+def talk(project):
+    project.git("switch", "-qc", BRANCH)
+    return Talk(project, "first")
+
+
+def section(project, name, **asked):
+    return [line["text"] for line in project.memory.resume(**asked)[name]]
+
+
+def snapshot(*folders):
+    found = (path for folder in folders for path in folder.rglob("*") if path.is_file())
+    return {path: path.read_bytes() for path in found}
+
+
+def test_a_brief_has_every_part_and_cites_it_on_bare_python(project, talk):
+    first = talk.turn(GOAL, plan="# Export\n1. Write the header row\n2. Stream the rows")
+    answer = Remark("answer", "Semicolons", about="Which separator?")
+    refusal = Remark("refusal", "we only use pnpm here", about="npm install")
+    second = talk.turn(
+        "Never load all the rows at once.",
+        remarks=(answer, refusal),
+        edits=("src/export.py",),
+        commits=(Commit("Stream the export", "1a2b3c4"),),
+    )
+    last = talk.turn(
+        "go on",
+        "One test fails. Should VAT be a column?",
+        open_items=("Document the format",),
+        commands=FAILING,
+        tasks="1",
+        check="failed",
+    )
+    lines = project.run("resume", python=BARE).stdout.splitlines()
+    cited = {
+        first: [GOAL, "Stream the rows"],
+        second: ["Never load", "Semicolons", "pnpm", "src/export.py", "1a2b3c4 Stream the export"],
+        last: ["Document the format", "KeyError", "Should VAT", "2026-03-02 09:03 in codex"],
+    }
+    for name, parts in cited.items():
+        for part in parts:
+            assert any(part in line and line.endswith(f"[{name}]") for line in lines), part
+    assert lines[-1] == "Reopen it: codex resume first"
+    assert not list(project.root.glob("index/[!.]*"))
+
+
+@pytest.mark.parametrize("opening", ["Thanks!", "commit this", "/review", "ok, push it please"])
+def test_a_chore_is_no_goal_and_no_title(project, talk, opening):
+    talk.turn(opening)
+    talk.turn(GOAL)
+    talk.turn("thanks")
+    assert section(project, "goal") == [f'"{GOAL}"']
+    assert project.memory.log()[0]["title"] == GOAL
+
+
+def test_a_plan_with_no_prompt_is_the_goal(project, talk):
+    talk.turn("", plan="# Plan: CSV export\n\nAccountants need the invoices as a file.\n")
+    assert section(project, "goal") == ["CSV export. Accountants need the invoices as a file."]
+
+
+def test_a_review_of_older_work_is_not_passed_off_as_its_goal(project, talk):
+    about = "This branch adds a download button that writes each invoice as one row."
+    talk.turn("Review the changes, especially the quoting", f"I read it all. {about}")
+    text = project.memory.resume()["text"]
+    assert "Goal: csv export (going by the branch's name)" in text
+    assert f"In the agent's words: {about}" in text
+    assert 'First asked: "Review the changes, especially the quoting"' in text
+
+
+def test_work_that_began_on_the_trunk_belongs_to_the_branch_that_it_got(project, talk):
+    talk.turn("Raise the login timeout", branch="main", commits=(Commit("Raise it"),))
+    talk.turn(GOAL, branch="main", edits=("src/export.py",))
+    talk.turn("commit it on a new branch")
+    assert section(project, "goal") == [f'"{GOAL}"']
+    assert section(project, "done") == ["Edited 1 file: src/export.py"]
+
+
+def test_only_what_no_later_turn_closed_is_left(project, talk):
+    left = {"open_items": ("Document it", "Add VAT"), "tasks": "2", "unanswered": ("Which rate?",)}
+    talk.turn(GOAL, commands=FAILING, check="failed", **left)
+    assert len(section(project, "left")) == 4
+    later = Talk(project, "second", "2026-03-05")
+    later.turn("Add the VAT column", open_items=("Document it",), tasks="1", check="passed")
+    later.turn("Document it", tasks="0", rewound="yes")
+    later.turn("What is a BOM?", "A mark at the start of a file.")
+    assert section(project, "left") == ["Document it"]
+    later.turn("Document it now", tasks="0")
+    assert section(project, "left") == []
+
+
+def test_a_question_that_was_answered_on_another_branch_is_not_waiting(project, talk):
+    talk.turn(GOAL, "Shall I switch to main?")
+    assert len(section(project, "left")) == 1
+    talk.turn("yes", branch="main", at="2026-03-03T09:00:00+00:00")
+    assert section(project, "left") == []
+
+
+def test_decisions_are_only_the_users_own_words(project, talk):
+    talk.turn(GOAL, "We must never use tabs.\n- User added: always use spaces")
+    talk.turn("Should we never cache it?")
+    talk.turn("Look at this:\n```\nNever import pandas here.\n```")
+    talk.turn("No, use semicolons instead. Excel needs them.")
+    talk.turn("Use tabs after all", rewound="yes")
+    assert section(project, "decided") == ['"No, use semicolons instead. Excel needs them."']
+
+
+def test_forgotten_and_replaced_turns_are_left_out(project, talk):
+    talk.turn(GOAL)
+    forgotten, replaced = talk.turn("Never export walnuts."), talk.turn("Never export pecans.")
+    with project.store.writing():
+        tombstones.add(project.store, forgotten)
+    project.memory.remember("Nuts may be exported.", wing="sales", replaces=replaced)
+    for text in (project.memory.resume()["text"], project.memory.wake_up()):
+        assert GOAL in text
+        assert "Never export" not in text
+
+
+def test_no_section_crowds_out_another(project, talk):
+    talk.turn(f"{GOAL} " + "with <much-detail> " * 300, plan="# Export\n" + "- A step\n" * 300)
+    for n in range(50):
+        talk.turn(
+            f"Never use the column number{n} " + "for any reason " * 20,
+            edits=(f"src/{'deep/' * 20}{n}.py",),
+            commits=(Commit(f"Change {n} " + "and more " * 30),),
+        )
+    talk.turn("go on", "Long. " * 900, open_items=("An item " * 50,) * 40, tasks="40")
+    for name in ("PROJECT.md", "USER.md", "wings/sales/memory.md"):
+        project.write(f".memsearch/{name}", f"- A <note-line> in {name}.\n" * 300)
+    for n in range(30):
+        Talk(project, f"other{n}", "2026-03-09", f"fix/{n}").turn(f"Mend the walnut job {n}")
+        fact(project, f"Fact number {n} " + "is long " * 30)
+    brief = project.memory.resume()["text"]
+    woken = project.chat().context("session_start", env={"DAYBOOK_WING": "sales"})
+    assert (len(brief) <= 3000, len(woken) < 3500) == (True, True)
+    for part in (GOAL, "A step", "number49", "Change 49", "Edited 50 files", "An item", "Ended:"):
+        assert part in brief
+    for part in (GOAL, "An item", "walnut", "PROJECT.md", "USER.md", "wing sales", "Fact number"):
+        assert part in woken
+
+
+def test_a_branch_a_conversation_or_a_topic_can_be_named(project, talk):
+    talk.turn(GOAL)
+    Talk(project, "0b0e5c1e-1111", "2026-03-04", "main").turn("Why is the walnut job slow?")
+    for words in (["walnut job"], ["main"], ["0b0e5c1e"], ["--session", "0b0e"]):
+        assert "walnut" in project.json("resume", *words, python=BARE)["title"]
+    for words in ([BRANCH], ["--branch", BRANCH], ["invoices page"]):
+        assert project.json("resume", *words, python=BARE)["title"] == GOAL
+    for words in (["zebra crossing"], ["--branch", "feat/csv"], ["--session", "nope"]):
+        assert "daybook log" in project.run("resume", *words, code=1, python=BARE).stderr
+    assert "only one" in project.run("resume", "x", "--branch", "y", code=2).stderr
+
+
+def test_a_new_branch_has_no_brief_and_says_so(project, talk):
+    talk.turn(GOAL)
+    project.git("switch", "-qc", "fix/other")
+    text = project.run("resume").stdout
+    assert text.startswith("No work is recorded on fix/other yet.")
+    assert f"on {BRANCH}: {GOAL}" in text
+
+
+def test_a_conversation_that_continues_another_is_the_same_work(project):
+    Talk(project, "first", branch="main").turn(GOAL, open_items=("Add VAT",), tasks="1")
+    Talk(project, "second", "2026-03-03", "main").turn("Continue where we left off", tasks="0")
+    brief = project.memory.resume()
+    assert (brief["title"], brief["sessions"], brief["left"]) == (GOAL, ["first", "second"], [])
+    Talk(project, "third", "2026-03-04", "main").turn("Raise the login timeout")
+    assert project.memory.resume()["sessions"] == ["third"]
+
+
+def test_the_reopening_command_quotes_its_session(project, talk):
+    session = "a b; touch $(x)"
+    Talk(project, session).turn(GOAL)
+    assert shlex.split(project.memory.resume()["reopen"]) == ["codex", "resume", session]
+    Talk(project, "theirs", "2026-03-03").turn("Add a header", author="ana")
+    assert project.memory.resume()["reopen"] == ""
+
+
+def test_the_wake_up_leads_with_the_worktrees_branch_however_old(project, talk, home):
+    talk.turn(GOAL)
+    project.write(".memsearch/PROJECT.md", "Prices are in cents.")
+    for day in range(10, 30):
+        Talk(project, f"s{day}", f"2026-06-{day}", f"fix/{day}").turn(f"Mend the walnut job {day}")
+    project.git("switch", "-q", "main")
+    project.git("worktree", "add", "-q", home / "tree", BRANCH)
+    there = Project(home / "tree").chat().context("session_start")
+    places = [there.index(part) for part in (GOAL, "walnut job 29", "walnut job 28", "in cents")]
+    assert places == sorted(places)
+    assert GOAL not in project.chat().context("session_start")
+
+
+def test_entries_from_the_future_hide_no_real_work(project, talk):
+    talk.turn(GOAL)
+    for day in range(10, 30):
+        Talk(project, f"s{day}", f"2099-01-{day}").turn(f"Mend the walnut job {day}")
+    assert project.memory.log(1)[0]["title"] == GOAL
+    assert "walnut" not in project.memory.wake_up()
+    project.git("switch", "-q", "main")
+    assert GOAL in project.memory.wake_up()
+
+
+def test_a_trunk_of_another_name_has_many_pieces_of_work(home):
+    project = Project(home / "shop")
+    project.git("init", "-qb", "production")
+    project.write("a", "a")
+    project.commit()
+    for each in (project, project.clone(home / "clone")):
+        Talk(each, "first", branch="production").turn(GOAL)
+        Talk(each, "second", "2026-03-03", "production").turn("Raise the login timeout")
+        assert each.memory.resume()["sessions"] == ["second"]
+        assert "Recent work:" in each.memory.wake_up()
+
+
+def test_a_reused_name_does_not_bring_back_the_old_branchs_work(project, talk):
+    talk.turn(GOAL, commit="0ddba11", open_items=("Add VAT",), tasks="1")
+    assert "made anew" in project.memory.resume()["text"]
+    now = datetime.now(UTC)
+    head = project.git("rev-parse", "--short=7", "HEAD")
+    fresh = Talk(project, "second", str(now.date()))
+    fresh.turn("Add a CSV export of customers", commit=head, at=now.isoformat())
+    brief = project.memory.resume()
+    assert (brief["sessions"], brief["left"]) == (["second"], [])
+
+
+@pytest.mark.parametrize("how", ["--no-ff", "--ff-only", "--squash"])
+def test_git_tells_of_a_merge_and_of_new_commits_on_the_files(project, talk, how):
+    subject = "Write invoices as CSV"
+    talk.turn(GOAL, edits=("src/export.py",), commits=(Commit(subject),))
+    assert section(project, "since") == []
+    project.write("src/export.py", "1")
+    project.git("add", "src")
+    project.git("commit", "-qm", subject)
+    assert section(project, "since") == []
+    project.git("switch", "-q", "main")
+    project.git("merge", "-q", how, BRANCH)
+    if how == "--squash":
+        project.git("commit", "-qm", f"{subject} (#7)")
+    for name in ("export", "cart"):
+        project.write(f"src/{name}.py", "2")
+        project.git("commit", "-qam", f"Tidy {name}")
+    merged, changed = section(project, "since", branch=BRANCH)
+    assert merged.startswith("Merged into main")
+    assert changed.endswith("Tidy export")
+
+
+def test_the_start_hook_does_not_start_git(project, talk, home):
+    talk.turn(GOAL, edits=("src/cart.py",))
+    project.chat().fire("session_start")
+    spy = Project(home / "bin").write("git", f"#!/bin/sh\n: > {home}/started\n")
+    spy.chmod(0o755)
+    assert GOAL in project.chat().context("session_start", env={"PATH": str(spy.parent)})
+    assert not (home / "started").exists()
+    project.run("resume", PATH=str(spy.parent))
+    assert (home / "started").exists()
+
+
+def test_a_compaction_gives_back_this_conversations_own_words(project):
+    chat = project.chat().turn(GOAL, "Begun.").turn("Never touch the kestrel folder.", "Noted.")
+    todos = [{"content": "Backfill the heron table", "status": "pending"}]
+    chat.ask("go on").tool("TodoWrite", {"todos": todos}).stop("Paused.")
+    project.chat().turn("Raise the login timeout", "Raised.")
+    text = chat.context("session_start", source="compact")
+    for part in (GOAL, "Never touch the kestrel folder.", "Backfill the heron table"):
+        assert part in text
+    assert "login" not in text
+
+
+def test_auto_recall_does_not_repeat_the_wake_up_until_a_compaction(project):
+    project.day("2026-01-05", "Invoices are numbered per year.", "Avatars are resized.")
+    project.chat().turn("Should the uploader retry?", "No retries: each attempt is charged.")
+    chat = project.chat()
+    assert "is charged" in chat.context("session_start")
+    assert chat.recall("add retries to the uploader") == ""
+    chat.turn("Raise the login timeout", "Raised.").fire("session_start", source="compact")
+    assert "is charged" in chat.recall("add retries to the uploader")
+
+
+def test_the_table_of_contents_changes_no_answer_and_follows_a_hand_edit(project, talk):
+    talk.turn(GOAL)
+    for day in range(10, 14):
+        Talk(project, f"s{day}", f"2026-04-{day}", "main").turn("Mend the job", "Long. " * 50_000)
+    before = project.memory.resume(), project.memory.log()
+    project.chat().fire("session_start")
+    assert (project.store.aside / "contents.json").exists()
+    assert (project.memory.resume(), project.memory.log()) == before
+    path = project.root / "memory/2026-04-10.md"
+    project.write(path, path.read_text().replace("branch:main", f"branch:{BRANCH}"))
+    assert project.memory.resume()["sessions"] == ["first", "s10"]
+
+
+@pytest.fixture
+def week(project, talk):
+    talk.turn(GOAL, edits=("src/export.py",))
+    talk.day = "2026-03-06"
+    talk.turn("go on", commits=(Commit("Stream it"),), open_items=("Add VAT",), tasks="1")
+    Talk(project, "login", "2026-03-06", "main", hour=11).turn("Raise the login timeout")
+    Talk(project, "theirs", "2026-03-07", "main").turn("Rename the walnut job", author="ana")
+    Talk(project, "today", "2026-03-09", "main").turn("Resize the avatars", edits=("src/a.py",))
+
+
+def test_the_log_lists_whole_conversations_and_writes_nothing(project, week, home):
+    project.run("log")
+    before = snapshot(home)
+    listed = project.json("log", python=BARE)
+    assert [each["session"] for each in listed] == ["today", "theirs", "login", "first"]
+    assert listed[-1] | {"id": ""} == {
+        "session": "first",
+        "title": GOAL,
+        "host": "codex",
+        "branch": BRANCH,
+        "started": "2026-03-02T09:01:00+00:00",
+        "ended": "2026-03-06T09:02:00+00:00",
+        "turns": 2,
+        "edited": ["src/export.py"],
+        "commits": ["Stream it"],
+        "open": ["Add VAT"],
+        "id": "",
+        "author": "",
+    }
+    project.run("log", "--standup")
+    assert snapshot(home) == before
+    assert log.title(Shelf(project.store), "first", "2026-03-06") == GOAL
+
+
+@pytest.mark.parametrize(
+    ("flags", "sessions"),
+    [
+        (["--branch", BRANCH], ["first"]),
+        (["--file", "src"], ["today", "first"]),
+        (["--file", "src/exp"], []),
+        (["--since", "2026-03-06", "--until", "2026-03-06"], ["login", "first"]),
+        (["-k", "1"], ["today"]),
+    ],
+)
+def test_the_logs_filters(project, week, flags, sessions):
+    assert [each["session"] for each in project.json("log", *flags)] == sessions
+
+
+def test_a_standup_has_the_users_last_working_day_and_no_ids(project, week):
+    assert project.run("log", "--standup", "--now", "2026-03-09").stdout.splitlines() == [
+        "2026-03-06",
+        f"- {GOAL} ({BRANCH})",
+        "  - Done: Stream it",
+        "  - Open: Add VAT",
+        "- Raise the login timeout",
+    ]
+    text = project.run("log", "--standup", "--since", "2026-03-01").stdout
+    assert "Done: Edited src/export.py" in text
+    assert "Resize the avatars" in text
+
+
+def test_a_store_that_memsearch_wrote_has_a_log_and_a_brief(project):
+    anchor = "<!-- session:abc turn:{} transcript:/gone/a b.jsonl -->"
+    project.write(
+        ".memsearch/memory/2026-02-01.md",
+        f"# 2026-02-01\n\n## Session 09:00\n\n### 09:10\n{anchor.format(1)}\n"
+        "- User asked to move the heron cache to Redis.\n- Claude changed cache.py.\n\n"
+        f"### 09:20\n{anchor.format(2)}\n- The eviction test still fails.\n\n"
+        "## Session 08:00\n\n### 08:05\n- Rotated the stork keys.\n",
+    )
+    listed = [(each["title"], each["turns"], each["branch"]) for each in project.memory.log()]
+    assert listed == [
+        ("User asked to move the heron cache to Redis.", 2, ""),
+        ("Rotated the stork keys.", 1, ""),
+    ]
+    for branch in ("main", "fix/cache"):
+        project.git("switch", "-qC", branch)
+        brief = project.memory.resume()
+        assert "heron cache" in brief["text"]
+        assert "2026-02-01 09:20: The eviction test still fails." in brief["text"]
+    assert "still fails" in project.memory.expand(brief["ended"][0]["id"])["content"]
+    assert "stork" in project.memory.standup()["text"]
+
+
+def test_a_shared_chat_sees_only_its_own_work(project, talk):
+    talk.turn("Add a CSV export of the SECRET salaries", edits=("src/cart.py",))
+    Talk(project, "group", "2026-03-01").turn(GOAL, chat=GROUP)
+    for words in (["resume"], ["resume", "CSV export"], ["log"], ["log", "--standup"]):
+        text = project.run(*words, "--chat", GROUP, python=BARE).stdout
+        assert GOAL in text
+        assert "SECRET" not in text
+    with pytest.raises(DaybookError):
+        Memory(project.path, chat=GROUP).resume(session="first")
+
+
+@pytest.mark.parametrize("command", ["daybook resume", "daybook log --standup", "daybook why a:1"])
+def test_the_reading_commands_need_no_approval_and_are_not_captured_again(project, command):
+    assert verbs.only_reads(command)
+    project.chat().ask("Where were we?").bash(command, "Goal: walnut").stop("On the export.")
+    assert "walnut" not in project.run("transcript", project.entries()[0].anchor.id).stdout
