@@ -14,6 +14,9 @@ from daybook.hosts.turn import EDIT, SAY, Conversation, Step, Turn
 from daybook.store.store import Store
 from evaluation.datasets import SAMPLE, rows
 
+OLD_BRANCH = "feat/oldest"  # of the first conversations
+
+_TURNS_ON_BRANCH = 30
 _SENTENCE_LENGTHS = range(26, 130)
 _RULED_LINE = r"[*=+|-]{3}"
 _START = datetime(2025, 1, 1, 8, tzinfo=UTC)
@@ -55,6 +58,7 @@ def fill(project: Path, entries: int) -> None:
 def _turn(number: int, morning: datetime, pool: list[str], chance: random.Random) -> Turn:
     at = morning + timedelta(minutes=number % _WORKING_MINUTES)
     turn = Turn(f"turn-{number}", f"{chance.choice(pool)} (ticket {number})", at)
+    turn.branch = OLD_BRANCH if number < _TURNS_ON_BRANCH else ""
     length = round(chance.lognormvariate(_REPLY_MU, _REPLY_SIGMA))
     length = min(max(length, 1), _LONGEST_REPLY)
     turn.steps = [

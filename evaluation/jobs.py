@@ -6,12 +6,14 @@ import shutil
 import sys
 import uuid
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from daybook.common import files
 from daybook.index import models
 from daybook.store.project import NAME
 from evaluation import datasets
-from evaluation.corpus import Transcript
+from evaluation.corpus import OLD_BRANCH, Transcript
 from evaluation.processes import Result, measure, write_launcher
 
 Job = Callable[[str], Result]  # it is given a query, which it may ignore
@@ -30,6 +32,7 @@ class Bench:
     def __init__(self, folder: Path, checkout: Path, seed: Path) -> None:
         """`folder` holds its launcher, its user data and its copy of the project `seed`."""
         self._launcher = write_launcher(folder / "bin", checkout)
+        self._checkout = checkout
         self._data_home = str(folder / "data")
         self.project = folder / "project"
         if not self.project.exists():
@@ -66,9 +69,36 @@ class Bench:
             "keyword search": lambda query: self._daybook("search", query, "--mode", "keyword"),
             "expand": lambda _: self._daybook("expand", entry),
         }
+        jobs |= self._work_jobs()
         if milvus:
             jobs["hybrid search on Milvus Lite"] = self._search_lite
         return jobs
+
+    def _work_jobs(self) -> dict[str, Job]:
+        """The worst case for a branch is that its work is the oldest in the store."""
+        if not (self._checkout / "scripts/resume.py").exists():
+            return {}
+        return {
+            "resume": lambda _: self._daybook("resume"),
+            "resume, the oldest branch": lambda _: self._daybook("resume", "--branch", OLD_BRANCH),
+            "log": lambda _: self._daybook("log"),
+            "session start hook, the oldest branch": self._start_on_old_branch,
+        }
+
+    def _start_on_old_branch(self, _: str) -> Result:
+        """The project is a repository only meanwhile, so that no other job is changed."""
+        git, aside = self.project / ".git", self.project.with_name("git")
+        start = partial(self._hook, "session_start", self._short.payload(source="resume"))
+        files.write(aside / "HEAD", f"ref: refs/heads/{OLD_BRANCH}\n".encode(), sync=False)
+        aside.rename(git)
+        try:
+            start()  # it brings the store's mirror up to date
+            result = start()
+        finally:
+            git.rename(aside)
+        if f"Work on branch {OLD_BRANCH}" not in result.output:
+            raise SystemExit("the wake-up did not find the oldest branch's work")
+        return result
 
     def check_captured(self) -> None:
         """A hook exits 0 even when it fails, and a failure would pass for speed."""

@@ -13,14 +13,13 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 from daybook.common import limits, paths
 from daybook.common.text import plain
 from daybook.errors import BusyError, DaybookError, UsageError
-from daybook.index import refresh
-from daybook.index.catalog import Filter
-from daybook.index.refresh import Index
 from daybook.recall.hit import Hit
 from daybook.store import settings, tombstones
 from daybook.store.store import Store
 
 if TYPE_CHECKING:
+    from daybook.index.catalog import Filter
+    from daybook.index.refresh import Index
     from daybook.recall.expand import Expanded
     from daybook.work.log import Wanted
     from daybook.work.pieces import Work
@@ -50,7 +49,8 @@ def _day(when: When) -> date:
     raise UsageError(f"{when!r} is not a time. Write it like 2026-03-20 or 2026-03-20T14:30")
 
 
-def between(since: When, until: When, today: date) -> Filter:
+def between(since: When, until: When, today: date) -> "Filter":
+    from daybook.index.catalog import Filter
     from daybook.recall import dates
 
     def days(when: When) -> tuple[str, str]:
@@ -121,9 +121,11 @@ class Memory:
                 forget.finish_pending(self._store)
                 redacting.before_sharing(self._store)
 
-    def _using(self, job: Callable[[Index], T], wait: float = refresh.WAIT) -> T:
+    def _using(self, job: Callable[["Index"], T], wait: float | None = None) -> T:
+        from daybook.index import refresh
+
         notices = [] if self._chat else self.notices  # the index's notices name files
-        return refresh.using(self._store, notices, job, wait=wait)
+        return refresh.using(self._store, notices, job, wait=wait or refresh.WAIT)
 
     def index(
         self, force: bool = False, *, progress: Callable[[int, int], object] | None = None
@@ -177,7 +179,7 @@ class Memory:
             from_user=bool(from_user),
         )
 
-        def job(index: Index) -> list[Hit]:
+        def job(index: "Index") -> list[Hit]:
             errors = list(index.catalog.errors_by_file().values())
             index.notices += [f"not indexed: {error}" for error in errors[:_NAMED_FAILURES]]
             if more := len(errors[_NAMED_FAILURES:]):
@@ -306,7 +308,7 @@ class Memory:
 
         name = normal(id)
 
-        def job(index: Index) -> list[str]:
+        def job(index: "Index") -> list[str]:
             if self._chat:
                 locate(index, name, self._chat)  # refuses an entry from elsewhere
             return forget(index, name)

@@ -19,6 +19,7 @@ _CARRYING_ON = 4 * 86_400  # before a conversation that opens with "continue"
 _REUSE_GAP = 30 * 86_400
 
 _NEIGHBOURS = timedelta(days=4)
+_LONGEST_CHAIN = 10  # steps of that length
 _SHARED_WORDS = 2
 
 
@@ -47,8 +48,8 @@ def conversations(turns: Iterable[Turn]) -> list[list[Turn]]:
 
 def _since_last_commit(turns: list[Turn]) -> int:
     """Where the work began that the last turn took to a new branch, perhaps by committing it."""
-    committing = [n for n, turn in enumerate(turns[:-1]) if turn.entry.commits]
-    return committing[-1] + 1 if committing else 0
+    committing = (n for n in reversed(range(len(turns) - 1)) if turns[n].entry.commits)
+    return next(committing, -1) + 1
 
 
 class Work:
@@ -105,11 +106,17 @@ class Work:
 
     def around(self, turn: Turn) -> Piece:
         """The piece of work that a turn belongs to."""
-        first, last = (turn.when - _NEIGHBOURS).date(), (turn.when + _NEIGHBOURS).date()
-        near = [each for day in self.shelf.days(str(first), str(last)) for each in day]
-        piece = _holding(self._pieces(self.shelf.whole(near or [turn])), turn)
-        whole = self.on_branch(piece.branch) if piece.branch else None
-        return _holding([whole or piece, piece], turn)
+        piece = _holding(self.of([turn]), turn)
+        if piece.branch:
+            return _holding([self.on_branch(piece.branch) or piece, piece], turn)
+        for _ in range(_LONGEST_CHAIN):
+            first, last = piece.turns[0], piece.last
+            start = first.when - _NEIGHBOURS if _may_continue(first) else first.when
+            days = self.shelf.days(str(start.date()), str((last.when + _NEIGHBOURS).date()))
+            known, piece = piece, _holding(self.of([each for day in days for each in day]), turn)
+            if len(piece.turns) <= len(known.turns):
+                return known
+        return piece
 
     def recent(self, count: int, most_days: int) -> list[Piece]:
         """Newest first. Each has only the conversations that ran on the days that were read."""
@@ -190,7 +197,8 @@ def _chained(stretches: list[list[Turn]]) -> list[list[Turn]]:
     chains: list[list[Turn]] = []
     for stretch in sorted(stretches, key=lambda each: placed.recency(each[0])):
         opening = stretch[0]
-        ended = [chain for chain in chains if chain[-1].seconds <= opening.seconds]
+        candidates = chains if chains and _may_continue(opening) else []
+        ended = [chain for chain in candidates if chain[-1].seconds <= opening.seconds]
         before = max(ended, key=lambda chain: chain[-1].seconds, default=None)
         if before and _continues(opening, before):
             before += stretch
@@ -199,17 +207,21 @@ def _chained(stretches: list[list[Turn]]) -> list[list[Turn]]:
     return chains
 
 
+def _may_continue(opening: Turn) -> bool:
+    """A host starts a new conversation with a plan when the user has it clear the context."""
+    entry = opening.entry
+    return wording.carries_on(entry.prompt) or bool(entry.plan and not entry.prompt)
+
+
 def _continues(opening: Turn, before: list[Turn]) -> bool:
     last = before[-1]
     pause = opening.seconds - last.seconds
-    is_same_person = (opening.anchor.author, opening.anchor.chat) == (
-        last.anchor.author,
-        last.anchor.chat,
-    )
-    if pause > _CARRYING_ON or not is_same_person:
+    if (opening.anchor.author, opening.anchor.chat) != (last.anchor.author, last.anchor.chat):
         return False
-    if opening.entry.prompt or not opening.entry.plan:
-        return wording.carries_on(opening.entry.prompt)
+    if pause > _CARRYING_ON:
+        return False
+    if opening.entry.prompt:
+        return True
     if pause > _PLAN_HANDOVER or last.entry.edits:
         return False
     asked = wording.keywords(" ".join(turn.entry.prompt for turn in before))

@@ -20,8 +20,9 @@ from daybook.work.turns import Turn
 _FOLDER = "memory"
 _NAME = r"\d{4}-\d\d-\d\d.*\.md"
 _REPLACES = "replaces:"
-# How much to search past a conversation's last trace, in journals that the contents do not list.
-_PATIENCE_BYTES = 1 << 20
+_NEVER = "9999-99-99"
+# How much to search past a conversation's last trace.
+_PATIENCE_BYTES = 1 << 19
 
 
 class Journal(NamedTuple):
@@ -35,6 +36,12 @@ def _read(path: str) -> bytes:
         if os.fstat(file.fileno()).st_size <= limits.NOTE_BYTES:
             return file.readall()
     return b""
+
+
+def _size(path: str) -> int:
+    with suppress(OSError):
+        return os.path.getsize(path)
+    return 0
 
 
 def _decoded(data: bytes) -> str:
@@ -59,7 +66,7 @@ class Shelf:
         self._skimmed: dict[str, list[Turn]] = {}
         self._marks: dict[str, str] = {}
         self._gone = tombstones.read(store)
-        self._gone_since = "9"  # the day from which `_gone` has the replaced entries too
+        self._gone_since = _NEVER  # the day from which `_gone` has the replaced entries too
 
     @cached_property
     def journals(self) -> list[Journal]:
@@ -80,7 +87,7 @@ class Shelf:
 
     def keep_contents(self, deadline: float) -> None:
         with suppress(OSError):
-            self._contents.update((each.path for each in self.journals), deadline)
+            self._contents.update([each.path for each in self.journals], deadline)
 
     def days(self, first: str = "", last: str = "", mark: str = "") -> Iterator[list[Turn]]:
         """The turns of each day in this period that has any, newest day first.
@@ -126,18 +133,24 @@ class Shelf:
     def _tracing(
         self, journals: list[Journal], marks: tuple[str, ...], days: set[str]
     ) -> Iterator[Journal]:
-        """The journals with any of the marks. Those of `days` are always searched."""
+        """The journals with any of the marks. Far from the last one, the contents must do."""
         patience = _PATIENCE_BYTES
         wanted = {mark.rstrip() for mark in marks}
         for each in journals if marks else ():
-            held = self._contents.marks(each.path) or self._marks.get(each.path)
-            if held is None and (patience > 0 or each.day in days):
-                data = _read(each.path)
-                held = self._marks[each.path] = skim.marks_in(data)
-                patience -= len(data)
-            if held and not wanted.isdisjoint(held.split()):
+            if patience > 0 or each.day in days:
+                held = self._marks_in(each)
+                patience -= _size(each.path)
+            else:
+                held = self._contents.last_seen(each.path)
+            if not wanted.isdisjoint(held.split()):
                 patience = _PATIENCE_BYTES
                 yield each
+
+    def _marks_in(self, each: Journal) -> str:
+        if each.path not in self._marks:
+            listed = self._contents.marks(each.path)
+            self._marks[each.path] = listed or skim.marks_in(_read(each.path))
+        return self._marks[each.path]
 
     def _holds(self, each: Journal, mark: str) -> bool:
         held = self._texts.get(each.path) or self._contents.marks(each.path)
@@ -185,7 +198,7 @@ class Shelf:
         since = min(since, str(date.today()))
         if since >= self._gone_since:
             return self._gone
-        if self._gone_since == "9":
+        if self._gone_since == _NEVER:
             self._gone |= self._replaced_in_wings()
         for each in self.journals:
             if since <= each.day < self._gone_since and self._holds(each, _REPLACES):

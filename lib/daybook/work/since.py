@@ -47,7 +47,8 @@ def _tips(repository: Repository) -> dict[str, str]:
 
 
 def changes(repository: Repository, branches: Branches, piece: Piece, subfolder: str) -> list[Line]:
-    tips = _tips(repository)
+    has_trace = piece.branch or standing.edited(piece.turns)
+    tips = _tips(repository) if has_trace else {}
     if not tips:
         return []
     trunks = {name: tip for name, tip in tips.items() if _is_trunk(branches, name)}
