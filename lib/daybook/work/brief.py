@@ -16,6 +16,7 @@ _LAST_PROMPT = 140
 _FILES = 12
 _REQUESTS = 4
 _LINKS = 2
+_FIRST_COMMITS = 3
 _TRACKERS = ("/pull/", "/issue", "/merge_requests/", "/browse/")
 
 # The share of the budget that one line's text may take.
@@ -46,7 +47,7 @@ def of(piece: Piece) -> Brief:
     decided = decisions.of(turns)
     return Brief(
         heading=_heading(piece),
-        goal=_goal(goal, piece.branch),
+        goal=_goal(goal, piece),
         understood=_understood(goal, piece),
         first=[Line(_quoted(goal), goal.turn.id)] if goal.text and not goal.is_stated else [],
         links=_links(turns),
@@ -81,14 +82,15 @@ def _heading(piece: Piece) -> str:
     return heading
 
 
-def _goal(goal: goals.Goal, branch: str) -> list[Line]:
+def _goal(goal: goals.Goal, piece: Piece) -> list[Line]:
     if goal.is_stated:
         purpose = plans.purpose(goal.turn.entry.plan) if not goal.turn.entry.prompt else ""
         return [Line(". ".join(filter(None, (_quoted(goal), purpose))), goal.turn.id)]
-    named = goals.name_of(branch)
-    if not wording.keywords(named):
-        return []
-    return [Line(named, goal.turn.id, "going by the branch's name")]
+    if goals.is_descriptive(piece.branch):
+        return [Line(goals.name_of(piece.branch), goal.turn.id, "going by the branch's name")]
+    commits = standing.commits(piece.turns)[:_FIRST_COMMITS]
+    subjects = "; ".join(commit.subject for commit, _ in commits)
+    return [Line(subjects, turn.id, "going by its first commits") for _, turn in commits[:1]]
 
 
 def _understood(goal: goals.Goal, piece: Piece) -> list[Line]:
@@ -143,7 +145,7 @@ def _done(turns: list[Turn], branch: str) -> list[Line]:
         text = f"Edited {counted(len(paths), 'file')}: {', '.join(paths[:_FILES])}"
         lines.append(Line(text, last.id, weight=1))
         if last is not turns[-1]:
-            lines.append(Line(f"Last change: {exchange(last, _STEP)}", last.id))
+            lines.append(Line(f"Last change: {exchange(last, _STEP)}", last.id, weight=-1))
     accounts = [turn for turn in turns[:-1] if turn.entry.text]  # by hand, or another tool's
     return lines + [Line(wording.flat(turn.entry.text), turn.id) for turn in accounts]
 

@@ -4,61 +4,81 @@ It only saves time. The start hook keeps it outside the store, and other readers
 """
 
 import os
-from contextlib import suppress
+from typing import NamedTuple
 
-from daybook.common import budget, records
+from daybook.common import budget, files, limits
 from daybook.store import skim
 from daybook.store.store import Store
 
-_FILE = "contents.json"
+_FILE = "contents.tsv"  # a line for each journal: its name, its signature and its marks
+_COLUMNS = 3
 _WORTH_WRITING = 1 << 18  # bytes that would else be searched at every start
-_BETWEEN = "\n"
+_UNLISTED = ("", "")
 
 
-def _signature(info: os.stat_result) -> str:
+class Journal(NamedTuple):
+    day: str
+    name: str
+    path: str
+
+
+def _signature(path: str) -> str:
+    """The change time also catches an edit that kept the size and the modification time."""
+    try:
+        info = os.stat(path)
+    except OSError:
+        return "gone"
     return f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}"
-
-
-def _name(path: str) -> str:
-    return path.rpartition(os.sep)[2]
 
 
 class Contents:
     def __init__(self, store: Store) -> None:
         self._path = store.aside / _FILE
-        self._saved = records.read_table(self._path)
-        self._marks: dict[str, str | None] = {}
+        try:
+            lines = (
+                self._path.read_bytes().decode(errors="replace").split("\n")[:-1]
+            )  # not a torn last one
+        except OSError:
+            lines = []
+        rows = (line.split("\t") for line in lines)
+        self._saved = {row[0]: (row[1], row[2]) for row in rows if len(row) == _COLUMNS}
+        self._is_fresh: dict[str, bool] = {}
 
-    def marks(self, path: str) -> str | None:
+    def marks(self, journal: Journal) -> str | None:
         """None if the journal is not listed, or has changed since."""
-        if path not in self._marks:
-            self._marks[path] = self._look_up(path)
-        return self._marks[path]
+        signature, marks = self._saved.get(journal.name, _UNLISTED)
+        if signature and journal.name not in self._is_fresh:
+            self._is_fresh[journal.name] = signature == _signature(journal.path)
+        return marks if self._is_fresh.get(journal.name) else None
 
-    def last_seen(self, path: str) -> str:
+    def last_seen(self, journal: Journal) -> str:
         """Like `marks`, without the time that it takes to see whether the journal has changed."""
-        return records.string(self._saved.get(_name(path)))
+        return self._saved.get(journal.name, _UNLISTED)[1]
 
-    def _look_up(self, path: str) -> str | None:
-        if listed := self.last_seen(path):
-            signature, _, marks = listed.partition(_BETWEEN)
-            with suppress(OSError):
-                if signature == _signature(os.stat(path)):
-                    return marks
-        return None
-
-    def update(self, paths: list[str], deadline: float) -> None:
-        """List as many journals as there is time for. The next start goes on from there."""
-        changed = {path for path, marks in self._marks.items() if marks is None}
-        missing = [path for path in paths if path in changed or _name(path) not in self._saved]
-        if sum(map(os.path.getsize, missing[1:])) < _WORTH_WRITING:  # the newest will grow
+    def update(self, journals: list[Journal], deadline: float) -> None:
+        """List as many as there is time for, newest first. The next start goes on from there."""
+        table = {
+            each.name: self._saved[each.name]
+            for each in journals
+            if each.name in self._saved and self._is_fresh.get(each.name, True)
+        }
+        missing = [each for each in journals[1:] if each.name not in table]  # the newest will grow
+        if sum(os.path.getsize(each.path) for each in missing) < _WORTH_WRITING:
             return
-        names = map(_name, paths)
-        table = {name: self._saved[name] for name in names if name in self._saved}
-        for path in missing:
+        for each in missing:
             if budget.is_past(deadline):
                 break
-            with open(path, "rb") as file:
-                signature = _signature(os.fstat(file.fileno()))
-                table[_name(path)] = signature + _BETWEEN + skim.marks_in(file.read())
-        records.write_table(self._path, table)
+            signature = _signature(each.path)
+            table[each.name] = (signature, skim.marks_in(read(each.path)))
+        text = "".join(f"{name}\t{row[0]}\t{row[1]}\n" for name, row in table.items())
+        files.write(self._path, text.encode(errors="replace"), sync=False)
+
+
+def read(path: str) -> bytes:
+    """A journal that cannot be read is empty here. `status` and every search name it."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            is_too_large = os.fstat(file.fileno()).st_size > limits.NOTE_BYTES
+            return b"" if is_too_large else file.readall()
+    except OSError:
+        return b""

@@ -53,11 +53,15 @@ def of(turns: list[Turn]) -> list[Line]:
 
 def _decides(sentence: str, is_brief: bool) -> bool:
     """It commands, or the user speaks in it. A pasted report does neither."""
-    if "?" in sentence or not sentence[0].isalnum():
+    if "?" in sentence or not sentence[0].isalnum() or sentence.startswith("If "):
         return False
     words = [word.strip(",.;:!()") for word in sentence.lower().replace("’", "'").split()]
     said = f" {' '.join(words)} "
-    if any(doubt in said for doubt in _DOUBTS) or not wording.substance(sentence):
+    if (
+        " wonder" in said
+        or any(doubt in said for doubt in _DOUBTS)
+        or not wording.substance(sentence)
+    ):
         return False
     opening = [word for word in words if word not in _FILLERS and not word.isdecimal()][:2]
     if sentence.startswith("No ") and not is_brief:  # as in "No such file"

@@ -11,7 +11,8 @@ from daybook.work.turns import Turn
 TITLE = 80  # characters
 _CANDIDATES = 20  # turns, from the start
 _OPENING = 300  # characters of a prompt that a brief has room for
-_PLAIN_QUESTION = 150
+_PLAIN = 150  # characters; a longer message wanders
+_TICKET_KEY = 5  # letters
 _FULL_SUBSTANCE = 3  # words
 _DESCRIPTIVE_NAME = 2  # words
 _MOST_OF_NAME = 0.6
@@ -55,15 +56,12 @@ def find(turns: list[Turn], branch: str = "") -> Goal:
     opening = _first_words(turns)
     if not first or not branch:
         return first or opening
-    named = wording.keywords(name_of(branch))
-    is_opening = first.turn is opening.turn
-    if is_opening and _opens_the_work(first, named, branch):
+    named = _subject(branch)
+    if first.turn is opening.turn and _opens_the_work(first, named):
         return first
-    for number, goal in enumerate(islice(_requests(turns), _CANDIDATES)):
+    for number, goal in enumerate(islice(_requests(turns), _CANDIDATES) if named else ()):
         if (number < _EARLY or goal.turn.entry.plan) and _restates(goal, named):
             return goal
-    if not named and not wording.is_upkeep(first.text):
-        return first
     return opening
 
 
@@ -72,23 +70,34 @@ def name_of(branch: str) -> str:
     return branch.rpartition("/")[2].replace("_", " ").replace("-", " ")
 
 
-def _share(named: set[str], text: str) -> float:
+def _subject(branch: str) -> frozenset[str]:
+    """What a branch's name says, without a ticket's key such as the `abc` of `abc-123`."""
+    words = name_of(branch).split()
+    has_key = len(words) > 1 and words[1].isdecimal() and len(words[0]) <= _TICKET_KEY
+    return wording.keywords(" ".join(words[int(has_key) :]))
+
+
+def is_descriptive(branch: str) -> bool:
+    return bool(_subject(branch))
+
+
+def _share(named: frozenset[str], text: str) -> float:
     return len(named & wording.keywords(text)) / len(named) if named else 0.0
 
 
-def _opens_the_work(goal: Goal, named: set[str], branch: str) -> bool:
-    if wording.is_upkeep(goal.text):
+def _opens_the_work(goal: Goal, named: frozenset[str]) -> bool:
+    """The less that a first request reads as a task, the more it must agree with the branch."""
+    if wording.is_upkeep(goal.text) or wording.is_pasted(goal.text):
         return False
-    shared = _share(named, f"{plans.title(goal.turn.entry.plan)} {goal.text[:_OPENING]}")
-    led_to_branch = goal.turn.anchor.branch != branch
-    if wording.is_question(goal.text):
-        return shared >= _MOST_OF_NAME and len(goal.text) <= _PLAIN_QUESTION
-    if shared >= _MUCH_OF_NAME or (led_to_branch and shared > 0):
-        return True
-    return len(named) < _DESCRIPTIVE_NAME and wording.asks_to_build(goal.text)
+    plan = plans.title(goal.turn.entry.plan)
+    shared = _share(named, f"{plan} {goal.text[:_OPENING]}")
+    is_plain = len(goal.text) <= _PLAIN
+    if plan or (wording.asks_to_build(goal.text) and not wording.is_question(goal.text)):
+        return shared >= _MUCH_OF_NAME or len(named) < _DESCRIPTIVE_NAME
+    return is_plain and (shared >= _MUCH_OF_NAME or not named)
 
 
-def _restates(goal: Goal, named: set[str]) -> bool:
+def _restates(goal: Goal, named: frozenset[str]) -> bool:
     """Whether a later request says what the branch's name says."""
     if wording.is_upkeep(goal.text) or wording.is_question(goal.text):
         return False
@@ -103,7 +112,7 @@ def says_little(goal: Goal) -> bool:
 
 def account(turns: list[Turn], branch: str) -> tuple[Turn, str] | None:
     """The sentence in which the agent best said what the branch or the issue is about."""
-    named = wording.keywords(name_of(branch))
+    named = _subject(branch)
     best, best_score = None, _MOST_OF_NAME
     for turn in turns[:_CANDIDATES]:
         for sentence in wording.sentences_of_prose(turn.entry.reply[:_ACCOUNT_READ]):

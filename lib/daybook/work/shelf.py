@@ -7,14 +7,13 @@ from contextlib import suppress
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 
 from daybook.common import files, limits
 from daybook.store import journal, skim, tombstones
 from daybook.store.entry import FACT
 from daybook.store.store import Store
 from daybook.work import turns as placed
-from daybook.work.contents import Contents
+from daybook.work.contents import Contents, Journal, read
 from daybook.work.turns import Turn
 
 _FOLDER = "memory"
@@ -23,19 +22,6 @@ _REPLACES = "replaces:"
 _NEVER = "9999-99-99"
 # How much to search past a conversation's last trace.
 _PATIENCE_BYTES = 1 << 19
-
-
-class Journal(NamedTuple):
-    day: str
-    path: str
-
-
-def _read(path: str) -> bytes:
-    """A journal that cannot be read is empty here. `status` and every search name it."""
-    with suppress(OSError), open(path, "rb", buffering=0) as file:
-        if os.fstat(file.fileno()).st_size <= limits.NOTE_BYTES:
-            return file.readall()
-    return b""
 
 
 def _size(path: str) -> int:
@@ -81,13 +67,14 @@ class Shelf:
             if os.path.dirname(name) == _FOLDER:
                 paths[os.path.basename(name)] = str(self.store.folder.path(name))
         is_dated = re.compile(_NAME).fullmatch
-        found = [Journal(name[:10], path) for name, path in paths.items() if is_dated(name)]
+        found = [Journal(name[:10], name, path) for name, path in paths.items() if is_dated(name)]
         latest = str(date.today() + timedelta(1))  # somewhere it is tomorrow
-        return sorted(found, key=lambda each: (each.day <= latest, each), reverse=True)
+        found.sort(reverse=True)
+        return sorted(found, key=lambda each: each.day > latest)
 
     def keep_contents(self, deadline: float) -> None:
         with suppress(OSError):
-            self._contents.update([each.path for each in self.journals], deadline)
+            self._contents.update(self.journals, deadline)
 
     def days(self, first: str = "", last: str = "", mark: str = "") -> Iterator[list[Turn]]:
         """The turns of each day in this period that has any, newest day first.
@@ -95,11 +82,10 @@ class Shelf:
         With a `journal.mark`, turns that lack it may be left out.
         """
         marks = (mark,) if mark else ()
-        for day, group in groupby(self.journals, key=lambda each: each.day):
-            if not first <= day <= (last or day):
-                continue
-            journals = [each for each in group if not mark or self._holds(each, mark)]
-            if journals and (found := self._turns(journals, marks)):
+        within = (each for each in self.journals if first <= each.day <= (last or _NEVER))
+        holding = (each for each in within if not mark or self._holds(each, mark))
+        for _, journals in groupby(holding, key=lambda each: each.day):
+            if found := self._turns(journals, marks):
                 yield found
 
     def on_branch(self, branch: str) -> list[Turn]:
@@ -141,21 +127,21 @@ class Shelf:
                 held = self._marks_in(each)
                 patience -= _size(each.path)
             else:
-                held = self._contents.last_seen(each.path)
-            if not wanted.isdisjoint(held.split()):
+                held = self._contents.last_seen(each)
+            if held and not wanted.isdisjoint(held.split(" ")):
                 patience = _PATIENCE_BYTES
                 yield each
 
     def _marks_in(self, each: Journal) -> str:
         if each.path not in self._marks:
-            listed = self._contents.marks(each.path)
-            self._marks[each.path] = listed or skim.marks_in(_read(each.path))
+            listed = self._contents.marks(each)
+            self._marks[each.path] = listed or skim.marks_in(read(each.path))
         return self._marks[each.path]
 
     def _holds(self, each: Journal, mark: str) -> bool:
-        held = self._texts.get(each.path) or self._contents.marks(each.path)
+        held = self._texts.get(each.path) or self._contents.marks(each)
         if held is None:
-            return mark.encode() in _read(each.path)
+            return mark.encode() in read(each.path)
         return mark in held
 
     def _entries(self, each: Journal, marks: tuple[str, ...] = ()) -> list[Turn]:
@@ -164,7 +150,7 @@ class Shelf:
         if not placed.is_day(each.day):
             return []
         if each.path not in self._texts:
-            self._texts[each.path] = _decoded(_read(each.path))
+            self._texts[each.path] = _decoded(read(each.path))
         size = self.store.settings.index.chunk_size
         found = [Turn(one, each.day, size) for one in skim.entries(self._texts[each.path], marks)]
         if not marks:
@@ -179,15 +165,15 @@ class Shelf:
 
     def _in_force(self, journals: Iterable[Journal], marks: tuple[str, ...]) -> list[Turn]:
         journals = sorted(journals)
-        read = [entry for each in journals for entry in self._entries(each, marks)]
-        if not read:
+        found = [entry for each in journals for entry in self._entries(each, marks)]
+        if not found:
             return []
         gone = self.gone(since=journals[0].day)
-        by_revision = sorted(read, key=lambda entry: entry.revision)
+        by_revision = sorted(found, key=lambda entry: entry.revision)
         current = {entry.anchor.id: entry for entry in by_revision if entry.anchor.id}
         return placed.in_order(
             entry
-            for entry in read
+            for entry in found
             if current.get(entry.anchor.id, entry) is entry
             and not entry.anchor.rewound
             and not (gone and entry.names.among(gone))
@@ -215,6 +201,6 @@ class Shelf:
     def _replaced_in_wings(self) -> set[str]:
         found = set()
         for path in self.store.folder.path("").glob("wings/*/*.md"):
-            if path.is_file() and _REPLACES.encode() in (data := _read(str(path))):
+            if path.is_file() and _REPLACES.encode() in (data := read(str(path))):
                 found |= {one.anchor.replaces for one in skim.entries(_decoded(data), (_REPLACES,))}
         return found

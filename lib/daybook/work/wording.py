@@ -5,6 +5,7 @@ The word lists are English. In another language a prompt is judged by its length
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from daybook.common.text import plain
 
@@ -59,7 +60,7 @@ _UPKEEP_PHRASES = (
     ),
 )
 _ASKING = frozenset("are did do does how is was what when where which who why".split())
-_INQUIRING = frozenset("analyse analyze compare question understand wonder".split())
+_INQUIRING = frozenset("analyse analyze compare question reason understand wonder why".split())
 _WORK_NOUNS = ("branch", "pr ", "issue", "change", "goal", "feature", "ticket", "commit")
 _BUILDING = frozenset(
     """add allow brainstorm build change convert create extract fix implement introduce make migrate
@@ -105,11 +106,16 @@ def _words(text: str) -> list[str]:
     return " ".join(spaced).translate(_PUNCTUATION).split()
 
 
-def keywords(text: str) -> set[str]:
+@lru_cache(maxsize=256)
+def keywords(text: str) -> frozenset[str]:
     """The stems of the words that could name a subject."""
     found = (word for word in _words(text) if word not in _SMALL_WORDS and word not in _CHORE_WORDS)
-    named = (word for word in found if len(word) > 1)
-    return {word[:_STEM].removesuffix("s") for word in named if any(map(str.isalpha, word))}
+    named = (word for word in found if len(word) > 1 and _has_letter(word))
+    return frozenset(word[:_STEM].removesuffix("s") for word in named)
+
+
+def _has_letter(word: str) -> bool:
+    return word[0].isalpha() or any(map(str.isalpha, word))
 
 
 def substance(text: str) -> int:
@@ -143,6 +149,11 @@ def is_upkeep(prompt: str) -> bool:
 
 def asks_to_build(prompt: str) -> bool:
     return not _BUILDING.isdisjoint(_words(prompt[:_OPENING])[:_LEADING_WORDS])
+
+
+def is_pasted(prompt: str) -> bool:
+    """Whether it opens with a diff, a command line or a log."""
+    return not prompt[:1].isalpha() and not prompt.startswith(("`", '"', "1"))
 
 
 def is_question(prompt: str) -> bool:
