@@ -193,7 +193,7 @@ class Memory:
                 self.notices.append(f"the query was cut to its first {limits.QUERY:,} characters")
             return self._using(job)
 
-    def _whole_session(self, index: Index, given: str | None) -> str:
+    def _whole_session(self, index: "Index", given: str | None) -> str:
         from daybook.recall import sessions
 
         if given is None:
@@ -389,7 +389,7 @@ class Memory:
 
         start = plain(_text("session", session))
 
-        def job(index: Index) -> list[str]:
+        def job(index: "Index") -> list[str]:
             return forget_session.carry_out(index, forget_session.preview(index, start, self._chat))
 
         with self._call():
