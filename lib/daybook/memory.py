@@ -194,6 +194,8 @@ class Memory:
             return self._using(job)
 
     def _whole_session(self, index: "Index", given: str | None) -> str:
+        from daybook.index.catalog import Filter
+
         from daybook.recall import sessions
 
         if given is None:
