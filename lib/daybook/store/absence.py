@@ -1,19 +1,14 @@
 """Why a file of the store is missing: did a person delete it, or did git take it?"""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.common import files
 from daybook.store import git, layout
 
-# `git clean -d` and `git stash -u` leave no trace, except that they remove empty folders too.
-# No other git command notices one. There are two, because a person may delete either parent.
-_TRIPWIRES = tuple(f"{folder}/.uncleaned" for folder in layout.JOURNAL_FOLDERS)
 _LOG = ("log", "--root", "--full-history", "--no-renames", "--no-follow", "--no-notes")
 
 
@@ -26,17 +21,6 @@ class Cause(Enum):
     DELETED = auto()  # by a person, so it stays deleted
     PUT_ASIDE = auto()  # git may bring it back, so it must stay out of the worktree
     CLEANED = auto()  # git destroyed it and knows nothing of it
-
-
-def lay_tripwires(path: Callable[[str], Path], note: Path) -> None:
-    for name in _TRIPWIRES:
-        files.make_dirs(path(name))
-    if not note.exists():
-        files.write(note, b"", sync=False)
-
-
-def is_tripped(root: Path, note: Path) -> bool:
-    return note.exists() and not any((root / name).exists() for name in _TRIPWIRES)
 
 
 class Inquiry:

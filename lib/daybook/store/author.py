@@ -60,7 +60,8 @@ class Author:
         drawn, _, origin = self._state(_IDENTITY_FILE).partition("\n")
         if not origin.strip() and self._folder.is_tracked(_IDENTITY_FILE):
             origin = "git:another"  # it was committed by mistake, so every clone has it
-        return re.sub(r"[^0-9a-f]", "", drawn)[:_IDENTITY_LENGTH], origin.strip()
+        digits = "".join(sign for sign in drawn if sign in "0123456789abcdef")
+        return digits[:_IDENTITY_LENGTH], origin.strip()
 
     def _location(self, *, in_git: bool) -> str:
         """A folder's inode stays with a move, and not with a copy. .git outlasts `git clean`."""

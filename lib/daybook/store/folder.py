@@ -1,5 +1,6 @@
 """The one way to reach and to change a file inside the store."""
 
+import os
 from functools import cached_property
 from pathlib import Path
 
@@ -30,16 +31,16 @@ class Folder:
 
     def home(self, name: str) -> Path:
         """Links are refused: a cloned one could lead a read or a write anywhere."""
-        path = self.root
-        if path.is_symlink() and not self._trust.granted:
+        path = str(self.root)  # as text, because every hook comes here many times
+        if os.path.islink(path) and not self._trust.granted:
             fix = "Remove it, or run `daybook trust`"
             raise DaybookError(f"{path} is a link that came with the repository. {fix}")
         for part in filter(None, name.split("/")):
-            path = path / part
-            if part == ".." or "\\" in part or path.is_symlink():
+            path = f"{path}{os.sep}{part}"
+            if part == ".." or "\\" in part or os.path.islink(path):
                 problem = f"{path} is a link or leaves the store"
                 raise DaybookError(f"{problem}, so daybook will not use it. Remove it")
-        return path
+        return self.root / name.lstrip("/")
 
     def read(self, name: str) -> files.Text:
         return files.read(self.path(name))

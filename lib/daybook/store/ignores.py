@@ -6,7 +6,6 @@
 """
 
 import os
-import re
 from contextlib import suppress
 
 from daybook.common import files
@@ -33,6 +32,7 @@ _TITLES = {
     SHOW_SHARED_LOCALLY: _SHARED_TITLE,
     HIDE_OURS: "Its own files stay out of git.",
 }
+_ESCAPES = str.maketrans({"\n": "?"} | {sign: f"\\{sign}" for sign in "\\*?[ "})
 _HIDE_FOLDER = f"{_SIGNATURE}: this folder stays on this machine.\n*\n".encode()
 
 
@@ -103,7 +103,7 @@ class Ignores:
 
 def _pattern(path: str) -> str:
     """Matches this one path, whatever characters it has."""
-    return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?")
+    return "/" + path.translate(_ESCAPES)
 
 
 def _edit_exclude(repository: git.Repository, add: list[str], remove: list[str]) -> None:

@@ -1,8 +1,10 @@
 """Which file a new entry goes to. Files are edited in memory, and then each is written once."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from daybook.common import files, limits
@@ -27,6 +29,11 @@ def _revision(found: Found) -> int:
     return int(stated[:_REVISION_DIGITS]) if stated.isdecimal() else 0
 
 
+def _journals_in(folder: Path, stem: str) -> list[str]:
+    names = os.listdir(folder) if folder.is_dir() else []
+    return [name for name in names if name.startswith(stem) and name.endswith(".md")]
+
+
 class Journals:
     """The files of one day, or of one wing. The caller holds the store's write lock.
 
@@ -37,7 +44,7 @@ class Journals:
         self._store = store
         self._stem = f"{folder}/{stem}"
         self._saved: dict[str, files.Text] = {}
-        names = {f"{folder}/{path.name}" for path in store.folder.home(folder).glob(f"{stem}*.md")}
+        names = {f"{folder}/{name}" for name in _journals_in(store.folder.home(folder), stem)}
         names.update(name for name in store.mirror.only_here() if name.startswith(self._stem))
         for name in sorted(names):
             with suppress(DaybookError):  # a link, or not UTF-8: it is left alone

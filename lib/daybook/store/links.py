@@ -1,30 +1,59 @@
 """Hard links between two trees of files. Where the file system has none, files are copied."""
 
 import os
+import time
+from functools import lru_cache
 from pathlib import Path
 
 from daybook.common import files
 
+_SECOND = 10**9  # nanoseconds
+# A second change within one tick of the file system's clock leaves a folder's time as it is.
+_FINE_TICK = _SECOND // 50
+_COARSE_TICK = 2 * _SECOND
+_LISTINGS_KEPT = 64
 
-def inodes(folder: Path | str, skipped: tuple[str, ...] = ()) -> dict[str, int]:
+_Listing = tuple[dict[str, int], list[str]]  # each file's inode by its whole name, and the folders
+
+
+def inodes(folder: Path | str, skipped: tuple[str, ...] = (), prefix: str = "") -> dict[str, int]:
     """Each file below the folder. A listing gives these numbers, so no file is touched."""
     try:
-        children = list(os.scandir(folder))
+        own, subfolders = _listing(os.fspath(folder), prefix)
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    found: dict[str, int] = {}
-    for child in children:
-        if child.is_dir(follow_symlinks=False):
-            if child.name not in skipped:
-                below = inodes(child.path)
-                found |= {f"{child.name}/{name}": number for name, number in below.items()}
-        elif child.is_file(follow_symlinks=False) and not _is_scratch(child.name):
-            found[child.name] = child.inode()
+    found = own.copy()
+    for name in subfolders:
+        if name not in skipped:
+            found |= inodes(f"{folder}/{name}", prefix=f"{prefix}{name}/")
     return found
 
 
-def _is_scratch(name: str) -> bool:
-    return name == "lock" or name.endswith(".tmp")
+def _listing(folder: str, prefix: str) -> _Listing:
+    """A process lists a folder again only if it may have changed."""
+    info = os.stat(folder)
+    tick = _FINE_TICK if info.st_mtime_ns % _SECOND else _COARSE_TICK
+    if time.time_ns() - max(info.st_mtime_ns, info.st_ctime_ns) < tick:
+        return _list(folder, prefix)
+    return _list_once(folder, prefix, (info.st_ino, info.st_mtime_ns, info.st_ctime_ns))
+
+
+@lru_cache(maxsize=_LISTINGS_KEPT)
+def _list_once(folder: str, prefix: str, version: tuple[int, ...]) -> _Listing:
+    """`version` keeps the cache fresh."""
+    return _list(folder, prefix)
+
+
+def _list(folder: str, prefix: str) -> _Listing:
+    found, subfolders = {}, []
+    for child in os.scandir(folder):
+        name = child.name
+        if child.is_file(follow_symlinks=False):
+            if name != "lock" and not name.endswith(".tmp"):
+                found[prefix + name] = child.inode()
+        elif child.is_dir(follow_symlinks=False):
+            subfolders.append(name)
+    return found, subfolders
 
 
 def link(source: Path, copy: Path) -> None:

@@ -5,6 +5,7 @@ branch or in a stash, or the whole store after `git stash --all`. Such a file is
 here, because in the worktree it would be in git's way.
 """
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +19,9 @@ NOT_MIRRORED = ("index", *layout.HISTORIES, ".git")
 NEVER_EDITED = (*NOT_MIRRORED, "transcripts", "state")
 # A store that was written to has the first, and one that was only searched has the second.
 SIGNS_OF_LIFE = (layout.FORMAT_FILE, f"state/{layout.IGNORES}")
+# Notes beside the mirror
+STASH_NOTE = "stashed.json"
+TRIPWIRE_NOTE = "tripwires"
 
 
 class Mirror:
@@ -28,6 +32,7 @@ class Mirror:
         self.folder: Path | None = None  # only a store inside a repository needs one
         self.away: set[str] = set()  # this copy's journals that git took out of the worktree
         self.is_the_store = False  # while a stash holds the store
+        self._was_in_step = False  # at the last look
         vault = project.vault
         if vault and root == project.folder / NAME and not root.is_symlink():
             self.folder = vault / "mirror"
@@ -62,13 +67,32 @@ class Mirror:
         return sorted(name for name in names if self.stand_in(name) and self.holds(name))
 
     def holds(self, name: str) -> bool:
-        return bool(self.folder and (self.folder / name).exists())
+        return bool(self.folder and os.path.exists(f"{self.folder}/{name}"))
 
     def _is_at_home(self, name: str) -> bool:
-        return (self._root / name).exists()
+        return os.path.exists(f"{self._root}/{name}")
 
     def has_lost_store(self) -> bool:
         return any(not self._is_at_home(name) and self.holds(name) for name in SIGNS_OF_LIFE)
+
+    def compare(self) -> tuple[set[str], set[str]]:
+        """The files here that the worktree lacks, and those for which it has another file."""
+        assert self.folder
+        skipped = NOT_MIRRORED if self.has_lost_store() else NEVER_EDITED
+        here, at_home = links.inodes(self.folder, skipped), links.inodes(self._root, skipped)
+        self._was_in_step = bool(here) and at_home.items() <= here.items()
+        if here == at_home:
+            return set(), set()
+        replaced = {name for name, inode in here.items() if at_home.get(name, inode) != inode}
+        return here.keys() - at_home.keys(), replaced
+
+    def is_undisturbed(self) -> bool:
+        """The usual case: nothing is missing, replaced or put aside, so nothing needs recovery."""
+        if not self.folder:
+            return True
+        if self.is_the_store or self.away or self.has_lost_store():
+            return False
+        return not self.folder.with_name(STASH_NOTE).exists() and not any(self.compare())
 
     def keep(self, name: str) -> None:
         """Follow a change to one file. Where a sandbox forbids that, the next hook does it."""
@@ -111,6 +135,8 @@ class Mirror:
 
     def sync_if_idle(self, *, quick: bool = False) -> None:
         """The same, unless somebody is writing: it can wait."""
+        if quick and self._was_in_step:  # and `keep` has followed our own changes since
+            return
         if self.folder and any(map(self._is_at_home, SIGNS_OF_LIFE)) and not self.has_lost_store():
             with suppress(BusyError, OSError), files.lock(self._root / layout.LOCK, wait=0):
                 self.sync(quick=quick)

@@ -31,6 +31,8 @@ class Project(NamedTuple):
             return None
         if self.subfolder:
             return git.place(self.folder)
+        if self.folder == self.repository.worktree:
+            return git.Place(self.repository, "")
         return git.Place(git.at(self.folder) or self.repository, "")
 
     @property

@@ -5,12 +5,11 @@ from contextlib import suppress
 
 from daybook.common import files
 from daybook.common.text import counted
-from daybook.errors import DaybookError
-from daybook.store import absence, git, layout, links
+from daybook.store import git, layout, links, tripwires
 from daybook.store.absence import Cause, Inquiry
 from daybook.store.author import PRIVATE_SUFFIX, Author
 from daybook.store.folder import Folder
-from daybook.store.mirror import NEVER_EDITED, NOT_MIRRORED, SIGNS_OF_LIFE, Mirror
+from daybook.store.mirror import SIGNS_OF_LIFE, TRIPWIRE_NOTE, Mirror
 from daybook.store.news import News
 from daybook.store.stash import Stash
 
@@ -30,8 +29,6 @@ class Recovery:
         self._root = folder.root
         self._kept = mirror.folder
         self._stash = Stash(place, self._kept)
-        self._tripwire_note = self._kept.with_name("tripwires")
-        self.is_mirror_behind = True  # whether the last look found a file that it lacks
 
     def run(self) -> bool:
         """Whether any file of the store may have changed."""
@@ -44,7 +41,6 @@ class Recovery:
         has_work = self._kept.exists() and self._has_work()
         if has_work:
             self._repair()
-        self.watch()
         return has_work
 
     def _stand_in(self) -> None:
@@ -53,30 +49,12 @@ class Recovery:
             self._news.add(f"{self._root} is in a git stash. {where}")
         self._stash.note()
 
-    def watch(self) -> None:
-        """Be ready for a `git clean` that takes only the files which git sees."""
-        if self._mirror.is_the_store or not self._kept.exists():
-            return
-        with suppress(OSError, DaybookError):
-            if self._mirror.holds(layout.SHARED_MARK):
-                absence.lay_tripwires(self._folder.home, self._tripwire_note)
-            else:
-                self._tripwire_note.unlink(missing_ok=True)
-
     def _has_work(self) -> bool:
         if self._stash.is_noted or self._mirror.has_lost_store():
             return True
-        missing, replaced = self._differences()
+        missing, replaced = self._mirror.compare()
         is_as_recorded = missing == self._mirror.away == self._still_away(missing)
         return not is_as_recorded or any(map(self._was_overwritten, replaced))
-
-    def _differences(self) -> tuple[set[str], set[str]]:
-        """The mirror's files that the worktree lacks, and those for which it has another file."""
-        skipped = NOT_MIRRORED if self._mirror.has_lost_store() else NEVER_EDITED
-        kept, at_home = links.inodes(self._kept, skipped), links.inodes(self._root, skipped)
-        self.is_mirror_behind = not at_home.items() <= kept.items()
-        replaced = {name for name, inode in kept.items() if at_home.get(name, inode) != inode}
-        return kept.keys() - at_home.keys(), replaced
 
     def _still_away(self, missing: set[str]) -> set[str]:
         """One that git tracks again did come back, and was then deleted."""
@@ -88,7 +66,7 @@ class Recovery:
                 self._mirror.away = self._mirror.recorded_away()
                 if self._stash.is_noted:
                     self._end_stash()
-                missing, replaced = self._differences()
+                missing, replaced = self._mirror.compare()
                 inquiry, was_away = self._inquiry(), self._mirror.away
                 self._settle(self._judge(missing, inquiry))
                 for name in self._mirror.away - was_away:
@@ -99,7 +77,7 @@ class Recovery:
         except OSError:  # a sandbox may protect .git, and then the verdicts last for this run
             if self._mirror.has_lost_store():
                 raise
-            self._judge(self._differences()[0], self._inquiry())
+            self._judge(self._mirror.compare()[0], self._inquiry())
 
     def _end_stash(self) -> None:
         """After a pop, what was written meanwhile goes on top of what came back."""
@@ -111,7 +89,9 @@ class Recovery:
 
     def _inquiry(self) -> Inquiry:
         is_lost = self._mirror.has_lost_store()
-        was_cleaned = is_lost or absence.is_tripped(self._root, self._tripwire_note)
+        was_cleaned = is_lost or tripwires.are_tripped(
+            self._root, self._kept.with_name(TRIPWIRE_NOTE)
+        )
         return Inquiry(self._place, self._kept, was_cleaned)
 
     def _judge(self, missing: set[str], inquiry: Inquiry) -> dict[str, Cause]:

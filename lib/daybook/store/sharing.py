@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from daybook.common.text import plain
-from daybook.store import exposure, ignores, layout
+from daybook.store import ignores, layout
 from daybook.store.author import Author
 from daybook.store.config import Config
 from daybook.store.folder import Folder
@@ -224,5 +224,7 @@ class Sharing:
         place, root = self._folder.place, self._folder.root
         if not place or not root.is_dir() or self._mirror.is_the_store:
             return []
+        from daybook.store import exposure  # most hooks do without it
+
         may_see_journals = self._is_wanted() or self._is_adopted()
         return exposure.warnings(place, root, may_see_journals=may_see_journals)

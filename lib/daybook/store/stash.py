@@ -4,7 +4,7 @@ from pathlib import Path
 
 from daybook.common import records
 from daybook.store import git, links
-from daybook.store.mirror import NOT_MIRRORED, SIGNS_OF_LIFE
+from daybook.store.mirror import NOT_MIRRORED, SIGNS_OF_LIFE, STASH_NOTE
 
 _UNTRACKED_FILES = "^3"  # the parent of a stash's commit that holds them
 
@@ -22,7 +22,7 @@ class Stash:
     def __init__(self, place: git.Place, mirror: Path) -> None:
         self._place = place
         self._mirror = mirror
-        self._note = mirror.with_name("stashed.json")
+        self._note = mirror.with_name(STASH_NOTE)
 
     @property
     def is_noted(self) -> bool:

@@ -9,15 +9,14 @@ from pathlib import Path
 
 from daybook.common import files, paths
 from daybook.errors import BusyError, DaybookError
-from daybook.store import layout, moves
+from daybook.store import layout, moves, tripwires
 from daybook.store import project as projects
 from daybook.store.author import Author
 from daybook.store.config import Config
 from daybook.store.folder import Folder
-from daybook.store.mirror import Mirror
+from daybook.store.mirror import TRIPWIRE_NOTE, Mirror
 from daybook.store.news import News
 from daybook.store.project import NAME, WORKSPACE_MARK
-from daybook.store.recovery import Recovery
 from daybook.store.sharing import Sharing
 from daybook.store.trust import Trust
 
@@ -68,7 +67,7 @@ class Store:
         name = hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]
         return paths.data_dir() / "projects" / name
 
-    @property
+    @cached_property
     def news(self) -> News:
         return News(self.aside / "news.json")
 
@@ -80,7 +79,8 @@ class Store:
             if self.root.is_dir():
                 self.sharing.hide()
                 self.sharing.announce()
-            if self._recovery and self._recovery.is_mirror_behind and self.trust.granted:
+            self._watch()
+            if self.trust.granted:
                 self.mirror.sync_if_idle(quick=True)
             moves.follow(self.project, self.root, self.trust, self.news)
             if is_old or (self.root.is_dir() and self.sharing.is_behind):
@@ -102,23 +102,31 @@ class Store:
             moves.follow(self.project, self.root, self.trust, self.news)
             self.sharing.announce()
             self.sharing.follow()
-            if self._recovery:
-                self._recovery.watch()
+            self._watch()
             yield
 
     def _mark_workspace(self) -> None:
         if not self.folder.has(WORKSPACE_MARK):
             self.folder.write(WORKSPACE_MARK, b"")
 
-    @cached_property
-    def _recovery(self) -> Recovery | None:
-        if not self.mirror.folder or not self.folder.place:
-            return None
-        return Recovery(self.folder.place, self.folder, self.mirror, self.author, self.news)
-
     def _recover(self) -> None:
-        if self._recovery and self._recovery.run():
+        if not self.folder.place or self.mirror.is_undisturbed():
+            return
+        from daybook.store.recovery import Recovery  # slow to import, and seldom needed
+
+        if Recovery(self.folder.place, self.folder, self.mirror, self.author, self.news).run():
             self._read_project_settings()
+
+    def _watch(self) -> None:
+        """Be ready for a `git clean` that takes only the files which git sees."""
+        if not self.mirror.folder or self.mirror.is_the_store:
+            return
+        note = self.mirror.folder.with_name(TRIPWIRE_NOTE)
+        with suppress(OSError, DaybookError):
+            if self.mirror.holds(layout.SHARED_MARK):
+                tripwires.lay(self.folder.home, note)
+            else:
+                note.unlink(missing_ok=True)
 
     def _format(self) -> int:
         stated = self.folder.read(layout.FORMAT_FILE).text.strip()
