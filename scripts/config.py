@@ -17,6 +17,7 @@ from daybook.store.store import Store
 
 _SCOPES = ("user", "local", "project")
 _PROJECT_FILE = "config.toml"
+_FOR_THE_PROJECT = ("enabled", "share", "sources")
 _ADVICE = {
     "share": "git now sees this project's journals, past ones too. Read them before you commit",
     "dir": "memories in the earlier store were not moved. Copy its folders over to keep them",
@@ -48,13 +49,15 @@ def _suitable_scope(store: Store, key: str) -> str:
     origin = store.config.origins[key]
     if origin == "local" or key in settings.PER_PROJECT:
         return "local"
+    if key in _FOR_THE_PROJECT and store.sharing.is_put_aside(_PROJECT_FILE):
+        return "local"
     if origin == "project":
         return "project"
     if key in ("enabled", "share") and origin == "user":
         return "local"
     if key == "enabled" and store.settings.share:  # the project's file is the whole team's
         return "local"
-    return "project" if key in ("enabled", "share", "sources") else "user"
+    return "project" if key in _FOR_THE_PROJECT else "user"
 
 
 def _save(store: Store, key: str, value: Value | None, scope: str) -> Path:
@@ -63,6 +66,7 @@ def _save(store: Store, key: str, value: Value | None, scope: str) -> Path:
         table = ("projects", str(store.project.folder)) if scope == "local" else ()
         config.save(config.user_file(), key, value, table)
         return config.user_file()
+    store.sharing.check_at_hand(_PROJECT_FILE)
     path = store.folder.path(_PROJECT_FILE)
     with store.writing():
         config.save(path, key, value)
@@ -88,7 +92,8 @@ def _redact(arguments: cli.Arguments, store: Store) -> None:
 
 def _follow_share(store: Store, is_redacted: bool) -> None:
     """Bring what git sees in line with the setting, at whichever scope that has changed."""
-    if store.root.is_dir():
+    store.open()
+    if store.exists:
         with store.writing():
             if is_redacted:
                 store.sharing.start()

@@ -341,3 +341,10 @@ def test_a_plan_that_format_1_left_unfinished_is_finished(project, chat, home):
     project.run("search", "client")
     assert not traces(home)
     assert tombstones.read(project.store) == {name}
+
+
+def test_a_forgotten_note_with_no_id_is_said_to_be_forgotten(project):
+    project.write(".memsearch/memory/a.md", f"# A\nThe client is {WORD}.\n")
+    name = project.memory.search(WORD, mode="keyword")[0].id
+    project.run("forget", name, "--yes")
+    assert "was forgotten" in project.run("expand", name, code=1).stderr

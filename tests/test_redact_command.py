@@ -136,7 +136,7 @@ def test_a_second_redaction_keeps_the_first_ones_hashes(project):
     project.run("redact", "--yes")
     second = project.memory.expand(first)["chunk_hash"]
     project.run("redact", "--yes", API_SECRET="Jb5yFe60uNa2")
-    assert path.read_text().count("<!--") == 1
+    assert "<!--" not in path.read_text()
     assert project.memory.expand(first) == project.memory.expand(second)
 
 
@@ -227,3 +227,16 @@ def test_sharing_by_a_variable_waits_for_redaction(project, leaky, home, monkeyp
     assert not traces(home)
     assert "Log in with [REDACTED]" in staged(project)
     assert "secrets were removed from" in project.run("search", "job").stderr
+
+
+def test_git_is_shown_no_hash_from_which_a_password_could_be_guessed(project, leaky):
+    project.write(".memsearch/memory/a.md", f"# A\nDB_PASSWORD={SECRET}\n")
+    hits = project.memory.search(SECRET, mode="keyword")
+    (note,) = [hit for hit in hits if hit.source.endswith("a.md")]
+    cites = project.write(".memsearch/PROJECT.md", f"- The login is in a note [{note.id}]\n")
+    project.run("config", "set", "share", "true")
+    project.git("add", "-A")
+    staged = project.git("diff", "--cached")
+    assert "[REDACTED]" in staged
+    assert [hit for hit in hits if hit.chunk_hash in staged] == []
+    assert f"[{project.memory.expand(note.id)['id']}]" in cites.read_text()

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from daybook.common import files, paths, records
-from daybook.errors import BusyError
+from daybook.errors import BusyError, DaybookError
 from daybook.store import failures, tombstones
 from daybook.store.store import Store
 
@@ -48,7 +48,7 @@ def _spawn(store: Store) -> None:
 def start(store: Store) -> None:
     settings = store.settings
     wanted = settings.index.background or settings.notes.background or settings.skills.background
-    if wanted and store.root.is_dir() and _is_due(store, "background", _BETWEEN_RUNS):
+    if wanted and store.exists and _is_due(store, "background", _BETWEEN_RUNS):
         _spawn(store)
 
 
@@ -130,7 +130,9 @@ def _logged(store: Store, name: str, job: Callable[[Store], None]) -> None:
 def work(project: str) -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    store = Store(project)
+    store = Store(project, unasked=True)
+    with suppress(DaybookError):  # the jobs meet it too, and log it
+        store.open()
     settings = store.settings
     _summaries(store)
     with suppress(BusyError), files.lock(store.aside / "background.lock", wait=0):

@@ -66,7 +66,7 @@ def _run(name: str, host: Host, from_plugin: bool) -> str:
         return ""
     path, cwd = paths.native(event.conversation.path), paths.native(event.conversation.cwd)
     event = event._replace(conversation=event.conversation._replace(path=path, cwd=cwd))
-    store = Store(cwd or None, workspace=host.has_workspaces)
+    store = Store(cwd or None, workspace=host.has_workspaces, unasked=True)
     if from_plugin and _is_also_in_settings(host, store):
         return ""
     context, notice = _Hook(name, store, event).handle()

@@ -174,7 +174,7 @@ def report(store: Store) -> dict[str, Any]:
     return {
         "project": str(store.project.folder),
         "store": str(store.root),
-        "shared": store.settings.share,
+        "shared": store.sharing.is_on,
         "trusted": store.trust.granted,
         "hosts": host_states,
         "subagents": "left out; their edits, commits and reports are kept with the parent's turn",

@@ -96,11 +96,16 @@ class Update:
     def _keeping_hashes(self, entry: Entry, old: Section) -> Entry:
         """Notes and answers may cite a chunk of the old text."""
         from daybook.index import chunks  # only `import` over an older store gets here
+        from daybook.redaction import MARK
+        from daybook.store import renamed
 
         size = self._store.settings.index.chunk_size
         (new,) = journal.parse(journal.render(entry))
         kept = {chunk.hash for chunk in chunks.split(new, size)}
         lost = [chunk.hash for chunk in chunks.split(old, size) if chunk.hash not in kept]
+        if new.flat.count(MARK) > old.flat.count(MARK):  # the old text may have had a secret
+            renamed.add(self._store, dict.fromkeys(lost, entry.anchor.id))
+            return entry
         formerly = ",".join(filter(None, [entry.anchor.formerly, *lost]))
         return entry._replace(anchor=entry.anchor._replace(formerly=formerly))
 

@@ -54,7 +54,7 @@ class Writer:
         rewound, self._rewound = self._rewound, {}
         values = self._cleaner.take_new_values()
         earlier = self._earlier_turns_with(values)
-        if not batch and not earlier and not (rewound and self._store.root.is_dir()):
+        if not batch and not earlier and not (rewound and self._store.exists):
             return
         store, mask = self._store, self._cleaner.mask
         anchor = Anchor(

@@ -127,10 +127,10 @@ def rows(text: str, clean: Clean) -> Masked:
     return Masked("\n".join(row.text for row in masked), spots)
 
 
-def markdown(text: str, clean: Clean, size: int | None) -> Masked:
+def markdown(text: str, clean: Clean) -> Masked:
     """Entry by entry, so that nothing which is left open in one can swallow the next.
 
-    Given the `size` of chunks, a changed entry's anchor keeps the hashes that it had.
+    A changed entry's anchor loses the hashes of its earlier texts, which had the secret too.
     """
     lines = text.split("\n")
     parts: list[Masked] = []
@@ -147,8 +147,8 @@ def markdown(text: str, clean: Clean, size: int | None) -> Masked:
         done = section.end_line
         before = "\n".join(lines[section.start_line - 1 : done])
         part = _changed(before, _entry(section, before, clean), section.start_line)
-        if part.spots and size:
-            part = part._replace(text=rewriting.with_former_hashes(part.text, section, size))
+        if part.spots:
+            part = part._replace(text=rewriting.without_former_hashes(part.text, section))
             entries.append(Rewritten(section, before, part.text))
         parts.append(part)
     add_gap(len(lines))

@@ -10,6 +10,7 @@ from daybook.index import chunks, documents, refresh
 from daybook.index.catalog import Filter
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
+from daybook.recall import expand
 from daybook.store import journal
 from daybook.store.entry import Entry
 from daybook.store.journal import Section
@@ -62,7 +63,7 @@ def _newest(index: Index, where: Filter, most: int) -> dict[str, Document]:
 def _named(index: Index, ids: list[str]) -> dict[str, Document]:
     found = {}
     for name in ids:
-        if numbers := index.catalog.find(name):
+        if numbers := expand.numbers(index, name):
             document = index.catalog.document(numbers[0])
             is_id = name in (document.name, document.fingerprint)  # else it is a chunk's hash
             found[name if is_id else document.entry] = document

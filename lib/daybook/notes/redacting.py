@@ -1,18 +1,22 @@
 """`redact`: taking the secrets that a survey found out of everything that daybook keeps."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from daybook.capture.ledger import Ledger
+from daybook.common import files
 from daybook.common.text import counted
 from daybook.distil import candidates
 from daybook.index import chunks, refresh
-from daybook.notes import forget, places, review, secrets, sweep
+from daybook.notes import forget, places, review, rewriting, secrets, sweep
 from daybook.notes.masking import Rewritten
 from daybook.notes.places import Place
 from daybook.notes.secrets import Holder, Survey
-from daybook.store import journal, redacted, tombstones
+from daybook.store import journal, redacted, renamed, tombstones
 from daybook.store.store import Store
 
+_HASH = r"\b[0-9a-f]{16}\b"
 _PATIENCE = 30  # seconds for which another process may hold the index
 
 
@@ -22,7 +26,7 @@ def describe(survey: Survey) -> str:
     return "\n".join([f"Secrets in {where}, each shown as it will read:", *lines])
 
 
-def remove(store: Store, survey: Survey, notices: list[str]) -> list[str]:
+def remove(store: Store, survey: Survey, notices: list[str], *, asked: bool = True) -> list[str]:
     """Returns where secrets remain."""
     if not survey.holders:
         return survey.unreachable
@@ -31,6 +35,7 @@ def remove(store: Store, survey: Survey, notices: list[str]) -> list[str]:
         redacted.write(store, survey.redactor.fingerprints())
         for holder in survey.holders:
             _rewrite(store, holder, survey)
+        _rename_citations(store, asked)
     derived = refresh.using(store, notices, sweep.run, wait=_PATIENCE).remains
     changed = [holder.place for holder in survey.holders]
     return list(dict.fromkeys([*survey.unreachable, *derived, *_out_of_reach(store, changed)]))
@@ -46,7 +51,7 @@ def before_sharing(store: Store) -> None:
     forget.finish_pending(store)
     survey = secrets.survey(store)
     untracked = [holder for holder in survey.holders if not places.is_tracked(holder.place)]
-    remove(store, survey._replace(holders=untracked), [])
+    remove(store, survey._replace(holders=untracked), [], asked=False)
     with store.writing():
         store.sharing.start()
     store.news.add("`share` is on, so git now sees this project's journals, past ones too")
@@ -66,16 +71,39 @@ def _rewrite(store: Store, holder: Holder, survey: Survey) -> None:
     masked = holder.mask(content.text, survey.redactor.redact)
     if not masked.spots:
         return
-    for entry in masked.entries:
+    entries = () if place.is_original else masked.entries
+    for entry in entries:
         _keep_forgotten(store, entry)
+    renamed.add(store, _new_names(store, entries))
     places.write(store, place, content.encode(masked.text))
     ledger = Ledger(store)
-    for entry in masked.entries:
+    for entry in entries:
         if entry.section.anchor.is_turn and entry.section.anchor.id:
             ledger.note_change(entry.section.anchor.id, entry.before, entry.after)
     ledger.write()
     if _is_skill(place):
         candidates.follow_redaction(store, place.path.parent.name, content.text)
+
+
+def _new_names(store: Store, entries: Iterable[Rewritten]) -> dict[str, str]:
+    size, names = store.settings.index.chunk_size, {}
+    for entry in entries:
+        names |= rewriting.new_names(entry.section, entry.after, size)
+    return names
+
+
+def _rename_citations(store: Store, may_change_tracked: bool) -> None:
+    """A note or a summary that cites an old hash would give it to git."""
+    names = renamed.read(store)
+    for place in places.every(store) if names else ():
+        may_cite = place.has_entries or place.top == places.PROPOSALS
+        if not (may_cite and place.in_store) or place.is_original:
+            continue
+        with suppress(files.UnreadableError):  # the survey has named it
+            content = places.read(place)
+            text = re.sub(_HASH, lambda found: names.get(found[0], found[0]), content.text)
+            if text != content.text and (may_change_tracked or not places.is_tracked(place)):
+                places.write(store, place, content.encode(text))
 
 
 def _is_skill(place: Place) -> bool:

@@ -9,7 +9,7 @@ from daybook.index.catalog import Filter
 from daybook.notes import material, proposals
 from daybook.notes.proposals import NO_CHANGE, NOTES, Change
 from daybook.redaction import redact
-from daybook.store import history
+from daybook.store import exposure, history, layout
 from daybook.store.history import BY_HAND, History, Revision
 from daybook.store.store import Store
 
@@ -57,6 +57,11 @@ def record(store: Store, message: str) -> None:
 
 
 def _apply(store: Store, changes: dict[str, Change], message: str) -> None:
+    for note, change in changes.items():
+        if note not in layout.PRIVATE:
+            store.sharing.check_at_hand(note)
+        elif change.add and store.folder.place:
+            exposure.check_hidden(store.folder.place, note)
     record(store, BY_HAND if log(store) else "Start")
     for note, change in changes.items():
         old = store.folder.read(note)

@@ -2,7 +2,6 @@
 
 from daybook.index import chunks
 from daybook.store import journal
-from daybook.store.entry import Anchor
 from daybook.store.journal import Section
 
 
@@ -13,32 +12,16 @@ def hashes(section: Section, size: int) -> list[str]:
     return [name for name in dict.fromkeys(found) if name and name != section.anchor.id]
 
 
-def with_former_hashes(markdown: str, old: Section, size: int) -> str:
-    """`markdown` is the whole new entry, with the anchor that `old` has."""
-    sections = journal.parse(markdown)
-    if not sections:
+def without_former_hashes(markdown: str, old: Section) -> str:
+    if not (old.anchor.formerly and old.anchor.id and old.heading):
         return markdown
-    new = sections[0]
-    current = hashes(new._replace(anchor=new.anchor._replace(formerly="")), size)
-    formerly = ",".join(name for name in hashes(old, size) if name not in current)
-    if formerly == old.anchor.formerly:
-        return markdown
-    if old.anchor.id and old.heading:
-        return journal.with_anchor(markdown, old.anchor._replace(formerly=formerly))
-    return _with_comment(markdown, new, formerly)
+    return journal.with_anchor(markdown, old.anchor._replace(formerly=""))
 
 
-def _comment(formerly: str) -> str:
-    return journal.with_anchor("", Anchor(formerly=formerly)).strip()
-
-
-def _with_comment(markdown: str, section: Section, formerly: str) -> str:
-    """A person's note or another tool's entry gets one more comment, and keeps its own."""
-    lines = markdown.split("\n")
-    head, body = lines[: section.body_line - 1], lines[section.body_line - 1 :]
-    if section.anchor.formerly:
-        head = [line for line in head if line != _comment(section.anchor.formerly)]
-    place = len(head)
-    while place and not head[place - 1].strip():
-        place -= 1
-    return "\n".join([*head[:place], _comment(formerly), *head[place:], *body])
+def new_names(old: Section, markdown: str, size: int) -> dict[str, str]:
+    """For each hash that the entry has lost, the name of the same kind that it has now."""
+    new = next(iter(journal.parse(markdown)), old)
+    before, after = chunks.names(old, size), chunks.names(new, size)
+    current = hashes(new, size)
+    lost = [name for name in hashes(old, size) if name not in current]
+    return {name: after.name if name == before.name else after.fingerprint for name in lost}

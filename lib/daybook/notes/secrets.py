@@ -39,10 +39,9 @@ class Survey(NamedTuple):
     redactor: Redactor  # it knows the values
 
 
-def _holder(place: Place, size: int) -> Holder:
+def _holder(place: Place) -> Holder:
     if place.has_entries:
-        mask = partial(masking.markdown, size=None if place.is_original else size)
-        return Holder(place, mask, place.in_store)
+        return Holder(place, masking.markdown, place.in_store)
     if place.top == places.TRANSCRIPTS:
         return Holder(place, masking.rows)
     if place.top == places.PROPOSALS or place.path.name == "meta.json":
@@ -56,7 +55,7 @@ def _aside(path: Path) -> Place:
 
 
 def _holders(store: Store) -> list[Holder]:
-    found = [_holder(place, store.settings.index.chunk_size) for place in places.every(store)]
+    found = [_holder(place) for place in places.every(store)]
     for path in sorted(state.every_file(store)):
         found.append(Holder(_aside(path), partial(masking.table, only=_HELD_BY_HOOKS)))
     return [*found, Holder(_aside(failures.log_path(store)), masking.table)]

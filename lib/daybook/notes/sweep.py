@@ -10,7 +10,7 @@ from daybook.index.refresh import Index
 from daybook.notes import places, purge
 from daybook.notes.places import Place
 from daybook.notes.traces import Edit, Traces
-from daybook.store import copies, failures, tombstones
+from daybook.store import copies, failures, renamed, tombstones
 from daybook.store.store import Store
 
 _INDEX_REMAINS = "the index is busy or read-only, and keeps it until a command can write there"
@@ -58,6 +58,8 @@ def run(index: Index) -> Swept:
         gone.update(*(job.ids for job in jobs.values()))
         agreed = {name for job in jobs.values() for name in job.files}
         swept = _from_files(store, gone, agreed) if gone else Swept([], [])
+        if jobs and store.sharing.is_put_aside(tombstones.FILE):
+            swept.remains.extend(_on_other_branch(job) for job in jobs.values() if job.ids)
         purge.drafts(store)
         store.mirror.sync()
     if not purge.catalog(index):
@@ -67,6 +69,11 @@ def run(index: Index) -> Swept:
         tombstones.mark_swept(store, standing)
         _close(store, jobs)
     return swept
+
+
+def _on_other_branch(job: Job) -> str:
+    fix = f"To remove it there and for the team, run `daybook forget {job.ids[0]}` on that branch"
+    return f"the store is on another branch, where only your own searches leave it out. {fix}"
 
 
 def _close(store: Store, done: dict[str, Job]) -> None:
@@ -79,9 +86,11 @@ def _close(store: Store, done: dict[str, Job]) -> None:
 
 
 def _from_files(store: Store, gone: set[str], agreed: set[str]) -> Swept:
+    gone = gone | {new for old, new in renamed.read(store).items() if old in gone}
     size, cited_as = store.settings.index.chunk_size, tombstones.other_names(store, gone)
     traces = Traces(places.every(store), size, gone, cited_as)
     edits = list(traces.edits())
+    renamed.add(store, traces.new_names)
     _blank_prompts(store, edits)
     failures.log_path(store).unlink(missing_ok=True)  # an error can quote anything
     swept = Swept([], [])

@@ -38,6 +38,7 @@ class Traces:
         self._summaries: list[Section] = []
         self._entry_lines: set[str] = set()
         self.names = gone | cited_as
+        self.new_names: dict[str, str] = {}  # of the summaries that lose lines
         self.unreadable: list[Place] = []
         self.hidden: list[Place] = []  # with an entry that a tombstone of format 1 may mean
         self._with_entries = [place for place in where if place.has_entries and self._read(place)]
@@ -121,7 +122,7 @@ class Traces:
         head = journal.markdown_of(text, summary).split("\n")[: -len(summary.lines)]
         markdown = "\n".join(head + body)
         if not place.is_original:
-            markdown = rewriting.with_former_hashes(markdown, summary, self._size)
+            self.new_names |= rewriting.new_names(summary, markdown, self._size)
         return journal.replace(text, summary, markdown)
 
     def _edit_proposal(self, place: Place, content: Content) -> Edit:

@@ -9,7 +9,7 @@ from daybook.index import chunks, documents
 from daybook.index.chunks import Chunk
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
-from daybook.store import journal, sources
+from daybook.store import journal, renamed, sources, tombstones
 from daybook.store.entry import Anchor
 from daybook.store.journal import Section
 from daybook.store.sources import Source
@@ -65,15 +65,23 @@ def normal(name: object) -> str:
 
 
 def _unknown(index: Index, name: str, chat: str) -> UnknownEntryError:
-    if name in index.forgotten and not chat:
+    if not chat and tombstones.was_forgotten(index.store, name):
         return UnknownEntryError(f"the entry {name} was forgotten")
     fix = "Search again for its text"
     return UnknownEntryError(f"the entry {name} is unknown or no longer there. {fix}")
 
 
+def numbers(index: Index, name: str) -> list[int]:
+    """The documents that have this name, or had it before a secret was taken out."""
+    if found := index.catalog.find(name):
+        return found
+    now = renamed.read(index.store).get(name)
+    return index.catalog.find(now) if now else []
+
+
 def _document(index: Index, name: str, chat: str) -> Document:
     with index.catalog.snapshot():
-        for document in map(index.catalog.document, index.catalog.find(name)):
+        for document in map(index.catalog.document, numbers(index, name)):
             if not chat or documents.chat_of(document.anchor) == chat:
                 return document
     raise _unknown(index, name, chat)

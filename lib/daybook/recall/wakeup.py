@@ -206,7 +206,7 @@ def waiting(store: Store) -> str:
     if not store.trust.granted:
         notice = "daybook: this repository came with memories. "
         notice += "They are searchable, and injected only after `daybook trust`."
-        if store.settings.share:
+        if store.sharing.is_on:
             notice += " Its journals are shared, so git sees yours too."
         return notice
     parts = []

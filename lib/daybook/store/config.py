@@ -18,6 +18,14 @@ def disabled() -> bool:
     return os.environ.get("DAYBOOK_DISABLE", "").lower() not in ("", "0", "false", "no")
 
 
+def _text_of(path: Path, is_of_format_1: bool) -> str:
+    if is_of_format_1 and path.is_file() and path.stat().st_size <= limits.SETTINGS_BYTES:
+        from daybook.store import originals  # needed only until the store is converted
+
+        return originals.decode(path.read_bytes(), str(path)).text
+    return files.read(path, limits.SETTINGS_BYTES).text
+
+
 class Config:
     """The settings in force. A bad value is skipped and listed in `problems`."""
 
@@ -37,8 +45,9 @@ class Config:
         if disabled():
             self._set("enabled", False, "environment", "DAYBOOK_DISABLE")
 
-    def add_project(self, path: Path) -> None:
-        self._apply(self._read(path), "project", str(path))
+    def add_project(self, path: Path, *, is_of_format_1: bool = False) -> None:
+        """A file that waits for its conversion counts too: it may say that capture is off."""
+        self._apply(self._read(path, is_of_format_1), "project", str(path))
 
     def report(self, problem: str) -> None:
         if problem not in self.problems:
@@ -47,13 +56,13 @@ class Config:
     def forget_problems_of(self, path: Path) -> None:
         self.problems[:] = [problem for problem in self.problems if str(path) not in problem]
 
-    def _read(self, path: Path) -> dict[str, object]:
+    def _read(self, path: Path, is_of_format_1: bool = False) -> dict[str, object]:
         if not path.exists():
             return {}
         import tomllib  # slow to import, and most hooks find no file
 
         try:
-            return tomllib.loads(files.read(path, limits.SETTINGS_BYTES).text)
+            return tomllib.loads(_text_of(path, is_of_format_1))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             self.report(f"{path} is ignored until its TOML is fixed: {error}")
         except (OSError, DaybookError) as error:

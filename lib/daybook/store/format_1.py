@@ -7,6 +7,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from daybook.common import files, limits
 from daybook.store.folder import Folder
@@ -31,8 +32,15 @@ _SAMPLE_BYTES = 512
 _OTHER_CODE_PAGE = rb"[\x80-\xff]{5}"  # Western text has its accents between plain letters
 
 
-def convert_to_utf8(folder: Folder) -> Iterator[str]:
-    """Yields a notice for each file. One that format 1 could not read is left as it is."""
+class OldFile(NamedTuple):
+    name: str
+    data: bytes
+    text: str
+    encoding: str
+
+
+def unconverted(folder: Folder) -> Iterator[OldFile]:
+    """One that format 1 could not read is left out."""
     for name in _editable_files(folder.root):
         data = folder.path(name).read_bytes()
         if _is_utf8(data):
@@ -41,12 +49,17 @@ def convert_to_utf8(folder: Folder) -> Iterator[str]:
             text, encoding = decode(data)
         except UnicodeError:
             continue
-        if not _is_utf8(text.encode()):  # it is binary
-            continue
-        folder.write(f"{ORIGINALS}/{name}", data)
-        folder.write(name, text.encode())
-        original = folder.path(f"{ORIGINALS}/{name}")
-        yield f"converted {name} from {encoding} to UTF-8. Its original bytes are in {original}"
+        if _is_utf8(text.encode()):  # else it is binary
+            yield OldFile(name, data, text, encoding)
+
+
+def convert(folder: Folder, file: OldFile) -> str:
+    """Returns a notice."""
+    original = f"{ORIGINALS}/{file.name}"
+    folder.write(original, file.data)
+    folder.write(file.name, file.text.encode())
+    done = f"converted {file.name} from {file.encoding} to UTF-8"
+    return f"{done}. Its original bytes are in {folder.path(original)}"
 
 
 def _editable_files(root: Path) -> list[str]:

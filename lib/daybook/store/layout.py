@@ -5,6 +5,8 @@ SETTINGS = "config.toml"
 FORMAT_FILE = "state/format"
 LOCK = "state/lock"
 SHARED_MARK = "state/shared"  # holds where the `share` setting came from
+SWEPT = "state/swept"  # the tombstones that have been acted on
+PLAN = "forgetting.json"  # in the user's own folder. An empty one has the index scrubbed
 
 JOURNAL_FOLDERS = ("memory", "wings")
 SHARED = (IGNORES, ".gitattributes", SETTINGS, "forgotten.md", "memory/", "wings/", "PROJECT.md")

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from pathlib import Path
 
 from daybook.common import files
 from daybook.common.text import counted
@@ -18,7 +19,13 @@ class Recovery:
     """While nothing is missing, this lists two folders and starts no git."""
 
     def __init__(
-        self, place: git.Place, folder: Folder, mirror: Mirror, author: Author, news: News
+        self,
+        place: git.Place,
+        folder: Folder,
+        mirror: Mirror,
+        author: Author,
+        news: News,
+        plan: Path,
     ) -> None:
         assert mirror.folder
         self._place = place
@@ -26,6 +33,7 @@ class Recovery:
         self._mirror = mirror
         self._author = author
         self._news = news
+        self._plan = plan
         self._root = folder.root
         self._kept = mirror.folder
         self._stash = Stash(place, self._kept)
@@ -71,6 +79,7 @@ class Recovery:
                 self._settle(self._judge(missing, inquiry))
                 for name in self._mirror.away - was_away:
                     self._follow_deletions(name, inquiry)
+                self._sweep_again(was_away - self._mirror.away)
                 for name in filter(self._was_overwritten, replaced):
                     self._rescue(name)
                 self._mirror.record_away()
@@ -85,6 +94,8 @@ class Recovery:
             for name in self._stash.changed_since():
                 if name not in self._mirror.away and not self._place.tracks(name):
                     links.link(self._kept / name, self._folder.home(name))
+            if not self._plan.exists():  # the index came back too, with what was since removed
+                files.write(self._plan, b"{}")
         self._stash.end()
 
     def _inquiry(self) -> Inquiry:
@@ -137,6 +148,15 @@ class Recovery:
                 if section.anchor.id and not journal.mentions_id(later, section.anchor.id):
                     text = journal.remove(text, section)
             files.write(self._kept / name, saved.encode(text))
+
+    def _sweep_again(self, returned: set[str]) -> None:
+        """Git's version of a journal still has what was forgotten while it was away."""
+        paths = (self._folder.home(name) for name in returned)
+        data = b"".join(path.read_bytes() for path in paths if path.is_file())
+        swept = self._folder.read(layout.SWEPT).text.split()
+        clear = [name for name in swept if f"id:{name}".encode() not in data]
+        if clear != swept:
+            self._folder.write(layout.SWEPT, "".join(f"{name}\n" for name in clear).encode())
 
     def _was_overwritten(self, name: str) -> bool:
         """Whether git put another's journal in the place of an ignored one of the same name."""

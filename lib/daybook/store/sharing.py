@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from daybook.common.text import plain
+from daybook.errors import DaybookError
 from daybook.store import ignores, layout
 from daybook.store.author import Author
 from daybook.store.config import Config
@@ -64,6 +65,21 @@ class Sharing:
     def _is_the_repositorys_wish(self) -> bool:
         is_in_file = self._config.origins["share"] == "project"
         return is_in_file and self._folder.is_tracked(layout.SETTINGS)
+
+    def is_put_aside(self, name: str) -> bool:
+        """Whether a file is with the store on another branch, so a new one would be in its way."""
+        place = self._folder.place
+        if not place or not self.is_on:  # git overwrites an ignored file without a word
+            return False
+        if self._folder.has(name) or place.tracks(name) or place.tracks(layout.IGNORES):
+            return False
+        path = f":(literal){place.prefix}{name}"
+        return bool(place.repository.ask("log", "--all", "--full-history", "-1", "--", path))
+
+    def check_at_hand(self, name: str) -> None:
+        if self.is_put_aside(name):
+            problem = f"{name} is with the store on another branch, or in a stash"
+            raise DaybookError(f"{problem}. Switch back or pop it, and then try again")
 
     def is_of_format_1(self) -> bool:
         return self._ignores.are_of_format_1

@@ -21,13 +21,18 @@ from daybook.store.sharing import Sharing
 from daybook.store.trust import Trust
 
 FORMAT = 2
+_UNCONVERTED = "state/unconverted"  # a hook has left files of format 1 to a command
 _PATIENCE = 20.0  # seconds
 
 
 class Store:
     """Making one writes nothing."""
 
-    def __init__(self, start: Path | str | None = None, *, workspace: bool = False) -> None:
+    def __init__(
+        self, start: Path | str | None = None, *, workspace: bool = False, unasked: bool = False
+    ) -> None:
+        """`unasked` is for hooks and background work, which change no file that git tracks."""
+        self._is_unasked = unasked
         self.project = projects.locate(start, workspace=workspace)
         self.config = Config(self.project.folder)
         self.settings = self.config.settings
@@ -59,7 +64,10 @@ class Store:
         elif self.mirror.folder and not path.exists() and self.mirror.has_lost_store():
             self.config.add_project(self.mirror.folder / layout.SETTINGS)
         elif not path.is_symlink():
-            self.config.add_project(path)
+            self.config.add_project(path, is_of_format_1=self._has_unconverted())
+
+    def _has_unconverted(self) -> bool:
+        return os.path.exists(f"{self.root}/{_UNCONVERTED}")
 
     @cached_property
     def aside(self) -> Path:
@@ -71,11 +79,16 @@ class Store:
     def news(self) -> News:
         return News(self.aside / "news.json")
 
+    @property
+    def exists(self) -> bool:
+        """In the worktree, or in the mirror while a stash holds it. `open` finds that out."""
+        return self.mirror.is_the_store or self.root.is_dir()
+
     def open(self) -> None:
         """Make the store ready to read. Where nothing may be written, it is read as it is."""
         with suppress(OSError, BusyError):
             self._recover()
-            is_old = self._format() < FORMAT
+            is_old = self._must_convert()
             if self.root.is_dir():
                 self.sharing.hide()
                 self.sharing.announce()
@@ -114,7 +127,8 @@ class Store:
             return
         from daybook.store.recovery import Recovery  # slow to import, and seldom needed
 
-        if Recovery(self.folder.place, self.folder, self.mirror, self.author, self.news).run():
+        place, plan = self.folder.place, self.aside / layout.PLAN
+        if Recovery(place, self.folder, self.mirror, self.author, self.news, plan).run():
             self._read_project_settings()
 
     def _watch(self) -> None:
@@ -138,15 +152,31 @@ class Store:
             raise DaybookError(f"{problem}. Upgrade daybook")
         return int(stated)
 
-    def _bring_to_format(self) -> None:
-        if self._format() < FORMAT:
-            from daybook.store import format_1  # needed once in a store's life
+    def _must_convert(self) -> bool:
+        return self._format() < FORMAT or (not self._is_unasked and self._has_unconverted())
 
-            for notice in format_1.convert_to_utf8(self.folder):
-                self.news.add(notice)
-            self.config.forget_problems_of(self.root / layout.SETTINGS)
-            self._read_project_settings()
+    def _bring_to_format(self) -> None:
+        if self._must_convert():
+            self._convert()
         elif self.folder.has(layout.FORMAT_FILE):
             return
         if not self.folder.is_tracked(layout.FORMAT_FILE):
             self.folder.write(layout.FORMAT_FILE, f"{FORMAT}\n".encode())
+
+    def _convert(self) -> None:
+        from daybook.store import format_1  # needed once in a store's life
+
+        left = []
+        for file in format_1.unconverted(self.folder):
+            if self._is_unasked and self.folder.is_tracked(file.name):
+                left.append(file.name)
+            else:
+                self.news.add(format_1.convert(self.folder, file))
+        if left:
+            self.folder.write(_UNCONVERTED, b"")
+            fix = "`daybook index` converts to UTF-8, and then you can commit"
+            self.news.once(f"git tracks {', '.join(left)}, so a hook left the old encoding. {fix}")
+        elif not self.folder.is_tracked(_UNCONVERTED):
+            self.folder.remove(_UNCONVERTED)
+        self.config.forget_problems_of(self.root / layout.SETTINGS)
+        self._read_project_settings()

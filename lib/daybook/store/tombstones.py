@@ -8,11 +8,12 @@ from pathlib import Path
 
 from daybook.common import files
 from daybook.errors import DaybookError
+from daybook.store import layout
 from daybook.store.store import Store
 
 FILE = "forgotten.md"
 _LINE = r"(?m)^[-*] ([0-9a-f]{12,64})\b"
-_SWEPT = "state/swept"
+_OWN = "state/forgotten"  # the user's own lines again, since a checkout can take FILE away
 _CITED_AS = "cited as"
 _ID_LENGTH = 12
 
@@ -22,10 +23,15 @@ def plan_path(store: Store) -> Path:
 
     It lies outside the store, where no clone can plant one.
     """
-    return store.aside / "forgetting.json"
+    return store.aside / layout.PLAN
 
 
 def _text(store: Store) -> str:
+    own = store.folder.read(_OWN).text
+    return f"{_public_text(store)}\n{own}" if own else _public_text(store)
+
+
+def _public_text(store: Store) -> str:
     try:
         return store.folder.read(FILE).text
     except files.UnreadableError as error:
@@ -46,26 +52,40 @@ def other_names(store: Store, tombstones: Container[str]) -> set[str]:
     return {name for tombstone, names in lines if tombstone in tombstones for name in names.split()}
 
 
+def was_forgotten(store: Store, name: str) -> bool:
+    """An entry with no id is shown under another hash than its tombstone."""
+    standing = read(store)
+    return name in standing or name in other_names(store, standing)
+
+
 def add(store: Store, tombstone: str, cited_as: Sequence[str] = ()) -> None:
     """The caller holds the store's write lock."""
-    if tombstone in read(store):
-        return
     line = f"- {tombstone} {date.today()}"
     if cited_as:
         line += f" {_CITED_AS} {' '.join(cited_as)}"
-    old = store.folder.read(FILE)
-    text = old.text.rstrip("\n") or "# Forgotten\n"
-    store.folder.write(FILE, old.encode(f"{text}\n{line}\n"))
+    if store.sharing.is_on or store.mirror.away or store.folder.is_tracked("memory"):
+        _add_line(store, _OWN, tombstone, line)
+    if not store.sharing.is_put_aside(FILE):
+        _add_line(store, FILE, tombstone, line)
+
+
+def _add_line(store: Store, file: str, tombstone: str, line: str) -> None:
+    old = store.folder.read(file)
+    if tombstone not in re.findall(_LINE, old.text):
+        text = old.text.rstrip("\n") or "# Forgotten\n"
+        store.folder.write(file, old.encode(f"{text}\n{line}\n"))
 
 
 def swept(store: Store) -> set[str]:
     """The tombstones whose traces have been removed from this copy of the store."""
-    return set(store.folder.read(_SWEPT).text.split())
+    return set(store.folder.read(layout.SWEPT).text.split())
 
 
 def mark_swept(store: Store, tombstones: set[str]) -> None:
     if tombstones != swept(store):
-        store.folder.write(_SWEPT, "".join(f"{name}\n" for name in sorted(tombstones)).encode())
+        store.folder.write(
+            layout.SWEPT, "".join(f"{name}\n" for name in sorted(tombstones)).encode()
+        )
 
 
 def pending(store: Store) -> bool:
