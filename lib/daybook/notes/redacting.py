@@ -86,7 +86,8 @@ def _rewrite(store: Store, holder: Holder, survey: Survey) -> None:
 
 
 def _new_names(store: Store, entries: Iterable[Rewritten]) -> dict[str, str]:
-    size, names = store.settings.index.chunk_size, {}
+    size = store.settings.index.chunk_size
+    names: dict[str, str] = {}
     for entry in entries:
         names |= rewriting.new_names(entry.section, entry.after, size)
     return names
