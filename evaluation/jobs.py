@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from daybook.common import files
+from daybook.common import calls, files
 from daybook.index import models
 from daybook.store.project import NAME
 from evaluation import datasets
@@ -63,6 +63,7 @@ class Bench:
             "prompt hook, after a new turn": self._prompt,
             "stop hook, 50 MB transcript": lambda _: self._take_turn(self._long),
             "session end hook": lambda _: self._hook("session_end", self._long.payload()),
+            **self._tool_jobs(),
             WARM_UP: self._search,  # embeds the turns above
             "hybrid search, after a new turn": self._search_after_turn,
             "hybrid search": self._search,
@@ -73,6 +74,15 @@ class Bench:
         if milvus:
             jobs["hybrid search on Milvus Lite"] = self._search_lite
         return jobs
+
+    def _tool_jobs(self) -> dict[str, Job]:
+        if not (self._checkout / "hooks/tool.py").exists():
+            return {}
+        return {
+            "tool hook, a command that passed": self._after_success,
+            "tool hook, a new error": self._after_new_error,
+            "tool hook, a first edit": self._before_first_edit,
+        }
 
     def _work_jobs(self) -> dict[str, Job]:
         """The worst case for a branch is that its work is the oldest in the store."""
@@ -131,6 +141,22 @@ class Bench:
 
     def _prompt(self, query: str) -> Result:
         return self._hook("user_prompt", self._short.payload(prompt=query))
+
+    def _tool(self, event: str, tool: str, given: dict[str, str], **more: str) -> Result:
+        """A call on which there is nothing to say."""
+        call = {"hook_event_name": event, "tool_name": tool, "tool_input": given}
+        return self._hook("tool", json.dumps(json.loads(self._short.payload(**more)) | call))
+
+    def _after_success(self, _: str) -> Result:
+        return self._tool(calls.AFTER, "Bash", {"command": "make"}, tool_response="12 passed")
+
+    def _after_new_error(self, query: str) -> Result:
+        error = f"Exit code 1\nValueError: no worker takes {query}"
+        return self._tool(calls.FAILURE, "Bash", {"command": "make"}, error=error)
+
+    def _before_first_edit(self, _: str) -> Result:
+        path = self.project / f"src/{uuid.uuid4().hex}.py"
+        return self._tool(calls.BEFORE, "Edit", {"file_path": str(path)})
 
     def _search(self, query: str) -> Result:
         return self._daybook("search", query)

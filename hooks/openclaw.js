@@ -1,5 +1,5 @@
 // daybook for OpenClaw. It only passes events and tool calls to the Python side.
-import { GATED, daybook, hook } from "./bridge.js";
+import { GATED, daybook, hook, toolEvent } from "./bridge.js";
 
 // The session keys of chats that other people read. hosts/openclaw has the same pattern.
 const SHARED_CHAT = /(^|:)(group|channel):|:channel-|@g\.us/;
@@ -45,6 +45,18 @@ const TOOLS = {
   },
 };
 
+// The context of each run in progress. A tool's middleware is not told the workspace, and may belong to
+// another registration of this plugin than the hooks do.
+const runs = (globalThis[Symbol.for("daybook.runs")] ??= new Map());
+
+async function afterTool({ toolName, args, result }, { runId }) {
+  const ctx = runs.get(runId);
+  const output = (result?.content ?? []).map((part) => part.text ?? "").join("\n");
+  const event = ctx && toolEvent(toolName, args, toolName === "exec" && result?.details?.exitCode && output);
+  const text = event && (await hook("openclaw", "tool", { ctx, session_id: ctx.sessionId, cwd: ctx.workspaceDir, ...event }));
+  if (text) return { result: { ...result, content: [...(result.content ?? []), { type: "text", text }] } };
+}
+
 export default {
   id: "daybook",
   name: "daybook",
@@ -53,13 +65,18 @@ export default {
     const wakeUps = new Map();
     const sources = new Map();
     api.on("before_prompt_build", async ({ prompt }, ctx) => {
+      runs.set(ctx.runId, ctx);
       const id = `${ctx.sessionKey} ${ctx.sessionId}`;
       // Kept for the session, so that the system prompt stays the same and the provider's cache holds.
       if (!wakeUps.get(id)) wakeUps.set(id, await hook("openclaw", "session_start", { ctx, source: sources.get(id) }));
       const pointers = await hook("openclaw", "user_prompt", { ctx, event: { prompt } });
       return { appendSystemContext: wakeUps.get(id) || undefined, prependContext: pointers || undefined };
     });
-    api.on("agent_end", async (event, ctx) => void (await hook("openclaw", "stop", { ctx, event })));
+    api.on("agent_end", async (event, ctx) => {
+      runs.delete(ctx.runId);
+      await hook("openclaw", "stop", { ctx, event });
+    });
+    api.registerAgentToolResultMiddleware?.(afterTool, { runtimes: ["openclaw"] });
     // Both empty the model's context, and a reset keeps the session's id.
     for (const name of ["after_compaction", "session_end"]) {
       api.on(name, async (_event, ctx) => {

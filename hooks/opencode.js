@@ -1,5 +1,5 @@
 // daybook for OpenCode. It only passes events to the Python hooks.
-import { GATED, hook } from "./bridge.js";
+import { GATED, hook, toolEvent } from "./bridge.js";
 
 export const Daybook = async ({ directory }) => {
   const wakeUps = new Map();
@@ -29,6 +29,11 @@ export const Daybook = async ({ directory }) => {
       await wakeUp(sessionID);
       const text = await send("user_prompt", sessionID, { parts: parts.filter((part) => part.type === "text") });
       if (text) parts.push({ id: `${parts.at(-1).id}d`, sessionID, messageID: message.id, type: "text", synthetic: true, text });
+    },
+    "tool.execute.after": async ({ tool, sessionID, args }, result) => {
+      const event = toolEvent(tool, args, tool === "bash" && result?.metadata?.exit && result.output);
+      const text = event && (await send("tool", sessionID, { session_id: sessionID, cwd: directory, ...event }));
+      if (text) result.output += `\n\n${text}`;
     },
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
       const text = sessionID && (await wakeUp(sessionID));

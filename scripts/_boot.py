@@ -16,9 +16,17 @@ if _library not in sys.path:
 def run_hook(argv: list[str]) -> None:
     """Whatever goes wrong, even a missing library, the host sees exit 0."""
     try:
+        payload = None
+        if argv[:1] == ["tool"]:  # it runs at every edit, and seldom has anything to say
+            from daybook import gate
+
+            payload = sys.stdin.buffer.read()
+            if gate.rules_out(payload):
+                gc.freeze()
+                return
         from daybook import events
 
-        events.main(argv)
+        events.main(argv, payload)
         gc.freeze()  # spares the last collection, at exit
     except BaseException as error:
         sys.stderr.write(f"daybook: the hook could not run: {error!r}\n")

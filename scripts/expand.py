@@ -13,6 +13,8 @@ _SHOWN = ("author", "wing", "host", "branch", "commit", "replaces", "superseded_
 def _title(entry: dict[str, Any]) -> str:
     parts = [f"[{entry['id']}] {entry['date']} {entry['heading']}".strip()]
     parts += [f"{key.replace('_', ' ')} {entry[key]}" for key in _SHOWN if entry[key]]
+    if entry["global"]:
+        parts.append("global")
     if entry["rewound"]:
         parts.append("rewound: the user took this turn back")
     if entry["check"]:

@@ -17,12 +17,20 @@ def main(argv: list[str]) -> None:
         "--wing", metavar="NAME", help="write to this agent's own file (default: $DAYBOOK_WING)"
     )
     parser.add_argument("--replaces", metavar="ID", help="the entry that this one corrects")
+    parser.add_argument(
+        "--global",
+        dest="everywhere",
+        action="store_true",
+        help="a fact about you, for all your projects; it is never shared",
+    )
     arguments = parser.parse_args(argv)
     text = " ".join(arguments.text)
     if text == "-":
         text = files.read_input(limits.FACT)
     memory = Memory(arguments.project)
-    entry_id = memory.remember(text, wing=arguments.wing, replaces=arguments.replaces)
+    entry_id = memory.remember(
+        text, wing=arguments.wing, replaces=arguments.replaces, everywhere=arguments.everywhere
+    )
     cli.tell(memory.notices)
     if redact(text) != plain(text):
         cli.tell([f"part of it was redacted. `daybook expand {entry_id}` shows what was kept"])

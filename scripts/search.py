@@ -13,7 +13,7 @@ from _boot import cli
 from daybook.common import paths
 from daybook.memory import Memory
 from daybook.recall.excerpt import as_note, excerpt
-from daybook.recall.hit import BRANCH, CUT, FILE_GONE, REMOTE, REWOUND, Hit
+from daybook.recall.hit import BRANCH, CUT, FILE_GONE, GLOBAL, REMOTE, REWOUND, Hit
 
 _EXCERPT = 360  # characters
 
@@ -24,6 +24,8 @@ def _values(hit: Hit, flag: str) -> list[str]:
 
 def _remarks(hit: Hit) -> Iterator[str]:
     yield hit.match
+    if GLOBAL in hit.flags:
+        yield "global"
     if hit.author:
         yield hit.author
     if hit.wing not in ("", hit.author):

@@ -5,7 +5,10 @@ from typing import Any
 from _boot import cli
 
 from daybook import status
+from daybook.common.text import counted
 from daybook.store.store import Store
+
+_MARGIN = 15
 
 
 def _index(index: dict[str, Any]) -> str:
@@ -23,6 +26,23 @@ def _llm(llm: dict[str, Any]) -> str:
     return f"{llm['provider']}, billed through {llm['billing']}; {usage}"
 
 
+def _injected(found: dict[str, Any]) -> str:
+    if not found["conversations"]:
+        return "nothing yet"
+    lines = [
+        f"{found['characters_per_conversation']:,} characters per conversation, "
+        f"at most {found['most_characters']:,}, "
+        f"in {counted(found['conversations'], 'conversation')} since {found['since']}"
+    ]
+    for kind, tally in found["kinds"].items():
+        if tally["times"]:
+            spent = f"{counted(tally['times'], 'time')}, {tally['characters']:,} characters"
+            lines.append(
+                f"{kind}: {spent}; entries opened: {tally['opened']} of {tally['entries']}"
+            )
+    return f"\n{'':{_MARGIN}}".join(lines)
+
+
 def _text(found: dict[str, Any]) -> str:
     no_capture = "none yet; `daybook import` loads past conversations"
     rows = {
@@ -33,9 +53,10 @@ def _text(found: dict[str, Any]) -> str:
         "Model": found["model"],
         "Index": _index(found["index"]),
         "Language model": _llm(found["llm"]),
+        "Injected": _injected(found["injected"]),
         "Review": found["waiting"],
     }
-    lines = [f"{name:15}{text}" for name, text in rows.items() if text]
+    lines = [f"{name:{_MARGIN}}{text}" for name, text in rows.items() if text]
     lines += ["", "Problems:" if found["problems"] else "No problems."]
     lines += [f"- {problem}" for problem in found["problems"]]
     return "\n".join(lines)

@@ -5,7 +5,7 @@ Until then they can be searched, and nothing from them reaches a model unasked. 
 
 from _boot import cli
 
-from daybook.store import sources
+from daybook.store import personal, sources
 from daybook.store.store import Store
 
 
@@ -17,7 +17,8 @@ def main(argv: list[str]) -> None:
     if store.root.is_symlink():
         what = f"{store.root} links to {store.root.resolve()}"
     else:
-        what = f"{store.root} has {len(sources.discover(store))} memory files"
+        count = len(sources.discover(store).keys() - {personal.SOURCE})
+        what = f"{store.root} has {count} memory files"
     cli.confirm(arguments, f"{what}. Whoever can commit here can write to them.", "Trust them?")
     store.trust.grant()
     text = "Trusted. Sessions in this project now start with its memory."

@@ -46,6 +46,7 @@ def test_teammates_search_and_expand_each_others_entries(machine, uri):
     ana, ben = machine("ana"), machine("ben")
     ana.day("2026-01-05", *NOTES)
     ana.write(".memsearch/USER.md", "PERSONAL")
+    ana.run("remember", "PERSONAL, in every project", "--global")
     ana.chat().ask("Which mascot?").bash("./vote", "TOOL-OUTPUT").stop("A heron.")
     ana.run("index")
     assert "electron-vite" in found(ben, "how do we compile the front-end?", "-k", 1)

@@ -1,10 +1,10 @@
 """One shared memory for coding agents, kept in markdown journals."""
 
 import os
-from typing import TYPE_CHECKING
 
 from daybook.errors import DaybookError
 
+TYPE_CHECKING = False  # `typing` would take a tool hook longer to import than its work does
 if TYPE_CHECKING:
     from daybook.memory import Hit, Memory
 

@@ -107,6 +107,13 @@ def _index(store: Store) -> None:
     refresh.using(store, [], job, deadline=time.process_time() + _BUDGET)
 
 
+def _sieve(store: Store) -> None:
+    from daybook.timely import sieve
+
+    sieve.update(store, time.process_time() + _BUDGET)
+    sieve.prune(store)
+
+
 def _notes(store: Store) -> None:
     from daybook.notes import proposals
 
@@ -137,6 +144,7 @@ def work(project: str) -> None:
     _summaries(store)
     with suppress(BusyError), files.lock(store.aside / "background.lock", wait=0):
         _logged(store, "upkeep", _duties)
+        _logged(store, "sieve", _sieve)
         if settings.index.background:
             _logged(store, "index", _index)
         if not store.trust.granted:  # a stranger's journals are not handed to a model unasked

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from daybook import background, hosts
+from daybook import background, hosts, timely
 from daybook.capture.copying import asks_recall
 from daybook.capture.session import Session
-from daybook.common import budget, injection, paths, records
+from daybook.common import budget, calls, injection, paths, records
 from daybook.errors import BusyError, DaybookError
 from daybook.hosts import rows
 from daybook.hosts.host import EVENTS, Answer, Host
-from daybook.hosts.turn import Event
+from daybook.hosts.turn import Event, Row
 from daybook.store import config, failures
 from daybook.store.store import Store
 
@@ -31,10 +31,11 @@ class _Times(NamedTuple):
 _WHILE_A_PERSON_WAITS = _Times(capture_for=0.25, break_capture=0.6, end=0.9)
 _AFTER_A_TURN = _Times(capture_for=0.6, break_capture=2.6, end=2.7)
 _AWAITED = ("session_start", "user_prompt")
+_SIFTING = 0.05  # seconds of processor time; the background run reads the rest
 _SHORT_WAIT = 0.5  # seconds for the store's lock; a later hook catches up
 
 
-def main(argv: list[str]) -> None:
+def main(argv: list[str], payload: bytes | None = None) -> None:
     """`argv` is the hook's name and its flags. argparse's exit code 2 would block the prompt."""
     if os.environ.get("DAYBOOK_CHILD"):  # a model that we started ourselves
         return
@@ -42,7 +43,8 @@ def main(argv: list[str]) -> None:
     host = hosts.get(hosts.DEFAULT)
     try:
         host = _host(flags)
-        if output := _run(name, host, from_plugin="--plugin" in flags):
+        given = sys.stdin.buffer.read() if payload is None else payload
+        if output := _run(name, host, given, from_plugin="--plugin" in flags):
             print(output, flush=True)
     except (Exception, budget.OutOfTime) as error:
         with suppress(Exception):
@@ -57,28 +59,52 @@ def _host(flags: list[str]) -> Host:
     return hosts.running_plugin() if "--plugin" in flags else hosts.get(hosts.DEFAULT)
 
 
-def _run(name: str, host: Host, from_plugin: bool) -> str:
-    payload = rows.table(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+def _run(name: str, host: Host, given: bytes, from_plugin: bool) -> str:
+    payload = rows.table(given.decode("utf-8-sig", "replace"))
     if name == "approve":
         return "" if config.disabled() else host.approve(payload)
     event = host.event(payload) if name in EVENTS else None
+    if not event and name in ("tool", "session_start"):
+        return _in_mid_turn(name, host, payload, from_plugin)
     if not event or not event.conversation.session:
         return ""
     path, cwd = paths.native(event.conversation.path), paths.native(event.conversation.cwd)
     event = event._replace(conversation=event.conversation._replace(path=path, cwd=cwd))
     store = Store(cwd or None, workspace=host.has_workspaces, unasked=True)
-    if from_plugin and _is_also_in_settings(host, store):
+    if from_plugin and _is_also_in_settings(host, store, "stop"):
         return ""
-    context, notice = _Hook(name, store, event).handle()
+    context, notice, _ = _Hook(name, store, event).handle()
     if event.conversation.chat:  # a notice can name private files, and others read this chat
         notice = ""
     return host.answer(name, Answer(context, injection.inert(notice)))
 
 
-def _is_also_in_settings(host: Host, store: Store) -> bool:
+def _in_mid_turn(name: str, host: Host, payload: Row, from_plugin: bool) -> str:
+    """Around a tool call, or at the start of a subagent. Nothing is captured."""
+    moment = host.moment(payload)
+    if not moment or not moment.conversation.session:
+        return ""
+    if (moment.call.event == calls.SUBAGENT) != (name == "session_start"):
+        return ""
+    cwd = paths.native(moment.conversation.cwd)
+    store = Store(cwd or None, workspace=host.has_workspaces, unasked=True)
+    if from_plugin and _is_also_in_settings(host, store, "tool"):
+        return ""
+    from daybook.timely.hook import Hook  # the other hooks do without it
+
+    hook, context = Hook(store, moment), ""
+    with suppress(budget.OutOfTime), budget.until(_WHILE_A_PERSON_WAITS.end):
+        context = hook.answer()
+    if hook.is_behind:
+        background.start(store)
+    failures.resolve(store, f"the {name} hook")
+    return host.answer(name, Answer(context, event=moment.call.event))
+
+
+def _is_also_in_settings(host: Host, store: Store, hook: str) -> bool:
     """With both the plugin and the hooks that `setup` writes, only the latter run."""
     settings = map(records.read_table, host.hook_files(store.project.folder))
-    ours = f"hook stop --host {host.name}"
+    ours = f"hook {hook} --host {host.name}"
     return any(ours in json.dumps(found.get("hooks")) for found in settings)
 
 
@@ -133,7 +159,24 @@ class _Hook:
         if self._name == "user_prompt":
             with self._logged("auto-recall", self._times.end), suppress(BusyError):
                 return self._auto_recall()
+        if self._name == "stop" and self._store.root.is_dir():
+            with self._logged("upkeep for the tool hook", self._times.end):
+                self._sift()
         return Answer()
+
+    def _sift(self) -> None:
+        """Now, while nobody waits, and not at the next turn's first edit."""
+        from daybook.timely import sieve  # the other hooks do without it
+
+        sieve.put_up_signpost(self._store, self._event.conversation.cwd)
+        if sieve.update(self._store, time.process_time() + _SIFTING):
+            background.start(self._store)
+
+    def _record(self, kind: str, why: str, text: str, ids: list[str]) -> None:
+        if text:
+            from daybook.timely import record  # a hook that says nothing does without it
+
+            record.add(self._store, self._event.conversation.session, kind, why, text, ids)
 
     def _capture(self) -> None:
         store, session, event = self._store, self._session, self._event
@@ -145,6 +188,7 @@ class _Hook:
             session.capture(event, stopped=self._name == "stop", ended=self._name == "session_end")
         if event.compacted:  # the model no longer has the earlier turns, so they may be recalled
             session.state = session.state._replace(held=(), compacted=True)
+            self._look_up_again()
         new = {event.conversation.session: session.new}
         if self._name == "session_start":
             from daybook.capture import catch_up  # the other hooks do without it
@@ -158,6 +202,12 @@ class _Hook:
             background.queue_summaries(store, new)
         if session.is_behind:
             background.start(store)
+
+    def _look_up_again(self) -> None:
+        from daybook import gate  # most hooks do without it
+
+        with suppress(OSError):
+            os.remove(gate.looked_up_file(str(self._store.aside), self._event.conversation.session))
 
     def _mark_workspace(self) -> None:
         """Commands that are run inside a workspace must find its store, and not one above it."""
@@ -175,9 +225,12 @@ class _Hook:
         context = waiting = ""
         with self._logged("wake-up", self._times.end):
             work = Work(store, chat)
-            told = wakeup.compose(work, store.settings.wing, compacted)
-            context = injection.wrap(told.text)
-            self._note_shown(told.ids)
+            if store.settings.recall.wake_up:
+                told = wakeup.compose(work, store.settings.wing, compacted)
+                context = injection.wrap(told.text)
+                self._note_shown(told.ids)
+                why = "compaction" if compacted else "start"
+                self._record(timely.WAKE_UP, why, context, told.ids)
             waiting = wakeup.waiting(store)
             work.shelf.keep_contents(self._times.break_capture)
         with self._logged("background work", self._times.end):
@@ -208,6 +261,7 @@ class _Hook:
         seen = {*known.held, *known.shown}
         pointers = auto.recall(store, event.prompt, own, seen, event.conversation.chat)
         self._session.state = known._replace(shown=(*known.shown, *pointers.ids))
+        self._record(timely.PROMPT, "matches the prompt", pointers.text, pointers.ids)
         if pointers.behind:
             background.start(store)
         failures.resolve(store, "auto-recall")

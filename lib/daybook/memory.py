@@ -3,6 +3,7 @@
 A method imports what only it needs, so that each command starts quickly.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, datetime
@@ -132,10 +133,13 @@ class Memory:
     ) -> dict[str, Any]:
         """Index everything, with no time budget, downloading the model if need be. Gives counts."""
         from daybook.index import upkeep
+        from daybook.timely import sieve
 
         with self._call():
             self._store.mirror.sync_if_idle()  # first: a new link makes a file look changed
             built = self._using(lambda index: upkeep.build(index, force, progress), _INDEX_WAIT)
+            if self._store.root.is_dir():
+                sieve.update(self._store, deadline=math.inf)
         return built._asdict()
 
     def search(
@@ -195,7 +199,6 @@ class Memory:
 
     def _whole_session(self, index: "Index", given: str | None) -> str:
         from daybook.index.catalog import Filter
-
         from daybook.recall import sessions
 
         if given is None:
@@ -231,7 +234,14 @@ class Memory:
     def expand(self, id: str) -> dict[str, Any]:
         """One whole entry, by its id or a chunk's hash: its `content` and its anchor's fields."""
         with self._call():
-            return self._expanded(id).to_json()
+            found = self._expanded(id)
+            self._note_opened(found.id)
+            return found.to_json()
+
+    def _note_opened(self, entry_id: str) -> None:
+        from daybook.timely import record
+
+        record.opened(self._store, entry_id)
 
     def transcript(
         self,
@@ -257,6 +267,7 @@ class Memory:
                 turns = transcript.of_file(store, path, confined=confined)
             elif not (turns := transcript.of_name(store, path, chat)):
                 entry = self._entry_named(path)
+                self._note_opened(entry.id)
                 try:
                     turns = transcript.of_entry(store, entry, confined=confined, chat=chat)
                 except transcript.UnavailableError as reason:
@@ -283,13 +294,29 @@ class Memory:
             f"{target} does not exist, and there is no copy of it. Try the entry's id"
         )
 
-    def remember(self, text: str, *, wing: str | None = None, replaces: str | None = None) -> str:
-        """Save a fact word for word, less any secret in it. Returns its id."""
+    def remember(
+        self,
+        text: str,
+        *,
+        wing: str | None = None,
+        replaces: str | None = None,
+        everywhere: bool = False,
+    ) -> str:
+        """Save a fact word for word, less any secret in it. Returns its id.
+
+        With `everywhere` it is global: the user's own, for all their projects. So is what replaces
+        a global fact.
+        """
         from daybook.capture import writer
 
         text, wing = _text("the fact", text), _text("wing", wing)
         with self._call():
-            old = self._expanded(replaces).id if replaces else ""
+            replaced = self._expanded(replaces) if replaces else None
+            old = replaced.id if replaced else ""
+            if everywhere or (replaced and replaced.is_global):
+                if wing or self._chat:
+                    raise UsageError("a global fact belongs to no wing and no chat. Leave that out")
+                return writer.remember_everywhere(self._store, text, old)
             wing = wing or self._store.settings.wing
             new = writer.remember(self._store, text, wing=wing, replaces=old)
             if old:

@@ -18,6 +18,7 @@ from daybook.redaction import redact
 from daybook.store import failures, journal, sources
 from daybook.store.config import disabled
 from daybook.store.store import Store
+from daybook.timely import record
 
 _RECENT_JOURNALS = 30
 _SAMPLE_CHUNKS = 300
@@ -182,6 +183,7 @@ def report(store: Store) -> dict[str, Any]:
         "model": model,
         "index": _index_json(store, survey),
         "llm": _llm_json(store),
+        "injected": record.summary(store).to_json(),
         "waiting": wakeup.waiting(store).removeprefix("daybook: "),
         "problems": list(dict.fromkeys(problems)),
     }

@@ -11,7 +11,7 @@ from daybook.capture.update import Update
 from daybook.common import files, limits, paths
 from daybook.errors import UsageError
 from daybook.hosts.turn import Conversation, Turn, entry_id
-from daybook.store import bullets, copies, journal, journals, sources, tombstones
+from daybook.store import bullets, copies, journal, journals, personal, sources, tombstones
 from daybook.store.copies import Copy
 from daybook.store.entry import FACT, Anchor, Entry
 from daybook.store.store import Store
@@ -151,12 +151,7 @@ def remember(
     store: Store, text: str, *, wing: str = "", kind: str = FACT, replaces: str = ""
 ) -> str:
     """Save text word for word, less its secrets, in today's journal or a wing. Returns its id."""
-    if len(text) > limits.FACT:
-        fix = "Put it in a file under memory/ instead"
-        raise UsageError(f"the text is over {limits.FACT:,} characters. {fix}")
-    text = Cleaner(store, Conversation()).clean(text, 2 * limits.FACT)
-    if not text:
-        raise UsageError("there is nothing to remember. Give the fact as text")
+    text = _fact_text(store, text)
     if wing:
         journals.check_wing(wing)
     now, head = datetime.now().astimezone(), store.project.head()
@@ -175,3 +170,21 @@ def remember(
         target.add(Entry(anchor, text=text))
         target.write()
     return anchor.id
+
+
+def remember_everywhere(store: Store, text: str, replaces: str = "") -> str:
+    """The same, in the user's global facts. Its anchor says nothing of this project."""
+    now = datetime.now().astimezone().isoformat(timespec="seconds")
+    anchor = Anchor(id=os.urandom(_ID_BYTES).hex(), kind=FACT, replaces=replaces, at=now)
+    personal.add(Entry(anchor, text=_fact_text(store, text)))
+    return anchor.id
+
+
+def _fact_text(store: Store, text: str) -> str:
+    if len(text) > limits.FACT:
+        fix = "Put it in a file under memory/ instead"
+        raise UsageError(f"the text is over {limits.FACT:,} characters. {fix}")
+    text = Cleaner(store, Conversation()).clean(text, 2 * limits.FACT)
+    if not text:
+        raise UsageError("there is nothing to remember. Give the fact as text")
+    return text

@@ -1,12 +1,14 @@
 """All that daybook needs to know of a host. The defaults suit one with command hooks."""
 
 import json
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from daybook.hosts.turn import START, Conversation, Event, Position, Row, Turn
+from daybook.common.calls import Call
+from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
 
 if TYPE_CHECKING:  # hooks have no use for it, so hosts import it when they are asked for a plan
     from daybook.hosts.wiring import Plan
@@ -23,6 +25,7 @@ EVENTS = {
 class Answer(NamedTuple):
     context: str = ""  # for the model
     notice: str = ""  # for the user
+    event: str = ""  # the one that is answered, where a hook serves several
 
 
 class ModelCall(NamedTuple):
@@ -51,13 +54,20 @@ class Host(ABC):
     def event(self, payload: Row) -> Event | None:
         """None for an event that is not a person's conversation, or that must leave no trace."""
 
+    def moment(self, payload: Row) -> Moment | None:
+        """For the tool hook, and for a start that `event` has passed over as a subagent's."""
+        call = Call(payload)
+        folder = os.environ.get(self.launch_variable) or call.cwd
+        return Moment(Conversation(self.name, call.session, cwd=folder), call)
+
     def answer(self, hook: str, answer: Answer) -> str:
         """What a hook prints."""
         output: dict[str, object] = {}
         if answer.notice:
             output["systemMessage"] = answer.notice
         if answer.context:
-            specific = {"hookEventName": EVENTS[hook], "additionalContext": answer.context}
+            event = answer.event or EVENTS[hook]
+            specific = {"hookEventName": event, "additionalContext": answer.context}
             output["hookSpecificOutput"] = specific
         return json.dumps(output) if output else ""
 

@@ -4,6 +4,8 @@ import hashlib
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from daybook.common.calls import Call
+
 Row = dict[str, Any]  # of a host's payload or transcript, as it came
 
 # The agent's steps. A pause is where it stopped, and later went on with the same turn.
@@ -171,3 +173,10 @@ class Event(NamedTuple):
     reply: str = ""
     compacted: bool = False  # the model has just lost the earlier turns
     turns: list[Turn] | None = None  # set by a host that sends the messages themselves
+
+
+class Moment(NamedTuple):
+    """A hook's payload in the middle of a turn: around a tool call, or as a subagent starts."""
+
+    conversation: Conversation
+    call: Call

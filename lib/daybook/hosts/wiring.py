@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.common import files, paths
+from daybook.common import calls, files, paths
 from daybook.errors import DaybookError
 from daybook.hosts.host import EVENTS
 from daybook.hosts.verbs import GATED
@@ -80,15 +80,24 @@ def skills(folder: Path) -> dict[Path, str]:
 
 def command_hooks(host: str, timeouts: Mapping[str, int] = {}) -> tuple[Change, ...]:
     """These entries are the same in every release: a host may distrust one that has changed."""
-    changes = []
-    for hook, event in EVENTS.items():
-        command = {
-            "type": "command",
-            "command": f"{quoted_launcher()} hook {hook} --host {host} || exit 0",
-            "timeout": timeouts.get(hook, _HOOK_TIMEOUT),
-        }
-        changes.append(Change(("hooks", event), {"hooks": [command]}))
-    return tuple(changes)
+    return tuple(
+        Change(("hooks", event), _group(hook, host, timeouts.get(hook, _HOOK_TIMEOUT)))
+        for hook, event in EVENTS.items()
+    )
+
+
+def timely_hooks(host: str, matchers: Mapping[str, str]) -> tuple[Change, ...]:
+    """The tool hook, for these events and tools, and the start of a subagent."""
+    tool = _group("tool", host, _HOOK_TIMEOUT)
+    return (
+        *(Change(("hooks", event), {"matcher": tools} | tool) for event, tools in matchers.items()),
+        Change(("hooks", calls.SUBAGENT), _group("session_start", host, _HOOK_TIMEOUT)),
+    )
+
+
+def _group(hook: str, host: str, timeout: int) -> dict[str, object]:
+    command = f"{quoted_launcher()} hook {hook} --host {host} || exit 0"
+    return {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
 
 
 def plugin_script(name: str) -> str:

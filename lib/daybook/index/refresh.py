@@ -16,7 +16,7 @@ from daybook.errors import BusyError, DaybookError, explain
 from daybook.index import damage, documents, filing, middles
 from daybook.index.catalog import Catalog
 from daybook.index.database import LISTED, DamagedError, listed
-from daybook.store import sources, tombstones
+from daybook.store import personal, sources, tombstones
 from daybook.store.project import NAME
 from daybook.store.store import Store
 
@@ -50,13 +50,17 @@ class Index:
             return Catalog(None)
         existed = path.exists()
         if not existed:
-            if not self.sources:  # searching a project with no memory leaves nothing in it
+            if not self.has_own_sources:  # searching a project with no memory leaves nothing in it
                 return Catalog(None)
             self.store.sharing.hide()
         catalog = Catalog(path, 2 * self.wait)
         if existed and catalog.db.is_new and self.store.folder.has(_STATE):
             self.notices.append("the index was empty, and is rebuilt from the markdown")
         return catalog
+
+    @property
+    def has_own_sources(self) -> bool:
+        return any(name != personal.SOURCE for name in self.sources)
 
     def close(self) -> None:
         self.catalog.close()

@@ -54,7 +54,7 @@ def build(index: Index, force: bool, progress: Progress | None) -> Built:
             embedded = embed(index, None, progress)
         except (ImportError, DaybookError) as error:
             problem = f"keywords are indexed, but: {explain(error)}"
-    if index.sources and not catalog.path:
+    if index.has_own_sources and not catalog.path:
         cause = f"the index in {store.root} is read-only, full or busy"
         problem = f"{cause}, so nothing was saved. Fix that and try again"
     index.record()

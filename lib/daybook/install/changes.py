@@ -48,9 +48,7 @@ def _apply_settings(path: Path, plan: Plan, installed: Installed, report: list[s
         return
 
     wanted = copy.deepcopy(present)
-    if earlier:
-        edits.subtract(wanted, earlier.edits)
-    made = edits.add(wanted, plan)
+    made = edits.renew(wanted, earlier.edits, plan) if earlier else edits.add(wanted, plan)
     if earlier and edits.same_but_for_order(wanted, present):
         return  # a host may trust a hook by its place in the file, so an unchanged one is not moved
 

@@ -36,6 +36,18 @@ def add(document: Document, plan: Plan) -> Edits:
     return edits
 
 
+def renew(document: Document, earlier: Edits, plan: Plan) -> Edits:
+    """Go from an earlier plan to this one. An entry of both stays in its place, by which a host
+    may trust it."""
+    kept = [change for change in earlier.appended if change in plan.append]
+    dropped = [change for change in earlier.appended if change not in kept]
+    subtract(document, earlier._replace(appended=dropped))
+    still_made = [keys for keys in earlier.made if keys[-1] in _parent(document, keys)]
+    new = add(document, plan)
+    appended = [*kept, *(change for change in new.appended if change not in kept)]
+    return Edits([*still_made, *new.made], appended, new.assigned)
+
+
 def _make(document: Document, keys: Keys, empty: object, edits: Edits) -> object:
     """The value at `keys`. If there is none, `empty` is put there."""
     parent = _make_object(document, keys[:-1], edits)

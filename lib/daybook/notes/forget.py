@@ -14,7 +14,7 @@ from daybook.notes.sweep import Job
 from daybook.notes.traces import Edit, Traces
 from daybook.recall import expand
 from daybook.recall.expand import UnknownEntryError
-from daybook.store import tombstones
+from daybook.store import personal, tombstones
 from daybook.store.journal import Section
 from daybook.store.store import Store
 
@@ -100,6 +100,8 @@ def carry_out(index: Index, shown: Preview) -> list[str]:
     remains += _citing(store, names)
     remains += _earlier_versions(store, shown.sections)
     remains += _histories(store, names, changed)
+    if personal.SOURCE in shown.job.files:
+        remains.append("each other project's index keeps it until daybook next runs there")
     for transcript in dict.fromkeys(section.anchor.transcript for section in shown.sections):
         if transcript:
             remains.append(f"the host's own transcript may still have it: {transcript}")

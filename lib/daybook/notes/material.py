@@ -11,7 +11,7 @@ from daybook.index.catalog import Filter
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
 from daybook.recall import expand
-from daybook.store import journal
+from daybook.store import journal, personal
 from daybook.store.entry import Entry
 from daybook.store.journal import Section
 from daybook.store.project import NAME
@@ -46,6 +46,8 @@ def load(
         items = {}
         for name, document in found.items():
             if document.entry in replaced or document.file in _DURABLE_NOTES:
+                continue
+            if document.file == personal.SOURCE:  # what is made from these items may be shared
                 continue
             section = sections_of(document.file).get(document.fingerprint)
             if section and not section.anchor.rewound:

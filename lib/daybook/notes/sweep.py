@@ -1,5 +1,6 @@
 """Acting on tombstones: one that `forget` has just planned, or one that git or a person added."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from daybook.index.refresh import Index
 from daybook.notes import places, purge
 from daybook.notes.places import Place
 from daybook.notes.traces import Edit, Traces
-from daybook.store import copies, failures, renamed, tombstones
+from daybook.store import copies, failures, personal, renamed, tombstones
 from daybook.store.store import Store
 
 _INDEX_REMAINS = "the index is busy or read-only, and keeps it until a command can write there"
@@ -51,13 +52,13 @@ def run(index: Index) -> Swept:
         jobs = _planned(store)
         _save(store, jobs)  # where a sandbox forbids this, the hooks' state is out of reach too
         for job in jobs.values():
-            for tombstone in job.ids:
-                tombstones.add(store, tombstone, job.cited_as)
+            _add_tombstones(store, job)
         standing = tombstones.read(store)
         gone = standing - tombstones.swept(store)
         gone.update(*(job.ids for job in jobs.values()))
         agreed = {name for job in jobs.values() for name in job.files}
-        swept = _from_files(store, gone, agreed) if gone else Swept([], [])
+        with personal.writing() if personal.SOURCE in agreed else nullcontext():
+            swept = _from_files(store, gone, agreed) if gone else Swept([], [])
         if jobs and store.sharing.is_put_aside(tombstones.FILE):
             swept.remains.extend(_on_other_branch(job) for job in jobs.values() if job.ids)
         purge.drafts(store)
@@ -74,6 +75,14 @@ def run(index: Index) -> Swept:
 def _on_other_branch(job: Job) -> str:
     fix = f"To remove it there and for the team, run `daybook forget {job.ids[0]}` on that branch"
     return f"the store is on another branch, where only your own searches leave it out. {fix}"
+
+
+def _add_tombstones(store: Store, job: Job) -> None:
+    for tombstone in job.ids:
+        if personal.SOURCE in job.files:
+            tombstones.add_global(tombstone)
+        else:
+            tombstones.add(store, tombstone, job.cited_as)
 
 
 def _close(store: Store, done: dict[str, Job]) -> None:

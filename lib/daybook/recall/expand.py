@@ -9,7 +9,7 @@ from daybook.index import chunks, documents
 from daybook.index.chunks import Chunk
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
-from daybook.store import journal, renamed, sources, tombstones
+from daybook.store import journal, personal, renamed, sources, tombstones
 from daybook.store.entry import Anchor
 from daybook.store.journal import Section
 from daybook.store.sources import Source
@@ -47,10 +47,12 @@ class Expanded(NamedTuple):
     wing: str
     superseded_by: str
     remote: bool
+    is_global: bool = False
 
     def to_json(self) -> dict[str, Any]:
         fields = self._asdict()
         del fields["anchor"]
+        fields["global"] = fields.pop("is_global")
         return dict.fromkeys(_ALWAYS_GIVEN, "") | self.anchor.pairs() | fields
 
 
@@ -138,6 +140,7 @@ def expand(index: Index, name: str, chat: str = "") -> Expanded:
         wing=found.source.wing or section.anchor.wing,
         superseded_by=index.catalog.successors().get(found.id, ""),
         remote=False,
+        is_global=found.source.name == personal.SOURCE,
     )
     if chat:
         return expanded._replace(anchor=section.anchor._replace(transcript=""), superseded_by="")

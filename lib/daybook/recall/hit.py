@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 SUPERSEDED = "superseded"
+GLOBAL = "global"  # a fact about the user, which every project has
 REMOTE = "remote"
 REWOUND = "rewound"
 CUT = "cut"  # the match is in text that the journal cut from the entry

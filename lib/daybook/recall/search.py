@@ -5,10 +5,10 @@ from datetime import date
 
 from daybook.index.documents import Document
 from daybook.recall.cues import Cue
-from daybook.recall.hit import BRANCH, CUT, FILE_GONE, REMOTE, REWOUND, SUPERSEDED, Hit
+from daybook.recall.hit import BRANCH, CUT, FILE_GONE, GLOBAL, REMOTE, REWOUND, SUPERSEDED, Hit
 from daybook.recall.pipeline import Result, Retrievers, Where, recall
 from daybook.recall.query import Query
-from daybook.store import sources
+from daybook.store import personal, sources
 from daybook.store.store import Store
 
 
@@ -51,6 +51,7 @@ def _flags(store: Store, result: Result, current_branch: str | None) -> list[str
         SUPERSEDED: result.successor,
         REWOUND: anchor.rewound,
         CUT: document.is_cut,
+        GLOBAL: document.file == personal.SOURCE,
         REMOTE: result.is_remote,
     }
     flags = [flag for flag, holds in holding.items() if holds]

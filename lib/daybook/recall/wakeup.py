@@ -8,6 +8,7 @@ from typing import NamedTuple
 from daybook.common import files, injection, paths, records
 from daybook.common.text import counted, one_line
 from daybook.index import chunks
+from daybook.recall import facts
 from daybook.store import failures, journal, sources
 from daybook.store.journal import Section
 from daybook.store.project import NAME
@@ -22,7 +23,7 @@ _BRIEF = 1500
 _COMPACTED = 2000
 _RECENT = 1500
 _NOTES = 900  # for each durable note, and for an agent's own
-_FACTS = 400
+_FACTS = 1400
 _PROBLEM = 400
 _PROBLEMS = 700
 
@@ -103,19 +104,8 @@ def _notes(work: Work, wing: str) -> list[_Part]:
 
 
 def _facts(work: Work) -> _Part:
-    facts = work.shelf.facts(_JOURNALS)
-    if not facts:
-        return _Part(0, lambda _: _NOTHING)
-    from daybook.recall.excerpt import gist  # brings in the keyword index's code
-
-    lines = [f"- {fact.day} {gist(fact.entry)}" for fact in facts]
-
-    def within(room: int) -> Shown:
-        shown = _titled("Remembered lately:", lines, "the journals", room)
-        whole = [fact.id for fact, line in zip(facts, lines, strict=True) if line in shown.lines]
-        return shown._replace(ids=whole)
-
-    return _Part(_FACTS, within)
+    standing = facts.standing(work.shelf) if work.shelf.store.settings.recall.facts else []
+    return _Part(_FACTS, partial(facts.listed, standing))
 
 
 def _parts(work: Work, wing: str, compacted: str) -> list[_Part]:
@@ -182,10 +172,9 @@ def compose(work: Work, wing: str = "", compacted: str = "") -> WakeUp:
     """`compacted` is the id of a conversation whose earlier turns the model has just lost."""
     store = work.shelf.store
     closing = _closing(store, work.shelf.chat)
-    shown = _NOTHING
-    if store.trust.granted:
-        room = LIMIT - Shown([_TITLE, *closing], []).size
-        shown = _shared_out(_parts(work, wing, compacted), room)
+    # The global facts are the user's own, whoever wrote the store.
+    parts = _parts(work, wing, compacted) if store.trust.granted else [_facts(work)]
+    shown = _shared_out(parts, LIMIT - Shown([_TITLE, *closing], []).size)
     lines = [_TITLE, *shown.lines] if shown.lines else []
     return WakeUp("\n".join([*lines, *closing]), list(dict.fromkeys(shown.ids)))
 

@@ -137,6 +137,13 @@ def find(store: Store, session: str, entry_id: str) -> Copy | None:
     return next((copy for copy in found if copy.id), None)
 
 
+def with_failures(store: Store, session: str, entry_ids: Iterable[str]) -> list[Copy]:
+    """Those of these turns in which a step failed, without parsing the others."""
+    starts = tuple(map(_line_start, entry_ids))
+    lines = _lines(store, name(session))
+    return [_parse(line) for line in lines if line.startswith(starts) and b'"failed": true' in line]
+
+
 def append(store: Store, file: str, turns: Iterable[Copy]) -> None:
     store.folder.append(file, [_line(copy) for copy in turns])
 

@@ -10,6 +10,11 @@ Value = bool | int | float | str | list[str]
 
 class Recall:
     auto: bool = True
+    wake_up: bool = True
+    facts: bool = True
+    subagents: bool = True
+    failures: bool = True
+    files: bool = True
 
 
 class Search:
@@ -111,6 +116,11 @@ HARMLESS = (
     "share",
     "sources",
     "recall.auto",
+    "recall.wake_up",
+    "recall.facts",
+    "recall.subagents",
+    "recall.failures",
+    "recall.files",
     "search.fusion",
     "search.keyword_weight",
     "search.dense_weight",

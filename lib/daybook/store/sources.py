@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook.common import paths
-from daybook.store import layout
+from daybook.store import layout, personal
 from daybook.store.project import NAME
 from daybook.store.store import Store
 
@@ -40,8 +40,17 @@ class Source(NamedTuple):
 
 
 def discover(store: Store) -> dict[str, Source]:
+    return own(store) | _existing([*_in_project(store), *_by_pattern(store)])
+
+
+def own(store: Store) -> dict[str, Source]:
+    """Those that daybook writes: the store's, and the user's global facts."""
+    return _existing([*_in_store(store), (personal.SOURCE, str(personal.file()))])
+
+
+def _existing(named: list[_Named]) -> dict[str, Source]:
     found = {}
-    for name, path in (*_in_store(store), *_in_project(store), *_by_pattern(store)):
+    for name, path in named:
         try:
             info = os.stat(path)
         except OSError:
@@ -55,6 +64,8 @@ def discover(store: Store) -> dict[str, Source]:
 
 def shown(store: Store, name: str) -> str:
     """A source's path for people: relative to the project, unless the file lies elsewhere."""
+    if name == personal.SOURCE:
+        return paths.portable(str(personal.file()))
     if not name.startswith(f"{NAME}/"):
         return name
     inside = name.removeprefix(f"{NAME}/")

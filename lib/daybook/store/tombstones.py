@@ -8,7 +8,7 @@ from pathlib import Path
 
 from daybook.common import files
 from daybook.errors import DaybookError
-from daybook.store import layout
+from daybook.store import layout, personal
 from daybook.store.store import Store
 
 FILE = "forgotten.md"
@@ -42,8 +42,20 @@ def _public_text(store: Store) -> str:
 
 
 def read(store: Store) -> set[str]:
-    text = _text(store)
+    """The project's, and those of the global facts, which the project's index may hold."""
+    text = _text(store) + _global_text()
     return set(re.findall(_LINE, text)) if text else set()
+
+
+def _global_text() -> str:
+    path = personal.folder() / FILE
+    return "\n" + path.read_bytes().decode("ascii", "ignore") if path.is_file() else ""
+
+
+def add_global(tombstone: str) -> None:
+    with personal.writing():
+        if f"- {tombstone} " not in _global_text():
+            files.append_lines(personal.folder() / FILE, [f"- {tombstone} {date.today()}"])
 
 
 def other_names(store: Store, tombstones: Container[str]) -> set[str]:
@@ -91,7 +103,9 @@ def mark_swept(store: Store, tombstones: set[str]) -> None:
 def pending(store: Store) -> bool:
     """Whether `notes.forget.finish` has work to do. It is cheap, and writes nothing."""
     try:
-        return plan_path(store).exists() or read(store) != swept(store)
+        if plan_path(store).exists():
+            return True
+        return read(store) != swept(store) and store.folder.path("").is_dir()
     except (OSError, DaybookError):  # the index reports a file that cannot be read
         return False
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import groupby
 
 from daybook.common import files, limits
-from daybook.store import journal, skim, tombstones
+from daybook.store import journal, personal, skim, tombstones
 from daybook.store.entry import FACT
 from daybook.store.store import Store
 from daybook.work import turns as placed
@@ -109,12 +109,18 @@ class Shelf:
         found = [turn for turn in self._turns(journals, marks) if turn.anchor.session in sessions]
         return placed.in_order([*found, *(turn for turn in some if not turn.anchor.session)])
 
-    def facts(self, journals: int) -> list[Turn]:
-        """The remembered facts in the newest journals."""
+    def facts(self) -> list[Turn]:
+        """The remembered facts, however old."""
         mark = journal.mark("kind", FACT)
-        holding = [each for each in self.journals[:journals] if self._holds(each, mark)]
+        holding = [each for each in self.journals if self._holds(each, mark)]
         found = self._in_force(holding, (mark,))
         return [entry for entry in found if entry.anchor.kind == FACT and not self.chat]
+
+    def in_journals(self, paths: Collection[str]) -> list[Turn]:
+        """The turns and the facts of these journals, with their revisions from the same days."""
+        days = {each.day for each in self.journals if each.path in paths}
+        journals = [each for each in self.journals if each.day in days]
+        return self._turns(journals) if self.chat else self._in_force(journals, ())
 
     def _tracing(
         self, journals: list[Journal], marks: tuple[str, ...], days: set[str]
@@ -185,7 +191,7 @@ class Shelf:
         if since >= self._gone_since:
             return self._gone
         if self._gone_since == _NEVER:
-            self._gone |= self._replaced_in_wings()
+            self._gone |= self._replaced_elsewhere()
         for each in self.journals:
             if since <= each.day < self._gone_since and self._holds(each, _REPLACES):
                 self._gone |= {entry.anchor.replaces for entry in self._entries(each, (_REPLACES,))}
@@ -198,8 +204,9 @@ class Shelf:
         days = [each.day for each in self.journals[:journals]]
         return self.gone(min(days, default=""))
 
-    def _replaced_in_wings(self) -> set[str]:
-        found = set()
+    def _replaced_elsewhere(self) -> set[str]:
+        """By a global fact, or in a wing."""
+        found = {section.anchor.replaces for section in personal.sections()}
         for path in self.store.folder.path("").glob("wings/*/*.md"):
             if path.is_file() and _REPLACES.encode() in (data := read(str(path))):
                 found |= {one.anchor.replaces for one in skim.entries(_decoded(data), (_REPLACES,))}

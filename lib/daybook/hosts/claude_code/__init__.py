@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from daybook.common import paths, records
+from daybook.common import calls, paths, records
 from daybook.common.records import string
 from daybook.hosts import rows
 from daybook.hosts.claude_code import words
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from daybook.hosts.wiring import Plan
 
 _OPENING_ROWS = 60  # bookkeeping can come before the first message
+_MATCHERS = {calls.BEFORE: "Edit|MultiEdit|Write|NotebookEdit", calls.FAILURE: "Bash|PowerShell"}
 
 
 class ClaudeCode(Host):
@@ -33,6 +34,8 @@ class ClaudeCode(Host):
         return paths.user_dir("CLAUDE_CONFIG_DIR", ".claude")
 
     def event(self, payload: Row) -> Event | None:
+        if payload.get("hook_event_name") == calls.SUBAGENT:
+            return None
         # The payload's cwd follows the agent's `cd`, and the variable does not.
         cwd = os.environ.get(self.launch_variable) or string(payload.get("cwd"))
         session = string(payload.get("session_id"))
@@ -103,7 +106,7 @@ class ClaudeCode(Host):
         if self.has_plugin():
             advice = "its plugin already has the hooks and skills"
             return wiring.Plan({}, settings, rules, advice=advice)
-        hooks = wiring.command_hooks(self.name)
+        hooks = wiring.command_hooks(self.name) + wiring.timely_hooks(self.name, _MATCHERS)
         return wiring.Plan(wiring.skills(home / "skills"), settings, hooks + rules)
 
     def hook_files(self, project: Path) -> list[Path]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from daybook.common import files, paths
+from daybook.common import calls, files, paths
 from daybook.common.records import string
 from daybook.hosts import rows
 from daybook.hosts.codex import words
@@ -21,6 +21,7 @@ _TRUST = (
     'Codex skips hooks until you trust them: start `codex` and accept them at "Hooks need review"'
 )
 _TIMEOUTS = {"session_end": 3}  # the most that it allows
+_MATCHERS = {calls.BEFORE: "apply_patch", calls.AFTER: "Bash"}  # it has no event for a failure
 
 
 class Codex(Host):
@@ -32,7 +33,7 @@ class Codex(Host):
         return paths.user_dir("CODEX_HOME", ".codex")
 
     def event(self, payload: Row) -> Event | None:
-        if payload.get("agent_id"):
+        if payload.get("agent_id") or payload.get("hook_event_name") == calls.SUBAGENT:
             return None
         session, path = string(payload.get("session_id")), string(payload.get("transcript_path"))
         return Event(
@@ -71,6 +72,7 @@ class Codex(Host):
         home = project / ".codex" if project else self.home()
         written = wiring.skills(home / "skills") | {home / "rules/daybook.rules": _rules()}
         hooks = wiring.command_hooks(self.name, _TIMEOUTS)
+        hooks += wiring.timely_hooks(self.name, _MATCHERS)
         return wiring.Plan(written, home / "hooks.json", hooks, advice=_TRUST)
 
     def hook_files(self, project: Path) -> list[Path]:
@@ -80,7 +82,11 @@ class Codex(Host):
         return '[plugins."daybook@' in self._config()
 
     def problems(self) -> list[str]:
-        return [] if "[hooks.state" in self._config() else [_TRUST]
+        config = self._config()
+        has_tool_hook = "hook tool --host" in files.read(self.home() / "hooks.json").text
+        if "[hooks.state" not in config or (has_tool_hook and ":post_tool_use:" not in config):
+            return [_TRUST]
+        return []
 
     def _config(self) -> str:
         return files.read(self.home() / "config.toml").text

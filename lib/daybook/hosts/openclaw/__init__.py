@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from daybook.common import files, paths, records
+from daybook.common import calls, files, paths, records
 from daybook.common.records import string
 from daybook.common.text import cut
 from daybook.errors import UsageError
 from daybook.hosts import rows
 from daybook.hosts.host import Host, ModelCall
 from daybook.hosts.openclaw import reader, words
-from daybook.hosts.turn import START, Conversation, Event, Position, Row, Turn
+from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
 
 if TYPE_CHECKING:
     from daybook.hosts.wiring import Plan
@@ -42,7 +42,8 @@ _MANIFEST = {
             "memory_resume",
             "memory_log",
             "memory_why",
-        ]
+        ],
+        "agentToolResultMiddleware": ["openclaw"],
     },
     "configSchema": {"type": "object", "properties": {}},
 }
@@ -90,6 +91,11 @@ class OpenClaw(Host):
             compacted=payload.get("source") == "compact",
             turns=reader.live_turns(conversation, run, messages, source) if messages else [],
         )
+
+    def moment(self, payload: Row) -> Moment | None:
+        """None for a subagent, whose key does not tell whether a shared chat started it."""
+        event = self.event(payload)
+        return Moment(event.conversation, calls.Call(payload)) if event else None
 
     def _conversation(self, session: str, key: str, path: Path, cwd: str) -> Conversation | None:
         if any(mark in f":{key.lower()}" for mark in _UNRECORDED):

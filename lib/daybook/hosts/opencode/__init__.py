@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from daybook.common import paths, records
+from daybook.common import calls, paths, records
 from daybook.common.records import string
 from daybook.hosts import rows
 from daybook.hosts.host import Host, ModelCall
 from daybook.hosts.opencode import reader, storage
-from daybook.hosts.turn import START, Conversation, Event, Position, Row, Turn
+from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
 
 if TYPE_CHECKING:
     from daybook.hosts.wiring import Plan
@@ -37,6 +37,17 @@ class OpenCode(Host):
             prompt=reader.users_words(rows.blocks(payload.get("parts"))),
             compacted=payload.get("source") == "compact",
         )
+
+    def moment(self, payload: Row) -> Moment | None:
+        """A subagent has a session of its own, which starts like any other."""
+        session = string(payload.get("sessionID"))
+        call = calls.Call({"hook_event_name": calls.SUBAGENT} | payload)
+        parents = (storage.session(path, session).get("parent_id") for path in _databases())
+        parent = string(next(filter(None, parents), ""))
+        conversation = Conversation(
+            self.name, parent or session, cwd=string(payload.get("directory"))
+        )
+        return Moment(conversation, call)
 
     def history(self) -> Iterable[Path]:
         return [*_databases(), *_data().glob("storage/session/*/ses_*.json")]
