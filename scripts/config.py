@@ -10,7 +10,6 @@ from pathlib import Path
 from _boot import cli
 
 from daybook.errors import UsageError
-from daybook.redaction import redact
 from daybook.store import config, settings
 from daybook.store.settings import Value
 from daybook.store.store import Store
@@ -100,6 +99,8 @@ def _follow_share(store: Store, is_redacted: bool) -> None:
 
 
 def _set(arguments: cli.Arguments, store: Store) -> None:
+    from daybook.redaction import redact  # slow to import, and no other action needs it
+
     key = arguments.key
     value = settings.check(key, arguments.value)
     scope = arguments.scope or _suitable_scope(store, key)

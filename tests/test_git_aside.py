@@ -1,8 +1,14 @@
 """Commands and hooks while git holds the store, or a part of it, somewhere else."""
 
+import os
+import shutil
+import time
+
 import pytest
-from helpers import holding
+from helpers import Project, holding
 from written import long_text
+
+from daybook.store import links
 
 OLD_RULES = "# Written by daybook\n/*\n!/.gitignore\n!/config.toml\n!/memory/\n"
 
@@ -129,3 +135,33 @@ def test_no_setting_and_no_note_is_put_in_the_way_back(shared):
     assert shared.json("config", "get", "enabled") is False
     shared.run("notes", "accept", "--yes")
     assert line in (shared.root / "PROJECT.md").read_text()
+
+
+def test_two_copies_that_were_made_under_format_1_merge(shared, home):
+    shared.write(".memsearch/state/id", shared.store.author.identity)
+    copy = Project(shutil.copytree(shared.path, home / "copy"))
+    for each, word in ((shared, "stork"), (copy, "crane")):
+        each.chat().turn(f"Where is the {word}?", "On the roof.")
+        each.commit()
+    shared.git("pull", "-q", "--no-rebase", copy.path, "main")
+    assert finds(shared, "stork")
+    assert finds(shared, "crane")
+
+
+def test_a_large_store_at_rest_is_not_listed_and_its_changes_are_still_seen(project, monkeypatch):
+    project.chat().turn("Where is the heron?", "By the pond.")
+    notes = [project.write(f".memsearch/memory/{n}.md", f"Note {n}") for n in range(200)]
+    project.store.open()
+    time.sleep(0.05)  # past a tick of the file system's clock
+    project.store.open()
+    links._list_once.cache_clear()
+    with monkeypatch.context() as patch:
+        patch.delattr(os, "scandir")
+        project.store.open()
+    notes[0].unlink()
+    project.write(".memsearch/memory/new.md", "A walnut")
+    project.store.open()
+    project.store.open()
+    project.git("clean", "-xdfq")
+    assert finds(project, "walnut")
+    assert not notes[0].exists()

@@ -14,6 +14,8 @@ from daybook.store.settings import Settings
 
 PRIVATE_SUFFIX = ".md"
 _IDENTITY_FILE = "state/id"  # a random number, and below it where that was drawn
+# Format 1 did not note where its number was drawn, so a copy of the project may have it too.
+_SALT_FILE = "state/salt"
 _BEGUN_FILE = "state/journals"
 _IDENTITY_LENGTH = 16  # hex digits
 _NAME_IN_FILE = 32  # characters
@@ -81,19 +83,29 @@ class Author:
         """A store that has come to lie in a repository is tied to that from now on."""
         drawn, origin = self._stored()
         here = self._location(in_git=True)
+        if drawn and not origin:
+            self._folder.write(_SALT_FILE, os.urandom(_IDENTITY_LENGTH // 2).hex().encode())
         if not drawn or not origin or (origin.startswith("store:") and here.startswith("git:")):
             identity = self.identity or os.urandom(_IDENTITY_LENGTH // 2).hex()
             self._folder.write(_IDENTITY_FILE, f"{identity}\n{here}\n".encode())
 
     @property
+    def _tag(self) -> str:
+        """What tells this writer's new journals from those of every other copy."""
+        if salt := self._state(_SALT_FILE):
+            salted = hashlib.sha256(f"{self.identity} {salt}".encode())
+            return salted.hexdigest()[:_IDENTITY_IN_FILE]
+        return self.identity[:_IDENTITY_IN_FILE]
+
+    @property
     def suffix(self) -> str:
         """How a shared journal's name ends. It names its writer, so git never merges it."""
         name = re.sub(r"[^\w-]+", "-", self.name.lower())[:_NAME_IN_FILE]
-        return f".{name}-{self.identity[:_IDENTITY_IN_FILE]}.md"
+        return f".{name}-{self._tag}.md"
 
     def is_named_in(self, name: str) -> bool:
         writer = re.search(r"-([0-9a-f]{6})(?:_\d+)?\.md$", name)
-        return bool(writer and self.identity.startswith(writer[1]))
+        return bool(writer and (self.identity.startswith(writer[1]) or writer[1] == self._tag))
 
     def begun(self) -> list[str]:
         return self._state(_BEGUN_FILE).splitlines()

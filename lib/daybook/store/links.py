@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -31,15 +32,38 @@ def inodes(folder: Path | str, skipped: tuple[str, ...] = (), prefix: str = "") 
 
 def _listing(folder: str, prefix: str) -> _Listing:
     """A process lists a folder again only if it may have changed."""
+    current = _version(folder)
+    return _list_once(folder, prefix, current) if current else _list(folder, prefix)
+
+
+def _version(folder: str) -> str:
+    """Changes when a file is added, removed or replaced. Empty if it is too soon to say."""
     info = os.stat(folder)
     tick = _FINE_TICK if info.st_mtime_ns % _SECOND else _COARSE_TICK
     if time.time_ns() - max(info.st_mtime_ns, info.st_ctime_ns) < tick:
-        return _list(folder, prefix)
-    return _list_once(folder, prefix, (info.st_ino, info.st_mtime_ns, info.st_ctime_ns))
+        return ""
+    return f"{info.st_ino}:{info.st_mtime_ns}:{info.st_ctime_ns}"
+
+
+def versions(paths: Iterable[str]) -> dict[str, str] | None:
+    """None if any of them is gone, or has only just changed."""
+    try:
+        found = {folder: _version(folder) for folder in paths}
+    except OSError:
+        return None
+    return found if all(found.values()) else None
+
+
+def folders(top: Path | str, skipped: tuple[str, ...] = (), prefix: str = "") -> Iterator[str]:
+    """Those that `inodes` lists."""
+    yield os.fspath(top)
+    for name in _listing(os.fspath(top), prefix)[1]:
+        if name not in skipped:
+            yield from folders(f"{top}/{name}", prefix=f"{prefix}{name}/")
 
 
 @lru_cache(maxsize=_LISTINGS_KEPT)
-def _list_once(folder: str, prefix: str, version: tuple[int, ...]) -> _Listing:
+def _list_once(folder: str, prefix: str, version: str) -> _Listing:
     """`version` keeps the cache fresh."""
     return _list(folder, prefix)
 

@@ -7,6 +7,7 @@ here, because in the worktree it would be in git's way.
 
 import os
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from daybook.common import files, records
@@ -22,6 +23,8 @@ SIGNS_OF_LIFE = (layout.FORMAT_FILE, f"state/{layout.IGNORES}")
 # Notes beside the mirror
 STASH_NOTE = "stashed.json"
 TRIPWIRE_NOTE = "tripwires"
+_IN_STEP_NOTE = "in-step.json"  # each folder's version, when both sides last had the same files
+_WORTH_A_NOTE = 200  # files. Fewer are as quick to list again
 
 
 class Mirror:
@@ -33,6 +36,7 @@ class Mirror:
         self.away: set[str] = set()  # this copy's journals that git took out of the worktree
         self.is_the_store = False  # while a stash holds the store
         self._was_in_step = False  # at the last look
+        self._count = 0  # of the files then
         vault = project.vault
         if vault and root == project.folder / NAME and not root.is_symlink():
             self.folder = vault / "mirror"
@@ -81,6 +85,7 @@ class Mirror:
         skipped = NOT_MIRRORED if self.has_lost_store() else NEVER_EDITED
         here, at_home = links.inodes(self.folder, skipped), links.inodes(self._root, skipped)
         self._was_in_step = bool(here) and at_home.items() <= here.items()
+        self._count = len(here)
         if here == at_home:
             return set(), set()
         replaced = {name for name, inode in here.items() if at_home.get(name, inode) != inode}
@@ -92,7 +97,27 @@ class Mirror:
             return True
         if self.is_the_store or self.away or self.has_lost_store():
             return False
-        return not self.folder.with_name(STASH_NOTE).exists() and not any(self.compare())
+        if self.folder.with_name(STASH_NOTE).exists():
+            return False
+        note = self.folder.with_name(_IN_STEP_NOTE)
+        noted = records.read_table(note)
+        # The note names its folders in full, and a copy of the project has the original's.
+        self._was_in_step = str(self._root) in noted and links.versions(noted) == noted
+        if self._was_in_step:
+            return True
+        if any(self.compare()):
+            return False
+        if self._was_in_step and self._count >= _WORTH_A_NOTE:
+            self._note_in_step(self.folder, note)
+        return True
+
+    def _note_in_step(self, folder: Path, note: Path) -> None:
+        """The versions come before the look that they vouch for, so no change slips between."""
+        both = chain(links.folders(self._root, NEVER_EDITED), links.folders(folder, NEVER_EDITED))
+        versions = links.versions(both)
+        if versions and not any(self.compare()) and self._was_in_step:
+            with suppress(OSError):
+                records.write_table(note, versions)
 
     def keep(self, name: str) -> None:
         """Follow a change to one file. Where a sandbox forbids that, the next hook does it."""
