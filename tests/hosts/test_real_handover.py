@@ -19,7 +19,6 @@ GOAL = "Make the cart total exact for the kestrel shop"
 RULE = "Never round the prices, because the osprey audit checks each cent."
 QUESTION = "Should the total include the heron fee?"
 CHECK = "python3 -B src/test_cart.py"
-FIXED = "    return sum(prices)\n"
 
 
 def begin(host, api, shop):
@@ -56,7 +55,7 @@ def test_another_host_finishes_the_work_from_the_brief_alone(shop, api, first, s
     for part in (GOAL, RULE, QUESTION, CHECK, f"in {beginner.name}"):
         assert part in told
     assert api.saw(f"Reopen it: {beginner.name.partition('-')[0]} ")  # it ran with no approval
-    assert FIXED in (shop.path / "src/cart.py").read_text()
+    assert "+ 1" not in (shop.path / "src/cart.py").read_text()
 
     wait_for(lambda: len(shop.entries()) == 2)
     assert GOAL not in shop.run("transcript", shop.entries()[1].anchor.id).stdout

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from daybook.common import injection
 from daybook.common.text import counted, one_line
-from daybook.work import decisions, goals, layout, plans, standing, wording
+from daybook.work import accounts, decisions, goals, layout, plans, standing, wording
 from daybook.work.layout import Line, Section, Shown
 from daybook.work.pieces import Piece
 from daybook.work.turns import Turn
@@ -23,6 +23,7 @@ _TRACKERS = ("/pull/", "/issue", "/merge_requests/", "/browse/")
 _LONG = 0.13
 _SHORT = 0.06
 _STRETCHES = (2.5, 1.6, 1.0)
+_LINES_AT_LEAST = 7
 _NARROWEST = 130  # characters
 
 
@@ -30,6 +31,7 @@ class Brief(NamedTuple):
     heading: str
     goal: list[Line]
     understood: list[Line]  # the agent's account of the goal, where the user's words say little
+    history: list[Line]  # the branch's first commits in git, likewise
     first: list[Line]  # the first request, where that is not the goal
     links: list[Line]  # to the issues and pull requests that the user named
     plan: list[Line]
@@ -37,6 +39,7 @@ class Brief(NamedTuple):
     decided: list[Line]
     done: list[Line]
     left: list[Line]
+    before: list[Line]  # the exchange that led up to the last one
     ended: list[Line]
     since: list[Line]
 
@@ -49,6 +52,7 @@ def of(piece: Piece) -> Brief:
         heading=_heading(piece),
         goal=_goal(goal, piece),
         understood=_understood(goal, piece),
+        history=[],
         first=[Line(_quoted(goal), goal.turn.id)] if goal.text and not goal.is_stated else [],
         links=_links(turns),
         plan=_plan(turns),
@@ -56,6 +60,7 @@ def of(piece: Piece) -> Brief:
         decided=[line for line in decided if not _repeats(line, goal)],
         done=_done(turns, piece.branch),
         left=standing.left(turns, piece.is_followed),
+        before=_before(turns),
         ended=[_ended(piece.last)],
         since=[],
     )
@@ -96,10 +101,12 @@ def _goal(goal: goals.Goal, piece: Piece) -> list[Line]:
 def _understood(goal: goals.Goal, piece: Piece) -> list[Line]:
     if not goals.says_little(goal) or goal.turn.entry.plan:
         return []
-    if found := goals.account(piece.turns, piece.branch):
-        turn, sentence = found
-        return [Line(sentence, turn.id)]
-    return []
+    if described := accounts.description(piece.turns):
+        return described
+    named = goals.subject(piece.branch)
+    if goal.is_stated or named & wording.keywords(goal.text):
+        return []
+    return accounts.mention(piece.turns, named, piece.branch)
 
 
 def _links(turns: list[Turn]) -> list[Line]:
@@ -144,10 +151,8 @@ def _done(turns: list[Turn], branch: str) -> list[Line]:
         last = next(turn for turn in reversed(turns) if set(turn.entry.edits) & set(paths))
         text = f"Edited {counted(len(paths), 'file')}: {', '.join(paths[:_FILES])}"
         lines.append(Line(text, last.id, weight=1))
-        if last is not turns[-1]:
-            lines.append(Line(f"Last change: {exchange(last, _STEP)}", last.id, weight=-1))
-    accounts = [turn for turn in turns[:-1] if turn.entry.text]  # by hand, or another tool's
-    return lines + [Line(wording.flat(turn.entry.text), turn.id) for turn in accounts]
+    told = [turn for turn in turns[:-1] if turn.entry.text]  # by hand, or another tool's
+    return lines + [Line(wording.flat(turn.entry.text), turn.id) for turn in told]
 
 
 def exchange(turn: Turn, prompt_width: int) -> str:
@@ -157,6 +162,14 @@ def exchange(turn: Turn, prompt_width: int) -> str:
     if answer := wording.prose(entry.reply):
         return f"{one_line(asked, prompt_width)} → {answer}".lstrip()
     return f"(no reply is recorded) {asked}" if asked else wording.flat(entry.text)
+
+
+def _before(turns: list[Turn]) -> list[Line]:
+    """The last turn is often only "commit this", or an answer to the one before it."""
+    for turn in turns[-2:-1]:
+        if turn.conversation == turns[-1].conversation and turn.entry.reply:
+            return [Line(exchange(turn, _LAST_PROMPT), turn.id)]
+    return []
 
 
 def _ended(last: Turn) -> Line:
@@ -171,15 +184,19 @@ def _ended(last: Turn) -> Line:
 def _sections(brief: Brief, long: int, short: int) -> list[Section]:
     return [
         Section("Goal", brief.goal, long, is_list=False),
-        Section("In the agent's words", brief.understood, long, is_list=False, rank=1),
-        Section("First asked", brief.first, short, is_list=False, rank=1),
+        Section("In the agent's words", brief.understood, long, is_list=False, rank=2),
+        Section("The branch's first commits", brief.history, long, is_list=False, rank=1),
+        Section("First asked", brief.first, long, is_list=False, rank=1),
         Section("Link", brief.links, short, is_list=False, keeps_newest=True, most=_LINKS, rank=3),
         Section("Approved plan", brief.plan, long, is_list=False, rank=2),
         Section("Also asked", brief.later, short, keeps_newest=True, most=_REQUESTS, rank=3),
-        Section("The user decided, corrected or added", brief.decided, short, keeps_newest=True),
+        Section(
+            "The user decided, corrected or added", brief.decided, short, keeps_newest=True, rank=1
+        ),
         Section("Done", brief.done, short, keeps_newest=True, rank=2),
         Section("Left", brief.left, short),
-        Section("Ended", brief.ended, long + short // 2, is_list=False),
+        Section("Last but one", brief.before, long, is_list=False, rank=4),
+        Section("Ended", brief.ended, long + short // 2, is_list=False, rank=1),
         Section("Since then, in git", brief.since, short),
     ]
 
@@ -187,8 +204,9 @@ def _sections(brief: Brief, long: int, short: int) -> list[Section]:
 def render(brief: Brief, room: int = BUDGET) -> Shown:
     """With few lines to tell, each may be longer."""
     heading = injection.inert(brief.heading)
+    narrowest = max(min(_NARROWEST, room // _LINES_AT_LEAST), 1)
     for stretch in _STRETCHES:
-        long, short = (max(int(room * share * stretch), _NARROWEST) for share in (_LONG, _SHORT))
+        long, short = (max(int(room * share * stretch), narrowest) for share in (_LONG, _SHORT))
         sections = _sections(brief, long, short)
         shown = layout.fit(sections, room - len(heading) - 1)
         if layout.is_whole(sections, shown):

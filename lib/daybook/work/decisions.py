@@ -29,6 +29,7 @@ _CUES = (
     *(" on purpose ", " go with ", " going with ", " stick to ", " stick with ", " prefer "),
     *(" decided ", " out of scope ", " for now ", " should use ", " should be using "),
     *(" we use ", " we'll use ", " will use ", " only use ", " use only "),
+    *(" i would ", " i'd ", " i want ", " i do want ", " we want "),
     *(f" option {name} " for name in "12345abcd"),
     *(f" let's {verb} " for verb in "use keep leave skip drop remove not switch rename".split()),
 )

@@ -18,8 +18,6 @@ _DESCRIPTIVE_NAME = 2  # words
 _MOST_OF_NAME = 0.6
 _MUCH_OF_NAME = 0.5
 _EARLY = 3  # requests
-_ACCOUNT_LENGTHS = range(40, 400)
-_ACCOUNT_READ = 2500  # characters of a reply
 
 
 class Goal(NamedTuple):
@@ -56,7 +54,7 @@ def find(turns: list[Turn], branch: str = "") -> Goal:
     opening = _first_words(turns)
     if not first or not branch:
         return first or opening
-    named = _subject(branch)
+    named = subject(branch)
     if first.turn is opening.turn and _opens_the_work(first, named):
         return first
     for number, goal in enumerate(islice(_requests(turns), _CANDIDATES) if named else ()):
@@ -70,7 +68,7 @@ def name_of(branch: str) -> str:
     return branch.rpartition("/")[2].replace("_", " ").replace("-", " ")
 
 
-def _subject(branch: str) -> frozenset[str]:
+def subject(branch: str) -> frozenset[str]:
     """What a branch's name says, without a ticket's key such as the `abc` of `abc-123`."""
     words = name_of(branch).split()
     has_key = len(words) > 1 and words[1].isdecimal() and len(words[0]) <= _TICKET_KEY
@@ -78,7 +76,7 @@ def _subject(branch: str) -> frozenset[str]:
 
 
 def is_descriptive(branch: str) -> bool:
-    return bool(_subject(branch))
+    return bool(subject(branch))
 
 
 def _share(named: frozenset[str], text: str) -> float:
@@ -108,22 +106,6 @@ def _restates(goal: Goal, named: frozenset[str]) -> bool:
 def says_little(goal: Goal) -> bool:
     """Such as "look at issue 70"."""
     return not goal.is_stated or len(wording.keywords(goal.text)) <= _FULL_SUBSTANCE
-
-
-def account(turns: list[Turn], branch: str) -> tuple[Turn, str] | None:
-    """The sentence in which the agent best said what the branch or the issue is about."""
-    named = _subject(branch)
-    best, best_score = None, _MOST_OF_NAME
-    for turn in turns[:_CANDIDATES]:
-        for sentence in wording.sentences_of_prose(turn.entry.reply[:_ACCOUNT_READ]):
-            if len(sentence) not in _ACCOUNT_LENGTHS:
-                continue
-            score = float(wording.describes_work(sentence))
-            if len(named) >= _DESCRIPTIVE_NAME and any(word in sentence.lower() for word in named):
-                score += _share(named, sentence)
-            if score > best_score:
-                best, best_score = (turn, sentence), score
-    return best
 
 
 def title(turns: list[Turn], branch: str = "") -> str:

@@ -10,6 +10,7 @@ from daybook.work.pieces import Piece
 
 _MOST_COMMITS = 300  # that are searched for a merge
 _NEW_COMMITS = 30
+_FIRST_COMMITS = 3
 _FILES = 100
 _TELLING_SUBJECT = 3  # words; "wip" could be anybody's commit
 _FORMAT = "--format=%H%x1f%P%x1f%ct%x1f%cs%x1f%B%x1e"
@@ -61,6 +62,17 @@ def changes(repository: Repository, branches: Branches, piece: Piece, subfolder:
             lines.append(Line("This repository has no branch of that name now.", weight=1))
     heads = [tip for tip in {own_tip, *trunks.values()} if tip]
     return lines + _new_commits(repository, piece, heads, subfolder)
+
+
+def first_commits(repository: Repository, branches: Branches, branch: str) -> list[Line]:
+    """They tell what a branch is for, when its work began before the record did."""
+    tips = _tips(repository)
+    trunks = [f"^{tip}" for name, tip in tips.items() if _is_trunk(branches, name)]
+    if branch not in tips or not trunks:
+        return []
+    own = _log(repository, 0, _MOST_COMMITS, "--no-merges", tips[branch], *trunks, "--")
+    subjects = [commit.message[0] for commit in reversed(own)][:_FIRST_COMMITS]
+    return [Line("; ".join(subjects), note="from git")] if subjects else []
 
 
 def _is_trunk(branches: Branches, name: str) -> bool:

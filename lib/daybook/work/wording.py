@@ -61,7 +61,7 @@ _UPKEEP_PHRASES = (
 )
 _ASKING = frozenset("are did do does how is was what when where which who why".split())
 _INQUIRING = frozenset("analyse analyze compare question reason understand wonder why".split())
-_WORK_NOUNS = ("branch", "pr ", "issue", "change", "goal", "feature", "ticket", "commit")
+WORK_NOUNS = ("branch", "pr ", "issue", "change", "goal", "feature", "ticket", "commit")
 _BUILDING = frozenset(
     """add allow brainstorm build change convert create extract fix implement introduce make migrate
     move need port refactor remove rename replace rewrite split support switch want write""".split()
@@ -168,7 +168,7 @@ def is_question(prompt: str) -> bool:
 def describes_work(sentence: str) -> bool:
     """Whether one of the agent's sentences says what a branch or an issue is about."""
     said = sentence.lower()
-    return any(cue in said for cue in _WORK_NOUNS) and bool(re.search(_DESCRIPTION, said))
+    return any(cue in said for cue in WORK_NOUNS) and bool(re.search(_DESCRIPTION, said))
 
 
 def carries_on(prompt: str) -> bool:
@@ -179,13 +179,16 @@ def carries_on(prompt: str) -> bool:
 def sentences(text: str) -> Iterator[str]:
     for line in text.split("\n"):
         yield from filter(
-            None, re.split(r"(?<=[.?!])(?<!\d\.)(?<!e\.g\.)(?<!i\.e\.)\s+", line.strip())
+            None, re.split(r"(?<=[.?!])(?<!\d\.)(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)\s+", line.strip())
         )
 
 
-def sentences_of_prose(text: str) -> Iterator[str]:
-    for line in _prose_lines(text):
-        yield from sentences(flat(line))
+def sentences_with(text: str, cues: tuple[str, ...]) -> Iterator[str]:
+    """The sentences outside code blocks, from the lines that have any of the cues."""
+    for line in "\n".join(text.split("```")[::2]).split("\n"):
+        lower = line.lower()
+        if any(cue in lower for cue in cues):
+            yield from sentences(flat(line.strip("| ")))
 
 
 def for_title(text: str) -> str:
