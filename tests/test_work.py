@@ -10,7 +10,7 @@ from written import add, fact
 
 from daybook import DaybookError, Memory
 from daybook.hosts import verbs
-from daybook.store import tombstones
+from daybook.store import journal, tombstones
 from daybook.store.entry import Anchor, Command, Commit, Entry, Remark
 from daybook.work import log
 from daybook.work.shelf import Shelf
@@ -228,6 +228,24 @@ def test_the_wake_up_leads_with_the_worktrees_branch_however_old(project, talk, 
     places = [there.index(part) for part in (GOAL, "walnut job 29", "walnut job 28", "in cents")]
     assert places == sorted(places)
     assert GOAL not in project.chat().context("session_start")
+
+
+def test_the_wake_up_reads_only_the_ends_of_very_long_work(project, talk):
+    talk.turn(GOAL, open_items=("Add VAT",), tasks="1")
+    for day in range(10, 30):
+        anchors = [
+            Anchor("first", id=f"{day:06}{n:06}", branch=BRANCH, at=f"2026-04-{day}T09:00:00")
+            for n in range(200)
+        ]
+        if day == 12:
+            anchors[0] = anchors[0]._replace(tasks="0")
+        turns = [journal.render(Entry(each, prompt=f"Mend job{day}")) for each in anchors]
+        project.write(f".memsearch/memory/2026-04-{day}.md", "\n\n".join(turns))
+    text = project.chat().context("session_start")
+    for part in (GOAL, "Only its start and its latest turns", "job29"):
+        assert part in text
+    assert "Add VAT" not in text
+    assert project.memory.log()[0]["turns"] == 4001
 
 
 def test_entries_from_the_future_hide_no_real_work(project, talk):

@@ -224,7 +224,7 @@ class _Hook:
         compacted = self._event.conversation.session if self._event.compacted else ""
         context = waiting = ""
         with self._logged("wake-up", self._times.end):
-            work = Work(store, chat)
+            work = Work(store, chat, is_hurried=True)
             if store.settings.recall.wake_up:
                 told = wakeup.compose(work, store.settings.wing, compacted)
                 context = injection.wrap(told.text)

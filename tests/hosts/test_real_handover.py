@@ -107,13 +107,16 @@ def assert_restored(api, instruction):
         assert part in told
 
 
-def test_openclaw_has_tools_for_the_brief_and_the_log(shop, api):
+def test_openclaw_has_tools_for_the_brief_the_log_and_why(shop, api):
     claw = installed(OpenClaw, shop, api)
-    shop.chat().turn(GOAL, QUESTION)
+    change = {"file_path": str(shop.path / "src/cart.py"), "old_string": "", "new_string": "x"}
+    shop.chat().ask(GOAL).tool("Edit", change).stop(QUESTION)
     calls = [("memory_resume", {}), ("memory_log", {}), ("memory_log", {"standup": True})]
+    calls.append(("memory_why", {"path": "src/cart.py"}))
     steps = [{"tool": name, "input": given} for name, given in calls]
     api.script["Where are we"] = [*steps, {"text": "Here."}]
     claw.say("Where are we?")
     assert api.saw(f"The agent was waiting for an answer: {QUESTION}")
-    assert api.saw("· 1 turn · session")
+    assert api.saw("· 1 turn · 1 file · session")
+    assert GOAL in json.dumps(api.requests[-1]["messages"][-1])  # the answer to `why`
     assert api.saw(f"2026-03-20\n- {GOAL}")

@@ -127,13 +127,12 @@ def test_each_host_captures_the_same_entry_shares_it_and_uninstalls(shop, api, h
     api.requests.clear()
     api.script = {}
     other.say("Why did the cart total add 1 to every sum?")
-    assert api.saw("Past notes that may bear on this")
-    assert api.saw(REPLY)
+    assert api.saw(f"{PROMPT} → {REPLY} [{entry.anchor.id}]")  # in the wake-up
 
     shop.run("remember", "Uploads are never retried, because the API charges for each attempt.")
     api.requests.clear()
     host.say("Should uploads be retried after the API times out?")
-    assert api.saw("Past notes that may bear on this")
+    assert api.saw("Uploads are never retried")
     wait_for(lambda: len(shop.entries()) == 4)
     assert not any("Past notes" in body or "daybook-memory" in body for body in shop.bodies())
 

@@ -119,7 +119,7 @@ def _parts(work: Work, wing: str, compacted: str) -> list[_Part]:
     if not piece:
         return [*durable, _Part(_RECENT, overview.Listing(recent, "Recent work").within)]
     others = overview.Listing([each for each in recent if each.branch != branch], "Other work")
-    leading = _Part(_BRIEF, partial(brief.render, brief.of(piece)))
+    leading = _Part(_BRIEF, partial(brief.render, brief.of(piece.abridged())))
     return [leading, _Part(_RECENT, others.within), *durable]
 
 
@@ -181,7 +181,7 @@ def compose(work: Work, wing: str = "", compacted: str = "") -> WakeUp:
 
 def text(store: Store, wing: str = "", chat: str = "") -> str:
     """A `chat` gets only what was said in it."""
-    return compose(Work(store, chat), wing).text
+    return compose(Work(store, chat, is_hurried=True), wing).text
 
 
 def _awaits_review(meta: dict[str, object]) -> bool:

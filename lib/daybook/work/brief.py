@@ -46,8 +46,8 @@ class Brief(NamedTuple):
 
 def of(piece: Piece) -> Brief:
     turns = piece.turns
-    goal = goals.find(turns, piece.branch)
-    decided = decisions.of(turns)
+    goal = goals.find(piece.from_start, piece.branch)
+    decided = decisions.of(piece.from_start)
     return Brief(
         heading=_heading(piece),
         goal=_goal(goal, piece),
@@ -79,9 +79,11 @@ def _heading(piece: Piece) -> str:
     subject = "Work"
     if branch := piece.branch or piece.last.anchor.branch:
         subject = f"Work on branch {one_line(branch, _NAME)}"
-    first, last = piece.turns[0].day, piece.last.day
+    first, last = piece.from_start[0].day, piece.last.day
     period = first if first == last else f"{first} to {last}"
     heading = f"{subject}: {counted(len(piece.conversations), 'conversation')}, {period}."
+    if piece.opening:
+        heading = f"{subject}: {period}. Only its start and its latest turns are told here."
     if piece.is_reused:
         heading += " The branch was made anew since, so this may be other work of the same name."
     return heading
@@ -101,12 +103,12 @@ def _goal(goal: goals.Goal, piece: Piece) -> list[Line]:
 def _understood(goal: goals.Goal, piece: Piece) -> list[Line]:
     if not goals.says_little(goal) or goal.turn.entry.plan:
         return []
-    if described := accounts.description(piece.turns):
+    if described := accounts.description(piece.from_start):
         return described
     named = goals.subject(piece.branch)
     if goal.is_stated or named & wording.keywords(goal.text):
         return []
-    return accounts.mention(piece.turns, named, piece.branch)
+    return accounts.mention(piece.from_start, named, piece.branch)
 
 
 def _links(turns: list[Turn]) -> list[Line]:

@@ -91,6 +91,8 @@ def _ruling(message: str, entry_id: str) -> Line | None:
     kept = sentences[rulings[0] : rulings[-1] + 2]  # the next sentence often gives the reason
     if "?" in kept[-1]:
         del kept[-1]
+    if kept[-1] != sentences[-1] and not kept[-1].endswith((".", "!")):
+        kept.append("…")  # it breaks off at the end of a line
     return Line(f'"{wording.flat(" ".join(kept))}"', entry_id)
 
 

@@ -20,7 +20,7 @@ class Listing:
 
     def __init__(self, pieces: list[Piece], title: str) -> None:
         self._title = title
-        self._lines = [_line(piece, number) for number, piece in enumerate(pieces)]
+        self._lines = [_line(piece.abridged(), number) for number, piece in enumerate(pieces)]
 
     def within(self, room: int) -> Shown:
         """Lines get shorter before any is left out, and then the unfinished stay."""
@@ -32,7 +32,7 @@ class Listing:
 
 
 def _line(piece: Piece, number: int) -> Line:
-    goal = goals.find(piece.turns, piece.branch)
+    goal = goals.find(piece.from_start, piece.branch)
     place = piece.last.day
     if piece.branch:
         place += f" on {one_line(piece.branch, _BRANCH)}"
@@ -49,12 +49,12 @@ def _line(piece: Piece, number: int) -> Line:
 
 def after_compaction(turns: list[Turn], room: int) -> Shown:
     """What a host's summary loses: the user's exact words, and what is still open."""
-    piece = Piece("", turns)
+    piece = Piece("", turns).abridged()
     made = brief.of(piece)
     told = {line.id for line in [*made.goal, *made.first, *made.decided]}
     asked = [
         Line(f'"{goals.asked(turn)}"', turn.id)
-        for turn in turns
+        for turn in piece.turns
         if turn.id not in told and turn.entry.prompt and wording.substance(goals.asked(turn))
     ]
     sections = [

@@ -21,6 +21,8 @@ _REUSE_GAP = 30 * 86_400
 _NEIGHBOURS = timedelta(days=4)
 _LONGEST_CHAIN = 10  # steps of that length
 _SHARED_WORDS = 2
+_FIRST_TURNS = 30
+_LAST_TURNS = 250
 
 
 class Piece(NamedTuple):
@@ -28,6 +30,18 @@ class Piece(NamedTuple):
     turns: list[Turn]  # oldest first
     is_followed: bool = False  # its last conversation went on, about something else
     is_reused: bool = False  # the branch of that name is a newer one than this work's
+    opening: tuple[Turn, ...] = ()  # set if the turns between these and `turns` are left out
+
+    def abridged(self) -> "Piece":
+        """As much as a hook has time to read."""
+        if len(self.turns) <= _FIRST_TURNS + _LAST_TURNS:
+            return self
+        opening = tuple(self.turns[:_FIRST_TURNS])
+        return self._replace(opening=opening, turns=self.turns[-_LAST_TURNS:])
+
+    @property
+    def from_start(self) -> list[Turn]:
+        return [*self.opening, *self.turns]
 
     @property
     def last(self) -> Turn:
@@ -53,8 +67,8 @@ def _since_last_commit(turns: list[Turn]) -> int:
 
 
 class Work:
-    def __init__(self, store: Store, chat: str = "") -> None:
-        self.shelf = Shelf(store, chat)
+    def __init__(self, store: Store, chat: str = "", *, is_hurried: bool = False) -> None:
+        self.shelf = Shelf(store, chat, is_hurried=is_hurried)
         self.branches = Branches(store.project)
 
     def on_branch(self, branch: str) -> Piece | None:
@@ -125,7 +139,8 @@ class Work:
             if day[-1].is_in_future and turns:
                 break
             turns += day
-            if number >= most_days or len({self._place(turn) for turn in turns}) >= count:
+            places = {self._place(turn) for turn in turns}
+            if number >= most_days or len(places) >= count or len(turns) > _LAST_TURNS:
                 break
         turns = placed.in_order([turn for turn in turns if not turn.is_in_future] or turns)
         return self.of(turns)[:count]

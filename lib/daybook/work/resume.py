@@ -105,7 +105,8 @@ def _of_query(work: Work, query: str, search: Search) -> Piece | None:
     if query.split() == [query]:
         if piece := _of_branch(work, query):
             return piece
-        if len(query) >= _SESSION_START and (piece := _of_session(work, query)):
+        is_id = len(query) >= _SESSION_START and not query.isalpha()
+        if is_id and (piece := _of_session(work, query)):
             return piece
     for match in search(query):
         if match.is_strong and (turn := _turn(work, match)):

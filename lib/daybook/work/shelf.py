@@ -19,6 +19,7 @@ from daybook.work.turns import Turn
 _FOLDER = "memory"
 _NAME = r"\d{4}-\d\d-\d\d.*\.md"
 _REPLACES = "replaces:"
+_TURNS_IN_A_HURRY = 600
 _NEVER = "9999-99-99"
 # How much to search past a conversation's last trace.
 _PATIENCE_BYTES = 1 << 19
@@ -41,15 +42,17 @@ def _decoded(data: bytes) -> str:
 class Shelf:
     """It gives no entry that was forgotten, replaced, revised or taken back.
 
-    With `chat`, it gives only the turns of that shared chat.
+    With `chat`, it gives only the turns of that shared chat. With `is_hurried`, it leaves out the
+    middle of a very long branch or conversation.
     """
 
-    def __init__(self, store: Store, chat: str = "") -> None:
+    def __init__(self, store: Store, chat: str = "", *, is_hurried: bool = False) -> None:
+        self._is_hurried = is_hurried
         self.store = store
         self.chat = chat
         self._contents = Contents(store)
         self._texts: dict[str, str] = {}
-        self._skimmed: dict[str, list[Turn]] = {}
+        self._skimmed: dict[tuple[str, tuple[str, ...]], list[Turn]] = {}
         self._marks: dict[str, str] = {}
         self._gone = tombstones.read(store)
         self._gone_since = _NEVER  # the day from which `_gone` has the replaced entries too
@@ -89,8 +92,10 @@ class Shelf:
                 yield found
 
     def on_branch(self, branch: str) -> list[Turn]:
-        found = (turn for day in self.days(mark=journal.mark("branch", branch)) for turn in day)
-        return placed.in_order(turn for turn in found if turn.anchor.branch == branch)
+        marks = (journal.mark("branch", branch),)
+        holding = [each for each in self.journals if self._holds(each, *marks)]
+        found = self._turns(self._affordable(holding, marks), marks)
+        return [turn for turn in found if turn.anchor.branch == branch]
 
     def of_session(self, start: str) -> list[Turn]:
         """The turns of each conversation whose id starts like this."""
@@ -105,7 +110,8 @@ class Shelf:
         days = {turn.day for turn in some}
         start = next((n for n, each in enumerate(self.journals) if each.day in days), 0)
         later, earlier = self.journals[:start], self.journals[start:]
-        journals = [*self._tracing(later[::-1], marks, days), *self._tracing(earlier, marks, days)]
+        traced = {*self._tracing(later[::-1], marks, days), *self._tracing(earlier, marks, days)}
+        journals = self._affordable([each for each in self.journals if each in traced], marks)
         found = [turn for turn in self._turns(journals, marks) if turn.anchor.session in sessions]
         return placed.in_order([*found, *(turn for turn in some if not turn.anchor.session)])
 
@@ -121,6 +127,15 @@ class Shelf:
         days = {each.day for each in self.journals if each.path in paths}
         journals = [each for each in self.journals if each.day in days]
         return self._turns(journals) if self.chat else self._in_force(journals, ())
+
+    def _affordable(self, journals: list[Journal], marks: tuple[str, ...]) -> list[Journal]:
+        """In a hurry: as many of the newest as there is time for, and the oldest."""
+        left = _TURNS_IN_A_HURRY
+        for number, each in enumerate(journals if self._is_hurried else ()):
+            if left <= 0:
+                return [*journals[:number], journals[-1]]
+            left -= len(self._entries(each, marks))
+        return journals
 
     def _tracing(
         self, journals: list[Journal], marks: tuple[str, ...], days: set[str]
@@ -151,16 +166,16 @@ class Shelf:
         return mark in held
 
     def _entries(self, each: Journal, marks: tuple[str, ...] = ()) -> list[Turn]:
-        if each.path in self._skimmed:
-            return self._skimmed[each.path]
+        for key in ((each.path, ()), (each.path, marks)):
+            if key in self._skimmed:
+                return self._skimmed[key]
         if not placed.is_day(each.day):
             return []
         if each.path not in self._texts:
             self._texts[each.path] = _decoded(read(each.path))
         size = self.store.settings.index.chunk_size
         found = [Turn(one, each.day, size) for one in skim.entries(self._texts[each.path], marks)]
-        if not marks:
-            self._skimmed[each.path] = found
+        self._skimmed[each.path, marks] = found
         return found
 
     def _turns(self, journals: Iterable[Journal], marks: tuple[str, ...] = ()) -> list[Turn]:
