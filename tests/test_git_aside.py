@@ -8,7 +8,8 @@ import pytest
 from helpers import Project, holding
 from written import long_text
 
-from daybook.store import links
+from daybook.capture import ledger
+from daybook.store import journal, links
 
 OLD_RULES = "# Written by daybook\n/*\n!/.gitignore\n!/config.toml\n!/memory/\n"
 
@@ -165,3 +166,19 @@ def test_a_large_store_at_rest_is_not_listed_and_its_changes_are_still_seen(proj
     project.git("clean", "-xdfq")
     assert finds(project, "walnut")
     assert not notes[0].exists()
+
+
+def test_completing_an_old_entry_shows_git_no_hash_of_its_secret(project):
+    chat = project.chat().turn("docker login -u app -p Vt7qLm29xKd4 registry.example.com", "Done.")
+    path = project.root / "memory/2026-03-20.md"
+    path.write_text(path.read_text().replace("[REDACTED]", "Vt7qLm29xKd4"))  # as format 1 left it
+    (section,) = project.entries()
+    store, written = project.store, ledger.digest(journal.markdown_of(path.read_text(), section))
+    with store.writing():
+        book = ledger.Ledger(store)
+        book.note(section.anchor.id, ledger.Line("2026-03-20", 1, written, version=1))
+        book.write()
+    (old,) = project.memory.search("docker", mode="keyword")
+    project.run("import", chat.path)
+    assert "[REDACTED]" in project.memory.expand(old.chunk_hash)["content"]
+    assert old.chunk_hash not in path.read_text()
