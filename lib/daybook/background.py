@@ -59,6 +59,12 @@ def start_for_duties(store: Store) -> None:
         _spawn(store)
 
 
+def start_catching_up(store: Store) -> None:
+    """A hook could not get past a turn, so no later one would be captured either."""
+    if _is_due(store, "catching-up", _BETWEEN_DUTIES):
+        _spawn(store)
+
+
 def queue_summaries(store: Store, ids_by_session: dict[str, list[str]]) -> None:
     for session, ids in ids_by_session.items():
         for entry_id in ids:

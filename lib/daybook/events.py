@@ -52,6 +52,10 @@ def main(argv: list[str], payload: bytes | None = None) -> None:
             failures.record(store, f"the {name} hook", error)
 
 
+def _times(name: str) -> _Times:
+    return _WHILE_A_PERSON_WAITS if name in _AWAITED else _AFTER_A_TURN
+
+
 def _host(flags: list[str]) -> Host:
     if "--host" in flags:
         _, *following = flags[flags.index("--host") :]
@@ -63,7 +67,8 @@ def _run(name: str, host: Host, given: bytes, from_plugin: bool) -> str:
     payload = rows.table(given.decode("utf-8-sig", "replace"))
     if name == "approve":
         return "" if config.disabled() else host.approve(payload)
-    event = host.event(payload) if name in EVENTS else None
+    with budget.until(_times(name).break_capture):
+        event = host.event(payload) if name in EVENTS else None
     if not event and name in ("tool", "session_start"):
         return _in_mid_turn(name, host, payload, from_plugin)
     if not event or not event.conversation.session:
@@ -113,7 +118,7 @@ class _Hook:
         self._name = name
         self._store = store
         self._event = event
-        self._times = _WHILE_A_PERSON_WAITS if name in _AWAITED else _AFTER_A_TURN
+        self._times = _times(name)
         self._pause = time.process_time() + self._times.capture_for
         self._session = Session(store, event.conversation, self._pause)
         if name in _AWAITED:
@@ -145,11 +150,14 @@ class _Hook:
             failures.record(self._store, job, error)
 
     def _ran_out_of_time(self, job: str) -> None:
-        if self._name not in _AWAITED:  # else the stop hook, which has longer, will see to it
-            problem = "a turn was too large for a hook. `daybook import` loads it"
-            failures.record(self._store, job, DaybookError(problem))
         with suppress(OSError):
-            background.start(self._store)
+            if self._name in _AWAITED:  # the stop hook, which has longer, will see to it
+                background.start(self._store)
+                return
+            problem = "a turn was too large for a hook. If it stays missing, run `daybook import`"
+            failures.record(self._store, job, DaybookError(problem))
+            self._session.save()
+            background.start_catching_up(self._store)
 
     def _on_the_record(self) -> Answer:
         with self._logged("capture", self._times.break_capture):

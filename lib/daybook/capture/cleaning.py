@@ -1,6 +1,7 @@
 """Making a conversation's text fit to keep: redacted first, and only then cut."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 # Of a huge text only both ends are redacted, each with this much to spare: more than any token.
 _MARGIN = 3_000
 _LEARNT_FROM = 8_000  # characters of a file; a file of credentials is shorter
+_ASKS_FOR_A_VALUE = r"(?i)\b(?:what(?:'s| is)|enter|paste|provide|give|send|share|type)\b"
 
 
 class Cleaner:
@@ -62,6 +64,14 @@ class Cleaner:
         """From a text that is not kept, such as a file that the agent read, and may quote."""
         if text:
             self._redactor.learn(plain(text[:_LEARNT_FROM]))
+
+    def learn_answer(self, question: str, answer: str) -> None:
+        """A lone word can be a secret because of the question that it answers."""
+        if len(answer.split(maxsplit=1)) != 1 or answer.rstrip(".!").isalpha():
+            return
+        asked = question.rpartition("\n")[2].rpartition(". ")[2]
+        if re.search(_ASKS_FOR_A_VALUE, asked):
+            self.learn(f"{asked.rstrip('?:. ')}: {answer}")
 
     def mask(self, text: str) -> str:
         return self._redactor.mask(text) if text else ""

@@ -28,7 +28,8 @@ def asks_recall(prompt: str) -> bool:
 def size(turn: Turn) -> int:
     """It grows as more of the turn becomes known."""
     steps = [step for step in turn.steps + turn.delegated if step.kind != PAUSE]
-    outputs = sum(1 for step in steps if step.output)
+    # A refusal takes the place of its call, and so counts as that call's output.
+    outputs = sum(1 for step in steps if step.output or step.kind == kinds.REFUSAL)
     others = (turn.plan, turn.unanswered, turn.open_items is not None)
     return len(steps) + outputs + sum(map(bool, others))
 
@@ -75,7 +76,7 @@ class Copier:
             plan=clean(turn.plan, limits.COPY_MESSAGE),
             unanswered=tuple(map(self._line, turn.unanswered)),
             open_items=tuple(map(self._line, turn.open_items or ())),
-            commits=self._commits(turn.delegated + own_steps),
+            commits=self._commits(turn.delegated + turn.steps),
             tasks="" if turn.open_items is None else str(len(turn.open_items)),
             check=_verdict(check),
             rewound=bool(turn.rewound),
@@ -111,6 +112,7 @@ class Copier:
         clean = self.cleaner.clean
         if step.kind in USERS_KINDS:
             about = step.about
+            self.cleaner.learn_answer(about, step.text)
             for root in filter(None, self._roots):
                 about = about.replace(f"{root}/", "")
             return Step(step.kind, clean(step.text, limits.COPY_MESSAGE), about=self._line(about))

@@ -19,6 +19,10 @@ class Line(NamedTuple):
     version: int = VERSION
     rewound: bool = False
 
+    def covers(self, size: int) -> bool:
+        """Whether a turn of this size has nothing to add to what was written."""
+        return self.version >= VERSION and size <= self.size
+
 
 def _hash(lines: list[str]) -> str:
     return hashlib.sha256("\n".join(bullets.without_summary(lines)).encode()).hexdigest()[:8]

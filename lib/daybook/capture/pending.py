@@ -1,5 +1,6 @@
-"""Whether a transcript shows what the prompt hook saw."""
+"""What the prompt hook saw, which is kept until the transcript shows it too."""
 
+from daybook.capture.state import State
 from daybook.common.text import plain
 from daybook.hosts.turn import MESSAGE, Turn
 
@@ -7,8 +8,21 @@ _COMPARED = 60  # characters: a host may expand or wrap the rest
 _MARKS = ("[REDACTED]", "[private]", "[…")
 
 
-def _normal(text: str) -> str:
-    return " ".join(text.split())
+def with_prompt(state: State, key: str, said: str) -> State:
+    """While a turn is open, what looks like a new prompt may be a message within that turn."""
+    before = "" if state.open else state.last
+    return state._replace(key=key, prompt=said, before=before, open=True, settled=False)
+
+
+def with_remark(state: State, said: str) -> State:
+    return state._replace(remarks=(*state.remarks, said)) if said else state
+
+
+def without_found(state: State, turn: Turn, entry_id: str) -> State:
+    is_new = entry_id != state.before
+    if state.prompt and (state.key in turn.aliases or (is_new and is_in(state.prompt, turn))):
+        state = state._replace(prompt="")
+    return state._replace(remarks=tuple(text for text in state.remarks if not is_in(text, turn)))
 
 
 def is_in(seen: str, turn: Turn) -> bool:
@@ -19,3 +33,7 @@ def is_in(seen: str, turn: Turn) -> bool:
     opening = opening[:_COMPARED].strip()
     messages = (step.text for step in turn.steps if step.kind == MESSAGE)
     return any(opening in _normal(plain(text)) for text in (turn.prompt, turn.plan, *messages))
+
+
+def _normal(text: str) -> str:
+    return " ".join(text.split())

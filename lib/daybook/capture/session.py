@@ -33,6 +33,9 @@ class Session:
         self._cleaner = Cleaner(store, conversation, self.state.fingerprints)
         self._writer = Writer(store, conversation, self._cleaner)
         self._committed = self.state
+        self._read_before = self.state.last
+        self._off_record = OffRecord()  # before the state is saved in today's form
+        self._off_tasks: set[str] = set()
         self.is_behind = False
 
     @property
@@ -58,45 +61,46 @@ class Session:
         said = self._cleaner.clean(event.prompt, limits.COPY_MESSAGE)
         if said and event.key and event.key == self.state.key and self.state.open:
             if said != self.state.prompt:  # it was sent during the turn
-                self.state = self.state._replace(remarks=(*self.state.remarks, said))
+                self.state = pending.with_remark(self.state, said)
             return
-        before = self.state.last
         try:
             if self.state.open or not self.state.cursor:
-                self.capture(event, superseded=True)
+                self.capture(event)
         finally:
+            if self.state.prompt and event.turns is None and self._has_transcript():
+                self.state = pending.with_remark(self.state, self.state.prompt)  # it may be queued
             key = event.key or f"{self._conversation.session}:{time.time()}"
-            self.state = self.state._replace(key=key, prompt=said, remarks=(), before=before)
-            self.state = self.state._replace(open=True, settled=False)
+            self.state = pending.with_prompt(self.state, key, said)
         self._writer.flush()  # the prompt may have shown an earlier turn's word to be a secret
 
     def pass_over(self, event: Event) -> None:
         """daybook is turned off. Only the turns' ids are noted."""
-        off_record = OffRecord()
         self.state = self.state._replace(prompt="", remarks=(), open=False, settled=True)
-        if event.key:
-            off_record.add([self._id(event.key)])
-        seen: list[str] = []
+        seen = [self._id(event.key)] if event.key else []
+        is_unseen = bool(event.prompt and not event.key)
         try:
             for turn in self._turns(event, stopped=True):
                 seen.append(self._id(turn.key))
-                self.state = self.state.at(turn.position._replace(tasks=()))
+                self.state = self.state.at(turn.position._replace(tasks=()))._replace(last=seen[-1])
+                if not turn.steps and pending.is_in(event.prompt, turn):
+                    is_unseen = False
         finally:  # also when the hook's time runs out
-            off_record.add(seen)
+            self._off_record.add(seen)
+            self.state = self.state._replace(next_is_off=is_unseen)
 
-    def capture(
-        self, event: Event, *, stopped: bool = False, ended: bool = False, superseded: bool = False
-    ) -> None:
+    def capture(self, event: Event, *, stopped: bool = False, ended: bool = False) -> None:
         """Journal what is new. The last turn is read again next time, since it may still grow."""
-        off_record = OffRecord()
+        start = self.state.cursor
         last = None
         with self._all_or_nothing():
             for turn in self._turns(event, stopped):
-                self._look_for_pending(turn)
+                self._keep_off_the_record(turn)
+                self._look_for_pending(turn, event)
                 if last:
-                    self._add(last, off_record, following=turn)
+                    self._add(last, following=turn)
                 self._hold(turn)
-                is_late = last is not None and budget.is_past(self._deadline)
+                has_advanced = last is not None and turn.position.offset != start
+                is_late = has_advanced and budget.is_past(self._deadline)
                 last = turn
                 if self._writer.is_full or is_late:
                     self._commit(turn.position)
@@ -104,10 +108,7 @@ class Session:
                     self.is_behind = True
                     self.state = self.state._replace(settled=False, changed=0.0)
                     return
-            unfound = (
-                self._unfound(event, last, stopped) if stopped or ended or superseded else None
-            )
-            self._add_last(event, last, unfound, off_record, stopped=stopped, ended=ended)
+            self._add_last(event, last, stopped=stopped, ended=ended)
             self._commit(last.position if last else self.state.position)
         if stopped or ended:
             self.state = self.state._replace(open=False, settled=ended or event.turns is not None)
@@ -125,7 +126,11 @@ class Session:
     def _commit(self, position: Position) -> None:
         self._writer.flush()
         clean = self._cleaner.clean
-        tasks = tuple((name, clean(text, _TASK_LENGTH)) for name, text in position.tasks)
+        tasks = tuple(
+            (name, clean(text, _TASK_LENGTH))
+            for name, text in position.tasks
+            if text not in self._off_tasks
+        )
         self.state = self.state.at(position._replace(tasks=tasks))
         self.state = self._committed = self.state._replace(held=self.state.held[-_HELD:])
         self.save()
@@ -136,59 +141,71 @@ class Session:
             self.state = self.state._replace(held=(*self.state.held, name))
         self.state = self.state._replace(last=name)
 
-    def _add(self, turn: Turn, off_record: OffRecord, following: Turn | None = None) -> None:
-        is_off = any(self._id(alias) in off_record for alias in turn.aliases if alias)
-        if is_off or self._id(turn.key) == self.state.closed:
-            self._writer.take_back(turn.takes_back)
+    def _is_off(self, turn: Turn) -> bool:
+        names = filter(None, {turn.key, *turn.aliases})
+        return any(self._id(name) in self._off_record for name in names)
+
+    def _keep_off_the_record(self, turn: Turn) -> None:
+        """What an off-record turn added to the task list stays out of later turns' lists."""
+        name = self._id(turn.key)
+        if self.state.next_is_off and name not in self._off_record:
+            self._off_record.add([name])
+            self.state = self.state._replace(next_is_off=False)
+        if turn.open_items and self._is_off(turn):
+            self._off_tasks |= set(turn.open_items) - {text for _, text in turn.position.tasks}
+        if turn.open_items:
+            turn.open_items = [item for item in turn.open_items if item not in self._off_tasks]
+
+    def _add(self, turn: Turn, following: Turn | None = None) -> None:
+        name = self._id(turn.key)
+        is_unchanged = name == self._read_before and self._writer.has_all_of(turn)
+        if is_unchanged or name == self.state.closed or self._is_off(turn):
+            self._writer.skip(turn, following)
         else:
             self._writer.add(turn, following)
 
-    def _add_last(
-        self,
-        event: Event,
-        last: Turn | None,
-        unfound: Turn | None,
-        off_record: OffRecord,
-        *,
-        stopped: bool,
-        ended: bool,
-    ) -> None:
+    def _add_last(self, event: Event, last: Turn | None, *, stopped: bool, ended: bool) -> None:
+        unfound = self._unfound(event, last, stopped) if stopped or ended else None
         if stopped and unfound and event.key in ("", unfound.key):
             self._finish(unfound, event)
         elif stopped and last and _is_about(event, last):
             self._finish(last, event)
+        elif ended and (turn := unfound or last):
+            self._add_remarks(turn)
         if last and (last.steps or ended or unfound):
-            self._add(last, off_record)
+            self._add(last)
         elif last:
-            self._writer.take_back(last.takes_back)
+            self._writer.skip(last)
         if unfound:
-            self._add(unfound, off_record)
+            self._add(unfound)
 
-    def _finish(self, turn: Turn, event: Event) -> None:
-        """The transcript can lag the stop event, whose payload always has the reply."""
+    def _add_remarks(self, turn: Turn) -> None:
         for remark in self.state.remarks:
             turn.user_says(remark)
             self._report_unfound(turn)
         self.state = self.state._replace(remarks=())
+
+    def _finish(self, turn: Turn, event: Event) -> None:
+        """The transcript can lag the stop event, whose payload always has the reply."""
+        self._add_remarks(turn)
         if not (turn.last_words and event.reply.strip().endswith(turn.last_words)):
             turn.say(event.reply)
         if self._store.project.repository:
             branch, turn.commit = self._store.project.head()
             turn.branch = branch or turn.branch
 
-    def _look_for_pending(self, turn: Turn) -> None:
-        name, waiting = self._id(turn.key), self.state
-        if name == waiting.unfound:
+    def _look_for_pending(self, turn: Turn, event: Event) -> None:
+        name, prompt = self._id(turn.key), self.state.prompt
+        if name == self.state.unfound:
             misread.withdraw(name)
             self.state = self.state._replace(unfound="", closed="")
-        if waiting.prompt and (
-            turn.key == waiting.key
-            or (name != waiting.before and pending.is_in(waiting.prompt, turn))
-        ):
-            self.state = self.state._replace(prompt="")
-        if waiting.remarks:
-            missing = tuple(text for text in waiting.remarks if not pending.is_in(text, turn))
-            self.state = self.state._replace(remarks=missing)
+        # Where a run's start must be guessed from its messages, the guess can be too late.
+        is_guessed = event.turns is not None and turn.key == self.state.key
+        is_expanded = prompt.startswith(("/", "$"))
+        if is_guessed and not is_expanded and not pending.is_in(prompt, turn):
+            turn.begin_earlier(prompt)
+        if not self._is_off(turn):
+            self.state = pending.without_found(self.state, turn, name)
 
     def _unfound(self, event: Event, last: Turn | None, stopped: bool) -> Turn | None:
         """A turn for the prompt that the hook saw and the transcript does not show."""

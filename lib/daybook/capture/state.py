@@ -32,6 +32,7 @@ class State(NamedTuple):
     unfound: str = ""  # the last turn that had to be made from a hook's payloads
     closed: str = ""  # the turn before that one, to which the reader would credit its steps
 
+    next_is_off: bool = False  # a prompt with no id was sent while daybook was off
     open: bool = False  # a turn has begun and has not stopped
     settled: bool = False  # nothing is left to catch up on
     changed: float = 0.0  # the transcript's time when another conversation last caught up on it

@@ -46,7 +46,7 @@ class Update:
         if self._forgotten & {copy.id, tombstones.of_turn(copy.turn)}:
             return False
         known = self._ledger.get(copy.id)
-        if known and known.version >= ledger.VERSION and copy.size <= known.size:
+        if known and known.covers(copy.size):
             return False
         day = known.day if known else copy.at[:10]
         if found := self._day(day).find(copy.id):

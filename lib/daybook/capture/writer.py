@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from daybook.capture.cleaning import Cleaner
-from daybook.capture.copying import Copier
+from daybook.capture.copying import Copier, size
+from daybook.capture.ledger import Ledger
 from daybook.capture.update import Update
 from daybook.common import files, limits, paths
 from daybook.errors import UsageError
@@ -38,16 +39,23 @@ class Writer:
         return len(self._batch) >= _BATCH
 
     def add(self, turn: Turn, following: Turn | None = None) -> None:
-        self.take_back(turn.takes_back)
+        self.skip(turn, following)
         if following and not turn.steps and _repeats(following, turn):
             return
         if copy := self._copier.copy(turn):
             self._batch[copy.id] = copy
+
+    def skip(self, turn: Turn, following: Turn | None = None) -> None:
+        """Take in only what a turn tells about others."""
+        self._rewound |= dict.fromkeys(turn.takes_back, True)
         if turn.rewound is not None:
             self._rewound[entry_id(self._conversation.host, turn.key)] = turn.rewound
+        if following:
+            self._cleaner.learn_answer(turn.last_words, following.prompt)
 
-    def take_back(self, entry_ids: list[str]) -> None:
-        self._rewound |= dict.fromkeys(entry_ids, True)
+    def has_all_of(self, turn: Turn) -> bool:
+        known = Ledger(self._store).get(entry_id(self._conversation.host, turn.key))
+        return bool(known and known.covers(size(turn)))
 
     def flush(self) -> None:
         batch, self._batch = self._batch, {}

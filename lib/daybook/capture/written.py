@@ -85,7 +85,7 @@ def _is_patch(lines: list[str]) -> bool:
 
 def _of_command(command: str) -> Iterator[_Change]:
     """The here-documents that go into a file, or to a program that may write them into one."""
-    for before, _, after, document in re.findall(_DOCUMENT, command):
+    for before, _, after, document in re.findall(_DOCUMENT, command + "\n"):
         reader = re.split(r"&&|;", before)[-1] + re.split(r"&&|;", after)[0]
         target = re.search(_TARGET, reader)
         if "apply_patch" in reader:

@@ -12,12 +12,13 @@ from typing import IO, Any, NamedTuple
 from daybook.common import files, limits, records
 from daybook.common.records import string
 from daybook.errors import DaybookError
-from daybook.hosts.turn import Row
+from daybook.hosts.turn import START, Position, Row
 
 OVERSIZE = "oversize"  # the type of the row that stands in for one past the limit
 _SKIP_BYTES = 1 << 20
 _BUFFER_BYTES = 1 << 17
 _SQLITE_MAGIC = b"SQLite format 3"
+_PACKED = (".zst", ".gz")
 _YEARS = range(1971, 9000)
 
 
@@ -92,8 +93,15 @@ def stem(path: Path) -> str:
 
 def locate(path: Path | str) -> Path | None:
     """The file, or else what it has become since the host compressed it."""
-    forms = (Path(f"{path}{end}") for end in ("", ".zst", ".gz"))
+    forms = (Path(f"{path}{end}") for end in ("", *_PACKED))
     return next((form for form in forms if path and form.is_file()), None)
+
+
+def resumed(path: str, start: Position) -> Position:
+    """A file that has become shorter was written anew, so it is read from its beginning."""
+    found = locate(path)
+    is_shorter = found and found.suffix not in _PACKED and found.stat().st_size < start.offset
+    return START if is_shorter else start
 
 
 @contextmanager
@@ -134,9 +142,9 @@ def unpack(packed: bytes) -> bytes:
 def _lines(path: Path, start: int) -> Iterator[tuple[int, bytes | None]]:
     """Each line with its offset. One that is past the limit is None."""
     with _opened(path) as file:
-        offset = 0
-        if path.suffix not in (".zst", ".gz") and start <= path.stat().st_size:
-            offset = file.seek(start)
+        offset = 0 if path.suffix in _PACKED else file.seek(start)
+        while offset < start and (skipped := file.read(min(start - offset, _SKIP_BYTES))):
+            offset += len(skipped)
         while chunk := file.readline(limits.ROW_BYTES):
             if len(chunk) == limits.ROW_BYTES:
                 yield offset, None

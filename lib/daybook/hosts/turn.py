@@ -110,6 +110,11 @@ class Turn:
         if text.strip():
             self._remark(MESSAGE, text)
 
+    def begin_earlier(self, prompt: str) -> None:
+        """What looked like the prompt was a message during the turn."""
+        self.steps.insert(0, Step(MESSAGE, self.prompt))
+        self.prompt = prompt
+
     def continue_with(self, later: "Turn") -> None:
         """Take in what looked like another turn, but began with a message during this one."""
         self.user_says(later.prompt)

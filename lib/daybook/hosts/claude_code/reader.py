@@ -8,7 +8,7 @@ from daybook.common.records import string
 from daybook.hosts import rows, tools
 from daybook.hosts.claude_code import words
 from daybook.hosts.trail import Trail
-from daybook.hosts.turn import EDIT, Conversation, Position, Row, Step, Turn
+from daybook.hosts.turn import EDIT, REFUSAL, Conversation, Position, Row, Step, Turn
 
 _WANTED = (b'"user"', b'"assistant"', b'"queued_command"', b'"queue-operation"')
 _NO_PARENT = "first"  # the mark of a prompt that begins the conversation
@@ -21,8 +21,8 @@ _SUBAGENT_DEPTH = 4
 class Reader:
     def __init__(self, conversation: Conversation, start: Position) -> None:
         self._conversation = conversation
-        self._start = start
-        self._trail = Trail(conversation.host, start)
+        self._start = rows.resumed(conversation.path, start)
+        self._trail = Trail(conversation.host, self._start)
         self._turn: Turn | None = None
         self._calls: dict[str, Row] = {}  # the current turn's, by id
         self._subagents: list[str] = []
@@ -48,6 +48,7 @@ class Reader:
             turn.delegated = list(self._inline.steps)
             for agent in dict.fromkeys(self._subagents):
                 turn.delegated += _subagent_steps(Path(self._conversation.path), agent)
+            _lift_reasons(turn)
             yield turn
         self._calls, self._subagents, self._handed_over = {}, [], []
         self._inline = Turn("", "", None)
@@ -80,7 +81,8 @@ class Reader:
                 self._begin(offset, row, said).takes_back = rewound
         if not self._turn:
             return
-        self._turn.aliases.add(string(row.get("promptId")))
+        if not results and (said != words.Said() or row.get("isMeta")):
+            self._turn.aliases.add(string(row.get("promptId")))
         for block in results:
             self._result(self._turn, row, block)
         if results:  # a note that the user typed with an approval
@@ -255,8 +257,20 @@ def _subagent_row(work: Turn, row: Row) -> None:
     if row.get("type") == "assistant":
         _assistant_row(work, row)
     for block in rows.blocks(rows.table(row.get("message")).get("content")):
-        if block.get("type") == "tool_result":
-            work.result(block.get("tool_use_id"), _output(block), bool(block.get("is_error")))
+        if block.get("type") != "tool_result":
+            continue
+        call_id, output = string(block.get("tool_use_id")), _output(block)
+        if block.get("is_error"):
+            _failure(work, call_id, {}, output, string(row.get("userFeedback")))
+        else:
+            work.result(call_id, output, failed=False)
+
+
+def _lift_reasons(turn: Turn) -> None:
+    """What the user said in refusing a subagent's call belongs to the conversation."""
+    known = {step.text for step in turn.steps if step.kind == REFUSAL}
+    refusals = {step.text: step for step in turn.delegated if step.kind == REFUSAL and step.text}
+    turn.steps[:0] = [step for reason, step in refusals.items() if reason not in known]
 
 
 def _subagent_steps(transcript: Path, agent: str, depth: int = 1) -> list[Step]:

@@ -21,9 +21,9 @@ _OWN_WORK_BEGINS = "You are the newly spawned agent"  # before it, a fork repeat
 class Reader:
     def __init__(self, conversation: Conversation, start: Position, home: Path) -> None:
         self._conversation = conversation
-        self._start = start
+        self._start = rows.resumed(conversation.path, start)
         self._home = home
-        self._trail = Trail(conversation.host, start)
+        self._trail = Trail(conversation.host, self._start)
         self._now: Activity | None = None
         self._task = ""  # the host's id of the turn that is under way
         self._task_offset = 0
@@ -34,6 +34,7 @@ class Reader:
         # repeats one shows it to be the user's, but the oldest rollouts have no events.
         self._unconfirmed: list[tuple[int, str]] = []
         self._has_events = False
+        self._last_event = ("", False)  # its text, and whether it was an item
 
     def turns(self) -> Iterator[Turn]:
         for offset, row in rows.jsonl(self._conversation.path, self._start.offset):
@@ -42,7 +43,12 @@ class Reader:
             self._git = rows.table(payload.get("git")) or self._git
             if row.get("type") == "session_meta":
                 self._rewound += self._reverted(row)
-            elif row.get("type") == "turn_context" or payload.get("type") == "task_started":
+            elif row.get("type") == "turn_context":
+                if (
+                    payload.get("turn_id", self._task) != self._task
+                ):  # the row that began it is torn
+                    self._task = ""
+            elif payload.get("type") == "task_started":
                 self._start_task(string(payload.get("turn_id")), offset)
             else:
                 yield from self._row(offset, payload)
@@ -60,7 +66,9 @@ class Reader:
         if kind == "message" and payload.get("role") == "user":
             self._unconfirmed.append((offset, rows.text(payload.get("content"))))
         elif kind == "user_message":
-            yield from self._confirmed(offset, string(payload.get("message")), is_item=False)
+            has_image = payload.get("images") or payload.get("local_images")
+            text = string(payload.get("message")) or ("[image]" if has_image else "")
+            yield from self._confirmed(offset, text, is_item=False)
         elif kind == "item_completed" and item.get("type") == "UserMessage":
             self._start_task(string(payload.get("turn_id")), offset)
             text = rows.text(item.get("content")) or "[image]"
@@ -82,7 +90,11 @@ class Reader:
         return bool(self._now and self._task and self._now.turn.key == self._task)
 
     def _confirmed(self, offset: int, text: str, *, is_item: bool) -> Iterator[Turn]:
-        self._has_events = True
+        is_twin = not self._unconfirmed and self._last_event == (text, not is_item)
+        self._has_events, self._last_event = True, (text, is_item)
+        if is_twin and self._now:  # some versions give each message in both forms
+            self._now.is_itemised = True
+            return
         if self._unconfirmed:
             offset = self._unconfirmed[-1][0]
         self._unconfirmed = []

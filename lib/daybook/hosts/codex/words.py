@@ -62,7 +62,7 @@ def read(text: str) -> Said:
     if "<image" in text:
         text = re.sub(_IMAGE_TAG, "", text).strip()
     if text.startswith(_CONTEXT_OPENINGS):
-        text = re.split(_REQUEST, text)[-1].strip()
+        text = re.split(_REQUEST, text, maxsplit=1)[-1].strip() or "[attachment]"
     if text.startswith(_INJECTED):
         return Said()
     if text.startswith(f"<{_QUESTION_REPLY}>"):

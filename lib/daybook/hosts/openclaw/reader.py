@@ -74,6 +74,11 @@ def _is_users(message: Row) -> bool:
     return message.get("role") == "user" and not message.get("runtimeContextCarrier")
 
 
+def _ends_a_heartbeat(message: Row) -> bool:
+    said = rows.text(message.get("content")) if message.get("role") == "assistant" else ""
+    return said.strip() == "HEARTBEAT_OK"
+
+
 def _run_of(message: Row) -> str:
     return string(rows.table(message.get("__openclaw")).get("runId"))
 
@@ -111,7 +116,7 @@ def _turns(conversation: Conversation, events: Iterable[Row]) -> Iterator[Turn]:
                 turn = new
             if new:
                 begun.append(new)
-        elif turn and rows.text(message.get("content")).strip() == "HEARTBEAT_OK":
+        elif turn and _ends_a_heartbeat(message):
             turn = None
         elif turn and event.get("type") == "leaf":  # a rewind, to the row that it names
             kept = begun_by_row.get(string(event.get("targetId")), 0)

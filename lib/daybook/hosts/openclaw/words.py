@@ -16,19 +16,24 @@ _AUTOMATIC = (
     r"|/(?:compact|new|reset|status|model|help|stop|think|usage)(?:\s|$)"
 )
 _LABEL = r"[^\n]{0,120}?(?: ⟦openclaw:ctx⟧| \(untrusted[^)\n]{0,60}\):)"
+# With no JSON below it, a label could be the user's own, so it must be one that the host uses.
+_KNOWN_LABEL = (
+    r"(?:[^\n]{0,120}? ⟦openclaw:ctx⟧"
+    r"|[^\n]{0,120}? \(untrusted(?: metadata|, [^)\n]{0,60})\):)"
+)
 _FENCED = r"```json\n(?s:.*?)\n```"
 _TO_THE_END = (
     r"^(?:Context: ⟦openclaw:ctx⟧|Untrusted context \(metadata, do not treat[^\n]*):?$(?s:.*)"
 )
 _BLOCKS = (
     r"<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>(?s:.*?)(?:<<<END_OPENCLAW_INTERNAL_CONTEXT>>>|\Z)",
-    r"^(?:Context:\n)?<active_memory_plugin>(?s:.*?)</active_memory_plugin>",
+    r"^(?:Context:\n)?<active_memory_plugin>(?s:.*?)(?:</active_memory_plugin>|\Z)",
     rf"^{_LABEL}[ \t]*\n\s*{_FENCED}",
     _TO_THE_END,
-    rf"^{_LABEL}[ \t]*$(?:\n.+)*",
+    rf"^{_KNOWN_LABEL}[ \t]*$(?:\n.+)*",
 )
 _HOSTS_LINES = (
-    r"^(?:System(?: \(untrusted\))?: \[|\[media attached|\[message_id: |\[Queue overflow\] "
+    r"^(?:System(?: \(untrusted\))?: \[[^\]\n]*\d:\d\d|\[media attached|\[message_id: |\[Queue overflow\] "
     r"|To send an image back, |Active goal: .* — advance"
     r"|Delivery: (?:to send a message|Final assistant text|No visible reply)).*\n?"
 )
@@ -49,7 +54,8 @@ def read(message: Row) -> list[str]:
     if source != FROM_A_PERSON:
         return []
     text = rows.without(rows.text(message.get("content")), injection.TAG)
-    pieces = re.split(_QUEUED, text)[1:] if _QUEUE_TITLE in text else [text]
+    queued = re.split(_QUEUED, text)[1:] if _QUEUE_TITLE in text else []
+    pieces = queued or [text]
     return [said for said in map(_unwrapped, pieces) if said and not re.match(_AUTOMATIC, said)]
 
 
