@@ -21,11 +21,13 @@ def test_a_turn_is_written_in_the_documented_format(project):
     chat.tool("Edit", {"file_path": str(project.path / "src/cart.py")}).bash("python3 test_cart.py")
     chat.stop("total() added 1 to every sum.\n\n```python\n# fixed\n```")
     commit = project.git("rev-parse", "HEAD")[:7]
+    transcript = f"~/.claude/projects/shop/{chat.session}.jsonl"
+    at = r"2026-03-20T14:30:05\+00:00"
     expected = rf"""## Session 14:30
 
 ### 14:30
-<!-- session:{chat.session} turn:[0-9a-f-]+ transcript:~/.claude/projects/shop/{chat.session}.jsonl -->
-<!-- id:[0-9a-f]{{12}} host:claude-code branch:main commit:{commit} check:passed at:2026-03-20T14:30:05\+00:00 -->
+<!-- session:{chat.session} turn:[0-9a-f-]+ transcript:{transcript} -->
+<!-- id:[0-9a-f]{{12}} host:claude-code branch:main commit:{commit} check:passed at:{at} -->
 - User: why is the cart total wrong\?
 - Agent: total\(\) added 1 to every sum.
 
@@ -185,7 +187,8 @@ def test_our_commands_are_told_from_the_projects_own_scripts(project):
 
 def test_secrets_are_redacted_before_anything_is_cut_or_written(project, home):
     chat = project.chat()
-    prompt = f"{'x ' * 735}{KEY} {'y ' * 900}<private>my diagnosis</private>"  # the cut would fall inside the key
+    # The cut would fall inside the key.
+    prompt = f"{'x ' * 735}{KEY} {'y ' * 900}<private>my diagnosis</private>"
     chat.recall(prompt)
     chat.ask(prompt).bash("psql postgres://shop:hunter22@db/shop", f"token {KEY}").stop(
         "DB_PASSWORD=hunter22 is set"

@@ -25,7 +25,10 @@ def claude(home, monkeypatch):
     monkeypatch.setenv("DAYBOOK_LLM_PROVIDER", "claude-code")
 
     def install(code):
-        record = "json.dumps({'given': sys.stdin.read(), 'argv': sys.argv, 'env': dict(os.environ), 'pid': os.getpid()})"
+        record = (
+            "json.dumps({'given': sys.stdin.read(), 'argv': sys.argv,"
+            " 'env': dict(os.environ), 'pid': os.getpid()})"
+        )
         head = f"#!{sys.executable} -S\nimport json, os, subprocess, sys, time\n"
         program.write_text(
             f"{head}with open({str(log)!r}, 'a') as log: print({record}, file=log)\n{code}"
@@ -68,7 +71,8 @@ def test_a_summary_is_added_below_the_turns_words_and_starts_no_hook(project, ch
         }
     )
     hooks = [str(ROOT / f"hooks/{name}.py") for name in ("session_start", "user_prompt", "stop")]
-    fire = f"for hook in {hooks}: subprocess.run([sys.executable, hook], input={payload!r}, text=True)\n"
+    call = f"subprocess.run([sys.executable, hook], input={payload!r}, text=True)"
+    fire = f"for hook in {hooks}: {call}\n"
     calls = claude(f"os.chdir({str(home / 'bin')!r})\n{fire}{answers('Asked about Kafka.')}")
     chat.ask("would Kafka help?").tool("WebFetch", {"url": "x"}, "PAGE TEXT").stop("Perhaps.")
     wait_for(lambda: "Summary" in project.bodies()[0])

@@ -351,7 +351,8 @@ INFO = '```json\n{"message_id": "7", "sender_id": "osprey"}\n```\n\n'
     "envelope",
     [
         f"Conversation info (untrusted metadata):\n{INFO}{{}}",
-        f"Sender (untrusted metadata):\n{INFO}Replied message (untrusted, for context):\n{INFO}{{}}",
+        f"Sender (untrusted metadata):\n{INFO}"
+        f"Replied message (untrusted, for context):\n{INFO}{{}}",
         f"Conversation info: ⟦openclaw:ctx⟧\n{INFO}[Fri 2026-12-25 14:00 UTC] {{}}",
         "Chat history: ⟦openclaw:ctx⟧\n#1 osprey: hi\n\n{}",
         "[Telegram osprey id:1 Fri 2026-12-25 14:00 UTC] {}\n[message_id: 7]",

@@ -1,4 +1,4 @@
-"""The four real hosts, pointed at the mock model. Each knows how its model would call a shell and an editor."""
+"""The four real hosts, pointed at the mock model, and how its calls look in each."""
 
 import json
 import os
@@ -123,10 +123,8 @@ trust_level = "trusted"
         return self.call("codex", "exec", *flags, text)
 
     def shell(self, command):
-        return {
-            "tool": "exec",
-            "input": f"text(await tools.exec_command({json.dumps({'cmd': command, 'login': False})}))",
-        }
+        given = json.dumps({"cmd": command, "login": False})
+        return {"tool": "exec", "input": f"text(await tools.exec_command({given}))"}
 
     def edit(self):
         change = "@@\n-    return sum(prices) + 1\n+    return sum(prices)"

@@ -1,4 +1,4 @@
-"""The real hosts against the mock model. `tests/run.sh --hosts` installs them and runs this with no network."""
+"""The real hosts against the mock model. `tests/run.sh --hosts` runs this with no network."""
 
 import json
 import os
@@ -262,6 +262,7 @@ def test_a_summary_through_the_real_command_line_starts_no_hook(shop, api, kind)
     shop.chat().turn("Why is the total wrong?", REPLY)
     wait_for(lambda: "Summary" in shop.bodies()[0], 120)
     assert shop.bodies() == [
-        f"- User: Why is the total wrong?\n- Agent: {REPLY}\n- Summary: Found an off-by-one in the total."
+        f"- User: Why is the total wrong?\n- Agent: {REPLY}\n"
+        "- Summary: Found an off-by-one in the total."
     ]
     assert not api.saw("daybook search")

@@ -14,8 +14,8 @@ _QUESTIONS = ("askuserquestion", "request_user_input", "question", "ask_user")
 _TASK_LISTS = ("todowrite", "update_plan", "progress_card")
 _BOOKKEEPING = ("skill", "toolsearch", "taskcreate", "taskupdate", "tasklist", "todoread")
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
-_WRITTEN_KEYS = ("content", "new_string", "newString", "new_source")
-_REPLACED_KEYS = ("old_string", "oldString")
+_WRITTEN_KEYS = ("content", "new_string", "newString", "newText", "new_source")
+_REPLACED_KEYS = ("old_string", "oldString", "oldText")
 CLOSED = ("completed", "cancelled", "deleted", "done")
 
 
@@ -47,8 +47,9 @@ def steps(name: object, arguments: object) -> list[Step]:
     if tool in _SHELLS and (command := given.get("command") or given.get("cmd")):
         return [Step(RUN, shell_text(command))]
     if tool in _EDITORS and (path := _first(given, _PATH_KEYS)):
-        step = edit(path, _first(given, _WRITTEN_KEYS))
-        step.replaced = _first(given, _REPLACED_KEYS)
+        changes = blocks(given.get("edits")) or [given]
+        step = edit(path, "\n".join(_first(change, _WRITTEN_KEYS) for change in changes))
+        step.replaced = "\n".join(_first(change, _REPLACED_KEYS) for change in changes)
         return [step]
     if tool in _BOOKKEEPING:
         return []

@@ -6,7 +6,7 @@ Teammates on other releases share it, so a row keeps exactly the fields of the f
 import json
 import re
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from daybook.common import records
 from daybook.common.text import plain
@@ -162,7 +162,17 @@ def write(document: Document, place: int, author: str) -> dict[str, object]:
     }
 
 
-def read(row: dict[str, Any]) -> Piece | None:
+class Row(TypedDict):
+    """The fields that are read back."""
+
+    entry: str
+    hash: str
+    text: str
+    meta: str
+    dense: list[float]
+
+
+def read(row: Row) -> Piece | None:
     """None for a row that this release does not understand."""
     fields = records.table(row["meta"])
     meta = records.build(_Meta, fields)

@@ -73,13 +73,14 @@ class Shadow:
         if self._exists:
             client.load_collection(self.name, timeout=LONG_TIMEOUT)
 
-    def _query(self, test: str, fields: list[str], **more: object) -> list[dict[str, Any]]:
+    def _query(self, test: str, fields: list[str], **more: object) -> list[collection.Row]:
         rows = self.client.query(self.name, test, output_fields=fields, timeout=TIMEOUT, **more)
         return list(rows)
 
     def count(self) -> int:
         """This machine's rows. The collection's own statistics lag."""
-        return int(self._query(self._mine, ["count(*)"])[0]["count(*)"])
+        rows = self.client.query(self.name, self._mine, output_fields=["count(*)"], timeout=TIMEOUT)
+        return int(rows[0]["count(*)"])
 
     def _reconcile(self) -> None:
         """Ask the server what it holds of ours, when that is not what we think we sent."""

@@ -33,7 +33,8 @@ _BLOCKS = (
     rf"^{_KNOWN_LABEL}[ \t]*$(?:\n.+)*",
 )
 _HOSTS_LINES = (
-    r"^(?:System(?: \(untrusted\))?: \[[^\]\n]*\d:\d\d|\[media attached|\[message_id: |\[Queue overflow\] "
+    r"^(?:System(?: \(untrusted\))?: \[[^\]\n]*\d:\d\d"
+    r"|\[media attached|\[message_id: |\[Queue overflow\] "
     r"|To send an image back, |Active goal: .* — advance"
     r"|Delivery: (?:to send a message|Final assistant text|No visible reply)).*\n?"
 )
