@@ -124,4 +124,8 @@ def report(cases: list[Case]) -> None:
         if kind != "commit"  # its set has no other kind, so ALL says the same
     ]
     table("Search", ["Set", "Kind", *_COLUMNS], rows)
+    report_auto_recall(cases)
+
+
+def report_auto_recall(cases: list[Case]) -> None:
     table("Auto-recall", ["Set", "Kind", "n", "Fires", "Right entry"], auto_recall(cases))

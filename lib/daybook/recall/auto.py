@@ -5,6 +5,7 @@ from collections.abc import Container
 from datetime import date
 from typing import NamedTuple
 
+from daybook.capture.state import State
 from daybook.common import injection, paths
 from daybook.index import refresh
 from daybook.index.catalog import Filter
@@ -58,10 +59,10 @@ def _pointer(document: Document, asked: str) -> Pointer:
     return Pointer(document, f"- {document.day} [{document.entry}] {words}")
 
 
-def recall(
-    store: Store, prompt: str, session: str, seen: Container[str], chat: str = ""
-) -> Recalled:
-    """With a `chat`, only what was said in that group or channel."""
+def recall(store: Store, prompt: str, state: State) -> Recalled:
+    """In a shared chat, only what was said there."""
+    session = "" if state.compacted else state.session
+    seen, chat = {*state.held, *state.shown}, state.chat
 
     def job(index: Index) -> Recalled:
         found = pointers(index, prompt, session, seen, date.today(), chat)
