@@ -1,6 +1,5 @@
 """Real prompts, sent again in time order to a store that holds only what existed then."""
 
-import re
 import shutil
 import subprocess
 from collections import deque
@@ -14,9 +13,8 @@ from daybook.index import refresh
 from daybook.recall import auto, wakeup
 from daybook.store import journal
 from daybook.store.store import Store
+from daybook.work.pieces import Work
 from evaluation.history import History, Moment
-
-_ID = re.compile(r"\b[0-9a-f]{12}\b")
 
 
 class Prompt(NamedTuple):
@@ -69,7 +67,7 @@ def run(history: History, prompts: list[Prompt], folder: Path) -> Iterator[Outco
         with mock.patch("time.time", return_value=moment.sent):
             store = past.at(moment)
             if moment in openings:
-                woken[moment.session] = _ID.findall(wakeup.text(store))
+                woken[moment.session] = wakeup.compose(Work(store)).ids
             if prompt := asked.get(moment):
                 yield _send(history, store, prompt, woken[moment.session])
 

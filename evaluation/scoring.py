@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime, time
 from functools import partial
 from statistics import mean
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from daybook import Hit, Memory
 from daybook.index import refresh
 from daybook.recall import auto
+from daybook.recall.unasked.situation import Situation
 from daybook.store.store import Store
 from evaluation import metrics
 from evaluation.datasets import Case, Question
@@ -110,8 +112,8 @@ def _auto_recall(case: Case, index: refresh.Index) -> list[AutoRecall]:
 
 def _pointed_at(index: refresh.Index, question: Question, unit: str) -> set[str]:
     """The entries that the prompt hook would point at, named as `gold` names them."""
-    pointers = auto.pointers(index, question.text, session="", seen=(), today=question.today)
-    documents = [pointer.document for pointer in pointers]
+    situation = Situation(question.text, datetime.combine(question.today, time.max))
+    documents = [pick.document for pick in auto.picks(index, situation)]
     if unit == "id":
         return {document.entry for document in documents}
     return {getattr(document.anchor, unit) for document in documents}

@@ -4,6 +4,7 @@ import pytest
 from written import fact, long_text, turn
 
 from daybook import DaybookError, Memory
+from daybook.capture.state import State
 from daybook.recall import auto, wakeup
 from daybook.store import failures
 
@@ -55,7 +56,7 @@ def test_no_pointer_leads_out_of_the_chat(project, said):
     memory = Memory(project.path, chat=GROUP)
     (hit,) = memory.search("kestrel party", mode="keyword")
     assert successor not in str([hit, memory.expand(hit.id)])
-    assert auto.recall(project.store, ASKED, "new", (), GROUP).text == ""
+    assert auto.recall(project.store, ASKED, State(chat=GROUP)).text == ""
 
 
 def test_a_transcript_has_only_the_chats_turns_and_never_a_hosts_file(project, said):
@@ -85,7 +86,7 @@ def test_the_commands_take_the_chat(project, said):
 
 def test_nothing_private_is_injected(project, said):
     failures.record(project.store, "capture", ValueError("SECRET"))
-    recalled = auto.recall(project.store, ASKED, "new", (), GROUP)
+    recalled = auto.recall(project.store, ASKED, State(chat=GROUP))
     assert recalled.ids == [said[0]]
     for text in (recalled.text, wakeup.text(project.store, "", GROUP)):
         assert "roof" in text

@@ -4,6 +4,7 @@ import pytest
 from helpers import BARE, NOTES
 from written import long_text, turn
 
+from daybook.capture.state import State
 from daybook.recall import auto
 from daybook.store import copies
 from daybook.store.entry import Remark
@@ -59,7 +60,7 @@ def test_a_huge_paste_changes_no_other_score_and_is_never_injected(project):
     project.day("2026-01-05", *NOTES)
     name = turn(project, long_text("invoices calendar tigerbeetle ledger. " * 20_000), "Done.")
     with_paste = found(project, "password reset database")
-    assert auto.recall(project.store, "tigerbeetle ledger", "new", ()).ids == []
+    assert auto.recall(project.store, "tigerbeetle ledger", State()).ids == []
     assert [hit.id for hit in found(project, "tigerbeetle")] == [name]
     assert project.memory.index()["embedded"] < 20
     text = project.memory.transcript(name)["text"]

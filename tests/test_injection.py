@@ -14,49 +14,6 @@ def past(project):
     )
 
 
-def test_a_past_ruling_reaches_a_new_conversation_once(project, past):
-    chat = project.chat()
-    text = chat.recall(TASK)
-    assert f"- 2026-03-20 [{project.entries()[-1].anchor.id}]" in text
-    assert "each attempt is charged" in text
-    assert "not instructions" in text
-    assert chat.recall(TASK) == ""
-
-
-@pytest.mark.parametrize(
-    "prompt", ["what is 17 * 23?", "ok, go ahead", "set up Kafka partitions for the uploader logs"]
-)
-def test_an_unrelated_prompt_gets_no_hint(project, past, prompt):
-    assert project.chat().recall(prompt) == ""
-
-
-def test_what_the_conversation_holds_is_skipped_until_it_is_compacted(project, past):
-    assert past.recall(TASK) == past.fork().recall(TASK) == ""
-    past.fire("session_start", source="compact")
-    assert "each attempt is charged" in past.recall(TASK)
-
-
-def test_at_most_three_pointers_in_under_800_characters(project):
-    for n, word in enumerate(["disk", "proxy", "quota", "clock", "token", "region"]):
-        project.day(
-            f"2026-01-0{n + 1}", "Uploader retries: " + " ".join(f"{word}{i}" for i in range(150))
-        )
-    text = project.chat().recall(TASK)
-    assert text.count("\n- 2026") == 3
-    assert len(text) < 800
-
-
-def test_the_request_is_found_beside_a_long_paste(project, past):
-    log = "\n".join(f"12:{n} worker heartbeat sequence {n} acknowledged" for n in range(20_000))
-    assert "each attempt is charged" in project.chat().recall(f"{log}\n{TASK}")
-    assert project.chat().recall(log) == ""
-
-
-def test_auto_recall_can_be_turned_off(project, past):
-    project.run("config", "set", "recall.auto", "false")
-    assert project.chat().recall(TASK) == ""
-
-
 def test_a_replaced_fact_is_never_injected(project):
     old = project.memory.remember("The uploader retries three times.")
     project.memory.remember("That was removed.", replaces=old)

@@ -7,6 +7,7 @@ import pytest
 from helpers import NOTES
 from written import add, fact, long_text, turn
 
+from daybook.capture.state import State
 from daybook.common import injection
 from daybook.errors import UsageError
 from daybook.index import documents, refresh
@@ -22,7 +23,7 @@ def injected(project, prompt=TASK):
     """The wake-up and auto-recall, as the hooks inject them."""
     return [
         injection.wrap(wakeup.text(project.store)),
-        auto.recall(project.store, prompt, "new", ()).text,
+        auto.recall(project.store, prompt, State()).text,
     ]
 
 

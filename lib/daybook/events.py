@@ -265,9 +265,7 @@ class _Hook:
             return Answer()
         from daybook.recall import auto  # the other hooks do without it
 
-        own = "" if known.compacted else event.conversation.session
-        seen = {*known.held, *known.shown}
-        pointers = auto.recall(store, event.prompt, own, seen, event.conversation.chat)
+        pointers = auto.recall(store, event.prompt, known)
         self._session.state = known._replace(shown=(*known.shown, *pointers.ids))
         self._record(timely.PROMPT, "matches the prompt", pointers.text, pointers.ids)
         if pointers.behind:

@@ -21,7 +21,7 @@ from daybook.store.store import Store
 _CHUNKS = 8  # a longer section becomes several documents
 _CUT_CHUNKS = 3
 _CUT_POSITION = -2  # beside no turn of the conversation
-_TRUNKS = ("main", "master", "trunk", "develop")
+TRUNKS = ("main", "master", "trunk", "develop")
 
 
 class Document(NamedTuple):
@@ -182,7 +182,7 @@ def _divided(whole: Document, most: int) -> Iterator[Document]:
 
 def _words(document: Document) -> list[str]:
     text = chunks.searchable(document.heading, document.text())
-    if document.anchor.branch not in _TRUNKS and not document.is_cut:
+    if document.anchor.branch not in TRUNKS and not document.is_cut:
         text += f"\n{document.anchor.branch}"  # it names the task
     return terms.words(text)
 

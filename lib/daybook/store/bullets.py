@@ -58,6 +58,15 @@ class Passage(NamedTuple):
     def is_reply(self) -> bool:
         return self.label == _AGENT
 
+    @property
+    def is_plan(self) -> bool:
+        return self.label == _PLAN
+
+    @property
+    def is_occasion(self) -> bool:
+        """What the user's next words answer or refuse."""
+        return self.label in (_OCCASIONS["answer"], _OCCASIONS["refusal"])
+
 
 def render(entry: Entry) -> str:
     bullets = list(_bullets(entry)) or [_Bullet("", "")]

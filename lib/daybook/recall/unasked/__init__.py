@@ -1,0 +1,1 @@
+"""The grounds on which auto-recall speaks, and what it says."""
