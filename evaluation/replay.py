@@ -75,8 +75,10 @@ def run(history: History, prompts: list[Prompt], folder: Path) -> Iterator[Outco
 def _send(history: History, store: Store, prompt: Prompt, woken: list[str]) -> Outcome:
     refresh.using(store, [], lambda _: None)  # as the background job does between turns
     forks = [each.id for name in prompt.excluded for each in history.conversations.get(name, [])]
+    answered = [each.id for each in prompt.earlier if each.ended > each.sent]
     state = State(
         session=prompt.moment.session,
+        before=answered[-1] if answered else "",
         held=tuple(moment.id for moment in prompt.earlier),
         shown=(*woken, *forks),
     )

@@ -120,6 +120,7 @@ def test_work_on_the_branch_is_brought_to_a_first_prompt_only(project):
     assert (found.ids, found.reasons) == ([entry], ["work on this branch"])
     assert recall(project, GOING_ON, held=("a", "b", "c")).ids == []
     assert recall(project, GOING_ON, shown=(entry,)).ids == []
+    assert project.chat().turn("Hello", "Hello.").recall(GOING_ON) == ""
 
 
 @pytest.mark.parametrize("hours_ago", [2000, -2000])

@@ -267,7 +267,7 @@ class _Hook:
 
         pointers = auto.recall(store, event.prompt, known)
         self._session.state = known._replace(shown=(*known.shown, *pointers.ids))
-        self._record(timely.PROMPT, "matches the prompt", pointers.text, pointers.ids)
+        self._record(timely.PROMPT, "; ".join(pointers.reasons), pointers.text, pointers.ids)
         if pointers.behind:
             background.start(store)
         failures.resolve(store, "auto-recall")

@@ -24,7 +24,7 @@ _ROOM = 799  # characters
 _LONGEST = 420  # for one pointer's words
 _LEAST = 40
 _REFRESH = 0.25  # seconds for changed files; processor time, so that a busy machine still recalls
-_OPENING_TURNS = 1  # a conversation may begin with a command, such as one that picks the model
+_OPENING_TURNS = 1  # that no hook saw end: the prompt's own, or a command that picks the model
 
 
 class Recalled(NamedTuple):
@@ -64,7 +64,7 @@ def _situation(store: Store, prompt: str, state: State) -> Situation:
     return Situation(
         prompt=prompt,
         now=datetime.fromtimestamp(time.time()),
-        is_first=len(state.held) <= _OPENING_TURNS and not state.compacted,
+        is_first=not state.before and len(state.held) <= _OPENING_TURNS,
         branch=store.project.head().branch,
         session="" if state.compacted else state.session,
         seen={*state.held, *state.shown},

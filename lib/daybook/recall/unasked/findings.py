@@ -1,5 +1,7 @@
 """What a pointer says: what was asked, and then what was found or decided."""
 
+import re
+
 from daybook.common.text import one_line
 from daybook.index.documents import Document
 from daybook.recall.excerpt import excerpt, terms_held
@@ -21,6 +23,7 @@ _NEXT_SENTENCE = 0.4
 _CONCLUSION = 0.5
 _LATENESS = 0.02  # for each sentence before it
 
+_LINK = r"\[([^\[\]]+)\]\([^()\s]+\)"  # its address would take the room of the finding
 _CONCLUDING = ("because", "root cause", "the fix", "the issue", "the bug", "instead", "decided")
 _CHATTER = (
     *("all tests", "tests pass", "all done", "all green", "here's", "here is", "let me"),
@@ -79,9 +82,10 @@ def _outcome(passages: list[Passage], query: Query, asked: str, room: int) -> st
 
 
 def _telling(passage: Passage) -> list[str]:
-    sentences = list(wording.sentences_of_prose(passage.text))
+    text = re.sub(_LINK, r"\1", passage.text) if "](" in passage.text else passage.text
+    sentences = list(wording.sentences_of_prose(text))
     if sum(map(len, sentences)) < _SUBSTANTIAL:  # then a table or a code block holds the finding
-        sentences = list(wording.sentences(wording.flat(passage.text)))
+        sentences = list(wording.sentences(wording.flat(text)))
     if passage.is_users:
         return sentences
     kept = [

@@ -11,13 +11,15 @@ from daybook.recall.unasked.pool import Pool
 from daybook.recall.unasked.situation import Pick
 from daybook.work import wording
 
-RESTATED = "holds nearly all of the prompt"
+RESTATED = "restates the prompt"
 ON_BRANCH = "work on this branch"
 LATELY = "recent work on its subject"
 
 # A prompt that repeats an entry, as when a review's finding is pasted, needs no other signal.
 _NEARLY_ALL = 0.85
 _SPECIFIC = 1.7  # the weight of the shared words: about two rare ones
+_SPECIFIC_IF_MUTUAL = 1.2
+_SHARE_OF_ENTRY = 0.15
 
 # What each signal adds to a turn's score, at most.
 _RELEVANCE = 3.0  # its rank by words, beside the best match of any age
@@ -40,12 +42,18 @@ _FULL_SUBSTANCE = 3  # words; any entry covers a shorter prompt
 _READ = 6
 
 
+def _restates(pool: Pool, row: Row) -> bool:
+    """The entry holds nearly all of the prompt, or each holds much of the other."""
+    shared = pool.shared(row)
+    if pool.coverage(row) >= _NEARLY_ALL and sum(shared) >= _SPECIFIC:
+        return True
+    if sum(shared) < _SPECIFIC_IF_MUTUAL or not pool.is_strong(row):
+        return False
+    return len(shared) >= _SHARE_OF_ENTRY * len(set(row.terms.split()))
+
+
 def restated(pool: Pool) -> Iterator[Pick]:
-    rows = [
-        row
-        for row in pool.rows
-        if row.turn and pool.coverage(row) >= _NEARLY_ALL and sum(pool.shared(row)) >= _SPECIFIC
-    ]
+    rows = [row for row in pool.rows if row.turn and _restates(pool, row)]
     for row in sorted(rows, key=lambda row: -pool.relevance[row.id])[:_READ]:
         yield Pick(pool.document(row), RESTATED, pool.query)
 
@@ -73,13 +81,14 @@ def continued(pool: Pool) -> Iterator[Pick]:
 def _score(pool: Pool, row: Row, is_on_branch: bool, substance: float) -> float:
     match = pool.matches[row.id]
     age = _hours_since(row.at, pool.situation.now)
+    is_recent = age < _RECENT_HOURS
     return (
         _RELEVANCE * pool.relevance[row.id]
         + _COVERAGE * match.coverage * substance
         + _PHRASES * min((match.words - match.bm25) / _FULL_PHRASES, 1)
         + _SAME_BRANCH * is_on_branch
         + _FIRST_PROMPT * pool.situation.is_first
-        + _RECENT * (age < _RECENT_HOURS)
+        + _RECENT * is_recent
         + _FRESH / (1 + age / _FRESH_HOURS)
     )
 
