@@ -81,9 +81,16 @@ def _outcome(passages: list[Passage], query: Query, asked: str, room: int) -> st
     return one_line(f"{label}: {' '.join(following)}", room)
 
 
+def prose_sentences(text: str) -> list[str]:
+    """Without code blocks, tables and headings."""
+    outside_code = "\n".join(text.split("```")[::2]).split("\n")
+    lines = [wording.flat(line) for line in outside_code if not line.startswith(("|", "#"))]
+    return list(wording.sentences("\n".join(lines)))
+
+
 def _telling(passage: Passage) -> list[str]:
     text = re.sub(_LINK, r"\1", passage.text) if "](" in passage.text else passage.text
-    sentences = list(wording.sentences_of_prose(text))
+    sentences = prose_sentences(text)
     if sum(map(len, sentences)) < _SUBSTANTIAL:  # then a table or a code block holds the finding
         sentences = list(wording.sentences(wording.flat(text)))
     if passage.is_users:

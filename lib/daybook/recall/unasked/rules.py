@@ -12,6 +12,7 @@ from daybook.index import terms
 from daybook.index.catalog import Row
 from daybook.index.documents import Document
 from daybook.recall.excerpt import terms_held
+from daybook.recall.unasked import findings
 from daybook.recall.unasked.pool import Pool
 from daybook.recall.unasked.situation import Pick
 from daybook.store import bullets
@@ -106,7 +107,7 @@ def _rulings(document: Document, is_about_prompt: bool) -> Iterator[_Ruling]:
 
 def _deciding(passage: bullets.Passage, depth: int) -> Iterator[_Ruling]:
     """Each with the sentence before it and the one after, which give its subject or its reason."""
-    sentences = list(wording.sentences_of_prose(passage.text))
+    sentences = findings.prose_sentences(passage.text)
     for n, sentence in enumerate(sentences[:depth]):
         if _decides(sentence):
             yield _Ruling(passage.label, " ".join(sentences[n : n + 2]))
