@@ -22,18 +22,17 @@ def run_hook(argv: list[str]) -> None:
 
             payload = sys.stdin.buffer.read()
             if gate.rules_out(payload):
-                gc.freeze()
                 return
         from daybook import events
 
         events.main(argv, payload)
-        gc.freeze()  # spares the last collection, at exit
     except BaseException as error:
         sys.stderr.write(f"daybook: the hook could not run: {error!r}\n")
 
 
 if __name__ == "__main__" and sys.argv[1:2] == ["hook"]:
     run_hook(sys.argv[2:])  # without the command line's imports, which would slow every turn
+    os._exit(0)  # its answer has been flushed, and unloading modules would take a twentieth longer
 else:
     from daybook import cli
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from _boot import cli
 
-from daybook.capture import importer, writer
+from daybook.capture import importer, restoring
 from daybook.store.store import Store
 
 _SKIPPED_SHOWN = 5
@@ -45,7 +45,7 @@ def main(argv: list[str]) -> int:
     arguments = _parse(argv)
     store = Store(arguments.project)
     if arguments.restore:
-        added = writer.restore(store)
+        added = restoring.restore(store)
         cli.tell(store.news.take())
         cli.show(arguments, {"added": added}, f"Entries restored: {added}.")
         return 0

@@ -9,13 +9,13 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from daybook import background, hosts, timely
-from daybook.capture.copying import asks_recall
 from daybook.capture.session import Session
 from daybook.common import budget, calls, injection, paths, records
 from daybook.errors import BusyError, DaybookError
 from daybook.hosts import rows
 from daybook.hosts.host import EVENTS, Answer, Host
 from daybook.hosts.turn import Event, Row
+from daybook.hosts.verbs import asks_recall
 from daybook.store import config, failures
 from daybook.store.store import Store
 

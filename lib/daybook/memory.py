@@ -307,7 +307,7 @@ class Memory:
         With `everywhere` it is global: the user's own, for all their projects. So is what replaces
         a global fact.
         """
-        from daybook.capture import writer
+        from daybook.capture import remembering
 
         text, wing = _text("the fact", text), _text("wing", wing)
         with self._call():
@@ -316,9 +316,9 @@ class Memory:
             if everywhere or (replaced and replaced.is_global):
                 if wing or self._chat:
                     raise UsageError("a global fact belongs to no wing and no chat. Leave that out")
-                return writer.remember_everywhere(self._store, text, old)
+                return remembering.remember_everywhere(self._store, text, old)
             wing = wing or self._store.settings.wing
-            new = writer.remember(self._store, text, wing=wing, replaces=old)
+            new = remembering.remember(self._store, text, wing=wing, replaces=old)
             if old:
                 self._correct_notes(old, new, text)
         return new

@@ -9,6 +9,7 @@ from daybook.common import limits, paths
 from daybook.common.text import cut
 from daybook.hosts import turn as kinds
 from daybook.hosts.turn import EDIT, PAUSE, RUN, SAY, TOOL, Conversation, Turn, entry_id
+from daybook.hosts.verbs import asks_recall
 from daybook.store.copies import USERS_KINDS, Copy, Step
 from daybook.store.entry import FAILED, PASSED, Commit
 from daybook.store.store import Store
@@ -17,21 +18,6 @@ _LINE = 1_000  # characters for a path, a question, a task or a commit's subject
 _SHORT_OUTPUT = 300
 _STEP_OVERHEAD = 60  # characters of JSON
 _MOST_STEPS = limits.COPY_TURN // _STEP_OVERHEAD  # more could never fit
-
-
-def asks_recall(prompt: str) -> bool:
-    if not prompt.startswith(("/", "$")):
-        return False
-    return bool(re.match(r"(?:/skill |[/$](?:[\w-]+:)?)memory[-_]recall\b", prompt))
-
-
-def size(turn: Turn) -> int:
-    """It grows as more of the turn becomes known."""
-    steps = [step for step in turn.steps + turn.delegated if step.kind != PAUSE]
-    # A refusal takes the place of its call, and so counts as that call's output.
-    outputs = sum(1 for step in steps if step.output or step.kind == kinds.REFUSAL)
-    others = (turn.plan, turn.unanswered, turn.open_items is not None)
-    return len(steps) + outputs + sum(map(bool, others))
 
 
 def copies_of(store: Store, conversation: Conversation) -> list[Copy]:
@@ -81,7 +67,7 @@ class Copier:
             check=_verdict(check),
             rewound=bool(turn.rewound),
             chat=self._conversation.chat,
-            size=size(turn),
+            size=turn.size,
             written=written.of(turn.delegated + turn.steps, self.cleaner, self._path),
         )
         return copy if _is_worth_keeping(copy) else None

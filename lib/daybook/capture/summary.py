@@ -1,10 +1,10 @@
 """An optional summary by a model, added below a turn's own words."""
 
 from daybook import llm
-from daybook.capture import writer
 from daybook.common.text import cut
-from daybook.store import copies, tombstones
+from daybook.store import bullets, copies, journals, tombstones
 from daybook.store.copies import USERS_KINDS, Copy, Step
+from daybook.store.entry import Entry
 from daybook.store.store import Store
 
 _LONGEST = 600
@@ -21,7 +21,7 @@ def add(store: Store, session: str, entry_id: str) -> None:
         raise llm.LlmError(f"the summary was rejected for its length, {len(summary)} characters")
     if names := llm.invented(summary, material):
         raise llm.LlmError(f"the summary was rejected: the turn does not mention {names[0]!r}")
-    writer.add_summary(store, copy, summary)
+    _write(store, copy, summary)
 
 
 def _material(copy: Copy) -> str:
@@ -39,3 +39,14 @@ def _line(step: Step) -> str:
     if step.failed:
         label += " (failed)"
     return f"{label}: {step.text}"
+
+
+def _write(store: Store, copy: Copy, summary: str) -> None:
+    """A model's summary goes below the turn's own words."""
+    with store.writing():
+        day = journals.of_day(store, copy.at[:10])
+        found = day.find(copy.id)
+        if found and not found.section.entry.summary:
+            bullet = bullets.render(Entry(found.section.anchor, summary=summary))
+            day.replace(found, f"{found.markdown}\n{bullet}")
+            day.write()

@@ -155,6 +155,14 @@ class Turn:
         self.steps.append(step)
 
     @property
+    def size(self) -> int:
+        """It grows as more of the turn becomes known. A refusal counts as its call's output."""
+        steps = [step for step in self.steps + self.delegated if step.kind != PAUSE]
+        outputs = sum(1 for step in steps if step.output or step.kind == REFUSAL)
+        others = (self.plan, self.unanswered, self.open_items is not None)
+        return len(steps) + outputs + sum(map(bool, others))
+
+    @property
     def last_words(self) -> str:
         """What the agent said at the very end, if it ended by saying something."""
         last = next((step for step in reversed(self.steps) if step.kind != PAUSE), None)

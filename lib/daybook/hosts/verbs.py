@@ -15,3 +15,10 @@ def only_reads(command: str) -> bool:
 
 def needs_a_person(command: str) -> bool:
     return bool(re.search(rf"\bdaybook\b[^\n;&|]*? (?:{'|'.join(GATED)})\b", command))
+
+
+def asks_recall(prompt: str) -> bool:
+    """Whether a prompt starts our recall skill by name."""
+    if not prompt.startswith(("/", "$")):
+        return False
+    return bool(re.match(r"(?:/skill |[/$](?:[\w-]+:)?)memory[-_]recall\b", prompt))

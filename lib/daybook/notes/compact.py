@@ -1,7 +1,7 @@
 """`compact`: one more entry that sums up a period and cites its sources. Nothing is deleted."""
 
 from daybook import llm
-from daybook.capture import writer
+from daybook.capture import remembering
 from daybook.errors import DaybookError
 from daybook.index.catalog import Filter
 from daybook.notes import material
@@ -64,4 +64,4 @@ def compact(store: Store, where: Filter, notices: list[str]) -> tuple[str, str]:
     days = sorted(map(_day, items.values()))
     title = f"Summary of {days[0]} to {days[-1]}, from {len(items)} entries:"
     text = "\n".join([title, *lines])
-    return writer.remember(store, text, kind=SUMMARY), text
+    return remembering.remember(store, text, kind=SUMMARY), text
