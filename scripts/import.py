@@ -4,12 +4,14 @@ With no path it takes this project's conversations from the hosts' own folders. 
 earlier release captured gain the parts that it left out, unless they were edited by hand.
 """
 
+import math
 from pathlib import Path
 
 from _boot import cli
 
 from daybook.capture import importer, restoring
 from daybook.store.store import Store
+from daybook.timely import sieve
 
 _SKIPPED_SHOWN = 5
 
@@ -51,6 +53,8 @@ def main(argv: list[str]) -> int:
         return 0
     progress = cli.progress("importing", "conversations")
     report = importer.run(store, arguments.paths, arguments.all, progress)
+    if report.added and store.root.is_dir():
+        sieve.update(store, deadline=math.inf)
     cli.tell([*store.news.take(), *_notices(report)])
     cli.show(arguments, vars(report), _describe(report, arguments.all))
     return 1 if report.failed else 0

@@ -10,6 +10,7 @@ from daybook import timely
 from daybook.common import signs
 from daybook.store.entry import Anchor, Entry
 from daybook.timely import record, rulings
+from daybook.timely.sieve import Sieve
 
 ERROR = "ImportError: libpq.so.5: cannot open shared object file in {}, line {} (pid {})"
 THEN = ERROR.format("/home/ann/shop/db.py", 12, 4121)
@@ -230,6 +231,15 @@ def test_damaged_files_of_the_gate_lose_nothing(project, home):
         (path,) = home.glob(f".local/share/daybook/projects/{pattern}")
         path.write_bytes(b"\xff[")
         assert RULE in edits(project.chat())
+
+
+def test_a_sieve_that_is_behind_still_finds_the_journals_that_name_a_file(project):
+    old_fact(project, "2024-01-05", RULE)
+    old_fact(project, "2024-01-06", "Prices are in cents")
+    behind = Sieve(project.store)
+    behind.update(deadline=0)
+    assert behind.is_behind
+    assert [source.file.name for source in behind.holding([], ["Cart.py"])] == ["2024-01-05.md"]
 
 
 def test_a_clone_gets_only_global_facts_until_it_is_trusted(project, home):

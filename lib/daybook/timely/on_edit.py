@@ -35,7 +35,8 @@ class _Found(NamedTuple):
 
 def tell(shelf: Shelf, sieve: Sieve, paths: list[str], listener: Listener) -> Told:
     """`paths` are relative to the project."""
-    holding = sieve.holding(set(map(gate.file_key, paths)))
+    names = {path.rpartition("/")[2] for path in paths}
+    holding = sieve.holding(set(map(gate.file_key, names)), names)
     found: dict[str, _Found] = {}
     named: dict[str, None] = {}
     for each in sorted(_candidates(shelf, holding, listener), key=lambda each: each.day)[::-1]:

@@ -50,7 +50,8 @@ def _fixes(
 ) -> Iterator[tuple[Turn, Fix]]:
     """The newest first."""
     keys = set(map(gate.error_key, wanted))
-    for source in list(filter(is_daily, sieve.holding(keys)))[:_JOURNALS]:
+    words = {max(telling(sign), key=len) for sign in wanted}
+    for source in list(filter(is_daily, sieve.holding(keys, words)))[:_JOURNALS]:
         for turn in reversed(shelf.in_journals([source.path])):
             if not turn.anchor.is_turn or listener.knows(turn.anchor):
                 continue

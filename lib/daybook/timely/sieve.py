@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,9 +22,11 @@ from daybook.store.project import NAME
 from daybook.store.sources import Source
 from daybook.store.store import Store
 from daybook.timely import fixes, rulings
+from daybook.work import contents
 
 _NOTES = ("PROJECT.md", "USER.md")
 _KEPT_FOR = 45 * 86_400  # seconds
+_UNSIFTED = 10  # files that one hook reads in full, though the sieve does not list them yet
 _HEADING = "\n### "
 
 
@@ -74,7 +77,11 @@ class Sieve:
         self._file = gate.sieve_file(str(store.aside))
         self._sources: dict[str, Source] = {}
         self._sifted: dict[str, _Sifted] = {}
-        self.is_behind = False
+        self._left: list[str] = []
+
+    @property
+    def is_behind(self) -> bool:
+        return bool(self._left)
 
     def update(self, deadline: float) -> None:
         """Read the files that have changed, the newest first. The next call goes on from there."""
@@ -85,7 +92,7 @@ class Sieve:
             known = saved.get(name, _Sifted())
             if known.signature != source.signature:
                 if budget.is_past(deadline):
-                    self.is_behind = True
+                    self._left.append(name)
                 else:
                     known = self._sift(source, known)
             self._sifted[name] = known
@@ -93,10 +100,18 @@ class Sieve:
         head = gate.head({} if self.is_behind else stamps)
         _save(self._file, f"{head}\n{json.dumps(self._sifted)}")
 
-    def holding(self, keys: Collection[str]) -> list[Source]:
-        """The newest first."""
-        found = (name for name, each in self._sifted.items() if any(k in each.keys for k in keys))
-        return [self._sources[name] for name in found]
+    def holding(self, keys: Collection[str], words: Collection[str]) -> list[Source]:
+        """The newest first. Files that there was no time to sift are searched for the words."""
+        names = {name for name, each in self._sifted.items() if any(k in each.keys for k in keys)}
+        names.update(islice(self._mentioning(words), _UNSIFTED))
+        return [self._sources[name] for name in sorted(names, reverse=True)]
+
+    def _mentioning(self, words: Collection[str]) -> Iterator[str]:
+        wanted = [word.encode(errors="replace").lower() for word in words]
+        for name in self._left:
+            data = contents.read(self._sources[name].path).lower()
+            if any(word in data for word in wanted):
+                yield name
 
     def _stamps(self) -> dict[str, str]:
         root = self._store.folder.path("")
