@@ -29,7 +29,7 @@ _OF_AN_ERROR = r"(?i)error|fail|lint|warn|issue|problem|fix|cause|need|missing|w
 # Words that give a cause or a cure, which "Let me fix the lint errors" does not.
 _REMEDY = (
     r"(?i)\b(?:because|caused?|due to|instead|the (?:fix|issue|problem) (?:is|was)"
-    r"|needs?(?! to fix)"
+    r"|needs?(?! to fix)|fixed(?=:)"
     r"|requires?|(?:by|after) \w+ing|us(?:e|ed|ing)|add(?:ed|ing)?|set(?:ting)?|pinn?(?:ed|ing)?"
     r"|(?:replac|remov|renam|upgrad|downgrad|mov|chang|rais)(?:e|ed|ing)"
     r"|(?:switch|install)(?:ed|ing)?)\b"
@@ -83,7 +83,8 @@ def _how(fix: Fix) -> list[str]:
     ran = [command for command in dict.fromkeys(commands) if not outcomes.is_check(command)]
     said = _said(fix, has_edits=bool(edited))
     is_unchanged = not ran and fix.passed == fix.failed.text
-    if len(edited) > _FILES or (not said and (edited or is_unchanged)):
+    is_unclear = bool(edited) and not any(_shared_words(command, fix) for command in ran)
+    if len(edited) > _FILES or (not said and (is_unclear or is_unchanged)):
         return []
     lines = said
     if ran:
@@ -138,6 +139,8 @@ def _explains(remark: str, fix: Fix) -> bool:
 
 def _is_about(text: str, fix: Fix) -> bool:
     """Whether it has some of the error's own words."""
-    words = set(telling(fix.sign))
-    shared = words.intersection(re.findall(r"[\w-]+", text.lower()))
-    return len(shared) >= min(_SHARED_WORDS, len(words))
+    return _shared_words(text, fix) >= min(_SHARED_WORDS, len(set(telling(fix.sign))))
+
+
+def _shared_words(text: str, fix: Fix) -> int:
+    return len(set(telling(fix.sign)).intersection(re.findall(r"[\w-]+", text.lower())))
