@@ -93,6 +93,7 @@ def test_errors_about_different_things_differ(template, one, other):
         "Exit code 1",
         "npm ERR! code ELIFECYCLE",
         "--- FAIL: TestTotal (0.00s)",
+        "src/cart.go:1: : # shop/src/cart [shop/src/cart.test]",
         "=== 2 failed, 14 passed in 0.31s ===",
     ],
 )
@@ -174,6 +175,7 @@ def test_the_first_edit_brings_facts_and_decisions_once_and_decides_nothing(proj
         ("Don't forget to update schema.sql.", False),
         ("Should we keep schema.sql?", False),
         ("> Use schema.sql instead", False),
+        ("Only half of [schema.sql](/shop/schema.sql:82) is read.", False),
     ],
 )
 def test_only_a_rule_of_the_users_is_a_decision(said, decides):

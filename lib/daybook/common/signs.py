@@ -49,7 +49,7 @@ _GENERAL = frozenset(
     recent recipe result returned rg run running script sed see sh skipped some something stat
     status step stop such suites target task terminated test tests the this timed to too total
     traceback true try unexpected unknown usage verbose want warning warnings was went while with
-    wrong yarn zero zsh context undefined""".split()
+    wrong yarn zero zsh context undefined but""".split()
 )
 
 

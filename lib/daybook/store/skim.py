@@ -38,6 +38,19 @@ def entries(text: str, marks: tuple[str, ...] = ()) -> Iterator[Skimmed]:
             yield Skimmed(anchor, f"### {block}")
 
 
+def holding(data: bytes, mark: str) -> bytes:
+    """Only the entries of a journal that have a mark, for a reader that wants one in a hundred."""
+    heading, blocks = _HEADING.encode(), []
+    end = 0
+    while (place := data.find(mark.encode(), end)) >= 0:
+        start = max(data.rfind(heading, 0, place), 0)
+        end = data.find(heading, place)
+        if end < 0:
+            end = len(data)
+        blocks.append(data[start:end])
+    return b"".join(blocks)
+
+
 def _whole(section: Section) -> Skimmed:
     skimmed = Skimmed(section.anchor)
     skimmed.section = section

@@ -25,7 +25,7 @@ _FILES = 3  # with more edits than this, the error went away in the course of ot
 _COMMANDS = 3
 _REMARKS = 2
 _SHARED_WORDS = 2
-_OF_AN_ERROR = r"(?i)error|fail|lint|warn|issue|problem|fix|cause|need|missing|wrong"
+_OF_AN_ERROR = r"(?i)error|fail|lint|warn|issue|problem|fix|cause|need|missing|wrong|pass|works"
 # Words that give a cause or a cure, which "Let me fix the lint errors" does not.
 _REMEDY = (
     r"(?i)\b(?:because|caused?|due to|instead|the (?:fix|issue|problem) (?:is|was)"
@@ -123,7 +123,9 @@ def _from_reply(fix: Fix) -> list[str]:
     if any(step.text == fix.reply for step in fix.between):
         return []
     if len(fix.reply) <= _SAID:
-        return [fix.reply] if re.search(_REMEDY, fix.reply) or _is_about(fix.reply, fix) else []
+        is_related = _shared_words(fix.reply, fix) or re.search(_OF_AN_ERROR, fix.reply)
+        is_remedy = is_related and re.search(_REMEDY, fix.reply)
+        return [fix.reply] if is_remedy or _is_about(fix.reply, fix) else []
     parts = "".join(fix.reply.split("```")[::2]).split("\n")
     return [part for part in parts if _is_about(part, fix) and re.search(_REMEDY, part)][:1]
 

@@ -11,7 +11,6 @@ from daybook.work import wording
 _TYPED = 1_500  # characters; a longer message is mostly pasted, and so not the user's own words
 _OCCASION = 140
 _TOKEN = r"[\w@~.+/\\-]+"
-_WITH_LINE = r"[\w./-]{1,300}:\d"  # a remark on one line is a review of the code as it was then
 _FILE_NAME = r"(?:.*/)?(?:[\w@.+-]*\.[A-Za-z]\w*|\w+file|[A-Z]{6,})|.+/[\w-]+"
 # Many folders have a file of such a name, so alone it names only the one at the top.
 _COMMON_STEMS = frozenset(
@@ -94,6 +93,12 @@ def _of_remark(remark: Remark) -> list[Ruling]:
     return [Ruling(remark.text, names_in(f"{remark.text} {refused}"), f"refusing {about}")]
 
 
+def _as_a_whole(sentence: str) -> tuple[str, ...]:
+    """A remark on one line of a file is a review of the code as it was then."""
+    names = names_in(sentence)
+    return tuple(name for name in names if not re.search(rf"{re.escape(name)}:\d", sentence))
+
+
 def _is_rule(sentence: str) -> bool:
     said = sentence.lower().replace("’", "'")
     found = re.search(rf"{_CLAUSE}(?:{_ORDER})\b|\b(?:{_MUST})", said)
@@ -115,5 +120,5 @@ def _decided(said: str) -> Iterator[Ruling]:
             if not _is_rule(sentence):
                 continue
             start = n if names_in(sentence) else max(n - 1, 0)
-            names = names_in(re.sub(_WITH_LINE, "", sentences[start]))
+            names = _as_a_whole(sentences[start])
             yield Ruling(" ".join(sentences[start : n + 2]), names)  # the next may give the reason

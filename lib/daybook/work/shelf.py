@@ -118,9 +118,16 @@ class Shelf:
     def facts(self) -> list[Turn]:
         """The remembered facts, however old."""
         mark = journal.mark("kind", FACT)
-        holding = [each for each in self.journals if self._holds(each, mark)]
-        found = self._in_force(holding, (mark,))
-        return [entry for entry in found if entry.anchor.kind == FACT and not self.chat]
+        holding = sorted(each for each in self.journals if self._holds(each, mark))
+        size = self.store.settings.index.chunk_size
+        found = [
+            Turn(one, each.day, size)
+            for each in holding
+            if placed.is_day(each.day)
+            for one in skim.entries(_decoded(skim.holding(read(each.path), mark)))
+            if one.anchor.kind == FACT and not self.chat
+        ]
+        return self._current(found, since=holding[0].day) if found else []
 
     def in_journals(self, paths: Collection[str]) -> list[Turn]:
         """The turns and the facts of these journals, with their revisions from the same days."""
@@ -187,9 +194,10 @@ class Shelf:
     def _in_force(self, journals: Iterable[Journal], marks: tuple[str, ...]) -> list[Turn]:
         journals = sorted(journals)
         found = [entry for each in journals for entry in self._entries(each, marks)]
-        if not found:
-            return []
-        gone = self.gone(since=journals[0].day)
+        return self._current(found, since=journals[0].day) if found else []
+
+    def _current(self, found: list[Turn], since: str) -> list[Turn]:
+        gone = self.gone(since)
         by_revision = sorted(found, key=lambda entry: entry.revision)
         current = {entry.anchor.id: entry for entry in by_revision if entry.anchor.id}
         return placed.in_order(
