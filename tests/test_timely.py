@@ -320,13 +320,16 @@ def test_a_fact_stands_however_old_until_it_is_replaced(project):
     assert "bastion" not in project.memory.wake_up()
 
 
-def test_facts_past_the_budget_are_counted_and_come_when_a_file_calls(project):
+def test_facts_past_the_budget_are_counted_and_come_when_a_file_or_a_prompt_calls(project):
     old_fact(project, "2024-01-05", RULE)
     for day in range(10, 29):
         old_fact(project, f"2025-02-{day}", f"Rule {day}: {'mind the gap, ' * 10}")
     told = project.memory.wake_up()
     assert RULE not in told
     assert f"({20 - told.count('- 2025-02-')} more facts left out." in told
+    chat = project.chat()
+    chat.fire("session_start")
+    assert "a script patches it" in chat.recall("Reformat src/cart.py with black")
     assert RULE in edits(project.chat())
 
 

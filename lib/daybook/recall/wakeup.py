@@ -128,12 +128,11 @@ def _shared_out(parts: list[_Part], room: int) -> Shown:
     whole = [part.within(part.most) for part in parts]
     shares = layout.shares([shown.size for shown in whole], room)
     result = Shown([], [])
-    for part, shown, share in zip(parts, whole, shares, strict=True):
-        if shown.size > share:
-            shown = part.within(share)
+    for n in reversed(range(len(parts))):
+        share = shares[n] if n else room - result.size  # the first also gets what others leave
+        shown = whole[n] if whole[n].size <= share else parts[n].within(share)
         if shown.size <= share:
-            result.lines.extend(shown.lines)
-            result.ids.extend(shown.ids)
+            result = Shown([*shown.lines, *result.lines], [*shown.ids, *result.ids])
     return result
 
 
