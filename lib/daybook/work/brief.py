@@ -16,6 +16,7 @@ _LAST_PROMPT = 140
 _FILES = 12
 _REQUESTS = 4
 _LINKS = 2
+_FROM_GIT = 7
 _FIRST_COMMITS = 3
 _TRACKERS = ("/pull/", "/issue", "/merge_requests/", "/browse/")
 
@@ -199,7 +200,7 @@ def _sections(brief: Brief, long: int, short: int) -> list[Section]:
         Section("Left", brief.left, short),
         Section("Last but one", brief.before, long, is_list=False, rank=4),
         Section("Ended", brief.ended, long + short // 2, is_list=False, rank=1),
-        Section("Since then, in git", brief.since, short),
+        Section("Since then, in git", brief.since, short, most=_FROM_GIT),
     ]
 
 

@@ -135,11 +135,10 @@ def _report(work: Work, piece: Piece) -> dict[str, object]:
     project, last = work.shelf.store.project, piece.last
     made = brief.of(piece)
     if project.repository and not work.shelf.chat:
-        changes = since.changes(project.repository, work.branches, piece, project.subfolder)
-        made = made._replace(since=changes)
-        if made.first and piece.branch and not piece.is_reused:
-            history = since.first_commits(project.repository, work.branches, piece.branch)
-            made = made._replace(history=history)
+        history = since.History(project.repository, work.branches, piece)
+        made = made._replace(since=history.changes(project.subfolder))
+        if made.first:
+            made = made._replace(history=history.first_commits())
     reopen = _reopen(work, last.anchor)
     closing = [f"Reopen it: {reopen}"] if reopen else []
     shown = brief.render(made, brief.BUDGET - sum(len(line) + 1 for line in closing))

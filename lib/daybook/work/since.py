@@ -47,32 +47,41 @@ def _tips(repository: Repository) -> dict[str, str]:
     return dict(line.partition(" ")[::2] for line in printed.splitlines())
 
 
-def changes(repository: Repository, branches: Branches, piece: Piece, subfolder: str) -> list[Line]:
-    has_trace = piece.branch or standing.edited(piece.turns)
-    tips = _tips(repository) if has_trace else {}
-    if not tips:
-        return []
-    trunks = {name: tip for name, tip in tips.items() if _is_trunk(branches, name)}
-    own_tip = tips.get(piece.branch) or tips.get(f"origin/{piece.branch}", "")
-    lines = []
-    if piece.branch:
-        if merge := _merge(repository, branches, piece, trunks, own_tip):
-            lines.append(merge)
-        if not own_tip:
-            lines.append(Line("This repository has no branch of that name now.", weight=1))
-    heads = [tip for tip in {own_tip, *trunks.values()} if tip]
-    return lines + _new_commits(repository, piece, heads, subfolder)
+class History:
+    """One piece of work as git knows it."""
 
+    def __init__(self, repository: Repository, branches: Branches, piece: Piece) -> None:
+        self._repository = repository
+        self._branches = branches
+        self._piece = piece
+        has_trace = piece.branch or standing.edited(piece.turns)
+        tips = _tips(repository) if has_trace else {}
+        self._is_empty = not tips
+        self._trunks = {name: tip for name, tip in tips.items() if _is_trunk(branches, name)}
+        self._tip = tips.get(piece.branch) or tips.get(f"origin/{piece.branch}", "")
 
-def first_commits(repository: Repository, branches: Branches, branch: str) -> list[Line]:
-    """They tell what a branch is for, when its work began before the record did."""
-    tips = _tips(repository)
-    trunks = [f"^{tip}" for name, tip in tips.items() if _is_trunk(branches, name)]
-    if branch not in tips or not trunks:
-        return []
-    own = _log(repository, 0, _MOST_COMMITS, "--no-merges", tips[branch], *trunks, "--")
-    subjects = [commit.message[0] for commit in reversed(own)][:_FIRST_COMMITS]
-    return [Line("; ".join(subjects), note="from git")] if subjects else []
+    def changes(self, subfolder: str) -> list[Line]:
+        piece, tip = self._piece, self._tip
+        if self._is_empty:
+            return []
+        lines = []
+        if piece.branch:
+            if merge := _merge(self._repository, self._branches, piece, self._trunks, tip):
+                lines.append(merge)
+            if not tip:
+                lines.append(Line("This repository has no branch of that name now.", weight=1))
+        heads = [head for head in {tip, *self._trunks.values()} if head]
+        return lines + _new_commits(self._repository, piece, heads, subfolder)
+
+    def first_commits(self) -> list[Line]:
+        """They tell what a branch is for, when its work began before the record did."""
+        trunks = set(self._trunks.values())
+        if not self._tip or not trunks or self._tip in trunks or self._piece.is_reused:
+            return []
+        others = [f"^{tip}" for tip in trunks]
+        own = _log(self._repository, 0, _MOST_COMMITS, "--no-merges", self._tip, *others, "--")
+        subjects = [commit.message[0] for commit in reversed(own)][:_FIRST_COMMITS]
+        return [Line("; ".join(subjects), note="from git")] if subjects else []
 
 
 def _is_trunk(branches: Branches, name: str) -> bool:
