@@ -118,5 +118,6 @@ def test_openclaw_has_tools_for_the_brief_the_log_and_why(shop, api):
     claw.say("Where are we?")
     assert api.saw(f"The agent was waiting for an answer: {QUESTION}")
     assert api.saw("· 1 turn · 1 file · session")
-    assert GOAL in json.dumps(api.requests[-1]["messages"][-1])  # the answer to `why`
+    *_, why = (message for message in api.requests[-1]["messages"] if message["role"] == "tool")
+    assert GOAL in json.dumps(why)
     assert api.saw(f"2026-03-20\n- {GOAL}")
