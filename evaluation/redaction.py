@@ -60,6 +60,11 @@ HOSTILE = {
     "names in Chinese": "密码",
     "random arguments": 'Client("{a24}") ',
     "escapes": "password={a12} %41%42 ",
+    "policy words": "Maple!{d4}x ",
+    "sign-in calls": 'auth("a", "b", ',
+    "prompts": "expect password send ",
+    "commands": "echo a > ",
+    "logins": "login a/",
 }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from daybook.redaction import MARK, formats, names, redact
+from daybook.redaction import MARK, Redactor, formats, names, redact
 from daybook.redaction.cues import Cues
 from evaluation.redaction import HOSTILE, SETS, hostile, is_right, load, sample
 
@@ -135,3 +135,19 @@ def test_private_spans(text, kept):
 )
 def test_a_mention_of_the_tag_keeps_the_rest(text):
     assert redact(text) == text
+
+
+def test_a_word_made_for_a_password_policy_needs_no_name():
+    assert redact("try Maple!Leaf8 on the router") == f"try {MARK} on the router"
+
+
+@pytest.mark.parametrize("word", ["Sheet1!A12", "Outer$Inner2", "User@6d06d69c", "Acme#1234"])
+def test_a_notation_with_symbols_stays(word):
+    assert redact(f"see {word} there") == f"see {word} there"
+
+
+def test_a_repeated_text_teaches_each_conversation_its_secret():
+    for _ in range(2):
+        redactor = Redactor()
+        redactor.learn("password=Vt7qLm29xKd4")
+        assert redactor.mask("Vt7qLm29xKd4") == MARK

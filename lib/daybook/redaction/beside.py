@@ -12,14 +12,21 @@ _TYPE = (
     r"(?:\??: ?&?(?:'static )?[A-Za-z][\w\[\]<>|.?]{1,30}(?: \| \w+)?(?= =)"
     r"|\[\d*\]| string(?= =))?"
 )
+# These only give a string another type.
+_WRAPPER = (
+    r"(?:new )?(?:Some|Ok|Optional\.of|String(?:::from)?|Secret(?:Str|String|Bytes)?(?:::\w+)?"
+    r"|(?:aws|pulumi|ptr)\.\w+|\[\]byte|Buffer\.from|str|bytes|crypt|md5|MD5|SHA[12]?|PASSWORD)"
+)
 _SIGN = (
     rf"{_CLOSERS}{_TYPE}[ \t]{{0,60}}+"
     r"(?P<sign>:-|[:?]?=>?(?!=)|:(?!:)(?:\*\*)?|[：＝]|<-)[ \t]{0,60}+"
-    r"(?:(?:Bearer|Basic|Token|bearer|token) (?=\S))?"
+    r"(?:(?:Bearer|Basic|Token|bearer|token|!!str) (?=\S))?"
+    rf"(?:{_WRAPPER}\((?=b?[\"']))?"
 )
 # An argument, a comparison, a fallback or a form's input. Other strings stand in these places too.
 _BEFORE_STRING = (
-    rf"{_CLOSERS}[ \t]*+(?:\(|,|[=!]==?|\|\||\?\?|\?:|or |\)*\.(?:fill|type|send_?[kK]eys)\()?"
+    rf"{_CLOSERS}[ \t]*+(?:\(|,(?! with:)|[=!]==?|\|\||\?\?|\?:|or |, with:"
+    r"|\)*\.(?:fill|type|send_?[kK]eys)\()?"
     r"""\s{0,40}+(?=\\?["'`“„«「])"""
 )
 _ELEMENT = (
@@ -67,6 +74,8 @@ def _is_followed_by_word(text: str, name: Name) -> bool:
 
 def _next_to(text: str, name: Name) -> Span | None:
     if sign := compiled(_SIGN).match(text, name.end):
+        if sign[0] == "=" and (whole := _quoted_setting(text, name)):
+            return whole
         return _assigned(text, name, sign.end(), sign["sign"])
     if lead := compiled(_BEFORE_STRING).match(text, name.end):
         literal = literals.read(text, lead.end())
@@ -84,6 +93,17 @@ def _next_to(text: str, name: Name) -> Span | None:
     return None
 
 
+def _quoted_setting(text: str, name: Name) -> Span | None:
+    """In `"DB_PASSWORD=two words"`, the quotes hold the name too, and end the value."""
+    quote = text[name.start - 1 : name.start]
+    if quote not in ('"', "'") or name.kind != names.PASSWORD:
+        return None
+    phrase = compiled(rf"=([^\s=\"'$]++(?: [^\s=\"'$/.-]++){{1,11}}+){quote}").match(text, name.end)
+    if phrase and values.is_secret(phrase[1], name.kind, values.CERTAIN):
+        return phrase.span(1)
+    return None
+
+
 def _string_surety(text: str, name: Name, lead: str) -> str:
     word = text[name.start : name.end].lower()
     if lead == "(" and (
@@ -94,9 +114,18 @@ def _string_surety(text: str, name: Name, lead: str) -> str:
         if text.startswith("`", name.end + len(lead)):
             return values.LIKELY  # in prose, code is quoted so
         return values.CERTAIN
+    if "," in lead and word.startswith("--") and _is_argument_list(text, name, lead):
+        return values.CERTAIN
     if "," in lead and compiled(_SETTER).search(text[max(name.start - 60, 0) : name.start]):
         return values.CERTAIN
     return values.LIKELY
+
+
+def _is_argument_list(text: str, name: Name, lead: str) -> bool:
+    """`["--password", "word"]`, as against a flag's declaration or a list of flags."""
+    before = line_before(text, name.start)
+    is_flag = text.startswith("-", name.end + len(lead) + 1)
+    return before.rfind("[") > before.rfind("(") and not is_flag
 
 
 def _after_keyword(text: str, name: Name) -> Span | None:
@@ -133,8 +162,8 @@ def _is_directive(text: str, name: Name) -> bool:
             compiled(r"(?m)^\s*+(?:login|user|username|machine)\s").search(nearby)
         )
     return (
-        lead in ("", "ENV", "setenv")
-        or compiled(r"(?:\A| )set(?:x| -\w+)?\Z").search(lead) is not None
+        lead in ("", "ENV", "setenv", "SetEnv")
+        or compiled(r"(?:\A| )(?:set|SET)(?:x| -\w+)?\Z").search(lead) is not None
     )
 
 
@@ -224,13 +253,7 @@ def _is_passphrase(text: str, name: Name, literal: Literal) -> bool:
     phrase = compiled(r"[a-z]{2,20}+(?: [a-z]{2,20}+){2,7}+(?=\n|\Z)").match(text, literal.start)
     if not phrase or name.kind != names.PASSWORD or not _is_own_line(text, name, phrase.end()):
         return False
-    parts = phrase[0].split()
-    if not words.FUNCTION_WORDS.isdisjoint(parts):
-        return False
-    return (
-        not any(map(words.is_variable, parts))
-        and sum(map(words.is_ordinary, parts)) < len(parts) / 3
-    )
+    return words.is_passphrase(phrase[0])
 
 
 def _is_setting_in_line(text: str, name: Name, literal: Literal) -> bool:

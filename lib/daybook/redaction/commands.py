@@ -11,7 +11,7 @@ _PASSWORD_FLAGS = {
     "-p": (
         r"mysql\w*|mariadb[\w-]*|sshpass(?! .* (?:ssh|scp|rsync|sftp))|mongo\w*|login|cqlsh"
         r"|7z[az]?|unrar|rar|influx|cypher-shell|rabbitmqadmin|security|useradd|usermod|plink"
-        r"|psexec|evil-winrm|xfreerdp|ncftp\w*|nats"
+        r"|psexec|evil-winrm|xfreerdp|ncftp\w*|nats|rdesktop|twine|pihole"
     ),
     "-P": r"sqlcmd|bcp|isql|osql|tsql|unzip|zip|ipmitool|mosquitto_\w+|ssh-keygen|security|mqtt",
     "-w": r"ldap\w+|add-\w+-password",
@@ -24,6 +24,7 @@ _PASSWORD_FLAGS = {
     "-N": r"ssh-keygen",
     "-k": r"openssl|nuget|unlock-keychain",
     "-K": r"openssl",
+    "-t": r"codecov",
     "-b": r"secret set",
     "--body": r"secret set",
     "--value": r"secret \w+|secrets \w+|SecureString|put-parameter",

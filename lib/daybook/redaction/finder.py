@@ -1,13 +1,15 @@
 """Running the rules that a text's cue strings call for. Each import here waits for its cue."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
-from daybook.redaction import formats, names, runs
+from daybook.redaction import formats, logins, names, policy, runs
 from daybook.redaction.cues import Cues
 from daybook.redaction.spans import MARK, PRIVATE, Span, compiled
 
 _SHORTEST_TEXT = 7
-_CUES = Cues(names.CUES | formats.CUES)
+_LONGEST_REPEATED = 400
+_CUES = Cues(names.CUES | formats.CUES | logins.CUES)
 
 # A text is crowded when it has more names than either limit allows: (a start, one per so many
 # characters). The first is for short texts, and the second for long ones.
@@ -19,6 +21,18 @@ def secrets(text: str) -> list[Span]:
     """Where the secrets are. Spans may overlap, and come in no order."""
     if len(text) < _SHORTEST_TEXT:
         return []
+    if len(text) <= _LONGEST_REPEATED:
+        return list(_remembered(text))
+    return _found(text)
+
+
+@lru_cache(maxsize=4096)
+def _remembered(text: str) -> tuple[Span, ...]:
+    """Commands, paths and tools' stock replies come again and again."""
+    return tuple(_found(text))
+
+
+def _found(text: str) -> list[Span]:
     return [span for span in _candidates(text) if not _is_marked(text, *span)]
 
 
@@ -39,6 +53,9 @@ def _candidates(text: str) -> Iterator[Span]:
     lower = text.replace("İ", "i").lower()
     cues = _CUES.present(lower)
     yield from formats.find(text, lower, cues)
+    yield from policy.find(text)
+    if login_cues := cues & logins.CUES:
+        yield from logins.find(text, lower, login_cues)
     if " -" in text:
         from daybook.redaction import commands
 

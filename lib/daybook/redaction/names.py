@@ -17,8 +17,8 @@ def _words(text: str) -> frozenset[str]:
 
 
 _CUES = (
-    "pass pw psw secret token key cred auth pin psk cookie sess bearer salt _pat seed mnemonic"
-    " pepper appid"
+    "pass pw psw secret token key cred auth pin psk cookie bearer salt _pat seed mnemonic"
+    " pepper appid sessid sessionid"
 ).split()
 _PASSWORD_ENDS = ("password", "passwd", "passphrase", "passcode", "passwort", "passord", "pword")
 _PASSWORD_WORDS = _words(
@@ -70,6 +70,10 @@ _OTHER_PASSES = _words(
     "first second third one single multi two render compiler test tests num total n low high band"
     " boarding fastcgi uwsgi scgi grpc"
 )
+# With "pass", these make a word of another meaning.
+_PASS_WORDS = _words(
+    "by com encom sur tres over under sub re out un must all x get ask no pre post"
+)
 
 # These start the name of a setting, a label or an action.
 _ABOUT_A_PASSWORD = _words("has is use ask require show hide forgot change toggle invalid missing")
@@ -77,7 +81,7 @@ _ABOUT_A_PASSWORD = _words("has is use ask require show hide forgot change toggl
 _FOREIGN = {
     PASSWORD: (
         "kennwort wachtwoord senha contrasena salasana haslo heslo parola sifre sandi mdp"
-        " adgangskode"
+        " adgangskode laluan"
     ),
     TOKEN: "clave chave chiave jeton segredo sleutel geheim",
 }
@@ -239,6 +243,8 @@ def _kind_of_last(words: list[str]) -> str | None:
         if words[0] in _ABOUT_A_PASSWORD and len(words) > 1:
             return TOKEN
         return PASSWORD
+    if _is_owned_password(last):
+        return PASSWORD
     if last in ("pass", "pwd", "passwords"):
         if before in _OTHER_PASSES:
             return None
@@ -258,6 +264,14 @@ def _kind_of_last(words: list[str]) -> str | None:
     if last in _VAGUE_WORDS:
         return VAGUE
     return None
+
+
+def _is_owned_password(word: str) -> bool:
+    """`adminpass`, `wifipw` or `smtppwd`, written as one word."""
+    if word.endswith(("pw", "pwd")):
+        return word not in ("pw", "pwd", "oldpwd") and not word.startswith("get")
+    owner = word.removesuffix("pass")
+    return owner not in ("", word) and owner not in _OTHER_PASSES and owner not in _PASS_WORDS
 
 
 def describes(field: str) -> bool:

@@ -28,8 +28,9 @@ _OTHER_THING = (
 )
 # "The password for the staging user is", "I changed the password to".
 _STATES = (
-    r"(?i)(?: (?:for|of|on|to)(?: [\w@.'-]++){1,4}?)?(?: (?:is|was|to|is now|is still|is just)"
-    r"|:):? [\"'“„«]?"
+    r"(?i)(?: (?:for|of|on|to|für|de|du|do|da|di|voor)(?: [\w@.'-]++){1,4}?)?"
+    r"(?: (?:is|was|to|is now|is still|is just"
+    r"|ist|lautet|es|est|é|è|är|er)|:):? [\"'“„«]?"
 )
 
 _LABELLED_AFTER = (
@@ -42,6 +43,7 @@ _PLAIN_WORD = (
     r"(?:[a-z]{6,40}|[a-z]+(?:-[a-z]+){2,}|(?:[A-Z][a-z]{2,20}){2,4})"
     r"(?=[.,;]?(?:\n|\Z)|[.,;] | btw| if )"
 )
+_PLAIN_PHRASE = r"[a-z]{3,12}+(?: [a-z]{3,12}+){3,7}+(?=[.,;]?(?:\n|\Z)|[.,;] )"
 _ALONE = r"([^\n]{0,80}+)\n\s{0,40}+(?:```\w*\n)?([^\s:]{6,4000}+)[ \t]*+(?:\n|\Z)"
 _COMMIT_OR_FILE = r"[0-9a-f]{40}|[0-9a-f]{7,12}|[0-9a-f-]{36}|.*[._/].*"
 _NO_CHOSEN_PASSWORD = r"[A-Za-z]+[!?*]*|\w+(?:\.\w+)*\.\d{1,2}|[a-z]+_[a-z_]+\d*"
@@ -70,6 +72,10 @@ def _in_plain_words(text: str, name: Name) -> Iterator[Span]:
         ):
             yield literal.start, literal.end
         return
+    phrase = compiled(_PLAIN_PHRASE).match(text, states.end())
+    if phrase and not states[0].endswith(" to ") and _is_stated_phrase(phrase[0]):
+        yield phrase.span()
+        return
     word = compiled(_PLAIN_WORD).match(text, states.end())
     if (
         not word
@@ -79,6 +85,11 @@ def _in_plain_words(text: str, name: Name) -> Iterator[Span]:
     ):
         return
     yield word.span()
+
+
+def _is_stated_phrase(phrase: str) -> bool:
+    """After "is", a description starts with an ordinary word: "stored", "whatever"."""
+    return not words.is_ordinary(phrase.partition(" ")[0]) and words.is_passphrase(phrase)
 
 
 def _on_next_line(text: str, name: Name) -> Iterator[Span]:
@@ -153,6 +164,8 @@ def _belongs(value: str, name: Name, between: str) -> bool:
         is_doubtful = len(value) < _LONGER_THAN_COMMITS or (name.kind == names.VAGUE and not linked)
         if is_doubtful and values.is_identifier(value):
             return False
+        if linked and name.kind == names.TOKEN and values.is_strong(value):
+            return values.is_secret(value, name.kind, values.LIKELY)
         return values.is_secret(value, name.kind, values.NEARBY)
     if name.kind == names.VAGUE or values.is_identifier(value) or _is_other_field(between):
         return False

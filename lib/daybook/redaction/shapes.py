@@ -41,6 +41,7 @@ _OTHERS = [
         r"LS0tLS1CRUdJTi(?:BSU0EgUFJJVkFU|BQUklWQVRF|BFQyBQUklWQVRF|BPUEVOU1NI)[\w+/=]++",
     ),
 ]
+_SIGNED = rf"({_KEY}{{23,200}}+)\.{_KEY}{{6,7}}+\.({_KEY}{{27,200}}+)"
 _BOUNDARY = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{2}))"
 _AWS_SECRET = r"(?<![\w+/])[A-Za-z0-9+/]{40}(?![\w+/=])"
 _AWS_REACH = 200
@@ -65,9 +66,22 @@ def find(text: str, runs: list[Span]) -> Iterator[Span]:
         literal = prefix.replace(".", r"\.")
         # The prefix comes first, so that the search can skip to it.
         yield from _tokens(text, literal + _AMBIGUOUS.get(prefix, _BODY), len(prefix))
+    yield from _dotted(text, runs)
     for cue, pattern in _OTHERS:
         if cue in words:
             yield from _tokens(text, _BOUNDARY + pattern, 0)
+
+
+def _dotted(text: str, runs: list[Span]) -> Iterator[Span]:
+    """An id, a time and a signature, joined by dots: a bot's token, or a signed session."""
+    for start, end in runs:
+        if text[end : end + 1] != "." or "." not in text[end + 7 : end + 9]:
+            continue
+        if token := compiled(_SIGNED).match(text, start):
+            from daybook.redaction import values  # late: most runs lead to no match
+
+            if values.is_random(token[1]) and values.is_random(token[2]):
+                yield token.span()
 
 
 def _tokens(text: str, pattern: str, prefix_length: int) -> Iterator[Span]:

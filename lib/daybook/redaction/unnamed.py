@@ -112,7 +112,15 @@ def _is_one_case_key(text: str, start: int, value: str) -> bool:
     if text.endswith(" login ", 0, start):
         return True
     callee = _callee(text, start)
-    return _signs_in(callee) or _is_constructor(callee)
+    return _signs_in(callee) or _is_constructor(callee) or _follows_account(text, start, callee)
+
+
+def _follows_account(text: str, start: int, callee: str) -> bool:
+    """A service's own function takes an account's id in capitals, then its key."""
+    lead = text[max(start - _NEAR, 0) : start]
+    return callee.isalpha() and bool(
+        compiled(r"""\(["'][A-Z][A-Z0-9]\w{4,}+["'], ?["']\Z""").search(lead)
+    )
 
 
 def _has_context(text: str, start: int, end: int) -> bool:

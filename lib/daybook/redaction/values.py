@@ -56,7 +56,7 @@ _TERM = (
 # A date, a version, a rule of validation, a YAML tag, a colour or a regular expression.
 _NOTATION = (
     r"(?:\d+:)?\d{4}-\d\d-\d\d(?:[T ]\d|\Z)|[v^~]?\d+\.\d+\.\d+(?:-[a-z.\d]+)?\Z|(?:required"
-    r"|nullable|sometimes)\||!!?[A-Za-z][a-z]+\Z|!GetAtt"
+    r"|nullable|sometimes|omitempty)[|,]|!!?[A-Za-z][a-z]+\Z|!GetAtt"
     r"|#[0-9a-fA-F]{6}\Z|/\^|\^[(\[]"
 )
 _LABEL_WORDS = (

@@ -29,12 +29,24 @@ _ABOUT = frozenset(
     should could would works when then that this also into please thanks bytea requires needs
     takes sets overrides reads accepts confirm repeat
     raw request minimum maximum maybe show hide forgot
+    falsch korrekt sicher unsicher schwach geheim bekannt unbekannt gesetzt erforderlich faible
+    secreta segura seguro errada errata fraca sbagliata scaduta diferente distinta
     """.split()
 )
 FUNCTION_WORDS = frozenset(
-    "a an the of to in is it for or and at by on as be no not my we you".split()
+    """
+    a an the of to in is it for or and at by on as be no not my we you that this with from when
+    but than then was are has have its your our what which via per too only still never always
+    them through nicht und der die das für mit sehr pas les des une pour dans trop
+    que una para por con muy los del não uma com muito non che troppo
+    """.split()
 )
-_ADJECTIVE = r"(?:ed|ing|ly|[ai]ble|ive|ous|less|ful|[ao]ry|ion|ment|[ae]nt|ical|nal|ness|ity)\Z"
+_WORDS_PER_ORDINARY = 3
+_ADJECTIVE = (
+    r"(?:ed|ing|ly|[ai]ble|ive|ous|less|ful|[ao]ry|ion|ment|[ae]nt|ical|nal|ness|ity"
+    r"|ig|lich|isch|[ao]ire|[ao]ri[ao]|[ai]d[ao]|[ct]t[ao]|[ae]nte)\Z"  # and of other languages
+    r"|\A(?:ab|an|un|vor)?ge[a-z]{3,}(?:en|t)\Z"
+)
 _OF_CODE = (
     r"(?i)pass|pw|secret|token|key|cred|hash|input|value|user|form|data|conf|env|arg|param|text"
     r"|plain|new|old|raw|string|field|entered|stored|default"
@@ -47,6 +59,14 @@ def is_ordinary(word: str) -> bool:
     if lower in KEYWORDS or lower in _ABOUT or lower in FUNCTION_WORDS:
         return True
     return bool(compiled(_ADJECTIVE).search(lower))
+
+
+def is_passphrase(phrase: str) -> bool:
+    """Whether words were drawn by lot: a description would use some of the ordinary ones."""
+    parts = phrase.split()
+    if not FUNCTION_WORDS.isdisjoint(parts) or any(map(is_variable, parts)):
+        return False
+    return sum(map(is_ordinary, parts)) < len(parts) / _WORDS_PER_ORDINARY
 
 
 def is_variable(word: str) -> bool:
