@@ -13,6 +13,7 @@ from daybook.index import refresh
 from daybook.recall import auto, wakeup
 from daybook.store import journal
 from daybook.store.store import Store
+from daybook.work import wording
 from daybook.work.pieces import Work
 from evaluation.history import History, Moment
 
@@ -82,5 +83,7 @@ def _send(history: History, store: Store, prompt: Prompt, woken: list[str]) -> O
         held=tuple(moment.id for moment in prompt.earlier),
         shown=(*woken, *forks),
     )
+    if wording.is_small_talk(prompt.moment.prompt):  # as the hook does
+        return Outcome(prompt, woken, [], "")
     recalled = auto.recall(store, prompt.moment.prompt, state)
     return Outcome(prompt, woken, recalled.ids, recalled.text)

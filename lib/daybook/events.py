@@ -261,9 +261,11 @@ class _Hook:
         store, event, known = self._store, self._event, self._session.state
         if not (store.settings.recall.auto and event.prompt and store.trust.granted):
             return Answer()
-        if asks_recall(event.prompt):
+        from daybook.work import wording  # the other hooks do without it
+
+        if asks_recall(event.prompt) or wording.is_small_talk(event.prompt):
             return Answer()
-        from daybook.recall import auto  # the other hooks do without it
+        from daybook.recall import auto  # it brings the index, which small talk does without
 
         pointers = auto.recall(store, event.prompt, known)
         self._session.state = known._replace(shown=(*known.shown, *pointers.ids))

@@ -134,6 +134,11 @@ def request(prompt: str) -> str:
     return rest.lstrip(" -\n") if is_command else prompt.strip()
 
 
+def is_small_talk(prompt: str) -> bool:
+    """Such as "yes, go ahead"."""
+    return len(prompt) <= _READ and _SMALL_WORDS.issuperset(_words(prompt))
+
+
 def is_routine(prompt: str) -> bool:
     """Such as "thanks", "go on" and "commit this", which ask for no work of their own."""
     return not substance(prompt) and _TASK_WORDS.isdisjoint(_words(prompt))

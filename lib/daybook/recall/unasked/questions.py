@@ -1,9 +1,13 @@
 """A question gets the entries that answer it, however old they are."""
 
+from typing import TYPE_CHECKING
+
 from daybook.index.refresh import Index
-from daybook.recall import cues, pipeline
-from daybook.recall.pipeline import Result, Retrievers, Where
+from daybook.recall import cues
 from daybook.recall.unasked.situation import Pick, Situation
+
+if TYPE_CHECKING:
+    from daybook.recall.pipeline import Result
 
 REASON = "answers the question"
 
@@ -11,7 +15,9 @@ _LONGEST = 400  # characters; more is a report or a paste, whatever it ends with
 _RELATED = 0.4  # the coverage that earns a place beside a strong match
 # A question in the present tense is most often about the work at hand, so it must match better.
 _SPECIFIC = 1.1  # the weight of the shared words: more than one rare word
-_NEARLY_ALL = 0.75  # coverage, once a conversation is under way
+# Once a conversation is under way, it must meet one of these too.
+_NEARLY_ALL = 0.75  # coverage
+_VERY_SPECIFIC = 1.8
 
 _ASKING = frozenset("did how what when where which who why".split())
 _PAST = (" did ", " was ", " were ")
@@ -30,7 +36,7 @@ def _spaced(text: str) -> str:
 
 def _is_about_past(text: str) -> bool:
     said = _spaced(text)
-    return any(words in said for words in (*_PAST, *_REMINDING))
+    return said.startswith(" why ") or any(words in said for words in (*_PAST, *_REMINDING))
 
 
 def _asks(text: str) -> bool:
@@ -44,20 +50,24 @@ def _asks(text: str) -> bool:
     return has_form and not any(words in said for words in _REQUESTS)
 
 
-def _answers(result: Result, question: str, situation: Situation) -> bool:
+def _answers(result: "Result", question: str, situation: Situation) -> bool:
     if not result.is_strong or _is_about_past(question):
         return result.is_strong
     shared = result.coverage * sum(result.query.weights.values())
-    return shared >= _SPECIFIC and (situation.is_first or result.coverage >= _NEARLY_ALL)
+    if situation.is_first or result.coverage >= _NEARLY_ALL:
+        return shared >= _SPECIFIC
+    return shared >= _VERY_SPECIFIC
 
 
 def picks(index: Index, situation: Situation) -> list[Pick]:
-    where = Where(index, situation.filter)
     for cue in cues.of_prompt(situation.prompt, situation.now.date(), situation.session):
         is_whole = cue.text == situation.prompt
         if not _asks(cue.text) or not (is_whole or _is_about_past(cue.text)):
             continue
-        results = pipeline.recall(cue, where, Retrievers(mode="keyword"))
+        from daybook.recall import pipeline  # most prompts are not questions
+
+        where = pipeline.Where(index, situation.filter)
+        results = pipeline.recall(cue, where, pipeline.Retrievers(mode="keyword"))
         if any(_answers(result, cue.text, situation) for result in results):
             kept = [each for each in results if each.coverage >= _RELATED and not each.successor]
             return [Pick(result.document, REASON, result.query) for result in kept]
