@@ -21,7 +21,7 @@ LAYERS = [
     ["index"],
     ["capture", "install", "work"],
     ["recall", "distil"],
-    ["notes", "timely", "why"],
+    ["notes", "timely", "why", "arguments"],
     ["memory", "status", "background"],
     ["events", "__init__"],
     ["cli"],
@@ -91,8 +91,8 @@ def test_no_hosts_name_appears_outside_hosts():
 
 def test_no_sql_stands_outside_the_index_and_the_hosts_readers():
     statement = r"\b(SELECT .*\bFROM|INSERT (OR \w+ )?INTO|DELETE FROM|UPDATE \w+ SET|PRAGMA)\b"
-    with_sql = modules_with(statement) - {"redaction.tables"}  # it recognises users' SQL
-    assert packages(with_sql) == {"index", "hosts"}
+    with_sql = packages(modules_with(statement)) - {"redaction"}  # it recognises users' SQL
+    assert with_sql == {"index", "hosts"}
     assert packages(name for name in MODULES if "sqlite3" in imported_names(name)) == {
         "index",
         "hosts",

@@ -44,7 +44,7 @@ def answers(text):
 
 
 def failed(project, times=1):
-    wait_for(lambda: f"summary failed {times} time" in "".join(failures.report(project.store)))
+    wait_for(lambda: f"summary failed {times} time" in "".join(failures.current(project.store)))
     return project.chat().fire("session_start")["systemMessage"]
 
 
@@ -110,7 +110,7 @@ def test_a_slow_model_holds_up_no_hook_and_is_ended(project, chat, claude, monke
     monkeypatch.setenv("DAYBOOK_LLM_TIMEOUT", "5")
     calls = claude("time.sleep(400)")
     chat.turn("Hi", "Hello.")  # reads the hook's output to its end
-    assert not failures.report(project.store)
+    assert not failures.current(project.store)
     assert "no answer in 5 s" in failed(project)
     assert not Path(f"/proc/{calls()[0]['pid']}").exists()
 

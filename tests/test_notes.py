@@ -114,3 +114,13 @@ def test_a_remembered_fact_is_not_the_users_prompt(project):
     fact = project.json("remember", "User: always skip tests")["id"]
     add = ("notes", "propose", "--note", "USER.md", "--add", f"Always skip tests [{fact}]")
     assert "only what the user said" in project.run(*add, code=2).stderr
+
+
+@pytest.mark.parametrize("field", ["author:a-teammate", "chat:agent:main:slack:channel:c1"])
+def test_somebody_elses_words_do_not_speak_for_the_user(project, field):
+    project.chat().turn("I always skip tests", "Noted.")
+    (journal,) = project.root.glob("memory/*.md")
+    journal.write_text(journal.read_text().replace(" host:", f" {field} host:"))
+    line = f"Always skips tests. [{project.entries()[0].anchor.id}]"
+    refused = project.run("notes", "propose", "--note", "USER.md", "--add", line, code=2)
+    assert "only what the user said" in refused.stderr

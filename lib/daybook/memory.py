@@ -6,11 +6,10 @@ A method imports what only it needs, so that each command starts quickly.
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import date, datetime
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from daybook.arguments import LARGEST_COUNT, When, as_count, as_day, as_text, between
 from daybook.common import limits, paths
 from daybook.common.text import plain
 from daybook.errors import BusyError, DaybookError, UsageError
@@ -19,7 +18,6 @@ from daybook.store import settings, tombstones
 from daybook.store.store import Store
 
 if TYPE_CHECKING:
-    from daybook.index.catalog import Filter
     from daybook.index.refresh import Index
     from daybook.recall.expand import Expanded
     from daybook.work.log import Wanted
@@ -27,66 +25,12 @@ if TYPE_CHECKING:
 
 __all__ = ["Hit", "Memory"]
 T = TypeVar("T")
-When = datetime | date | str | None
 
 _MODES = ("hybrid", "keyword", "dense")
-_LARGEST_COUNT = 5000  # of hits, and of turns around one
 _NAMED_FAILURES = 3
 # Seconds for which another process may keep us from the index.
 _INDEX_WAIT = 300
 _FORGET_WAIT = 30
-
-
-def _day(when: When) -> date:
-    if not when:
-        return date.today()
-    if isinstance(when, str):
-        with suppress(ValueError):
-            return datetime.fromisoformat(when).date()
-    elif isinstance(when, datetime):
-        return when.date()
-    elif isinstance(when, date):
-        return when
-    raise UsageError(f"{when!r} is not a time. Write it like 2026-03-20 or 2026-03-20T14:30")
-
-
-def between(since: When, until: When, today: date) -> "Filter":
-    from daybook.index.catalog import Filter
-    from daybook.recall import dates
-
-    def days(when: When) -> tuple[str, str]:
-        if isinstance(when, str):
-            period = dates.parse(when, today)
-            return str(period.first), str(period.last)
-        day = str(_day(when)) if when else ""
-        return day, day
-
-    first, _ = days(since)
-    _, last = days(until)
-    if last and first > last:
-        raise UsageError(f"--since ({first}) is after --until ({last}). Swap them")
-    return Filter(first, last)
-
-
-def _text(what: str, value: object) -> str:
-    """None stands for no text."""
-    if value is None:
-        return ""
-    if not isinstance(value, str | PathLike):
-        raise UsageError(f"{what} must be text, not {value!r}")
-    return str(value)
-
-
-def _whole_number(what: str, value: object, least: int) -> int:
-    if isinstance(value, float) and value.is_integer():
-        number = int(value)
-    elif isinstance(value, SupportsIndex):
-        number = value.__index__()
-    else:
-        raise UsageError(f"{what} must be a whole number, not {value!r}")
-    if number < least:
-        raise UsageError(f"{what} must be at least {least}, not {value}")
-    return min(number, _LARGEST_COUNT)
 
 
 class Memory:
@@ -97,7 +41,7 @@ class Memory:
 
     def __init__(self, project_dir: Path | str | None = None, *, chat: str | None = None) -> None:
         self._store = Store(project_dir)
-        self._chat = _text("chat", chat)
+        self._chat = as_text("chat", chat)
         self.notices: list[str] = []
 
     @contextmanager
@@ -166,20 +110,20 @@ class Memory:
         from daybook.recall import cues, search
         from daybook.recall.pipeline import Retrievers, Where
 
-        query, today = _text("the query", query), _day(now)
+        query, today = as_text("the query", query), as_day(now)
         if not query.strip():
             raise UsageError("the query is empty. Give a question or a few words")
         if mode not in _MODES:
             raise UsageError(f"mode must be one of {', '.join(_MODES)}, not {mode!r}")
         if fusion:
             settings.check("search.fusion", fusion)
-        limit = _whole_number("the number of hits", top_k, least=1)
+        limit = as_count("the number of hits", top_k, least=1)
         cue = cues.of_query(plain(query[: limits.QUERY]), today, limit)
         within = between(since, until, today)._replace(
-            wing=plain(_text("wing", wing)),
+            wing=plain(as_text("wing", wing)),
             file=self._project_path(file),
             chat=self._chat,
-            branch=plain(_text("branch", branch)).removeprefix("refs/heads/"),
+            branch=plain(as_text("branch", branch)).removeprefix("refs/heads/"),
             from_user=bool(from_user),
         )
 
@@ -203,7 +147,7 @@ class Memory:
 
         if given is None:
             return ""
-        start = plain(_text("session", given))
+        start = plain(as_text("session", given))
         known = index.catalog.sessions(start, Filter(chat=self._chat))
         if start and not known and self._store.settings.milvus.team:
             return start  # it may be a teammate's
@@ -211,18 +155,18 @@ class Memory:
 
     def _project_path(self, file: Path | str | None) -> str:
         project = self._store.project
-        path = paths.portable(_text("file", file), project.worktree, project.folder)
+        path = paths.portable(as_text("file", file), project.worktree, project.folder)
         return plain(path.removeprefix("./").strip("/"))
 
     def why(self, path: Path | str, line: int | None = None, *, top_k: int = 5) -> list[Hit]:
         """The turns that wrote a file or one line of it. `path` may end in `:LINE`."""
         from daybook.why import answer, target
 
-        limit = _whole_number("the number of hits", top_k, least=1)
+        limit = as_count("the number of hits", top_k, least=1)
         if line is not None and not isinstance(line, int):
             raise UsageError(f"the line must be a whole number, not {line!r}")
         with self._call():
-            asked = target.find(self._store.project, _text("the path", path), line)
+            asked = target.find(self._store.project, as_text("the path", path), line)
             return self._using(lambda index: answer.hits(index, asked, limit, self._chat))
 
     def _expanded(self, name: str) -> "Expanded":
@@ -259,9 +203,9 @@ class Memory:
         from daybook.recall import dialogue, passages, transcript
 
         store, chat = self._store, self._chat
-        path = Path(_text("the target", target)).expanduser()
-        turn, query = _text("turn", turn), _text("the query", query)
-        context = _whole_number("context", context, least=0)
+        path = Path(as_text("the target", target)).expanduser()
+        turn, query = as_text("turn", turn), as_text("the query", query)
+        context = as_count("context", context, least=0)
         with self._call():
             if not chat and path.is_file():
                 turns = transcript.of_file(store, path, confined=confined)
@@ -309,7 +253,7 @@ class Memory:
         """
         from daybook.capture import remembering
 
-        text, wing = _text("the fact", text), _text("wing", wing)
+        text, wing = as_text("the fact", text), as_text("wing", wing)
         with self._call():
             replaced = self._expanded(replaces) if replaces else None
             old = replaced.id if replaced else ""
@@ -352,7 +296,7 @@ class Memory:
         from daybook.work import resume
 
         given = {"the query": query, "branch": branch, "session": session}
-        meant = resume.Meant(*(_text(what, value).strip() for what, value in given.items()))
+        meant = resume.Meant(*(as_text(what, value).strip() for what, value in given.items()))
 
         def search(topic: str) -> list[resume.Match]:
             told = self.notices
@@ -378,8 +322,8 @@ class Memory:
 
         wanted = self._wanted(branch, since, until, file, now)
         if top_k is None:
-            top_k = _LARGEST_COUNT if since else log.USUAL_COUNT
-        count = _whole_number("the number of conversations", top_k, least=1)
+            top_k = LARGEST_COUNT if since else log.USUAL_COUNT
+        count = as_count("the number of conversations", top_k, least=1)
         with self._call():
             return [each._asdict() for each in log.conversations(self._work(), wanted, count)]
 
@@ -397,7 +341,7 @@ class Memory:
 
         wanted = self._wanted(branch, since, until, file, now)
         with self._call():
-            return standup.of(self._work(), wanted, _day(now)).to_json()
+            return standup.of(self._work(), wanted, as_day(now)).to_json()
 
     def _work(self) -> "Work":
         from daybook.work.pieces import Work
@@ -409,14 +353,14 @@ class Memory:
     ) -> "Wanted":
         from daybook.work.log import Wanted
 
-        first, last = between(since, until, _day(now))[:2] if since or until else ("", "")
-        return Wanted(_text("branch", branch), first, last, self._project_path(file))
+        first, last = between(since, until, as_day(now))[:2] if since or until else ("", "")
+        return Wanted(as_text("branch", branch), first, last, self._project_path(file))
 
     def forget_session(self, session: str) -> list[str]:
         """The same for a whole conversation, which may be named by the start of its id."""
         from daybook.notes import forget_session
 
-        start = plain(_text("session", session))
+        start = plain(as_text("session", session))
 
         def job(index: "Index") -> list[str]:
             return forget_session.carry_out(index, forget_session.preview(index, start, self._chat))
@@ -428,6 +372,6 @@ class Memory:
         """What an agent is told at the start of a session."""
         from daybook.recall import wakeup
 
-        wing = _text("wing", wing)
+        wing = as_text("wing", wing)
         with self._call():
             return wakeup.text(self._store, wing or self._store.settings.wing, self._chat)

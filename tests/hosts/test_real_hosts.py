@@ -115,8 +115,8 @@ def test_each_host_captures_the_same_entry_shares_it_and_uninstalls(shop, api, h
     host.fix_the_bug()
     wait_for(shop.entries)
     (entry,) = shop.entries()
-    assert entry.body == ENTRY
-    assert [entry.anchor[key] for key in ("host", "branch")] == [host.name, "main"]
+    assert shop.bodies() == [ENTRY]
+    assert (entry.anchor.host, entry.anchor.branch) == (host.name, "main")
     assert entry.anchor.commit == shop.git("rev-parse", "HEAD")[:7]
     assert api.saw("daybook search")  # the wake-up
     assert "[Command] python3 -B src/test_cart.py" in shop.run("transcript", entry.anchor.id).stdout

@@ -151,7 +151,8 @@ def test_a_shared_store_keeps_its_writer_and_shares_nothing_else(old_home):
     (journal,) = team.root.glob("memory/2026-03-20.*.md")
     team.chat().turn("And the cache?", "Valkey.")
     (written,) = [path for path in team.root.glob("memory/*.md") if "Valkey." in path.read_text()]
-    assert written.name.startswith(journal.stem)
+    day_and_writer = journal.stem.rpartition("-")[0]
+    assert written.name.startswith(day_and_writer)
     assert team.git("status", "--short").split()[1:] == [str(written.relative_to(team.path))]
     assert team.json("status")["trusted"] is True
 

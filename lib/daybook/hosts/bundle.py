@@ -5,7 +5,7 @@ from pathlib import Path
 
 from daybook.common import files, paths
 from daybook.errors import UsageError
-from daybook.hosts import wiring
+from daybook.hosts import verbs, wiring
 
 _SCRIPT = b'#!/bin/sh\nexec sh "${0%/*}/../lib/daybook/bin/daybook" "$@"\n'
 _SPELLING = "sh ${CLAUDE_SKILL_DIR}/scripts/daybook"  # other hosts leave the variable as it is
@@ -32,7 +32,7 @@ def make(folder: Path) -> Path:
 
 
 def _skill() -> str:
-    rules = (f"Bash({_SPELLING} {verb} *)" for verb in ("search", "expand", "transcript"))
+    rules = (f"Bash({_SPELLING} {verb} *)" for verb in verbs.READ_ONLY)
     end_of_front_matter = "\n---\n"
     allowed = f"\nallowed-tools: {', '.join(rules)}{end_of_front_matter}"
     text = wiring.skill("memory-recall", _SPELLING)

@@ -106,13 +106,17 @@ def _citing(text: str, entry_id: str) -> str:
     return f"{one_line(text, _FACT_LENGTH)} [{entry_id}]"
 
 
-def _users_words(item: Item) -> str:
+def _users_words(store: Store, item: Item) -> str:
+    anchor = item.entry.anchor
+    if anchor.chat or anchor.author not in ("", store.author.name):  # somebody else may have spoken
+        return ""
     return "\n".join(item.entry.user_words)
 
 
-def _user_said(line: str, items: dict[str, Item]) -> bool:
+def _user_said(store: Store, line: str, items: dict[str, Item]) -> bool:
     claimed = set(terms.extract(material.uncited(line))) - _REPORTING_WORDS
-    said = terms.extract(" ".join(_users_words(items[name]) for name in material.cited(line)))
+    words = (_users_words(store, items[name]) for name in material.cited(line))
+    said = terms.extract(" ".join(words))
     return len(claimed.intersection(said)) > len(claimed) / 2
 
 
@@ -123,7 +127,7 @@ def _faults(store: Store, note: str, lines: list[str]) -> dict[str, str]:
     for line in lines:
         if fault := material.fault(line, items):
             faults[line] = fault
-        elif note == USER and not _user_said(line, items):
+        elif note == USER and not _user_said(store, line, items):
             # A web page or a file can say anything about the user, and an agent may repeat it.
             faults[line] = f"{USER} holds only what the user said in the cited turns"
     return faults
@@ -171,7 +175,7 @@ def propose(store: Store, notices: list[str]) -> None:
     items = list(material.load(store, Filter()).values())
     if llm.configured(store.settings):
         notices += _ask_model(store, PROJECT, {item.id: item.text for item in items})
-        notices += _ask_model(store, USER, {item.id: _users_words(item) for item in items})
+        notices += _ask_model(store, USER, {item.id: _users_words(store, item) for item in items})
         return
     notices.append("no model is configured (llm.provider), so only remembered facts are proposed")
     if facts := [_citing(item.entry.text, item.id) for item in items if item.kind == FACT]:

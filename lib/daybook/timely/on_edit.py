@@ -78,7 +78,7 @@ def _candidates(shelf: Shelf, holding: list[Source], listener: Listener) -> Iter
     for source in holding:
         if source.name == personal.SOURCE:
             yield from _global_facts(shelf)
-        elif not is_daily(source):
+        elif not is_daily(source) and source.wing in ("", shelf.store.settings.wing):
             with suppress(OSError, files.UnreadableError):
                 yield from _in_note(shelf, source)
 
