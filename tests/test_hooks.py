@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from helpers import ROOT, holding
+from helpers import ROOT, holding, wait_for
 
 from daybook.capture.session import Session
 from daybook.common import budget
@@ -108,3 +108,22 @@ def test_every_way_to_start_a_hook_is_the_same_hook(project, program):
         command = [ROOT / program, "hook", "stop"]
     assert project.process(command, json.dumps(payload)).stderr == ""
     assert holding("Hello.", project.root / "memory")
+
+
+def test_a_turn_that_is_too_much_for_a_hook_does_not_block_later_ones(project):
+    chat = project.chat().turn("Hello", "Hi.").ask("Look at this").say("Seen.")
+    payload = {"session_id": chat.session, "transcript_path": str(chat.path)}
+    with_no_time = (
+        f"import sys; sys.path.insert(0, {str(ROOT / 'lib')!r})\n"
+        "from daybook import events\n"
+        "from daybook.capture.copying import Copier\n"
+        "from daybook.common.budget import OutOfTime\n"
+        "def copy(*_): raise OutOfTime\n"
+        "Copier.copy = copy\n"
+        "events.main(['stop'])"
+    )
+    given = json.dumps(payload | {"cwd": str(project.path)})
+    project.process([sys.executable, "-c", with_no_time], given)
+    wait_for(lambda: len(project.turns()) == 2)
+    chat.turn("Fix the cart", "Fixed.")
+    assert [turn.prompt for turn in project.turns()] == ["Hello", "Look at this", "Fix the cart"]

@@ -7,10 +7,12 @@ import sqlite3
 import pytest
 from helpers import holding, jsonl
 
-from daybook.capture import importer, misread
+from daybook import hosts
+from daybook.capture import importer, misread, state
 from daybook.capture.session import Session
+from daybook.common import records
 from daybook.hosts.openclaw import words as claw_words
-from daybook.hosts.turn import Conversation, Event
+from daybook.hosts.turn import Conversation, Event, entry_id
 
 OFF = {"DAYBOOK_ENABLED": "false"}
 
@@ -159,6 +161,24 @@ def test_compressing_rewinds_nothing(project):
     chat.path.unlink()
     chat.fire("session_end")
     assert [turn.anchor.rewound for turn in project.turns()] == [""] * 4
+
+
+def test_a_transcript_that_was_written_anew_is_read_from_its_start(project):
+    chat = chained(project, 4)
+    chat.path.write_text("")
+    chat.turn("Fix the cart", "Fixed.")
+    assert project.turns()[-1].prompt == "Fix the cart"
+    assert not any(turn.anchor.rewound for turn in project.turns())
+
+
+def test_an_off_record_turn_of_the_first_release_stays_out(project):
+    chat = project.chat().ask("Quokkazebra is leaving").say("I see.")
+    (turn,) = hosts.get("claude-code").turns(Conversation(path=str(chat.path)))
+    left_by_it = {"off": [entry_id("claude-code", turn.key)], "settled": True}
+    records.write_table(state.file_of(project.store, chat.session), left_by_it)
+    chat.ask("Fix the cart").fire("user_prompt", prompt="Fix the cart")
+    chat.stop("Fixed.")
+    assert [turn.prompt for turn in project.turns()] == ["Fix the cart"]
 
 
 def test_hooks_with_no_time_left_still_get_past_a_running_subagent(project):

@@ -194,3 +194,9 @@ def test_marks_are_bounded_and_none_is_of_a_secret(shop, clock):
 )
 def test_bad_input_gets_its_cause(shop, target, cause):
     assert cause in shop.run("why", target, code=2).stderr
+
+
+def test_each_edit_of_a_list_is_read():
+    edits = [{"old_string": "a = 1", "new_string": "a = 2"}, {"oldText": "b", "newText": "c"}]
+    (step,) = tools.steps("MultiEdit", {"file_path": "tax.py", "edits": edits})
+    assert (step.replaced, step.written) == ("a = 1\nb", "a = 2\nc")
