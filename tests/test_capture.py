@@ -295,7 +295,8 @@ def test_a_hook_imports_no_package_and_no_network_code(project, name):
         "prompt": "Note 5",
     }
     command = [BARE[0], "-X", "importtime", ROOT / f"hooks/{name}.py"]
-    log = project.process(command, json.dumps(payload), DAYBOOK_MILVUS_URI="lite").stderr
+    env = {"DAYBOOK_MILVUS_URI": "lite", "COVERAGE_PROCESS_START": ""}  # coverage imports socket
+    log = project.process(command, json.dumps(payload), **env).stderr
     loaded = set(re.findall(r"\| +([\w.]+)$", log, re.MULTILINE))
     assert "daybook.events" in loaded
     assert not loaded & {

@@ -9,7 +9,7 @@ from daybook.recall import auto, wakeup
 from daybook.store import failures
 
 GROUP = "agent:main:telegram:group:-1001"
-ASKED = "Where is the kestrel party?"
+ASKED = "Where was the kestrel party?"
 
 
 @pytest.fixture
