@@ -73,7 +73,8 @@ def test_a_backlog_is_reported_worked_off_and_found_by_keyword(project):
 
 def test_session_start_works_off_the_backlog_in_one_detached_run(project):
     project.day("2026-01-05", *NOTES)
-    project.chat().fire("session_start", env={"DAYBOOK_INDEX_BACKGROUND": "true"})
+    start = json.dumps({"session_id": "s", "cwd": str(project.path)})
+    project.run("hook", "session_start", given=start, DAYBOOK_INDEX_BACKGROUND="true")
     state = project.root / "index/state.json"
     wait_for(lambda: read_table(state).get("status") == "ok")
     assert project.memory.index()["embedded"] == 0
