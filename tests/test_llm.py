@@ -61,6 +61,14 @@ def test_no_model_is_called_unless_asked_for(project, claude):
     assert calls() == []
 
 
+def test_a_turn_that_the_detached_run_catches_up_on_gets_its_summary(project, chat, claude):
+    claude(answers("Asked about Kafka."))
+    chat.ask("would Kafka help?").fire("user_prompt", prompt="would Kafka help?")
+    chat.say("Perhaps.")
+    project.run("background", project.path)
+    assert project.turns()[0].summary == "Asked about Kafka."
+
+
 def test_a_summary_is_added_below_the_turns_words_and_starts_no_hook(project, chat, claude, home):
     payload = json.dumps(
         {

@@ -66,10 +66,14 @@ def start_catching_up(store: Store) -> None:
 
 
 def queue_summaries(store: Store, ids_by_session: dict[str, list[str]]) -> None:
+    _enqueue(store, ids_by_session)
+    _spawn(store)
+
+
+def _enqueue(store: Store, ids_by_session: dict[str, list[str]]) -> None:
     for session, ids in ids_by_session.items():
         for entry_id in ids:
             records.write_table(store.aside / f"summaries/{entry_id}.json", {"session": session})
-    _spawn(store)
 
 
 def _summaries(store: Store) -> None:
@@ -97,8 +101,12 @@ def _duties(store: Store) -> None:
 
     forget.finish_pending(store)
     redacting.before_sharing(store)
-    if store.settings.enabled:
-        catch_up.run(store, time.process_time() + _BUDGET)
+    if not store.settings.enabled:
+        return
+    new = catch_up.run(store, time.process_time() + _BUDGET)
+    if store.settings.summary.enabled and any(new.values()):  # no hook will find these new
+        _enqueue(store, new)
+        _summaries(store)
 
 
 def _index(store: Store) -> None:
