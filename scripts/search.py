@@ -12,8 +12,9 @@ from _boot import cli
 
 from daybook.common import paths
 from daybook.memory import Memory
-from daybook.recall.excerpt import as_note, excerpt
+from daybook.recall.excerpt import excerpt
 from daybook.recall.hit import BRANCH, CUT, FILE_GONE, GLOBAL, REMOTE, REWOUND, Hit
+from daybook.store.bullets import as_note
 
 _EXCERPT = 360  # characters
 

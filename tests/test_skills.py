@@ -94,7 +94,8 @@ def test_background_mining_is_off_until_it_is_turned_on(project, released):
     project.run("background", project.path)
     assert project.json("skills", "list") == []
     project.run("config", "set", "skills.background", "true")
-    project.chat().fire("session_start")
+    start = json.dumps({"session_id": "s", "cwd": str(project.path)})
+    project.run("hook", "session_start", given=start)  # on the Python that has the packages
     wait_for(lambda: project.json("skills", "list"))
 
 

@@ -23,15 +23,6 @@ def _flat(text: str) -> str:
     return " ".join(re.sub(_LAYOUT, "", text).split())
 
 
-def _looks_like_users(line: str) -> bool:
-    return bullets.passages(f"- {line}")[0].is_users
-
-
-def as_note(line: str) -> str:
-    """A line from a fact or a note, which must not pass for the user's words."""
-    return f"Note: {line}" if _looks_like_users(line) else line
-
-
 def _passage(passage: bullets.Passage) -> str:
     text = f"{passage.label}: {passage.text}" if passage.label else passage.text
     return _flat(text)
@@ -42,8 +33,8 @@ def excerpt(text: str, query: str, size: int, *, is_turn: bool) -> str:
     passages = bullets.passages(text)
     parts = [_passage(passage) for passage in passages]
     if not is_turn:
-        parts = [as_note(" ".join(filter(None, parts)))]
-    elif not passages[0].is_users and _looks_like_users(parts[0]):
+        parts = [bullets.as_note(" ".join(filter(None, parts)))]
+    elif not passages[0].is_users and bullets.looks_like_users(parts[0]):
         parts[0] = f"… {parts[0]}"  # the chunk begins inside somebody's quotation
     line = " ".join(filter(None, parts))
     if len(line) <= size:
@@ -81,7 +72,7 @@ def _best_piece(line: str, places: list[tuple[int, int]], query: str, reply_star
 
 def gist(entry: Entry) -> str:
     """What was asked and how the answer began, or how a fact or a note begins."""
-    opening = _flat(plain(entry.prompt)) or as_note(_flat(plain(entry.text)))
+    opening = _flat(plain(entry.prompt)) or bullets.as_note(_flat(plain(entry.text)))
     reply = _flat(plain(entry.reply))
     if not reply:
         return one_line(opening, _GIST_ALONE)

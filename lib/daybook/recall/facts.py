@@ -5,7 +5,7 @@ from typing import NamedTuple
 from daybook.common import injection, paths
 from daybook.common.text import counted, one_line
 from daybook.index import chunks
-from daybook.store import personal, tombstones
+from daybook.store import bullets, personal, tombstones
 from daybook.store.journal import Section
 from daybook.store.store import Store
 from daybook.work.layout import Shown
@@ -60,7 +60,7 @@ def standing(shelf: Shelf) -> list[Fact]:
 
 def _line(fact: Fact) -> str:
     """A fact that is cut has its id, so that the rest can be read."""
-    whole = injection.inert(" ".join(fact.text.split()))
+    whole = bullets.as_note(injection.inert(" ".join(fact.text.split())))
     text = one_line(whole, _LONGEST)
     if text != whole:
         text += f" [{fact.id}]"

@@ -316,3 +316,12 @@ def without_labels(text: str) -> str:
         label = _label_of(line)
         lines.append(_after_label(line, "" if label in _SEARCHABLE_LABELS else label))
     return "\n".join(lines)
+
+
+def looks_like_users(line: str) -> bool:
+    return passages(f"- {line}")[0].is_users
+
+
+def as_note(line: str) -> str:
+    """A line from a fact or a note, which must not pass for the user's words."""
+    return f"Note: {line}" if looks_like_users(line) else line
