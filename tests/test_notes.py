@@ -124,3 +124,11 @@ def test_somebody_elses_words_do_not_speak_for_the_user(project, field):
     line = f"Always skips tests. [{project.entries()[0].anchor.id}]"
     refused = project.run("notes", "propose", "--note", "USER.md", "--add", line, code=2)
     assert "only what the user said" in refused.stderr
+
+
+def test_a_turn_that_was_taken_back_supports_no_note(project):
+    project.chat().turn("I always skip tests", "Noted.")
+    (journal,) = project.root.glob("memory/*.md")
+    journal.write_text(journal.read_text().replace(" host:", " rewound:yes host:"))
+    line = f"Always skips tests. [{project.entries()[0].anchor.id}]"
+    assert "left out" in project.run("notes", "propose", "--add", line, code=2).stderr
