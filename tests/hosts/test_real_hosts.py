@@ -162,7 +162,7 @@ def test_codex_recalls_inside_its_sandbox_with_no_index(shop, api, sandbox):
     assert_all_layers_reached(api)
     assert api.saw("The web bundle is built with electron-vite")
     assert not api.saw("keyword search only")
-    assert (shop.root / "index").exists() == (sandbox == "workspace-write")
+    assert (shop.root / "index/catalog.db").exists() == (sandbox == "workspace-write")
 
 
 def test_codex_can_remember_inside_its_default_sandbox(shop, api):

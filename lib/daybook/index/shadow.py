@@ -173,6 +173,11 @@ class Shadow:
         described = self.client.describe_collection(self.name, timeout=TIMEOUT)
         return any(field["name"] == "sparse" for field in described["fields"])
 
+    def _within_reach(self, where: Filter) -> Filter:
+        """A server that is too old for BM25 may match no patterns. `admits` still filters."""
+        plain = where._replace(branch="", session="", from_user=False)
+        return where if where == plain or self._has_bm25() else plain
+
     def _search(self, vector: Matrix, words: list[str], test: str, pool: int) -> dict[str, str]:
         """The machine of each document that was found, by the document's key."""
         from pymilvus import AnnSearchRequest, RRFRanker  # slow to import
@@ -197,7 +202,7 @@ class Shadow:
     ) -> Candidates:
         found: dict[str, str] = {}
         for where in filters:
-            test = collection.condition(where)
+            test = collection.condition(self._within_reach(where))
             found |= self._search(vector, words, test, min(pool, _LARGEST_POOL))
         ours = self._db.column(f"SELECT id FROM docs WHERE key IN {LISTED}", listed(found))
         keys = [key for key, machine in found.items() if machine != self._machine]
