@@ -348,3 +348,12 @@ def test_a_forgotten_note_with_no_id_is_said_to_be_forgotten(project):
     name = project.memory.search(WORD, mode="keyword")[0].id
     project.run("forget", name, "--yes")
     assert "was forgotten" in project.run("expand", name, code=1).stderr
+
+
+def test_the_tombstone_alone_keeps_an_import_from_bringing_a_turn_back(project):
+    chat = project.chat().turn("Where is the kestrel?", "On the roof.")
+    project.run("forget", project.entries()[0].anchor.id, "--yes")
+    shutil.rmtree(project.root / "state/captured")  # as in another clone
+    shutil.rmtree(project.path / ".git")  # with the mirror, which would restore it
+    project.run("import", chat.path)
+    assert not holding("kestrel", project.root)

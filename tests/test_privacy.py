@@ -1,7 +1,9 @@
 """The promises of docs/privacy.md that capture keeps."""
 
+import base64
 import json
 import os
+import random
 import re
 import sys
 import time
@@ -68,6 +70,14 @@ def test_a_secret_is_whole_before_a_huge_text_is_cut(project):
     output = f"{'x ' * 430}ghp_{'a1B2' * 9} {'y ' * 100_000}"
     project.chat().ask("Show it").bash("./show", output).stop("Shown.")
     assert not holding("ghp_", project.root)
+
+
+def test_a_long_secret_keeps_its_name_when_a_huge_text_is_cut(project):
+    value = base64.b32encode(random.Random(1).randbytes(1000)).decode()
+    output = f"{'x ' * 100_000}\napi_key={value}\nend"
+    project.chat().ask("Show it").bash("./show", output).stop("Shown.")
+    assert holding("characters cut", project.root)
+    assert not holding(value[-30:], project.root)
 
 
 def test_a_private_span_is_dropped_from_the_reply_with_no_transcript(project, home):

@@ -146,6 +146,29 @@ def test_the_commit_of_a_skill_is_kept(project):
     assert "1a2b3c4" in load(project, chat.path)
 
 
+def test_a_long_reply_is_whole_and_the_commands_give_way(project):
+    reply = "A finding. " * 900 + "The end."
+    chat = project.chat().ask("Look into it")
+    for n in range(6):
+        chat.bash(f"./probe --part {n} --with {'many-flags ' * 10}")
+    chat.stop(reply)
+    (turn,) = project.turns()
+    assert (turn.reply, turn.commands) == (reply, ())
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "check"),
+    [
+        ("pytest | tail -1", "2 failed, 5 passed", "failed"),
+        ("pytest | tail -1", "7 passed", "passed"),
+        ("pytest -s", "retrying: 2 failed requests\n7 passed", "passed"),
+    ],
+)
+def test_behind_a_pipe_the_output_tells_whether_a_check_passed(project, command, output, check):
+    project.chat().ask("Test it").bash(command, output).stop("Ran them.")
+    assert project.entries()[0].anchor.check == check
+
+
 def chained(project, count):
     chat = project.chat()
     for n in range(count):
