@@ -33,7 +33,6 @@ _QUICK = {
     "test_decisions",
     "test_entries",
     "test_files",
-    "test_rare_turns",
     "test_readers",
     "test_redaction",
     "test_redaction_values",

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 import pytest
-from helpers import BARE, ROOT, Project
+from helpers import BARE, ROOT, Project, jsonl
 
 from daybook import cli
 
@@ -92,3 +92,15 @@ def test_the_packages_own_entry_point_runs_hooks_too(project):
     done = project.process(command, json.dumps(payload), PYTHONPATH=str(ROOT / "lib"))
     assert (done.returncode, done.stderr) == (0, "")
     assert [section.entry.reply for section in project.entries()] == ["It added one."]
+
+
+def test_every_command_looks_for_openclaw_where_it_lives(project, home):
+    folder = home / "elsewhere/.openclaw"
+    said = {"type": "message", "id": "m", "message": {"role": "user", "content": "Hi"}}
+    opening = {"type": "session", "cwd": str(project.path)}
+    jsonl(folder / "agents/main/sessions/a.jsonl", [opening, said])
+    project.env["OPENCLAW_HOME"] = "~/elsewhere"
+    assert project.json("import")["added"] == 1
+    assert project.json("status")["hosts"]["openclaw"] == "not wired"
+    project.run("setup", "--host", "openclaw")
+    assert (folder / "openclaw.json").exists()

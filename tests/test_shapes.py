@@ -376,15 +376,3 @@ def test_an_openclaw_run_keeps_both_messages_and_no_earlier_run(project):
     context = {"sessionId": "s", "runId": "r", "workspaceDir": str(project.path)}
     project.hook("stop", {"ctx": context, "event": event}, "--host", "openclaw")
     assert [turn.user_words for turn in project.turns()] == [["Tidy", KESTREL]]
-
-
-def test_every_command_looks_for_openclaw_where_it_lives(project, home):
-    folder = home / "elsewhere/.openclaw"
-    said = {"type": "message", "id": "m", "message": {"role": "user", "content": "Hi"}}
-    opening = {"type": "session", "cwd": str(project.path)}
-    jsonl(folder / "agents/main/sessions/a.jsonl", [opening, said])
-    project.env["OPENCLAW_HOME"] = "~/elsewhere"
-    assert project.json("import")["added"] == 1
-    assert project.json("status")["hosts"]["openclaw"] == "not wired"
-    project.run("setup", "--host", "openclaw")
-    assert (folder / "openclaw.json").exists()
