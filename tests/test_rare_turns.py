@@ -169,6 +169,14 @@ def test_behind_a_pipe_the_output_tells_whether_a_check_passed(project, command,
     assert project.entries()[0].anchor.check == check
 
 
+def test_a_plan_takes_the_place_of_the_remarks_on_the_way(project):
+    remark = "Now I will write the header row, as the first step of the plan says."
+    chat = project.chat()
+    for opening in ("Implement the following plan:\n\n# Export", "Add an export"):
+        chat.ask(opening).say(remark).bash("./export").stop("Done.")
+    assert [turn.progress for turn in project.turns()] == ["", remark]
+
+
 def chained(project, count):
     chat = project.chat()
     for n in range(count):

@@ -96,6 +96,8 @@ def _commands(copy: Copy, room: int) -> tuple[Command, ...]:
 
 def _progress(copy: Copy, room: int) -> str:
     """What the agent said as it worked, which can name findings that its reply leaves out."""
+    if copy.plan:  # then it only goes through the plan's steps again
+        return ""
     said = [step.text for step in copy.steps if step.kind == SAY and step.text not in copy.reply]
     remarks = " ".join(one_line(text, _REMARK_LINE) for text in dict.fromkeys(said))
     if len(remarks) <= _ANNOUNCEMENT or room < _REMARK_LINE:
