@@ -1,7 +1,7 @@
 """Which piece of work `resume` takes, and which of the user's remarks it gives."""
 
 import pytest
-from test_work import BRANCH, GOAL, Talk, section
+from talks import BRANCH, GOAL, Talk, section
 
 from daybook import DaybookError
 from daybook.store.entry import Remark

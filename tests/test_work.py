@@ -1,56 +1,25 @@
-"""Briefs, the log and the wake-up: what they say of a piece of work, and that it is true."""
+"""Briefs and the wake-up: what they say of a piece of work, and that it is true."""
 
-import hashlib
 import shlex
 from datetime import UTC, datetime
 
 import pytest
 from helpers import BARE, Project
-from written import add, fact
+from talks import BRANCH, FAILING, GOAL, Talk, section
+from written import fact
 
 from daybook import DaybookError, Memory
 from daybook.hosts import verbs
 from daybook.store import journal, tombstones
-from daybook.store.entry import Anchor, Command, Commit, Entry, Remark
-from daybook.work import log
-from daybook.work.shelf import Shelf
+from daybook.store.entry import Anchor, Commit, Entry, Remark
 
-BRANCH = "feat/csv-export"
-GOAL = "Add a CSV export to the invoices page"
-FAILING = (Command("pytest tests/test_export.py", failed=True, error="KeyError: 'vat'"),)
 GROUP = "agent:main:telegram:group:-1001"
-
-
-class Talk:
-    """A conversation that is written straight into the journals, a minute to a turn."""
-
-    def __init__(self, project, session, day="2026-03-02", branch=BRANCH, hour=9):
-        self.project, self.session, self.day, self.branch = project, session, day, branch
-        self.hour, self.count = hour, 0
-
-    def turn(self, prompt, reply="Done.", **parts):
-        self.count += 1
-        keys = {key: parts.pop(key) for key in list(parts) if key in Anchor._fields}
-        name = hashlib.sha256(f"{self.session} {self.count}".encode()).hexdigest()[:12]
-        at = f"{self.day}T{self.hour:02}:{self.count:02}:00+00:00"
-        anchor = Anchor(self.session, name, id=name, host="codex", branch=self.branch, at=at)
-        entry = Entry(anchor._replace(**keys), prompt=prompt, reply=reply, **parts)
-        return add(self.project, entry, f"{self.day}.md")
 
 
 @pytest.fixture
 def talk(project):
     project.git("switch", "-qc", BRANCH)
     return Talk(project, "first")
-
-
-def section(project, name, **asked):
-    return [line["text"] for line in project.memory.resume(**asked)[name]]
-
-
-def snapshot(*folders):
-    found = (path for folder in folders for path in folder.rglob("*") if path.is_file())
-    return {path: path.read_bytes() for path in found}
 
 
 def test_a_brief_has_every_part_and_cites_it_on_bare_python(project, talk):
@@ -345,67 +314,6 @@ def test_the_table_of_contents_changes_no_answer_and_follows_a_hand_edit(project
     path = project.root / "memory/2026-04-10.md"
     project.write(path, path.read_text().replace("branch:main", f"branch:{BRANCH}"))
     assert project.memory.resume()["sessions"] == ["first", "s10"]
-
-
-@pytest.fixture
-def week(project, talk):
-    talk.turn(GOAL, edits=("src/export.py",))
-    talk.day = "2026-03-06"
-    talk.turn("go on", commits=(Commit("Stream it"),), open_items=("Add VAT",), tasks="1")
-    Talk(project, "login", "2026-03-06", "main", hour=11).turn("Raise the login timeout")
-    Talk(project, "theirs", "2026-03-07", "main").turn("Rename the walnut job", author="ana")
-    Talk(project, "today", "2026-03-09", "main").turn("Resize the avatars", edits=("src/a.py",))
-
-
-def test_the_log_lists_whole_conversations_and_writes_nothing(project, week, home):
-    project.run("log")
-    before = snapshot(home)
-    listed = project.json("log", python=BARE)
-    assert [each["session"] for each in listed] == ["today", "theirs", "login", "first"]
-    assert listed[-1] | {"id": ""} == {
-        "session": "first",
-        "title": GOAL,
-        "host": "codex",
-        "branch": BRANCH,
-        "started": "2026-03-02T09:01:00+00:00",
-        "ended": "2026-03-06T09:02:00+00:00",
-        "turns": 2,
-        "edited": ["src/export.py"],
-        "commits": ["Stream it"],
-        "open": ["Add VAT"],
-        "id": "",
-        "author": "",
-    }
-    project.run("log", "--standup")
-    assert snapshot(home) == before
-    assert log.title(Shelf(project.store), "first", "2026-03-06") == GOAL
-
-
-@pytest.mark.parametrize(
-    ("flags", "sessions"),
-    [
-        (["--branch", BRANCH], ["first"]),
-        (["--file", "src"], ["today", "first"]),
-        (["--file", "src/exp"], []),
-        (["--since", "2026-03-06", "--until", "2026-03-06"], ["login", "first"]),
-        (["-k", "1"], ["today"]),
-    ],
-)
-def test_the_logs_filters(project, week, flags, sessions):
-    assert [each["session"] for each in project.json("log", *flags)] == sessions
-
-
-def test_a_standup_has_the_users_last_working_day_and_no_ids(project, week):
-    assert project.run("log", "--standup", "--now", "2026-03-09").stdout.splitlines() == [
-        "2026-03-06",
-        f"- {GOAL} ({BRANCH})",
-        "  - Done: Stream it",
-        "  - Open: Add VAT",
-        "- Raise the login timeout",
-    ]
-    text = project.run("log", "--standup", "--since", "2026-03-01").stdout
-    assert "Done: Edited src/export.py" in text
-    assert "Resize the avatars" in text
 
 
 def test_a_store_that_memsearch_wrote_has_a_log_and_a_brief(project):
