@@ -46,7 +46,7 @@ def test_a_folder_in_the_tree_cache_is_no_entry(project):
     project.write(".memsearch/memory/a.md", "A.")
     project.write(".a/b", "")
     project.commit()
-    for folder in (".a", ".memsearch/memory"):
+    for folder in (".a", "src", ".memsearch/memory"):  # an unchanged one would end with its hash
         project.write(f"{folder}/c", "")
     project.git("add", "-A")
     assert b"0\n.memsearch\0" in (project.path / ".git/index").read_bytes()
