@@ -36,6 +36,16 @@ class ModelCall(NamedTuple):
     variables: Mapping[str, str] = {}
 
 
+class Skills(NamedTuple):
+    """Where a host finds what a project has taught it, and how a skill is kept from its model."""
+
+    folders: tuple[str, ...] = ()  # in a project; the user's own is skills/ in the host's home
+    instructions: tuple[str, ...] = ()  # patterns for a project's instructions and commands
+    # What `skills install` says of a skill that only the user should start. {name} is the skill's.
+    user_only: str = "has no way to keep a skill from its model, which can start this one unasked"
+    user_only_files: Mapping[str, str] = {}  # what that takes beside SKILL.md
+
+
 class Host(ABC):
     name: str
     program: str
@@ -43,6 +53,7 @@ class Host(ABC):
     has_workspaces = False  # each agent has a fixed folder, which is a project of its own
     key_variables: tuple[str, ...] = ()  # with one set, it bills the key and not a subscription
     session_variables: tuple[str, ...] = ()  # with one set, it will not start inside itself
+    skills = Skills()
 
     @abstractmethod
     def home(self) -> Path:

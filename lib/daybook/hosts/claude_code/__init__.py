@@ -13,7 +13,7 @@ from daybook.common.records import string
 from daybook.hosts import rows
 from daybook.hosts.claude_code import words
 from daybook.hosts.claude_code.reader import Reader
-from daybook.hosts.host import Host, ModelCall
+from daybook.hosts.host import Host, ModelCall, Skills
 from daybook.hosts.turn import START, Conversation, Event, Position, Row, Turn
 
 if TYPE_CHECKING:
@@ -29,6 +29,11 @@ class ClaudeCode(Host):
     launch_variable = "CLAUDE_PROJECT_DIR"
     key_variables = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
     session_variables = ("CLAUDECODE",)
+    skills = Skills(
+        folders=(".claude/skills",),
+        instructions=("CLAUDE*.md", ".claude/*.md", ".claude/rules/*.md", ".claude/commands/*.md"),
+        user_only="starts it only when you type /{name} (disable-model-invocation: true)",
+    )
 
     def home(self) -> Path:
         return paths.user_dir("CLAUDE_CONFIG_DIR", ".claude")

@@ -11,7 +11,7 @@ from daybook.common.records import string
 from daybook.hosts import rows
 from daybook.hosts.codex import words
 from daybook.hosts.codex.reader import Reader
-from daybook.hosts.host import Host, ModelCall
+from daybook.hosts.host import Host, ModelCall, Skills
 from daybook.hosts.turn import START, Conversation, Event, Position, Row, Turn
 
 if TYPE_CHECKING:
@@ -28,6 +28,12 @@ class Codex(Host):
     name = "codex"
     program = "codex"
     key_variables = ("OPENAI_API_KEY", "CODEX_API_KEY")
+    skills = Skills(
+        folders=(".agents/skills", ".codex/skills"),
+        instructions=("AGENTS*.md",),
+        user_only="starts it only when you type ${name} (agents/openai.yaml says so)",
+        user_only_files={"agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"},
+    )
 
     def home(self) -> Path:
         return paths.user_dir("CODEX_HOME", ".codex")

@@ -13,7 +13,7 @@ from daybook.common.records import string
 from daybook.common.text import cut
 from daybook.errors import UsageError
 from daybook.hosts import rows
-from daybook.hosts.host import Host, ModelCall
+from daybook.hosts.host import Host, ModelCall, Skills
 from daybook.hosts.openclaw import reader, words
 from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
 
@@ -62,6 +62,11 @@ class OpenClaw(Host):
     name = "openclaw"
     program = "openclaw"
     has_workspaces = True
+    skills = Skills(
+        folders=("skills", ".agents/skills"),
+        instructions=("AGENTS.md", "TOOLS.md"),
+        user_only="starts it only when you type /skill {name} (disable-model-invocation: true)",
+    )
 
     def home(self) -> Path:
         if chosen := os.environ.get("OPENCLAW_STATE_DIR"):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from daybook.common import calls, paths, records
 from daybook.common.records import string
 from daybook.hosts import rows
-from daybook.hosts.host import Host, ModelCall
+from daybook.hosts.host import Host, ModelCall, Skills
 from daybook.hosts.opencode import reader, storage
 from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
 
@@ -21,6 +21,12 @@ if TYPE_CHECKING:
 class OpenCode(Host):
     name = "opencode"
     program = "opencode"
+    skills = Skills(
+        folders=(".opencode/skills", ".claude/skills", ".agents/skills"),
+        instructions=("AGENTS.md", ".opencode/command*/*.md"),
+        user_only="has no such mark for a skill, so its model can start this one. To be asked"
+        ' first, set permission.skill.{name} to "ask" in opencode.json',
+    )
 
     def home(self) -> Path:
         return paths.user_dir("XDG_CONFIG_HOME", ".config") / "opencode"
