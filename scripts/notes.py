@@ -5,9 +5,11 @@ A proposal changes nothing until a person accepts it. The notes can also be edit
 
 from _boot import cli
 
-from daybook.errors import DaybookError
+from daybook.common.text import counted
+from daybook.errors import DaybookError, UsageError
 from daybook.notes import forget, proposals, review
-from daybook.notes.proposals import Change
+from daybook.store import proposed
+from daybook.store.proposed import Line
 from daybook.store.store import Store
 
 
@@ -24,34 +26,48 @@ def _parse(argv: list[str]) -> cli.Arguments:
     accept = action("accept", "show what is waiting, ask, and apply it")
     cli.add_yes(accept)
     reject = action("reject", "drop what is waiting")
+    for each in (accept, reject):
+        text = "only these lines, by the ids that `diff` shows; default: all"
+        each.add_argument("ids", nargs="*", metavar="ID", help=text)
     for each in (propose, diff, accept, reject):
         text = "only this note; given lines go to PROJECT.md by default"
-        each.add_argument("--note", choices=proposals.NOTES, help=text)
+        each.add_argument("--note", choices=proposed.NOTES, help=text)
     action("log", "list the notes' history")
     revert = action("revert", "undo one change")
     revert.add_argument("revision", nargs="?", metavar="REVISION", help="default: the last")
     return parser.parse_args(argv)
 
 
-def _waiting(arguments: cli.Arguments, store: Store) -> dict[str, Change]:
-    pending = proposals.pending(store)
-    return {note: change for note, change in pending.items() if arguments.note in (None, note)}
+def _waiting(arguments: cli.Arguments, store: Store) -> list[Line]:
+    return [line for line in proposed.every(store) if arguments.note in (None, line.note)]
 
 
-def _to_decide(arguments: cli.Arguments, store: Store) -> dict[str, Change]:
+def _to_decide(arguments: cli.Arguments, store: Store) -> list[Line]:
     waiting = _waiting(arguments, store)
     if not waiting:
         raise DaybookError("no proposal is waiting. `daybook notes propose` writes one")
-    return waiting
+    known = {line.id for line in waiting}
+    if unknown := [name for name in arguments.ids if name not in known]:
+        raise UsageError(f"no line {unknown[0]!r} is waiting. `daybook notes diff` shows the ids")
+    return [line for line in waiting if not arguments.ids or line.id in arguments.ids]
 
 
-def _show(arguments: cli.Arguments, changes: dict[str, Change], text: str) -> None:
-    cli.show(arguments, {note: change._asdict() for note, change in changes.items()}, text)
+def _show(arguments: cli.Arguments, lines: list[Line], text: str) -> None:
+    data = {}
+    for note, change in proposals.changes(lines).items():
+        own = [line for line in lines if line.note == note]
+        each = [{"id": line.id, "add": line.add, "remove": line.remove} for line in own]
+        data[note] = change._asdict() | {"lines": each}
+    cli.show(arguments, data, text)
+
+
+def _notes_of(lines: list[Line]) -> str:
+    return " and ".join(proposals.changes(lines))
 
 
 def _propose(arguments: cli.Arguments, store: Store) -> None:
     if arguments.add or arguments.remove:
-        note = arguments.note or proposals.PROJECT
+        note = arguments.note or proposed.PROJECT
         proposals.propose_lines(store, note, arguments.add, arguments.remove)
     else:
         notices: list[str] = []
@@ -64,7 +80,7 @@ def _diff(arguments: cli.Arguments, store: Store) -> None:
     waiting = _waiting(arguments, store)
     text = "No proposal is waiting."
     if waiting:
-        hint = "Next: `daybook notes accept` or `daybook notes reject`"
+        hint = "Next: `daybook notes accept [ID...]` or `daybook notes reject [ID...]`"
         text = f"{review.describe(store, waiting)}\n\n{hint}"
     _show(arguments, waiting, text)
 
@@ -73,13 +89,13 @@ def _accept(arguments: cli.Arguments, store: Store) -> None:
     waiting = _to_decide(arguments, store)
     cli.confirm(arguments, review.describe(store, waiting), "Apply this?")
     review.accept(store, waiting)
-    _show(arguments, waiting, f"Updated {' and '.join(waiting)}. `daybook notes revert` undoes it.")
+    _show(arguments, waiting, f"Updated {_notes_of(waiting)}. `daybook notes revert` undoes it.")
 
 
 def _reject(arguments: cli.Arguments, store: Store) -> None:
     waiting = _to_decide(arguments, store)
-    rejected = proposals.reject(store, list(waiting))
-    _show(arguments, waiting, f"Rejected the proposal for {' and '.join(rejected)}.")
+    proposals.reject(store, waiting)
+    _show(arguments, waiting, f"Rejected {counted(len(waiting), 'line')} for {_notes_of(waiting)}.")
 
 
 def _log(arguments: cli.Arguments, store: Store) -> None:

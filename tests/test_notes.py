@@ -36,6 +36,20 @@ def test_a_proposal_shows_its_source_and_waits_for_a_person(project, line):
     assert ".memsearch/PROJECT.md" in [hit.source for hit in project.memory.search("Ansible")]
 
 
+def test_lines_are_accepted_and_rejected_one_at_a_time(project, line):
+    propose(project, line)
+    project.memory.remember("Invoices are numbered per year.")
+    project.memory.remember("Avatars are square.")
+    ansible, *facts = project.json("notes", "propose")["PROJECT.md"]["lines"]
+    invoices, avatars = sorted(facts, key=lambda each: each["add"], reverse=True)
+    assert (ansible["add"], ansible["remove"]) == (line, "- Deploy with Fabric.")
+    assert "no line 'nosuch'" in project.run("notes", "reject", "nosuch", code=2).stderr
+    project.run("notes", "reject", ansible["id"])
+    project.run("notes", "accept", avatars["id"], "--yes")
+    assert note(project) == f"{NOTE}{avatars['add']}\n"
+    assert project.json("notes", "propose")["PROJECT.md"]["lines"] == [invoices]
+
+
 def test_hand_edits_survive_accept_and_revert(project, line):
     propose(project, line)
     project.write(".memsearch/PROJECT.md", NOTE + "- Written while it waited.\n")

@@ -15,9 +15,9 @@ from daybook.store import journal, personal
 from daybook.store.entry import Entry
 from daybook.store.journal import Section
 from daybook.store.project import NAME
+from daybook.store.proposed import CITATION
 from daybook.store.store import Store
 
-_ID = r"\[([0-9a-f]{12,16})\]"
 _MOST = 2000
 _DURABLE_NOTES = (f"{NAME}/PROJECT.md", f"{NAME}/USER.md")
 _ID_ROOM = 24  # characters that a listing adds to each text
@@ -102,11 +102,16 @@ def listing(texts: dict[str, str], room: int) -> str:
 
 
 def cited(line: str) -> list[str]:
-    return re.findall(_ID, line)
+    return re.findall(CITATION, line)
 
 
 def uncited(line: str) -> str:
-    return re.sub(rf" ?{_ID}", "", line).strip()
+    return re.sub(rf" ?{CITATION}", "", line).strip()
+
+
+def wording_of(line: str) -> str:
+    """A note's line without its bullet and its citations."""
+    return uncited(line).removeprefix("- ").removeprefix("* ")
 
 
 def fault(line: str, items: dict[str, Item]) -> str:

@@ -1,14 +1,8 @@
-"""proposals/: changes to PROJECT.md and USER.md that wait for a person.
+"""Proposing lines for PROJECT.md and USER.md. Nothing here writes to the notes themselves."""
 
-A proposal is lines to add and lines to remove, so it applies to a note that was edited meanwhile.
-Nothing here writes to the notes themselves.
-"""
-
-import json
 from typing import NamedTuple
 
 from daybook import llm
-from daybook.common import records
 from daybook.common.text import cut, one_line, plain
 from daybook.errors import UsageError
 from daybook.index import chunks, terms
@@ -16,12 +10,12 @@ from daybook.index.catalog import Filter
 from daybook.notes import material
 from daybook.notes.material import Item
 from daybook.redaction import redact
+from daybook.store import proposed
 from daybook.store.entry import FACT
+from daybook.store.proposed import PROJECT, USER, Line
 from daybook.store.store import Store
 
-PROJECT = "PROJECT.md"
-USER = "USER.md"
-NOTES = (PROJECT, USER)
+NOTES = proposed.NOTES
 
 _REJECTED = "state/rejected-lines"  # their hashes
 _LINE_LENGTH = 1000
@@ -46,52 +40,30 @@ class Change(NamedTuple):
         rest = [line for line in lines[place:] if line not in self.remove]
         return "\n".join([*lines[:place], *new, *rest]) + "\n"
 
-    def plus(self, other: "Change") -> "Change":
-        add = dict.fromkeys(self.add + other.add)
-        remove = dict.fromkeys(self.remove + other.remove)
-        return Change(list(add), list(remove))
 
-    def minus(self, other: "Change") -> "Change":
-        add = [line for line in self.add if line not in other.add]
-        remove = [line for line in self.remove if line not in other.remove]
-        return Change(add, remove)
-
-
-NO_CHANGE = Change([], [])
-
-
-def _file(note: str) -> str:
-    return f"proposals/{note}.json"
-
-
-def _lines(value: object) -> list[str]:
-    return [str(line) for line in records.items(value)]
+def changes(lines: list[Line]) -> dict[str, Change]:
+    """By note."""
+    found: dict[str, Change] = {}
+    for line in lines:
+        change = found.setdefault(line.note, Change([], []))
+        change.add.extend(filter(None, [line.add]))
+        change.remove.extend(filter(None, [line.remove]))
+    return found
 
 
 def pending(store: Store) -> dict[str, Change]:
     """What waits, by note."""
-    found = {}
-    for note in NOTES:
-        if table := records.read_table(store.folder.path(_file(note))):
-            found[note] = Change(_lines(table.get("add")), _lines(table.get("remove")))
-    return found
+    return changes(proposed.every(store))
 
 
-def save(store: Store, note: str, change: Change) -> None:
-    """The caller holds the store's write lock."""
-    if change == NO_CHANGE:
-        store.folder.remove(_file(note))
-        return
-    text = json.dumps(change._asdict(), ensure_ascii=False, indent=1)
-    store.folder.write(_file(note), text.encode())
-
-
-def withdraw(store: Store, entry_id: str) -> None:
-    """Drop the lines that cite an entry. The caller holds the store's write lock."""
-    for note, change in pending(store).items():
-        citing = [line for line in change.add + change.remove if entry_id in line]
-        if citing:
-            save(store, note, change.minus(Change(citing, citing)))
+def applied(text: str, note: str, lines: list[Line]) -> str:
+    """A note's text, once those of the lines that are for it have been accepted."""
+    lines = [line for line in lines if line.note == note]
+    replacements = [line for line in lines if line.add and line.remove]
+    for line in replacements:
+        text = Change([line.add], [line.remove]).apply(text, note)
+    others = changes([line for line in lines if line not in replacements])
+    return others[note].apply(text, note) if others else text
 
 
 def _fingerprint(line: str) -> str:
@@ -133,6 +105,13 @@ def _faults(store: Store, note: str, lines: list[str]) -> dict[str, str]:
     return faults
 
 
+def _as_lines(note: str, add: list[str], remove: list[str]) -> list[Line]:
+    """One line for another is a replacement. Of more, nobody has said which belong together."""
+    if len(add) == len(remove) == 1:
+        return [Line(note, add[0], remove[0])]
+    return [Line(note, add=text) for text in add] + [Line(note, remove=text) for text in remove]
+
+
 def _submit(store: Store, note: str, add: list[str], remove: list[str]) -> list[str]:
     """Add to the waiting proposal. Returns a reason for each line that was left out."""
     add = [f"- {_unbulleted(one_line(redact(plain(line)), _LINE_LENGTH))}" for line in add]
@@ -142,12 +121,13 @@ def _submit(store: Store, note: str, add: list[str], remove: list[str]) -> list[
         present = store.folder.read(note).text.split("\n")
         spelled = {_unbulleted(line): line for line in present if line.strip()}
         faults |= {line: f"{note} has no such line" for line in remove if line not in spelled}
-        waiting = pending(store).get(note, NO_CHANGE)
-        known = set(map(_fingerprint, present + waiting.add))
+        waiting = proposed.of_note(store, note)
+        known = set(map(_fingerprint, [*present, *(line.add for line in waiting)]))
         known.update(store.folder.read(_REJECTED).text.split())
         new = [line for line in add if line not in faults and _fingerprint(line) not in known]
-        gone = [spelled[line] for line in remove if line in spelled]
-        save(store, note, waiting.plus(Change(new, gone)))
+        going = {line.remove for line in waiting}
+        gone = [spelled[line] for line in remove if line in spelled and spelled[line] not in going]
+        proposed.save(store, note, waiting + _as_lines(note, new, gone))
     return [f"left out {one_line(line, _QUOTE_LENGTH)!r}: {why}" for line, why in faults.items()]
 
 
@@ -160,7 +140,8 @@ def propose_lines(store: Store, note: str, add: list[str], remove: list[str]) ->
 def correct(store: Store, old_id: str, new_id: str, text: str) -> list[str]:
     """Propose a correction to each note that cites a replaced entry. Returns those notes."""
     with store.writing():
-        withdraw(store, old_id)
+        waiting = proposed.every(store)
+        proposed.drop(store, [line for line in waiting if old_id in line.add + line.remove])
     corrected = []
     for note in NOTES:
         lines = store.folder.read(note).text.split("\n")
@@ -195,11 +176,8 @@ def _ask_model(store: Store, note: str, texts: dict[str, str]) -> list[str]:
     return _submit(store, note, add, remove)
 
 
-def reject(store: Store, notes: list[str]) -> list[str]:
-    """Drop what waits, and never propose those lines again. Returns the notes that had any."""
+def reject(store: Store, lines: list[Line]) -> None:
+    """Drop these lines, and never propose them again."""
     with store.writing():
-        found = {note: change for note, change in pending(store).items() if note in notes}
-        for note, change in found.items():
-            store.folder.append(_REJECTED, [_fingerprint(line) for line in change.add])
-            save(store, note, NO_CHANGE)
-    return list(found)
+        store.folder.append(_REJECTED, [_fingerprint(line.add) for line in lines if line.add])
+        proposed.drop(store, lines)

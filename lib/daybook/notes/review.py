@@ -1,5 +1,7 @@
 """A person's decisions on the notes. Each change is kept in git."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 from daybook.common import files
@@ -7,10 +9,12 @@ from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
 from daybook.index.catalog import Filter
 from daybook.notes import material, proposals
-from daybook.notes.proposals import NO_CHANGE, NOTES, Change
+from daybook.notes.material import Item
+from daybook.notes.proposals import Change
 from daybook.redaction import redact
-from daybook.store import exposure, history, layout
+from daybook.store import exposure, history, layout, proposed
 from daybook.store.history import BY_HAND, History, Revision
+from daybook.store.proposed import NOTES, Line
 from daybook.store.store import Store
 
 HISTORY = "notes-history"
@@ -25,28 +29,33 @@ def log(store: Store) -> list[Revision]:
     return repository(store).log()
 
 
-def describe(store: Store, changes: dict[str, Change]) -> str:
-    """The difference that accepting would make now, and where each new line comes from."""
+def describe(store: Store, lines: list[Line]) -> str:
+    """The difference that accepting would make now, and each line's id and origins."""
     parts = []
-    for note, change in changes.items():
+    for note in proposals.changes(lines):
         text = store.folder.read(note).text
-        difference = history.diff(text, change.apply(text, note), note)
+        difference = history.diff(text, proposals.applied(text, note, lines), note)
         parts.append(difference or f"{note}: the proposal changes nothing now")
-    added = "\n".join(line for change in changes.values() for line in change.add)
-    if ids := list(dict.fromkeys(material.cited(added))):
-        parts.append(_origins(store, ids))
-    return "\n\n".join(parts)
-
-
-def _origins(store: Store, ids: list[str]) -> str:
+    ids = [name for line in lines for name in material.cited(line.add)]
     items = material.load(store, Filter(), ids)
-    lines = ["From:"]
-    for name in ids:
+    return "\n\n".join([*parts, *(_with_origins(line, items) for line in lines)])
+
+
+def _with_origins(line: Line, items: dict[str, Item]) -> str:
+    shown = [f"{line.id}  {_summary(line)}"]
+    for name in dict.fromkeys(material.cited(line.add)):
         if item := items.get(name):
-            lines.append(f"  [{name}] {item.at[:10]} {one_line(item.text, _ORIGIN_LENGTH)}")
+            shown.append(f"  [{name}] {item.at[:10]} {one_line(item.text, _ORIGIN_LENGTH)}")
         else:
-            lines.append(f"  [{name}] is gone")
-    return "\n".join(lines)
+            shown.append(f"  [{name}] is gone")
+    return "\n".join(shown)
+
+
+def _summary(line: Line) -> str:
+    new, old = (material.wording_of(text) for text in (line.add, line.remove))
+    if new and old:
+        return f"{new} (in place of: {old})"
+    return new or f"Remove: {old}"
 
 
 def record(store: Store, message: str) -> None:
@@ -56,32 +65,38 @@ def record(store: Store, message: str) -> None:
     repository(store).commit(message)
 
 
-def _apply(store: Store, changes: dict[str, Change], message: str) -> None:
+def _apply(
+    store: Store, changes: dict[str, Change], edit: Callable[[str, str], str], message: str
+) -> None:
+    """`edit` is given a note's text and its name."""
     for note, change in changes.items():
         if note not in layout.PRIVATE:
             store.sharing.check_at_hand(note)
         elif change.add and store.folder.place:
             exposure.check_hidden(store.folder.place, note)
     record(store, BY_HAND if log(store) else "Start")
-    for note, change in changes.items():
+    for note in changes:
         old = store.folder.read(note)
-        store.folder.write(note, old.encode(change.apply(old.text, note)))
+        store.folder.write(note, old.encode(edit(old.text, note)))
     record(store, message)
 
 
-def accept(store: Store, changes: dict[str, Change]) -> None:
-    """`changes` is what the person was shown. Lines proposed since then keep waiting."""
+def accept(store: Store, lines: list[Line]) -> None:
+    """`lines` are what the person was shown. Those proposed since then keep waiting."""
+    changes = proposals.changes(lines)
+    message = f"Accept the proposal for {' and '.join(changes)}"
     with store.writing():
-        _apply(store, changes, f"Accept the proposal for {' and '.join(changes)}")
-        for note, waiting in proposals.pending(store).items():
-            proposals.save(store, note, waiting.minus(changes.get(note, NO_CHANGE)))
+        _apply(store, changes, partial(proposals.applied, lines=lines), message)
+        proposed.drop(store, lines)
 
 
 def revert(store: Store, name: str | None) -> Revision:
     """Undo one change, by default the last that was not made by hand. Later edits stay."""
     with store.writing():
         revision, parent = _to_undo(log(store), name)
-        _apply(store, _undoing(repository(store), revision, parent), f"Revert {revision.commit}")
+        changes = _undoing(repository(store), revision, parent)
+        message = f"Revert {revision.commit}"
+        _apply(store, changes, lambda text, note: changes[note].apply(text, note), message)
     return revision
 
 

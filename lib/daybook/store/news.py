@@ -1,12 +1,14 @@
 """What daybook did to the store unasked. Each notice waits until a person can be told."""
 
 import hashlib
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from daybook.common import files, records
 
 _DIGEST_LENGTH = 16
+_WEEK = 7 * 86_400  # seconds
 
 
 class News:
@@ -35,6 +37,20 @@ class News:
         with suppress(OSError):
             files.write(mark, b"", sync=False)
         return True
+
+    def weekly(self, reminder: str) -> str:
+        """The reminder, or nothing within a week of the last one that was given."""
+        if not reminder:
+            return ""
+        stamp = self._path.with_name("reminded.stamp")
+        with suppress(OSError):
+            if abs(time.time() - stamp.stat().st_mtime) < _WEEK:
+                return ""
+        try:
+            files.write(stamp, b"", sync=False)
+        except OSError:
+            return ""  # it would be given at every start
+        return reminder
 
     def take(self) -> list[str]:
         waiting = self._waiting()

@@ -1,0 +1,79 @@
+"""proposals/: the lines that wait for a person, one file for each durable note.
+
+A proposal is lines to add and lines to remove, so it applies to a note that was edited meanwhile.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from daybook.common import records
+from daybook.store.store import Store
+
+PROJECT = "PROJECT.md"
+USER = "USER.md"
+NOTES = (PROJECT, USER)
+CITATION = r"\[([0-9a-f]{12,16})\]"
+
+_ID_LENGTH = 6
+
+
+class Line(NamedTuple):
+    """What a person accepts or rejects as one: a new line, a removal, or a replacement."""
+
+    note: str
+    add: str = ""
+    remove: str = ""
+
+    @property
+    def id(self) -> str:
+        """It stays the same when the line gains a citation."""
+        return _digest(f"{self.note}\n{self.add}\n{self.remove}")
+
+
+def _digest(text: str) -> str:
+    words = re.sub(CITATION, "", text).split()
+    return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:_ID_LENGTH]
+
+
+def _file(note: str) -> str:
+    return f"proposals/{note}.json"
+
+
+def every(store: Store) -> list[Line]:
+    return [line for note in NOTES for line in of_note(store, note)]
+
+
+def of_note(store: Store, note: str) -> list[Line]:
+    """`forget` may have taken a new line out. What that was to replace then stays in the note."""
+    table = records.read_table(store.folder.path(_file(note)))
+    removed = {_digest(text): text for text in records.strings(table.get("remove"))}
+    pairs = [pair.partition(" ") for pair in records.strings(table.get("replaces"))]
+    replaced = {new: removed.pop(old, "") for new, _, old in pairs}
+    added = records.strings(table.get("add"))
+    lines = [Line(note, text, replaced.get(_digest(text), "")) for text in added]
+    return lines + [Line(note, remove=text) for text in removed.values()]
+
+
+def save(store: Store, note: str, lines: Iterable[Line]) -> None:
+    """The caller holds the store's write lock."""
+    lines = list(dict.fromkeys(lines))
+    if not lines:
+        store.folder.remove(_file(note))
+        return
+    table = {
+        "add": [line.add for line in lines if line.add],
+        "remove": [line.remove for line in lines if line.remove],
+    }
+    if pairs := [line for line in lines if line.add and line.remove]:
+        table["replaces"] = [f"{_digest(line.add)} {_digest(line.remove)}" for line in pairs]
+    store.folder.write(_file(note), json.dumps(table, ensure_ascii=False, indent=1).encode())
+
+
+def drop(store: Store, decided: list[Line]) -> None:
+    """The caller holds the store's write lock."""
+    ids = {line.id for line in decided}
+    for note in {line.note for line in decided}:
+        save(store, note, [line for line in of_note(store, note) if line.id not in ids])
