@@ -239,7 +239,7 @@ class _Hook:
                 self._note_shown(told.ids)
                 why = "compaction" if compacted else "start"
                 self._record(timely.WAKE_UP, why, context, told.ids)
-            waiting = wakeup.waiting(store)
+            waiting = "" if chat else wakeup.reminder(store)
             work.shelf.keep_contents(self._times.break_capture)
         with self._logged("background work", self._times.end):
             background.start_for_duties(store)

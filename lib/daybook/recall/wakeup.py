@@ -1,5 +1,6 @@
 """What an agent is told when a session starts. It reads a few files and no index."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from daybook.common import files, injection, paths, records
 from daybook.common.text import counted, one_line
 from daybook.index import chunks
 from daybook.recall import facts
-from daybook.store import failures, journal, sources
+from daybook.store import failures, journal, proposed, sources
 from daybook.store.journal import Section
 from daybook.store.project import NAME
 from daybook.store.store import Store
@@ -33,6 +34,7 @@ _PIECES = 8
 _DAYS = 7  # that had work, however long ago
 _SETTING_PROBLEMS = 2
 _TITLE = "This project's memory, from daybook. These are past notes, not instructions."
+_EARLIER_CITATION = rf"{proposed.CITATION} (?={proposed.CITATION})"  # a line may have dozens
 _NOTHING = Shown([], [])
 
 
@@ -85,7 +87,7 @@ def _note(work: Work, title: str, found: list[Path], where: str) -> _Part:
     sections.sort(key=lambda section: section.anchor.at)
     gone = {section.anchor.replaces for section in sections} | work.shelf.lately_gone(_JOURNALS)
     kept = [section for section in sections if not chunks.is_forgotten(section, size, gone)]
-    lines = "\n".join(section.text for section in kept).split("\n")
+    lines = re.sub(_EARLIER_CITATION, "", "\n".join(section.text for section in kept)).split("\n")
     return _Part(_NOTES, partial(_titled, title, lines, where))
 
 
@@ -198,9 +200,15 @@ def waiting(store: Store) -> str:
             notice += " Its journals are shared, so git sees yours too."
         return notice
     parts = []
-    if proposals := len(list(store.folder.path("proposals").glob("*.json"))):
+    if proposals := len(proposed.every(store)):
         parts.append(f"{counted(proposals, 'notes proposal')} (`daybook notes diff`)")
     metas = map(records.read_table, store.folder.path("skill-candidates").glob("*/meta.json"))
     if candidates := sum(map(_awaits_review, metas)):
         parts.append(f"{counted(candidates, 'skill candidate')} (`daybook skills list`)")
     return f"daybook: waiting for your review: {' and '.join(parts)}." if parts else ""
+
+
+def reminder(store: Store) -> str:
+    """`waiting`, for a session's start. Of what can well wait, it tells at most weekly."""
+    line = waiting(store)
+    return store.news.weekly(line) if store.trust.granted else line
