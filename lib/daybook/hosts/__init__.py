@@ -17,6 +17,7 @@ NAMES = (
 )
 DEFAULT = NAMES[0]  # for a hook that is run without --host
 _PLUGIN_VARIABLES = {"PLUGIN_ROOT": "codex"}  # here, so that a hook imports only its own host
+_WITH_MEMORY = ("claude-code",)  # here, so that a search imports no other host
 
 
 def get(name: str) -> Host:
@@ -36,6 +37,11 @@ def running_plugin() -> Host:
         if variable in os.environ:
             return get(name)
     return get(DEFAULT)
+
+
+def memory_folders(project: Path) -> list[Path]:
+    """Where hosts keep notes of their own about a project."""
+    return [folder for name in _WITH_MEMORY for folder in get(name).memory_folders(project)]
 
 
 def conversations(path: Path) -> list[Conversation] | None:

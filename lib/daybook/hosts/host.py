@@ -59,6 +59,10 @@ class Host(ABC):
     def home(self) -> Path:
         """The host's own folder."""
 
+    def memory_folders(self, project: Path) -> list[Path]:
+        """Where it keeps notes of its own about this project, and about no other."""
+        return []
+
     # Hooks
 
     @abstractmethod

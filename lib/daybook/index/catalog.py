@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.index import filing
+from daybook.index import filing, languages
 from daybook.index.database import CUT_KEYWORDS, KEYWORDS, LISTED, Database, listed
 from daybook.index.documents import Document
 
@@ -124,11 +124,25 @@ class Catalog:
     def frequency(self, term: str, where: Filter) -> int:
         """How many documents hold a term. One that stands only in cut text counts once."""
         sql = f"SELECT count(*) FROM {KEYWORDS} WHERE {KEYWORDS} MATCH ?"
-        count = int(self.db.one(sql, _any_of([term])))
+        count = int(self.db.one(sql, self._any_of([term])))
         if count or where.unasked:
             return count
         sql = f"SELECT EXISTS (SELECT 1 FROM {CUT_KEYWORDS} WHERE {CUT_KEYWORDS} MATCH ?)"
-        return int(self.db.one(sql, _any_of([term])))
+        return int(self.db.one(sql, self._any_of([term])))
+
+    def _forms(self, terms: list[str]) -> list[str]:
+        """The terms, and the words of the index whose stems they are."""
+        sql = f"""SELECT term FROM {KEYWORDS}_words WHERE term BETWEEN ? AND ?
+                  UNION SELECT term FROM {CUT_KEYWORDS}_words WHERE term BETWEEN ? AND ?"""
+        found = list(terms)
+        for span in sorted({span for term in terms if (span := languages.range_of_forms(term))}):
+            words = self.db.column(sql, *span, *span)
+            found += [word for word in words if languages.stem(word) in terms]
+        return list(dict.fromkeys(found))
+
+    def _any_of(self, terms: list[str]) -> str:
+        """A term has no ASCII but letters and digits, so quotes make it text."""
+        return " OR ".join(f'"{form}"' for form in self._forms(terms))
 
     def matching(self, terms: list[str], where: Filter, limit: int) -> list[int]:
         """The best documents that hold any of the terms."""
@@ -148,7 +162,7 @@ class Catalog:
             test, values = condition(where)
         sql = f"""SELECT {table}.rowid FROM {table} {join} WHERE {table} MATCH ? AND {test}
                   ORDER BY bm25({table}), {table}.rowid DESC LIMIT ?"""
-        return self.db.column(sql, _any_of(terms), *values, limit)
+        return self.db.column(sql, self._any_of(terms), *values, limit)
 
     def _said(self, table: str, terms: list[str], where: Filter, limit: int) -> list[int]:
         """Those in which the user said most of the terms. Any of its documents may have matched."""
@@ -160,7 +174,7 @@ class Catalog:
                           WHERE {table} MATCH ?
                       )
                   ) WHERE held ORDER BY held DESC, id DESC LIMIT ?"""
-        return self.db.column(sql, listed(terms), *values, _any_of(terms), limit)
+        return self.db.column(sql, listed(self._forms(terms)), *values, self._any_of(terms), limit)
 
     def sessions(self, start: str, where: Filter) -> list[str]:
         """The conversations whose id begins like this."""
@@ -172,7 +186,8 @@ class Catalog:
         test, values = condition(where)
         terms = "said_terms" if where.from_user else "terms"
         sql = f"SELECT {', '.join(Row._fields[:-1])}, {terms} FROM docs WHERE {test} AND {more}"
-        return [Row(*row) for row in self.db.run(sql, *values, *more_values)]
+        rows = self.db.run(sql, *values, *more_values)
+        return [Row._make((*row[:-1], languages.stemmed(row[-1]))) for row in rows]
 
     def rows_by_id(self, ids: Iterable[int], where: Filter) -> list[Row]:
         return self._rows(where, f"id IN {LISTED}", listed(ids))
@@ -184,7 +199,7 @@ class Catalog:
     def openings(self, where: Filter, limit: int) -> list[Row]:
         """Each conversation's first turn, newest first, then each one's second, and so on."""
         # This leaves out a note that was merely saved on one of those days.
-        dated = "(turn OR length(at) > 10 OR instr(file, substr(at, 1, 10)))"
+        dated = "(turn OR dated)"
         return self._rows(where, f"{dated} AND NOT cut ORDER BY position, at DESC LIMIT ?", limit)
 
     def newest(self, where: Filter, limit: int) -> list[Row]:
@@ -213,8 +228,3 @@ class Catalog:
                  LEFT JOIN docs AS old ON old.name = new.replaces OR old.fingerprint = new.replaces
                  WHERE new.replaces != '' ORDER BY +new.at, +new.id"""
         return dict(self.db.run(sql))
-
-
-def _any_of(terms: list[str]) -> str:
-    """A term has only letters and digits, so quotes make it text."""
-    return " OR ".join(f'"{term}"' for term in terms)

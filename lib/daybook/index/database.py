@@ -14,7 +14,8 @@ from typing import Any
 from daybook.common import files
 
 # Raise it when the schema, the terms or the chunks change: an index of another version is rebuilt.
-VERSION = 5
+VERSION = 6
+_SAME_VECTORS_SINCE = 1  # the rebuild of an index from this version on keeps its vectors
 
 # Text that the journal cut has a keyword table of its own, and no vectors. A pasted log can be
 # larger than all the entries, and must not change how rare a word is among them.
@@ -22,7 +23,7 @@ KEYWORDS = "fts"
 CUT_KEYWORDS = "cut_fts"
 
 _SCHEMA = f"""
-CREATE TABLE meta(key TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE IF NOT EXISTS meta(key TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE files(
     name TEXT PRIMARY KEY, signature TEXT, error TEXT, documents INT, length INT
 ) WITHOUT ROWID;
@@ -32,7 +33,7 @@ CREATE TABLE docs(
     key TEXT, file TEXT, name TEXT, fingerprint TEXT, at TEXT, thread TEXT, position INT,
     wing TEXT, cut INT, turn INT, rewound INT, revision INT, chat TEXT, replaces TEXT,
     edited TEXT, heading TEXT, anchor TEXT, terms TEXT,
-    branch TEXT, said_terms TEXT, said TEXT
+    branch TEXT, said_terms TEXT, said TEXT, dated INT
 );
 CREATE INDEX docs_file ON docs(file, stamp, cut, key);
 CREATE INDEX docs_key ON docs(key);
@@ -48,11 +49,13 @@ CREATE TABLE chunks(
 CREATE INDEX chunks_doc ON chunks(doc, vector);
 CREATE INDEX chunks_vector ON chunks(vector, doc);
 CREATE INDEX chunks_hash ON chunks(hash);
-CREATE TABLE vectors(id INTEGER PRIMARY KEY, key TEXT UNIQUE, data BLOB);
-CREATE INDEX vectors_backlog ON vectors(id) WHERE data IS NULL;
+CREATE TABLE IF NOT EXISTS vectors(id INTEGER PRIMARY KEY, key TEXT UNIQUE, data BLOB);
+CREATE INDEX IF NOT EXISTS vectors_backlog ON vectors(id) WHERE data IS NULL;
 CREATE TABLE published(key TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE VIRTUAL TABLE {KEYWORDS} USING fts5(terms, content='', tokenize='ascii');
 CREATE VIRTUAL TABLE {CUT_KEYWORDS} USING fts5(terms, content='', tokenize='ascii');
+CREATE VIRTUAL TABLE {KEYWORDS}_words USING fts5vocab({KEYWORDS}, row);
+CREATE VIRTUAL TABLE {CUT_KEYWORDS}_words USING fts5vocab({CUT_KEYWORDS}, row);
 PRAGMA user_version = {VERSION}
 """
 
@@ -80,6 +83,8 @@ class Database:
             self.is_new = self._is_empty()
             if self.is_new:
                 self._create_tables()
+            elif self._is_renewable():
+                self._renew()
             if self.one("PRAGMA user_version") != VERSION:
                 raise DamagedError("it is of another version")
         except BaseException:
@@ -92,8 +97,29 @@ class Database:
     def _create_tables(self) -> None:
         with self.transaction(write=True):
             if self._is_empty():  # else another process was quicker
-                for statement in _SCHEMA.split(";"):
-                    self.run(statement)
+                self._run_schema()
+
+    def _run_schema(self) -> None:
+        for statement in _SCHEMA.split(";"):
+            self.run(statement)
+
+    def _is_renewable(self) -> bool:
+        return bool(_SAME_VECTORS_SINCE <= self.one("PRAGMA user_version") < VERSION)
+
+    def _renew(self) -> None:
+        """Empty an index of an earlier version, but for the vectors, which are slow to make."""
+        # A virtual table goes first, and takes its own tables with it.
+        tables = """SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'
+                    AND name NOT IN ('meta', 'vectors') ORDER BY rootpage"""
+        with self.transaction(write=True):
+            if not self._is_renewable():  # another process was quicker
+                return
+            for name in self.column(tables):
+                quoted = name.replace('"', '""')
+                self.run(f'DROP TABLE IF EXISTS "{quoted}"')
+            self.run("DELETE FROM meta WHERE key != 'model'")
+            self.run("DELETE FROM vectors WHERE data IS NULL")
+            self._run_schema()
 
     def close(self) -> None:
         self._connection.close()

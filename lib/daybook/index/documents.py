@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from daybook.index import chunks, middles, terms, voice
 from daybook.index.chunks import Chunk
-from daybook.store import copies, journal
+from daybook.store import copies, naming, outline
 from daybook.store.entry import Anchor
 from daybook.store.journal import Section
 from daybook.store.sources import Source
@@ -40,6 +40,8 @@ class Document(NamedTuple):
     chunks: list[Chunk]
     is_cut: bool = False  # it holds text that the journal cut from the entry
     said: str = ""  # the user's own words. A divided entry has them all in its first document
+    is_dated: bool = True  # else `at` is only the day on which its file was saved
+    labels: str = ""  # a note's name, title and tags. They give keywords, and are not kept
 
     @property
     def day(self) -> str:
@@ -90,15 +92,16 @@ class Reader:
         self._size = store.settings.index.chunk_size
         self._middles = middles.Reader(store)
         self._reading = Reading(set(), {}, {})
-        named = re.search(r"\d{4}-\d\d-\d\d", source.name.rpartition("/")[2])
-        self._named_day = _day(named[0]) if named else ""
+        self._outline = outline.read(source.file)
+        self._named_day = naming.day_of_file(source.name) or self._outline.day
+        self._labels = f"{naming.subject_of_file(source.name)} {self._outline.labels}".strip()
         self._saved_day = str(date.fromtimestamp(os.stat(source.path).st_mtime))
 
     def read(self, forgotten: Container[str], known: Mapping[str, int]) -> Reading:
         """`known` has the stamps in the index, each with the places that it takes in a thread."""
         known_by_key = {stamp.partition(" ")[0]: stamp for stamp in known}
         positions: Counter[str] = Counter()
-        for section in journal.read(self._source.file):
+        for section in self._outline.sections:
             if forgotten and chunks.is_forgotten(section, self._size, forgotten):
                 continue
             thread = _thread(section)
@@ -120,7 +123,11 @@ class Reader:
         place = (self._source.name, section.start_line, section.body_line, section.group, position)
         day = self._stated_day(section) or self._saved_day
         about = repr((place, day, self._size, section.heading, tuple(section.anchor)))
-        return chunks.digest("\n".join([about, *section.lines]))
+        return chunks.digest("\n".join([about + self._labels_of(section), *section.lines]))
+
+    def _labels_of(self, section: Section) -> str:
+        """A journal's name says nothing about a turn or a fact in it."""
+        return "" if section.anchor.session or section.anchor.id else self._labels
 
     def _stamp(self, section: Section, key: str, old_stamp: str | None) -> str:
         """The key, and where the journal cut a text, the version of the turn's copy."""
@@ -162,6 +169,8 @@ class Reader:
             edited=section.entry.edits,
             chunks=chunks.split(section, self._size),
             said=voice.of_section(section),
+            is_dated=bool(self._stated_day(section)),
+            labels=self._labels_of(section),
         )
 
     def _cut_documents(self, section: Section, whole: Document) -> list[Document]:
@@ -184,7 +193,7 @@ def _words(document: Document) -> list[str]:
     text = chunks.searchable(document.heading, document.text())
     if document.anchor.branch not in TRUNKS and not document.is_cut:
         text += f"\n{document.anchor.branch}"  # it names the task
-    return terms.words(text)
+    return terms.words(f"{text}\n{document.labels}")
 
 
 def keywords(documents: list[Document]) -> list[str]:
@@ -201,4 +210,4 @@ def users_keywords(documents: list[Document]) -> list[str]:
 
 
 def _spaced(word_lists: list[list[str]]) -> list[str]:
-    return [f" {' '.join(found)} " for found in terms.stem(word_lists)]
+    return [f" {' '.join(found)} " for found in terms.stored(word_lists)]

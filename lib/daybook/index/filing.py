@@ -39,6 +39,7 @@ class _Stored(NamedTuple):
     branch: str
     said_terms: str
     said: str
+    dated: int
 
 
 _COLUMNS = ", ".join(_Stored._fields)
@@ -70,6 +71,7 @@ def _stored(document: Document, terms: str, said_terms: str) -> _Stored:
         branch=anchor.branch,
         said_terms=said_terms,
         said=document.said,
+        dated=int(document.is_dated),
     )
 
 
@@ -105,6 +107,7 @@ def load(db: Database, number: int) -> Document:
         chunks=pieces,
         is_cut=bool(stored.cut),
         said=stored.said,
+        is_dated=bool(stored.dated),
     )
 
 

@@ -5,6 +5,8 @@ import sqlite3
 from contextlib import closing
 from itertools import pairwise
 
+from daybook.index import languages
+
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by
     can could d did didn do does doesn doing don during each for from had has have having he her
@@ -17,9 +19,11 @@ _CHINESE_STOP_WORDS = (
     "为什么|怎么样|是不是|有没有|什么|怎么|如何|哪些|哪个|哪里|多少|我们|你们|这个|那个"
     "|[的了吗呢吧是]"
 )
-# Kana, Han, Hangul and Thai: scripts in which spaces do not mark off the words.
-_UNSPACED_RUN = "([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f]+)"
-_WORD = r"\w{1,100}"  # a longer run is split
+# Kana, Han, Hangul, Thai, Lao, Burmese and Khmer: spaces do not mark off their words.
+_UNSPACED_RUN = (
+    "([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+)"
+)
+_WORD = r"\w[\w%s]{0,99}"  # with the text's combining marks. A longer run is split
 _BETWEEN_PARTS = r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})"
 _STEMMER = "porter unicode61 remove_diacritics 2"
 
@@ -31,17 +35,18 @@ def extract(text: str, *, query: bool = False) -> list[str]:
 
 
 def is_cjk(term: str) -> bool:
-    """Whether it starts in one of the unspaced scripts, which include Thai."""
+    """Whether it starts in one of the unspaced scripts, which include those of South-East Asia."""
     first = term[0]
-    return "\u3040" <= first <= "\ud7af" or "\u0e00" <= first <= "\u0e7f"
+    if first < "\u0e00":
+        return False
+    is_burmese_or_khmer = "\u1000" <= first <= "\u109f" or "\u1780" <= first <= "\u17ff"
+    return first <= "\u0eff" or is_burmese_or_khmer or "\u3040" <= first <= "\ud7af"
 
 
 def words(text: str, *, query: bool = False) -> list[str]:
     """Keywords in order, not yet stemmed."""
     if not text.isascii():
-        import unicodedata  # a large library, which ASCII text does without
-
-        text = unicodedata.normalize("NFKC", text)
+        text = languages.normal(text)
     if text.isascii() or not any(map(is_cjk, set(text))):
         found = _spaced_words(text)
     else:
@@ -51,7 +56,7 @@ def words(text: str, *, query: bool = False) -> list[str]:
 
 def _spaced_words(text: str) -> list[str]:
     found = []
-    for word in re.findall(_WORD, text):
+    for word in re.findall(_WORD % languages.marks_in(text), text):
         if word.isalpha() and (word.islower() or word.istitle() or word.isupper()):
             found.append(word.lower())
         else:
@@ -87,11 +92,21 @@ def _unspaced_words(run: str, query: bool) -> list[str]:
 
 
 def stem(texts: list[list[str]]) -> list[list[str]]:
-    """Stem words and drop their accents."""
-    unseen = {word for text in texts for word in text if word not in _stems and not is_cjk(word)}
-    if unseen:
-        _stems.update(_porter(list(unseen)))
-    return [[_stems.get(word, word) for word in text] for text in texts]
+    """The terms by which words are compared."""
+    return [
+        [term if term.isascii() else languages.stem(term) for term in text]
+        for text in stored(texts)
+    ]
+
+
+def stored(texts: list[list[str]]) -> list[list[str]]:
+    """The terms that the index holds: Latin words stemmed and without accents, others whole."""
+    unseen = {word for text in texts for word in text if word not in _stems}
+    latin = set(filter(languages.is_latin, unseen))
+    if latin:
+        _stems.update(_porter(list(latin)))
+    _stems.update((word, word) for word in unseen - latin)
+    return [[_stems[word] for word in text] for text in texts]
 
 
 def _porter(words: list[str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from daybook.index.catalog import Filter
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
 from daybook.recall import expand
-from daybook.store import journal, personal
+from daybook.store import outline, personal
 from daybook.store.entry import Entry
 from daybook.store.journal import Section
 from daybook.store.project import NAME
@@ -77,7 +77,7 @@ def _sections(index: Index, file: str) -> dict[str, Section]:
     if file not in index.sources:  # another process has just indexed it
         return {}
     size = index.store.settings.index.chunk_size
-    sections = journal.read(index.sources[file].file)
+    sections = outline.read(index.sources[file].file).sections
     sections.sort(key=lambda section: documents.revision(section.anchor))
     return {chunks.names(section, size).fingerprint: section for section in sections}
 

@@ -10,7 +10,7 @@ from daybook.index import chunks
 from daybook.notes import citations, places, rewriting
 from daybook.notes.citations import Citations
 from daybook.notes.places import Content, Place
-from daybook.store import journal, tombstones
+from daybook.store import journal, outline, tombstones
 from daybook.store.copies import Copy
 from daybook.store.entry import SUMMARY
 from daybook.store.journal import Section
@@ -54,7 +54,7 @@ class Traces:
         may_hold = any(len(name) > _ID_LENGTH or name in text for name in self._gone)
         if not may_hold and SUMMARY not in text:
             return False
-        sections = journal.parse(text)
+        sections = outline.parse(text).sections
         summaries = [section for section in sections if section.anchor.kind == SUMMARY]
         self._summaries += summaries
         entries = [section for section in sections if self._is_gone(section)]
@@ -95,7 +95,7 @@ class Traces:
         text = content.text
         sections: list[Section] = []
         lines: list[str] = []
-        for section in reversed(journal.parse(text)):
+        for section in reversed(outline.parse(text).sections):
             if self._is_gone(section):
                 text = journal.remove(text, section)
                 sections.insert(0, section)

@@ -14,6 +14,9 @@ _LATELY = (
     "lately",
     "last time",
     "last session",
+    "last conversation",
+    "previous session",
+    "latest session",
     "leave off",
     "left off",
     "最近",
@@ -40,7 +43,7 @@ def find(query: str, today: date) -> tuple[Period | None, str]:
         after = query[found.end() :]
         if before.lower().endswith(_SINCE) or found[0].lower().startswith(_SINCE):
             period = Period(period.first, today)
-            before = before.removesuffix(_SINCE)
+            before = re.sub(f"(?i){_SINCE}$", "", before)
         return period, f"{before} {after}".strip()
     return None, query
 
@@ -57,8 +60,10 @@ def _is_cued(phrase: Phrase, query: str, words: list[str]) -> bool:
 
 def without_lately(query: str) -> str:
     """The query without words that ask for the latest and name no period."""
+    spaced = " ".join(query.lower().split())
     for words in _LATELY:
-        query = query.replace(words, " ")
+        if words in spaced:
+            query = re.sub(words.replace(" ", r"\s+"), " ", query, flags=re.IGNORECASE)
     return query
 
 

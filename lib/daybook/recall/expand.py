@@ -9,7 +9,7 @@ from daybook.index import chunks, documents
 from daybook.index.chunks import Chunk
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
-from daybook.store import journal, personal, renamed, sources, tombstones
+from daybook.store import outline, personal, renamed, sources, tombstones
 from daybook.store.entry import Anchor
 from daybook.store.journal import Section
 from daybook.store.sources import Source
@@ -96,7 +96,7 @@ def _places(index: Index, document: Document, chat: str) -> list[Found]:
         if source := index.sources.get(file):
             found += [
                 Found(document.entry, day, source, section, document.fingerprint)
-                for section in journal.read(source.file)
+                for section in outline.read(source.file).sections
                 if chunks.names(section, size).fingerprint == document.fingerprint
             ]
     if chat:

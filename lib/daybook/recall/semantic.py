@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from daybook.errors import DaybookError, explain
-from daybook.index import chunks, documents, embedders, models, vectors
+from daybook.index import chunks, documents, embedders, languages, models, vectors
 from daybook.index.catalog import Filter, Row
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
@@ -69,7 +69,8 @@ class Semantic:
 
     def _take_in(self, theirs: list["Remote"], query: Query) -> None:
         keywords_of = documents.users_keywords if self._filters[0].from_user else documents.keywords
-        keywords = keywords_of([remote.document for remote in theirs])
+        stored = keywords_of([remote.document for remote in theirs])
+        keywords = list(map(languages.stemmed, stored))
         for n, (remote, terms) in enumerate(zip(theirs, keywords, strict=True), 1):
             doc = self.remote[-n] = remote.document
             hashes = [chunk.hash for chunk in doc.chunks]

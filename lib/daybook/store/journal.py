@@ -155,7 +155,7 @@ def _fields(comment: str) -> dict[str, str]:
     return fields
 
 
-def _front_matter_end(lines: list[str]) -> int:
+def front_matter_end(lines: list[str]) -> int:
     opens = len(lines) > 2 and lines[0].rstrip() == "---" and re.match(r"[\w-]+:", lines[1])
     if opens:
         for n in range(1, len(lines)):
@@ -209,7 +209,7 @@ def _is_gap(line: str, anchor: Anchor) -> bool:
 def parse(text: str) -> list[Section]:
     """Every section that has text. Front matter is left out."""
     lines = text.split("\n")
-    first = _front_matter_end(lines)
+    first = front_matter_end(lines)
     starts = _headings(lines, first)
     if first not in starts[:1]:
         starts.insert(0, first)
@@ -230,8 +230,12 @@ def parse(text: str) -> list[Section]:
 
 
 def read(path: Path) -> list[Section]:
+    return parse(text_of(path))
+
+
+def text_of(path: Path) -> str:
     text = files.read(path).text
     if text.count("\n#") > limits.HEADINGS:
         fix = "Split it into smaller files"
         raise files.UnreadableError(f"{path} has over {limits.HEADINGS:,} headings. {fix}")
-    return parse(text)
+    return text

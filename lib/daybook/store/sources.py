@@ -7,11 +7,13 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
+from daybook import hosts
 from daybook.common import paths
 from daybook.store import layout, personal
 from daybook.store.project import NAME
 from daybook.store.store import Store
 
+OF_HOST = "~host:"  # before the path of a note that a host keeps for itself
 _STORE_NOTES = ("PROJECT.md", "USER.md")
 _PROJECT_PATTERNS = ("MEMORY.md", "agents/*/memory.md")
 _TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
@@ -40,7 +42,11 @@ class Source(NamedTuple):
 
 
 def discover(store: Store) -> dict[str, Source]:
-    return own(store) | _existing([*_in_project(store), *_by_pattern(store)])
+    found = own(store) | _existing([*_in_project(store), *_by_pattern(store)])
+    if of_hosts := list(_of_hosts(store)):
+        known = {source.path for source in found.values()}  # a pattern may name them too
+        found |= _existing([(name, path) for name, path in of_hosts if path not in known])
+    return found
 
 
 def own(store: Store) -> dict[str, Source]:
@@ -67,7 +73,7 @@ def shown(store: Store, name: str) -> str:
     if name == personal.SOURCE:
         return paths.portable(str(personal.file()))
     if not name.startswith(f"{NAME}/"):
-        return name
+        return name.removeprefix(OF_HOST)
     inside = name.removeprefix(f"{NAME}/")
     path = store.mirror.stand_in(inside) or store.root / inside
     return paths.portable(str(path), store.project.folder)
@@ -98,6 +104,11 @@ def _in_project(store: Store) -> Iterator[_Named]:
     folder = store.project.folder / "memory"
     if not folder.is_symlink() and store.project.folder != store.root:
         yield from _walk(str(folder), "memory")
+
+
+def _of_hosts(store: Store) -> Iterator[_Named]:
+    for folder in hosts.memory_folders(store.project.folder):
+        yield from _walk(str(folder.resolve()), OF_HOST + paths.portable(str(folder)))
 
 
 def _by_pattern(store: Store) -> Iterator[_Named]:

@@ -38,6 +38,14 @@ class ClaudeCode(Host):
     def home(self) -> Path:
         return paths.user_dir("CLAUDE_CONFIG_DIR", ".claude")
 
+    def memory_folders(self, project: Path) -> list[Path]:
+        # The host keeps ASCII letters and digits alone. No other project has the second spelling.
+        kept = [letter if letter.isalnum() else "-" for letter in str(project)]
+        in_ascii = [letter if letter.isascii() else "-" for letter in kept]
+        names = dict.fromkeys(["".join(in_ascii), "".join(kept)])
+        folders = [self.home() / "projects" / name / "memory" for name in names]
+        return [folder for folder in folders if os.path.isdir(folder)]
+
     def event(self, payload: Row) -> Event | None:
         if payload.get("hook_event_name") == calls.SUBAGENT:
             return None
