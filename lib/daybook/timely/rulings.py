@@ -17,15 +17,6 @@ _COMMON_STEMS = frozenset(
     """__init__ app common config conftest constants helpers index lib main mod models page readme
     route settings setup skill tests types util utils views""".split()
 )
-# A rule opens a clause as an order, or says what must be. "It is never called" only describes.
-_CLAUSE = r"(?:^|[,;:] |- )(?:(?:and|but|so|ok|okay|no|yes|also|please|just|let'?s|we|you)\W+)*"
-_ORDER = r"never|always|do not|don'?t|keep|leave|avoid|stop|only|use|prefer|stick|go with"
-_MUST = (
-    r"must|(?:should|may|can)(?: not| never| always| only| stay| remain|n't)|(?:has|needs) to stay"
-    r"|from now on|on purpose|deliberate|intentional|decided|off.limits|by hand"
-    r"|is (?:generated|frozen)|we (?:agreed|chose)|i prefer"
-)
-_NO_RULE = r"(?:forget|know|think|see|understand|sure|remember|recall|have|going)\b"  # after either
 
 
 class Ruling(NamedTuple):
@@ -99,14 +90,6 @@ def _as_a_whole(sentence: str) -> tuple[str, ...]:
     return tuple(name for name in names if not re.search(rf"{re.escape(name)}:\d", sentence))
 
 
-def _is_rule(sentence: str) -> bool:
-    said = sentence.lower().replace("’", "'")
-    found = re.search(rf"{_CLAUSE}(?:{_ORDER})\b|\b(?:{_MUST})", said)
-    if not found or "?" in said:
-        return False
-    return not re.match(_NO_RULE, said[found.end() :].lstrip())
-
-
 def _decided(said: str) -> Iterator[Ruling]:
     """Sentences that decide something, each with the one before it if that names the file."""
     typed = "\n".join(wording.request(said).replace('"""', "```").split("```")[::2])
@@ -117,7 +100,7 @@ def _decided(said: str) -> Iterator[Ruling]:
             continue
         sentences = list(wording.sentences(line))
         for n, sentence in enumerate(sentences):
-            if not _is_rule(sentence):
+            if not wording.is_rule(sentence):
                 continue
             start = n if names_in(sentence) else max(n - 1, 0)
             names = _as_a_whole(sentences[start])

@@ -78,6 +78,15 @@ _PREAMBLES = (
     *("ok, ", "okay, ", "ok ", "okay ", "so, ", "hey, ", "hi, ", "please "),
     *("can you ", "could you ", "can we ", "could we "),
 )
+# A rule opens a clause as an order, or says what must be. "It is never called" only describes.
+_CLAUSE = r"(?:^|[,;:] |- )(?:(?:and|but|so|ok|okay|no|yes|also|please|just|let'?s|we|you)\W+)*"
+_ORDER = r"never|always|do not|don'?t|keep|leave|avoid|stop|only|use|prefer|stick|go with"
+_MUST = (
+    r"must|(?:should|may|can)(?: not| never| always| only| stay| remain|n't)|(?:has|needs) to stay"
+    r"|from now on|on purpose|deliberate|intentional|decided|off.limits|by hand"
+    r"|is (?:generated|frozen)|we (?:agreed|chose)|i prefer"
+)
+_NO_RULE = r"(?:forget|know|think|see|understand|sure|remember|recall|have|going)\b"  # after either
 
 
 def flat(text: str) -> str:
@@ -168,6 +177,14 @@ def is_question(prompt: str) -> bool:
     if not _INQUIRING.isdisjoint(words):
         return True
     return bool(words) and words[0] in _ASKING and not is_request and "?" in prompt
+
+
+def is_rule(sentence: str) -> bool:
+    said = sentence.lower().replace("’", "'")
+    found = re.search(rf"{_CLAUSE}(?:{_ORDER})\b|\b(?:{_MUST})", said)
+    if not found or "?" in said:
+        return False
+    return not re.match(_NO_RULE, said[found.end() :].lstrip())
 
 
 def describes_work(sentence: str) -> bool:
