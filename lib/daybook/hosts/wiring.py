@@ -14,7 +14,9 @@ from daybook.errors import DaybookError
 from daybook.hosts.host import EVENTS
 from daybook.hosts.verbs import GATED
 
+ON_WINDOWS = os.name == "nt"
 _HOOK_TIMEOUT = 30  # seconds
+_POWERSHELL_QUOTE = "['\u2018-\u201b]"  # it takes the typographic ones for quotes too
 
 
 class Change(NamedTuple):
@@ -62,9 +64,22 @@ def _parse(text: str, lenient: bool) -> object:
 
 
 def quoted_launcher() -> str:
-    if os.name == "nt":
+    if ON_WINDOWS:
         return f'"{paths.launcher().as_posix()}"'
     return shlex.quote(str(paths.launcher()))
+
+
+def _launcher_in_powershell() -> str:
+    """Without `&`, a quoted path is a string and not a command."""
+    path = re.sub(_POWERSHELL_QUOTE, r"\g<0>\g<0>", paths.launcher().as_posix())
+    return f"& '{path}'"
+
+
+def hook_command(hook: str, host: str, *, powershell: bool = False) -> str:
+    """It exits 0 even when the launcher is gone. The PowerShell of Windows itself has no `||`."""
+    if powershell:
+        return f"{_launcher_in_powershell()} hook {hook} --host {host}; exit 0"
+    return f"{quoted_launcher()} hook {hook} --host {host} || exit 0"
 
 
 def skill(name: str, spelling: str) -> str:
@@ -73,37 +88,45 @@ def skill(name: str, spelling: str) -> str:
     return re.sub(r"(?m)(^ *|`)daybook (?=[a-z-]+\b)", lambda found: f"{found[1]}{spelling} ", text)
 
 
-def skills(folder: Path) -> dict[Path, str]:
+def skills(folder: Path, *, powershell: bool = False) -> dict[Path, str]:
+    spelling = paths.command()
+    if powershell and spelling.startswith("'"):
+        spelling = _launcher_in_powershell()
     names = sorted(path.parent.name for path in paths.ROOT.glob("skills/*/SKILL.md"))
-    return {folder / name / "SKILL.md": skill(name, paths.command()) for name in names}
+    return {folder / name / "SKILL.md": skill(name, spelling) for name in names}
 
 
-def command_hooks(host: str, timeouts: Mapping[str, int] = {}) -> tuple[Change, ...]:
+def command_hooks(
+    host: str, timeouts: Mapping[str, int] = {}, *, powershell: bool = False
+) -> tuple[Change, ...]:
     """These entries are the same in every release: a host may distrust one that has changed."""
     return tuple(
-        Change(("hooks", event), _group(hook, host, timeouts.get(hook, _HOOK_TIMEOUT)))
+        Change(("hooks", event), _group(hook, host, timeouts.get(hook, _HOOK_TIMEOUT), powershell))
         for hook, event in EVENTS.items()
     )
 
 
-def timely_hooks(host: str, matchers: Mapping[str, str]) -> tuple[Change, ...]:
+def timely_hooks(
+    host: str, matchers: Mapping[str, str], *, powershell: bool = False
+) -> tuple[Change, ...]:
     """The tool hook, for these events and tools, and the start of a subagent."""
-    tool = _group("tool", host, _HOOK_TIMEOUT)
+    tool = _group("tool", host, _HOOK_TIMEOUT, powershell)
+    start = _group("session_start", host, _HOOK_TIMEOUT, powershell)
     return (
         *(Change(("hooks", event), {"matcher": tools} | tool) for event, tools in matchers.items()),
-        Change(("hooks", calls.SUBAGENT), _group("session_start", host, _HOOK_TIMEOUT)),
+        Change(("hooks", calls.SUBAGENT), start),
     )
 
 
-def _group(hook: str, host: str, timeout: int) -> dict[str, object]:
-    command = f"{quoted_launcher()} hook {hook} --host {host} || exit 0"
+def _group(hook: str, host: str, timeout: int, powershell: bool) -> dict[str, object]:
+    command = hook_command(hook, host, powershell=powershell)
     return {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
 
 
 def plugin_script(name: str) -> str:
     """A JS plugin as one file, since a host may load every file in its folder as a plugin."""
     command = [str(paths.launcher())]
-    if os.name == "nt":  # Node starts a .cmd file only through a shell, which no query may reach
+    if ON_WINDOWS:  # Node starts a .cmd file only through a shell, which no query may reach
         command = [sys.executable, str(paths.ROOT / "scripts/_boot.py")]
     bridge = files.read(paths.ROOT / "hooks/bridge.js").text.replace("export ", "")
     bridge = bridge.replace('COMMAND = ["daybook"]', f"COMMAND = {json.dumps(command)}")
