@@ -33,8 +33,9 @@ def launcher() -> Path:
 
 def command() -> str:
     """How an agent's shell reaches daybook: by name where PATH has it, else by its full path."""
-    on_path = any(os.path.exists(os.path.join(folder, "daybook")) for folder in os.get_exec_path())
-    if on_path or not launcher().exists():
+    names = ("daybook.exe", "daybook.cmd") if os.name == "nt" else ("daybook",)
+    places = (os.path.join(folder, name) for folder in os.get_exec_path() for name in names)
+    if any(map(os.path.exists, places)) or not launcher().exists():
         return "daybook"
     return shlex.quote(launcher().as_posix())
 

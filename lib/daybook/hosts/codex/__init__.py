@@ -76,9 +76,11 @@ class Codex(Host):
         from daybook.hosts import wiring  # hooks do without it
 
         home = project / ".codex" if project else self.home()
-        written = wiring.skills(home / "skills") | {home / "rules/daybook.rules": _rules()}
-        hooks = wiring.command_hooks(self.name, _TIMEOUTS)
-        hooks += wiring.timely_hooks(self.name, _MATCHERS)
+        powershell = wiring.ON_WINDOWS  # hooks run in the same shell as the agent's commands
+        written = wiring.skills(home / "skills", powershell=powershell)
+        written[home / "rules/daybook.rules"] = _rules()
+        hooks = wiring.command_hooks(self.name, _TIMEOUTS, powershell=powershell)
+        hooks += wiring.timely_hooks(self.name, _MATCHERS, powershell=powershell)
         return wiring.Plan(written, home / "hooks.json", hooks, advice=_TRUST)
 
     def hook_files(self, project: Path) -> list[Path]:
