@@ -18,7 +18,16 @@ from evaluation.report import isolate, table
 LABELS = Path(__file__).parent / "labels"
 _GIVEN = "given"  # the prompts that come with the coding set
 _PARTS = (_GIVEN, "tuning", "test")
-_COLUMNS = ("Prompts", "Firings", "Useful", "Only noise", "To gain", "Served", "By wake-up")
+_COLUMNS = (
+    "Prompts",
+    "Firings",
+    "Useful",
+    "Not in wake-up",
+    "Only noise",
+    "To gain",
+    "Served",
+    "By wake-up",
+)
 
 
 class Labelled(NamedTuple):
@@ -83,6 +92,7 @@ def figures(found: list[Scored]) -> list[object]:
         len(found),
         len(fired),
         _share([bool(each.pointed & each.labels.useful) for each in fired]),
+        _share([bool((each.pointed - each.woken) & each.labels.useful) for each in fired]),
         _share([not each.pointed & (each.labels.useful | each.labels.related) for each in fired]),
         len(to_gain),
         _share([bool((each.pointed | each.woken) & each.labels.useful) for each in to_gain]),
@@ -99,6 +109,7 @@ def report(found: list[Scored]) -> None:
     for each in found:
         for project in (each.project, scoring.ALL):
             groups.setdefault((each.labels.part, project), []).append(each)
+    groups[scoring.ALL, scoring.ALL] = found
     rows = [
         [*key, *figures(group), sum(len(each.unread) for each in group)]
         for key, group in sorted(groups.items())

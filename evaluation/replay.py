@@ -11,6 +11,7 @@ from unittest import mock
 from daybook.capture.state import State
 from daybook.index import refresh
 from daybook.recall import auto, wakeup
+from daybook.recall.unasked import echo
 from daybook.store import journal
 from daybook.store.store import Store
 from daybook.work import wording
@@ -68,20 +69,23 @@ def run(history: History, prompts: list[Prompt], folder: Path) -> Iterator[Outco
         with mock.patch("time.time", return_value=moment.sent):
             store = past.at(moment)
             if moment in openings:
-                woken[moment.session] = wakeup.compose(Work(store)).ids
+                woken[moment.session] = wakeup.compose(Work(store))
             if prompt := asked.get(moment):
                 yield _send(history, store, prompt, woken[moment.session])
 
 
-def _send(history: History, store: Store, prompt: Prompt, woken: list[str]) -> Outcome:
+def _send(history: History, store: Store, prompt: Prompt, wake_up: wakeup.WakeUp) -> Outcome:
     refresh.using(store, [], lambda _: None)  # as the background job does between turns
     forks = [each.id for name in prompt.excluded for each in history.conversations.get(name, [])]
+    woken = wake_up.ids
     answered = [each.id for each in prompt.earlier if each.ended > each.sent]
     state = State(
         session=prompt.moment.session,
         before=answered[-1] if answered else "",
         held=tuple(moment.id for moment in prompt.earlier),
         shown=(*woken, *forks),
+        named=tuple(name for name in woken if name not in forks),
+        said=echo.marks(wake_up.text),
     )
     if wording.is_small_talk(prompt.moment.prompt):  # as the hook does
         return Outcome(prompt, woken, [], "")

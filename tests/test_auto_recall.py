@@ -21,6 +21,7 @@ FINDING = (
     "It now joins them, and a month of orders takes two seconds where it took ninety."
 )
 GOING_ON = "the export needs a column for the customer's country, next to the postcode"
+ONE_WORD = "give the export a column for the postcode"
 
 
 @pytest.fixture
@@ -78,13 +79,13 @@ def recall(project, prompt, **state):
     return auto.recall(project.store, prompt, State(session="new", **state))
 
 
-def work(project, hours_ago, branch):
+def work(project, hours_ago, branch, reply=FINDING):
     """One turn with a finding, on a branch that stays checked out."""
     project.day("2026-01-05", *NOTES)
     project.git("checkout", "-q", "-b", branch)
     chat = project.chat()
     chat.at = (datetime.now(UTC) - timedelta(hours=hours_ago)).isoformat()
-    chat.turn("Why is the export slow?", FINDING)
+    chat.turn("Why is the export slow?", reply)
     return project.entries()[-1].anchor.id
 
 
@@ -114,13 +115,45 @@ def test_a_question_gets_an_old_finding_in_the_middle_of_a_conversation(project)
     assert "All tests pass" not in text
 
 
-def test_work_on_the_branch_is_brought_to_a_first_prompt_only(project):
+def test_work_on_the_branch_is_brought_to_a_first_prompt(project):
     entry = work(project, hours_ago=30, branch="export")
     found = recall(project, GOING_ON)
     assert (found.ids, found.reasons) == ([entry], ["work on this branch"])
-    assert recall(project, GOING_ON, held=("a", "b", "c")).ids == []
     assert recall(project, GOING_ON, shown=(entry,)).ids == []
-    assert project.chat().turn("Hello", "Hello.").recall(GOING_ON) == ""
+
+
+def test_later_in_a_conversation_one_shared_word_is_not_enough(project):
+    entry = work(project, hours_ago=30, branch="export")
+    assert recall(project, ONE_WORD).ids == [entry]
+    assert recall(project, ONE_WORD, held=("a", "b", "c")).ids == []
+    assert project.chat().turn("Hello", "Hello.").recall(ONE_WORD) == ""
+
+
+def test_a_turn_that_the_wake_up_only_named_gets_its_finding_told_once(project):
+    steps = " ".join(f"Report {number} runs in its usual time." for number in range(40))
+    entry = work(project, hours_ago=3, branch="export", reply=f"{steps}\n\n{FINDING}")
+    chat = project.chat()
+    wake_up = chat.context("session_start")
+    assert entry in wake_up
+    assert "a query of its own" not in wake_up
+    assert "a query of its own" in chat.recall("why was the export slow?")
+    assert chat.recall("why was the export slow?") == ""
+
+
+def test_a_finding_that_the_wake_up_told_is_not_told_again(project):
+    work(project, hours_ago=3, branch="export")
+    chat = project.chat()
+    assert "a query of its own" in chat.context("session_start")
+    assert chat.recall("why was the export slow?") == ""
+
+
+@pytest.mark.parametrize(
+    ("prompt", "count"),
+    [("tell me again about the slow export", 1), ("can we time the staging copy again?", 0)],
+)
+def test_again_asks_about_the_past_only_outside_a_request(project, prompt, count):
+    work(project, hours_ago=9000, branch="export")
+    assert len(recall(project, prompt, held=("a", "b", "c")).ids) == count
 
 
 @pytest.mark.parametrize("hours_ago", [2000, -2000])

@@ -236,7 +236,7 @@ class _Hook:
             if store.settings.recall.wake_up:
                 told = wakeup.compose(work, store.settings.wing, compacted)
                 context = injection.wrap(told.text)
-                self._note_shown(told.ids)
+                self._note_shown(told.ids, told.text)
                 why = "compaction" if compacted else "start"
                 self._record(timely.WAKE_UP, why, context, told.ids)
             waiting = "" if chat else wakeup.reminder(store)
@@ -251,11 +251,19 @@ class _Hook:
             failures.acknowledge(store)
         return Answer(context, " ".join(filter(None, [waiting, *notices])))
 
-    def _note_shown(self, ids: list[str]) -> None:
-        """Auto-recall does not point to what the model has in front of it."""
+    def _note_shown(self, ids: list[str], text: str) -> None:
+        """Auto-recall does not tell what the model has in front of it."""
+        from daybook.recall.unasked import echo  # the other hooks do without it
+
         known = self._session.state
-        earlier = () if self._event.compacted else known.shown
-        self._session.state = known._replace(shown=tuple(dict.fromkeys((*earlier, *ids))))
+        if self._event.compacted:
+            known = known._replace(shown=(), named=(), said="")
+        new = [entry for entry in ids if entry not in known.shown]
+        self._session.state = known._replace(
+            shown=(*known.shown, *new),
+            named=(*known.named, *new),
+            said=echo.marks(text, known.said),
+        )
 
     def _auto_recall(self) -> Answer:
         store, event, known = self._store, self._event, self._session.state
@@ -268,7 +276,10 @@ class _Hook:
         from daybook.recall import auto  # it brings the index, which small talk does without
 
         pointers = auto.recall(store, event.prompt, known)
-        self._session.state = known._replace(shown=(*known.shown, *pointers.ids))
+        self._session.state = known._replace(
+            shown=(*known.shown, *pointers.ids),
+            named=tuple(entry for entry in known.named if entry not in pointers.ids),
+        )
         self._record(timely.PROMPT, "; ".join(pointers.reasons), pointers.text, pointers.ids)
         if pointers.behind:
             background.start(store)

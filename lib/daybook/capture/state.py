@@ -40,6 +40,8 @@ class State(NamedTuple):
 
     held: tuple[str, ...] = ()  # the turns in the model's context; in a fork, other sessions' too
     shown: tuple[str, ...] = ()  # the entries that the wake-up or auto-recall has shown
+    named: tuple[str, ...] = ()  # those that only the wake-up has
+    said: str = ""  # one-way marks of the wake-up's words
     compacted: bool = False
 
     @property

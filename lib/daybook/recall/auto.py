@@ -38,7 +38,7 @@ def picks(index: Index, situation: Situation) -> list[Pick]:
     found = questions.picks(index, situation) or _unasked(index, situation)
     kept: dict[str, Pick] = {}
     for pick in found:
-        if pick.document.entry not in situation.seen and _is_trusted(index.store, pick.document):
+        if findings.is_news(pick, situation) and _is_trusted(index.store, pick.document):
             kept.setdefault(pick.document.entry, pick)
     return list(kept.values())[:_MOST]
 
@@ -69,6 +69,8 @@ def _situation(store: Store, prompt: str, state: State) -> Situation:
         session="" if state.compacted else state.session,
         seen={*state.held, *state.shown},
         chat=state.chat,
+        named={*state.named} - {*state.held},
+        said=state.said,
     )
 
 

@@ -6,13 +6,15 @@ from daybook.common.text import one_line
 from daybook.index.documents import Document
 from daybook.recall.excerpt import excerpt, terms_held
 from daybook.recall.query import Query
-from daybook.recall.unasked.situation import Pick
+from daybook.recall.unasked import echo
+from daybook.recall.unasked.situation import Pick, Situation
 from daybook.store import bullets
 from daybook.store.bullets import Passage
 from daybook.work import plans, wording
 
 _SUBSTANTIAL = 250  # characters; a shorter reply only says that something was done
 _ASKED_SHARE = 0.3  # of a pointer's room
+_GIST = 160  # characters
 _SENTENCES = 60
 _LONGEST_CHATTER = 100
 _SHORTEST = 25  # characters; less is a heading or an exclamation
@@ -40,6 +42,21 @@ def has_any(document: Document) -> bool:
         or (not passage.is_users and len(passage.text) >= _SUBSTANTIAL and _is_account(passage))
         for passage in bullets.passages(document.text())
     )
+
+
+def has_plan(document: Document) -> bool:
+    return any(passage.is_plan for passage in bullets.passages(document.text()))
+
+
+def is_news(pick: Pick, situation: Situation) -> bool:
+    """The wake-up gives most turns by their title alone, and so leaves the finding untold."""
+    document = pick.document
+    if document.entry not in situation.seen:
+        return True
+    if document.entry not in situation.named or not document.anchor.is_turn:
+        return False
+    gist = pick.quote or _outcome(bullets.passages(document.text()), pick.query, "", _GIST)
+    return not echo.is_said(gist.partition(": ")[2], situation.said)
 
 
 def _is_account(passage: Passage) -> bool:

@@ -40,6 +40,7 @@ class Pool:
         self._index = index
         self._catalog = index.catalog
         self._documents: dict[int, Document] = {}
+        self.latest = ""  # the newest turn of another conversation
         self.text = _searched(situation.prompt)
         total, length = self._catalog.totals()
         self._average = length / max(total, 1)
@@ -59,7 +60,10 @@ class Pool:
         if not ids:
             return []
         lately = where._replace(since=str((self.situation.now - _LATELY).date()))
-        rows = [*self._catalog.rows_by_id(ids, where), *self._catalog.newest(lately, _NEWEST)]
+        newest = self._catalog.newest(lately, _NEWEST)
+        turns = (row for row in newest if row.turn and row.thread != self.situation.session)
+        self.latest = next((row.entry for row in turns), "")
+        rows = [*self._catalog.rows_by_id(ids, where), *newest]
         return [
             row
             for row in dict.fromkeys(rows)

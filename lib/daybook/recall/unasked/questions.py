@@ -22,7 +22,7 @@ _VERY_SPECIFIC = 1.8
 _ASKING = frozenset("did how what when where which who why".split())
 _PAST = (" did ", " was ", " were ")
 _REMINDING = (
-    *(" again ", " remind ", " remember ", " recall ", " last time ", " previously "),
+    *(" remind ", " remember ", " recall ", " last time ", " previously "),
     *(" did we ", " we did ", " we decided ", " have we "),
     *("之前", "上次", "当时"),
 )
@@ -36,7 +36,13 @@ def _spaced(text: str) -> str:
 
 def _is_about_past(text: str) -> bool:
     said = _spaced(text)
-    return said.startswith(" why ") or any(words in said for words in (*_PAST, *_REMINDING))
+    return said.startswith(" why ") or _reminds(said) or any(words in said for words in _PAST)
+
+
+def _reminds(said: str) -> bool:
+    """To "tell me again" asks for something known, and "can we check again" for new work."""
+    is_request = any(words in said for words in _REQUESTS) and " me " not in said
+    return any(words in said for words in _REMINDING) or (" again " in said and not is_request)
 
 
 def _asks(text: str) -> bool:
@@ -45,7 +51,7 @@ def _asks(text: str) -> bool:
     if len(text) > _LONGEST or said.isspace():
         return False
     has_form = "?" in text or "？" in text or said.split()[0] in _ASKING
-    if any(words in said for words in _REMINDING):
+    if _reminds(said):
         return has_form or " me " in said or not text.isascii()
     return has_form and not any(words in said for words in _REQUESTS)
 

@@ -2,54 +2,60 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from math import inf
+from math import inf, log1p
 
 from daybook.index import documents
 from daybook.index.catalog import Row
+from daybook.recall.excerpt import terms_held
 from daybook.recall.unasked import findings
 from daybook.recall.unasked.pool import Pool
 from daybook.recall.unasked.situation import Pick
-from daybook.work import wording
 
 RESTATED = "restates the prompt"
 ON_BRANCH = "work on this branch"
 LATELY = "recent work on its subject"
 
 # A prompt that repeats an entry, as when a review's finding is pasted, needs no other signal.
+# Shared words are weighed by their rarity, and one that a single entry holds weighs 1.
 _NEARLY_ALL = 0.85
-_SPECIFIC = 1.7  # the weight of the shared words: about two rare ones
-_SPECIFIC_IF_MUTUAL = 1.2
+_UNMISTAKABLE = 4.0  # a long entry holds all of a shorter prompt by chance
+_SPECIFIC_IF_ASKED = 1.7  # in the entry's own request
+_SPECIFIC = 1.2
 _SHARE_OF_ENTRY = 0.15
 
-# What each signal adds to a turn's score, at most.
-_RELEVANCE = 3.0  # its rank by words, beside the best match of any age
-_COVERAGE = 1.0  # the share of the prompt that it holds
-_PHRASES = 1.0  # the prompt's words side by side
-_SAME_BRANCH = 1.25
-_FIRST_PROMPT = 1.0
-_RECENT = 1.0  # under two days old
-_FRESH = 1.0  # halved after a day
+# What each signal adds to a turn's score.
+_RELEVANCE = 2.3  # times the cube of its score by words, where the best match of any age has 1
+_SAME_BRANCH = 1.6
+_LATEST = 1.0  # it is the newest turn of any other conversation
+_FINDING = 1.0
+_PLAN = 0.6
+_PHRASES = 0.6  # these three, times a logarithm
+_SHARED = 0.5
+_AGE = -0.3
 
-_SPEAK_AT = 6.35
-_OFF_BRANCH = 1.2  # the weight of the words that a turn from elsewhere must share
+_SPEAK_AT = 3.95
+_SPEAK_AGAIN_AT = 4.6  # of a turn that the wake-up has named
 _BESIDE_BEST = 1.5  # how far below the best a further pointer may be
 
-_RECENT_HOURS = 48
-_FRESH_HOURS = 24
+_LATEST_HOURS = 48
 _CLOCKS_DIFFER = 24  # hours by which a teammate's clock may be ahead
-_FULL_PHRASES = 10  # in BM25's units
-_FULL_SUBSTANCE = 3  # words; any entry covers a shorter prompt
+_FULL_PHRASES = 30  # in BM25's units
 _READ = 6
 
 
 def _restates(pool: Pool, row: Row) -> bool:
-    """The entry holds nearly all of the prompt, or each holds much of the other."""
+    """The entry or its request holds nearly all of the prompt, or each holds much of the other."""
     shared = pool.shared(row)
-    if pool.coverage(row) >= _NEARLY_ALL and sum(shared) >= _SPECIFIC:
-        return True
-    if sum(shared) < _SPECIFIC_IF_MUTUAL or not pool.is_strong(row):
+    weight = sum(shared)
+    if weight < _SPECIFIC:
         return False
-    return len(shared) >= _SHARE_OF_ENTRY * len(set(row.terms.split()))
+    if pool.coverage(row) >= _NEARLY_ALL and weight >= _SPECIFIC_IF_ASKED:
+        if weight >= _UNMISTAKABLE:
+            return True
+        (asked,) = terms_held([pool.document(row).said], set(pool.subject))
+        if sum(pool.subject[term] for term in asked) >= _NEARLY_ALL * weight:
+            return True
+    return pool.is_strong(row) and len(shared) >= _SHARE_OF_ENTRY * len(set(row.terms.split()))
 
 
 def restated(pool: Pool) -> Iterator[Pick]:
@@ -60,36 +66,42 @@ def restated(pool: Pool) -> Iterator[Pick]:
 
 def continued(pool: Pool) -> Iterator[Pick]:
     situation = pool.situation
-    rows = [row for row in pool.rows if row.turn and row.entry not in situation.seen]
+    rows = [row for row in pool.rows if row.turn and situation.may_tell(row.entry)]
     is_feature = situation.branch not in ("", *documents.TRUNKS)
     on_branch = pool.on_branch(rows, situation.branch) if is_feature else set()
-    substance = min(wording.substance(pool.text) / _FULL_SUBSTANCE, 1)
-    # A chore, such as "fix the tests", can only be about this branch.
-    rows = [row for row in rows if row.id in on_branch or sum(pool.shared(row)) >= _OFF_BRANCH]
-    scores = {row: _score(pool, row, row.id in on_branch, substance) for row in rows}
-    best_first = sorted(rows, key=lambda row: -scores[row])[:_READ]
-    if not best_first or scores[best_first[0]] < _SPEAK_AT:
-        return
-    telling = [row for row in best_first if findings.has_any(pool.document(row))]
-    if not telling or scores[telling[0]] < _SPEAK_AT:
-        return
-    for row in telling:
-        if scores[row] >= min(scores[telling[0]] - _BESIDE_BEST, _SPEAK_AT):
-            yield Pick(pool.document(row), ON_BRANCH if row.id in on_branch else LATELY, pool.query)
+    # A chore, such as "fix the tests", can only be about this branch. Later on it is about
+    # the conversation's own work.
+    chores = on_branch if situation.is_first else set()
+    rows = [row for row in rows if row.id in chores or sum(pool.shared(row)) >= _SPECIFIC]
+    scores = {row: _score(pool, row, row.id in on_branch) for row in rows}
+    rows = [row for row in rows if scores[row] + _FINDING + _PLAN >= _SPEAK_AT - _BESIDE_BEST]
+    read = sorted(rows, key=lambda row: -scores[row])[:_READ]
+    for row in read:
+        document = pool.document(row)
+        scores[row] += _FINDING * findings.has_any(document) + _PLAN * findings.has_plan(document)
+
+    best = 0.0
+    for row in sorted(read, key=lambda row: -scores[row]):
+        pick = Pick(pool.document(row), ON_BRANCH if row.id in on_branch else LATELY, pool.query)
+        needed = _SPEAK_AGAIN_AT if row.entry in situation.named else _SPEAK_AT
+        is_beside_best = best > 0 and scores[row] >= best - _BESIDE_BEST
+        if (scores[row] >= needed or is_beside_best) and findings.is_news(pick, situation):
+            best = max(best, scores[row])
+            yield pick
 
 
-def _score(pool: Pool, row: Row, is_on_branch: bool, substance: float) -> float:
+def _score(pool: Pool, row: Row, is_on_branch: bool) -> float:
+    """All that can be known without reading the entry."""
     match = pool.matches[row.id]
     age = _hours_since(row.at, pool.situation.now)
-    is_recent = age < _RECENT_HOURS
+    is_latest = row.entry == pool.latest and age < _LATEST_HOURS
     return (
-        _RELEVANCE * pool.relevance[row.id]
-        + _COVERAGE * match.coverage * substance
-        + _PHRASES * min((match.words - match.bm25) / _FULL_PHRASES, 1)
+        _RELEVANCE * max(pool.relevance[row.id], 0) ** 3
         + _SAME_BRANCH * is_on_branch
-        + _FIRST_PROMPT * pool.situation.is_first
-        + _RECENT * is_recent
-        + _FRESH / (1 + age / _FRESH_HOURS)
+        + _LATEST * is_latest
+        + _PHRASES * log1p(min(match.words - match.bm25, _FULL_PHRASES))
+        + _SHARED * log1p(sum(pool.shared(row)))
+        + _AGE * log1p(age)
     )
 
 

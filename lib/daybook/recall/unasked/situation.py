@@ -17,6 +17,11 @@ class Situation(NamedTuple):
     session: str = ""  # the conversation whose turns the model still has
     seen: Container[str] = ()  # the entries that it has, or was told of
     chat: str = ""
+    named: Container[str] = ()  # those of them that the wake-up cited, and perhaps did not tell
+    said: str = ""  # the marks of the wake-up's words
+
+    def may_tell(self, entry: str) -> bool:
+        return entry not in self.seen or entry in self.named
 
     @property
     def filter(self) -> Filter:
