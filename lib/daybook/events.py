@@ -151,7 +151,8 @@ class _Hook:
 
     def _ran_out_of_time(self, job: str) -> None:
         with suppress(OSError):
-            if self._name in _AWAITED:  # the stop hook, which has longer, will see to it
+            # The stop hook, which has longer, sees to a turn, and the background run to the rest.
+            if self._name in _AWAITED or job != "capture":
                 background.start(self._store)
                 return
             problem = "a turn was too large for a hook. If it stays missing, run `daybook import`"
