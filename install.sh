@@ -1,48 +1,64 @@
 #!/bin/sh
-# Installs daybook in a private environment, then runs `daybook setup`.
+# Finds a Python. `daybook setup` does the rest, and needs no package to begin.
 set -eu
 
 usage() {
   cat <<'END'
-usage: ./install.sh [--host NAME]... [--project DIR] [--milvus [URI]] [--openai]
+usage: ./install.sh [--host NAME]... [--project DIR] [--milvus [URI]] [--openai] [--python PATH]
 
-  --host NAME     wire only this host: claude-code, codex, opencode or openclaw
+  --host NAME     wire only this host; `bin/daybook setup --help` lists the names
   --project DIR   wire only this project
   --milvus [URI]  search through Milvus: a Lite file, or the server at URI
   --openai        add the client for OpenAI-compatible endpoints
+  --python PATH   make daybook's environment anew, with this Python
 
 It can be run again, which also upgrades. `daybook uninstall` undoes it and keeps the journals.
 END
 }
 
+fail() {
+  echo "install.sh: $1" >&2
+  exit "$2"
+}
+
+is_python() {
+  "$1" -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))' </dev/null >/dev/null 2>&1
+}
+
 root=$(cd "$(dirname "$0")" && pwd)
 env=${XDG_DATA_HOME:-$HOME/.local/share}/daybook/env
-extras=
-for word in "$@"; do
+chosen=
+left=$#
+while [ "$left" -gt 0 ]; do
+  word=$1
   shift
+  left=$((left - 1))
   case $word in
     -h | --help) usage && exit 0 ;;
-    --openai) extras=$extras,openai && continue ;;
-    --milvus*) extras=$extras,lite ;;
-    --host* | --project* | --json* | -j) ;;
-    -*) echo "install.sh: unknown option $word" >&2 && usage >&2 && exit 2 ;;
+    --python=*) chosen=${word#*=} && continue ;;
+    --python)
+      [ "$left" -gt 0 ] || fail "--python needs the path of a Python" 2
+      chosen=$1
+      shift
+      left=$((left - 1))
+      continue
+      ;;
+    --host* | --project* | --milvus* | --openai | --json* | -j) ;;
+    -*) usage >&2 && fail "unknown option $word" 2 ;;
   esac
   set -- "$@" "$word"
 done
-package=.${extras:+[${extras#,}]}
 
-echo "Installing daybook and its packages in $env" >&2
-if command -v uv >/dev/null 2>&1; then
-  "$env/bin/python" -c '' 2>/dev/null || uv venv --quiet --no-project --allow-existing --seed --python '>=3.11' "$env"
-  (cd "$root" && uv pip install --quiet --python "$env/bin/python" --compile-bytecode --reinstall-package daybook "$package")
-else
-  if ! "$env/bin/python" -m pip --version >/dev/null 2>&1; then
-    for python in python3 python3.14 python3.13 python3.12 python3.11 ""; do
-      "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1 && break
-    done
-    [ -n "$python" ] || { echo "install.sh: daybook needs Python 3.11 or newer. Install it, or uv, and try again" >&2 && exit 1; }
-    "$python" -m venv --clear "$env"
-  fi
-  (cd "$root" && "$env/bin/python" -m pip install --quiet --disable-pip-version-check "$package") >&2
+if [ -n "$chosen" ]; then
+  is_python "$chosen" || fail "$chosen is not Python 3.11 or newer" 2
 fi
-DAYBOOK_INSTALLING=1 exec "$env/bin/python" -I -m daybook setup "$@"
+for python in "$chosen" "$env/bin/python" python3 python3.14 python3.13 python3.12 python3.11 ""; do
+  is_python "$python" && break
+done
+if [ -z "$python" ]; then
+  command -v uv >/dev/null 2>&1 ||
+    fail "daybook needs Python 3.11 or newer. Install it, or uv, and try again" 1
+  uv venv --no-project --allow-existing --python '>=3.11,<3.15' "$env"
+  python=$env/bin/python
+fi
+exec "$python" -I "$root/scripts/_boot.py" setup --install "$@"

@@ -4,6 +4,10 @@ import gc
 import os
 import sys
 
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+
 gc.set_threshold(100_000)  # a short process would spend a tenth of its time collecting in imports
 _root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _library = os.path.join(_root, "lib")
@@ -13,9 +17,27 @@ if _library not in sys.path:
     sys.path.insert(0, _library)
 
 
+class _LatePackages:
+    """The launcher starts hooks with `-S`. The few that want a package pay for finding it."""
+
+    def find_spec(
+        self, name: str, path: object = None, target: object = None
+    ) -> "ModuleSpec | None":
+        if path is not None or name in sys.stdlib_module_names:
+            return None
+        import site
+        from importlib.machinery import PathFinder
+
+        sys.meta_path.remove(self)
+        site.main()
+        return PathFinder.find_spec(name)
+
+
 def run_hook(argv: list[str]) -> None:
     """Whatever goes wrong, even a missing library, the host sees exit 0."""
     try:
+        if sys.flags.no_site:
+            sys.meta_path.append(_LatePackages())
         payload = None
         if argv[:1] == ["tool"]:  # it runs at every edit, and seldom has anything to say
             from daybook import gate

@@ -53,8 +53,10 @@ def main(argv: list[str]) -> int:
         return 0
     progress = cli.progress("importing", "conversations")
     report = importer.run(store, arguments.paths, arguments.all, progress)
-    if report.added and store.root.is_dir():
-        sieve.update(store, deadline=math.inf)
+    for folder, added in report.projects.items():
+        filled = store if Path(folder) == store.project.folder else Store(folder)
+        if added and filled.root.is_dir():
+            sieve.update(filled, deadline=math.inf)
     cli.tell([*store.news.take(), *_notices(report)])
     cli.show(arguments, vars(report), _describe(report, arguments.all))
     return 1 if report.failed else 0

@@ -1,10 +1,11 @@
-"""Download the model, wire daybook into the hosts on this machine, and check that it works.
+"""Wire daybook into the hosts on this machine, fetch what search by meaning needs, and check it.
 
 It keeps your other settings, can be run again, and is undone by `daybook uninstall`.
-With --project it wires that project alone.
+With --project it wires that project alone. At a terminal it offers to import past conversations.
 """
 
-import importlib.util
+import argparse
+import math
 import os
 import subprocess
 import sys
@@ -14,14 +15,27 @@ from pathlib import Path
 from _boot import cli
 
 from daybook import hosts
+from daybook.capture import importer
 from daybook.common import paths
+from daybook.common.text import counted, plain
 from daybook.errors import DaybookError, explain
 from daybook.hosts import bundle
 from daybook.index import models
-from daybook.install import selfcheck, wiring
+from daybook.install import environment, packages, selfcheck, wiring
+from daybook.install.packages import Group, Lack
+from daybook.memory import Memory
 from daybook.store import config
 from daybook.store.settings import Settings
 from daybook.store.store import Store
+from daybook.timely import sieve
+from daybook.work.pieces import Piece, Work
+from daybook.work.turns import recency
+
+_PROJECTS_SHOWN = 5
+_RECENT_PIECES = 1
+_RECENT_DAYS = 3
+_FETCHING = "Fetching about 400 MB of packages, unless they are here. Ctrl-C leaves that for later."
+_NO_HOST = "Nothing will be captured yet: install a host, then run `daybook setup` again."
 
 
 def _parse(argv: list[str]) -> cli.Arguments:
@@ -29,72 +43,219 @@ def _parse(argv: list[str]) -> cli.Arguments:
     add = parser.add_argument
     add("--host", action="append", default=[], choices=hosts.NAMES, help="only these hosts")
     add("--milvus", nargs="?", const="lite", metavar="URI", help="use Milvus (default: Lite)")
+    add("--openai", action="store_true", help="add the client for OpenAI-compatible endpoints")
     add("--bundle", type=Path, metavar="DIR", help="only make a self-contained skill in DIR")
+    add("--install", action="store_true", help=argparse.SUPPRESS)  # from install.sh
     return parser.parse_args(argv)
 
 
-def _lacks_packages() -> bool:
-    """As in a plugin or a fresh clone, unless install.sh has just tried to get them."""
-    return not importlib.util.find_spec("fastembed") and not os.environ.get("DAYBOOK_INSTALLING")
+def _extras(milvus: str | None, openai: bool) -> list[Group]:
+    groups = []
+    if milvus and "://" not in milvus:
+        groups.append(packages.LITE)
+    if openai:
+        groups.append(packages.OPENAI)
+    return groups
 
 
-def _fetch_models(settings: Settings) -> list[str]:
+def _models(settings: Settings) -> list[models.Model]:
     wanted = []
     if settings.embedding.provider == "local":
         wanted.append(models.chosen(settings))
     if settings.reranker.model:
         wanted.append(models.Model(settings.reranker.model))
-    try:
-        folders = {model.name: models.fetch(model).folder for model in wanted}
-    except (ImportError, DaybookError) as error:
-        return [f"not ready, so search is by keyword for now: {explain(error)}"]
-    return [f"{name} is in {paths.portable(str(folder))}" for name, folder in folders.items()]
+    return wanted
 
 
-def _check_milvus(uri: str) -> None:
-    if "://" not in uri and not importlib.util.find_spec("milvus_lite"):
-        fix = "Run `./install.sh --milvus`, or pip install the `lite` extra"
-        raise DaybookError(f"Milvus Lite is not installed. {fix}")
+class _Setup:
+    """Each step is told as soon as it is done, and the quick ones come first."""
 
+    def __init__(self, arguments: cli.Arguments) -> None:
+        self._arguments = arguments
+        self._store = Store(arguments.project)
+        self._project = self._store.project if arguments.project else None
+        self._asked_for = _extras(arguments.milvus, arguments.openai)
+        self._changes: dict[str, list[str]] = {}
+        self._failed: list[str] = []
+        self._lacks: list[Lack] = []
 
-def _use_milvus(uri: str, project: Path | None) -> list[str]:
-    table = ("projects", str(project)) if project else ()
-    config.save(config.user_file(), "milvus.uri", uri, table)
-    return [f"set milvus.uri in {paths.portable(str(config.user_file()))}"]
+    def run(self) -> int:
+        self._wire()
+        self._get_packages()
+        self._use_milvus()
+        self._get_models()
+        cli.tell(self._failed)
+        shown = selfcheck.run()
+        self._say(f"self-check, in a temporary project:\n{textwrap.indent(shown, '  ')}")
 
+        past = importer.find(self._store, [], everything=not self._project)
+        if self._hosts and not self._lacks and not self._failed:
+            self._say("daybook is ready.")
+        self._offer(past)
+        for line in self._remaining():
+            self._say(line)
+        cli.show(self._arguments, self._as_json(shown, past), "")
+        return 1 if self._failed or any(map(self._is_lacking, self._asked_for)) else 0
 
-def _describe(changes: dict[str, list[str]]) -> str:
-    lines = []
-    for name, report in changes.items():
+    def _say(self, text: str) -> None:
+        print(plain(text), file=sys.stderr if self._arguments.json else sys.stdout, flush=True)
+
+    def _note(self, name: str, report: list[str]) -> None:
+        self._changes[name] = report
         if report:
-            lines += [f"{name}:", *(f"  {line}" for line in report)]
+            self._say("\n".join([f"{name}:", *(f"  {line}" for line in report)]))
+
+    def _is_lacking(self, group: Group) -> bool:
+        return any(lack.group == group for lack in self._lacks)
+
+    @property
+    def _hosts(self) -> list[str]:
+        return [name for name in hosts.NAMES if name in self._changes]
+
+    def _wire(self) -> None:
+        worktree = self._project.worktree if self._project else None
+        changes, self._failed = wiring.wire(self._arguments.host, worktree)
+        for name, report in changes.items():
+            if not self._changes.get(name):
+                self._note(name, report)
+        if not self._hosts:
+            self._note("hosts", ["none found. Run `daybook setup` again when one is installed"])
+
+    def _get_packages(self) -> None:
+        settings = self._store.settings
+        uses_openai = "openai" in (settings.embedding.provider, settings.llm.provider)
+        in_use = _extras(settings.milvus.uri, uses_openai)
+        groups = list(dict.fromkeys([*packages.USUAL, *self._asked_for, *in_use]))
+        if not environment.is_in_use():
+            self._lacks = packages.survey(groups)
+            return
+        if self._hosts and not self._failed:
+            self._say("\nMemory works from now on, by keyword, in each agent that you start.")
+        self._say(_FETCHING)
+        environment.tidy()
+        self._lacks = packages.install(groups)
+        if self._failed and not self._is_lacking(packages.BASICS):
+            self._wire()  # settings with comments in them need a package
+
+    def _use_milvus(self) -> None:
+        uri = self._arguments.milvus
+        if not uri:
+            return
+        if any(map(self._is_lacking, [packages.BASICS, packages.MILVUS, *_extras(uri, False)])):
+            self._failed.append("milvus.uri was not set, because a package is missing")
+            return
+        table = ("projects", str(self._project.folder)) if self._project else ()
+        config.save(config.user_file(), "milvus.uri", uri, table)
+        self._note("milvus", [f"set milvus.uri in {paths.portable(str(config.user_file()))}"])
+
+    def _get_models(self) -> None:
+        wanted = _models(self._store.settings)
+        self._changes["model"] = []
+        if wanted and self._is_lacking(packages.MEANING):
+            self._note("model", ["not ready, so search is by keyword for now"])
+        elif wanted:
+            self._say("model:")
+            for model in wanted:
+                line = self._get_model(model)
+                self._changes["model"].append(line)
+                self._say(f"  {line}")
+
+    def _get_model(self, model: models.Model) -> str:
+        try:
+            return f"{model.name} is in {paths.portable(str(models.fetch(model).folder))}"
+        except (ImportError, DaybookError, OSError) as error:
+            cause = explain(error)
+        except KeyboardInterrupt:
+            cause = "the download was interrupted"
+        self._lacks.append(Lack(packages.MEANING, cause, packages.AGAIN))
+        return f"{model.name} is not ready, so search is by keyword for now"
+
+    def _remaining(self) -> list[str]:
+        """What is still to be done, with the worst last."""
+        lines = []
+        if self._lacks:
+            lines += ["Capture and keyword search work.", *packages.describe(self._lacks)]
+        if self._failed:
+            lines += ["Not everything was set up:", *(f"  {line}" for line in self._failed)]
+        else:
+            lines += [f"{text}." for name in self._hosts for text in hosts.get(name).problems()]
+        if not self._hosts:
+            lines.append(_NO_HOST)
+        return lines
+
+    def _offer(self, past: importer.Found) -> None:
+        self._say(_count(past))
+        if not past.targets:
+            return
+        command = "daybook import" if self._project else "daybook import --all"
+        if self._arguments.json or not cli.has_terminal() or not _agrees():
+            self._say(f"`{command}` loads them, and adds only what is new.")
+            return
+        report = importer.load(past, cli.progress("importing", "conversations"))
+        cli.tell(report.failed)
+        self._say(f"Added {counted(report.added, 'turn')} to memory.")
+        if brief := _latest_work([Store(folder) for folder in report.projects]):
+            self._say(brief)
+
+    def _as_json(self, shown: str, past: importer.Found) -> dict[str, object]:
+        return {
+            "changes": self._changes,
+            "failed": self._failed,
+            "self_check": shown,
+            "missing": [lack.group.purpose for lack in self._lacks],
+            "past": {"conversations": len(past.targets), "projects": len(past.by_project())},
+        }
+
+
+def _count(past: importer.Found) -> str:
+    projects = past.by_project()
+    left_out = len(past.report.skipped) + len(past.report.failed)
+    if not projects and not left_out:
+        return "Found no past conversations."
+    conversations = counted(len(past.targets), "past conversation")
+    lines = [f"Found {conversations} in {counted(len(projects), 'project')}."]
+    for folder, count in projects.most_common(_PROJECTS_SHOWN):
+        lines.append(f"  {count:5}  {paths.portable(str(folder))}")
+    if more := len(projects) - min(len(projects), _PROJECTS_SHOWN):
+        lines.append(f"         and {counted(more, 'other project')}")
+    if left_out:
+        lines.append(f"  {left_out:5}  more are left out: folder gone, daybook off, or unreadable")
     return "\n".join(lines)
 
 
-def _set_up(arguments: cli.Arguments) -> int:
-    if arguments.milvus:
-        _check_milvus(arguments.milvus)
-    store = Store(arguments.project)
-    project = store.project if arguments.project else None
-    changes, failed = wiring.wire(arguments.host, project.worktree if project else None)
-    has_host = any(name in changes for name in hosts.NAMES)
-    if not has_host:
-        changes["hosts"] = ["none found. Run `daybook setup` again when one is installed"]
-    if arguments.milvus:
-        changes["milvus"] = _use_milvus(arguments.milvus, project.folder if project else None)
-    changes["model"] = _fetch_models(store.settings)
-    print(_describe(changes), file=sys.stderr if arguments.json else sys.stdout, flush=True)
-    cli.tell(failed)
+def _agrees() -> bool:
+    question = "Import them? Each project gets a .memsearch/ folder, hidden from git. [y/N] "
+    print(question, end="", file=sys.stderr, flush=True)
+    try:
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+    except KeyboardInterrupt:
+        print(file=sys.stderr)
+        return False
 
-    shown = selfcheck.run()
-    closing = "daybook is ready. `daybook import` loads a project's past conversations."
-    if failed:
-        closing = "Not every host was wired: see above."
-    elif not has_host:
-        closing = "Nothing will be captured yet: install a host, then run `daybook setup` again."
-    text = f"self-check, in a temporary project:\n{textwrap.indent(shown, '  ')}\n{closing}"
-    cli.show(arguments, {"changes": changes, "failed": failed, "self_check": shown}, text)
-    return 1 if failed else 0
+
+def _latest_work(stores: list[Store]) -> str:
+    latest: list[tuple[Piece, Store]] = []
+    for store in stores:
+        if store.root.is_dir():
+            sieve.update(store, deadline=math.inf)
+            latest += [(piece, store) for piece in Work(store).recent(_RECENT_PIECES, _RECENT_DAYS)]
+    if not latest:
+        return ""
+    piece, store = max(latest, key=lambda pair: recency(pair[0].last))
+    memory = Memory(store.project.folder)
+    if piece.branch:
+        brief = memory.resume(branch=piece.branch)
+    else:
+        brief = memory.resume(session=piece.last.anchor.session)
+    where = paths.portable(str(store.project.folder))
+    heading = f"Your latest work was in {where}. This is what `daybook resume` knows of it:"
+    return f"\n{heading}\n\n{textwrap.indent(brief['text'], '  ')}\n"
+
+
+def _start_again(command: list[str]) -> int:
+    if os.name != "nt":  # there it would hand the terminal back at once
+        os.execv(command[0], command)
+    return subprocess.run(command).returncode
 
 
 def main(argv: list[str]) -> int:
@@ -104,10 +265,11 @@ def main(argv: list[str]) -> int:
         text = f"Made {folder}. It works in any skills folder."
         cli.show(arguments, {"bundle": str(folder)}, text)
         return 0
-    installer = paths.ROOT / "install.sh"
-    if installer.exists() and _lacks_packages():
-        return subprocess.run(["sh", str(installer), *argv]).returncode
-    return _set_up(arguments)
+    if environment.is_wanted(asked=arguments.install):
+        daybook = environment.prepare(with_this_python=arguments.install)
+        return _start_again([*daybook, "setup", *argv])
+    environment.check_python()
+    return _Setup(arguments).run()
 
 
 if __name__ == "__main__":

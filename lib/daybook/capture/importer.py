@@ -1,7 +1,9 @@
 """`daybook import`: past conversations, by the same path as live ones."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from daybook import hosts
 from daybook.capture import writer
@@ -28,21 +30,40 @@ class Report:
         self.failed: list[str] = []
 
 
+class Found(NamedTuple):
+    """Past conversations, before any is loaded."""
+
+    targets: dict[Conversation, Store]
+    report: Report  # of those that were left out
+
+    def by_project(self) -> Counter[Path]:
+        return Counter(store.project.folder for store in self.targets.values())
+
+
 def run(
     store: Store, given: list[Path], everything: bool = False, progress: Progress | None = None
 ) -> Report:
+    return load(find(store, given, everything), progress)
+
+
+def find(store: Store, given: list[Path], everything: bool = False) -> Found:
     """Given files go into this project. Otherwise a conversation belongs where it ran."""
-    report = Report()
-    targets: dict[Conversation, Store] = {}
-    for conversation in _conversations([path.expanduser().absolute() for path in given], report):
+    found = Found({}, Report())
+    named = [path.expanduser().absolute() for path in given]
+    for conversation in _conversations(named, found.report):
         if everything:
-            target = _own_store(conversation, store, report)
+            target = _own_store(conversation, store, found.report)
         elif given or _ran_in(conversation, store):
             target = store
         else:
             target = None
         if target:
-            targets[conversation] = target
+            found.targets[conversation] = target
+    return found
+
+
+def load(found: Found, progress: Progress | None = None) -> Report:
+    targets, report = found
     for conversation in sorted(targets, key=_started):  # so that journals read in order
         try:
             _load(conversation, targets[conversation], report)

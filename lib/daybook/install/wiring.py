@@ -10,7 +10,8 @@ from daybook import hosts
 from daybook.common import files, paths
 from daybook.errors import DaybookError, explain
 from daybook.hosts.host import Host
-from daybook.install import changes, plans, record
+from daybook.hosts.wiring import Plan, parse_settings
+from daybook.install import changes, edits, plans, record
 from daybook.install.record import Installed
 from daybook.store.store import Store
 
@@ -93,8 +94,10 @@ def unwire(names: list[str], project: Path | None) -> list[str]:
 
 def _remove_own_files(report: list[str]) -> None:
     """The home folder's journals stay, and so do the ids of turns that are off the record."""
+    from daybook.install import environment  # slow to import, and `status` does without it
+
     data = paths.data_dir()
-    for folder in (data / "env", data / "projects"):
+    for folder in (environment.folder(), environment.code_folder(), data / "projects"):
         if folder.exists():
             shutil.rmtree(folder, ignore_errors=True)
             report.append(f"removed {paths.portable(str(folder))}")
@@ -122,18 +125,34 @@ def _state(host: Host, records: Records, worktree: Path) -> str:
     return "not wired" if plans.is_present(host) else "not found"
 
 
+def _outdated(host: Host, records: Records, worktree: Path) -> list[str]:
+    """An upgrade through pip, pipx or uv leaves the hosts with the hooks of the release before."""
+    project = None if host.name in records else worktree
+    installed = records.get(f"{host.name} {project}" if project else host.name)
+    if not installed or not installed.settings:
+        return []
+    path, json5 = installed.settings.path, installed.settings.json5
+    document = parse_settings(path, files.read(path).text, json5)
+    hooks = tuple(change for change in host.plan(project).append if change.keys[0] == "hooks")
+    if not edits.add(document, Plan({}, path, hooks)).appended:
+        return []
+    fix = f"Run `daybook setup --host {host.name}{' --project .' if project else ''}`"
+    return [f"{host.name} lacks some hooks of this release. {fix}"]
+
+
 def health(store: Store) -> Health:
     records = record.load()
+    worktree = store.project.worktree
     found = Health({}, [])
     for host in hosts.every():
         try:
-            state = _state(host, records, store.project.worktree)
+            state = _state(host, records, worktree)
             if state == "not wired":
                 fix = f"Run `daybook setup --host {host.name}`"
                 found.problems.append(f"{host.name} is not wired. {fix}")
             elif state.startswith("wired"):
-                found.problems.extend(host.problems())
-        except (DaybookError, OSError) as error:
+                found.problems.extend(host.problems() or _outdated(host, records, worktree))
+        except (DaybookError, OSError, ImportError) as error:
             state = "unknown"
             found.problems.append(f"{host.name}: {explain(error)}")
         found.states[host.name] = state

@@ -1,0 +1,94 @@
+"""Running a slow installer, and showing meanwhile that it is getting on."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from daybook.common.text import one_line, plain
+from daybook.redaction import redact
+
+# In seconds
+_BETWEEN_LOOKS = 0.25
+_BETWEEN_LINES = 5  # where there is no terminal to redraw one line on
+
+_LINE_LENGTH = 100
+_ERROR_LENGTH = 200
+_ERROR = r"(?ims)^ *(?:error:|×) *(.*)"
+
+
+class Ran(NamedTuple):
+    succeeded: bool
+    output: str
+
+    @property
+    def error(self) -> str:
+        found = re.search(_ERROR, self.output)
+        text = found[1] if found else self.output.strip().rpartition("\n")[2]
+        return one_line(redact(text), _ERROR_LENGTH)
+
+
+class _Display:
+    """The installer's latest line, on stderr."""
+
+    def __init__(self, label: str) -> None:
+        self._label = label
+        self._start = self._shown_at = time.monotonic()
+        self._redraws = sys.stderr.isatty()
+
+    def show(self, output: str) -> None:
+        latest = plain(output.strip().rpartition("\n")[2]) or "starting"
+        if self._redraws:
+            self._redraw(one_line(self._line(latest), shutil.get_terminal_size().columns - 3))
+        elif time.monotonic() - self._shown_at >= _BETWEEN_LINES:
+            self._shown_at = time.monotonic()
+            print(f"  {one_line(self._line(latest), _LINE_LENGTH)}", file=sys.stderr)
+
+    def end(self, succeeded: bool) -> None:
+        if self._redraws:
+            print("\r\x1b[K", end="", file=sys.stderr)
+        print(f"  {self._line('done' if succeeded else 'failed')}", file=sys.stderr)
+
+    def _line(self, state: str) -> str:
+        return f"{self._label}, {time.monotonic() - self._start:.0f} s: {state}"
+
+    def _redraw(self, line: str) -> None:
+        print(f"\r\x1b[K  {line}", end="", file=sys.stderr, flush=True)
+
+
+def run(label: str, command: list[str], variables: dict[str, str], folder: Path) -> Ran:
+    display = _Display(label)
+    with tempfile.TemporaryDirectory(prefix="daybook-install-") as name:
+        log = Path(name) / "output"
+        with log.open("wb") as output:
+            child = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                cwd=folder,
+                env=variables,
+            )
+        try:
+            while not _has_ended(child):
+                display.show(_text(log))
+        finally:
+            child.terminate()  # after an interruption
+            display.end(succeeded=child.wait() == 0)
+        return Ran(child.returncode == 0, _text(log))
+
+
+def _has_ended(child: "subprocess.Popen[bytes]") -> bool:
+    try:
+        child.wait(_BETWEEN_LOOKS)
+    except subprocess.TimeoutExpired:
+        return False
+    return True
+
+
+def _text(log: Path) -> str:
+    return log.read_text(encoding="utf-8", errors="replace")
