@@ -28,7 +28,10 @@ def complete(settings: Llm, instructions: str, material: str) -> str:
 def _through_endpoint(settings: Llm, instructions: str, material: str) -> str:
     if not settings.model:
         raise LlmError("llm.model is not set. Name the model that the endpoint should use")
-    with Server(settings, settings.timeout, retries=0).client(LlmError) as client:
+    server = Server(settings, settings.timeout, retries=0)
+    with server.client(LlmError) as client:
+        if ollama := server.ollama(client, settings.model):
+            return ollama.complete(instructions, material)
         answer = client.chat.completions.create(
             model=settings.model,
             messages=[
