@@ -1,4 +1,4 @@
-"""Score the skill miner on workflows that are planted among real conversations."""
+"""Mine real projects for skills to be judged, and score the miner on routines planted in them."""
 
 import argparse
 import random
@@ -7,7 +7,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.distil import mining
+from daybook.capture import importer
+from daybook.distil import evidence, mining
 from daybook.store import copies
 from daybook.store.copies import RUN, Step
 from daybook.store.store import Store
@@ -16,7 +17,7 @@ from evaluation.report import isolate, table
 
 
 class Decoy(NamedTuple):
-    """It looks like a workflow and is none."""
+    """It looks like a routine and is none."""
 
     conversations: int
     fault: str
@@ -25,11 +26,11 @@ class Decoy(NamedTuple):
 
 class Outcome(NamedTuple):
     proposed: int  # candidates that hold a planted or a decoy program
-    right: int  # workflows that one of them gives exactly
+    right: int  # routines that one of them gives exactly
 
 
 # {v} is an argument that differs from one conversation to the next.
-WORKFLOWS = [
+ROUTINES = [
     [
         "docker build -t app:{v} .",
         "docker push app:{v}",
@@ -51,11 +52,24 @@ WORKFLOWS = [
         "curl -fsS https://{v}.example.com/health",
     ],
 ]
+# For each routine, ways to ask for it.
+REQUESTS = [
+    ["roll out the image", "can you roll out {v}?", "ok, roll it out to the cluster"],
+    ["make a migration for that", "we need a migration", "add the migration please"],
+    ["apply the infra change to {v}", "apply infra", "can you apply the infra now?"],
+    ["publish {v}", "let's publish the package", "publish it to npm"],
+    ["clone the database as {v}", "I need a clone of the database", "clone the shop database"],
+    ["cut the crate {v}", "time to cut a new crate", "can you cut the crate?"],
+    ["upgrade the chart to {v}", "chart upgrade please", "let's upgrade the helm chart"],
+    ["refresh the translations", "sync the {v} translations", "translations are stale"],
+    ["regenerate the protos", "the protos changed, regenerate", "regenerate protos please"],
+    ["renew the certificate for {v}", "the certificate expires", "renew our certificate"],
+]
 DECOYS = [
     Decoy(2, "rare", ["vagrant up", "ansible-playbook site.yml", "vagrant halt"]),
     Decoy(5, "failed", ["gradle clean", "gradle assemble", "adb install app.apk"]),
     Decoy(1, "repeated", ["bundle install", "rake assets", "rails server"]),
-    Decoy(3, "shuffled", ["meson setup out", "ninja -C out", "ctest --test-dir out"]),
+    Decoy(5, "unasked", ["meson setup out", "ninja -C out", "ctest --test-dir out"]),
     Decoy(5, "looking", ["ls src", "cat README.md", "git status"]),
 ]
 _NOISE = ["ls -la", "git status", "cat notes.txt", "git diff --stat"]
@@ -75,38 +89,33 @@ def trial(project: Path, seed: int) -> Outcome:
     store = Store(project)
     chance = random.Random(seed)
     files = copies.names(store)
-    for commands in WORKFLOWS:
+    for commands, requests in zip(ROUTINES, REQUESTS, strict=True):
         count = chance.randint(_LEAST_CONVERSATIONS, _MOST_CONVERSATIONS)
         for file in chance.sample(files, count):
-            _plant(store, file, commands, chance, failed=False)
+            _plant(store, file, chance.choice(requests), commands, chance, failed=False)
     for decoy in DECOYS:
-        for n, file in enumerate(chance.sample(files, decoy.conversations)):
-            _plant(store, file, _as_run(decoy, n), chance, failed=decoy.fault == "failed")
+        request = "" if decoy.fault == "unasked" else f"run {decoy.commands[0].split()[0]}"
+        commands = decoy.commands * _REPEATS if decoy.fault == "repeated" else decoy.commands
+        for file in chance.sample(files, decoy.conversations):
+            _plant(store, file, request, commands, chance, failed=decoy.fault == "failed")
 
-    planted = WORKFLOWS + [decoy.commands for decoy in DECOYS]
+    planted = ROUTINES + [decoy.commands for decoy in DECOYS]
     programs = {program for commands in planted for program in _programs(commands)} - _REAL_PROGRAMS
     mined = [list(candidate.meta.commands) for candidate in mining.mine(store, [])]
     proposed = [found for found in mined if _programs(found) & programs]
-    right = [wanted for wanted in WORKFLOWS if any(_gives(found, wanted) for found in proposed)]
+    right = [wanted for wanted in ROUTINES if any(_gives(found, wanted) for found in proposed)]
     return Outcome(len(proposed), len(right))
 
 
-def _as_run(decoy: Decoy, conversation: int) -> list[str]:
-    if decoy.fault == "shuffled":
-        return decoy.commands[conversation:] + decoy.commands[:conversation]
-    if decoy.fault == "repeated":
-        return decoy.commands * _REPEATS
-    return decoy.commands
-
-
 def _plant(
-    store: Store, file: str, commands: list[str], chance: random.Random, failed: bool
+    store: Store, file: str, request: str, commands: list[str], chance: random.Random, failed: bool
 ) -> None:
-    """Put the commands somewhere in one of a conversation's turns."""
+    """Put the commands among a real turn's steps. A request takes the place of its prompt."""
     turn = chance.choice(copies.read(store, file))
     steps = list(turn.steps)
     place = chance.randint(0, len(steps))
     value = f"v{chance.randrange(_VALUES)}"
+    turn = turn._replace(prompt=request.format(v=value) or turn.prompt)
     for command in commands:
         step = Step(RUN, command.format(v=value), failed=failed)
         new = [step]
@@ -127,7 +136,11 @@ def _programs(commands: list[str]) -> set[str]:
 
 
 def _gives(found: list[str], planted: list[str]) -> bool:
-    """Each step has the planted words, but for a parameter exactly where the argument varied."""
+    """Each step has the planted words, but for a parameter exactly where the argument varied.
+
+    The real turn's own commands, such as its tests, may stand between them.
+    """
+    found = [command for command in found if command.split()[0] in _programs(planted)]
     return len(found) == len(planted) and all(map(_same_command, found, planted))
 
 
@@ -145,24 +158,36 @@ def _same_word(found: str, planted: str) -> bool:
 
 def _report_planted(project: Path, work: Path, trials: int) -> None:
     outcomes = [trial(shutil.copytree(project, work / str(seed)), seed) for seed in range(trials)]
-    planted = len(WORKFLOWS) * trials
+    planted = len(ROUTINES) * trials
     proposed = sum(outcome.proposed for outcome in outcomes)
     right = sum(outcome.right for outcome in outcomes)
     row = [planted, proposed, right / proposed, right / planted]
-    table("Planted workflows", ["Planted", "Proposed", "Precision", "Recall"], [row])
+    table("Planted routines", ["Planted", "Proposed", "Precision", "Recall"], [row])
 
 
-def _report_unaided(project: Path) -> None:
+def _report_found(project: Path) -> None:
+    """Every routine, and then the text of each candidate, to be judged."""
+    store = Store(project)
     rows = [
-        [candidate.name, candidate.meta.occurrences, "; ".join(candidate.meta.commands)]
-        for candidate in mining.mine(Store(project), [])
+        [each.name, each.conversations, each.worth, each.objection or "yes"]
+        for each in evidence.gather(store, "", [])
     ]
-    table("Found unaided", ["Name", "Conversations", "Commands"], rows)
+    table(f"Routines in {project.name}", ["Name", "Conversations", "Worth", "Proposed"], rows)
+    for candidate in mining.mine(store, []):
+        print(f"\n~~~~\n{candidate.text}~~~~")
+
+
+def _imported(transcripts: Path, work: Path) -> Path:
+    project = work / "second"
+    project.mkdir()
+    importer.run(Store(project, workspace=True), [transcripts])
+    return project
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m evaluation.mining", description=__doc__)
     parser.add_argument("coding", type=Path, help="the folder of the coding set")
+    parser.add_argument("--second", type=Path, metavar="DIR", help="another project's transcripts")
     parser.add_argument("--trials", type=int, default=10)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
@@ -170,7 +195,9 @@ def main() -> None:
         isolate(work)
         project = next(datasets.coding(arguments.coding, work)).project
         _report_planted(project, work, arguments.trials)
-        _report_unaided(project)
+        _report_found(project)
+        if arguments.second:
+            _report_found(_imported(arguments.second, work))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Turn repeated workflows into skill candidates, review them, and install the ones you want.
+"""Turn what you keep asking for into skill candidates, review them, and install the ones you want.
 
 A candidate does nothing until a person runs `skills install`.
 """
@@ -8,7 +8,7 @@ from pathlib import Path
 from _boot import cli
 
 from daybook.common import files, limits
-from daybook.distil import adding, candidates, install, mining, versions
+from daybook.distil import adding, candidates, evidence, install, mining, skill_file, versions
 from daybook.distil.candidates import Candidate
 from daybook.errors import UsageError
 from daybook.notes import forget
@@ -25,10 +25,15 @@ _HINT = (
 def _parse(argv: list[str]) -> cli.Arguments:
     parser = cli.parser("skills", __doc__)
     action = cli.actions(parser)
-    mine = action("mine", "find workflows that recur in the captured conversations")
-    mine.add_argument(
-        "--min-conversations", metavar="N", help="default: the skills.min_conversations setting"
+    mine = action("mine", "propose skills for requests that recur, and revisions of installed ones")
+    gather = action("evidence", "show what was asked, done and corrected, to write a skill from")
+    gather.add_argument(
+        "topic", nargs="*", metavar="TOPIC", help="a candidate's name, or words of the request"
     )
+    for each in (mine, gather):
+        each.add_argument(
+            "--min-conversations", metavar="N", help="default: the skills.min_conversations setting"
+        )
     _add_arguments(action("add", "save a candidate, or a new version of one"))
     action("list", "list the candidates")
     status = action("status", "show what waits, or one candidate with its evidence")
@@ -53,6 +58,9 @@ def _add_arguments(parser: cli.Parser) -> None:
     parser.add_argument(
         "--body-file", required=True, metavar="FILE", help="the steps, in markdown; - reads stdin"
     )
+    parser.add_argument(
+        "--user-only", action="store_true", help="let only the user start it, whatever it does"
+    )
 
 
 def _install_arguments(parser: cli.Parser) -> None:
@@ -70,6 +78,8 @@ def _describe(candidate: Candidate) -> str:
     state = candidate.state
     if candidate.meta.occurrences:
         state += f", seen in {candidate.meta.occurrences} conversations"
+    if skill_file.is_user_only(candidate.text):
+        state += ", only you can start it"
     return f"{candidate.name} ({state})\n  {candidate.meta.description}"
 
 
@@ -78,11 +88,29 @@ def _show(arguments: cli.Arguments, found: list[Candidate], if_none: str = "") -
     cli.show(arguments, [candidate.summary() for candidate in found], text)
 
 
-def _mine(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
+def _take_least(arguments: cli.Arguments, store: Store) -> None:
     if arguments.min_conversations:
         key = "skills.min_conversations"
         store.settings.assign(key, settings.check(key, arguments.min_conversations))
-    _show(arguments, mining.mine(store, notices), "No new workflow recurs.")
+
+
+def _mine(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
+    _take_least(arguments, store)
+    if_none = "Nothing new is worth a skill. `daybook skills evidence` shows what was passed over."
+    _show(arguments, mining.mine(store, notices), if_none)
+
+
+def _evidence(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
+    _take_least(arguments, store)
+    topic = " ".join(arguments.topic)
+    found = evidence.gather(store, topic, notices)
+    if found:
+        text = evidence.shown(found, bool(topic))
+    elif topic:
+        text = "No request has these words. Try the user's own, or `daybook search`."
+    else:
+        text = "No request recurs. `daybook skills evidence WORDS` shows one that was made once."
+    cli.show(arguments, [each._asdict() for each in found], text)
 
 
 def _body(name: str) -> str:
@@ -95,7 +123,8 @@ def _body(name: str) -> str:
 
 def _add(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
     body = _body(arguments.body_file)
-    _show(arguments, [adding.add(store, arguments.name, arguments.description, body, notices)])
+    name, description = arguments.name, arguments.description
+    _show(arguments, [adding.add(store, name, description, body, notices, arguments.user_only)])
 
 
 def _list(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
@@ -143,12 +172,14 @@ def _reject(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
 def _install(arguments: cli.Arguments, store: Store, _notices: list[str]) -> None:
     plan = install.prepare(store, arguments.name, arguments.path, arguments.force)
     cli.confirm(arguments, plan.shown, f"Install this as {plan.target}?")
-    installed = install.install(store, plan.candidate, plan.target)
-    cli.show(arguments, installed.summary(), f"Installed {plan.target}.")
+    installed = install.install(store, plan)
+    text = "\n".join([f"Installed {plan.target}.", *plan.remarks])
+    cli.show(arguments, installed.summary() | {"remarks": plan.remarks}, text)
 
 
 _ACTIONS = {
     "mine": _mine,
+    "evidence": _evidence,
     "add": _add,
     "list": _list,
     "status": _status,

@@ -3,18 +3,16 @@
 import re
 from typing import NamedTuple
 
-from daybook.capture import shell
 from daybook.common.text import one_line, plain
-from daybook.distil import candidates, runs, skill_file
+from daybook.distil import candidates, skill_file
 from daybook.distil.candidates import Candidate
 from daybook.distil.meta import CANDIDATE, REJECTED, Meta
 from daybook.redaction import redact
 from daybook.store import copies
 from daybook.store.store import Store
 
-_SHELL_BLOCK = r"(?ms)^ *```(?:sh|bash|shell|zsh|console)? *\n(.*?)^ *```"
-_COMMAND_IN_LIST = r"(?m)^ *(?:\d+\.|[-*]) [^`\n]*`((?:\./|[a-z][\w-]* )[^`\n]+)`"
 _PARAMETER = r"<[\w-]+>"
+_ENTRY_ID = r"(?<=[\[ ])[0-9a-f]{12}(?=[\],])"  # as a pitfall cites it
 _ENTRIES_FOR_EACH = 3
 _COMMAND_LENGTH = 200
 
@@ -24,23 +22,21 @@ class _Evidence(NamedTuple):
     unseen: list[str]  # the commands that no transcript shows
 
 
-def _commands(body: str) -> list[str]:
-    commands = []
-    for text in re.findall(_SHELL_BLOCK, body) + re.findall(_COMMAND_IN_LIST, body):
-        commands += shell.split(text.replace("\\\n", " "))
-    return [command for command in dict.fromkeys(commands) if not shell.only_looks(command)]
-
-
 def _fixed_parts(command: str) -> list[str]:
     line = " ".join(command.removeprefix("$ ").split())
     return [part.strip() for part in re.split(_PARAMETER, line)]
 
 
+def _succeeded(turn: copies.Copy) -> list[str]:
+    lines = (step.text for step in turn.steps if step.kind == copies.RUN and not step.failed)
+    return [" ".join(line.replace("\\\n", " ").split()) for line in lines]
+
+
 def _evidence(store: Store, body: str) -> _Evidence:
     turns = (turn for file in copies.names(store) for turn in copies.read(store, file))
-    ran = [(turn.id, " ".join(line.split())) for turn in turns for line in runs.succeeded(turn)]
+    ran = [(turn.id, line) for turn in turns if not turn.rewound for line in _succeeded(turn)]
     entries, unseen = [], []
-    for command in _commands(body):
+    for command in skill_file.commands(body):
         parts = _fixed_parts(command)
         found = [entry for entry, line in ran if all(part in line for part in parts)]
         entries += found[-_ENTRIES_FOR_EACH:]
@@ -55,19 +51,28 @@ def _with_warning(body: str, unseen: list[str]) -> str:
     return "\n\n".join([body.rstrip(), "## Unverified", warning, listed])
 
 
-def add(store: Store, name: str, description: str, body: str, notices: list[str]) -> Candidate:
+def add(
+    store: Store,
+    name: str,
+    description: str,
+    body: str,
+    notices: list[str],
+    user_only: bool = False,
+) -> Candidate:
+    user_only = user_only or skill_file.is_user_only(body)
     body = skill_file.body_of(body)
-    text = skill_file.compose(skill_file.check_name(name), description, body)
+    text = skill_file.compose(skill_file.check_name(name), description, body, user_only)
     entries, unseen = _evidence(store, redact(plain(body)))
     if unseen:
-        text = skill_file.compose(name, description, _with_warning(body, unseen))
+        text = skill_file.compose(name, description, _with_warning(body, unseen), user_only)
         listed = one_line("; ".join(unseen), _COMMAND_LENGTH)
         notices.append(f"marked as unverified, because no transcript shows it: {listed}")
     old = candidates.find(store, name)
     meta = old.meta if old else Meta()
+    mined = meta.sources if meta.steps else ()  # the new text was written from these
     meta = meta._replace(
         description=skill_file.clean_description(description),
-        sources=entries,
+        sources=tuple(dict.fromkeys([*mined, *entries, *re.findall(_ENTRY_ID, body)])),
         reason="added on request",
     )
     if meta.status == REJECTED:

@@ -62,13 +62,14 @@ def get(store: Store, name: str) -> Candidate:
 
 
 def every(store: Store, notices: list[str]) -> list[Candidate]:
+    """Those that would save the most first, then by name."""
     found = []
     for name in _names(store):
         try:
             found.append(get(store, name))
         except DaybookError as error:
             notices.append(f"skipped {name}: {error}")
-    return found
+    return sorted(found, key=lambda candidate: -candidate.meta.worth)
 
 
 def save(store: Store, candidate: Candidate, verb: str) -> Candidate:

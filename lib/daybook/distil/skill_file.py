@@ -5,12 +5,19 @@ The YAML packages are imported late, because listing candidates does without the
 
 import re
 
+from daybook.capture import shell
 from daybook.common import limits
 from daybook.common.text import one_line, plain
+from daybook.distil import effects
 from daybook.errors import UsageError
 from daybook.redaction import redact
 
-_KEYS = {"name", "description", "license", "allowed-tools", "metadata", "compatibility"}
+USER_ONLY = "disable-model-invocation"  # the one key here that only some hosts know
+
+_KEYS = {"name", "description", "license", "allowed-tools", "metadata", "compatibility", USER_ONLY}
+_SHELL_BLOCK = r"(?ms)^ *```(?:sh|bash|shell|zsh|console)? *\n(.*?)^ *```"
+_COMMAND_IN_LIST = r"(?m)^ *(?:\d+\.|[-*]) [^`\n]*`((?:\./|[a-z][\w-]* )[^`\n]+)`"
+_FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n.*?\n(?=---)"
 _NAME_LENGTH = 64
 _DESCRIPTION_LENGTH = 1024
 _MOST_LINES = 500
@@ -77,12 +84,34 @@ def body_of(text: str) -> str:
     return text
 
 
-def compose(name: str, description: str, body: str) -> str:
-    """A valid SKILL.md, redacted."""
+def commands(body: str) -> list[str]:
+    """Those of its steps that do something."""
+    found = []
+    for text in re.findall(_SHELL_BLOCK, body) + re.findall(_COMMAND_IN_LIST, body):
+        found += shell.split(text.replace("\\\n", " "))
+    return [command for command in dict.fromkeys(found) if not shell.only_looks(command)]
+
+
+def is_user_only(text: str) -> bool:
+    front = re.match(_FRONT_MATTER, text)
+    return bool(front and re.search(rf"(?m)^{USER_ONLY}: *true\b", front[0]))
+
+
+def guarded(text: str, always: bool = False) -> str:
+    """Marked as one that only the user can start, if it pushes, posts, deploys or deletes."""
+    front = re.match(_FRONT_MATTER, text)
+    if not front or is_user_only(text) or not (always or effects.of(text)):
+        return text
+    others = re.sub(rf"(?m)^{USER_ONLY}:.*\n", "", front[0])
+    return f"{others}{USER_ONLY}: true\n{text[front.end() :]}"
+
+
+def compose(name: str, description: str, body: str, user_only: bool = False) -> str:
+    """A valid SKILL.md, redacted and guarded."""
     import frontmatter
 
     description = clean_description(description)
     post = frontmatter.Post(redact(plain(body)).strip(), name=name, description=description)
-    text = f"{frontmatter.dumps(post, sort_keys=False, width=_YAML_WIDTH)}\n"
+    text = guarded(f"{frontmatter.dumps(post, sort_keys=False, width=_YAML_WIDTH)}\n", user_only)
     validate(name, text)
     return text

@@ -1,15 +1,17 @@
-"""A workflow's commands, with each argument that varied as a <parameter>."""
+"""A step's command as it is run nowadays, with each value that varied as a <parameter>."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from itertools import count
-from typing import NamedTuple
 
-from daybook.distil.workflows import Workflow
+from daybook.distil.actions import Words
 
-_Words = tuple[str, ...]
 Parameters = dict[str, list[str]]  # the values that each took
+_Shape = tuple[object, ...]
 
+_FADING = 0.93  # what a conversation counts for, beside the one after it
+_WANTED = 3  # times as much counts a form that has what the user asked for
 _MAJORITY = 0.6
 _LEAST_API_SLASHES = 3
 _LABELS_BY_SHAPE = {
@@ -18,54 +20,88 @@ _LABELS_BY_SHAPE = {
     "text": r"[\"'].*",
     "path": r"\S*\.\w+|\.\S*|/\S+",
 }
+_LAYOUT_OPTIONS = ("json", "format")  # any of their values will do, and the fullest is best
+_LABELS_BY_WORD = {
+    "origin": "branch",
+    "-b": "branch",
+    "-m": "message",
+    "rebase": "base",
+    "pulls/": "pr-number",
+    "issues/": "issue-number",
+}
+# Several lines, or what a host would take for the skill's arguments or for a command of its own.
+_EXPANDED = r"\n|\$\d|\$ARGUMENTS|!`|```"
 
 
-class Template(NamedTuple):
-    commands: tuple[str, ...]
-    parameters: Parameters
+class Templates:
+    """The commands of one routine, which share their parameters."""
+
+    def __init__(self, least: int, is_wanted: Callable[[Words], bool]) -> None:
+        self._run_of_change = max(least, 2)  # so many conversations in a row make a new habit
+        self._is_wanted = is_wanted
+        self.parameters: Parameters = {}
+
+    def command(self, name: str, runs: list[list[Words]]) -> str:
+        """`runs` has those that worked in each conversation, oldest first."""
+        alike = self._usual(runs)
+        lists = _argument_lists(name, [each[-1] for each in runs])
+        if len(alike) < _MAJORITY * len(runs) <= len(lists) and _are_files(lists):
+            return f"{name} {_fill('files', lists, self.parameters)}"
+        return self._merge(name, alike)
+
+    def _usual(self, runs: list[list[Words]]) -> list[Words]:
+        """The runs of the most usual shape, one from each conversation."""
+        weights: dict[_Shape, float] = defaultdict(float)
+        by_shape = [{_shape(words): words for words in each} for each in runs]
+        for age, shapes in enumerate(reversed(by_shape)):
+            for shape, words in shapes.items():
+                weights[shape] += _FADING**age * (_WANTED if self._is_wanted(words) else 1)
+        latest = Counter(shape for each in by_shape[-self._run_of_change :] for shape in each)
+        usual = max(weights, key=weights.__getitem__)
+        habits = [shape for shape, times in latest.items() if times == self._run_of_change]
+        if habits and usual not in latest:
+            usual = habits[0]
+        return [shapes[usual] for shapes in by_shape if usual in shapes]
+
+    def _merge(self, name: str, alike: list[Words]) -> str:
+        words = []
+        before = ""
+        for column in zip(*alike, strict=True):
+            pieces = []
+            for found in zip(*map(_pieces, column), strict=True):
+                values = self._current(list(found))
+                label = _label(before, values)
+                if label in _LAYOUT_OPTIONS:
+                    values = [max(reversed(values), key=len)]
+                elif label == "number" and len(name.split()) > 2:  # as in `gh pr view 12`
+                    label = f"{name.split()[1]}-number"
+                before = _fill(label, values, self.parameters)
+                pieces.append(before)
+            before = "".join(pieces)
+            words.append(before)
+        return " ".join(words)
+
+    def _current(self, values: list[str]) -> list[str]:
+        """A value that gave way to another for good is no parameter."""
+        latest = values[-self._run_of_change :]
+        earlier = values[: -self._run_of_change]
+        if len(set(latest)) == 1 and len(set(earlier)) == 1 and len(earlier) > 1:
+            return latest
+        return values
 
 
-def of(workflow: Workflow) -> Template:
-    parameters: Parameters = {}
-    commands = []
-    for n, step in enumerate(workflow.steps):
-        seen = [runs[n].words for runs in workflow.runs.values()]
-        commands.append(_command(step, seen, parameters))
-    return Template(tuple(commands), parameters)
-
-
-def _command(step: str, seen: list[_Words], parameters: Parameters) -> str:
-    usual_shape, times = Counter(map(_shape, seen)).most_common(1)[0]
-    lists = _argument_lists(step, seen)
-    if times < _MAJORITY * len(seen) <= len(lists):  # of different lengths, as with files to add
-        are_files = all("." in text or "/" in text for text in lists)
-        label = "files" if are_files else "arguments"
-        return f"{step} {_fill(label, lists, parameters)}"
-    return _merge([words for words in seen if _shape(words) == usual_shape], parameters)
-
-
-def _argument_lists(step: str, seen: list[_Words]) -> list[str]:
+def _argument_lists(name: str, seen: list[Words]) -> list[str]:
     """What follows the step's name, in the runs that have no option and no pipe."""
     lists = []
     for words in seen:
-        rest = words[len(step.split()) :]
-        if " ".join(words).startswith(f"{step} ") and not any(word[0] in "-|" for word in rest):
+        rest = words[len(name.split()) :]
+        if " ".join(words).startswith(f"{name} ") and not any(word[0] in "-|" for word in rest):
             lists.append(" ".join(rest))
     return lists
 
 
-def _merge(alike: list[_Words], parameters: Parameters) -> str:
-    words = []
-    before = ""
-    for column in zip(*alike, strict=True):
-        pieces = []
-        for found in zip(*map(_pieces, column), strict=True):
-            values = list(found)
-            before = _fill(_label(before, values), values, parameters)
-            pieces.append(before)
-        before = "".join(pieces)
-        words.append(before)
-    return " ".join(words)
+def _are_files(lists: list[str]) -> bool:
+    return all("." in text or "/" in text for text in lists)
 
 
 def _pieces(word: str) -> list[str]:
@@ -78,7 +114,7 @@ def _pieces(word: str) -> list[str]:
     return [word]
 
 
-def _shape(words: _Words) -> tuple[object, ...]:
+def _shape(words: Words) -> _Shape:
     """Runs of one shape differ only in values. In an API's path, numbers keep their places."""
     shape = []
     for first, *rest in map(_pieces, words):
@@ -90,6 +126,9 @@ def _shape(words: _Words) -> tuple[object, ...]:
 
 def _label(before: str, values: list[str]) -> str:
     """From the option, key or path segment that stands before the values, else from their look."""
+    is_named_segment = before.endswith("/") and not values[0][:1].isdecimal()
+    if before in _LABELS_BY_WORD and not is_named_segment:
+        return _LABELS_BY_WORD[before]
     if named := re.fullmatch(r"--([\w-]+)=?|(\w{3,})=|(\w{3,}?)s?/", before):
         return "".join(filter(None, named.groups())).lower()
     for label, shape in _LABELS_BY_SHAPE.items():
@@ -100,7 +139,7 @@ def _label(before: str, values: list[str]) -> str:
 
 def _fill(label: str, values: list[str], parameters: Parameters) -> str:
     """The value if it never varied, else a parameter, which is added to `parameters`."""
-    if len(set(values)) == 1:
+    if len(set(values)) == 1 and not _is_one_off(label, values):
         return values[0]
     end = "/" if all(value.endswith("/") for value in values) else ""
     values = [value.removesuffix(end) for value in values]
@@ -109,10 +148,23 @@ def _fill(label: str, values: list[str], parameters: Parameters) -> str:
     return f"<{name}>{end}"
 
 
+def _is_one_off(label: str, values: list[str]) -> bool:
+    if re.search(_EXPANDED, values[0]):
+        return True
+    if label in _LAYOUT_OPTIONS:
+        return False
+    return len(values) == 1 and (label in _LABELS_BY_WORD.values() or _looks_one_off(values[0]))
+
+
+def _looks_one_off(value: str) -> bool:
+    return bool(re.fullmatch(r"""\d{2,}/?|v?\d+\.\d+\S*|["'].*\s.*""", value))
+
+
 def _parameter_name(label: str, values: list[str], parameters: Parameters) -> str:
     # Values that went together, such as a version in a tag and in a push, are one parameter.
     for name, known in parameters.items():
-        if known == values or (name == label and set(known) & set(values)):
+        is_shared = label.endswith("-number") or not set(known).isdisjoint(values)
+        if known == values or (name == label and is_shared):
             return name
     if label not in parameters:
         return label

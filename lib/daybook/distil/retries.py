@@ -1,0 +1,89 @@
+"""Attempts that failed for the way a command was written, each with the one that then worked."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from daybook.distil import kinds
+from daybook.distil.actions import Action, Words
+from daybook.distil.exchanges import Exchange
+from daybook.store.copies import RUN
+
+_FURTHEST = 4  # actions from the failure to the success
+_ALIKE = 0.5  # the share of their words that two tries at one job have in common
+_MOST_PREPARING = 2  # commands
+
+
+class Retry(NamedTuple):
+    failed: Action
+    worked: Action
+    first: tuple[Action, ...] = ()  # what had to come before it, if the command itself was right
+
+    @property
+    def change(self) -> tuple[str, ...]:
+        """The same for each time that this mistake was made."""
+        if self.first:
+            return (self.worked.name, *(action.name for action in self.first))
+        changed = set(form(self.failed.words)) ^ set(form(self.worked.words))
+        return (self.worked.name, *sorted(changed))
+
+
+def form(words: Words) -> Words:
+    """A command without the texts, numbers and files that differ each time."""
+    masked = (_masked(word) for word in words)
+    return tuple(dict.fromkeys(word for word in masked if word))
+
+
+def _masked(word: str) -> str:
+    if setting := re.match(r"""['"]?(-*[\w-]+=)""", word):
+        return setting[1]
+    if re.search(r"\s", word) or re.fullmatch(r"""['"]?(?:\S*\.\w*/?|[\da-f]+)['"]?""", word):
+        return ""
+    return re.sub(r"\d+", "0", word)
+
+
+def of(turn: Exchange) -> Iterator[Retry]:
+    for n, action in enumerate(turn.actions):
+        if not action.failed or action.kind != RUN:
+            continue
+        if retry := _after(action, turn.actions[n + 1 : n + 1 + _FURTHEST]):
+            yield retry
+
+
+def _after(failed: Action, later: tuple[Action, ...]) -> Retry | None:
+    between: list[Action] = []
+    for action in later:
+        if kinds.is_edit(action.name):
+            return None  # the fault was in the code
+        if action.failed:
+            continue
+        if _is_same_job(failed, action):
+            return _retry(failed, action, between)
+        if not kinds.only_looks(action.name):
+            between.append(action)
+    return None
+
+
+def _is_same_job(failed: Action, other: Action) -> bool:
+    if failed.name == other.name:
+        return True
+    if failed.name.split()[:2] == other.name.split()[:2] and " api " in failed.name:
+        return failed.name.partition(":")[2] == other.name.partition(":")[2]
+    one, two = set(form(failed.words)), set(form(other.words))
+    return one < two or len(one & two) > _ALIKE * len(one | two)
+
+
+def _retry(failed: Action, worked: Action, between: list[Action]) -> Retry | None:
+    if form(failed.words) != form(worked.words):
+        return Retry(failed, worked) if _teaches(failed, worked) else None
+    if 0 < len(between) <= _MOST_PREPARING and not all(kinds.is_check(a.name) for a in between):
+        return Retry(failed, worked, tuple(between))
+    return None
+
+
+def _teaches(failed: Action, worked: Action) -> bool:
+    """After a failed test the agent runs a part of it, and that is no correction."""
+    if not kinds.is_check(failed.name) and not kinds.is_housekeeping(failed.name):
+        return True
+    changed = set(form(failed.words)) ^ set(form(worked.words))
+    return failed.words[0] != worked.words[0] or any(map(kinds.is_unusual, changed))

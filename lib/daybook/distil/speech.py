@@ -1,0 +1,82 @@
+"""The sentences that the user typed, without what they pasted. The word lists are English."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from daybook.index import terms
+from daybook.work import wording
+
+# In characters
+_TYPED = 700  # of a longer message only the first line is taken for the user's own
+_SENTENCE = 240
+_MOST_SENTENCES = 5
+_WORDS_KEPT = 1 << 16
+_NOT_WORDS = r"\S*://\S*|\S+/\S+/\S*"
+_BETWEEN_CLAUSES = (
+    r"\s*[,;(]\s*|: (?![A-Z])|\.\.+\s*|\s[-–—>]+\s|\s(?:and then|and|then|but|so|\+)\s"
+)
+_PREAMBLE = (
+    r"(?i)^(?:\W+|\d\.|(?:ok|okay|cool|yes|yeah|yep|hmm+|so|and|but|now|also|then|just|next|hey|oh|ah"
+    r"|please|pls|let'?s|(?:can|could|would|will) (?:you|we)|(?:i|we) (?:need|want) to"
+    r"|i'?d like to|go ahead)\b)+"
+)
+_ENDING = (
+    r"(?i)(?:[\s.?!,:;)\U0001F000-\U0001FAFF]"
+    r"|\b(?:please|pls|thanks|for me|now|again|too|(?:with|for) this|on|of|at|to|for|from))$"
+)
+
+
+class Sentence(NamedTuple):
+    text: str
+    terms: tuple[str, ...]  # the stems of its telling words, in order
+    entry: str
+    interrupts: bool = False  # it was said while the agent worked, or to refuse a step
+
+
+def typed(message: str) -> list[str]:
+    own = "\n".join(message.replace('"""', "```").split("```")[::2]).strip()
+    if len(own) > _TYPED:
+        own = own.partition("\n")[0]
+    if wording.is_pasted(own.lstrip(".- ")) and own.isascii():
+        return []
+    lines = (line for line in own.split("\n") if not line.lstrip().startswith((">", "❯", "$ ")))
+    found = wording.sentences("\n".join(lines).replace("’", "'"))
+    return [sentence for sentence in found if len(sentence) <= _SENTENCE][:_MOST_SENTENCES]
+
+
+@lru_cache(_WORDS_KEPT)
+def _is_telling(word: str) -> bool:
+    return word.isalpha() and len(word) > 1 and not wording.is_small_talk(word)
+
+
+def telling_words(text: str) -> list[str]:
+    if "/" in text:
+        text = re.sub(_NOT_WORDS, _last_words, text)
+    return [word for word in terms.words(text, query=True) if _is_telling(word)]
+
+
+def _last_words(address: re.Match[str]) -> str:
+    """Of a link or a path only the end says what it is, as in ".../issues/7"."""
+    return next((part for part in address[0].split("/")[::-1] if part[:1].isalpha()), "")
+
+
+def terms_of(texts: list[str]) -> list[tuple[str, ...]]:
+    """Many at once, because each call that meets a new word has to start the stemmer."""
+    return [tuple(stems) for stems in terms.stem([telling_words(text) for text in texts])]
+
+
+def trimmed(text: str) -> str:
+    """From "ok, can you open a PR please?" comes "open a PR"."""
+    text = re.sub(_PREAMBLE, "", text)
+    while (shorter := re.sub(_ENDING, "", text)) != text:
+        text = shorter
+    return text
+
+
+def clauses(sentence: Sentence) -> Iterator[Sentence]:
+    texts = list(filter(None, map(trimmed, re.split(_BETWEEN_CLAUSES, sentence.text))))
+    for text, stems in zip(texts, terms_of(texts), strict=True):
+        if stems:
+            yield sentence._replace(text=text, terms=stems)
