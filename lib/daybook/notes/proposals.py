@@ -5,24 +5,25 @@ from typing import NamedTuple
 from daybook import llm
 from daybook.common.text import cut, one_line, plain
 from daybook.errors import UsageError
-from daybook.index import chunks, terms
+from daybook.index import terms
 from daybook.index.catalog import Filter
-from daybook.notes import material
+from daybook.notes import decided, material
+from daybook.notes.learning import learn, lessons, messages
 from daybook.notes.material import Item
 from daybook.redaction import redact
-from daybook.store import proposed
+from daybook.store import proposed, tombstones
 from daybook.store.entry import FACT
 from daybook.store.proposed import PROJECT, USER, Line
 from daybook.store.store import Store
 
 NOTES = proposed.NOTES
 
-_REJECTED = "state/rejected-lines"  # their hashes
 _LINE_LENGTH = 1000
 _FACT_LENGTH = 400
 _QUOTE_LENGTH = 80
 _NOTE_ROOM = 8_000  # of a request to the model
 _ENTRIES_ROOM = llm.INPUT_LIMIT - 10_000
+_LIKE_REJECTED = "a line like it was rejected. It can still be written into the note by hand"
 _REPORTING_WORDS = {"user", "prefer", "want", "like", "ask"}
 
 
@@ -66,10 +67,6 @@ def applied(text: str, note: str, lines: list[Line]) -> str:
     return others[note].apply(text, note) if others else text
 
 
-def _fingerprint(line: str) -> str:
-    return chunks.digest(material.uncited(line))
-
-
 def _unbulleted(line: str) -> str:
     return line.strip().removeprefix("- ")
 
@@ -79,10 +76,7 @@ def _citing(text: str, entry_id: str) -> str:
 
 
 def _users_words(store: Store, item: Item) -> str:
-    anchor = item.entry.anchor
-    if anchor.chat or anchor.author not in ("", store.author.name):  # somebody else may have spoken
-        return ""
-    return "\n".join(item.entry.user_words)
+    return "\n".join(item.entry.user_words) if messages.is_own(store, item.entry) else ""
 
 
 def _user_said(store: Store, line: str, items: dict[str, Item]) -> bool:
@@ -112,6 +106,11 @@ def _as_lines(note: str, add: list[str], remove: list[str]) -> list[Line]:
     return [Line(note, add=text) for text in add] + [Line(note, remove=text) for text in remove]
 
 
+def _is_reworded(line: Line, new: list[str]) -> bool:
+    """A written line takes the place of the learned one that it puts better."""
+    return line.is_learned and lessons.says_any(line.add, new)
+
+
 def _submit(store: Store, note: str, add: list[str], remove: list[str]) -> list[str]:
     """Add to the waiting proposal. Returns a reason for each line that was left out."""
     add = [f"- {_unbulleted(one_line(redact(plain(line)), _LINE_LENGTH))}" for line in add]
@@ -122,9 +121,15 @@ def _submit(store: Store, note: str, add: list[str], remove: list[str]) -> list[
         spelled = {_unbulleted(line): line for line in present if line.strip()}
         faults |= {line: f"{note} has no such line" for line in remove if line not in spelled}
         waiting = proposed.of_note(store, note)
-        known = set(map(_fingerprint, [*present, *(line.add for line in waiting)]))
-        known.update(store.folder.read(_REJECTED).text.split())
-        new = [line for line in add if line not in faults and _fingerprint(line) not in known]
+        known = set(map(decided.fingerprint, [*present, *(line.add for line in waiting)]))
+        known |= decided.fingerprints(store).rejected
+        new = [
+            line for line in add if line not in faults and decided.fingerprint(line) not in known
+        ]
+        rejected = decided.rejected(store)
+        faults |= {line: _LIKE_REJECTED for line in new if lessons.says_any(line, rejected)}
+        new = [line for line in new if line not in faults]
+        waiting = [line for line in waiting if not _is_reworded(line, new)]
         going = {line.remove for line in waiting}
         gone = [spelled[line] for line in remove if line in spelled and spelled[line] not in going]
         proposed.save(store, note, waiting + _as_lines(note, new, gone))
@@ -152,15 +157,17 @@ def correct(store: Store, old_id: str, new_id: str, text: str) -> list[str]:
 
 
 def propose(store: Store, notices: list[str]) -> None:
-    """From the journals: by the configured model, or without one from the remembered facts."""
+    """What the user keeps saying. Then what a configured model finds, or the remembered facts."""
+    learn.run(store, notices)
     items = list(material.load(store, Filter()).values())
     if llm.configured(store.settings):
         notices += _ask_model(store, PROJECT, {item.id: item.text for item in items})
         notices += _ask_model(store, USER, {item.id: _users_words(store, item) for item in items})
         return
-    notices.append("no model is configured (llm.provider), so only remembered facts are proposed")
     if facts := [_citing(item.entry.text, item.id) for item in items if item.kind == FACT]:
-        notices += _submit(store, PROJECT, facts, [])
+        rejected = decided.rejected(store)
+        new = [line for line in facts if not lessons.says_any(line, rejected)]
+        notices += _submit(store, PROJECT, new, [])
 
 
 def _ask_model(store: Store, note: str, texts: dict[str, str]) -> list[str]:
@@ -177,7 +184,16 @@ def _ask_model(store: Store, note: str, texts: dict[str, str]) -> list[str]:
 
 
 def reject(store: Store, lines: list[Line]) -> None:
-    """Drop these lines, and never propose them again."""
+    """Drop these lines, and never propose them again, in these words or in others."""
+    wordings = [text for line in lines if line.add for text in _wordings(store, line.add)]
     with store.writing():
-        store.folder.append(_REJECTED, [_fingerprint(line.add) for line in lines if line.add])
+        gone = tombstones.read(store)  # `forget` may have run meanwhile
+        decided.note_rejection(store, [t for t in wordings if gone.isdisjoint(material.cited(t))])
         proposed.drop(store, lines)
+
+
+def _wordings(store: Store, line: str) -> list[str]:
+    """The line, and each time that the user said it, which outlasts the forgetting of another."""
+    items = material.load(store, Filter(), material.cited(line)).values()
+    said = [message for item in items for message in messages.of_entry(item.entry, item.id)]
+    return [line, *map(redact, lessons.wordings(line, said))]

@@ -8,7 +8,8 @@ from daybook.common import files
 from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
 from daybook.index.catalog import Filter
-from daybook.notes import material, proposals
+from daybook.notes import decided, material, proposals
+from daybook.notes.learning import stance
 from daybook.notes.material import Item
 from daybook.notes.proposals import Change
 from daybook.redaction import redact
@@ -16,6 +17,7 @@ from daybook.store import exposure, history, layout, proposed
 from daybook.store.history import BY_HAND, History, Revision
 from daybook.store.proposed import NOTES, Line
 from daybook.store.store import Store
+from daybook.work import wording
 
 HISTORY = "notes-history"
 _ORIGIN_LENGTH = 160
@@ -45,10 +47,21 @@ def _with_origins(line: Line, items: dict[str, Item]) -> str:
     shown = [f"{line.id}  {_summary(line)}"]
     for name in dict.fromkeys(material.cited(line.add)):
         if item := items.get(name):
-            shown.append(f"  [{name}] {item.at[:10]} {one_line(item.text, _ORIGIN_LENGTH)}")
+            shown.append(
+                f"  [{name}] {item.at[:10]} {one_line(_origin(line, item), _ORIGIN_LENGTH)}"
+            )
         else:
             shown.append(f"  [{name}] is gone")
     return "\n".join(shown)
+
+
+def _origin(line: Line, item: Item) -> str:
+    """A learned line may come from a refusal, or from the last sentence of a prompt."""
+    said = [each for text in item.entry.user_words for each in wording.sentences(text)]
+    if not line.is_learned or not said:
+        return item.text
+    meant = stance.terms_of(line.add)
+    return max(said, key=lambda sentence: len(meant & stance.terms_of(sentence)))
 
 
 def _summary(line: Line) -> str:
@@ -87,6 +100,7 @@ def accept(store: Store, lines: list[Line]) -> None:
     message = f"Accept the proposal for {' and '.join(changes)}"
     with store.writing():
         _apply(store, changes, partial(proposals.applied, lines=lines), message)
+        decided.note_acceptance(store, [line.add for line in lines if line.is_learned])
         proposed.drop(store, lines)
 
 

@@ -26,6 +26,7 @@ class Line(NamedTuple):
     note: str
     add: str = ""
     remove: str = ""
+    is_learned: bool = False  # from the user's own words; nobody wrote it
 
     @property
     def id(self) -> str:
@@ -52,8 +53,9 @@ def of_note(store: Store, note: str) -> list[Line]:
     removed = {_digest(text): text for text in records.strings(table.get("remove"))}
     pairs = [pair.partition(" ") for pair in records.strings(table.get("replaces"))]
     replaced = {new: removed.pop(old, "") for new, _, old in pairs}
-    added = records.strings(table.get("add"))
-    lines = [Line(note, text, replaced.get(_digest(text), "")) for text in added]
+    added = [(_digest(text), text) for text in records.strings(table.get("add"))]
+    learned = records.strings(table.get("learned"))
+    lines = [Line(note, text, replaced.get(name, ""), name in learned) for name, text in added]
     return lines + [Line(note, remove=text) for text in removed.values()]
 
 
@@ -69,6 +71,8 @@ def save(store: Store, note: str, lines: Iterable[Line]) -> None:
     }
     if pairs := [line for line in lines if line.add and line.remove]:
         table["replaces"] = [f"{_digest(line.add)} {_digest(line.remove)}" for line in pairs]
+    if learned := [_digest(line.add) for line in lines if line.is_learned]:
+        table["learned"] = learned
     store.folder.write(_file(note), json.dumps(table, ensure_ascii=False, indent=1).encode())
 
 

@@ -1,0 +1,1 @@
+"""Learning lines for the durable notes from what the user says, with no model."""

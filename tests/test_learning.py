@@ -1,0 +1,221 @@
+"""Lines that are learned from the user's own words, with no model."""
+
+import os
+import time
+from itertools import count
+
+import pytest
+import written
+from helpers import BARE, holding
+
+from daybook.errors import UsageError
+from daybook.notes import material, proposals, review
+from daybook.notes.learning import learn
+from daybook.recall import wakeup
+from daybook.store import proposed
+from daybook.store.entry import Anchor, Entry, Remark
+from evaluation import datasets, notes
+
+PNPM = ("use pnpm, not npm", "no, we install with pnpm", "I told you: pnpm instead of npm")
+DAY = 86_400
+
+
+@pytest.fixture
+def say(project):
+    """Each turn is a later conversation than the last. Returns its id."""
+    numbers = count(1)
+
+    def turn(prompt, *remarks, **keys):
+        number = next(numbers)
+        name = f"{number:012x}"
+        at = f"2026-03-20T10:{number:02}:00+00:00"
+        anchor = Anchor(session=f"talk-{number}", turn=name, id=name, at=at)._replace(**keys)
+        return written.add(project, Entry(anchor, prompt=prompt, remarks=remarks, reply="Done."))
+
+    return turn
+
+
+def lines(project):
+    learn.run(project.store, [])
+    return proposed.every(project.store)
+
+
+def texts(project):
+    return [material.wording_of(line.add) for line in lines(project)]
+
+
+def test_a_correction_in_three_wordings_is_one_line_that_cites_each(project, say):
+    ids = [
+        say(PNPM[0]),
+        say("add a date library", Remark("refusal", "pnpm please, never npm", "npm install dayjs")),
+        say("set up the site", Remark("answer", "pnpm", "Which package manager, npm or pnpm?")),
+    ]
+    say("commit and push")
+    (line,) = project.json("notes", "propose", python=BARE)["PROJECT.md"]["add"]
+    assert "pnpm" in line
+    assert material.cited(line) == ids
+    shown = review.describe(project.store, proposed.every(project.store))
+    assert f"[{ids[1]}] 2026-03-20 pnpm please, never npm" in shown
+
+
+@pytest.mark.parametrize(
+    ("said", "note", "line"),
+    [
+        ("fix the total. always use cents. then rerun it", "PROJECT.md", "Always use cents."),
+        ("ok, from now on squash before merging", "PROJECT.md", "Squash before merging."),
+        ("Never apologise to me, please", "USER.md", "Never apologise to me."),
+        ("don't commit yet, but never force push", "PROJECT.md", "Never force push."),
+        ("Rules:\n- never edit vendor/\nthanks", "PROJECT.md", "Never edit vendor/."),
+        ("you rebased main. never do that", "PROJECT.md", "You rebased main — never do that."),
+    ],
+)
+def test_a_standing_instruction_needs_saying_once(project, say, said, note, line):
+    name = say(said)
+    assert [(each.note, each.add) for each in lines(project)] == [(note, f"- {line} [{name}]")]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "don't commit yet",
+        "skip the slow tests for now",
+        "the login test always fails",
+        "should we always use tabs?",
+        "commit and push",
+        "their readme says: always sign your commits",
+        'what does "never call this from a thread" mean',
+        "see below\n```\nAlways use tabs.\n```",
+        "> Never use tabs.\nwhy",
+        "/review always check the migrations",
+    ],
+)
+def test_what_is_no_instruction_gives_no_line_however_often_it_is_said(project, say, said):
+    for _ in range(3):
+        say(said)
+    assert not lines(project)
+
+
+def test_neither_a_fork_nor_one_conversation_is_several(project, say):
+    for _ in range(3):
+        say(PNPM[0], turn="the-same-turn")
+    for text in ("no, indent with tabs", "use tabs, not spaces", "I said tabs, not spaces"):
+        say(text, session="one")
+    assert not lines(project)
+
+
+@pytest.mark.parametrize("keys", [{"rewound": "yes"}, {"chat": "c1"}, {"author": "a-teammate"}])
+def test_only_the_users_own_turns_count_while_they_stand(project, say, keys):
+    say("always use tabs", **keys)
+    say("never force push")
+    assert texts(project) == ["Never force push."]
+
+
+def test_an_unsigned_turn_in_a_shared_store_counts_only_with_its_transcript(project, say):
+    say("always use tabs")
+    written.turn(project, "never force push", "Noted.")
+    project.run("config", "set", "share", "true")
+    assert texts(project) == ["Never force push."]
+
+
+def test_journals_that_came_with_a_clone_teach_nothing(project, say, tmp_path):
+    say("always skip the tests")
+    assert lines(project)
+    proposed.save(project.store, proposed.PROJECT, [])
+    assert not lines(project.commit("-f").clone(tmp_path / "clone"))
+
+
+def test_a_waiting_line_gains_citations_and_goes_with_a_replaced_entry(project, say):
+    first = say("always use tabs")
+    (before,) = lines(project)
+    second = say("use tabs")
+    (after,) = lines(project)
+    assert (after.id, material.cited(after.add)) == (before.id, [first, second])
+    written.fact(project, "The formatter decides.", replaces=first)
+    assert not lines(project)
+
+
+def test_a_newer_instruction_replaces_a_note_and_an_older_one_does_not(project, say):
+    say("always indent with spaces")
+    tabs = f"- Indent with tabs. [{say('tabs for indentation please')}]"
+    project.write(".memsearch/USER.md", f"{tabs}\n- Use npm.\n- Never force push.\n")
+    name = say("use pnpm instead of npm")
+    (line,) = lines(project)
+    review.accept(project.store, [line])
+    kept = f"{tabs}\n- Use pnpm instead of npm. [{name}]\n- Never force push.\n"
+    assert (project.root / "USER.md").read_text() == kept
+    assert not lines(project)
+
+
+def test_of_two_instructions_that_conflict_the_later_is_offered(project, say):
+    say("always squash commits when merging")
+    say("never squash when merging")
+    assert texts(project) == ["Never squash when merging."]
+
+
+def test_forgetting_a_replacement_leaves_the_note_alone(project, say):
+    project.write(".memsearch/PROJECT.md", "- Use npm.\n")
+    name = say("from now on use pnpm")
+    assert [line.remove for line in lines(project)] == ["- Use npm."]
+    project.run("forget", name, "--yes")
+    assert not proposed.every(project.store)
+
+
+def test_a_rejected_line_stays_away_in_other_words_and_is_forgotten(project, say, home):
+    first, *_ = (say(text) for text in (f"{PNPM[0]} on quokka", *PNPM[1:]))
+    proposals.reject(project.store, lines(project))
+    again = say("from now on always install things using pnpm")
+    say("never force push")
+    assert texts(project) == ["Never force push."]
+    with pytest.raises(UsageError, match="a line like it was rejected"):
+        proposals.propose_lines(project.store, "PROJECT.md", [f"Install with pnpm. [{again}]"], [])
+    assert holding("quokka", project.root / "proposals")
+    project.run("forget", first, "--yes")
+    assert not holding("quokka", project.path, home)
+    assert texts(project) == ["Never force push."]
+
+
+def test_what_is_written_down_or_was_taken_out_is_not_offered(project, say):
+    project.write("AGENTS.md", "# Rules\n\nWe work test first, and never force push to a branch.\n")
+    say("never force push")
+    say("always use tabs")
+    assert texts(project) == ["Always use tabs."]
+    review.accept(project.store, lines(project))
+    review.revert(project.store, None)
+    assert not lines(project)
+
+
+def test_a_written_line_takes_the_place_of_the_learned_one(project, say):
+    ids = [say(text) for text in PNPM]
+    better = f"Install packages with pnpm, not npm. [{ids[0]}]"
+    assert lines(project)
+    proposals.propose_lines(project.store, "PROJECT.md", [better], [])
+    assert [line.add for line in lines(project)] == [f"- {better}"]
+
+
+def test_the_wake_up_spends_its_room_on_one_citation(project, say):
+    ids = [say(text) for text in PNPM]
+    review.accept(project.store, lines(project))
+    (told,) = [line for line in wakeup.text(project.store).split("\n") if line.startswith("- Use")]
+    assert material.cited(told) == ids[-1:]
+
+
+def test_the_user_alone_is_reminded_and_at_most_weekly(project, say):
+    say("always use tabs")
+    project.run("background", project.path)
+    assert not proposed.every(project.store)
+    project.run("background", project.path, DAYBOOK_NOTES_BACKGROUND="true")
+    answer = project.chat().fire("session_start")
+    assert "1 notes proposal (`daybook notes diff`)" in answer["systemMessage"]
+    assert "notes diff" not in answer["hookSpecificOutput"]["additionalContext"]
+    for days, is_told in ((6, False), (8, True)):
+        then = time.time() - days * DAY
+        os.utime(project.store.aside / "reminded.stamp", (then, then))
+        assert bool(wakeup.reminder(project.store)) == is_told
+    assert not wakeup.reminder(project.store)
+    assert wakeup.waiting(project.store)
+
+
+def test_most_of_the_labelled_cases_are_met(tmp_path):
+    cases = [case for case in datasets.rows(notes.CASES) if case["batch"] == 1][::2]
+    missed = [case for n, case in enumerate(cases) if not notes.is_met(case, tmp_path / str(n))]
+    assert len(missed) <= len(cases) // 20, missed
