@@ -1,4 +1,4 @@
-"""A scripted model on loopback, for the Anthropic Messages, OpenAI Responses and Chat APIs.
+"""A scripted model on loopback, for Anthropic Messages, OpenAI Responses and Chat, and Gemini.
 
 `script` maps a phrase to a list of steps. The newest user message that holds a phrase picks the
 list, and the number of tool calls since then picks the step. A step is {"text": ...},
@@ -17,13 +17,13 @@ def _id(prefix):
 
 
 def _events(body):
-    items = body.get("messages") or body.get("input") or []
+    items = body.get("messages") or body.get("input") or body.get("contents") or []
     for item in items:
         if item.get("type") in ("function_call", "custom_tool_call") or item.get("tool_calls"):
             yield None
-        content = item.get("content") or []
+        content = item.get("content") or item.get("parts") or []
         for part in [{"text": content}] if isinstance(content, str) else content:
-            if part.get("type") == "tool_use":
+            if part.get("type") == "tool_use" or "functionCall" in part:
                 yield None
             elif item.get("role") == "user" and "text" in part:
                 yield part["text"]
@@ -106,6 +106,16 @@ def _chat(step, body):
     }
 
 
+def _gemini(step, _body):
+    part = {"text": step.get("text", "")}
+    if "tool" in step:
+        part = {"functionCall": {"id": _id("call_"), "name": step["tool"], "args": step["input"]}}
+    yield {
+        "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+        "usageMetadata": {"promptTokenCount": 9000, "candidatesTokenCount": 10},
+    }
+
+
 class Server:
     """Serves `answer(path, body, headers)`, which returns a status and JSON or an event stream."""
 
@@ -173,11 +183,15 @@ class MockModel(Server):
             "/v1/messages": _anthropic,
             "/v1/responses": _responses,
             "/v1/chat/completions": _chat,
-        }.get(path)
+            "streamGenerateContent": _gemini,
+            "generateContent": _gemini,
+        }.get(path.rpartition(":")[2])
         if not route:
             return (200, {"input_tokens": 100}) if path.endswith("count_tokens") else (404, {})
         self.requests.append(body)
         step = self._step(body)
+        if path.endswith(":generateContent"):
+            return 200, next(_gemini(step, body))
         if route is _chat and not body.get("stream"):
             return 200, {
                 "choices": [{"index": 0, "message": {"role": "assistant", "content": step["text"]}}]
