@@ -4,10 +4,12 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from daybook.common.calls import Call
+from daybook.common.records import string
 from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
 
 if TYPE_CHECKING:  # hooks have no use for it, so hosts import it when they are asked for a plan
@@ -26,6 +28,7 @@ class Answer(NamedTuple):
     context: str = ""  # for the model
     notice: str = ""  # for the user
     event: str = ""  # the one that is answered, where a hook serves several
+    payload: Row | None = None  # likewise
 
 
 class ModelCall(NamedTuple):
@@ -50,9 +53,11 @@ class Host(ABC):
     name: str
     program: str
     launch_variable = ""  # holds the folder in which the host was started
+    transcripts = ""  # a pattern for the path of one, if other programs may run its hooks
     has_workspaces = False  # each agent has a fixed folder, which is a project of its own
     key_variables: tuple[str, ...] = ()  # with one set, it bills the key and not a subscription
     session_variables: tuple[str, ...] = ()  # with one set, it will not start inside itself
+    reports_queued_prompts = True  # its prompt hook can run well before the prompt is delivered
     skills = Skills()
 
     @abstractmethod
@@ -64,6 +69,18 @@ class Host(ABC):
         return []
 
     # Hooks
+
+    def sent(self, payload: Row) -> bool:
+        """False if another program is running this host's hooks, having read its settings.
+
+        Such programs add a time or a conversation's id, and keep their transcripts elsewhere.
+        """
+        if not self.transcripts:
+            return True
+        if "conversation_id" in payload and "workspace_roots" in payload:  # Cursor
+            return False
+        transcript = Path(string(payload.get("transcript_path")))
+        return "timestamp" not in payload or transcript.match(self.transcripts)
 
     @abstractmethod
     def event(self, payload: Row) -> Event | None:
@@ -135,3 +152,9 @@ class Host(ABC):
     @abstractmethod
     def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
         """`model` is empty unless the user has chosen one."""
+
+    def model_folder(self) -> AbstractContextManager[str]:
+        """Where that call runs. No project's settings apply there, and nothing of it stays."""
+        import tempfile  # slow to import, and hooks do without it
+
+        return tempfile.TemporaryDirectory()

@@ -174,6 +174,18 @@ def jsonl(
             yield offset, table(line.decode("utf-8-sig", "replace"))
 
 
+def last_place(path: str, text: bytes) -> str:
+    """Names the last place where a transcript has this text. Empty if it has none."""
+    import mmap  # only some hosts need it
+
+    try:
+        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            place = data.rfind(text)
+    except (OSError, ValueError):  # it is missing, or empty
+        return ""
+    return str(place) if place >= 0 else ""
+
+
 def head(path: Path, count: int) -> list[Row]:
     if not is_jsonl(path):
         return []

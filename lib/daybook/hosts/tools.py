@@ -8,14 +8,35 @@ from daybook.common.records import items, string
 from daybook.hosts.rows import blocks, table
 from daybook.hosts.turn import EDIT, RUN, TOOL, Row, Step, Turn
 
-_SHELLS = ("bash", "powershell", "exec", "exec_command", "shell", "shell_command")
-_EDITORS = ("edit", "multiedit", "write", "notebookedit")
+_SHELLS = (
+    "bash",
+    "powershell",
+    "exec",
+    "exec_command",
+    "shell",
+    "shell_command",
+    "run_shell_command",
+)
+_EDITORS = ("edit", "multiedit", "write", "notebookedit", "replace", "write_file", "create")
+_READERS = ("read_file", "read_many_files", "view")  # a step that begins "Read" keeps no contents
 _QUESTIONS = ("askuserquestion", "request_user_input", "question", "ask_user")
-_TASK_LISTS = ("todowrite", "update_plan", "progress_card")
-_BOOKKEEPING = ("skill", "toolsearch", "taskcreate", "taskupdate", "tasklist", "todoread")
+_TASK_LISTS = ("todowrite", "update_plan", "progress_card", "write_todos")
+_BOOKKEEPING = (
+    *("skill", "activate_skill", "toolsearch", "update_topic", "report_intent", "enter_plan_mode"),
+    *("taskcreate", "taskupdate", "tasklist", "todoread"),
+)
+_TASK_KEYS = ("content", "step", "description")
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
-_WRITTEN_KEYS = ("content", "new_string", "newString", "newText", "new_source")
-_REPLACED_KEYS = ("old_string", "oldString", "oldText")
+_WRITTEN_KEYS = (
+    "content",
+    "new_string",
+    "newString",
+    "newText",
+    "new_source",
+    "new_str",
+    "file_text",
+)
+_REPLACED_KEYS = ("old_string", "oldString", "oldText", "old_str")
 CLOSED = ("completed", "cancelled", "deleted", "done")
 
 
@@ -35,7 +56,7 @@ def record_task_list(turn: Turn, tasks: object) -> None:
     """From a call that gives the whole list."""
     if isinstance(tasks, list):
         unfinished = [task for task in blocks(tasks) if task.get("status") not in CLOSED]
-        texts = (string(task.get("content") or task.get("step")) for task in unfinished)
+        texts = (_first(task, _TASK_KEYS) for task in unfinished)
         turn.open_items = list(filter(None, texts))
 
 
@@ -54,7 +75,8 @@ def steps(name: object, arguments: object) -> list[Step]:
     if tool in _BOOKKEEPING:
         return []
     details = [value for value in given.values() if isinstance(value, str)]
-    return [Step(TOOL, " ".join([string(name), *details]).strip())]
+    label = "Read" if tool in _READERS else string(name)
+    return [Step(TOOL, " ".join([label, *details]).strip())]
 
 
 def _first(given: Row, keys: tuple[str, ...]) -> str:

@@ -55,6 +55,7 @@ class Turn:
         self.turn = turn or key  # the host's own id
         self.aliases = {key}  # the ids by which hook payloads name it
         self.prompt = prompt
+        self.as_sent: list[str] = []  # what the prompt hook saw that the user did not type
         self.at = at or datetime.now(UTC)
         self.position = START
         self.branch = ""
@@ -149,6 +150,12 @@ class Turn:
         described = [f"edit {step.text}" if step.kind == EDIT else step.text for step in refused]
         self._remark(REFUSAL, reason, about or "; ".join([*described, *asked]))
 
+    def lift_reasons(self) -> None:
+        """What the user said in refusing a subagent's call belongs to the conversation."""
+        known = {step.text for step in self.steps if step.kind == REFUSAL}
+        refused = {step.text: step for step in self.delegated if step.kind == REFUSAL and step.text}
+        self.steps[:0] = [step for reason, step in refused.items() if reason not in known]
+
     def _remark(self, kind: str, text: str, about: str = "") -> None:
         step = Step(kind, text.strip())
         step.about = about
@@ -186,6 +193,8 @@ class Event(NamedTuple):
     reply: str = ""
     compacted: bool = False  # the model has just lost the earlier turns
     turns: list[Turn] | None = None  # set by a host that sends the messages themselves
+    compaction: str = ""  # names the last one, from a host that has no event after it
+    wakes: bool | None = None  # false at a start puts the wake-up off; true at a prompt gives it
 
 
 class Moment(NamedTuple):

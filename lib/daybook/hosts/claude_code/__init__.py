@@ -27,6 +27,7 @@ class ClaudeCode(Host):
     name = "claude-code"
     program = "claude"
     launch_variable = "CLAUDE_PROJECT_DIR"
+    transcripts = "projects/*/*.jsonl"
     key_variables = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
     session_variables = ("CLAUDECODE",)
     skills = Skills(
@@ -63,21 +64,12 @@ class ClaudeCode(Host):
 
     def approve(self, payload: Row) -> str:
         """`setup` writes the same as permission rules, which a plugin cannot carry."""
-        from daybook.hosts import verbs  # the other hooks do without it
+        from daybook.hosts import approval  # the other hooks do without it
 
-        command = string(rows.table(payload.get("tool_input")).get("command")).strip()
-        if verbs.only_reads(command):
-            decision, reason = "allow", "daybook only reads here"
-        elif verbs.needs_a_person(command):
-            decision, reason = "ask", "daybook leaves this decision to a person"
-        else:
+        decision = approval.decide(payload)
+        if not decision:
             return ""
-        answer = {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": decision,
-            "permissionDecisionReason": reason,
-        }
-        return json.dumps({"hookSpecificOutput": answer})
+        return json.dumps({"hookSpecificOutput": {"hookEventName": calls.BEFORE} | decision})
 
     def history(self) -> Iterable[Path]:
         found = self.home().glob("projects/*/*.jsonl*")
@@ -85,6 +77,8 @@ class ClaudeCode(Host):
 
     def conversations(self, path: Path) -> list[Conversation] | None:
         opening = rows.head(path, _OPENING_ROWS)
+        if opening and "projectHash" in opening[0]:  # Gemini CLI's, which has a sessionId too
+            return None
         for row in opening:
             if row.get("type") in ("user", "assistant") and "message" in row:
                 if row.get("isSidechain"):

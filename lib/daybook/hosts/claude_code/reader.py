@@ -8,7 +8,7 @@ from daybook.common.records import string
 from daybook.hosts import rows, tools
 from daybook.hosts.claude_code import words
 from daybook.hosts.trail import Trail
-from daybook.hosts.turn import EDIT, REFUSAL, Conversation, Position, Row, Step, Turn
+from daybook.hosts.turn import EDIT, Conversation, Position, Row, Step, Turn
 
 _WANTED = (b'"user"', b'"assistant"', b'"queued_command"', b'"queue-operation"')
 _NO_PARENT = "first"  # the mark of a prompt that begins the conversation
@@ -48,7 +48,7 @@ class Reader:
             turn.delegated = list(self._inline.steps)
             for agent in dict.fromkeys(self._subagents):
                 turn.delegated += _subagent_steps(Path(self._conversation.path), agent)
-            _lift_reasons(turn)
+            turn.lift_reasons()
             yield turn
         self._calls, self._subagents, self._handed_over = {}, [], []
         self._inline = Turn("", "", None)
@@ -264,13 +264,6 @@ def _subagent_row(work: Turn, row: Row) -> None:
             _failure(work, call_id, {}, output, string(row.get("userFeedback")))
         else:
             work.result(call_id, output, failed=False)
-
-
-def _lift_reasons(turn: Turn) -> None:
-    """What the user said in refusing a subagent's call belongs to the conversation."""
-    known = {step.text for step in turn.steps if step.kind == REFUSAL}
-    refusals = {step.text: step for step in turn.delegated if step.kind == REFUSAL and step.text}
-    turn.steps[:0] = [step for reason, step in refusals.items() if reason not in known]
 
 
 def _subagent_steps(transcript: Path, agent: str, depth: int = 1) -> list[Step]:

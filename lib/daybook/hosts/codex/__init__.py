@@ -27,6 +27,7 @@ _MATCHERS = {calls.BEFORE: "apply_patch", calls.AFTER: "Bash"}  # it has no even
 class Codex(Host):
     name = "codex"
     program = "codex"
+    transcripts = "rollout-*"
     key_variables = ("OPENAI_API_KEY", "CODEX_API_KEY")
     skills = Skills(
         folders=(".agents/skills", ".codex/skills"),

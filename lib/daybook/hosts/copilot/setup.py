@@ -1,0 +1,55 @@
+"""The settings that daybook gives Copilot CLI: for the user's conversations, and for its own."""
+
+import json
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from daybook.common import calls, files, records
+from daybook.hosts import wiring
+
+_SHELLS = "Bash|PowerShell"  # under these events' names, it gives its tools Claude Code's names
+_MATCHERS = {calls.BEFORE: "Edit|Write", calls.AFTER: _SHELLS}
+
+
+def plan(host: str, home: Path) -> wiring.Plan:
+    powershell = wiring.ON_WINDOWS
+    entries = wiring.command_hooks(host, powershell=powershell)
+    entries += wiring.timely_hooks(host, _MATCHERS, powershell=powershell)
+    hooks = {keys[-1]: [group] for keys, group in entries}
+    command = wiring.hook_command("approve", host, powershell=powershell)
+    approval = {"matcher": _SHELLS, "hooks": [{"type": "command", "command": command}]}
+    hooks[calls.BEFORE].append(approval)
+    text = json.dumps({"version": 1, "hooks": hooks}, indent=2, ensure_ascii=False)
+    written = wiring.skills(home / "skills", powershell=powershell)
+    return wiring.Plan(written | {home / "hooks/daybook.json": f"{text}\n"})
+
+
+def _settings(path: Path) -> dict[str, object]:
+    """The host begins its own files with lines of comment."""
+    return records.table(re.sub(r"(?m)^\s*//.*$", "", files.read(path).text))
+
+
+def has_plugin(home: Path) -> bool:
+    plugins = records.table(_settings(home / "settings.json").get("enabledPlugins"))
+    return any(name.startswith("daybook@") and on for name, on in plugins.items())
+
+
+def problems(home: Path) -> list[str]:
+    path = home / "settings.json"
+    if _settings(path).get("disableAllHooks"):
+        return [f"Copilot CLI's hooks are turned off. Remove disableAllHooks from {path}"]
+    return []
+
+
+@contextmanager
+def model_folder(home: Path) -> Iterator[str]:
+    """With a home for this one call, since the host saves every conversation in its home."""
+    with tempfile.TemporaryDirectory() as folder:
+        login = files.read(home / "config.json").text or "{}"  # it says who has logged in
+        quiet = {"disableAllHooks": True}
+        files.write(Path(folder, "home/config.json"), login.encode())
+        files.write(Path(folder, "home/settings.json"), json.dumps(quiet).encode())
+        yield folder

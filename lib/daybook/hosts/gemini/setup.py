@@ -1,0 +1,100 @@
+"""The settings that daybook gives Gemini CLI: for the user's conversations, and for its own."""
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from daybook.common import files, paths, records
+from daybook.hosts import verbs, wiring
+from daybook.hosts.gemini import storage
+
+_TIMEOUT = 30_000  # milliseconds
+_HOOKS = (  # the host's event, our hook, and the tools that it is for
+    ("SessionStart", "session_start", ""),
+    ("BeforeAgent", "user_prompt", ""),
+    ("AfterAgent", "stop", ""),
+    ("SessionEnd", "session_end", ""),
+    ("AfterTool", "tool", "^(run_shell_command|replace|write_file)$"),
+    ("BeforeTool", "session_start", "^invoke_agent$"),
+)
+_HOOK_NAME = "daybook"
+# Above the host's own rules, whatever the number. Among the user's, ours ask first and allow last.
+_ALLOWING, _ASKING = 0, 999
+_TRUST = "Gemini CLI runs hooks only in folders that you have trusted"
+_NO_POLICY = (
+    "and it takes no approvals from one project, so it will ask before each daybook command"
+)
+_QUIET = {
+    "hooksConfig": {"enabled": False},
+    "skills": {"enabled": False},
+    "tools": {"core": []},
+    "context": {"includeDirectoryTree": False},
+}
+_SYSTEM_PROMPT = b"Follow the instructions at the start of the user's message.\n"
+
+
+def plan(host: str, project: Path | None) -> wiring.Plan:
+    home = project / ".gemini" if project else storage.home()
+    written = wiring.skills(home / "skills", powershell=wiring.ON_WINDOWS)
+    if not project:
+        # Not the setting tools.allowed: one command in it makes the host deny all the others.
+        written[home / "policies/daybook.toml"] = _policy()
+    hooks = tuple(_entry(host, *hook) for hook in _HOOKS)
+    advice = f"{_TRUST}, {_NO_POLICY}" if project else _TRUST
+    return wiring.Plan(written, home / "settings.json", hooks, advice=advice, json5=True)
+
+
+def _entry(host: str, event: str, hook: str, tools: str) -> wiring.Change:
+    command = wiring.hook_command(hook, host, powershell=wiring.ON_WINDOWS)
+    handler = {"type": "command", "name": _HOOK_NAME, "command": command, "timeout": _TIMEOUT}
+    matcher = {"matcher": tools} if tools else {}
+    return wiring.Change(("hooks", event), {**matcher, "hooks": [handler]})
+
+
+def _policy() -> str:
+    recall = {"toolName": "activate_skill", "argsPattern": '"name":"memory-recall"'}
+    rules = (
+        _rule(_commands(verbs.READ_ONLY), "allow", _ALLOWING),
+        _rule(recall, "allow", _ALLOWING),
+        _rule(_commands(verbs.GATED), "ask_user", _ASKING),
+    )
+    return "\n".join(rules)
+
+
+def _commands(listed: tuple[str, ...]) -> dict[str, object]:
+    spellings = ("daybook", wiring.quoted_launcher())
+    prefixes = [f"{spelling} {verb}" for spelling in spellings for verb in listed]
+    return {"toolName": "run_shell_command", "commandPrefix": prefixes}
+
+
+def _rule(condition: Mapping[str, object], decision: str, priority: int) -> str:
+    """JSON's strings, numbers and lists are TOML's too."""
+    fields = {**condition, "decision": decision, "priority": priority}
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+    return "".join(["[[rule]]\n", *lines])
+
+
+def problems() -> list[str]:
+    path = storage.home() / "settings.json"
+    settings = wiring.parse_settings(path, files.read(path).text, json5=True)
+    hooks = records.table(settings.get("hooksConfig"))
+    if hooks.get("enabled") is False:
+        return [f"Gemini CLI's hooks are turned off. Remove hooksConfig.enabled from {path}"]
+    if _HOOK_NAME in records.strings(hooks.get("disabled")):
+        return [f"Gemini CLI skips our hooks. Type `/hooks enable {_HOOK_NAME}` in it"]
+    return []
+
+
+@contextmanager
+def model_folder() -> Iterator[str]:
+    """Always the same one, because the host lists for good each folder in which it has run."""
+    folder = paths.data_dir() / "projects/gemini-model"
+    files.write(folder / ".gemini/settings.json", json.dumps(_QUIET).encode())
+    files.write(folder / ".gemini/system.md", _SYSTEM_PROMPT)
+    try:
+        yield str(folder)
+    finally:
+        for kept in storage.kept_for(folder.resolve()):  # it has no way to leave a call unsaved
+            shutil.rmtree(kept / "chats", ignore_errors=True)
