@@ -73,7 +73,10 @@ def suffices(key: Key, meant: list[Saying], holding: list[Saying], total: int) -
     telling = len(set(key) - stance.chores())
     if (telling < 2 and not firm) or (not telling and not any(each.is_order for each in firm)):
         return False
-    if len(key) == 1 and all(key[0] in stance.of(each.text).setting for each in meant):
+    as_setting = [stance.of(each.text).setting.issuperset(key) for each in meant]
+    if len(key) == 1 and times < SEVERAL and any(as_setting):
+        return False
+    if (len(key) == 1 or stance.is_everyday(key)) and all(as_setting):
         return False  # different wishes for one place
     return _score(key, meant, holding) >= _bar(total, times, conversations(firm))
 

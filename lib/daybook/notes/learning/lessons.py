@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from daybook.notes import decided, material
 from daybook.notes.decided import Fingerprints
-from daybook.notes.learning import repeats, sayings, stance
+from daybook.notes.learning import compare, repeats, sayings, stance
 from daybook.notes.learning.messages import Message
 from daybook.notes.learning.repeats import Heard, Instruction
 from daybook.notes.learning.sayings import Force
@@ -58,7 +58,7 @@ def _line_for(instruction: Instruction, known: Known, times: dict[str, float]) -
     text = _cited(instruction)
     if decided.fingerprint(text) in known.settled.rejected or _is_among(instruction, known.waiting):
         return None
-    if _is_among(instruction, known.rejected, stance.resembles):
+    if _is_among(instruction, known.rejected, compare.resembles):
         return None
     outdated = [line for line in known.notes if _is_contradicted(line, instruction.text)]
     if any(_seconds(line, times) >= instruction.seconds for line in outdated):
@@ -69,7 +69,7 @@ def _line_for(instruction: Instruction, known: Known, times: dict[str, float]) -
         return outdated[0]._replace(add=text)
     if decided.fingerprint(text) in known.settled.accepted:  # and taken out again since
         return None
-    if says_any(instruction.text, known.instructions, stance.is_part_of):
+    if says_any(instruction.text, known.instructions, compare.is_part_of):
         return None
     return Line(_note_for(instruction), text)
 
@@ -90,7 +90,7 @@ def _stance(line: str) -> stance.Stance:
 
 
 def _is_contradicted(line: Line, text: str) -> bool:
-    return stance.contradicts(stance.of(text), _stance(line.remove))
+    return compare.contradicts(stance.of(text), _stance(line.remove))
 
 
 def _seconds(line: Line, times: dict[str, float]) -> float:
@@ -98,13 +98,13 @@ def _seconds(line: Line, times: dict[str, float]) -> float:
     return max((times.get(name, 0) for name in material.cited(line.remove)), default=0)
 
 
-def says_any(line: str, others: Sequence[str], is_same: _Test = stance.agrees) -> bool:
+def says_any(line: str, others: Sequence[str], is_same: _Test = compare.agrees) -> bool:
     meant = _stance(line)
     return any(is_same(meant, _stance(other)) for other in others)
 
 
 def _is_among(
-    instruction: Instruction, others: Sequence[str], is_same: _Test = stance.agrees
+    instruction: Instruction, others: Sequence[str], is_same: _Test = compare.agrees
 ) -> bool:
     """In any of its wordings, or by its citations in a line that a person has reworded."""
     wordings = {instruction.text, *(saying.text for saying in instruction.said[-_CITED:])}
@@ -118,7 +118,7 @@ def _is_among(
 def wordings(line: str, messages: list[Message]) -> list[str]:
     """What the user said to the same effect in these messages, each as a line of its own."""
     said = (saying for message in messages for saying in sayings.of(message) if saying.force)
-    alike = (saying for saying in said if says_any(saying.text, [line], stance.resembles))
+    alike = (saying for saying in said if says_any(saying.text, [line], compare.resembles))
     return [_cited(Instruction(each.text, [each])) for each in alike if each.force >= Force.RULE]
 
 

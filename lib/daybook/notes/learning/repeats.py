@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from daybook.notes.learning import cues, evidence, stance
+from daybook.notes.learning import compare, cues, evidence, stance
 from daybook.notes.learning.evidence import SEVERAL, Key, conversations
 from daybook.notes.learning.sayings import Force, Saying
 from daybook.notes.learning.stance import Stance, Terms
@@ -52,9 +52,9 @@ def _has_much_of(one: Terms, other: Terms) -> bool:
 
 def overrules(saying: Saying, meant: Stance) -> bool:
     if saying.force == Force.STANDING:
-        return stance.contradicts(stance.of(saying.text), meant)
+        return compare.contradicts(stance.of(saying.text), meant)
     if evidence.is_firm(saying) and not cues.POINTING.search(saying.text.partition(", ")[0]):
-        return stance.plainly_contradicts(stance.of(saying.text), meant)
+        return compare.plainly_contradicts(stance.of(saying.text), meant)
     return False
 
 
@@ -90,7 +90,7 @@ class Heard:
         meant = stance.of(instruction.text)
         near = self.rules_with(meant.terms)
         alike = (each for each in near if each.is_order and _has_much_of(each.terms, meant.terms))
-        others = [each for each in alike if stance.agrees(stance.of(each.text), meant)]
+        others = [each for each in alike if compare.agrees(stance.of(each.text), meant)]
         return instruction._replace(said=_in_order([*instruction.said, *others]))
 
     def is_overruled(self, instruction: Instruction) -> bool:
@@ -103,6 +103,8 @@ class Heard:
         by_key = self._by_key()
         for key in sorted(by_key, key=lambda key: (-len(key), key)):
             meant = [each for each in by_key[key] if _is_meant(each)]
+            if stance.is_everyday(key):
+                meant = [each for each in meant if each.is_order or each.force >= Force.RULE]
             is_one = evidence.suffices(key, meant, by_key[key], len(self._meant))
             if instruction := _agreed(meant if is_one else _reworded(key, meant)):
                 yield instruction
@@ -146,6 +148,7 @@ def _reworded(key: Key, meant: list[Saying]) -> list[Saying]:
     orders = [each for each in meant if each.is_order and evidence.is_firm(each) and len(key) > 1]
     same = [each for each in orders if len(key) == len(each.terms)]
     alike = [each for each in orders if len(key) >= _MOSTLY_KEY * len(each.terms)]
+    alike = [each for each in alike if not stance.of(each.text).setting.issuperset(key)]
     if conversations(alike) >= SEVERAL:
         return alike
     return same if len({each.text for each in same}) > 1 else []
@@ -156,10 +159,18 @@ def _agreed(group: list[Saying]) -> Instruction | None:
     if not group:
         return None
     latest = stance.of((_rules(group) or group)[-1].text)
-    said = [each for each in group if not stance.contradicts(stance.of(each.text), latest)]
-    if conversations(said) < 2:
-        return None
-    return Instruction(_best_worded(said).text, said)
+    said = [each for each in group if not compare.contradicts(stance.of(each.text), latest)]
+    best = _best_worded(said)
+    said = [each for each in said if each is best or _goes_with(each, best)]
+    return Instruction(best.text, said) if conversations(said) > 1 else None
+
+
+def _goes_with(saying: Saying, best: Saying) -> bool:
+    """A standing instruction gets a line of its own, unless the best wording says it too."""
+    ours, theirs = stance.of(saying.text), stance.of(best.text)
+    if saying.force == Force.STANDING:
+        return compare.agrees(ours, theirs)
+    return len(saying.terms & best.terms) > 1 or not compare.only_share_a_setting(ours, theirs)
 
 
 def _best_worded(group: list[Saying]) -> Saying:

@@ -46,7 +46,7 @@ character char chars
 small smaller tiny atomic
 big large huge giant
 separate individual split
-direct straight
+direct directly straight
 manual hand manually
 unrelated surrounding
 refactor cleanup
@@ -72,6 +72,8 @@ message msg
 # Of several words
 PHRASES = {
     r"(?:pull|merge) requests?|prs|mrs?": "pr",
+    r"single.quote[sd]?": "singlequote",
+    r"double.quote[sd]?": "doublequote",
     r"end.to.end": "e2e",
     r"tdd|test.driven": "test before",
     r"(?:too|less|not so|(?:don'?t|never) be|stop being) (?:long|verbose|wordy|chatty)": "short",
@@ -103,7 +105,7 @@ maven gradle
 docker podman
 postgres mysql sqlite
 tabs spaces
-single double
+singlequote doublequote
 rebase merge squash
 master main develop
 snake camel kebab pascal
