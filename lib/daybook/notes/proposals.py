@@ -76,7 +76,7 @@ def _citing(text: str, entry_id: str) -> str:
 
 
 def _users_words(store: Store, item: Item) -> str:
-    return "\n".join(item.entry.user_words) if messages.is_own(store, item.entry) else ""
+    return "\n".join(item.entry.user_words) if messages.is_own(store, item.entry.anchor) else ""
 
 
 def _user_said(store: Store, line: str, items: dict[str, Item]) -> bool:

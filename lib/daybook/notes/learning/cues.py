@@ -26,7 +26,7 @@ ALWAYS = r"(?:always|alwyas|allways|alway)"
 _EVER = rf"(?:{ALWAYS}|never|nevr|neve|(?:do not|don'?t) ever)"
 _WHENEVER = r"(?:whenever|(?:every|each|any) ?time) (?:you|we)\b"
 _FROM_NOW_ON = (
-    r"from (?:now|here) on(?: out|wards?)?|(?:going|moving) forwards?|henceforth"
+    r"from (?:now|here) on(?: out|wards?)?|(?:going|moving) (?:forwards?|fwd)|henceforth"
     r"|as a (?:general )?rule|make (?:it )?a (?:habit|rule) (?:to|of)"
     r"|(?:(?:new|house|general|standing|team|project) )?(?:rule|policy|convention)(?: for [\w ]+)?:"
 )
@@ -53,7 +53,7 @@ ORDER = _pattern(
 PROHIBITION = _pattern(r"(?:do not|don'?t|never|stop|no)\b")
 # Where another instruction may begin.
 BOUNDARY = _pattern(
-    rf"(?:[,;:]| -+| —|(?= (?:and|but|then) ))\s+(?=(?:{_FILLER},? )*"
+    rf"(?:[,;:]| -+| —|(?= (?:and|but|then|so(?= {_EVER})) ))\s+(?=(?:{_FILLER},? )*"
     rf"(?:{_VERB}|(?:we |you )?{_EVER}\b|{_FROM_NOW_ON}|{_IN_FUTURE}|{_WHENEVER}|no (?!need)\w))"
 )
 NEXT_MATTER = _pattern(rf"(?:and |also )+(?:please )?{_EVER}", "(?:and )?(?:then|now) ")
@@ -72,8 +72,8 @@ STANDING = _pattern(
     r"^(?:all|every|any) new (?:\S+ ){1,3}(?:must|should|needs?|ha(?:s|ve) to)\b",
     r"^in this (?:repo|project|codebase|team),? we (?:use|keep|write|put|don'?t|do not|only)\b",
     r"^i (?:always|never) (?:want|prefer)\b",
-    rf"^{_WHENEVER}.*\b{_VERB}",
-    rf"^{_VERB}.*\b(?:(?:always|ever|every (?:single )?time|at all times|{_IN_FUTURE})\W*$"
+    rf"^{_WHENEVER}(?:.*\b{_VERB}|(?!.*\b(?:it|i|you|is|are)\b))",
+    rf"^{_VERB}.*\b(?:(?:always|ever|every (?:single )?time|at all times|{_IN_FUTURE})(?:,|\W*$)"
     rf"|{_WHENEVER})",
     r"^(?:run|ask|check|lint|format|update)\b.* (?:before|after) (?:every|each|any) \w+",
     r"^(?:make sure )?(?:we|you|use|prefer|keep)\b.*\b(?:everywhere|(?:wherever|whenever) "
@@ -99,9 +99,10 @@ MOMENT = _pattern(
 # Of a whole message
 CORRECTION = _pattern(
     r"^(?:no|nope|ugh)\b[,.!]",
-    rf"^(?:that|those|these|there'?s)\b.*, {_VERB}",
+    r"^(?:that'?s?|those|these|there'?s)\b.*, (?!and |but |i |so |it )",
     r"^wrong |(?:'s|thats| is) wrong\b",
     r"\b(?:i (?:already )?(?:told you|said|asked)|you forgot|again[,.]|you keep|should have"
+    r"|you said|you didn'?t|you'?re (?:still )?\w+ing"
     r"|why (?:did|are|do) you|you (?:\w+[^e]ed|ran|wrote|left|put|made)"
     r"|too (?:long|many|much|verbose|big|wordy))",
 )
@@ -110,12 +111,17 @@ MANNER = _pattern(
     r"\b(?:instead|rather than|remember|make sure|should be|go(?:es)? (?:in|through)|go easy"
     r"|we (?:use|keep|don'?t|do not|switched|moved)|i (?:don'?t|do not) (?:want|need|like)"
     r"|be (?:more|less)|(?:before|after) (?:you|\w+ing)|when (?:you'?re )?done|no need)\b",
+    r"\b(?:get rid of|without \w+|belongs? (?:in|under)|needs? to be|at a time)\b",
+    r"^(?:replace|swap)\b.* (?:with|for) ",
+    r"^(?:missing|include)\b",
     r", (?:not|no) \w",
     r"^no (?!.*\b(?:was|is|were|are|found)\b)\w",
     r"^(?:write|add|create|do|ask|run|show|read|plan)\b.* first(?:\W*$|,)",
-    rf"^(?!check){_VERB}.* (?:not|without|with no) ",
+    rf"^(?!check){_VERB}.* (?:not|with no) ",
     r"^don'?t\b",
 )
+# As an answer, "always the second" needs no verb.
+STANDING_ANSWER = _pattern(rf"{_EVER} (?!mind)")
 REQUEST = _pattern(r"(?:^|, )(?:(?:and|ok|also|yes),? )*(?:can|could|would) (?:you|we)\b")
 QUOTATION = re.compile(r'"[^"]*(?: [^" ]+){3}[^"]*"|“[^”]*”')
 POINTING = _pattern(r"\b(?:this|that|thats|these|those|it|them|there|again|above|one)\b")

@@ -15,7 +15,7 @@ from daybook.notes.learning.sayings import Force, Saying
 Key = tuple[str, ...]  # one term or two, which all the sayings of a group hold
 
 SEVERAL = 3  # conversations
-_CURT = 160  # characters of a message
+CURT = 160  # characters of a message
 
 # What one conversation adds
 _ORDER = 1.0  # a rule, given as an order or in refusing something
@@ -46,7 +46,7 @@ def weight(saying: Saying) -> float:
         worth = _ORDER
     else:
         worth = _STATEMENT
-    return worth if len(saying.message.text) <= _CURT else worth * _IN_LONG_MESSAGE
+    return worth if len(saying.message.text) <= CURT else worth * _IN_LONG_MESSAGE
 
 
 def is_firm(saying: Saying) -> bool:
@@ -73,12 +73,17 @@ def suffices(key: Key, meant: list[Saying], holding: list[Saying], total: int) -
     telling = len(set(key) - stance.chores())
     if (telling < 2 and not firm) or (not telling and not any(each.is_order for each in firm)):
         return False
-    as_setting = [stance.of(each.text).setting.issuperset(key) for each in meant]
-    if len(key) == 1 and times < SEVERAL and any(as_setting):
+    if _score(key, meant, holding) < _bar(total, times, conversations(firm)):
         return False
-    if (len(key) == 1 or stance.is_everyday(key)) and all(as_setting):
-        return False  # different wishes for one place
-    return _score(key, meant, holding) >= _bar(total, times, conversations(firm))
+    return not _is_only_a_place(key, meant)
+
+
+def _is_only_a_place(key: Key, meant: list[Saying]) -> bool:
+    """As in "no mocks in the tests" and "no sleeping in the tests"."""
+    as_setting = [stance.of(each.text).setting.issuperset(key) for each in meant]
+    if len(key) == 1 and conversations(meant) < SEVERAL:
+        return any(as_setting)
+    return (len(key) == 1 or stance.is_everyday(key)) and all(as_setting)
 
 
 def _score(key: Key, meant: list[Saying], holding: list[Saying]) -> float:

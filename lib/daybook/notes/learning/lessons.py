@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from daybook.notes import decided, material
 from daybook.notes.decided import Fingerprints
-from daybook.notes.learning import compare, repeats, sayings, stance
+from daybook.notes.learning import compare, evidence, repeats, sayings, stance
 from daybook.notes.learning.messages import Message
 from daybook.notes.learning.repeats import Heard, Instruction
 from daybook.notes.learning.sayings import Force
@@ -60,7 +60,7 @@ def _line_for(instruction: Instruction, known: Known, times: dict[str, float]) -
         return None
     if _is_among(instruction, known.rejected, compare.resembles):
         return None
-    outdated = [line for line in known.notes if _is_contradicted(line, instruction.text)]
+    outdated = [line for line in known.notes if _is_contradicted(line, instruction)]
     if any(_seconds(line, times) >= instruction.seconds for line in outdated):
         return None
     if _is_among(instruction, [line.remove for line in known.notes if line not in outdated]):
@@ -89,8 +89,15 @@ def _stance(line: str) -> stance.Stance:
     return stance.of(material.wording_of(line))
 
 
-def _is_contradicted(line: Line, text: str) -> bool:
-    return compare.contradicts(stance.of(text), _stance(line.remove))
+def _is_contradicted(line: Line, instruction: Instruction) -> bool:
+    """The sentence beside it may name what is given up: "We left Heroku. Deploy to Fly"."""
+    old, new = _stance(line.remove), stance.of(instruction.text)
+    if compare.contradicts(new, old):
+        return True
+    message = instruction.said[-1].message.text
+    if len(message) > evidence.CURT or not old.terms & new.terms:
+        return False
+    return bool(old.choices) and old.choices <= stance.of(message).against - new.terms
 
 
 def _seconds(line: Line, times: dict[str, float]) -> float:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
+from daybook.notes.learning import cues
 from daybook.store import copies
-from daybook.store.entry import Entry, Remark
+from daybook.store.entry import Anchor, Entry, Remark
 from daybook.store.store import Store
 from daybook.work import wording
 from daybook.work.shelf import Shelf
@@ -33,7 +35,8 @@ _SOURCE = (
 _PRESENTING = r"\b(?:error|warning|here'?s|here is|check|look|thoughts|think|mean)\b"
 _UP_TO_COLON = r"(?![^:\n]*\b(?:rules?|conventions?):)(?:(?!\. )[^:\n]){0,60}"
 _INTRODUCTION = re.compile(
-    rf"{_SOURCE}{_UP_TO_COLON}(?::\s|\?\s*\n)|{_PRESENTING}{_UP_TO_COLON}[:?]\s*\n", re.IGNORECASE
+    rf"{_SOURCE}{_UP_TO_COLON}(?::\s|\?\s*\n|\n\n)|{_PRESENTING}{_UP_TO_COLON}[:?]\s*\n",
+    re.IGNORECASE,
 )
 
 
@@ -47,23 +50,30 @@ class Message(NamedTuple):
     opens: bool = False  # its conversation
 
 
-def is_own(store: Store, entry: Entry) -> bool:
+def is_own(store: Store, anchor: Anchor) -> bool:
     """In a shared chat or a teammate's turn, somebody else may have spoken."""
-    anchor = entry.anchor
     if anchor.chat:
         return False
     if anchor.author or not store.sharing.is_on:
         return anchor.author in ("", store.author.name)
-    return store.folder.has(
-        copies.name(anchor.session)
-    )  # nobody signed before the store was shared
+    return store.folder.has(copies.name(anchor.session))  # unsigned: from before it was shared
 
 
 def of_store(store: Store) -> list[Message]:
     """Oldest first."""
-    turns = [turn for day in Shelf(store).days() for turn in day if turn.anchor.is_turn]
-    turns.sort(key=lambda turn: turn.seconds)
-    return list(_once_each(turn for turn in turns if is_own(store, turn.entry)))
+
+    @cache
+    def is_own_talk(session: str, chat: str, author: str) -> bool:
+        return is_own(store, Anchor(session=session, chat=chat, author=author))
+
+    turns = [
+        turn
+        for day in Shelf(store).days()
+        for turn in day
+        if turn.anchor.is_turn
+        and is_own_talk(turn.anchor.session, turn.anchor.chat, turn.anchor.author)
+    ]
+    return list(_once_each(sorted(turns, key=lambda turn: turn.seconds)))
 
 
 def _once_each(turns: Iterable[Turn]) -> Iterator[Message]:
@@ -102,9 +112,15 @@ def typed(message: str) -> str:
             lines.append(line)
     text = "\n".join(lines).strip().replace("’", "'")
     text = re.sub(r"\*\*(\w[\w ']*)\*\*", r"\1", text)
+    text = cues.QUOTATION.sub(_as_one_sentence, text)
     if introduction := _INTRODUCTION.search(text[:_TYPED]):
         text = text[: introduction.end()]
     return text if len(text) <= _TYPED else _beside_a_paste(text)
+
+
+def _as_one_sentence(quotation: re.Match[str]) -> str:
+    """So that no part of it is read without its quotation marks."""
+    return re.sub(r"[.!?]*\n\s*|[.!?]+ ", ", ", quotation[0])
 
 
 def _beside_a_paste(text: str) -> str:

@@ -158,8 +158,10 @@ def _agreed(group: list[Saying]) -> Instruction | None:
     """If the user changed their mind, the times since then count."""
     if not group:
         return None
-    latest = stance.of((_rules(group) or group)[-1].text)
-    said = [each for each in group if not compare.contradicts(stance.of(each.text), latest)]
+    orders = [each for each in _rules(group) if each.is_order]
+    latest = stance.of((orders or group)[-1].text)
+    overruled = {each for each in orders if compare.contradicts(stance.of(each.text), latest)}
+    said = [each for each in group if each not in overruled]
     best = _best_worded(said)
     said = [each for each in said if each is best or _goes_with(each, best)]
     return Instruction(best.text, said) if conversations(said) > 1 else None

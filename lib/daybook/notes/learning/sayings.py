@@ -63,7 +63,7 @@ def _saying(clause: str, force: Force, message: Message, before: str) -> Saying:
     text = _tidy(clause)
     is_answer = message.kind == "answer" and before == message.about
     if force and is_answer and not wording.is_routine(message.text):
-        force = max(force, Force.RULE)
+        force = max(force, Force.STANDING if cues.STANDING_ANSWER.match(clause) else Force.RULE)
     saying = Saying(f"{text}.", force, stance.terms_of(text), message)
     if not before or not _needs_context(saying, is_answer):
         return saying
@@ -75,7 +75,8 @@ def _saying(clause: str, force: Force, message: Message, before: str) -> Saying:
 def _needs_context(saying: Saying, is_answer: bool) -> bool:
     """Neither "never do that" nor an answer of one word says anything alone."""
     if is_answer and saying.force >= Force.RULE:
-        return len(saying.terms) <= 1 or not saying.stands_alone
+        lacks_verb = bool(re.match(r"(?i)(?:always|never) (?:the|an?) ", saying.text))
+        return len(saying.terms) <= 1 or lacks_verb or not saying.stands_alone
     is_pointing = not saying.stands_alone or bool(saying.message.about)
     return saying.force == Force.STANDING and not saying.terms and is_pointing
 

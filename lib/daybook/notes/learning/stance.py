@@ -10,6 +10,8 @@ from daybook.notes.learning import vocabulary
 
 Terms = frozenset[str]
 
+_REMEMBERED = 1 << 16  # texts
+
 # They say nothing of the subject.
 _LIGHT = frozenset(
     """actually add adding again ah already alright always anymore anything around back bit btw call
@@ -26,6 +28,7 @@ _NEGATION = (
     r"\b(?:do not|don'?t|never|not|no longer|no more|no|nothing|stop|avoid|quit|skip|drop|without"
     r"|instead of|rather than|less|fewer|too(?: many| much)?|(?:should|must|can|won)n?'t|shouldnt"
     r"|(?:moved|switched|migrated|moving) (?:off|from|away from)|done with"
+    r"|we (?:left|dropped|ditched|replaced)"
     r"|leave(?= .* (?:out|alone)\b))\b"
 )
 _PREFERENCE = r"\b(prefer\w* .+?) over\b"
@@ -36,6 +39,10 @@ _PHRASE_END = r"[,;:!?()—]|\.(?:\s|$)| - |\b(?:but|just|always|and(?= (?:use|k
 _SETTING = (
     r"\b(?=(?:in|for|when|whenever|if|on|to|into|before|after|during|against|under|inside|from"
     r"|unless|while|of)\b)"
+)
+# Where something is to go is not its setting, but what is chosen.
+_DESTINATION = (
+    r"\b((?:put|store|save|go|goes|belongs?|keep (?:it|them))\b[^,;]*?) (?:in|into|under) "
 )
 _CHOICE = r"\b(?:use|using|with|via|prefer|(?:switch|mov)(?:e|ed)? to) (?:the |a |an )?([\w./-]+)"
 
@@ -79,11 +86,13 @@ def _words(normal: str) -> list[str]:
     return [word for word in found if word not in _LIGHT and (len(word) > 1 or word.isdecimal())]
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def _terms(normal: str) -> Terms:
     synonyms = _synonyms()
     return frozenset(synonyms.get(stem, stem) for stem in terms.stem([_words(normal)])[0])
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def terms_of(text: str) -> Terms:
     return _terms(_normal(text))
 
@@ -93,7 +102,7 @@ def prepare(texts: list[str]) -> None:
     terms.stem([terms.words(" ".join(set(" ".join(texts).lower().split())))])
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_REMEMBERED)
 def of(text: str) -> Stance:
     question, _, answer = text.rpartition("? — ")
     if not question:
@@ -105,6 +114,7 @@ def of(text: str) -> Stance:
 
 def _of_statement(text: str) -> Stance:
     normal = re.sub(_PREFERENCE, r"\1 not", _normal(text))
+    normal = re.sub(_DESTINATION, r"\1 with ", normal)
     wanted: set[str] = set()
     unwanted = []
     setting: set[str] = set()
@@ -142,5 +152,10 @@ def with_rivals(some: Terms) -> Terms:
     return some.union(*(group for group in rivals() if group & some))
 
 
+@cache
+def _everyday() -> Terms:
+    return chores() | terms_of("before after")
+
+
 def is_everyday(some: Iterable[str]) -> bool:
-    return (chores() | terms_of("before after")).issuperset(some)
+    return _everyday().issuperset(some)
