@@ -38,7 +38,7 @@ _ORDER = r"(?im)(?:^description: ['\"]?|^ *(?:\d+\.|[-*]|#+) +(?:\d+\. )?\**|\b(
 _SQL = r"(?i)\b(?:drop (?:table|database|schema)|delete from|truncate table)\b"
 _CODE = r"(?ms)^ *(?:```+|~~~+)[^\n]*\n(.*?)^ *(?:```|~~~)|`([^`\n]+)`|^    +([a-z.][^\n`]+)$"
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'[^']*+'|<[\w-]+>"""
-_TOOL = r"\bmcp_[\w-]+"
+_TOOL = r"\bmcp_[\w-]+|(?<=the tool `)[\w.-]+"
 _BEFORE_COMMAND = r"^(?:(?:\$|do|then|sudo|env|time|npx|xargs|\w+=\S*) )+"
 
 

@@ -9,7 +9,7 @@ from daybook.errors import UsageError
 from daybook.redaction import redact
 from daybook.store.store import Store
 
-_MOST_NEW = 10  # in one run; nobody reviews more
+_MOST_NEW = 20  # in one run; nobody reviews more
 _LATER_CONVERSATIONS = 2  # must have shown a difference before an installed skill is revised
 _KEY_LENGTH = 12
 

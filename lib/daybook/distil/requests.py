@@ -11,6 +11,7 @@ from daybook.distil.speech import Sentence
 _LONGEST = 70  # characters of a clause that could serve as a title
 _MOST_EXAMPLES = 6
 _MOST_TURNS = 200  # the newest say enough
+_ONE_WORD = 0.6  # "look at the comments" does not say which
 _ORDER_BONUS = 1.5
 _STRAY_WORD = 0.35  # what a word that no other conversation used takes from a clause's score
 _NO_ORDER = frozenset(
@@ -61,6 +62,8 @@ def asking(routine: Routine) -> Asking:
         terms = sorted(set(clause.terms))
         score = sum(spread[term] / total for term in terms) * (1 + share) / len(terms) ** 0.5
         score *= (1 - _STRAY_WORD) ** sum(spread[term] == 1 for term in terms)
+        if len(terms) == 1:
+            score *= _ONE_WORD
         if _is_order(clause) and not corrections.instructs(clause):
             score *= _ORDER_BONUS
         scores[clause] = score if len(clause.text) <= _LONGEST else score / len(clause.text)

@@ -18,6 +18,8 @@ Place = tuple[int, int]  # of a turn: its conversation, and its number there
 
 _NEAR = 3  # words
 _PRECISION = 0.4  # of the turns with a cue, the share that must have the key
+_LOW_PRECISION = 0.1  # will do for a word with other uses, if nothing else leads to the key
+_NEARLY_ALL = 0.8
 _RECALL = 0.25  # of the conversations with a key, the share in which its best cue asked for it
 _LIFT = 4  # times as often as the key follows any request
 _IMAGINED_TURNS = 100  # in a short history every step is common, which would hide its routines
@@ -115,12 +117,14 @@ def _seeds(conversations: list[Conversation], least: int) -> Iterator[_Seed]:
         for c, n in places:
             for cue in cues_of(conversations[c][n].request):
                 by_cue[cue].append((c, n))
-        needed = max(_PRECISION, min(_LIFT * len(places) / total, 1 - _PRECISION))
-        strengths = {
-            cue: _spread(found) * len(found) / asked[cue]
-            for cue, found in by_cue.items()
-            if len(found) >= needed * asked[cue] and _spread(found) >= least
-        }
+        by_chance = min(_LIFT * len(places) / total, 1 - _PRECISION)
+        strengths = {}
+        for cue, found in by_cue.items():
+            precision = len(found) / asked[cue]
+            is_only_way = len(found) >= _NEARLY_ALL * len(places) and kinds.is_particular(key)
+            needed = max(_LOW_PRECISION if is_only_way else _PRECISION, by_chance)
+            if precision >= needed and _spread(found) >= least:
+                strengths[cue] = _spread(found) * precision
         best = max(sorted(strengths), key=strengths.__getitem__, default=())
         if best and _spread(by_cue[best]) >= _RECALL * _spread(places):
             led = {place for cue in strengths for place in by_cue[cue]}

@@ -4,7 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from itertools import count
+from os.path import commonprefix
 
+from daybook.distil import kinds
 from daybook.distil.actions import Words
 
 Parameters = dict[str, list[str]]  # the values that each took
@@ -13,6 +15,7 @@ _Shape = tuple[object, ...]
 _FADING = 0.93  # what a conversation counts for, beside the one after it
 _WANTED = 3  # times as much counts a form that has what the user asked for
 _MAJORITY = 0.6
+_LEAST_VALUES = 3  # with fewer, what they share may be chance
 _LEAST_API_SLASHES = 3
 _LABELS_BY_SHAPE = {
     "version": r"v?\d+\.\d+\S*",
@@ -69,17 +72,21 @@ class Templates:
         for column in zip(*alike, strict=True):
             pieces = []
             for found in zip(*map(_pieces, column), strict=True):
-                values = self._current(list(found))
-                label = _label(before, values)
-                if label in _LAYOUT_OPTIONS:
-                    values = [max(reversed(values), key=len)]
-                elif label == "number" and len(name.split()) > 2:  # as in `gh pr view 12`
-                    label = f"{name.split()[1]}-number"
-                before = _fill(label, values, self.parameters)
+                before = self._piece(name, before, self._current(list(found)))
                 pieces.append(before)
             before = "".join(pieces)
             words.append(before)
         return " ".join(words)
+
+    def _piece(self, name: str, before: str, values: list[str]) -> str:
+        head, tail = _fixed_ends(values) if kinds.is_particular(name) else ("", "")
+        values = [value.removeprefix(head).removesuffix(tail) for value in values]
+        label = _label(before, values)
+        if label in _LAYOUT_OPTIONS:
+            values = [max(reversed(values), key=len)]
+        elif label == "number" and len(name.split()) > 2:  # as in `gh pr view 12`
+            label = f"{name.split()[1]}-number"
+        return f"{head}{_fill(label, values, self.parameters)}{tail}"
 
     def _current(self, values: list[str]) -> list[str]:
         """A value that gave way to another for good is no parameter."""
@@ -88,6 +95,16 @@ class Templates:
         if len(set(latest)) == 1 and len(set(earlier)) == 1 and len(earlier) > 1:
             return latest
         return values
+
+
+def _fixed_ends(values: list[str]) -> tuple[str, str]:
+    """What stays around the part that varies, as in `app:<tag>` and `locale/<lang>.po`."""
+    if len(set(values)) < _LEAST_VALUES or any(re.search(r"[\s\"'$`]", each) for each in values):
+        return "", ""
+    head = re.sub(r"[^:/@]*$", "", commonprefix(values))
+    ending = commonprefix([value.removeprefix(head)[::-1] for value in values])[::-1]
+    tail = re.search(r"[./][A-Za-z].*", ending)
+    return head, tail[0] if tail else ""
 
 
 def _argument_lists(name: str, seen: list[Words]) -> list[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from daybook import llm
 from daybook.common.text import counted
-from daybook.distil import quoting, requests
+from daybook.distil import quoting, requests, speech
 from daybook.distil.actions import SENDING
 from daybook.distil.drafts import Draft, Stumble
 from daybook.distil.steps import COMMITTING, REPORTING, Step
@@ -44,7 +44,8 @@ def name(draft: Draft, taken: set[str]) -> str:
     """From the request. One in a script that a name cannot have gives way to the main step."""
     words = [word for word in _name_words(draft.asking.title.text) if word not in _NOT_IN_A_NAME]
     words = words or _name_words(re.sub(_FOLDER_OR_SUFFIX, "", draft.routine.keys[0]))
-    base = "-".join(words[:_NAME_WORDS])[:_NAME_LENGTH].strip("-") or "routine"
+    base = speech.trimmed(" ".join(words[:_NAME_WORDS])) or " ".join(words)
+    base = base.replace(" ", "-")[:_NAME_LENGTH].strip("-") or "routine"
     if base not in taken:
         return base
     return next(f"{base}-{n}" for n in count(2) if f"{base}-{n}" not in taken)
