@@ -79,7 +79,7 @@ def _describe(candidate: Candidate) -> str:
     if candidate.meta.occurrences:
         state += f", seen in {candidate.meta.occurrences} conversations"
     if skill_file.is_user_only(candidate.text):
-        state += ", only you can start it"
+        state += ", user-only"
     return f"{candidate.name} ({state})\n  {candidate.meta.description}"
 
 

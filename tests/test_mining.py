@@ -119,7 +119,7 @@ def test_pitfalls_cite_their_entries(history, reviews):
     correction, failure, option = found.text.split("## Pitfalls\n\n")[1].split("\n")[:3]
     assert '"remember to use pagination"' in correction
     assert reviews["correction"] in correction
-    assert re.search(r"pulls/comments/913.*Not Found.*pulls/13/comments/913", failure)
+    assert re.search(r"pulls/comments/<id>.*Not Found.*pulls/<id>/comments/<id>", failure)
     assert reviews["failure"] in failure
     assert "`--paginate`" in option
     assert set(reviews.values()) <= set(found.meta.sources)
@@ -156,6 +156,14 @@ def test_a_check_that_the_agent_keeps_getting_wrong_is_worth_a_skill(history):
     (found,) = history.mine()
     assert found.meta.commands == ("DB_URL=local pytest tests/db",)
     assert "disable-model-invocation" not in found.text
+
+
+def test_a_failure_that_a_pipe_hid_is_a_pitfall_and_no_step(history):
+    hidden = Step(RUN, "./ship --fast 2>&1 | head", "unknown flag: --fast")
+    history.deploys(hidden, "./ship --quick | head", "./smoke.sh")
+    (found,) = history.mine()
+    assert found.meta.commands == ("./ship --quick", "./smoke.sh")
+    assert '`./ship --fast` failed with "unknown flag: --fast"' in found.text
 
 
 def test_commands_that_no_one_request_leads_to_are_no_routine(history):
@@ -365,3 +373,18 @@ def test_evidence_is_found_by_name_by_words_and_for_what_was_done_once(history, 
     assert about("address-review-comments") == about("review comments") != []
     assert "./rotate.sh --all\n./reload.sh" in about("rotating keys")[0].draft
     assert about("knitting") == about("the") == []
+
+
+def test_evidence_has_the_turns_that_did_it_under_other_words(history):
+    history.deploys()
+    history.talk(("/rollout", "./ship --ring r1 --wait"), reply="Wait for the canary.")
+    history.talk(("no, the slow ring", "./ship --ring slow --wait"))
+    shown = evidence.shown(evidence.gather(history.project.store, "deploy", []), has_topic=True)
+    for part in ("also done it with /rollout", "Wait for the canary.", "no, the slow ring"):
+        assert part in shown
+
+
+def test_an_example_text_in_a_written_command_does_not_make_it_unverified(history, reviews):
+    reply = 'gh api repos/acme/shop/pulls/<pr>/comments/<comment id>/replies -f body="Done: <sha>"'
+    assert "Unverified" not in history.add(f"```sh\n{reply}\n```").text
+    assert "Unverified" in history.add(f"```sh\n{reply} --silent\n```").text

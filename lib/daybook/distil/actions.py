@@ -29,8 +29,11 @@ _RESOURCE_WORDS = 2
 _INTERPRETER = re.compile(r"(?:python[\d.]*|node|bash|sh|ruby|perl|php|deno)$")
 _CONTROL = re.compile(r"(?:^|[;&|\n] *)(?:for|while|until|if|case|function) ")
 _WORD = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\S)++""", re.DOTALL)
+_LONG_TEXT = r"""(?s)"\$\(cat <<-?\s?['"]?(\w+)['"]?\n(.*?)\n\s*\1\s*\)\""""
 _SILENCER = re.compile(r"\d?>(?:&\d|/dev/null)")
 _DOCUMENT = re.compile(r"(?:[\w.-]+/)?[\w.-]+\.(?:md|rst|txt|toml|json|ya?ml|cfg|xml|gradle)")
+# After a pipe the exit code is the filter's, so only the output shows that a command was refused.
+_REFUSED = r"(?i)(?:error: )?(?:unknown|unrecognized|invalid) |fatal: |.{0,40}command not found"
 _NO_ERROR = ("Exit code", "[omitted]")
 
 
@@ -62,6 +65,8 @@ def _error(step: Step) -> str:
 
 def _commands(step: Step, entry: str) -> list[Action]:
     found = [Action(RUN, name(words), words, entry) for words in simple_commands(step.text)]
+    if len(found) == 1 and "|" in step.text and re.match(_REFUSED, step.output):
+        return [found[0]._replace(failed=True, error=step.output.partition("\n")[0])]
     if not found or not step.failed:
         return found
     last = found[-1]  # it is not told which part failed, and this is the likeliest
@@ -73,12 +78,20 @@ def _commands(step: Step, entry: str) -> list[Action]:
 def simple_commands(line: str) -> Iterator[Words]:
     """Inside a loop or beside `||`, the success of the whole says nothing about a part."""
     line = line.replace("\\\n", " ")
+    if "$(cat <<" in line:
+        line = re.sub(_LONG_TEXT, _first_line, line)
     if _CONTROL.search(line.partition("<<")[0]) or is_cut(line):
         return
     for part in shell.split(line, ("&&", ";", "\n")):
         has_fallback = "||" in part and len(shell.split(part, ("||",))) != 1
         if not has_fallback and name(words := _essential_words(part)):
             yield words
+
+
+def _first_line(text: re.Match[str]) -> str:
+    """Its own quotes would end the text early, and the rest would pass for commands."""
+    line = text[2].partition("\n")[0].replace('"', "'").replace("\\", "")
+    return f'"{line}"'
 
 
 def _essential_words(command: str) -> Words:

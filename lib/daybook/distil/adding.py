@@ -11,8 +11,8 @@ from daybook.redaction import redact
 from daybook.store import copies
 from daybook.store.store import Store
 
-_PARAMETER = r"<[\w-]+>"
 _ENTRY_ID = r"(?<=[\[ ])[0-9a-f]{12}(?=[\],])"  # as a pitfall cites it
+_FIX = "All but its <parameters> must be as in a command that `daybook skills evidence` shows"
 _ENTRIES_FOR_EACH = 3
 _COMMAND_LENGTH = 200
 
@@ -20,11 +20,6 @@ _COMMAND_LENGTH = 200
 class _Evidence(NamedTuple):
     entries: tuple[str, ...]  # in which the commands ran
     unseen: list[str]  # the commands that no transcript shows
-
-
-def _fixed_parts(command: str) -> list[str]:
-    line = " ".join(command.removeprefix("$ ").split())
-    return [part.strip() for part in re.split(_PARAMETER, line)]
 
 
 def _succeeded(turn: copies.Copy) -> list[str]:
@@ -37,7 +32,7 @@ def _evidence(store: Store, body: str) -> _Evidence:
     ran = [(turn.id, line) for turn in turns if not turn.rewound for line in _succeeded(turn)]
     entries, unseen = [], []
     for command in skill_file.commands(body):
-        parts = _fixed_parts(command)
+        parts = skill_file.fixed_parts(command)
         found = [entry for entry, line in ran if all(part in line for part in parts)]
         entries += found[-_ENTRIES_FOR_EACH:]
         if not found:
@@ -66,7 +61,7 @@ def add(
     if unseen:
         text = skill_file.compose(name, description, _with_warning(body, unseen), user_only)
         listed = one_line("; ".join(unseen), _COMMAND_LENGTH)
-        notices.append(f"marked as unverified, because no transcript shows it: {listed}")
+        notices.append(f"marked as unverified, because no transcript shows it: {listed}. {_FIX}")
     old = candidates.find(store, name)
     meta = old.meta if old else Meta()
     mined = meta.sources if meta.steps else ()  # the new text was written from these

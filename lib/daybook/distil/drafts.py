@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from daybook.distil import corrections, kinds, requests, retries, routines, steps
+from daybook.distil import corrections, kinds, requests, retries, routines, speech, steps
 from daybook.distil.actions import Words
 from daybook.distil.corrections import Correction
 from daybook.distil.exchanges import Conversation
@@ -152,6 +152,8 @@ class Drafter:
             return True
         if not kinds.is_particular(worked.name) or len(stumble.retry.change) > _SMALL_CHANGE:
             return False
+        if kinds.fetches(worked.name) and not stumble.retry.only_quotes:
+            return False  # the agent may just have fetched something else
         form = retries.form(failed.words)
         return all(retries.form(words) != form for words in self._worked[failed.name])
 
@@ -182,8 +184,11 @@ def _covers(document: Document, draft: Draft) -> bool:
     keys = [step.name for step in draft.outline.steps if step.name in draft.routine.keys]
     has_keys = bool(keys) and all(map(document.has_step, keys))
     if document.skill:
-        is_asked = document.trigger.issuperset(draft.routine.cue)
-        return is_asked and (has_keys or document.trigger.issuperset(draft.asking.title.terms))
+        title = draft.asking.title.terms
+        # One word is too little: a skill for release notes does not release.
+        has_title = len(title) > 1 and document.trigger.issuperset(title)
+        is_named_so = speech.terms_of([document.skill]) == [title]
+        return is_named_so or has_title or (has_keys and not document.trigger.isdisjoint(title))
     lessons = {term for each in draft.corrections for term in each.terms}
     options = [each.text for each in draft.options]
     return has_keys and lessons <= document.terms and all(map(document.has_step, options))

@@ -1,5 +1,6 @@
 """The transcript copies, reduced to what the user asked in each turn and what the agent did."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
@@ -10,7 +11,6 @@ from daybook.distil.speech import Sentence
 from daybook.store import copies
 from daybook.store.copies import Copy
 from daybook.store.store import Store
-from daybook.work import wording
 
 
 class Exchange(NamedTuple):
@@ -19,6 +19,7 @@ class Exchange(NamedTuple):
     session: str
     said: tuple[Sentence, ...]  # the prompt, then what the user added on the way
     actions: tuple[Action, ...]
+    started: str  # the skill or slash command with which the prompt began
 
     @property
     def request(self) -> list[Sentence]:
@@ -54,14 +55,19 @@ def _counts(turn: Copy) -> bool:
     return not turn.rewound and not turn.chat
 
 
+def _started(prompt: str) -> str:
+    found = re.match(r"\s*(?:/skill |[/$])([A-Za-z][\w:.-]*)(?!\S)", prompt)
+    return found[1] if found else ""
+
+
 def _request(prompt: str, ours: Collection[str]) -> str:
     """Nothing for another skill or a command, where the user has one already."""
-    prompt = prompt.strip().replace("/skill ", "/", 1)
-    rest = wording.request(prompt)
-    if rest == prompt:
+    started = _started(prompt)
+    if not started:
         return prompt
-    started = prompt.split()[0][1:]
-    return f"{started.replace('-', ' ')} {rest}" if started in ours else ""
+    if started not in ours:
+        return ""
+    return started.replace("-", " ") + prompt.partition(started)[2]
 
 
 def _unstemmed(turn: Copy, ours: Collection[str]) -> list[Sentence]:
@@ -79,7 +85,9 @@ def _conversation(turns: list[Copy], ours: Collection[str]) -> Conversation:
     for turn, unstemmed in zip(turns, by_turn, strict=True):
         said = tuple(sentence._replace(terms=next(stems)) for sentence in unstemmed)
         done = tuple(action for step in turn.steps for action in actions.of_step(step, turn.id))
-        conversation.append(Exchange(turn.id, turn.at, turn.session, said, done))
+        conversation.append(
+            Exchange(turn.id, turn.at, turn.session, said, done, _started(turn.prompt))
+        )
     return conversation
 
 

@@ -18,6 +18,7 @@ class Survey:
     """A project's conversations, its candidates and its routines. Making one writes nothing."""
 
     def __init__(self, store: Store, notices: list[str]) -> None:
+        self.store = store
         self.candidates = candidates.every(store, notices)
         self.least = store.settings.skills.min_conversations
         self.conversations: list[Conversation] = exchanges.load(
@@ -102,8 +103,8 @@ class _Miner:
     def _follow(self, old: Candidate, draft: Draft) -> None:
         """Text that someone has changed is theirs, and only gets a note."""
         is_ours = is_hash_of(old.meta.mined_hash, old.text)
-        cites_forgotten = any(e in old.text and e not in self._entries for e in old.meta.sources)
-        if is_ours and (cites_forgotten or _has_moved_on(old, draft)):
+        lost_a_source = not self._entries.issuperset(old.meta.sources)  # its words must go too
+        if is_ours and (lost_a_source or _has_moved_on(old, draft)):
             self._write(old.name, old.meta, draft, "Revise")
             return
         meta = _with_evidence(old, draft)

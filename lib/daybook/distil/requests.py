@@ -31,7 +31,8 @@ class Asking(NamedTuple):
 def _general(clause: Sentence) -> Sentence:
     """Without the link, number or version of that one time."""
     text = re.sub(r"\b([A-Za-z]+-)\d+", r"\1N", clause.text)
-    return clause._replace(text=speech.trimmed(re.sub(_PARTICULARS, "", text)))
+    text = speech.trimmed(re.sub(_PARTICULARS, "", text))
+    return clause._replace(text=text, terms=speech.terms_of([text])[0])
 
 
 def _is_order(clause: Sentence) -> bool:

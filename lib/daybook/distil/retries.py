@@ -20,6 +20,12 @@ class Retry(NamedTuple):
     first: tuple[Action, ...] = ()  # what had to come before it, if the command itself was right
 
     @property
+    def only_quotes(self) -> bool:
+        """Whether quoting was all that the failed try lacked."""
+        bare = [[word.strip("\"'") for word in each.words] for each in (self.failed, self.worked)]
+        return not self.first and bare[0] == bare[1]
+
+    @property
     def change(self) -> tuple[str, ...]:
         """The same for each time that this mistake was made."""
         if self.first:

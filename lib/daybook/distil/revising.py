@@ -15,7 +15,6 @@ from daybook.distil.templates import Templates
 
 HEADING = "## Since this was written"
 
-_PARAMETER = r"<[\w-]+>"
 _GONE = (
     r"(?i)command not found|no such file|missing script|no rule to make|no task|deprecated"
     r"|(?:unknown|unrecognized|invalid) (?:flag|option|command|argument)"
@@ -41,8 +40,8 @@ def _options(words: Words) -> set[str]:
 
 def _fits(written: Words, run: Words) -> bool:
     line = " ".join(run)
-    fixed = re.split(_PARAMETER, " ".join(written))
-    return _options(written) == _options(run) and all(part.strip() in line for part in fixed)
+    fixed = skill_file.fixed_parts(" ".join(written))
+    return _options(written) == _options(run) and all(part in line for part in fixed)
 
 
 class Reviser:

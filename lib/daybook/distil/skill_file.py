@@ -17,6 +17,8 @@ USER_ONLY = "disable-model-invocation"  # the one key here that only some hosts 
 _KEYS = {"name", "description", "license", "allowed-tools", "metadata", "compatibility", USER_ONLY}
 _SHELL_BLOCK = r"(?ms)^ *```(?:sh|bash|shell|zsh|console)? *\n(.*?)^ *```"
 _COMMAND_IN_LIST = r"(?m)^ *(?:\d+\.|[-*]) [^`\n]*`((?:\./|[a-z][\w-]* )[^`\n]+)`"
+_PARAMETER = r"<\w[\w -]*>"
+_VARYING = rf"""(?<=[ =])(?:"[^"]*{_PARAMETER}[^"]*"|'[^']*{_PARAMETER}[^']*')|{_PARAMETER}"""
 _FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n.*?\n(?=---)"
 _NAME_LENGTH = 64
 _DESCRIPTION_LENGTH = 1024
@@ -90,6 +92,12 @@ def commands(body: str) -> list[str]:
     for text in re.findall(_SHELL_BLOCK, body) + re.findall(_COMMAND_IN_LIST, body):
         found += shell.split(text.replace("\\\n", " "))
     return [command for command in dict.fromkeys(found) if not shell.only_looks(command)]
+
+
+def fixed_parts(command: str) -> list[str]:
+    """What any run of a skill's command has in it. A quoted text with a parameter is an example."""
+    line = " ".join(command.removeprefix("$ ").split())
+    return [part.strip() for part in re.split(_VARYING, line)]
 
 
 def is_user_only(text: str) -> bool:

@@ -3,8 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from itertools import count
-from os.path import commonprefix
+from itertools import count, takewhile
 
 from daybook.distil import kinds
 from daybook.distil.actions import Words
@@ -21,9 +20,10 @@ _LABELS_BY_SHAPE = {
     "version": r"v?\d+\.\d+\S*",
     "number": r"\d+",
     "text": r"[\"'].*",
+    "range": r"[\w/~^.-]*\w\.\.\.?\w\S*",
     "path": r"\S*\.\w+|\.\S*|/\S+",
 }
-_LAYOUT_OPTIONS = ("json", "format")  # any of their values will do, and the fullest is best
+_LAYOUT_OPTIONS = ("json", "format")  # any of their values will do
 _LABELS_BY_WORD = {
     "origin": "branch",
     "-b": "branch",
@@ -83,7 +83,7 @@ class Templates:
         values = [value.removeprefix(head).removesuffix(tail) for value in values]
         label = _label(before, values)
         if label in _LAYOUT_OPTIONS:
-            values = [max(reversed(values), key=len)]
+            values = [max(reversed(values), key=lambda value: (values.count(value), len(value)))]
         elif label == "number" and len(name.split()) > 2:  # as in `gh pr view 12`
             label = f"{name.split()[1]}-number"
         return f"{head}{_fill(label, values, self.parameters)}{tail}"
@@ -97,12 +97,17 @@ class Templates:
         return values
 
 
+def _shared_start(texts: list[str]) -> str:
+    columns = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in columns)
+
+
 def _fixed_ends(values: list[str]) -> tuple[str, str]:
     """What stays around the part that varies, as in `app:<tag>` and `locale/<lang>.po`."""
     if len(set(values)) < _LEAST_VALUES or any(re.search(r"[\s\"'$`]", each) for each in values):
         return "", ""
-    head = re.sub(r"[^:/@]*$", "", commonprefix(values))
-    ending = commonprefix([value.removeprefix(head)[::-1] for value in values])[::-1]
+    head = re.sub(r"[^:/@]*$", "", _shared_start(values))
+    ending = _shared_start([value.removeprefix(head)[::-1] for value in values])[::-1]
     tail = re.search(r"[./][A-Za-z].*", ending)
     return head, tail[0] if tail else ""
 

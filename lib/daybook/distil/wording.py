@@ -149,8 +149,8 @@ def pitfalls(draft: Draft) -> Iterator[tuple[str, list[str]]]:
     for correction in draft.corrections:
         quotes = " and ".join(quoting.quoted(each.text) for each in correction.quotes)
         times = len(correction.entries)
-        lead = f"The user had to say in {times} conversations" if times > 1 else "The user said"
-        yield f"{lead}: {quotes}", correction.entries
+        often = f" in {times} conversations" if times > 1 else ""
+        yield f"Do not wait to be told. The user had to say{often}: {quotes}", correction.entries
     for stumble in draft.stumbles:
         yield _stumble(stumble), stumble.entries
     for option in draft.options:
@@ -162,6 +162,8 @@ def _stumble(stumble: Stumble) -> str:
     failed, worked, first = stumble.retry
     error = f" with {quoting.quoted(failed.error)}" if failed.error else ""
     what = f"{quoting.command(failed.words)} failed{error}."
+    if stumble.retry.only_quotes:
+        return f"Keep the quotes in {quoting.command(worked.words)}. Without them it failed{error}."
     if first:
         return f"{what} It worked after {', '.join(quoting.command(a.words) for a in first)}."
     return f"{what} What worked: {quoting.command(worked.words)}."
