@@ -22,6 +22,7 @@ class Reader:
         self._start, self._rewound = _resumed(conversation, start)
         self._trail = Trail(conversation.host, self._start)
         self._branch = ""
+        self._has_rows = False
         self._follow(Turn("", "", None))  # for whatever comes before the first prompt
 
     def _follow(self, turn: Turn) -> None:
@@ -33,6 +34,7 @@ class Reader:
     def turns(self) -> Iterator[Turn]:
         for offset, row in rows.jsonl(self._conversation.path, self._start.offset, _WANTED):
             kind, data = row.get("type"), rows.table(row.get("data"))
+            self._has_rows = True
             if row.get("agentId") or data.get("parentToolCallId"):
                 self._subagents.add(kind, data)
             elif kind == _PROMPT:
@@ -40,6 +42,9 @@ class Reader:
             else:
                 self._other_row(kind, data)
         yield from self._finish()
+        if self._rewound and self._has_rows:  # the user went back to before the first prompt
+            self._turn.takes_back = self._rewound
+            yield self._turn
 
     def _finish(self) -> Iterator[Turn]:
         if self._turn.key:

@@ -1,14 +1,13 @@
 """The settings that daybook gives Copilot CLI: for the user's conversations, and for its own."""
 
 import json
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from daybook.common import calls, files, records
-from daybook.hosts import wiring
+from daybook.hosts import comments, wiring
 
 _SHELLS = "Bash|PowerShell"  # under these events' names, it gives its tools Claude Code's names
 _MATCHERS = {calls.BEFORE: "Edit|Write", calls.AFTER: _SHELLS}
@@ -29,7 +28,7 @@ def plan(host: str, home: Path) -> wiring.Plan:
 
 def _settings(path: Path) -> dict[str, object]:
     """The host begins its own files with lines of comment."""
-    return records.table(re.sub(r"(?m)^\s*//.*$", "", files.read(path).text))
+    return records.table(comments.without(files.read(path).text))
 
 
 def has_plugin(home: Path) -> bool:

@@ -14,6 +14,7 @@ from daybook.hosts import rows
 from daybook.hosts.gemini import words
 from daybook.hosts.turn import Row
 
+_OPENING_ROWS = 60
 _BLANK_BYTES = 1 << 18  # a longer log is taken to have a turn in it
 
 
@@ -56,8 +57,13 @@ def _possible_projects(path: Path) -> Iterator[str]:
     yield _marked_project(path.parent.parent)
     yield from _projects()
     yield from map(str, (Path.cwd(), *Path.cwd().parents))
-    for _, row in islice(log(path), 2):  # the host's first message lists the working folders
-        yield from re.findall(r"(?m)^  - (.+)$", words.text_of(row.get("content")))
+    for _, row in islice(log(path), _OPENING_ROWS):
+        if row.get("type") == "user":  # the host's first message lists the working folders
+            yield from re.findall(r"(?m)^  - (.+)$", words.text_of(row.get("content")))
+        for call in rows.blocks(row.get("toolCalls")):
+            given = rows.table(call.get("args"))
+            named = string(given.get("file_path") or given.get("absolute_path"))
+            yield from map(str, Path(named).parents)
 
 
 def _projects() -> Row:
