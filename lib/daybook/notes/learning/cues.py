@@ -22,7 +22,7 @@ _FILLER = (
     r"|i(?:'d like| want| need) you to|remember(?: to| that)?(?! for)|(?:note|important)(?=:)"
     r"|(?:can|could) (?:you|we))"
 )
-ALWAYS = r"(?:always|alwyas|allways|alway)"
+ALWAYS = r"(?:always|allways|alw[ays]{2,3})"
 _EVER = rf"(?:{ALWAYS}|never|nevr|neve|(?:do not|don'?t) ever)"
 _WHENEVER = r"(?:whenever|(?:every|each|any) ?time) (?:you|we)\b"
 _FROM_NOW_ON = (
@@ -80,12 +80,13 @@ STANDING = _pattern(
     r"(?:we can|you can|possible))",
     r"\b(?:no need to|don'?t) ask (?:me )?again",
     r"(?:^|, )(?:\S+ ){1,3}always (?:\S+ ){1,3}now(?:,|\W*$)",
+    rf"^by default,? {_VERB}",
     r"^(?:always|never)\W*$",
 )
 # It makes the sentence before it a standing one.
 AFTERTHOUGHT = _pattern(
     rf"(?:{_FILLER}\W+)*(?:not just (?:now|here|this time)\W*)?(?:(?:do |remember |that goes )"
-    rf"(?:that |this )?)?(?:always|ever|every time|{_FROM_NOW_ON}|{_IN_FUTURE})\W*$"
+    rf"(?:that |this )?)?(?:always|ever|every time|no exceptions|{_FROM_NOW_ON}|{_IN_FUTURE})\W*$"
 )
 MOMENT = _pattern(
     r"\b(?:yet|(?:for|right|not|just) now|today|tonight|tomorrow|this (?:time|once|week|morning)"

@@ -1,7 +1,8 @@
 """Bringing the learned lines that wait up to date with the journals."""
 
+import gc
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from daybook import hosts
 from daybook.common import files
@@ -27,11 +28,24 @@ def run(store: Store, notices: list[str]) -> None:
         instructions=list(_instructions(store)),
         settled=decided.fingerprints(store),
     )
-    found = lessons.lines(messages.of_store(store), known)
+    with _without_collecting():
+        found = lessons.lines(messages.of_store(store), known)
     if len(found) == lessons.MOST:
         notices.append(f"there may be more than these {lessons.MOST} lines. Decide, and ask again")
     if found or len(written) < len(proposed.every(store)):
         _save(store, [line._replace(add=redact(line.add), is_learned=True) for line in found])
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Nearly all that is made is kept, and the collector would go through it again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _save(store: Store, learned: list[Line]) -> None:

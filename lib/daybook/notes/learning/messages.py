@@ -22,7 +22,7 @@ _PASTED_LINE = re.compile(
     r"\s*(?:#{1,6} |\*\*[^*]+\*\*(?::|\s*$)|\*\*[^*]+:\*\*|//|/\*"
     r"|[❯⎿⏺•│$<{\[|]|---|===|@@|diff --|\d{4}-\d\d-\d\d|Traceback"
     r"|(?:\w+ )?(?:WARN|ERR|INFO|DEBUG|FAIL|FATAL)|(?i:\w*(?:error|warning)|fatal|hint|help):"
-    r"|\S+\.\w+:\d+|.*\b(?:High|Medium|Low)(?: Severity|:))"
+    r"|[A-Z]+-?\d+ [A-Z]+:|\S+\.\w+:\d+|.*\b(?:High|Medium|Low)(?: Severity|:))"
 )
 # What follows a colon after such words is somebody else's.
 _SOURCE = (

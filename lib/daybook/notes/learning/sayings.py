@@ -52,10 +52,14 @@ def of(message: Message) -> Iterator[Saying]:
     opens = message.opens
     for sentence, following in pairwise([*_sentences(message), ""]):
         for clause, force in _graded(sentence, is_correction):
-            if force and cues.ORDER.match(clause) and cues.AFTERTHOUGHT.match(following):
+            if force and cues.AFTERTHOUGHT.match(following) and _can_bind(clause):
                 force = Force.STANDING
             yield _saying(clause, force, message, before)._replace(opens=opens)
             before, opens = clause, False
+
+
+def _can_bind(clause: str) -> bool:
+    return bool(cues.ORDER.match(clause)) or clause.lower().startswith(("every ", "all "))
 
 
 def _saying(clause: str, force: Force, message: Message, before: str) -> Saying:
@@ -78,7 +82,8 @@ def _needs_context(saying: Saying, is_answer: bool) -> bool:
         lacks_verb = bool(re.match(r"(?i)(?:always|never) (?:the|an?) ", saying.text))
         return len(saying.terms) <= 1 or lacks_verb or not saying.stands_alone
     is_pointing = not saying.stands_alone or bool(saying.message.about)
-    return saying.force == Force.STANDING and not saying.terms and is_pointing
+    is_empty = not stance.terms_of(saying.text.partition(", ")[0])
+    return saying.force == Force.STANDING and is_empty and is_pointing
 
 
 def _sentences(message: Message) -> Iterator[str]:

@@ -60,6 +60,11 @@ ripgrep rg
 notebook ipynb
 ticket issue
 sha hash
+markdown md
+rst restructuredtext
+css stylesheet
+todo checklist
+diagram chart
 option alternative
 choose pick decide
 endpoint route
@@ -105,6 +110,7 @@ maven gradle
 docker podman
 postgres mysql sqlite
 tabs spaces
+markdown rst asciidoc
 singlequote doublequote
 rebase merge squash
 master main develop
