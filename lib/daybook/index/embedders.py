@@ -3,8 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -12,22 +11,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from daybook.common.records import read_table
-from daybook.common.text import one_line
 from daybook.index import models
-from daybook.index.models import Installed, ModelError
+from daybook.index.models import Installed, ModelError, loading
 from daybook.store.settings import Settings
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
     from onnxruntime import InferenceSession
-    from tokenizers import Tokenizer
+    from tokenizers import Encoding
 
 Matrix = NDArray[np.float32]
 MAX_TOKENS = 256
 
 _LEAST_NORM = 1e-9
-_REASON_LENGTH = 160
-_LOG_ERRORS_ONLY = 3  # on ONNX Runtime's scale
 _TEXTS_WORTH_THREADS = 4
 _MOST_THREADS = 8
 _FIRST_TOKEN_FAMILIES = ("bge-", "arctic-embed", "mxbai-embed")
@@ -97,18 +93,6 @@ def unit(rows: ArrayLike) -> Matrix:
     return np.asarray(matrix / np.maximum(norms, _LEAST_NORM), dtype=np.float32)
 
 
-@contextmanager
-def loading(name: object) -> Iterator[None]:
-    """Turns whatever a model's broken files raise into a `ModelError`."""
-    try:
-        yield
-    except (ImportError, ModelError):
-        raise
-    except Exception as error:  # ONNX Runtime and tokenizers raise bare exceptions
-        reason = one_line(str(error), _REASON_LENGTH)
-        raise ModelError(f"cannot load the model {name} ({reason}). Check its files") from None
-
-
 def _prefixes(settings: Settings) -> Prefixes:
     embedding = settings.embedding
     usual = _family_prefixes(Path(embedding.model).name.lower())
@@ -124,28 +108,6 @@ def _family_prefixes(name: str) -> Prefixes:
         if re.search(family, name):
             return prefixes
     return Prefixes()
-
-
-class _Runtime(NamedTuple):
-    tokenizer: "Tokenizer"
-    session: "InferenceSession"
-
-
-@lru_cache(maxsize=2)
-def _runtime(model: Installed) -> _Runtime:
-    import onnxruntime  # heavy, and an endpoint needs neither
-    from tokenizers import Tokenizer
-
-    with loading(model.folder):
-        tokenizer = Tokenizer.from_file(str(model.folder / models.TOKENIZER))
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(MAX_TOKENS)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # texts run side by side instead
-        options.log_severity_level = _LOG_ERRORS_ONLY
-        weights = str(model.folder / model.file)
-        session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-    return _Runtime(tokenizer, session)
 
 
 def _usual_pooling(model: Installed, name: str) -> str:
@@ -180,18 +142,28 @@ class Onnx:
             return [self.tokens(text, query=query) for text in texts]
         from concurrent.futures import ThreadPoolExecutor  # slow to import, for a single query
 
-        _runtime(self.model)  # loaded once here, and not by every thread
+        run = self._runner(for_many=True)  # loaded once here, and not by every thread
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-            return list(pool.map(lambda text: self.tokens(text, query=query), texts))
+            return list(pool.map(run, (self._encoded(text, query).ids for text in texts)))
 
     def tokens(self, text: str, *, query: bool = False) -> Matrix:
-        """A vector for each token.
+        """A vector for each token."""
+        return self._runner(for_many=False)(self._encoded(text, query).ids)
 
-        It runs one text at a time, because an int8 model's output varies with a batch's padding.
-        """
-        tokenizer, session = _runtime(self.model)
-        encoded = tokenizer.encode(self.prefixes.add(text, query=query))
-        ids = np.array([encoded.ids], dtype=np.int64)
+    def _encoded(self, text: str, query: bool) -> "Encoding":
+        from daybook.index import runtime  # heavy, and an endpoint does without it
+
+        tokenizer = runtime.tokenizer(self.model, MAX_TOKENS)
+        return tokenizer.encode(self.prefixes.add(text, query=query))
+
+    def _runner(self, *, for_many: bool) -> Callable[[list[int]], Matrix]:
+        from daybook.index import runtime  # as above
+
+        return partial(self._run, runtime.session(self.model, for_many=for_many))
+
+    def _run(self, session: "InferenceSession", token_ids: list[int]) -> Matrix:
+        """One text at a time, because an int8 model's output varies with a batch's padding."""
+        ids = np.array([token_ids], dtype=np.int64)
         offered = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
@@ -208,7 +180,7 @@ class Onnx:
         """A query's token vectors, and for each the weight of the word that it is part of."""
         rows = self.tokens(query, query=True)
         text = self.prefixes.add(query, query=True)
-        offsets = _runtime(self.model).tokenizer.encode(text).offsets
+        offsets = self._encoded(query, True).offsets
         starts, ends = np.array(offsets)[: len(rows)].T
         weights = np.full(len(rows), emphasis(""), np.float32)
         for word in re.finditer(r"\w+", text):

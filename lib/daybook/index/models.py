@@ -6,11 +6,13 @@ Only `fetch` uses the network.
 import hashlib
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from daybook.common import files, paths, records
+from daybook.common.text import one_line
 from daybook.errors import DaybookError
 from daybook.store.settings import Settings
 
@@ -39,6 +41,7 @@ _USUAL_WEIGHTS = (
 )
 _SMALL_FILES = ("tokenizer*.json", "special_tokens_map.json", "config*.json", POOLING)
 _SLUG_LENGTH = 60
+_REASON_LENGTH = 160
 _NAME_DIGITS = 8
 _DIGEST_DIGITS = 16  # of each file's SHA-256
 _DOWNLOAD_WAIT = 600  # seconds, for another process that is fetching the same model
@@ -79,6 +82,10 @@ class Installed(NamedTuple):
     digest: str  # of the weights and the tokenizer
     listed: bool  # whether fastembed knows it by name
 
+    @property
+    def is_default(self) -> bool:
+        return self.folder == Model(DEFAULT, _DEFAULT_WEIGHTS).cache
+
 
 class Receipt(NamedTuple):
     """What was found when a model's files were last hashed, so that a search need not hash them."""
@@ -97,6 +104,18 @@ class _Source(NamedTuple):
     file: str  # empty if the repository must be asked
     more_files: tuple[str, ...] = ()
     listed: bool = False
+
+
+@contextmanager
+def loading(name: object) -> Iterator[None]:
+    """Turns whatever a model's broken files raise into a `ModelError`."""
+    try:
+        yield
+    except (ImportError, ModelError):
+        raise
+    except Exception as error:  # ONNX Runtime and tokenizers raise bare exceptions
+        reason = one_line(str(error), _REASON_LENGTH)
+        raise ModelError(f"cannot load the model {name} ({reason}). Check its files") from None
 
 
 def chosen(settings: Settings) -> Model:

@@ -29,7 +29,7 @@ def _cross_encoder(name: str, installed: models.Installed) -> Any:
         with suppress(ValueError):  # registered already
             TextCrossEncoder.add_custom_model(name, ModelSource(hf=name), model_file=installed.file)
     folder = str(installed.folder)
-    with embedders.loading(folder):
+    with models.loading(folder):
         return TextCrossEncoder(
             name, cache_dir=folder, specific_model_path=folder, local_files_only=True
         )

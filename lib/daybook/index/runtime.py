@@ -1,0 +1,95 @@
+"""A model's tokenizer and its ONNX session, each loaded once in a process and as quickly as can be.
+
+Optimising the default model's graph takes most of its loading, so the result is kept in the cache.
+Its weights are then mapped and not read, and a query touches only its own words' rows.
+"""
+
+import os
+import shutil
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import onnxruntime
+from onnxruntime import GraphOptimizationLevel, InferenceSession, SessionOptions
+from tokenizers import Tokenizer
+
+from daybook.common import files, paths
+from daybook.index import models
+from daybook.index.models import Installed, ModelError, loading
+
+_LOG_FATAL_ONLY = 4  # on ONNX Runtime's scale. Its errors are raised as well
+_GRAPH = "model.onnx"
+_WEIGHTS = "weights"
+
+
+@lru_cache(maxsize=2)
+def tokenizer(model: Installed, most_tokens: int) -> Tokenizer:
+    with loading(model.folder):
+        loaded = Tokenizer.from_file(str(model.folder / models.TOKENIZER))
+    loaded.no_padding()
+    loaded.enable_truncation(most_tokens)
+    return loaded
+
+
+def session(model: Installed, *, for_many: bool) -> InferenceSession:
+    """One `for_many` texts takes longer to load, and gives the same vectors sooner."""
+    return _prepared(model, for_many) or _original(model)
+
+
+@lru_cache(maxsize=2)
+def _original(model: Installed) -> InferenceSession:
+    with loading(model.folder):
+        return _open(model.folder / model.file, _options())
+
+
+@lru_cache(maxsize=2)
+def _prepared(model: Installed, for_many: bool) -> InferenceSession | None:
+    """None for another model, or if it cannot be written or was damaged."""
+    if not model.is_default:  # it may be too large to keep twice
+        return None
+    folder = paths.cache_dir() / "prepared" / f"{model.digest}-{onnxruntime.__version__}"
+    options = _options()
+    options.graph_optimization_level = GraphOptimizationLevel.ORT_DISABLE_ALL
+    if not for_many:
+        options.add_session_config_entry("session.disable_prepacking", "1")
+    with suppress(OSError, ModelError), loading(folder):
+        if not folder.exists():
+            _prepare(model, folder)
+        return _open(folder / _GRAPH, options)
+    shutil.rmtree(folder, ignore_errors=True)
+    return None
+
+
+def _prepare(model: Installed, folder: Path) -> None:
+    draft = folder.with_name(f"{folder.name}.{os.getpid()}")
+    files.make_dirs(draft)
+    try:
+        options = _options()
+        # The next level would tie the file to this processor.
+        options.graph_optimization_level = GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+        options.optimized_model_filepath = str(draft / _GRAPH)
+        apart = "session.optimized_model_external_initializers_file_name"
+        options.add_session_config_entry(apart, _WEIGHTS)
+        _open(model.folder / model.file, options)
+        for name in (_GRAPH, _WEIGHTS):
+            with (draft / name).open("rb+") as file:
+                os.fsync(file.fileno())
+        with suppress(OSError):  # another process was quicker
+            draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    for other in folder.parent.iterdir():
+        if not other.name.startswith(folder.name):  # an earlier ONNX Runtime's
+            shutil.rmtree(other, ignore_errors=True)
+
+
+def _options() -> SessionOptions:
+    options = SessionOptions()
+    options.intra_op_num_threads = 1  # texts run side by side instead
+    options.log_severity_level = _LOG_FATAL_ONLY
+    return options
+
+
+def _open(path: Path, options: SessionOptions) -> InferenceSession:
+    return InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
