@@ -26,6 +26,7 @@ _BATCH = 500
 _PAGE = 5000
 _LARGEST_POOL = 4000
 _MOST_ROWS = 16_000  # in one answer of the server's
+_SENT = "sent"  # the state of the catalog that the server was last brought level with
 
 
 class Remote(NamedTuple):
@@ -97,6 +98,7 @@ class Shadow:
             self._db.run("DELETE FROM published")
             self._db.run_each("INSERT OR IGNORE INTO published VALUES (?)", zip(keys))
             self._db.put("collection", self.name)
+            self._db.put(_SENT, "")
 
         self._index.write(record)
 
@@ -116,6 +118,7 @@ class Shadow:
         if self._is_lite:
             self._withdraw()  # a deleted row stays in Lite's files, so the collection goes
         elif self._exists:
+            self._index.write(lambda: self._db.put(_SENT, ""))
             self.sync(budget=0)
         return not self._is_lite
 
@@ -128,12 +131,25 @@ class Shadow:
         rows = self._db.run(sql, *(private if self._team else ("", "", "")))
         return {f"{key}:{entry}:{chunk}": (doc, chunk) for key, entry, doc, chunk in rows}
 
+    def _state(self) -> str:
+        """Changes with all that `_wanted` rests on, and is far cheaper to read."""
+        with self._db.transaction():
+            known_files = self._db.run("SELECT * FROM files ORDER BY name").fetchall()
+            rest = (self._db.get("forgotten"), self._index.catalog.backlog())
+        return chunks.digest(repr((known_files, rest)))
+
     def sync(self, budget: float | None = None) -> None:
         """Make our rows match the markdown. Deletions are never put off."""
         deadline = math.inf if budget is None else time.monotonic() + budget
         is_ours = self._db.get("collection") == self.name
         if not is_ours or self.count() != self._db.one("SELECT count(*) FROM published"):
             self._reconcile()
+        state = self._state()
+        if state != self._db.get(_SENT) and self._send_changes(deadline):
+            self._index.write(lambda: self._db.put(_SENT, state))
+
+    def _send_changes(self, deadline: float) -> bool:
+        """Returns whether it sent them all."""
         wanted, sent = self._wanted(), set(self._db.column("SELECT key FROM published"))
         for keys in _batches(list(sent - wanted.keys())):
             ids = [f"{self._machine}:{key}" for key in keys]
@@ -150,7 +166,8 @@ class Shadow:
             if left and time.monotonic() > deadline:
                 notice = f"{left} chunks are not in Milvus yet. `daybook index` sends them"
                 self._index.notices.append(notice)
-                return
+                return False
+        return True
 
     def _note(self, sql: str, keys: list[str]) -> None:
         self._index.write(lambda: self._db.run_each(sql, zip(keys)))
