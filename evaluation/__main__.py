@@ -5,41 +5,24 @@ import tempfile
 from pathlib import Path
 
 from evaluation import ablations, datasets, layers, scoring
-from evaluation.datasets import Case
 from evaluation.report import isolate
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m evaluation", description=__doc__)
     add = parser.add_argument
-    add("--data", type=Path, metavar="DIR", help="a folder with locomo/ and coding/")
-    add("--locomo", type=Path, metavar="PATH", help="locomo10.json, or a folder of conversations")
-    add("--coding", type=Path, metavar="DIR", help="sessions.tar.xz, and the two question files")
+    datasets.add_flags(parser)
     own = ("PROJECT", "QUESTIONS")
     add("--own", type=Path, nargs=2, metavar=own, help="see evaluation.questions")
-    add("--work", type=Path, metavar="DIR", help="keep the stores here, to reuse their vectors")
-    add("--ablations", action="store_true", help="score each fusion, each part and each chunk size")
+    add("--ablations", action="store_true", help="score each mode and each fusion")
     add("--plot", type=Path, metavar="FILE", help="the same, and draw them")
+    add("--chunks", action="store_true", help="score other chunk sizes")
     add("--layers", action="store_true", help="measure what each layer of recall yields and costs")
     add("--sizes", action="store_true", help="check `strong` among 10 and 100,000 entries")
     add("--milvus", action="store_true", help="score Milvus Lite, filled at once and turn by turn")
     add("--models", nargs="+", default=[], metavar="MODEL[@FILE]", help="compare these embedders")
     add("--reranker", metavar="MODEL", help="score --rerank with this cross-encoder")
     return parser
-
-
-def _cases(arguments: argparse.Namespace, work: Path) -> list[Case]:
-    locomo = arguments.locomo
-    coding = arguments.coding
-    if arguments.data:
-        locomo = locomo or arguments.data / "locomo"
-        coding = coding or arguments.data / "coding"
-    cases = list(datasets.sample(work))
-    if locomo:
-        cases += datasets.locomo(locomo, work)
-    if coding:
-        cases += datasets.coding(coding, work)
-    return cases
 
 
 def main() -> None:
@@ -50,12 +33,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         work = (arguments.work or Path(temporary)).resolve()
         isolate(work)
-        cases = _cases(arguments, work)
+        cases = datasets.named(arguments, work)
         scoring.report(cases)
         if arguments.layers:
             layers.report(cases)
         if arguments.ablations or arguments.plot:
             ablations.ranking(cases, arguments.plot)
+        if arguments.chunks:
+            ablations.chunk_sizes(cases)
         if arguments.sizes:
             ablations.sizes(cases, work)
         if arguments.milvus:

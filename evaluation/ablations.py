@@ -17,10 +17,6 @@ from daybook.common import files
 from daybook.index import embedders as embedding
 from daybook.index import models, refresh, shadow, terms
 from daybook.index.milvus import using
-from daybook.recall.cues import Cue
-from daybook.recall.pipeline import Retrievers, Where
-from daybook.recall.ranking import Weights
-from daybook.recall.search import hits
 from daybook.store import journal
 from daybook.store.entry import Anchor, Entry
 from daybook.store.project import NAME
@@ -37,18 +33,11 @@ _COLUMNS = {
     "LoCoMo": ("locomo", ALL),
     "Commits": ("commits", ALL),
     "Questions": ("questions", ALL),
-    "Paraphrases": ("questions", "paraphrase"),
+    "Second": ("second", ALL),
+    "Questions, paraphrases": ("questions", "paraphrase"),
+    "Second, paraphrases": ("second", "paraphrase"),
     "Sample, English": ("sample-en", ALL),
     "Sample, Chinese": ("sample-zh", ALL),
-}
-# The fields of `Weights` that are set to zero in turn, and what the table calls each.
-_PARTS = {
-    "phrase": "phrases",
-    "adapt": "the adaptive weight",
-    "neighbour": "neighbours",
-    "thread": "the conversation",
-    "substance": "the length prior",
-    "period": "dates",
 }
 _CHUNK_SIZES = (500, 2000)
 _SMALL_STORE = 10  # entries
@@ -94,18 +83,22 @@ def ranking(cases: list[Case], plot: Path | None) -> None:
         "keyword": partial(shipped, mode="keyword"),
         "rrf": partial(shipped, fusion="rrf"),
         "weighted": partial(shipped, fusion="weighted"),
-        "context (default)": shipped,
-        "context, reranked": partial(shipped, rerank=True),
+        "hybrid": partial(shipped, mode="hybrid"),
+        "default": shipped,
+        "reranked": partial(shipped, rerank=True),
     }
     rows = {name: _recalls(score(cases, searcher)) for name, searcher in searchers.items()}
     if plot:
         _draw(rows, plot)
-    for part, name in _PARTS.items():
-        rows[f"without {name}"] = _recalls(score(cases, partial(_without, part)))
+    _report("Ablations", "Ranking", rows)
+
+
+def chunk_sizes(cases: list[Case]) -> None:
+    rows = {}
     for size in _CHUNK_SIZES:
         with _copies(cases, DAYBOOK_INDEX_CHUNK_SIZE=str(size)) as copied:
             rows[f"chunks of {size:,} characters"] = _recalls(score(copied))
-    _report("Ablations", "Ranking", rows)
+    _report("Chunk sizes", "Index", rows)
 
 
 def baseline(case: Case) -> Searcher:
@@ -118,17 +111,6 @@ def baseline(case: Case) -> Searcher:
         scores = bm25.get_scores(terms.extract(question.text, query=True))
         anchors = [sections[n].anchor for n in (-scores).argsort()[:DEPTH]]
         return [blank._replace(turn=anchor.turn, session=anchor.session) for anchor in anchors]
-
-    return search
-
-
-def _without(part: str, case: Case) -> Searcher:
-    store = Store(case.project)
-    retrievers = Retrievers(weights=Weights(**{part: 0.0}))
-
-    def search(question: Question) -> list[Hit]:
-        cue = Cue(question.text, question.today, limit=DEPTH)
-        return refresh.using(store, [], lambda index: hits(cue, Where(index), retrievers))
 
     return search
 

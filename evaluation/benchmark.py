@@ -13,24 +13,18 @@ from statistics import median
 from daybook.common import paths
 from daybook.index import models
 from daybook.store.settings import Settings
-from evaluation import corpus, growth
+from evaluation import corpus, growth, large
 from evaluation.datasets import SAMPLE, rows
-from evaluation.jobs import (
-    FLOOR,
-    IMPORTS,
-    WARM_UP,
-    Bench,
-    Job,
-    MemSearch,
-    chunks_indexed,
-    yardsticks,
-)
+from evaluation.jobs import FLOOR, PEER, WARM_UP, Bench, Job, chunks_indexed, floor
+from evaluation.peer import MemSearch
 from evaluation.processes import Result
 from evaluation.report import isolate, table
 
 Runs = dict[str, list[Result]]  # by job, one for each round
 
 _QUERY_STRIDE = 3  # the sample is sorted by kind, so this takes some of each
+_LARGEST_REAL = 10_000  # entries. A larger store is a multiple of this one: see large.py
+_LARGEST_EMBEDDED_BY_PEER = 1000
 
 
 def main() -> None:
@@ -44,8 +38,11 @@ def main() -> None:
         if arguments.against:
             _compile(arguments.against)
         for size in arguments.sizes:
-            _benchmark(size, work / str(size), arguments)
-        if not arguments.against:
+            if size <= _LARGEST_REAL:
+                _benchmark(size, work, arguments)
+            else:
+                _benchmark_large(size, work, arguments)
+        if not arguments.against and not arguments.searches:
             growth.report()
 
 
@@ -56,7 +53,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--rounds", type=int, default=15)
     add("--against", type=Path, metavar="DIR", help="another checkout, to time in turn with this")
     add("--memsearch", default=shutil.which("memsearch"), help="its program, if not on PATH")
-    add("--milvus", action="store_true", help="also time search on Milvus Lite")
+    add("--milvus", nargs="?", const="lite", metavar="URI", help="also on Lite, or on a server")
+    add("--searches", action="store_true", help="time no hooks and no other commands")
     add("--work", type=Path, metavar="DIR", help="keep the stores here, to reuse them")
     return parser
 
@@ -67,26 +65,30 @@ def _compile(checkout: Path) -> None:
         compileall.compile_dir(checkout / name, quiet=2)
 
 
-def _benchmark(size: int, folder: Path, arguments: argparse.Namespace) -> None:
-    seed = folder / "seed"
+def _seed(size: int, work: Path) -> Path:
+    seed = work / str(size) / "seed"
     if not seed.exists():
         corpus.fill(seed, size)
+    return seed
+
+
+def _benchmark(size: int, work: Path, arguments: argparse.Namespace) -> None:
+    folder, seed = work / str(size), _seed(size, work)
     ours = Bench(folder / "ours", paths.ROOT, seed)
     benches = [ours]
-    built = ours.first_index(arguments.milvus)
+    built = ours.first_index()
     if arguments.against:
         name = arguments.against.resolve().name
         theirs = Bench(folder / f"against-{name}", arguments.against, seed)
         benches.append(theirs)
-        for tool, result in theirs.first_index(arguments.milvus).items():
-            built[f"{tool} ({name})"] = result
+        built |= {f"{tool} ({name})": result for tool, result in theirs.first_index().items()}
 
-    sides = [bench.jobs(arguments.milvus) for bench in benches]
-    sides[0] = yardsticks(ours.project) | sides[0]
+    sides = [_jobs(bench, arguments) for bench in benches]
+    sides[0] = {FLOOR: floor(ours.project)} | sides[0]
     if arguments.memsearch:
-        peer = MemSearch(arguments.memsearch, ours.project)
-        built |= peer.first_index()
-        sides[0]["MemSearch search"] = peer.search
+        peer = MemSearch(arguments.memsearch, seed, folder / "peer")
+        built |= peer.first_index(stand_ins=size > _LARGEST_EMBEDDED_BY_PEER)
+        sides[0][PEER] = peer.search
     if built:
         _report_first_index(f"First index, {size:,} entries", built)
 
@@ -96,6 +98,29 @@ def _benchmark(size: int, folder: Path, arguments: argparse.Namespace) -> None:
     _report_times(f"{size:,} entries", runs[0])
     if arguments.against:
         _report_ratios(f"{size:,} entries, against {arguments.against}", runs[0], runs[1])
+
+
+def _jobs(bench: Bench, arguments: argparse.Namespace) -> dict[str, Job]:
+    others = {} if arguments.searches else bench.jobs()
+    return others | _searches(bench, arguments.milvus)
+
+
+def _searches(bench: Bench, milvus: str | None) -> dict[str, Job]:
+    if milvus:
+        bench.send_to_milvus(milvus)
+    return bench.searches(milvus or "")
+
+
+def _benchmark_large(size: int, work: Path, arguments: argparse.Namespace) -> None:
+    real = Bench(work / str(_LARGEST_REAL) / "ours", paths.ROOT, _seed(_LARGEST_REAL, work))
+    real.first_index()
+    folder = work / str(size) / "ours"
+    is_new = not folder.exists()
+    ours = Bench(folder, paths.ROOT, real.project)
+    if is_new:
+        large.multiply(ours.project, size // _LARGEST_REAL)
+    jobs = {FLOOR: floor(ours.project)} | _searches(ours, arguments.milvus)
+    _report_times(f"{size:,} entries", _take_turns([jobs], arguments.rounds)[0])
 
 
 def _queries(count: int) -> list[str]:
@@ -138,24 +163,24 @@ def _report_first_index(title: str, built: dict[str, Result]) -> None:
     lines = []
     for tool, result in built.items():
         chunks = chunks_indexed(result)
-        rate = round(chunks / result.seconds)
-        lines.append([tool, chunks, f"{result.seconds:.1f}", rate, round(result.mebibytes)])
-    table(title, ["Tool", "Chunks", "Seconds", "Chunks a second", "Peak MiB"], lines)
+        rates = [round(chunks / seconds) for seconds in (result.seconds, result.processor_seconds)]
+        lines.append([tool, chunks, *rates, round(result.mebibytes)])
+    table(title, ["Tool", "Chunks", "A second", "A processor second", "Peak MiB"], lines)
 
 
 def _report_times(title: str, runs: Runs) -> None:
-    head = ["Process", "Median ms", "Processor ms", f"× `{FLOOR}`", f"× `{IMPORTS}`", "Peak MiB"]
-    lines = [
-        [
-            name,
-            _milliseconds(_wall(results)),
-            _milliseconds(_processor(results)),
-            f"{_wall(results) / _wall(runs[FLOOR]):.1f}",
-            f"{_wall(results) / _wall(runs[IMPORTS]):.2f}",
-            round(max(result.mebibytes for result in results)),
-        ]
-        for name, results in runs.items()
-    ]
+    head = ["Process", "Wall ms", "Processor ms", "Peak MiB", f"Processor × `{FLOOR}`"]
+    if PEER in runs:
+        head += ["Times as fast as MemSearch", "In processor time"]
+    lines = []
+    for name, results in runs.items():
+        line: list[object] = [name]
+        line += [_milliseconds(_wall(results)), _milliseconds(_processor(results))]
+        line.append(round(max(result.mebibytes for result in results)))
+        line.append(f"{_processor(results) / _processor(runs[FLOOR]):.1f}")
+        if PEER in runs:
+            line += [f"{clock(runs[PEER]) / clock(results):.1f}" for clock in (_wall, _processor)]
+        lines.append(line)
     table(title, head, lines)
 
 

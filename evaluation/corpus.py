@@ -18,6 +18,7 @@ OLD_BRANCH = "feat/oldest"  # of the first conversations
 
 _TURNS_ON_BRANCH = 30
 _SENTENCE_LENGTHS = range(26, 130)
+_ASKING = ("How ", "What ", "Why ")
 _RULED_LINE = r"[*=+|-]{3}"
 _START = datetime(2025, 1, 1, 8, tzinfo=UTC)
 _TURNS_A_CONVERSATION = 10
@@ -39,6 +40,17 @@ def sentences() -> list[str]:
     found = set(re.split(r"(?<=[.?]) ", prose))
     fitting = [sentence for sentence in found if len(sentence) in _SENTENCE_LENGTHS]
     return sorted(sentence for sentence in fitting if not re.search(_RULED_LINE, sentence))
+
+
+def questions(kind: str) -> list[str]:
+    """The sample's, in English."""
+    asked = rows(SAMPLE / "questions.jsonl")
+    return [row["question"] for row in asked if (row["lang"], row["kind"]) == ("en", kind)]
+
+
+def plain_questions() -> list[str]:
+    """Questions in the words of some entry, as an agent that knows the project asks them."""
+    return [each for each in sentences() if each.startswith(_ASKING) and each.endswith("?")]
 
 
 def fill(project: Path, entries: int) -> None:

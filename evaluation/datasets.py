@@ -1,5 +1,6 @@
 """The evaluation sets. Each is loaded into a store through daybook's own capture."""
 
+import argparse
 import json
 import re
 import tarfile
@@ -16,10 +17,12 @@ from daybook.hosts.turn import EDIT, SAY, Conversation, Step, Turn
 from daybook.store import journal
 from daybook.store.project import NAME
 from daybook.store.store import Store
+from evaluation import capture
 
 Row = dict[str, Any]  # of a data set, as it came
 
 SAMPLE = Path(__file__).parent / "sample"
+_SECOND_QUESTIONS = Path(__file__).parent / "labels/second-questions.jsonl"
 _SAMPLE_ASKED = "2026-04-27"
 _LOCOMO_KINDS = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop", 5: "adversarial"}
 _LOCOMO_TIME = "%I:%M %p on %d %B, %Y"
@@ -114,6 +117,48 @@ def coding(folder: Path, work: Path) -> Iterator[Case]:
     yield Case("commits", store.project.folder, commits, unit="session")
     questions = [_question(row) for row in rows(folder / "questions.jsonl")]
     yield Case("questions", store.project.folder, questions)
+
+
+def second(transcripts: Path, work: Path) -> Iterator[Case]:
+    """From a folder with the longest copy of each of git-sync's sessions."""
+    store = _store(work / "second")
+    if not store.root.exists():
+        importer.run(store, [transcripts])
+    yield Case("second", store.project.folder, [_question(row) for row in rows(_SECOND_QUESTIONS)])
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--data", type=Path, metavar="DIR", help="a folder with locomo/ and coding/")
+    add("--locomo", type=Path, metavar="PATH", help="locomo10.json, or a folder of conversations")
+    add("--coding", type=Path, metavar="DIR", help="sessions.tar.xz, and the two question files")
+    add("--second", type=Path, metavar="DIR", help="git-sync's transcripts, or a clone of it")
+    add("--work", type=Path, metavar="DIR", help="keep the stores here, to reuse their vectors")
+
+
+def named(arguments: argparse.Namespace, work: Path) -> list[Case]:
+    """The sample, and the sets that those flags name."""
+    talks, sessions = arguments.locomo, arguments.coding
+    if arguments.data:
+        talks = talks or arguments.data / "locomo"
+        sessions = sessions or arguments.data / "coding"
+    cases = list(sample(work))
+    if talks:
+        cases += locomo(talks, work)
+    if sessions:
+        cases += coding(sessions, work)
+    if arguments.second:
+        cases += second(_transcripts_of_second(arguments.second, work), work)
+    return cases
+
+
+def _transcripts_of_second(given: Path, work: Path) -> Path:
+    if any(given.glob("*.jsonl")):
+        return given
+    unpacked = work / "second-transcripts"
+    if not unpacked.exists():
+        capture.unpack(given, capture.CHECKPOINTS, unpacked)
+    return unpacked
 
 
 class _Place(NamedTuple):

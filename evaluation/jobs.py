@@ -7,25 +7,24 @@ import sys
 import uuid
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 from daybook.common import calls, files
-from daybook.index import models
 from daybook.store.project import NAME
-from evaluation import datasets
+from evaluation import corpus, datasets
 from evaluation.corpus import OLD_BRANCH, Transcript
 from evaluation.processes import Result, measure, write_launcher
 
 Job = Callable[[str], Result]  # it is given a query, which it may ignore
 
 FLOOR = "import json, sqlite3"
-IMPORTS = "import pymilvus, fastembed"
 WARM_UP = "warm-up"
+PEER = "MemSearch search"
 
 _LONG_TURNS = 100
 _LONG_PADDING = 500_000  # bytes a turn
 _PROMPT = "Why does the worker time out?"
-_LITE = {"DAYBOOK_MILVUS_URI": "lite"}
 
 
 class Bench:
@@ -40,20 +39,33 @@ class Bench:
             shutil.copytree(seed, self.project, ignore=shutil.ignore_patterns("format"))
         self._short = Transcript(self.project, "short")
         self._long = Transcript(self.project, "long")
+        self._plain = cycle(corpus.plain_questions())
+        self._reworded = cycle(corpus.questions("paraphrase"))
         self._turns: set[str] = set()  # the keys of those that were given to the stop hook
 
-    def first_index(self, milvus: bool) -> dict[str, Result]:
-        """Build each index that an earlier run has not left."""
-        index = self.project / NAME / "index"
-        built = {}
-        if not (index / "catalog.db").exists():
-            built["daybook"] = self._daybook("index", "--json")
-        if milvus and not (index / "milvus.db").exists():
-            built["daybook, then to Milvus Lite"] = self._daybook("index", "--json", **_LITE)
-        return built
+    def first_index(self) -> dict[str, Result]:
+        """Build the index, unless an earlier run has."""
+        if (self.project / NAME / "index/catalog.db").exists():
+            return {}
+        return {"daybook": self._daybook("index", "--json")}
 
-    def jobs(self, milvus: bool) -> dict[str, Job]:
-        """In the order in which they must run."""
+    def send_to_milvus(self, uri: str) -> Result:
+        return self._daybook("index", "--json", DAYBOOK_MILVUS_URI=uri)
+
+    def searches(self, milvus: str) -> dict[str, Job]:
+        """The jobs that need nothing but the index. `milvus` is a URI, or empty."""
+        jobs: dict[str, Job] = {
+            "search, a plain question": lambda _: self._daybook("search", next(self._plain)),
+            "search, a paraphrase": lambda _: self._daybook("search", next(self._reworded)),
+            "hybrid search": self._search,
+            "keyword search": lambda query: self._daybook("search", query, "--mode", "keyword"),
+        }
+        if milvus:
+            jobs["hybrid search on Milvus"] = partial(self._search, DAYBOOK_MILVUS_URI=milvus)
+        return jobs
+
+    def jobs(self) -> dict[str, Job]:
+        """All the others, in the order in which they must run."""
         self._prepare_long_transcript()
         entry = json.loads(self._daybook("search", "ticket", "--json").output)[0]["id"]
         resumed = self._short.payload(source="resume")
@@ -66,14 +78,9 @@ class Bench:
             **self._tool_jobs(),
             WARM_UP: self._search,  # embeds the turns above
             "hybrid search, after a new turn": self._search_after_turn,
-            "hybrid search": self._search,
-            "keyword search": lambda query: self._daybook("search", query, "--mode", "keyword"),
             "expand": lambda _: self._daybook("expand", entry),
         }
-        jobs |= self._work_jobs()
-        if milvus:
-            jobs["hybrid search on Milvus Lite"] = self._search_lite
-        return jobs
+        return jobs | self._work_jobs()
 
     def _tool_jobs(self) -> dict[str, Job]:
         if not (self._checkout / "hooks/tool.py").exists():
@@ -158,11 +165,8 @@ class Bench:
         path = self.project / f"src/{uuid.uuid4().hex}.py"
         return self._tool(calls.BEFORE, "Edit", {"file_path": str(path)})
 
-    def _search(self, query: str) -> Result:
-        return self._daybook("search", query)
-
-    def _search_lite(self, query: str) -> Result:
-        return self._daybook("search", query, **_LITE)
+    def _search(self, query: str, **env: str) -> Result:
+        return self._daybook("search", query, "--mode", "hybrid", **env)
 
     def _search_after_turn(self, query: str) -> Result:
         self._take_turn(self._short)
@@ -174,34 +178,9 @@ def _add_turn(transcript: Transcript, key: str, padding: int = 0) -> str:
     return transcript.add_turn(key, _PROMPT, reply, padding)
 
 
-class MemSearch:
-    """The peer, on the same journals and with the same model."""
-
-    def __init__(self, program: str, project: Path) -> None:
-        self._program = program
-        self._project = project
-        self._database = project / "peer.db"
-
-    def first_index(self) -> dict[str, Result]:
-        if self._database.exists():
-            return {}
-        return {"MemSearch": self._run("index", f"{NAME}/memory")}
-
-    def search(self, query: str) -> Result:
-        return self._run("search", query)
-
-    def _run(self, *words: str) -> Result:
-        model = ["--provider", "onnx", "--model", models.DEFAULT]
-        database = ["--milvus-uri", str(self._database)]
-        return measure([self._program, *words, *model, *database], self._project)
-
-
-def yardsticks(project: Path) -> dict[str, Job]:
-    """Bare Python processes, against which times from different machines can be compared."""
-    return {
-        FLOOR: lambda _: measure([sys.executable, "-c", FLOOR], project),
-        IMPORTS: lambda _: measure([sys.executable, "-c", IMPORTS], project),
-    }
+def floor(project: Path) -> Job:
+    """A bare Python process, against which times from different machines can be compared."""
+    return lambda _: measure([sys.executable, "-c", FLOOR], project)
 
 
 def chunks_indexed(result: Result) -> int:

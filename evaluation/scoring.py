@@ -1,6 +1,6 @@
 """Asking a set's questions and averaging the scores."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, time
 from functools import partial
@@ -26,7 +26,7 @@ _HITS_READ = 5
 _SESSIONS_READ = 10
 # Sets whose questions name sessions, and read nothing like a prompt.
 _SESSION_SETS = ("locomo", "commits")
-_COLUMNS = ("n", "R@1", "R@5", "R@10", "MRR", "NDCG@10", "session R@10", "strong")
+_COLUMNS = ("n", "R@1", "R@5", "R@10", "MRR", "NDCG@10", "session R@10", "strong", "stray")
 
 
 class AutoRecall(NamedTuple):
@@ -40,7 +40,7 @@ class AutoRecall(NamedTuple):
 
 
 def shipped(
-    case: Case, mode: str = "hybrid", fusion: str | None = None, rerank: bool = False
+    case: Case, mode: str = "auto", fusion: str | None = None, rerank: bool = False
 ) -> Searcher:
     memory = Memory(case.project)
     if problem := memory.index()["problem"]:
@@ -59,14 +59,27 @@ def shipped(
 
 def score(cases: list[Case], searcher: Callable[[Case], Searcher] = shipped) -> Scores:
     measured = defaultdict(list)
+    strays: dict[str, Counter[str]] = defaultdict(Counter)
     for case in cases:
         search = searcher(case)
         for question in case.questions:
-            measures = _measure(case, question, search(question))
+            hits = search(question)
+            strays[case.name].update(_wrong(case, question, hits))
+            measures = _measure(case, question, hits)
             measured[case.name, question.kind].append(measures)
             if question.gold:
                 measured[case.name, ALL].append(measures)
-    return {key: _means(found) for key, found in measured.items()}
+    scores = {key: _means(found) for key, found in measured.items()}
+    for name, counts in strays.items():
+        if (name, ALL) in scores:  # the most questions for which one entry is a wrong hit
+            scores[name, ALL]["stray"] = max(counts.values(), default=0)
+    return scores
+
+
+def _wrong(case: Case, question: Question, hits: list[Hit]) -> list[str]:
+    right = {name for group in question.gold for name in group}
+    wrong = [hit for hit in hits[:_HITS_READ] if getattr(hit, case.unit) not in right]
+    return [f"{case.project} {hit.turn or hit.id}" for hit in wrong]
 
 
 def _measure(case: Case, question: Question, hits: list[Hit]) -> Measures:

@@ -3,7 +3,9 @@ import json
 import pytest
 from helpers import ROOT
 
-from evaluation import corpus, datasets, jobs, metrics, processes, scoring
+from daybook import Memory
+from daybook.recall.blend import Signals, Weights
+from evaluation import corpus, datasets, jobs, large, metrics, processes, scoring, tuning
 
 
 def test_the_sample_set_holds_its_floor(home):
@@ -16,6 +18,8 @@ def test_the_sample_set_holds_its_floor(home):
     auto = {(row.name, row.kind): row for row in scoring.auto_recall(cases)}
     assert auto["sample-en", "simple"].right >= 0.8
     assert auto["sample-en", "unanswerable"].fires <= 0.1
+    (as_tuned,) = tuning.Scorer(tuning.gather(cases[0])).recall(Weights())
+    assert as_tuned == pytest.approx(scores["sample-en", "all"]["R@5"], abs=0.03)
 
 
 def test_metrics():
@@ -46,9 +50,9 @@ def test_the_benchmarks_hooks_capture_and_one_that_does_not_is_noticed(home, mon
     monkeypatch.setattr(jobs, "_LONG_TURNS", 1)
     corpus.fill(home / "seed", 10)
     bench = jobs.Bench(home / "bench", ROOT, home / "seed")
-    assert jobs.chunks_indexed(bench.first_index(milvus=False)["daybook"]) >= 10
-    assert bench.first_index(milvus=False) == {}
-    stop = bench.jobs(milvus=False)["stop hook"]
+    assert jobs.chunks_indexed(bench.first_index()["daybook"]) >= 10
+    assert bench.first_index() == {}
+    stop = bench.jobs()["stop hook"]
     assert stop("").processor_seconds > 0
     bench.check_captured()
     monkeypatch.setenv("DAYBOOK_DISABLE", "1")
@@ -60,3 +64,27 @@ def test_the_benchmarks_hooks_capture_and_one_that_does_not_is_noticed(home, mon
 def test_a_launcher_is_never_taken_from_another_checkout_than_the_one_named(home):
     with pytest.raises(SystemExit, match="not a checkout"):
         processes.write_launcher(home / "bin", home)
+
+
+def test_the_tuning_leaves_a_corpus_out_of_its_choice(monkeypatch):
+    def asked(name, right, wrong):
+        others = {str(n): [(*wrong, 0, 0)] for n in range(5)}
+        return tuning.Asked(name, "simple", [["right"]], {"right": [(*right, 0, 0)], **others})
+
+    monkeypatch.setattr(tuning, "_TRIES", 100)
+    by_words, by_meaning = Signals(1, 0, 0, 0, 0, 0, 0, 1), Signals(0, 0, 1, 1, 0, 0, 0, 1)
+    both = [asked("locomo", by_words, by_meaning), asked("second", by_meaning, by_words)]
+    choice = tuning.Choice(tuning.Scorer(both))
+    assert choice.best(left_out="locomo").words < 1 < choice.best(left_out="second").words
+    assert choice.unseen() == [0, 0]
+
+
+def test_a_multiplied_store_is_whole_and_can_be_searched(home):
+    corpus.fill(home / "store", 10)
+    memory = Memory(home / "store")
+    before = memory.index()
+    large.multiply(home / "store", 3)
+    after = memory.index()
+    assert (after["entries"], after["embedded"]) == (3 * before["entries"], 0)
+    assert len(memory.search("ticket", 100, mode="hybrid")) == 30
+    assert not memory.notices

@@ -86,6 +86,10 @@ class Catalog:
         """Within it, no other process changes an answer."""
         return self.db.transaction()
 
+    def revision(self) -> str:
+        """Changes when another process writes."""
+        return f"{self.path} {self.db.one('PRAGMA data_version')}"
+
     def scrub(self) -> None:
         """Leave no trace of deleted text."""
         filing.scrub(self.db)

@@ -183,10 +183,10 @@ class Filing:
             found = [document for _, document in batch]
             keywords = zip(documents.keywords(found), documents.users_keywords(found), strict=True)
             for (stamp, document), (terms, said_terms) in zip(batch, keywords, strict=True):
-                self._add(stamp, document, _stored(document, terms, said_terms))
+                self.add(stamp, document, terms, said_terms)
 
-    def _add(self, stamp: str, document: Document, stored: _Stored) -> None:
-        db, terms = self._db, stored.terms
+    def add(self, stamp: str, document: Document, terms: str, said_terms: str) -> None:
+        db, stored = self._db, _stored(document, terms, said_terms)
         checksum = _checksum(stored, document.chunks)
         number = db.run(_INSERT, stamp, document.name, checksum, *stored).lastrowid
         self._touched.add(document.name)

@@ -82,7 +82,7 @@ class Index:
         db = self.catalog.db
         known = dict(db.run("SELECT name, signature FROM files"))
         names = known.keys() - self.sources.keys()
-        names |= {name for name in self.sources if known.get(name) != self._signature(name)}
+        names |= {name for name in self.sources if known.get(name) != self.signature(name)}
         for file, copy_file, signature in db.run("SELECT * FROM copies").fetchall():
             if signature != middles.signature(self.store, copy_file):
                 names.add(file)
@@ -94,7 +94,7 @@ class Index:
             names.update(db.column(sql, listed(new), listed(new)))
         return sorted(names)
 
-    def _signature(self, name: str) -> str:
+    def signature(self, name: str) -> str:
         return f"{self.sources[name].signature}:{self.store.settings.index.chunk_size}"
 
     def update(self, deadline: float | None = None) -> None:
@@ -150,9 +150,9 @@ class Index:
             reader = documents.Reader(self.store, self.sources[name], change.copies())
             found = reader.read(self.forgotten, change.stamps())
         except (OSError, DaybookError) as error:
-            change.save_failure(self._signature(name), explain(error))
+            change.save_failure(self.signature(name), explain(error))
         else:
-            change.save(found, self._signature(name))
+            change.save(found, self.signature(name))
         return change.loose
 
     def record(self) -> None:

@@ -4,11 +4,13 @@ A vector is stored as a float32 scale and one int8 for each dimension.
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from daybook.common import files
 from daybook.errors import BusyError
@@ -37,24 +39,24 @@ def pack(vector: Matrix) -> bytes:
     return bytes(scale.tobytes() + np.rint(vector / scale).astype(np.int8).tobytes())
 
 
-def _split(blobs: Sequence[bytes], size: int) -> tuple[Matrix, Matrix]:
-    data = b"".join(blobs)
-    if len(data) != len(blobs) * (_SCALE_BYTES + size):
+def _split(data: bytes, count: int, size: int) -> tuple[NDArray[np.int8], Matrix]:
+    """The values and the scales of `count` packed vectors."""
+    if len(data) != count * (_SCALE_BYTES + size):
         raise DamagedError("it holds a vector of another size")
     rows = np.frombuffer(data, dtype=np.dtype([("scale", "<f4"), ("values", "i1", (size,))]))
     if not np.all((rows["scale"] > 0) & (rows["scale"] < _LARGEST_SCALE)):
         raise DamagedError("it holds a vector that is not of unit length")
-    return rows["values"].astype(np.float32), rows["scale"]
+    return rows["values"], rows["scale"]
 
 
 def unpack(blob: bytes) -> Matrix:
-    values, scales = _split([blob], len(blob) - _SCALE_BYTES)
+    values, scales = _split(blob, 1, len(blob) - _SCALE_BYTES)
     return np.asarray(values[0] * scales[0])
 
 
-def _cosines(blobs: Sequence[bytes], query: Matrix) -> Matrix:
-    values, scales = _split(blobs, len(query))
-    # Not `@`: the job is too small for BLAS and its threads.
+def _cosines(data: bytes, count: int, query: Matrix) -> Matrix:
+    values, scales = _split(data, count, len(query))
+    # Not `@`, which would first copy all the values as floats.
     return np.asarray(np.einsum("ij,j->i", values, query) * scales)
 
 
@@ -71,12 +73,20 @@ def _save(catalog: Catalog, identity: str, rows: list[tuple[bytes, str]]) -> Non
     catalog.db.run_each("UPDATE vectors SET data = ? WHERE key = ?", rows)
 
 
-def _embed_batch(index: Index, embedder: Embedder, size: int) -> int:
-    sql = """SELECT vectors.key, docs.heading, chunks.text FROM vectors INDEXED BY vectors_backlog
-             CROSS JOIN chunks ON chunks.id = (SELECT id FROM chunks WHERE vector = vectors.id)
-             CROSS JOIN docs ON docs.id = chunks.doc
-             WHERE data IS NULL ORDER BY vectors.id DESC LIMIT ?"""
-    rows = index.catalog.db.run(sql, size)
+def _newest_first(catalog: Catalog) -> list[int]:
+    """The backlog, by the dates of its entries. An old conversation may be imported last."""
+    sql = """SELECT vectors.id FROM vectors INDEXED BY vectors_backlog
+             CROSS JOIN chunks ON vector = vectors.id CROSS JOIN docs ON docs.id = doc
+             WHERE data IS NULL ORDER BY at DESC, vectors.id DESC"""
+    return list(dict.fromkeys(catalog.db.column(sql)))
+
+
+def _embed_batch(index: Index, embedder: Embedder, ids: list[int]) -> int:
+    sql = f"""SELECT vectors.key, docs.heading, chunks.text FROM vectors
+              CROSS JOIN chunks ON chunks.id = (SELECT id FROM chunks WHERE vector = vectors.id)
+              CROSS JOIN docs ON docs.id = chunks.doc
+              WHERE vectors.id IN {LISTED} AND data IS NULL"""
+    rows = index.catalog.db.run(sql, listed(ids))
     texts = {key: chunks.searchable(heading, text) for key, heading, text in rows}
     if texts:
         vectors = embedder.embed(list(texts.values()))
@@ -88,11 +98,13 @@ def _embed_batch(index: Index, embedder: Embedder, size: int) -> int:
 def _embed_backlog(
     index: Index, embedder: Embedder, budget: float | None, advance: Callable[[int], object]
 ) -> int:
+    waiting = iter(_newest_first(index.catalog))
     start = began = time.monotonic()
     size = embedder.batch if budget is None else _FIRST_BATCH
     done = 0
-    while size >= 1 and (count := _embed_batch(index, embedder, size)):
-        done += count
+    while size >= 1 and (batch := list(islice(waiting, size))):
+        done += _embed_batch(index, embedder, batch)
+        count = len(batch)
         advance(count)
         now = time.monotonic()
         speed = count / max(now - began, 1e-3)
@@ -136,17 +148,30 @@ def fill(
     return done
 
 
-class Scan:
-    """The cosine of a query with every stored vector, or with the first `limit`."""
+def _blocks(catalog: Catalog) -> Iterator[tuple[NDArray[np.int64], bytes]]:
+    """All the vectors and their ids. SQLite joins them sooner than Python can take each row."""
+    sql = """SELECT max(id), group_concat(id), CAST(group_concat(data, '') AS BLOB) FROM (
+                 SELECT id, data FROM vectors WHERE id > ? AND data IS NOT NULL ORDER BY id LIMIT ?
+             )"""
+    last = 0
+    while True:
+        last, ids, data = catalog.db.run(sql, last, _BLOCK).fetchone()
+        if not ids:
+            return
+        yield np.fromstring(ids, np.int64, sep=","), data or b""
 
-    def __init__(self, catalog: Catalog, query: Matrix, limit: int = -1) -> None:
+
+class Scan:
+    """The cosine of a query with every stored vector, or with a sample of them."""
+
+    def __init__(self, catalog: Catalog, query: Matrix, *, is_sample: bool = False) -> None:
         self._db = catalog.db
         all_ids, all_scores = [np.zeros(0, np.int64)], [np.zeros(0, np.float32)]
-        cursor = self._db.run("SELECT id, data FROM vectors WHERE data IS NOT NULL LIMIT ?", limit)
-        while rows := cursor.fetchmany(_BLOCK):
-            ids, blobs = zip(*rows, strict=True)
-            all_ids.append(np.array(ids, np.int64))
-            all_scores.append(_cosines(blobs, query))
+        for ids, data in _blocks(catalog):
+            all_ids.append(ids)
+            all_scores.append(_cosines(data, len(ids), query))
+            if is_sample:
+                break
         self._ids, self._scores = np.concatenate(all_ids), np.concatenate(all_scores)
 
     def typical(self) -> float:
@@ -172,11 +197,11 @@ class Scan:
 
 
 def closeness(catalog: Catalog, query: Matrix, docs: list[int]) -> dict[int, dict[str, float]]:
-    """For each document, the cosine of each chunk that has a vector, by chunk hash."""
+    """For each document, the cosine of each chunk that has a vector, in order and by hash."""
     sql = f"""SELECT doc, hash, data FROM chunks JOIN vectors ON vectors.id = vector
-              WHERE doc IN {LISTED} AND data IS NOT NULL"""
+              WHERE doc IN {LISTED} AND data IS NOT NULL ORDER BY chunks.id"""
     rows = catalog.db.run(sql, listed(docs)).fetchall()
-    cosines = _cosines([data for _, _, data in rows], query).tolist()
+    cosines = _cosines(b"".join(data for _, _, data in rows), len(rows), query).tolist()
     found: dict[int, dict[str, float]] = {}
     for (doc, name, _), cosine in zip(rows, cosines, strict=True):
         found.setdefault(doc, {})[name] = cosine

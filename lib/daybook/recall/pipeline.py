@@ -12,10 +12,11 @@ from daybook.index.chunks import Chunk
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
 from daybook.recall import ranking
+from daybook.recall.blend import Weights
 from daybook.recall.cues import Cue
 from daybook.recall.excerpt import terms_held
 from daybook.recall.query import Query
-from daybook.recall.ranking import Dense, Match, Weights
+from daybook.recall.ranking import Dense, Match
 
 if TYPE_CHECKING:
     from daybook.recall.semantic import Semantic
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _POOL = 200  # candidates by keyword; half as many come by meaning
 _POSTINGS = 4000  # about how many documents the terms that select candidates may match
 _STRONG_IN_CUT_TEXT = 0.85  # coverage; cut text has no vector to show that a match is not chance
+_MAY_WAIT = 30  # chunks with no vector, for which no search loads the model: a dozen turns
 
 
 class Where(NamedTuple):
@@ -31,7 +33,7 @@ class Where(NamedTuple):
 
 
 class Retrievers(NamedTuple):
-    mode: str = "hybrid"  # or "keyword", or "dense"
+    mode: str = "auto"  # or "hybrid", "keyword" or "dense"
     fusion: str = "context"
     rerank: bool = False
     weights: Weights = Weights()
@@ -59,14 +61,17 @@ class _Ranked(NamedTuple):
 
 
 class _Run:
-    """What is settled before the index is read. Making one may write, and wait on the network."""
+    """What the steps of one recall share."""
 
     def __init__(self, cue: Cue, where: Where, retrievers: Retrievers, query: Query) -> None:
         self.cue = cue
         self.where = where
         self.retrievers = retrievers
         self.query = query
-        self.semantic = _semantic(cue, where, retrievers.mode, query)
+        self.semantic: Semantic | None = None
+        # What was done to see whether keywords suffice is not done again.
+        self.by_keyword: dict[str, list[Row]] = {}  # by the catalog's revision
+        self.matches: dict[str, Match] = {}  # by a row's terms
 
     def document(self, row: Row) -> Document:
         index = self.where.memory
@@ -87,14 +92,22 @@ class _Run:
         return self.retrievers.mode == "dense" and bool(self.semantic)
 
 
+class Pool(NamedTuple):
+    """The candidates for a subject, and how each matches."""
+
+    rows: list[Row]
+    matches: dict[int, Match]
+    dense: Dense
+    average: float  # the length of a document
+
+
 def recall(cue: Cue, where: Where, retrievers: Retrievers) -> list[Result]:
     """The best `cue.limit` entries, best first, with what replaced an entry just above it."""
     catalog = where.memory.catalog
-    total, _ = catalog.totals()
-    query = Query(cue.text, cue.today, total, partial(catalog.frequency, where=where.filter))
+    query = _query(cue, where)
     if cue.needs_subject and (query.only_time or not query.has_subject):
         return []
-    run = _Run(cue, where, retrievers, query)
+    run = _start(cue, where, retrievers, query)
     with catalog.snapshot():
         best = _of_period(run) if query.only_time else _of_subject(run)
         successors = catalog.successors()
@@ -102,6 +115,53 @@ def recall(cue: Cue, where: Where, retrievers: Retrievers) -> list[Result]:
             successors.setdefault(document.anchor.replaces, document.entry)
         placed = _below_successors(best, successors, where)
         return [_result(run, item, successors) for item in placed]
+
+
+def candidates(cue: Cue, where: Where, retrievers: Retrievers) -> tuple[Query, Pool]:
+    """What `recall` would put in order. The tuning tries its weights on these."""
+    run = _start(cue, where, retrievers, _query(cue, where))
+    return run.query, _gather(run)
+
+
+def _query(cue: Cue, where: Where) -> Query:
+    catalog = where.memory.catalog
+    total, _ = catalog.totals()
+    return Query(cue.text, cue.today, total, partial(catalog.frequency, where=where.filter))
+
+
+def _start(cue: Cue, where: Where, retrievers: Retrievers, query: Query) -> _Run:
+    """Do all that may write or wait on the network, so that ranking can read one snapshot."""
+    run = _Run(cue, where, retrievers, query)
+    if _keywords_suffice(run):
+        _catch_up(where.memory)
+    else:
+        run.semantic = _semantic(cue, where, retrievers.mode, query)
+    return run
+
+
+def _keywords_suffice(run: _Run) -> bool:
+    """Loading the model is most of a search, so the default first tries to do without."""
+    retrievers, settings = run.retrievers, run.where.memory.store.settings
+    # Whoever chose another fusion, reranking or Milvus wants what needs the model.
+    is_default = retrievers.mode == "auto" and retrievers.fusion == "context"
+    if not is_default or retrievers.rerank or settings.milvus.uri or run.query.only_time:
+        return False
+    with run.where.memory.catalog.snapshot():
+        return ranking.are_sure(run.query, _gather(run).matches)
+
+
+def _catch_up(index: Index) -> None:
+    """Keep the vectors from falling far behind while no search needs them."""
+    if index.store.settings.embedding.provider == "none":
+        return
+    if index.catalog.model() and index.catalog.backlog() <= _MAY_WAIT:
+        return
+    try:
+        from daybook.recall import semantic  # needs the packages
+
+        semantic.catch_up(index)
+    except (ImportError, DaybookError) as error:
+        index.notices.append(f"keyword search only: {explain(error)}")
 
 
 def _pool(cue: Cue) -> int:
@@ -146,27 +206,45 @@ def _of_period(run: _Run) -> list[_Ranked]:
     return [_Ranked(row, score=1.0, coverage=0.0, is_strong=True) for row in each_once]
 
 
-def _candidates(run: _Run) -> list[Row]:
-    index, query = run.where.memory, run.query
-    ids = set(run.semantic.nearest() if run.semantic else [])
-    if not run.by_meaning_alone:
+def _by_keyword(run: _Run) -> list[Row]:
+    catalog, query = run.where.memory.catalog, run.query
+    revision = catalog.revision()
+    if revision not in run.by_keyword:
+        ids = set()
         for within in _filters(run.where.filter, query):
             # A filter can exclude every entry that has the rare terms, so then all are tried.
             postings = query.total * len(query.counts) if within.narrows else _POSTINGS
-            ids.update(index.catalog.matching(query.selective(postings), within, _pool(run.cue)))
-    rows = index.catalog.rows_by_id(ids, run.where.filter)
+            ids.update(catalog.matching(query.selective(postings), within, _pool(run.cue)))
+        run.by_keyword[revision] = catalog.rows_by_id(ids, run.where.filter)
+    return run.by_keyword[revision]
+
+
+def _local_rows(run: _Run) -> list[Row]:
+    index = run.where.memory
+    rows = [] if run.by_meaning_alone else _by_keyword(run)
+    if run.semantic:
+        more = set(run.semantic.nearest()) - {row.id for row in rows}
+        rows = rows + index.catalog.rows_by_id(more, run.where.filter)
     return [row for row in rows if row.file not in index.stale]
+
+
+def _gather(run: _Run) -> Pool:
+    rows = _local_rows(run)
+    dense = run.semantic.score([row.id for row in rows]) if run.semantic else Dense({}, 0.0)
+    rows += run.remote_rows()
+    if not rows:
+        return Pool([], {}, dense, 0)
+    average = _average_length(run, rows)
+    for terms in {row.terms for row in rows} - run.matches.keys():
+        run.matches[terms] = ranking.match(run.query, terms, average, run.retrievers.weights)
+    return Pool(rows, {row.id: run.matches[row.terms] for row in rows}, dense, average)
 
 
 def _of_subject(run: _Run) -> list[_Ranked]:
     query, weights = run.query, run.retrievers.weights
-    rows = _candidates(run)
-    dense = run.semantic.score([row.id for row in rows]) if run.semantic else Dense({}, 0.0)
-    rows += run.remote_rows()
+    rows, matches, dense, average = _gather(run)
     if not rows:
         return []
-    average = _average_length(run, rows)
-    matches = {row.id: ranking.match(query, row.terms, average, weights) for row in rows}
     scores = _fused(run, rows, matches, dense, average)
     scores = ranking.with_time(scores, rows, query.period, weights)
     if run.retrievers.rerank:

@@ -19,7 +19,7 @@ _LEAST_EMPHASIS = 0.05
 # The share of its rarity that a term weighs.
 _FILLER_SHARE = 0.15
 _PAIR_SHARE = 0.6  # of characters, in a script that does not space its words
-_UNKNOWN_PAIR_SHARE = 0.25  # one that no entry holds most often straddles two words
+_UNKNOWN_PAIR_SHARE = 0.25
 
 # Words of asking and instructing. They help to rank, but an entry that lacks them is no less
 # about the subject.
@@ -69,6 +69,7 @@ class Query:
     def weigh(self) -> None:
         """Derive the weights from `counts` and `total`. Call it again when those change."""
         self.idf = {term: idf(count, self.total) for term, count in self.counts.items()}
+        self.worth = sum(self.idf[term] for term in self.idf if not self._is_stray(term)) or 1
         self.phrases = {
             f"{first} {second}": (self.idf[first] + self.idf[second]) / 2
             for first, second in pairwise(self.sequence)
@@ -77,12 +78,16 @@ class Query:
         self.rarity = {term: _rarity(count, self.total) for term, count in self.counts.items()}
         self.weights = {term: self.rarity[term] * self._share(term) for term in self.counts}
 
+    def _is_stray(self, term: str) -> bool:
+        """A pair of characters that no entry holds most often straddles two words."""
+        return terms.is_cjk(term) and not self.counts[term]
+
     def _share(self, term: str) -> float:
         if term in self.filler:
             return _FILLER_SHARE
         if not terms.is_cjk(term):
             return 1.0
-        return _PAIR_SHARE if self.counts[term] else _UNKNOWN_PAIR_SHARE
+        return _UNKNOWN_PAIR_SHARE if self._is_stray(term) else _PAIR_SHARE
 
     @property
     def only_time(self) -> bool:

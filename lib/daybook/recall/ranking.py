@@ -1,17 +1,18 @@
 """Ordering a pool of candidates, as pure functions. Every index and the prompt hook share them.
 
 Scores, matches and cosines are keyed by a row's id. A row's terms each have a space on both sides.
-evaluation/README.md shows what each part of the `context` fusion is worth.
 """
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
 from daybook.index.catalog import Row
-from daybook.recall import likeness
+from daybook.recall import blend, likeness
+from daybook.recall.blend import Signals
+from daybook.recall.blend import Weights as Weights
 from daybook.recall.dates import Period
 from daybook.recall.query import Query, idf
 
@@ -22,15 +23,9 @@ _K1 = 1.2  # BM25's usual constants
 _B = 0.75
 _RRF_K = 60  # and reciprocal rank fusion's
 
-# The keywords' share of a score. It moves with how much of the query the best entry covers.
-_USUAL_SHARE = 0.55
-_USUAL_COVERAGE = 0.6
-_LEAST_SHARE = 0.1
-_MOST_SHARE = 0.9
 _FEW_VECTORS = 5  # with this many, the typical cosine is half trusted
-_OWN_NEIGHBOUR = 0.75  # what a fact or a note gets of its own score, in place of a neighbour's
-_LEAST_SUBSTANCE = -2  # as the logarithm of a turn's length over the average
-_MOST_SUBSTANCE = 1
+_FOREIGN_TRUST = 0.15  # in the model, for a script that it does not know
+_HALF_BRIEF = 50  # terms, or about five sentences
 
 _RECENCY_HALVES_IN = 30  # days
 _NEAR_PERIOD = 0.6  # the share of the lift that starts just outside a named period
@@ -52,49 +47,46 @@ _NEAR_WITH_SOME = 0.38
 _NEAR_WITH_FEW = 0.45
 _CROWDED_POOL = 100
 _CROWD_RANK = 50
-
-
-class Weights(NamedTuple):
-    phrase: float = 0.5  # two query words side by side
-    adapt: float = 0.5  # how far keywords gain on meaning when one entry covers the query
-    neighbour: float = 0.2
-    thread: float = 0.4
-    substance: float = 0.05  # "yes, commit it" resembles many queries and answers none
-    period: float = 1.0
-    recency: float = 0.02
+# When the keywords need no second opinion.
+_SURE_COVERAGE = 0.7
+_SURE_WEIGHT = 1.1  # more than one rare word
 
 
 class Match(NamedTuple):
     """How one document matches the query's words."""
 
-    bm25: float
-    words: float  # BM25 with phrases
+    bm25: float  # 1 for each of the query's words once, in a document of average length
+    phrases: float  # the same, of the query's pairs of words
     coverage: float  # the share of the query's weight that it holds
     counts: dict[str, int]
+    words: float  # BM25 with phrases
+    length: int
 
 
 class Dense(NamedTuple):
-    cosines: Scores  # of each document that has a vector
+    cosines: Scores  # of the nearest chunk of each document that has a vector
     typical: float  # of an unrelated one
     sure: bool = True  # the model knows the query's script, so a high cosine means something
+    openings: Mapping[int, float] = {}  # of the first chunks
 
 
 def match(query: Query, text: str, average: float, weights: Weights) -> Match:
     """`text` is a row's terms, and `average` is the length of the average row."""
-    damping = _damping(_length(text), average)
-    counts = {term: count for term in query.idf if (count := text.count(f" {term} "))}
-    bm25 = sum(_bm25(query.idf[term], count, damping) for term, count in counts.items())
-    phrases = 0.0
+    length = text.count(" ")
+    damping = _damping(length, average)
+    counts = {}
+    bm25 = held = phrases = 0.0
+    for term, rarity in query.idf.items():
+        if count := text.count(f" {term} "):
+            counts[term] = count
+            bm25 += _bm25(rarity, count, damping)
+            held += query.weights[term]
     if len(counts) > 1:
         for phrase, rarity in query.phrases.items():
-            phrases += _bm25(weights.phrase * rarity, text.count(f" {phrase} "), damping)
-    held = sum(query.weights[term] for term in counts)
-    whole = sum(query.weights.values()) or 1
-    return Match(bm25, bm25 + phrases, held / whole, counts)
-
-
-def _length(terms: str) -> int:
-    return terms.count(" ")
+            phrases += _bm25(rarity, text.count(f" {phrase} "), damping)
+    coverage = held / (sum(query.weights.values()) or 1)
+    bm25, phrases = bm25 / query.worth, phrases / query.worth
+    return Match(bm25, phrases, coverage, counts, bm25 + weights.phrase * phrases, length)
 
 
 def _damping(length: int, average: float) -> float:
@@ -109,10 +101,6 @@ def _scaled(scores: Scores, floor: float = 0.0) -> Scores:
     """From 0 at the floor to 1 at the best."""
     span = max(max(scores.values(), default=0) - floor, _TINY)
     return {key: max(score - floor, 0) / span for key, score in scores.items()}
-
-
-def _clamp(value: float, least: float, most: float) -> float:
-    return min(max(value, least), most)
 
 
 def rrf(matches: dict[int, Match], dense: Dense) -> Scores:
@@ -139,37 +127,58 @@ def context(
     rows: list[Row], matches: dict[int, Match], dense: Dense, average: float, weights: Weights
 ) -> Scores:
     """Keywords and meaning, plus what the neighbouring turns and the whole conversation say."""
-    share = _keyword_share(matches, weights) if dense.cosines else 1.0
-    own = _own_scores(matches, dense, share)
+    found = signals(rows, matches, dense)
+    return {key: blend.score(each, weights) for key, each in found.items()}
+
+
+def signals(rows: list[Row], matches: dict[int, Match], dense: Dense) -> dict[int, Signals]:
+    nearest, openings = _meaning(matches, dense)
+    own = {key: (found.words + nearest[key]) / 2 for key, found in matches.items()}
+    leader = 2 * max(own.values())
     neighbours = _neighbour_scores(rows, own)
     threads = _thread_scores(rows, matches)
     return {
-        row.id: own[row.id]
-        + weights.neighbour * neighbours[row.id]
-        + weights.thread * share * threads[row.id]
-        + weights.substance * _substance(row, average)
+        row.id: Signals(
+            words=matches[row.id].bm25,
+            phrases=matches[row.id].phrases,
+            nearest=nearest[row.id],
+            opening=openings[row.id],
+            brevity=_brevity(row, matches[row.id]),
+            neighbour=neighbours[row.id],
+            thread=threads[row.id],
+            leader=leader,
+        )
         for row in rows
     }
 
 
-def _keyword_share(matches: dict[int, Match], weights: Weights) -> float:
-    best = max(matches.values(), key=lambda found: found.words)
-    share = _USUAL_SHARE + weights.adapt * (best.coverage - _USUAL_COVERAGE)
-    return _clamp(share, _LEAST_SHARE, _MOST_SHARE)
-
-
-def _own_scores(matches: dict[int, Match], dense: Dense, share: float) -> Scores:
+def _meaning(matches: dict[int, Match], dense: Dense) -> tuple[Scores, Scores]:
+    """By each document's nearest chunk and by its first, from 0 at a typical cosine to 1."""
+    # The words stand in where there is no vector.
     words = _scaled({key: found.words for key, found in matches.items()})
+    guesses = {key: words[key] * found.coverage for key, found in matches.items()}
     # Among few vectors the typical cosine is poorly known, and scaling from it would blow small
     # differences up.
     known = len(dense.cosines)
-    vectors = _scaled(dense.cosines, floor=dense.typical * known / (known + _FEW_VECTORS))
-    scores = {}
-    for key, by_words in words.items():
-        # An entry that is not embedded yet is judged by its words alone.
-        by_meaning = vectors.get(key, by_words * matches[key].coverage)
-        scores[key] = share * by_words + (1 - share) * by_meaning
-    return scores
+    floor = dense.typical * known / (known + _FEW_VECTORS)
+    span = max(max(dense.cosines.values(), default=0) - floor, _TINY)
+    trust = 1.0 if dense.sure else _FOREIGN_TRUST
+
+    def judged(cosines: Mapping[int, float]) -> Scores:
+        return guesses | {
+            key: trust * max(cosine - floor, 0) / span + (1 - trust) * guesses[key]
+            for key, cosine in cosines.items()
+            if key in guesses
+        }
+
+    nearest = judged(dense.cosines)
+    return nearest, judged(dense.openings) if dense.openings else nearest
+
+
+def _brevity(row: Row, found: Match) -> float:
+    if not row.turn:  # a fact or a note is short on purpose
+        return 0
+    return 1 / (1 + (found.length / _HALF_BRIEF) ** 2)
 
 
 def _neighbour_scores(rows: list[Row], own: Scores) -> Scores:
@@ -179,10 +188,7 @@ def _neighbour_scores(rows: list[Row], own: Scores) -> Scores:
     for row in rows:
         before = placed.get((row.file, row.thread, row.position - 1), 0)
         after = placed.get((row.file, row.thread, row.position + 1), 0)
-        best = max(before, after)
-        if not row.turn:  # a fact or a note needs no neighbours
-            best = max(best, own[row.id] * _OWN_NEIGHBOUR)
-        scores[row.id] = best
+        scores[row.id] = max(before, after)
     return scores
 
 
@@ -192,7 +198,7 @@ def _thread_scores(rows: list[Row], matches: dict[int, Match]) -> Scores:
     lengths: dict[tuple[str, str], int] = defaultdict(int)
     for row in rows:
         thread = (row.file, row.thread)
-        lengths[thread] += _length(row.terms)
+        lengths[thread] += matches[row.id].length
         held = counts[thread]
         for term, count in matches[row.id].counts.items():
             held[term] = held.get(term, 0) + count
@@ -205,12 +211,6 @@ def _thread_scores(rows: list[Row], matches: dict[int, Match]) -> Scores:
         damping = _damping(lengths[thread], average)
         scores[thread] = sum(_bm25(rarity[term], count, damping) for term, count in held.items())
     return _scaled({row.id: scores[row.file, row.thread] for row in rows})
-
-
-def _substance(row: Row, average: float) -> float:
-    if not row.turn:  # a fact or a note is short on purpose
-        return 0
-    return _clamp(math.log(_length(row.terms) / average), _LEAST_SUBSTANCE, _MOST_SUBSTANCE)
 
 
 def with_time(scores: Scores, rows: list[Row], period: Period | None, weights: Weights) -> Scores:
@@ -302,6 +302,15 @@ def is_strong(query: Query, row: Row, found: Match, dense: Dense) -> bool:
         return True
     needed = _NEAR_WITH_SOME if coverage >= _SOME else _NEAR_WITH_FEW
     return _above(cosine, (dense.typical + _crowd(dense)) / 2) >= needed
+
+
+def are_sure(query: Query, matches: dict[int, Match]) -> bool:
+    """Whether the best match by keyword holds so much of the query that meaning adds nothing."""
+    if not matches:
+        return False
+    best = max(matches.values(), key=lambda found: found.words)
+    shared = sum(query.weights[term] for term in best.counts if term not in query.filler)
+    return best.coverage * query.known_share >= _SURE_COVERAGE and shared >= _SURE_WEIGHT
 
 
 def _above(cosine: float, floor: float) -> float:

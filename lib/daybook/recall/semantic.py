@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from daybook.index.shadow import Candidates, Remote, Shadow
 
 _LAST_LATIN = 0x2FF
-_SAMPLE = 2000  # vectors that show the typical cosine, where Milvus finds the nearest
 _SAID_CANDIDATES = 40  # whose words are embedded during a search of the user's words
 _SAID_LENGTH = 600  # characters
 _SENDING_BUDGETS = 5  # times `index.budget`, for sending new rows to Milvus
@@ -25,6 +24,18 @@ def _knows_script(settings: Settings, text: str) -> bool:
     if settings.embedding.provider != "local" or models.chosen(settings).name != models.DEFAULT:
         return True
     return not any(ord(letter) > _LAST_LATIN and letter.isalpha() for letter in text)
+
+
+def catch_up(index: Index) -> None:
+    _embed_backlog(index, embedders.load(index.store.settings))
+
+
+def _embed_backlog(index: Index, embedder: embedders.Embedder) -> None:
+    """As much of it as one search may."""
+    vectors.fill(index, embedder, index.store.settings.index.budget)
+    if backlog := index.catalog.backlog():
+        problem = f"{backlog} chunks are not embedded yet, and match by keyword only"
+        index.notices.append(f"{problem}. `daybook index` finishes them")
 
 
 class Semantic:
@@ -44,19 +55,12 @@ class Semantic:
         self.remote: dict[int, Document] = {}  # teammates' entries, under negative ids
         self.remote_rows: list[Row] = []
         self._from_milvus: list[int] | None = None
-        self._embed_backlog()
+        _embed_backlog(index, self.embedder)
         # A chat's turns are all in the local index, and it must get no teammate's.
         if settings.milvus.uri and not filters[0].chat:
             found = self._ask_milvus([] if mode == "dense" else list(query.idf))
             self._from_milvus = found.ours
             self._take_in(found.theirs, query)
-
-    def _embed_backlog(self) -> None:
-        index = self._index
-        vectors.fill(index, self.embedder, index.store.settings.index.budget)
-        if backlog := index.catalog.backlog():
-            problem = f"{backlog} chunks are not embedded yet, and match by keyword only"
-            index.notices.append(f"{problem}. `daybook index` finishes them")
 
     def _ask_milvus(self, words: list[str]) -> "Candidates":
         from daybook.index import milvus  # most searches do without it
@@ -93,7 +97,8 @@ class Semantic:
         if not self._has_our_vectors():
             return []
         if self._from_milvus is not None:
-            self._typical = vectors.Scan(self._index.catalog, self._vector, _SAMPLE).typical()
+            sample = vectors.Scan(self._index.catalog, self._vector, is_sample=True)
+            self._typical = sample.typical()
             return self._from_milvus
         scan = vectors.Scan(self._index.catalog, self._vector)
         self._typical = scan.typical()
@@ -105,7 +110,8 @@ class Semantic:
         best = {doc: max(found.values()) for doc, found in self._cosines.items()}
         if self._filters[0].from_user:
             best = self._of_users_words(sorted(best, key=lambda doc: -best[doc])[:_SAID_CANDIDATES])
-        return Dense(best, self._typical, self._knows_script)
+        openings = {doc: next(iter(found.values())) for doc, found in self._cosines.items()}
+        return Dense(best, self._typical, self._knows_script, openings)
 
     def _of_users_words(self, docs: list[int]) -> dict[int, float]:
         """A stored vector has the agent's words in it too, so it may only suggest a candidate."""
