@@ -13,6 +13,8 @@ _root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _library = os.path.join(_root, "lib")
 if not os.path.isdir(_library):  # in a wheel, scripts/ lies inside the package
     _library = os.path.dirname(_root)
+    if sys.flags.no_site:  # other packages may lie there, and must not hide the standard library
+        sys.path.append(_library)
 if _library not in sys.path:
     sys.path.insert(0, _library)
 

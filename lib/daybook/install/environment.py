@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 from importlib.util import find_spec
 from pathlib import Path
@@ -59,10 +60,8 @@ def prepare(with_this_python: bool) -> list[str]:
     with files.lock(paths.data_dir() / "setup.lock"):
         if not _runs_the_copy():
             _copy_code()
-        packages = _site_packages()
-        if not packages or (with_this_python and not _runs_in_it()):
-            packages = _make()
-        files.write(packages / "daybook.pth", os.fsencode(code_folder()) + b"\n")
+        if not _site_packages() or (with_this_python and not _runs_in_it()):
+            _make()
     return [str(python()), "-I", str(code_folder() / "daybook/scripts/_boot.py")]
 
 
@@ -77,15 +76,14 @@ def _site_packages() -> Path | None:
     return path if path.is_dir() and path.resolve().is_relative_to(folder().resolve()) else None
 
 
-def _make() -> Path:
+def _make() -> None:
     try:
         venv.create(folder(), clear=True, symlinks=os.name != "nt")
     except ValueError as error:  # such as a `:` in its path
         raise DaybookError(f"{error} Set XDG_DATA_HOME to another folder") from None
-    if packages := _site_packages():
-        return packages
-    fix = "Run `./install.sh --python PATH` with another Python"
-    raise DaybookError(f"{sys.executable} could not make an environment in {folder()}. {fix}")
+    if not _site_packages():
+        fix = "Run `./install.sh --python PATH` with another Python"
+        raise DaybookError(f"{sys.executable} could not make an environment in {folder()}. {fix}")
 
 
 def _copy_code() -> None:
@@ -105,11 +103,12 @@ def _copy_code() -> None:
 
 
 def tidy() -> None:
-    """Once the hosts run the copy: compile it, since a sandboxed command could not save that."""
-    compileall.compile_dir(code_folder(), quiet=2)
-    if packages := _site_packages():  # an earlier release was installed among its packages
-        for earlier in (packages / "daybook", *packages.glob("daybook-*.dist-info")):
-            shutil.rmtree(earlier, ignore_errors=True)
+    """Once the hosts run the copy, it takes the place of a release among the packages."""
+    packages = Path(sysconfig.get_path("purelib"))
+    for earlier in (packages / "daybook", *packages.glob("daybook-*.dist-info")):
+        shutil.rmtree(earlier, ignore_errors=True)
+    files.write(packages / "daybook.pth", os.fsencode(code_folder()) + b"\n")
+    compileall.compile_dir(code_folder(), quiet=2)  # a sandboxed command could not save that
 
 
 def check_python() -> None:
