@@ -119,7 +119,7 @@ def test_pitfalls_cite_their_entries(history, reviews):
     correction, failure, option = found.text.split("## Pitfalls\n\n")[1].split("\n")[:3]
     assert '"remember to use pagination"' in correction
     assert reviews["correction"] in correction
-    assert re.search(r"pulls/comments/<id>.*Not Found.*pulls/<id>/comments/<id>", failure)
+    assert re.search(r"pulls/comments/….*Not Found.*pulls/…/comments/…", failure)
     assert reviews["failure"] in failure
     assert "`--paginate`" in option
     assert set(reviews.values()) <= set(found.meta.sources)

@@ -36,7 +36,7 @@ def code(text: str, limit: int = _COMMAND_LENGTH) -> str:
 
 def command(words: Words) -> str:
     """A command as it ran, without the long texts that it carried and the ids in its addresses."""
-    return code(re.sub(r"(?<=/)\d{2,}\b(?![.-])", "<id>", " ".join(map(_shortened, words))))
+    return code(re.sub(r"(?<=/)\d{2,}\b(?![.-])", "…", " ".join(map(_shortened, words))))
 
 
 def _shortened(word: str) -> str:

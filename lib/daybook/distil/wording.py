@@ -150,7 +150,7 @@ def pitfalls(draft: Draft) -> Iterator[tuple[str, list[str]]]:
         quotes = " and ".join(quoting.quoted(each.text) for each in correction.quotes)
         times = len(correction.entries)
         often = f" in {times} conversations" if times > 1 else ""
-        yield f"Do not wait to be told. The user had to say{often}: {quotes}", correction.entries
+        yield f"The user had to spell this out{often}: {quotes}", correction.entries
     for stumble in draft.stumbles:
         yield _stumble(stumble), stumble.entries
     for option in draft.options:
