@@ -11,6 +11,7 @@ from typing import NamedTuple
 from daybook import hosts
 from daybook.capture import writer
 from daybook.hosts.turn import EDIT, SAY, Conversation, Step, Turn
+from daybook.index import terms
 from daybook.store.store import Store
 from evaluation.datasets import SAMPLE, rows
 
@@ -18,7 +19,7 @@ OLD_BRANCH = "feat/oldest"  # of the first conversations
 
 _TURNS_ON_BRANCH = 30
 _SENTENCE_LENGTHS = range(26, 130)
-_ASKING = ("How ", "What ", "Why ")
+_PLAIN_KEYWORDS = 5
 _RULED_LINE = r"[*=+|-]{3}"
 _START = datetime(2025, 1, 1, 8, tzinfo=UTC)
 _TURNS_A_CONVERSATION = 10
@@ -50,7 +51,8 @@ def questions(kind: str) -> list[str]:
 
 def plain_questions() -> list[str]:
     """Questions in the words of some entry, as an agent that knows the project asks them."""
-    return [each for each in sentences() if each.startswith(_ASKING) and each.endswith("?")]
+    asked = [each for each in sentences() if each.endswith("?")]
+    return [each for each in asked if len(terms.words(each)) >= _PLAIN_KEYWORDS]
 
 
 def fill(project: Path, entries: int) -> None:

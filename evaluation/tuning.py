@@ -6,6 +6,7 @@ The rules that reorder a finished list, such as that for near-duplicates, are no
 
 import argparse
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -65,6 +66,7 @@ class Asked(NamedTuple):
     kind: str
     gold: list[list[str]]
     units: dict[str, list[tuple[float, ...]]]  # for each document: its signals, then its two lifts
+    needed_model: bool = True
 
 
 def gather(case: Case) -> list[Asked]:
@@ -87,7 +89,7 @@ def _gather(case: Case, index: refresh.Index) -> Iterator[Asked]:
             if key not in unit_of:
                 unit_of[key] = getattr(index.catalog.document(key).anchor, case.unit)
             units.setdefault(unit_of[key], []).append((*signals[key], period[key], recency[key]))
-        yield Asked(case.name, question.kind, question.gold, units)
+        yield Asked(case.name, question.kind, question.gold, units, bool(pool.dense.cosines))
 
 
 class Scorer:
@@ -185,6 +187,14 @@ def report(scorer: Scorer) -> None:
     table("Recall@5 on the corpus that was left out", ["Ranking", *scorer.columns, "Mean"], lines)
 
 
+def report_model_use(asked: list[Asked]) -> None:
+    spared = defaultdict(list)
+    for each in asked:
+        spared[each.set, each.kind].append(not each.needed_model)
+    lines = [[*key, len(found), sum(found) / len(found)] for key, found in sorted(spared.items())]
+    table("Questions answered without the model", ["Set", "Kind", "n", "Share"], lines)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m evaluation.tuning", description=__doc__)
     datasets.add_flags(parser)
@@ -194,7 +204,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         work = (arguments.work or Path(temporary)).resolve()
         isolate(work)
-        report(Scorer([each for case in datasets.named(arguments, work) for each in gather(case)]))
+        asked = [each for case in datasets.named(arguments, work) for each in gather(case)]
+    report_model_use(asked)
+    report(Scorer(asked))
 
 
 if __name__ == "__main__":
