@@ -47,7 +47,8 @@ const TOOLS = {
 
 // The context of each run in progress. A tool's middleware is not told the workspace, and may belong to
 // another registration of this plugin than the hooks do.
-const runs = (globalThis[Symbol.for("daybook.runs")] ??= new Map());
+globalThis[Symbol.for("daybook.runs")] ??= new Map();
+const runs = globalThis[Symbol.for("daybook.runs")];
 
 async function afterTool({ toolName, args, result }, { runId }) {
   const ctx = runs.get(runId);

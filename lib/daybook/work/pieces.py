@@ -147,7 +147,11 @@ class Work:
 
     def of(self, turns: list[Turn]) -> list[Piece]:
         """The pieces that these turns' conversations make, newest first."""
-        found = self._pieces(self.shelf.whole(turns))
+        return self.among(self.shelf.whole(turns))
+
+    def among(self, turns: list[Turn]) -> list[Piece]:
+        """The same, of these turns alone. They come oldest first."""
+        found = self._pieces(turns)
         return sorted(found, key=lambda piece: placed.recency(piece.last), reverse=True)
 
     def feature_of(self, turns: list[Turn]) -> str:

@@ -119,7 +119,7 @@ def _turn(work: Work, match: Match) -> Turn | None:
     return next((turn for turn in turns if match.id in turn.names), None)
 
 
-def _reopen(work: Work, anchor: Anchor) -> str:
+def reopen_command(work: Work, anchor: Anchor) -> str:
     """Only the user's own conversations are on this machine."""
     store = work.shelf.store
     is_own = store.trust.granted and anchor.author in ("", store.author.signature)
@@ -131,15 +131,21 @@ def _reopen(work: Work, anchor: Anchor) -> str:
     return hosts.get(anchor.host).reopen_command(anchor.session)
 
 
-def _report(work: Work, piece: Piece) -> dict[str, object]:
-    project, last = work.shelf.store.project, piece.last
+def whole_brief(work: Work, piece: Piece) -> brief.Brief:
+    """With what git says of the work."""
+    project = work.shelf.store.project
     made = brief.of(piece)
     if project.repository and not work.shelf.chat:
         history = since.History(project.repository, work.branches, piece)
         made = made._replace(since=history.changes(project.subfolder))
         if made.first:
             made = made._replace(history=history.first_commits())
-    reopen = _reopen(work, last.anchor)
+    return made
+
+
+def _report(work: Work, piece: Piece) -> dict[str, object]:
+    made, last = whole_brief(work, piece), piece.last
+    reopen = reopen_command(work, last.anchor)
     closing = [f"Reopen it: {reopen}"] if reopen else []
     shown = brief.render(made, brief.BUDGET - sum(len(line) + 1 for line in closing))
     sections = {
