@@ -1,0 +1,40 @@
+"""Where the page of `daybook view` lies, so that whoever removes text can remove the page too."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from daybook.errors import DaybookError
+from daybook.store.store import Store
+
+_FILE = "view.html"
+_IN_STORE = f"index/{_FILE}"  # that folder is hidden from git, and the mirror keeps no copy of it
+
+
+def places(store: Store) -> Iterator[Path]:
+    """In the store, and for one that is missing or read-only, in the user's own folder."""
+    if store.root.is_dir() and not store.mirror.is_the_store:
+        with suppress(DaybookError):  # a link that came with a clone
+            path = store.folder.home(_IN_STORE)
+            if not store.folder.is_tracked(_IN_STORE):
+                yield path
+    yield store.aside / _FILE
+
+
+def _unlink(path: Path) -> None:
+    """Also what a crash left half written."""
+    for file in (path, *path.parent.glob(f".{_FILE}.*.tmp")):
+        if file.is_file():
+            file.unlink(missing_ok=True)
+
+
+def remove_own(store: Store) -> None:
+    for path in places(store):
+        _unlink(path)
+
+
+def remove(store: Store) -> None:
+    """Every page in the user's folder goes too: it has the global facts, or an earlier path."""
+    remove_own(store)
+    for path in store.aside.parent.glob(f"*/{_FILE}"):
+        _unlink(path)

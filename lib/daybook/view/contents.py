@@ -1,0 +1,80 @@
+"""All that the page knows, as one record. web/memory.js reads it."""
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from daybook import __version__, status
+from daybook.common import paths
+from daybook.store.store import Store
+from daybook.view import entries, markup, reading, told, waiting, work
+from daybook.view.reading import Period, Room
+from daybook.work.pieces import Work
+
+_MOVES_THE_STORE = ("DAYBOOK_DIR", "MEMSEARCH_DIR")
+
+
+class Contents(NamedTuple):
+    project: str
+    folder: str
+    version: str
+    made: str
+    program: list[str]  # the words with which each command begins
+    has_markdown: bool
+    asked: Period
+    covered: Period
+    is_cut: bool
+    problems: list[str]
+    entries: list[dict[str, object]]
+    conversations: list[work.Conversation]
+    pieces: list[work.Shown]
+    notes: list[str]  # the ids of the sections that the wake-up draws on
+    told: told.Told
+    waiting: waiting.Waiting
+    health: Mapping[str, object]
+
+
+def _daybook() -> list[str]:
+    if shutil.which("daybook"):
+        return ["daybook"]
+    if paths.launcher().exists():
+        return [paths.launcher().as_posix()]
+    return [sys.executable, (paths.ROOT / "scripts/_boot.py").as_posix()]
+
+
+def _program() -> list[str]:
+    """It finds the same store from a terminal with other variables."""
+    variables = [f"{name}={os.environ[name]}" for name in _MOVES_THE_STORE if os.environ.get(name)]
+    return ["env", *variables, *_daybook()] if variables else _daybook()
+
+
+def gather(store: Store, asked: Period, room: Room) -> Contents:
+    problems: list[str] = []
+    what_is_told = told.of(store)
+    what_waits = waiting.of(store, problems)
+    read = reading.read(store, asked, what_is_told.cited | what_waits.cited, room)
+    all_work = Work(store)
+    briefs = work.briefs(all_work, read)
+    decisions = [line for _, made in briefs for line in made.decided]
+    return Contents(
+        project=store.project.folder.name,
+        folder=store.project.folder.as_posix(),
+        version=__version__,
+        made=datetime.now().astimezone().isoformat(timespec="seconds"),
+        program=_program(),
+        has_markdown=markup.is_available(),
+        asked=asked,
+        covered=read.covered,
+        is_cut=read.is_cut,
+        problems=[*read.problems, *problems],
+        entries=entries.every(store, read, decisions),
+        conversations=work.conversations(all_work, read),
+        pieces=work.every(read, briefs),
+        notes=told.notes(store, read),
+        told=what_is_told,
+        waiting=what_waits,
+        health=status.report(store),
+    )

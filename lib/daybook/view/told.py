@@ -1,0 +1,77 @@
+"""What the agent is told. Looking at it here is no injection, and leaves no record."""
+
+from typing import NamedTuple
+
+from daybook.recall import facts, wakeup
+from daybook.store import proposed
+from daybook.store.project import NAME
+from daybook.store.store import Store
+from daybook.timely import KINDS, record
+from daybook.view.reading import Reading
+from daybook.work.pieces import Work
+
+_LATEST = 200  # injections
+
+
+class Injection(NamedTuple):
+    at: str
+    session: str
+    kind: str
+    why: str
+    ids: tuple[str, ...]
+    characters: int
+    opened: list[str]  # those of its entries that were then read in full
+
+
+class Told(NamedTuple):
+    wake_up: str
+    is_on: bool
+    is_trusted: bool
+    branch: str
+    shown: list[str]  # the ids of the entries in the wake-up
+    facts: list[str]
+    injections: list[Injection]  # newest first
+
+    @property
+    def cited(self) -> set[str]:
+        return {*self.shown, *(name for each in self.injections for name in each.ids)}
+
+
+def _injections(store: Store) -> list[Injection]:
+    found = []
+    opened_later: set[str] = set()
+    for row in reversed(record.read(store)):
+        if row.kind not in KINDS:
+            opened_later.update(row.ids)
+            continue
+        opened = [name for name in row.ids if name in opened_later]
+        opened_later.difference_update(opened)  # the last injection of an entry gets the credit
+        at = row.at[:16].replace("T", " ")
+        found.append(Injection(at, row.session, row.kind, row.why, row.ids, row.characters, opened))
+    return found[:_LATEST]
+
+
+def notes(store: Store, reading: Reading) -> list[str]:
+    """In the order in which they stand in their files."""
+    durable = [f"{NAME}/{name}" for name in proposed.NOTES]
+    wing = store.settings.wing
+    found = [
+        (item.source.name, item.line, name)
+        for name, item in reading.items.items()
+        if item.source.name in durable or (wing and item.source.wing == wing)
+    ]
+    return [name for _, _, name in sorted(found)]
+
+
+def of(store: Store) -> Told:
+    work = Work(store, is_hurried=True)  # as the hook has it
+    told = wakeup.compose(work, store.settings.wing)
+    return Told(
+        wake_up=told.text,
+        is_on=store.settings.enabled and store.settings.recall.wake_up,
+        is_trusted=store.trust.granted,
+        branch=work.branches.current,
+        shown=told.ids,
+        facts=[fact.id for fact in facts.standing(work.shelf)],
+        injections=_injections(store),
+    )

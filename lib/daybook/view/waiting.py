@@ -1,0 +1,131 @@
+"""What waits for a person: lines for the notes, and skill candidates, each as a difference."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from daybook import hosts
+from daybook.common import files, paths
+from daybook.distil import candidates, skill_file
+from daybook.distil.candidates import Candidate
+from daybook.distil.meta import is_hash_of
+from daybook.errors import DaybookError, explain
+from daybook.install import plans
+from daybook.store import history, proposed, sources
+from daybook.store.project import NAME
+from daybook.store.store import Store
+
+_DIFF_HEADER = 2  # lines
+
+
+class Proposal(NamedTuple):
+    id: str
+    note: str
+    source: str
+    diff: list[str]
+    evidence: list[str]  # the ids of entries
+
+
+class Folder(NamedTuple):
+    """Where a skill can be installed."""
+
+    shown: str
+    path: str
+
+
+class Skill(NamedTuple):
+    name: str
+    description: str
+    reason: str
+    is_update: bool
+    is_user_only: bool
+    source: str
+    diff: list[str]
+    evidence: list[str]
+    folders: list[Folder]
+
+
+class Waiting(NamedTuple):
+    proposals: list[Proposal]
+    skills: list[Skill]
+
+    @property
+    def cited(self) -> set[str]:
+        in_notes = {name for each in self.proposals for name in each.evidence}
+        return in_notes | {name for each in self.skills for name in each.evidence}
+
+
+def _shown(store: Store, name: str) -> str:
+    return sources.shown(store, f"{NAME}/{name}")
+
+
+def _place(store: Store, line: proposed.Line) -> str:
+    """The file and the line in which the proposal is kept."""
+    name = f"proposals/{line.note}.json"
+    rows = store.folder.read(name).text.split("\n")
+    spelled = json.dumps(line.add or line.remove, ensure_ascii=False)
+    number = next((n for n, row in enumerate(rows, start=1) if spelled in row), 1)
+    return f"{_shown(store, name)}:{number}"
+
+
+def _proposal(store: Store, line: proposed.Line) -> Proposal:
+    diff = [f"{sign}{text}" for sign, text in (("-", line.remove), ("+", line.add)) if text]
+    evidence = list(dict.fromkeys(re.findall(proposed.CITATION, line.add or line.remove)))
+    return Proposal(line.id, line.note, _place(store, line), diff, evidence)
+
+
+def _installed(store: Store, candidate: Candidate) -> Iterator[tuple[Path, str]]:
+    """The copies that are still as they were installed."""
+    for name in candidate.meta.installed_paths:
+        with suppress(OSError, DaybookError, ValueError):
+            path = store.project.folder / os.path.expanduser(name)
+            text = files.read(path).text
+            if text and is_hash_of(candidate.meta.installed_hash, text):
+                yield path, text
+
+
+def _hosts_folders(store: Store) -> list[Path]:
+    """One for each host that is installed, unless it also reads an earlier one's."""
+    present = [host for host in hosts.every() if plans.is_present(host)] or hosts.every()
+    names: list[str] = []
+    for host in present:
+        if set(names).isdisjoint(host.skills.folders):
+            names += host.skills.folders[:1]
+    return [store.project.folder / name for name in names]
+
+
+def _skill(store: Store, candidate: Candidate) -> Skill:
+    # A record that came with a clone could name any file of the user's.
+    installed = dict(_installed(store, candidate)) if store.trust.granted else {}
+    old = next(iter(installed.values()), "")
+    folders = [path.parent.parent for path in installed] or _hosts_folders(store)
+    text = skill_file.guarded(candidate.text)  # as it would be installed
+    return Skill(
+        name=candidate.name,
+        description=candidate.meta.description,
+        reason=candidate.meta.reason,
+        is_update=candidate.state == candidates.UPDATE_PENDING,
+        is_user_only=skill_file.is_user_only(text),
+        source=_shown(store, f"{candidates.FOLDER}/{candidate.name}/SKILL.md") + ":1",
+        diff=history.diff(old, text, candidate.name).split("\n")[_DIFF_HEADER:],
+        evidence=list(candidate.meta.sources),
+        folders=[
+            Folder(paths.portable(path, store.project.folder), path)
+            for path in dict.fromkeys(map(str, folders))
+        ],
+    )
+
+
+def of(store: Store, problems: list[str]) -> Waiting:
+    found = Waiting([], [])
+    try:
+        found.proposals.extend(_proposal(store, line) for line in proposed.every(store))
+        waiting = [each for each in candidates.every(store, problems) if each.waits_for_review]
+        found.skills.extend(_skill(store, candidate) for candidate in waiting)
+    except (OSError, DaybookError) as error:
+        problems.append(f"left out of the page: {explain(error)}")
+    return found

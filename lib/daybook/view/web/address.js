@@ -1,0 +1,43 @@
+// Each view has an address, "#/VIEW/NAME?QUERY", so that back, reload and links work.
+
+/** How far each address was scrolled and unrolled, for coming back to it. */
+const visits = new Map();
+
+export function address(view, name = "", query = {}) {
+  const path = name ? `${view}/${encodeURIComponent(name).replaceAll("%2F", "/")}` : view;
+  const rest = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
+  return rest ? `#/${path}?${rest}` : `#/${path}`;
+}
+
+function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text; // typed by hand, with a stray "%"
+  }
+}
+
+export function here() {
+  const [, view, name, query] = location.hash.match(/^#?\/?([^/?]*)\/?([^?]*)\??(.*)/s);
+  const asked = Object.fromEntries(new URLSearchParams(query));
+  return { view: view || "work", name: decoded(name), query: asked };
+}
+
+/** For typing: the address follows, and the history does not grow. */
+export function amendAddress(query) {
+  const { view, name } = here();
+  history.replaceState(history.state, "", address(view, name, query));
+  visits.delete(location.hash);
+}
+
+export function visit(hash = location.hash) {
+  if (!visits.has(hash)) visits.set(hash, { scroll: null, shown: new Map() });
+  return visits.get(hash);
+}
+
+/** A link starts afresh. Back and forward find a view as it was left. */
+export function arrive() {
+  if (history.state) return;
+  visits.delete(location.hash);
+  history.replaceState({ isKnown: true }, "");
+}

@@ -1,0 +1,173 @@
+// One entry: a turn as in a chat, and a fact or a note as a card.
+
+import { address } from "./address.js";
+import { askForCorrection, command, copyButton } from "./commands.js";
+import { el } from "./dom.js";
+import { capitalised, counted, dayName, timeName } from "./format.js";
+import { authorOf, entries } from "./memory.js";
+import { entryLink, fileLink, fold, tag } from "./parts.js";
+import { prose, textOf } from "./prose.js";
+
+const LONG_MESSAGE = 1200; // characters
+const LONG_MESSAGE_LINES = 18;
+const REMARKS = { prompt: "", message: " added", answer: " answered", refusal: " refused" };
+const OCCASIONS = { message: "During", answer: "Asked", refusal: "Proposed" };
+
+/** Pasted logs would else push the answer off the screen. */
+function clamped(markup) {
+  const text = textOf(markup);
+  if (text.length < LONG_MESSAGE && text.split("\n").length < LONG_MESSAGE_LINES) {
+    return prose(markup);
+  }
+  const box = el("div.clamp.clamped", prose(markup));
+  const showAll = () => box.classList.remove("clamped");
+  return [box, el("button.button.unclamp", { type: "button", click: showAll }, "Show all")];
+}
+
+function usersWords(said, entry) {
+  const speaker = `${entry.author || (entry.chat ? "Someone" : "You")}${REMARKS[said.kind]}`;
+  const occasion = el("div.occasion", el("span.speaker", OCCASIONS[said.kind]), prose(said.about));
+  return el(
+    said.decides ? "div.said.decides" : "div.said",
+    said.about && occasion,
+    el("p.speaker", speaker, said.decides && tag("decision", "warm")),
+    clamped(said.text),
+  );
+}
+
+function approvedPlan(plan) {
+  const title = textOf(plan).trim().split("\n", 1)[0];
+  const folded = fold([el("strong", "Approved plan"), " ", title], prose(plan));
+  folded.classList.add("plan");
+  return folded;
+}
+
+function listed(title, texts) {
+  const items = texts.map((text) => el("li", text));
+  return texts.length && el("div.left-open", el("p.speaker", title), el("ul", items));
+}
+
+function commandLine(ran) {
+  const failure = ran.failed && el("p.failure", tag("failed", "bad"), " ", ran.error);
+  return el("li", el("code", ran.text), failure);
+}
+
+function doings(entry) {
+  const { edits, commands, progress } = entry;
+  const files = edits.map((path) => el("li", fileLink(path)));
+  const unnamed = entry.more_edits && el("li.quiet", `and ${entry.more_edits} more`);
+  const failures = commands.filter((ran) => ran.failed).length;
+  const ran = [counted(commands.length, "command"), failures && `, ${failures} failed`];
+  return el(
+    "div.doings",
+    edits.length &&
+      fold(`Edited ${counted(edits.length + entry.more_edits, "file")}`, el("ul", files, unnamed)),
+    commands.length && fold(ran, el("ul.ran", commands.map(commandLine))),
+    progress && fold("Progress", el("p", progress)),
+  );
+}
+
+function commitLine(commit) {
+  const hash = commit.hash && el("code", commit.hash);
+  return el("p.commit", tag("commit", "good"), hash, el("span", commit.subject));
+}
+
+function agentsPart(entry) {
+  const check = { passed: tag("checks passed", "good"), failed: tag("checks failed", "bad") };
+  const verdict = Object.hasOwn(check, entry.check) && check[entry.check];
+  const hasSpoken = entry.reply || entry.progress || entry.commands.length;
+  return el(
+    "div.answer",
+    hasSpoken && el("p.speaker", entry.host || "Agent", verdict),
+    prose(entry.reply),
+    entry.heading && el("p.speaker", entry.heading),
+    prose(entry.text),
+    entry.summary && el("p.quiet", `A model’s summary: ${entry.summary}`),
+    listed("Unanswered", entry.unanswered),
+    listed("Left open", entry.open_items),
+    entry.commits.map(commitLine),
+    doings(entry),
+  );
+}
+
+function rewoundNote(entry) {
+  const turns = entry.conversation?.turns ?? [];
+  const instead = turns.slice(turns.indexOf(entry)).find((turn) => !turn.is_rewound);
+  const onward = instead && [" It went on with: ", entryLink(instead)];
+  return el("p.standing", tag("rewound", "bad"), " This turn was taken back.", onward);
+}
+
+function replacedNote({ successor }) {
+  const when = ` On ${dayName(successor.at)}, by: `;
+  return el("p.standing", tag("replaced", "bad"), when, entryLink(successor));
+}
+
+function correctionNote(replaced) {
+  return el("p.standing", tag("correction", "good"), " It replaces: ", entryLink(replaced));
+}
+
+function entryFooter(entry) {
+  const link = { href: address("entry", entry.id), title: `A link to the entry ${entry.id}` };
+  const correct = {
+    type: "button",
+    "aria-haspopup": "dialog",
+    click: () => askForCorrection(entry),
+  };
+  return el(
+    "footer.entry-footer",
+    el("a", link, entry.kind === "note" ? dayName(entry.at) : timeName(entry.at)),
+    el("span.source", `${entry.source}:${entry.line}`),
+    el(
+      "span.actions",
+      entry.conversation?.session &&
+        copyButton("Transcript", "read all of this turn", command("transcript", entry.id)),
+      el("button.button", correct, "Correct…"),
+      copyButton("Forget", "forget this entry", command("forget", entry.id)),
+    ),
+  );
+}
+
+function entryBox(name, entry, ...content) {
+  const isVoid = entry.is_rewound || entry.successor;
+  const attributes = {
+    id: `entry-${entry.id}`,
+    tabindex: -1,
+    "data-stop": "",
+    "aria-label": `${capitalised(entry.kind)} of ${timeName(entry.at)}`,
+  };
+  const classes = isVoid ? `${name}.void` : name;
+  const replaced = entries.get(entry.replaces);
+  return el(
+    classes,
+    attributes,
+    entry.is_rewound && rewoundNote(entry),
+    entry.successor && replacedNote(entry),
+    content,
+    replaced && correctionNote(replaced),
+    entryFooter(entry),
+  );
+}
+
+export function turnArticle(entry) {
+  const said = entry.said.map((words) => usersWords(words, entry));
+  const plan = entry.plan && approvedPlan(entry.plan);
+  return entryBox("article.turn", entry, said, plan, agentsPart(entry));
+}
+
+export function kindName(entry) {
+  return entry.is_global ? "Global fact" : capitalised(entry.kind);
+}
+
+export function noteCard(entry) {
+  const kind = entry.kind === "note" ? entry.source.split("/").at(-1) : kindName(entry);
+  const label = [kind, entry.heading, authorOf(entry)].filter(Boolean).join(" · ");
+  return entryBox("article.card.note", entry, el("p.speaker", label), clamped(entry.text));
+}
+
+/** Undo the folding around each of these elements. */
+export function reveal(elements) {
+  for (const element of elements) {
+    element.closest(".clamped")?.classList.remove("clamped");
+    element.closest("details")?.setAttribute("open", "");
+  }
+}

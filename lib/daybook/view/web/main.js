@@ -1,0 +1,67 @@
+// Shows the view that the address names. view/document.py joins this and all that it imports.
+//
+// A view gives its `title` and `content`. It may add `focus`, the field to type in, and
+// `whenShown`, which runs once the content is on the screen and may give an element to scroll to.
+
+import { address, arrive, here, visit } from "./address.js";
+import { command, commandBox } from "./commands.js";
+import { conversationView, entryView } from "./conversation.js";
+import { byId, el, fill } from "./dom.js";
+import { filesView, fileView } from "./files.js";
+import { markTab, setUpFrame } from "./frame.js";
+import { healthView } from "./health.js";
+import { memory } from "./memory.js";
+import { coverage, heading } from "./parts.js";
+import { searchView } from "./search.js";
+import { toldView } from "./told.js";
+import { waitingView } from "./waiting.js";
+import { pieceView, workView } from "./work.js";
+
+const VIEWS = new Map([
+  ["work", ({ name, query }) => (name ? pieceView(name) : workView(query))],
+  ["conversation", ({ name }) => conversationView(name)],
+  ["entry", ({ name, query }) => entryView(name, query)],
+  ["search", ({ query }) => searchView(query)],
+  ["files", ({ name, query }) => (name ? fileView(name) : filesView(query))],
+  ["told", toldView],
+  ["waiting", waitingView],
+  ["health", healthView],
+]);
+const PARTS_OF_WORK = ["conversation", "entry"];
+
+function missingView({ view, name }) {
+  const title = "This page does not have that";
+  const start = el("a", { href: address("work") }, "Go to the start.");
+  const content = [
+    heading(title, "It may have been forgotten, or be newer than the page. ", start),
+    coverage(),
+    view === "entry" && commandBox("look for the entry", command("expand", "--", name)),
+  ];
+  return { title, content };
+}
+
+function showView() {
+  const place = here();
+  const formerFocus = document.activeElement.id;
+  arrive();
+  document.querySelector("dialog[open]")?.close();
+  const view = VIEWS.get(place.view)?.(place) ?? missingView(place);
+  document.title = `${view.title} · ${memory.project} · daybook`;
+  markTab(PARTS_OF_WORK.includes(place.view) ? "work" : place.view);
+  fill(byId("main"), view.content);
+  const target = view.whenShown?.();
+  const { scroll } = visit();
+  if (target && scroll === null) target.scrollIntoView();
+  else scrollTo(0, scroll ?? 0);
+  // A filter that was just used keeps the focus, so that the keyboard can go on from there.
+  const filter = byId("main").querySelector(`a[id="${CSS.escape(formerFocus)}"]`);
+  (target ?? view.focus ?? filter ?? byId("main")).focus({ preventScroll: true });
+}
+
+history.scrollRestoration = "manual";
+addEventListener("hashchange", (event) => {
+  visit(new URL(event.oldURL).hash).scroll = scrollY;
+  showView();
+});
+setUpFrame();
+showView();

@@ -1,0 +1,126 @@
+// What several views are made of.
+
+import { address, visit } from "./address.js";
+import { el, icon } from "./dom.js";
+import { counted, dayName, distinct, number, periodName, shortened } from "./format.js";
+import { authorOf, entries, memory } from "./memory.js";
+import { textOf } from "./prose.js";
+
+// In characters
+const GIST = 160;
+const SAYS_LITTLE = 30;
+
+const MOST_NAMES = 3;
+
+export function heading(title, ...lede) {
+  return el("header.heading", el("h1", title), lede.length && el("p.lede", lede));
+}
+
+export function section(title, ...children) {
+  return el("section.section", el("h2", title), children);
+}
+
+export function nothing(title, ...advice) {
+  return el("div.nothing", el("strong", title), el("p", advice));
+}
+
+export function tag(text, tone = "plain") {
+  return el(`span.tag.${tone}`, text);
+}
+
+export function upLink(href, ...text) {
+  return el("a.up", { href }, "← ", text);
+}
+
+export function fold(title, ...children) {
+  return el("details.fold", el("summary", title), el("div.folded", children));
+}
+
+export function meta(...items) {
+  const shown = items.flat().filter(Boolean);
+  return el(
+    "p.meta",
+    shown.map((item) => el("span", item)),
+  );
+}
+
+export function branchName(branch) {
+  return branch && el("span.branch", icon("branch"), el("span.unseen", "branch "), branch);
+}
+
+export function fileLink(path, text = path) {
+  return el("a.path", { href: address("files", path) }, text);
+}
+
+/** When, where, by whom and how much. */
+export function aboutTurns(turns) {
+  const named = (nameOf) => distinct(turns.map(nameOf)).slice(0, MOST_NAMES).join(", ");
+  const commits = distinct(turns.flatMap((turn) => turn.commits.map((each) => each.subject)));
+  return [
+    periodName(turns[0].at, turns.at(-1).at),
+    named((turn) => turn.host),
+    named(authorOf),
+    counted(turns.length, "turn"),
+    commits.length && counted(commits.length, "commit"),
+  ];
+}
+
+/** What an entry is about. "Yes, do that" says little without the answer. */
+export function gist(entry) {
+  const planned = textOf(entry.plan).trim().split("\n", 1)[0];
+  const asked = (textOf(entry.said[0]?.text || entry.text) || planned).trim();
+  const parts = asked.length < SAYS_LITTLE ? [asked, textOf(entry.reply)] : [asked];
+  return shortened(parts.filter(Boolean).join(" → ").trim(), GIST) || "(no words)";
+}
+
+export function entryLink(entry, ...text) {
+  return el("a", { href: address("entry", entry.id) }, text.length ? text : gist(entry));
+}
+
+/** The entry behind an id that something cites, in a line. */
+export function citedEntry(id, ...more) {
+  const entry = entries.get(id);
+  if (!entry) return el("li.cited.quiet", el("code", id), " is not among the entries");
+  return el("li.cited", el("span.when", dayName(entry.at)), el("span", entryLink(entry), more));
+}
+
+/** Fills a list `step` items at a time, so that a long one appears at once. */
+export function paged(list, items, render, step, atFirst = step) {
+  const { shown } = visit();
+  let count = 0;
+  const more = el("button.button.more", { type: "button", click: showMore });
+
+  function showUpTo(wanted) {
+    list.append(...items.slice(count, wanted).map(render));
+    count = Math.min(wanted, items.length);
+    shown.set(list.className, count);
+    more.textContent = `Show more (${number(items.length - count)} left)`;
+    more.hidden = count === items.length;
+  }
+
+  function showMore() {
+    const first = count;
+    showUpTo(count + step);
+    list.children[first].querySelector("[data-stop]")?.focus({ preventScroll: true });
+  }
+
+  showUpTo(Math.max(shown.get(list.className) ?? 0, atFirst));
+  return [list, more];
+}
+
+/** Said wherever a missing day could be taken for a day without work. */
+export function coverage() {
+  const { asked, covered } = memory;
+  if (!memory.is_cut && !asked.first && !asked.last) return null;
+  const which = covered.first
+    ? `This page covers ${periodName(covered.first, covered.last)}`
+    : "This page covers days on which nothing was recorded";
+  const why = memory.is_cut ? ", because the whole memory is too large for one page" : ", as asked";
+  return el(
+    "p.notice",
+    el("strong", which),
+    `${why}. Facts and notes of any age are included. For other days, run `,
+    el("code", "daybook view --since DAY --until DAY"),
+    ".",
+  );
+}

@@ -1,0 +1,146 @@
+// What waits for a person: proposed lines and skill candidates, beside the entries they rest on.
+
+import { command, copyButton } from "./commands.js";
+import { el } from "./dom.js";
+import { capitalised, dayName, shortened } from "./format.js";
+import { entries, entriesNamed, memory } from "./memory.js";
+import {
+  citedEntry,
+  entryLink,
+  fold,
+  gist,
+  heading,
+  nothing,
+  paged,
+  section,
+  tag,
+} from "./parts.js";
+import { diffLines, textOf, withCode } from "./prose.js";
+
+const USERS = "the user said";
+const DECISIONS_AT_ONCE = 30;
+const EVIDENCE_UNFOLDED = 4;
+const EVIDENCE_LENGTH = 200; // characters
+
+export function waitingCount() {
+  return memory.waiting.proposals.length + memory.waiting.skills.length;
+}
+
+function keywordsOf(text) {
+  return new Set(text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu));
+}
+
+/** Each line of an entry, with whose words it has. */
+function passagesOf(entry) {
+  const lines = (origin, markup) =>
+    textOf(markup)
+      .split("\n")
+      .filter((text) => text.trim())
+      .map((text) => ({ origin, text }));
+  return [
+    ...entry.said.flatMap((said) => lines(USERS, said.text)),
+    ...lines(entry.kind, entry.text),
+    ...entry.commands.map((ran) => ({ origin: "the agent ran", text: ran.text })),
+    ...lines("the plan", entry.plan),
+    ...lines("the agent said", entry.reply),
+  ];
+}
+
+/**
+ * The passage of an entry that has the most words in common with what is proposed.
+ * The user's own wins if it has half as many.
+ */
+function bestPassage(entry, keywords) {
+  const fitOf = (text) => [...keywordsOf(text)].filter((word) => keywords.has(word)).length;
+  const passages = passagesOf(entry).map((each) => ({ ...each, entry, fit: fitOf(each.text) }));
+  const [best] = passages.sort((one, other) => other.fit - one.fit);
+  const own = passages.find((each) => each.origin === USERS && 2 * each.fit >= best.fit);
+  return own ?? best ?? { origin: entry.kind, text: gist(entry), entry, fit: 0 };
+}
+
+function evidenceItem({ entry, origin, text }) {
+  const doubt = (entry.successor && "replaced") || (entry.is_rewound && "rewound");
+  return el(
+    "li",
+    el("p.speaker", `${dayName(entry.at)} · ${origin}`, doubt && tag(doubt, "bad")),
+    entryLink(entry, shortened(text, EVIDENCE_LENGTH)),
+  );
+}
+
+/** What the user said comes first, and the closest of that before the rest. */
+function evidence(item) {
+  const keywords = keywordsOf(item.description ?? item.diff.join("\n"));
+  const passages = entriesNamed(item.evidence).map((entry) => bestPassage(entry, keywords));
+  const closeness = ({ fit, text, origin }) =>
+    origin === USERS ? fit / Math.sqrt(text.length) : 0;
+  passages.sort((one, other) => closeness(other) - closeness(one));
+  const gone = item.evidence.filter((id) => !entries.has(id)).map((id) => citedEntry(id));
+  const items = [...passages.map(evidenceItem), ...gone];
+  const rest = items.splice(EVIDENCE_UNFOLDED);
+  return el(
+    "div.evidence",
+    { role: "group", "aria-label": "Evidence" },
+    items.length ? el("ul", items) : el("p.quiet", "It cites no entry."),
+    rest.length && fold(`${rest.length} more`, el("ul", rest)),
+  );
+}
+
+function decisionCard(item, top, buttons) {
+  const lines = diffLines(item.diff[0]?.startsWith("@@ -0,0") ? item.diff.slice(1) : item.diff);
+  const difference = el("pre.diff", { role: "group", "aria-label": "Change" }, lines);
+  return el(
+    "article.card.decision",
+    { tabindex: -1, "data-stop": "" },
+    top,
+    el("div.side-by-side", difference, evidence(item)),
+    el("footer", el("span.source", item.source), el("span.actions", buttons)),
+  );
+}
+
+function proposalCard(proposal) {
+  const signs = proposal.diff.map((line) => line[0]).join("");
+  const verb = { "+": "Add to", "-": "Remove from", "-+": "Replace in" }[signs];
+  return decisionCard(proposal, el("h3", `${verb ?? "Change"} ${proposal.note}`), [
+    copyButton("Accept", "accept this line", command("notes", "accept", proposal.id)),
+    copyButton("Reject", "reject this line", command("notes", "reject", proposal.id)),
+  ]);
+}
+
+function skillCard(skill) {
+  const install = ({ shown, path }) =>
+    copyButton(
+      `Install in ${shown}`,
+      "install this skill",
+      command("skills", "install", skill.name, "--path", path),
+    );
+  const tags = [
+    skill.is_update && tag("update", "warm"),
+    skill.is_user_only && tag("only you can start it"),
+  ];
+  const top = [
+    el("div.card-title", el("h3", skill.name), el("span.actions", tags)),
+    el("p.quiet", withCode(capitalised(skill.reason || skill.description))),
+  ];
+  return decisionCard(skill, top, [
+    skill.folders.map(install),
+    copyButton("Reject", "reject this skill", command("skills", "reject", skill.name)),
+  ]);
+}
+
+function decisionSection(title, name, items, card, advice) {
+  const cards = paged(el(`div.cards.${name}`), items, card, DECISIONS_AT_ONCE);
+  return section(title, items.length ? cards : nothing("Nothing is waiting", withCode(advice)));
+}
+
+export function waitingView() {
+  const { proposals, skills } = memory.waiting;
+  const title = "Waiting for you";
+  const forNotes = "`daybook notes propose` looks for rules and facts that should last.";
+  const forSkills = "`daybook skills mine` looks for work that recurs.";
+  const content = [
+    heading(title, "None of this takes effect until you run the command that accepts it."),
+    decisionSection("Lines for the notes", "proposals", proposals, proposalCard, forNotes),
+    decisionSection("Skill candidates", "skills", skills, skillCard, forSkills),
+  ];
+  return { title, content };
+}

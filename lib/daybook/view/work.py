@@ -1,0 +1,114 @@
+"""Conversations, and pieces of work with their briefs, as the page shows them."""
+
+from typing import NamedTuple
+
+from daybook.common.text import one_line
+from daybook.view import markup
+from daybook.view.markup import Markup
+from daybook.view.reading import Reading
+from daybook.work import brief, goals, pieces, resume, standing
+from daybook.work.layout import Line
+from daybook.work.pieces import Piece, Work
+from daybook.work.turns import Turn
+
+# In characters
+_LINE = 420
+_LAST_PROMPT = 80
+_LONG_WORD = 16
+
+_ASKED_OF_GIT = 8  # the newest pieces. Each costs several runs of git
+
+
+class Conversation(NamedTuple):
+    key: str
+    session: str  # empty for entries that were written by hand
+    title: str
+    reopen: str  # the host's command
+    ids: list[str]
+
+
+class Cited(NamedTuple):
+    text: Markup
+    note: str
+    id: str
+    is_aside: bool  # left out where there is little room
+
+
+class Shown(NamedTuple):
+    key: str
+    title: str
+    branch: str
+    ids: list[str]
+    brief: dict[str, list[Cited]]
+    open: list[Cited]
+
+
+def conversations(work: Work, reading: Reading) -> list[Conversation]:
+    names = {item.turn: name for name, item in reading.items.items() if item.is_talk}
+    in_force = set(_in_force(reading))
+    found = []
+    for turns in pieces.conversations(names):
+        anchor = turns[-1].anchor
+        title = _title([turn for turn in turns if turn in in_force] or turns)
+        ids = [names[turn] for turn in turns]
+        reopen = resume.reopen_command(work, anchor)
+        found.append(Conversation(turns[0].conversation, anchor.session, title, reopen, ids))
+    return found
+
+
+def _in_force(reading: Reading) -> list[Turn]:
+    """The period's turns, without those that were replaced or taken back."""
+    replaced = {item.turn.anchor.replaces for item in reading.items.values()}
+    within = (item for name, item in reading.items.items() if name in reading.within)
+    turns = (item.turn for item in within if item.is_talk)
+    return [turn for turn in turns if not turn.anchor.rewound and not turn.names.among(replaced)]
+
+
+def _title(turns: list[Turn], branch: str = "") -> str:
+    """One that was cut ends with a whole word."""
+    title = goals.title(turns, branch).replace("`", "")
+    start, _, last = title.rpartition(" ")
+    if start and last.endswith("…") and len(last) < _LONG_WORD:
+        return start.rstrip(".,;: ") + "…"
+    return title
+
+
+def _cited(line: Line) -> Cited:
+    text = markup.of_line(one_line(line.text, _LINE))
+    return Cited(text, line.note, line.id, is_aside=line.weight < 0)
+
+
+def _for_people(made: brief.Brief, piece: Piece, title: str) -> brief.Brief:
+    """Without what the page shows beside the brief: its title, and when and where it ended."""
+    return made._replace(
+        goal=[line._replace(text=line.text.removeprefix(f"{title}. ")) for line in made.goal],
+        later=[line._replace(text=line.text.partition(" ")[2]) for line in made.later],
+        before=[],
+        ended=[Line(brief.exchange(piece.last, _LAST_PROMPT), piece.last.id)],
+    )
+
+
+def _shown(piece: Piece, made: brief.Brief, names: dict[Turn, str]) -> Shown:
+    title = _title(piece.turns, piece.branch)
+    parts = _for_people(made, piece, title)._asdict()
+    del parts["heading"]
+    return Shown(
+        key=piece.branch or names[piece.turns[0]],  # the same in the next page, so links last
+        title=title,
+        branch=piece.branch,
+        ids=[names[turn] for turn in piece.turns],
+        brief={name: list(map(_cited, lines)) for name, lines in parts.items() if lines},
+        open=list(map(_cited, standing.unfinished(piece.turns, piece.is_followed))),
+    )
+
+
+def briefs(work: Work, reading: Reading) -> list[tuple[Piece, brief.Brief]]:
+    """Newest first."""
+    found = work.among(_in_force(reading))
+    newest = [(piece, resume.whole_brief(work, piece)) for piece in found[:_ASKED_OF_GIT]]
+    return newest + [(piece, brief.of(piece)) for piece in found[_ASKED_OF_GIT:]]
+
+
+def every(reading: Reading, with_briefs: list[tuple[Piece, brief.Brief]]) -> list[Shown]:
+    names = {item.turn: name for name, item in reading.items.items()}
+    return [_shown(piece, made, names) for piece, made in with_briefs]
