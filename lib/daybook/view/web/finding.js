@@ -9,9 +9,13 @@ const LONGEST_QUERY = 2000; // characters
 const LONGEST_TYPED = 600; // characters; a longer message is mostly pasted
 let searchable;
 
+/** Accents, spaces and apostrophes as a keyboard gives them. */
+function asTyped(text) {
+  return text.normalize().replaceAll("\u00a0", " ").replaceAll("’", "'");
+}
+
 function textsOf(entry) {
-  const own = entry.said.map((said) => textOf(said.text)).join("\n");
-  const rest = [
+  const others = [
     entry.heading,
     ...[entry.text, entry.reply, entry.plan, ...entry.said.map((said) => said.about)].map(textOf),
     entry.summary,
@@ -21,11 +25,11 @@ function textsOf(entry) {
     ...entry.edits,
     ...entry.commands.map((ran) => `${ran.text} ${ran.error}`),
     entry.progress,
-  ]
-    .filter(Boolean)
-    .join("\n");
-  const all = `${own}\n${rest}\n${entry.id}`.toLowerCase();
-  return { entry, own, rest, lowerOwn: own.toLowerCase(), lowerAll: all };
+  ];
+  const own = asTyped(entry.said.map((said) => textOf(said.text)).join("\n"));
+  const rest = asTyped(others.filter(Boolean).join("\n"));
+  const lowerAll = `${own}\n${rest}\n${entry.id}`.toLowerCase();
+  return { entry, own, rest, lowerOwn: own.toLowerCase(), lowerAll };
 }
 
 /** Newest first. They are made when the search view opens, and so before the first keystroke. */
@@ -36,7 +40,7 @@ function searchableTexts() {
 
 /** Words between double quotes stay together. */
 export function wordsOf(query) {
-  const found = query.slice(0, LONGEST_QUERY).match(/"[^"]*"?|[^\s"]+/g) ?? [];
+  const found = asTyped(query.slice(0, LONGEST_QUERY)).match(/"[^"]*"?|[^\s"]+/g) ?? [];
   const words = found.map((word) => word.replaceAll('"', "").trim());
   return words.filter(Boolean).slice(0, MOST_WORDS);
 }
