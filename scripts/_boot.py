@@ -47,6 +47,10 @@ def run_hook(argv: list[str]) -> None:
             payload = sys.stdin.buffer.read()
             if gate.rules_out(payload):
                 return
+        elif argv[:1] == ["approve"]:  # a host may run it before every command
+            payload = sys.stdin.buffer.read()
+            if b"daybook" not in payload:
+                return
         from daybook import events
 
         events.main(argv, payload)

@@ -65,6 +65,8 @@ def _host(flags: list[str]) -> Host:
 
 def _run(name: str, host: Host, given: bytes, from_plugin: bool) -> str:
     payload = rows.table(given.decode("utf-8-sig", "replace"))
+    if not host.sent(payload):
+        return ""
     if name == "approve":
         return "" if config.disabled() else host.approve(payload)
     with budget.until(_times(name).break_capture):
@@ -78,7 +80,7 @@ def _run(name: str, host: Host, given: bytes, from_plugin: bool) -> str:
     store = Store(cwd or None, workspace=host.has_workspaces, unasked=True)
     if from_plugin and _is_also_in_settings(host, store, "stop"):
         return ""
-    context, notice, _ = _Hook(name, store, event).handle()
+    context, notice, *_ = _Hook(name, store, event).handle()
     if event.conversation.chat:  # a notice can name private files, and others read this chat
         notice = ""
     return host.answer(name, Answer(context, injection.inert(notice)))
@@ -103,7 +105,7 @@ def _in_mid_turn(name: str, host: Host, payload: Row, from_plugin: bool) -> str:
     if hook.is_behind:
         background.start(store)
     failures.resolve(store, f"the {name} hook")
-    return host.answer(name, Answer(context, event=moment.call.event))
+    return host.answer(name, Answer(context, event=moment.call.event, payload=payload))
 
 
 def _is_also_in_settings(host: Host, store: Store, hook: str) -> bool:
@@ -121,6 +123,8 @@ class _Hook:
         self._times = _times(name)
         self._pause = time.process_time() + self._times.capture_for
         self._session = Session(store, event.conversation, self._pause)
+        if event.compaction not in ("", self._session.state.compaction):
+            self._event = event._replace(compacted=True, wakes=True)
         if name in _AWAITED:
             store.wait = _SHORT_WAIT
 
@@ -164,14 +168,28 @@ class _Hook:
         with self._logged("capture", self._times.break_capture):
             self._capture()
         if self._name == "session_start":
-            return self._wake_up()
+            return self._at_start()
         if self._name == "user_prompt":
-            with self._logged("auto-recall", self._times.end), suppress(BusyError):
-                return self._auto_recall()
+            return self._at_prompt()
         if self._name == "stop" and self._store.root.is_dir():
             with self._logged("upkeep for the tool hook", self._times.end):
                 self._sift()
         return Answer()
+
+    def _at_start(self) -> Answer:
+        if self._event.wakes is False:
+            self._session.state = self._session.state._replace(owes_wake_up=True)
+            return Answer()
+        return self._wake_up()
+
+    def _at_prompt(self) -> Answer:
+        answer = Answer()
+        if self._event.wakes or self._session.state.owes_wake_up:
+            answer = self._wake_up()
+        with self._logged("auto-recall", self._times.end), suppress(BusyError):
+            texts = (answer.context, self._auto_recall().context)
+            answer = answer._replace(context="\n".join(filter(None, texts)))
+        return answer
 
     def _sift(self) -> None:
         """Now, while nobody waits, and not at the next turn's first edit."""
@@ -231,6 +249,9 @@ class _Hook:
 
         store, chat = self._store, self._event.conversation.chat
         compacted = self._event.conversation.session if self._event.compacted else ""
+        known = self._session.state
+        compaction = self._event.compaction or known.compaction
+        self._session.state = known._replace(compaction=compaction, owes_wake_up=False)
         context = waiting = ""
         with self._logged("wake-up", self._times.end):
             work = Work(store, chat, is_hurried=True)

@@ -15,7 +15,7 @@ from daybook.store.project import NAME
 from daybook.store.store import Store
 
 Progress = Callable[[int, int], object]  # conversations just done, of how many in all
-_TRANSCRIPTS = ("*.jsonl", "*.jsonl.*", "*.db", "*.sqlite", "ses_*.json")
+_TRANSCRIPTS = ("*.jsonl", "*.jsonl.*", "*.db", "*.sqlite", "ses_*.json", "session-*.json")
 _UNREADABLE = (OSError, DaybookError, ImportError)
 _REPLACEMENT = "\ufffd"  # stands for a byte that is not UTF-8
 

@@ -20,19 +20,24 @@ def with_remark(state: State, said: str) -> State:
 
 def without_found(state: State, turn: Turn, entry_id: str) -> State:
     is_new = entry_id != state.before
-    if state.prompt and (state.key in turn.aliases or (is_new and is_in(state.prompt, turn))):
+    is_named = state.key in turn.aliases or _is_among(state.prompt, turn.as_sent)
+    if state.prompt and (is_named or (is_new and is_in(state.prompt, turn))):
         state = state._replace(prompt="")
     return state._replace(remarks=tuple(text for text in state.remarks if not is_in(text, turn)))
 
 
 def is_in(seen: str, turn: Turn) -> bool:
+    messages = (step.text for step in turn.steps if step.kind == MESSAGE)
+    return _is_among(seen, [turn.prompt, turn.plan, *messages, *turn.as_sent])
+
+
+def _is_among(seen: str, texts: list[str]) -> bool:
     """`seen` is redacted and the turn is not, so they are compared up to the first mark."""
     opening = _normal(seen[: 2 * _COMPARED])
     for mark in _MARKS:
         opening = opening.partition(mark)[0]
     opening = opening[:_COMPARED].strip()
-    messages = (step.text for step in turn.steps if step.kind == MESSAGE)
-    return any(opening in _normal(plain(text)) for text in (turn.prompt, turn.plan, *messages))
+    return any(opening in _normal(plain(text)) for text in texts)
 
 
 def _normal(text: str) -> str:

@@ -67,8 +67,8 @@ class Session:
             if self.state.open or not self.state.cursor:
                 self.capture(event)
         finally:
-            if self.state.prompt and event.turns is None and self._has_transcript():
-                self.state = pending.with_remark(self.state, self.state.prompt)  # it may be queued
+            if self.state.prompt and event.turns is None and self._may_be_queued():
+                self.state = pending.with_remark(self.state, self.state.prompt)
             key = event.key or f"{self._conversation.session}:{time.time()}"
             self.state = pending.with_prompt(self.state, key, said)
         self._writer.flush()  # the prompt may have shown an earlier turn's word to be a secret
@@ -220,6 +220,10 @@ class Session:
             self._report_unfound(turn)
             self.state = self.state._replace(unfound=self._id(turn.key))
         return turn
+
+    def _may_be_queued(self) -> bool:
+        """If not, a prompt that the transcript lacks was withdrawn."""
+        return hosts.get(self._conversation.host).reports_queued_prompts and self._has_transcript()
 
     def _has_transcript(self) -> bool:
         path = rows.locate(self._conversation.path)

@@ -43,6 +43,8 @@ class State(NamedTuple):
     named: tuple[str, ...] = ()  # those that only the wake-up has
     said: str = ""  # one-way marks of the wake-up's words
     compacted: bool = False
+    compaction: str = ""  # the last one that was met with a wake-up, as Event names it
+    owes_wake_up: bool = False  # at the next prompt
 
     @property
     def conversation(self) -> Conversation:

@@ -7,8 +7,10 @@ BEFORE = "PreToolUse"
 AFTER = "PostToolUse"
 FAILURE = "PostToolUseFailure"
 SUBAGENT = "SubagentStart"
+_ONLY_AFTER = "AfterTool"  # from a host whose model hears nothing before a call, so edits come here
 
-_EDITORS = ("edit", "multiedit", "write", "notebookedit")
+_SHELLS = ("bash", "powershell", "run_shell_command")
+_EDITORS = ("edit", "multiedit", "write", "notebookedit", "replace", "write_file")
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
 _PATCH_KEYS = ("command", "patchText", "input")
 _PATCHED = ("*** Update File: ", "*** Add File: ", "*** Delete File: ")
@@ -27,23 +29,36 @@ class Call:
         self.session = _text(payload, "session_id")
         self.agent = _text(payload, "agent_id")  # set inside a subagent
         self.cwd = _text(payload, "cwd")
-        self.files: list[str] = []  # that it is about to change
+        self.files: list[str] = []  # that it is about to change, or has just changed
         self.command = ""
         self.output = ""  # of a command that failed, or that may have
         tool, given = _text(payload, "tool_name").lower(), payload.get("tool_input")
+        if self.event == _ONLY_AFTER:
+            self.event = AFTER if tool in _SHELLS else BEFORE
         if self.event == BEFORE:
             self.files = _files(tool, given)
-        elif tool in ("bash", "powershell") and not payload.get("is_interrupt"):
+        elif tool in _SHELLS and not payload.get("is_interrupt"):
             self.command = _text(given, "command")
-            # A result that is plain text has no exit code. Any other is that of a success.
-            self.output = _text(payload, "error", "tool_response")
+            self.output = _output(payload)
 
     @property
     def opens_an_entry(self) -> bool:
         return "daybook" in self.command and any(verb in self.command for verb in _OPENING_VERBS)
 
 
+def _output(payload: dict[str, object]) -> str:
+    """These forms do not tell a failure from a success. Any other is that of a success."""
+    wrapped = _text(payload.get("tool_response"), "llmContent")
+    return (
+        _text(payload, "error", "tool_response")
+        or _text(payload.get("tool_result"), "text_result_for_llm")
+        or wrapped.partition("Output: ")[2]
+    )
+
+
 def _files(tool: str, given: object) -> list[str]:
+    if isinstance(given, str):  # a bare patch, under any editor's name
+        tool, given = "apply_patch", {"input": given}
     if tool in _EDITORS:
         return list(filter(None, [_text(given, *_PATH_KEYS)]))
     if tool != "apply_patch":

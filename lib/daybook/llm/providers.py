@@ -5,12 +5,11 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 from contextlib import suppress
 
 from daybook import hosts
 from daybook.common.text import one_line
-from daybook.hosts.host import ModelCall
+from daybook.hosts.host import Host, ModelCall
 from daybook.llm import GUARD, LlmError
 from daybook.llm.endpoint import Server
 from daybook.store.settings import Llm
@@ -22,7 +21,7 @@ def complete(settings: Llm, instructions: str, material: str) -> str:
     if settings.provider == "openai":
         return _through_endpoint(settings, instructions, material)
     host = hosts.get(settings.provider)
-    return _run(host.program, host.model_call(settings.model, instructions, material), settings)
+    return _run(host, host.model_call(settings.model, instructions, material), settings)
 
 
 def _through_endpoint(settings: Llm, instructions: str, material: str) -> str:
@@ -52,12 +51,12 @@ def _environment(call: ModelCall, billing: str) -> dict[str, str]:
     return {**inherited, **call.variables, GUARD: "1"}
 
 
-def _run(name: str, call: ModelCall, settings: Llm) -> str:
+def _run(host: Host, call: ModelCall, settings: Llm) -> str:
+    name = host.program
     program = shutil.which(name)
     if not program:
         raise LlmError(f"`{name}` is not on PATH. Install it, or change llm.provider")
-    # An empty folder, so that no project's own host settings apply.
-    with tempfile.TemporaryDirectory() as folder:
+    with host.model_folder() as folder:
         child = subprocess.Popen(
             [program, *call.arguments],
             stdin=subprocess.PIPE,
