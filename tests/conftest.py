@@ -33,6 +33,7 @@ _QUICK = {
     "test_decisions",
     "test_entries",
     "test_files",
+    "test_gemini_copilot",
     "test_readers",
     "test_redaction",
     "test_redaction_values",

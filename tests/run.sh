@@ -2,7 +2,7 @@
 # Sets up .venv, then runs ruff, mypy and the tests. Other arguments go to pytest.
 #   --quick    only the tests that need no download and no server; offline once .venv exists
 #   --coverage also report line coverage, with the processes of hooks and commands
-#   --hosts    also install the four pinned hosts and a Milvus server, and test against them (Linux)
+#   --hosts    also install the six pinned hosts and a Milvus server, and test against them (Linux)
 #   --newest   also run the tests on the newest Python that the dependencies support
 #   --oldest   also run the tests on the lowest versions of the dependencies that pyproject.toml allows
 set -euo pipefail
@@ -77,7 +77,8 @@ if [ -n "$hosts" ]; then
     while IFS= read -r line; do kept+=("$line"); done < <(env | grep -iE '^(npm_config_\w+|NODE_EXTRA_CA_CERTS|\w+_proxy)=')
     env -i "${kept[@]}" npm install --silent --prefix "$cache/node" node@24
     env -i "${kept[@]}" npm install --silent --prefix "$cache/hosts" \
-      @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5 openclaw@2026.9.6
+      @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5 openclaw@2026.9.6 \
+      @google/gemini-cli@0.72.0 @github/copilot@1.0.102
     .venv/bin/uv venv --quiet --allow-existing --python .venv/bin/python "$cache/milvus"
     install "$cache/milvus" milvus==2.3.5 setuptools
     touch "$cache/hosts/ready"

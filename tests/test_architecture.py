@@ -88,7 +88,8 @@ def test_mining_and_the_hooks_cannot_import_the_skill_installer():
 
 def test_no_hosts_name_appears_outside_hosts():
     names = [word for host in hosts.every() for word in (host.name, host.program)]
-    assert packages(modules_with(f"(?i){'|'.join(names)}")) == {"hosts"}
+    naming = modules_with(f"(?i){'|'.join(names)}")
+    assert packages(naming - {"work.wording"}) == {"hosts"}  # it lists review bots among its words
 
 
 def test_no_sql_stands_outside_the_index_and_the_hosts_readers():
