@@ -305,6 +305,8 @@ class Memory:
             return [resume.Match(hit.id, hit.date[:10], hit.match == "strong") for hit in hits]
 
         with self._call():
+            if not self._chat:
+                self.notices += self._store.project.refusals()
             return resume.run(self._work(), meant, search)
 
     def log(

@@ -170,7 +170,7 @@ def report(store: Store) -> dict[str, Any]:
     host_states, host_problems = wiring.health(store)
     problems += [*store.config.problems, *_index_problems(store, survey)]
     problems += [*_idle_settings(store), *host_problems, *misread.problems()]
-    problems += store.sharing.warnings()
+    problems += [*store.sharing.warnings(), *store.project.refusals()]
     model = _model(store, problems)
     return {
         "project": str(store.project.folder),

@@ -177,3 +177,5 @@ def _histories(store: Store, names: set[str], changed: list[Place]) -> Iterator[
         yield "the notes' git history keeps earlier versions (notes-history/ in the store)"
     if places.git_keeps(store, changed):
         yield "the project's git history keeps it, as does every clone"
+    elif store.project.refusals():
+        yield "git refuses to say whether the project's history keeps it. `daybook status` says why"

@@ -14,6 +14,9 @@ _SHORT_HASH = 7
 _TIMEOUT = 5  # seconds
 _REFTABLE_HEAD = "refs/heads/.invalid"  # only git itself can read that format
 
+# The user's own settings, such as the safe.directory that a container passes in.
+_SETTINGS_VARIABLES = r"GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)"
+
 
 class Head(NamedTuple):
     branch: str = ""
@@ -26,6 +29,16 @@ def text_of(path: Path) -> str:
         return os.fsdecode(path.read_bytes()).strip()
     except OSError:
         return ""
+
+
+def is_foreign(path: Path) -> bool:
+    """Whether another user owns it. Windows does not say."""
+    return os.name != "nt" and path.exists() and path.stat().st_uid != os.geteuid()
+
+
+def _is_passed_on(variable: str) -> bool:
+    """Others of git's could aim a command at another repository."""
+    return not variable.startswith("GIT_") or bool(re.fullmatch(_SETTINGS_VARIABLES, variable))
 
 
 class Repository(NamedTuple):
@@ -99,11 +112,26 @@ class Repository(NamedTuple):
         objects = self.common_dir / "objects"
         return any((objects / name[:2] / name[2:]).exists() for name in blob_names(data))
 
+    def refusals(self) -> list[str]:
+        """Why git will not answer, if that is for the owner. Only the user may overrule it."""
+        if not any(map(is_foreign, (self.worktree, self.git_dir))):
+            return []
+        import shlex  # most hooks do without these
+        import shutil
+
+        if not shutil.which("git") or self.ask("rev-parse", "--git-dir") is not None:
+            return []
+        problem = (
+            f"git refuses {self.worktree}, which another user owns, so its history is not used"
+        )
+        allow = f"git config --global --add safe.directory {shlex.quote(str(self.worktree))}"
+        return [f"{problem}. If you trust it, run `{allow}`"]
+
     def ask(self, *arguments: str, given: str = "") -> str | None:
         """What git prints, or None if it fails."""
         import subprocess  # slow to import, and most hooks never get here
 
-        env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+        env = {key: value for key, value in os.environ.items() if _is_passed_on(key)}
         settings = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false"]
         command = ["git", "--no-optional-locks", *settings, "-C", str(self.worktree), *arguments]
         try:

@@ -24,6 +24,9 @@ class Project(NamedTuple):
     def head(self) -> git.Head:
         return self.repository.head() if self.repository else git.Head()
 
+    def refusals(self) -> list[str]:
+        return self.repository.refusals() if self.repository else []
+
     @property
     def place(self) -> git.Place | None:
         """The project's folder as git sees it."""

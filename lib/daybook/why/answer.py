@@ -52,7 +52,8 @@ class _Inquiry:
     def _blame(self) -> list[Origin]:
         origins = history.blame(self._target)
         if origins is None:
-            self._notices.append("`git blame` failed or took too long, so commits were not used")
+            failure = "`git blame` failed or took too long, so commits were not used"
+            self._notices += self._project.refusals() or [failure]
             return [history.uncommitted(self._target)]
         return origins
 
