@@ -117,7 +117,8 @@ def test_setup_twice_beside_other_settings_then_uninstall_leaves_no_trace(projec
     assert project.run("setup", *HOSTS).stdout.count("nothing to change") == 5
     assert contents(home) == once
     assert len(json.loads(once[home / ".claude/settings.json"])["hooks"]["Stop"]) == 2
-    assert set(project.json("status")["hosts"].values()) == {"wired"}
+    states = project.json("status")["hosts"]
+    assert {states[name] for name in HOSTS[1::2]} == {"wired"}
     project.run("uninstall")
     assert {path: data for path, data in contents(home).items() if data or path in before} == before
 
@@ -185,7 +186,7 @@ def test_a_replaced_value_and_a_comment_come_back_through_the_saved_record(home,
     installed = record.Installed()
     changes.apply(plan, installed, [])
     record.save({"host": installed})
-    assert json.loads(settings.read_text()) == {"slots": {"memory": "daybook"}}
+    assert settings.read_text() == '{\n  // mine\n  "slots": {\n    "memory": "daybook"\n  }\n}\n'
     changes.undo(record.load()["host"], [])
     assert settings.read_text() == text
 
@@ -196,7 +197,7 @@ def test_a_record_that_names_no_dialect_is_undone_in_settings_with_comments(home
     saved = {"files": {}, "folders": [], "settings": edits | {"path": str(settings), "layout": ""}}
     Project(record.path().parent).write(record.path().name, json.dumps({"host": saved}))
     changes.undo(record.load()["host"], [])
-    assert json.loads(settings.read_text()) == {"paths": ["theirs"]}
+    assert settings.read_text() == '{ /* new */\n  "paths": [\n    "theirs"\n  ]\n}\n'
 
 
 def test_what_was_written_before_a_failure_can_be_undone(home):

@@ -6,11 +6,13 @@ import re
 import shlex
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from daybook.common import calls, files, paths
 from daybook.errors import DaybookError
+from daybook.hosts import comments
 from daybook.hosts.host import EVENTS
 from daybook.hosts.verbs import GATED
 
@@ -58,7 +60,9 @@ def _parse(text: str, lenient: bool) -> object:
     except ValueError:
         if not lenient:
             raise
-    import json5  # a package, which plain JSON does without
+    with suppress(ValueError):
+        return json.loads(comments.without(text))
+    import json5  # a package, which JSON with comments does without
 
     return json5.loads(text)
 
