@@ -85,7 +85,11 @@ def _parser() -> cli.Parser:
         help="only turns that edited this file or folder, or entries in it",
     )
     add("--now", metavar="TIME", help="the time that words such as 'yesterday' count from")
-    add("--mode", choices=("hybrid", "keyword", "dense"), default="hybrid", help="default: hybrid")
+    add(
+        "--mode",
+        choices=("auto", "hybrid", "keyword", "dense"),
+        help="default: the search.mode setting. `auto` adds meaning unless the keywords are sure",
+    )
     add(
         "--fusion",
         choices=("context", "rrf", "weighted"),

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import TYPE_CHECKING, NoReturn
@@ -34,6 +35,7 @@ _EXIT_USAGE = 2
 _EXIT_INTERRUPTED = 130
 _HELP_WIDTH = 100  # fixed, because asking the terminal costs an import
 _PROGRESS_LINES = 10
+_SECONDS_SHOWN = 90  # a longer time is given in minutes
 # What `json.dumps` leaves raw, though a terminal obeys it or UTF-8 cannot hold it.
 _UNSAFE_IN_JSON = r"[\x7f-\x9f\ud800-\udfff]"
 
@@ -111,21 +113,24 @@ def confirm(arguments: Arguments, shown: str, question: str) -> None:
 
 def progress(label: str, unit: str) -> Callable[[int, int], None]:
     """A progress report on stderr: a bar at a terminal, else a line for each tenth."""
-    done = 0
+    done = first_count = 0
+    began = 0.0
     bar = None
 
     def advance(count: int, total: int) -> None:
-        nonlocal done, bar
+        nonlocal done, first_count, began, bar
         before = done
         done = min(done + count, total)  # more may arrive meanwhile
-        if not before:
+        if not before:  # what came before this is no guide to the speed
+            first_count, began = done, time.monotonic()
             bar = _bar(label, unit, total)
         if bar is not None:
             bar.update(count)
             if done >= total:
                 bar.close()
         elif _lines_due(done, total) > _lines_due(before, total):
-            print(f"{label}: {done}/{total} {unit}", file=sys.stderr)
+            left = _time_left(time.monotonic() - began, done - first_count, total - done)
+            print(f"{label}: {done}/{total} {unit}{left}", file=sys.stderr)
 
     return advance
 
@@ -140,6 +145,15 @@ def _bar(label: str, unit: str, total: int) -> "tqdm[NoReturn] | None":
     return tqdm(total=total, desc=label, unit=f" {unit}", leave=False)
 
 
+def _time_left(seconds: float, done: int, left: int) -> str:
+    if not done or not left:
+        return ""
+    expected = max(seconds * left / done, 1)
+    if expected < _SECONDS_SHOWN:
+        return f", about {expected:.0f} s left"
+    return f", about {expected / 60:.0f} min left"
+
+
 def _lines_due(done: int, total: int) -> int:
     return done * _PROGRESS_LINES // max(total, 1)
 
@@ -148,6 +162,8 @@ def run(command: Command, argv: list[str] | None = None) -> NoReturn:
     """Run a command and exit. An expected failure is one line, and a bug keeps its traceback."""
     if argv is None:
         argv = sys.argv[1:]
+    # NumPy would start threads that spin, which doubles its import. Nothing here needs them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 __all__ = ["Hit", "Memory"]
 T = TypeVar("T")
 
-_MODES = ("hybrid", "keyword", "dense")
 _NAMED_FAILURES = 3
 # Seconds for which another process may keep us from the index.
 _INDEX_WAIT = 300
@@ -96,7 +95,7 @@ class Memory:
         until: When = None,
         wing: str | None = None,
         file: Path | str | None = None,
-        mode: str = "hybrid",
+        mode: str | None = None,
         fusion: str | None = None,
         rerank: bool = False,
         branch: str | None = None,
@@ -113,8 +112,8 @@ class Memory:
         query, today = as_text("the query", query), as_day(now)
         if not query.strip():
             raise UsageError("the query is empty. Give a question or a few words")
-        if mode not in _MODES:
-            raise UsageError(f"mode must be one of {', '.join(_MODES)}, not {mode!r}")
+        if mode is not None:
+            settings.check("search.mode", mode)
         if fusion:
             settings.check("search.fusion", fusion)
         limit = as_count("the number of hits", top_k, least=1)
@@ -132,7 +131,8 @@ class Memory:
             index.notices += [f"not indexed: {error}" for error in errors[:_NAMED_FAILURES]]
             if more := len(errors[_NAMED_FAILURES:]):
                 index.notices.append(f"not indexed: {more} more, which `daybook list` names")
-            retrievers = Retrievers(mode, fusion or self._store.settings.search.fusion, rerank)
+            usual = self._store.settings.search
+            retrievers = Retrievers(mode or usual.mode, fusion or usual.fusion, rerank)
             only = within._replace(session=self._whole_session(index, session))
             return search.hits(cue, Where(index, only), retrievers)
 

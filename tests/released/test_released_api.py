@@ -29,6 +29,7 @@ SIGNATURES = {
     "forget": ({"id": REQUIRED}, {}),
     "wake_up": ({"wing": None}, {}),
 }
+NEW_DEFAULTS = {"search": {"mode": None}}  # the search.mode setting. "hybrid" means what it did
 HIT = {
     "id": str,
     "chunk_hash": str,
@@ -63,7 +64,8 @@ def test_a_method_takes_the_same_arguments(method):
     signature = inspect.signature(getattr(Memory, method))
     assert list(signature.parameters)[1 : len(positional) + 1] == list(positional)
     old = positional | keywords
-    assert {name: signature.parameters[name].default for name in old} == old
+    defaults = {name: signature.parameters[name].default for name in old}
+    assert defaults == old | NEW_DEFAULTS.get(method, {})
     # Both ways of calling still bind, so nothing new is required.
     signature.bind("self", *positional.values(), **keywords)
     signature.bind("self", **old)

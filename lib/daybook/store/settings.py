@@ -18,6 +18,7 @@ class Recall:
 
 
 class Search:
+    mode: str = "auto"
     fusion: str = "context"
     keyword_weight: float = 0.3
     dense_weight: float = 0.7
@@ -121,6 +122,7 @@ HARMLESS = (
     "recall.subagents",
     "recall.failures",
     "recall.files",
+    "search.mode",
     "search.fusion",
     "search.keyword_weight",
     "search.dense_weight",
@@ -130,6 +132,7 @@ HARMLESS = (
 # As a default for all projects, these would mix memories that should stay apart.
 PER_PROJECT = ("dir", "milvus.team")
 CHOICES = {
+    "search.mode": ("auto", "hybrid", "keyword", "dense"),
     "search.fusion": ("context", "rrf", "weighted"),
     "embedding.provider": ("local", "openai", "none"),
     "embedding.pooling": ("", "mean", "cls"),

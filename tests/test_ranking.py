@@ -1,0 +1,120 @@
+"""What the default ranking weighs, and when it does without the model."""
+
+import sys
+from datetime import date
+
+import pytest
+from helpers import NOTES
+
+from daybook import DaybookError
+from daybook.index import embedders, runtime
+from daybook.index.catalog import Row
+from daybook.recall import pipeline, ranking
+from daybook.recall.blend import Weights
+from daybook.recall.query import Query
+from daybook.recall.ranking import Dense
+from daybook.store.settings import Settings
+
+PLAIN = "when do password reset links expire?"
+REWORDED = "how do we compile the front-end?"
+
+
+@pytest.fixture
+def embedded(project, monkeypatch):
+    """The texts that the real model is given, once the notes are indexed."""
+    project.day("2026-01-05", *NOTES)
+    project.memory.index()
+    monkeypatch.setenv("DAYBOOK_INDEX_BUDGET", "600")
+    texts, encode = [], embedders.Onnx._encoded
+
+    def noting(self, text, query):
+        texts.append(text)
+        return encode(self, text, query)
+
+    monkeypatch.setattr(embedders.Onnx, "_encoded", noting)
+    return texts
+
+
+def test_a_plain_question_imports_no_package_even_after_a_new_turn(project, embedded):
+    project.day("2026-01-06", "The mascot is a heron.")
+    done = project.run("search", PLAIN, python=[sys.executable, "-X", "importtime"])
+    assert "one hour" in done.stdout
+    assert "daybook.recall.ranking" in done.stderr
+    assert "numpy" not in done.stderr
+
+
+def test_the_default_takes_the_model_when_the_keywords_are_unsure(project, embedded):
+    assert "electron-vite" in project.memory.search(REWORDED)[0].content
+    project.memory.search("invoices")  # one word does not say what is meant
+    assert set(embedded) == {REWORDED, "invoices"}
+
+
+@pytest.mark.parametrize("options", [{"mode": "hybrid"}, {"fusion": "rrf"}, {"rerank": True}])
+def test_an_explicit_choice_uses_both(project, embedded, options):
+    assert len(project.memory.search(PLAIN, 20)) < len(NOTES)
+    assert not embedded
+    assert len(project.memory.search(PLAIN, 20, **options)) == len(NOTES)
+
+
+def test_the_mode_is_a_setting_and_a_flag(project, embedded, monkeypatch):
+    assert len(project.json("search", PLAIN, "-k", 20, "--mode", "hybrid")) == len(NOTES)
+    monkeypatch.setenv("DAYBOOK_SEARCH_MODE", "hybrid")
+    assert len(project.memory.search(PLAIN, 20)) == len(NOTES)
+    assert len(project.memory.search(PLAIN, 20, mode="auto")) < len(NOTES)
+    with pytest.raises(DaybookError, match="auto, hybrid, keyword, dense"):
+        project.memory.search(PLAIN, mode="both")
+
+
+def test_plain_questions_alone_do_not_let_the_vectors_fall_behind(project, embedded):
+    project.day("2026-01-06", *(f"Ticket {n}." for n in range(pipeline._MAY_WAIT + 1)))
+    first = project.memory.search(PLAIN)
+    assert len(embedded) == pipeline._MAY_WAIT + 1
+    assert project.memory.search(PLAIN) == first
+
+
+def test_the_newest_entries_are_embedded_first_whenever_they_arrived(project, embedded):
+    for day in ("2026-03-01", "2025-01-01", "2026-02-01"):
+        project.day(day, *(f"{day} note {n}" for n in range(embedders.Onnx.batch)))
+        project.memory.search("note", mode="keyword")
+    project.memory.index()
+    assert {text[:10] for text in embedded[: embedders.Onnx.batch]} == {"2026-03-01"}
+
+
+def test_a_damaged_prepared_model_is_done_without_and_made_again(model, home, monkeypatch):
+    embedder = embedders.load(Settings())
+    monkeypatch.setattr(runtime.paths, "cache_dir", lambda: home / "cache")
+    monkeypatch.setattr(type(model), "is_default", True)
+
+    def fresh_vector():
+        runtime._prepared.cache_clear()
+        return embedder.embed([PLAIN])
+
+    first = fresh_vector()
+    assert (embedder.embed([PLAIN] * 4) == first).all()
+    (weights,) = home.glob("cache/prepared/*/weights")
+    weights.write_bytes(b"cut")
+    assert fresh_vector() == pytest.approx(first, abs=1e-5)
+    assert not weights.exists()
+    assert (fresh_vector() == first).all()
+    assert weights.exists()
+
+
+def leader(asked, texts, dense):
+    """Of notes with these terms, the number of the one that ranks first."""
+    query = Query(asked, date(2026, 1, 1), 1000, lambda term: 10)
+    rows = [Row(n, "f", str(n), "", str(n), 0, False, f" {text} ") for n, text in enumerate(texts)]
+    matches = {row.id: ranking.match(query, row.terms, 3, Weights()) for row in rows}
+    scores = ranking.context(rows, matches, dense, 3, Weights())
+    return max(scores, key=scores.get)
+
+
+def test_a_stray_word_does_not_outweigh_meaning_but_the_whole_query_does():
+    asked, dense = "heron walnut almond pecan hazel", Dense({0: 0.3, 1: 0.5}, 0.1)
+    assert leader(asked, ["heron x", "y z"], dense) == 1
+    assert leader(asked, [asked, "y z"], dense) == 0
+
+
+def test_one_near_chunk_deep_in_a_long_entry_counts_for_less_than_its_opening():
+    nearest = {0: 0.5, 1: 0.45}
+    assert leader("heron", ["x", "y"], Dense(nearest, 0.1)) == 0
+    assert leader("heron", ["x", "y"], Dense(nearest, 0.1, openings={0: 0.1, 1: 0.45})) == 1
