@@ -52,7 +52,10 @@ def launcher():
         (packages / "coverage").symlink_to(Path(coverage.__file__).parent)
         (packages / "coverage.pth").write_text("import coverage; coverage.process_startup()")
     path = folder / "daybook"
-    path.write_text(plans.launcher_text(str(folder / "bin/python")))
+    text = plans.launcher_text(str(folder / "bin/python"))
+    if "COVERAGE_PROCESS_START" in os.environ:
+        text = text.replace('"$python" -S ', '"$python" ')  # else coverage.pth is not read
+    path.write_text(text)
     path.chmod(0o755)
     return str(path)
 
