@@ -117,6 +117,7 @@ def test_a_failed_connection_never_deletes_lite(project, lite, monkeypatch, call
 
 
 def test_another_programs_milvus_uri_is_ignored(project, lite):
-    done = project.run("search", "compile the front-end", MILVUS_URI="./other.db")
+    theirs = {"MILVUS_URI": "./other.db", "MILVUS_CONN_TIMEOUT": "10s"}
+    done = project.run("search", "compile the front-end", **theirs)
     assert ("electron-vite" in done.stdout, done.stderr) == (True, "")
     assert not (project.path / "other.db").exists()

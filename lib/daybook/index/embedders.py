@@ -243,7 +243,11 @@ class Endpoint:
         prefixed = [self.prefixes.add(text, query=query) for text in texts]
         rows = []
         with self.server.client(ModelError) as client:
+            ollama = None if query else self.server.ollama(client, self.name)
             for inputs in _requests(prefixed):
+                if ollama:
+                    rows += ollama.embed(inputs, self.prefixes.document)
+                    continue
                 answer = client.embeddings.create(
                     model=self.name, input=inputs, encoding_format="float"
                 )

@@ -26,6 +26,12 @@ _SERVER_TIMEOUT = 3  # seconds to connect
 _LITE_WAIT = 300
 _REASON_LENGTH = 160
 _LOGGERS = ("pymilvus", "milvus_lite", "grpc")
+_NO_MORE_COLLECTIONS = "exceeded the limit number of collections"
+_IS_FULL = (
+    "allows no more collections. Each project takes one, and Zilliz Cloud's free tier has five. "
+    "Drop one there, or run `daybook config set milvus.uri none --scope local` in this project"
+)
+_READ_AT_IMPORT = {"MILVUS_URI": "", "MILVUS_CONN_TIMEOUT": "10"}
 _NO_PROXY = {"grpc.enable_http_proxy": 0}
 
 
@@ -38,16 +44,16 @@ class _DamagedLiteError(MilvusError):
 
 
 def _import_pymilvus() -> Any:
-    """It is slow to import, and fails over a MILVUS_URI that is meant for another program."""
+    """It is slow to import, and fails over variables that are meant for another program."""
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    theirs = os.environ.get("MILVUS_URI")
-    os.environ["MILVUS_URI"] = ""  # if it were unset, pymilvus would take it from a .env file
+    theirs = {name: os.environ[name] for name in _READ_AT_IMPORT if name in os.environ}
+    os.environ.update(_READ_AT_IMPORT)  # if one were unset, it would be taken from a .env file
     try:
         pymilvus = importlib.import_module("pymilvus")
     finally:
-        del os.environ["MILVUS_URI"]
-        if theirs is not None:
-            os.environ["MILVUS_URI"] = theirs
+        for name in _READ_AT_IMPORT:
+            del os.environ[name]
+        os.environ.update(theirs)
     for name in [*_LOGGERS, *logging.root.manager.loggerDict]:
         if name.partition(".")[0] in _LOGGERS:  # they log each failure with its traceback
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
@@ -67,6 +73,8 @@ def _explained(store: Store, where: object) -> Iterator[None]:
         if not is_from_milvus and not isinstance(error, OSError):
             raise
         reason = str(getattr(error, "message", error))
+        if _NO_MORE_COLLECTIONS in reason:
+            raise MilvusError(f"Milvus at {where} {_IS_FULL}") from None
         if token := _token(store):
             reason = reason.replace(token, "[REDACTED]")
         reason = one_line(redact(reason), _REASON_LENGTH)
@@ -141,7 +149,7 @@ def _serving(path: Path) -> Iterator[str]:
 
 def _check_lite(path: Path) -> None:
     if not importlib.util.find_spec("milvus_lite"):
-        raise MilvusError("Milvus Lite is not installed. Run `./install.sh --milvus`")
+        raise MilvusError("Milvus Lite is not installed. Run `daybook setup --milvus`")
     if path.suffix != ".db":
         raise MilvusError("milvus.uri must be `lite`, a server's address or a path ending in .db")
     try:

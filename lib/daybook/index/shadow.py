@@ -24,7 +24,7 @@ from daybook.store.store import Store
 
 _BATCH = 500
 _PAGE = 5000
-_LARGEST_POOL = 4000
+_MOST_HITS = 1024  # of one search, on Zilliz Cloud's free and serverless tiers
 _MOST_ROWS = 16_000  # in one answer of the server's
 _SENT = "sent"  # the state of the catalog that the server was last brought level with
 
@@ -69,6 +69,7 @@ class Shadow:
         self.name = f"{self._prefix}{chunks.digest(identity)[:10]}_v1"
         self._exists = client.has_collection(self.name, timeout=TIMEOUT)
         if size and not self._exists:
+            self._withdraw()  # first, since a server may allow only a few collections
             collection.create(client, self.name, size, is_lite)
             self._exists = True
         if self._exists:
@@ -206,7 +207,7 @@ class Shadow:
                 AnnSearchRequest(asked, "dense", {}, pool // 2, expr=test or None),
                 AnnSearchRequest([" ".join(words)], "sparse", {}, pool, expr=test or None),
             ]
-            both = pool + pool // 2
+            both = min(pool + pool // 2, _MOST_HITS)
             hits = self.client.hybrid_search(self.name, requests, RRFRanker(), limit=both, **common)
         else:
             hits = self.client.search(
@@ -220,7 +221,7 @@ class Shadow:
         found: dict[str, str] = {}
         for where in filters:
             test = collection.condition(self._within_reach(where))
-            found |= self._search(vector, words, test, min(pool, _LARGEST_POOL))
+            found |= self._search(vector, words, test, min(pool, _MOST_HITS))
         ours = self._db.column(f"SELECT id FROM docs WHERE key IN {LISTED}", listed(found))
         keys = [key for key, machine in found.items() if machine != self._machine]
         theirs = self._remotes(f"doc in {quoted(keys)}") if keys else []
