@@ -58,6 +58,17 @@ def run_hook(argv: list[str]) -> None:
         sys.stderr.write(f"daybook: the hook could not run: {error!r}\n")
 
 
+def run_search() -> None:
+    """It leaves nothing open, and unloading the model's packages would take a tenth longer."""
+    try:
+        cli.main()
+    except SystemExit as end:
+        if end.code:
+            raise
+        sys.stdout.flush()  # `--help` has not done so
+        os._exit(0)
+
+
 if __name__ == "__main__" and sys.argv[1:2] == ["hook"]:
     run_hook(sys.argv[2:])  # without the command line's imports, which would slow every turn
     os._exit(0)  # its answer has been flushed, and unloading modules would take a twentieth longer
@@ -66,5 +77,7 @@ else:
 
     __all__ = ["cli"]
 
-    if __name__ == "__main__":
+    if __name__ == "__main__" and sys.argv[1:2] == ["search"]:
+        run_search()
+    elif __name__ == "__main__":
         cli.main()
