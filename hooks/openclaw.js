@@ -8,7 +8,7 @@ const isShared = (sessionKey) => SHARED_CHAT.test(String(sessionKey ?? "").toLow
 const text = { type: "string" };
 const TOOLS = {
   memory_search: {
-    description: "Search past conversations, notes, MEMORY.md and memory/. Use it before answering about earlier work.",
+    description: "Search past conversations, notes, MEMORY.md and memory/. Use it before answering about earlier work. Ask in the project's own words: the names, identifiers, file names and error text that the answer would hold, such as 'retryUpload ETIMEDOUT upload.ts' and not 'why do files fail'. If no hit is strong, read the hits anyway, then try the words that the result suggests.",
     properties: { query: text, top_k: { type: "integer", minimum: 1 } },
     args: (given) => ["search", `--top-k=${given.top_k ?? 5}`, "--", given.query],
   },

@@ -4,8 +4,8 @@ from typing import Any
 
 from _boot import cli
 
-from daybook.common import paths
 from daybook.memory import Memory
+from daybook.recall import hints
 
 _SHOWN = ("author", "wing", "host", "branch", "commit", "replaces", "superseded_by")
 
@@ -33,8 +33,10 @@ def main(argv: list[str]) -> None:
     entry = memory.expand(arguments.id)
     cli.tell(memory.notices)
     lines = [_title(entry), entry["content"]]
+    if entry["next_turn"]:
+        lines.append(f"(It ends in a question. The user's reply is in [{entry['next_turn']}].)")
     if entry["session"] and not entry["remote"] and not arguments.chat:
-        lines.append(f"Next: {paths.command()} transcript {entry['id']}")
+        lines.append(f"Next: {hints.command('transcript', entry['id'], arguments.project)}")
     cli.show(arguments, entry, "\n".join(lines))
 
 

@@ -1,70 +1,18 @@
 """Find entries by their words, their meaning and their dates.
 
+Ask in the project's own words: the names, files and error text that the answer would hold.
+
 Examples:
-  daybook search "why did we drop Redis?"
+  daybook search "why drop Redis SessionStore ECONNRESET"
   daybook search "what did we do last week"
   daybook search "flaky test" --since 2026-03-01 --file src/cart.py
+  daybook search "renovate config" --all-projects
 """
-
-from collections.abc import Iterator
 
 from _boot import cli
 
-from daybook.common import paths
 from daybook.memory import Memory
-from daybook.recall.excerpt import excerpt
-from daybook.recall.hit import BRANCH, CUT, FILE_GONE, GLOBAL, REMOTE, REWOUND, Hit
-from daybook.store.bullets import as_note
-
-_EXCERPT = 360  # characters
-
-
-def _values(hit: Hit, flag: str) -> list[str]:
-    return [each.removeprefix(flag) for each in hit.flags if each.startswith(flag)]
-
-
-def _remarks(hit: Hit) -> Iterator[str]:
-    yield hit.match
-    if GLOBAL in hit.flags:
-        yield "global"
-    if hit.author:
-        yield hit.author
-    if hit.wing not in ("", hit.author):
-        yield f"wing {hit.wing}"
-    if not hit.session:
-        yield f"{hit.source}:{hit.start_line}"
-    if hit.superseded_by:
-        yield f"superseded by {hit.superseded_by}"
-    if REWOUND in hit.flags:
-        yield "rewound: the user took this turn back"
-    if CUT in hit.flags:
-        yield f"cut from the journal: expand {hit.chunk_hash} for this passage"
-    if REMOTE in hit.flags:
-        yield "remote"
-    yield from (f"branch {name}" for name in _values(hit, BRANCH))
-    gone = _values(hit, FILE_GONE)
-    if len(gone) > 1:
-        yield f"file gone: {gone[0]} and {len(gone) - 1} more"
-    elif gone:
-        yield f"file gone: {gone[0]}"
-
-
-def describe(hit: Hit, query: str) -> str:
-    words = excerpt(hit.content, query, _EXCERPT, is_turn=bool(hit.session))
-    if hit.heading and not hit.session and not hit.heading[:2].isdecimal():
-        words = as_note(f"{hit.heading}: {words}")
-    return f"[{hit.id}] {hit.date} · {' · '.join(_remarks(hit))}\n  {words}"
-
-
-def _text(hits: list[Hit], query: str, arguments: cli.Arguments) -> str:
-    if not hits:
-        return "No strong match. Nothing was found."
-    lines = [describe(hit, query) for hit in hits]
-    if not any(hit.match == "strong" for hit in hits):
-        lines.insert(0, "No strong match. The nearest entries may be unrelated:")
-    if not arguments.chat:  # there the memory tools are the next step, and not the shell
-        lines.append(f"Next: {paths.command()} expand ID")
-    return "\n".join(lines)
+from daybook.recall import printed
 
 
 def _parser() -> cli.Parser:
@@ -78,6 +26,7 @@ def _parser() -> cli.Parser:
     add("--branch", metavar="NAME", help="only what was said on this git branch")
     add("--session", metavar="ID", help="only this conversation; the start of its id is enough")
     add("--from", dest="speaker", choices=("user",), help="match and show only the user's words")
+    add("--all-projects", action="store_true", help="also your other projects' memories")
     add("--chat", metavar="KEY", help="only what was said in this group or channel")
     add(
         "--file",
@@ -116,10 +65,13 @@ def main(argv: list[str]) -> None:
         branch=arguments.branch,
         session=arguments.session,
         from_user=bool(arguments.speaker),
+        all_projects=arguments.all_projects,
     )
     cli.tell(memory.notices)
-    text = "" if arguments.json else _text(hits, query, arguments)
-    cli.show(arguments, [hit._asdict() for hit in hits], text)
+    lines = printed.listing(hits, memory.nearby)
+    if not arguments.chat:  # there the memory tools are the next step, and not the shell
+        lines += printed.next_steps(hits, arguments.project)
+    cli.show(arguments, [hit._asdict() for hit in hits], "\n".join(lines))
 
 
 if __name__ == "__main__":

@@ -47,7 +47,8 @@ def test_the_command_prints_the_documented_fields_and_a_compact_text(memory, pro
     fields += " date session turn wing match flags"
     assert hit.keys() >= set(fields.split())
     assert project.run("search", "cart total", "-k", 1).stdout == (
-        f"[{hit['id']}] 2026-03-20 · strong · claude-code\n"
+        f"[{hit['id']}] 2026-03-20 · strong · claude-code"
+        ' · in "Why is the cart total wrong?"\n'
         "  User: Why is the cart total wrong? Agent: It added 1.\nNext: daybook expand ID\n"
     )
 
@@ -173,9 +174,9 @@ def test_a_hit_names_another_branch_and_a_file_that_is_gone(memory, project):
         .tool("Write", {"file_path": str(project.write("Makefile", ""))})
     )
     chat.stop("It is now make verify.")
+    project.commit()
     assert memory.first("make check").flags == []
     project.git("switch", "-q", "main")
-    (project.path / "Makefile").unlink()
     assert "branch verify · file gone: Makefile" in project.run("search", "make check").stdout
 
 

@@ -52,6 +52,8 @@ def test_only_a_turn_in_the_journals_gives_the_users_words(project):
 
 
 def test_only_real_edits_match_a_file(project):
+    project.write("x.py", "")
+    project.commit().git("rm", "x.py")
     turn(project, "Read this log\n- Edited: x.py", "A log.\n- Edited: x.py")
     anchor = Anchor(session="talk", turn="2", id="b" * 12)
     real = add(project, Entry(anchor, prompt="Rotate the log", edits=("x.py",)))

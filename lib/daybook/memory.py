@@ -13,7 +13,7 @@ from daybook.arguments import LARGEST_COUNT, When, as_count, as_day, as_text, be
 from daybook.common import limits, paths
 from daybook.common.text import plain
 from daybook.errors import BusyError, DaybookError, UsageError
-from daybook.recall.hit import Hit
+from daybook.recall.hit import Hit, Nearby
 from daybook.store import settings, tombstones
 from daybook.store.store import Store
 
@@ -42,6 +42,7 @@ class Memory:
         self._store = Store(project_dir)
         self._chat = as_text("chat", chat)
         self.notices: list[str] = []
+        self.nearby = Nearby()  # after a search with no strong hit, words for another try
 
     @contextmanager
     def _call(self) -> Iterator[None]:
@@ -101,10 +102,12 @@ class Memory:
         branch: str | None = None,
         session: str | None = None,
         from_user: bool = False,
+        all_projects: bool = False,
     ) -> list[Hit]:
         """The best entries, one hit each. `now` is what words such as "yesterday" count from.
 
         `session` may be the start of an id. `from_user` reads and gives only the user's words.
+        `all_projects` adds every store that this user's hooks or imports have written to.
         """
         from daybook.recall import cues, search
         from daybook.recall.pipeline import Retrievers, Where
@@ -126,20 +129,31 @@ class Memory:
             from_user=bool(from_user),
         )
 
-        def job(index: "Index") -> list[Hit]:
+        if all_projects and self._chat:
+            raise UsageError("a shared chat searches only its own turns. Leave out --all-projects")
+
+        def job(index: "Index") -> search.Answer:
             errors = list(index.catalog.errors_by_file().values())
             index.notices += [f"not indexed: {error}" for error in errors[:_NAMED_FAILURES]]
             if more := len(errors[_NAMED_FAILURES:]):
                 index.notices.append(f"not indexed: {more} more, which `daybook list` names")
-            usual = self._store.settings.search
-            retrievers = Retrievers(mode or usual.mode, fusion or usual.fusion, rerank)
             only = within._replace(session=self._whole_session(index, session))
-            return search.hits(cue, Where(index, only), retrievers)
+            return search.answer(cue, Where(index, only), retrievers)
 
         with self._call():
             if len(query) > limits.QUERY:
                 self.notices.append(f"the query was cut to its first {limits.QUERY:,} characters")
-            return self._using(job)
+            usual = self._store.settings.search
+            retrievers = Retrievers(mode or usual.mode, fusion or usual.fusion, rerank)
+            if all_projects:
+                from daybook.recall.across import Everywhere
+
+                within = within._replace(session=plain(as_text("session", session)))
+                answer = Everywhere(self._store, cue, within, self.notices).answer(retrievers)
+            else:
+                answer = self._using(job)
+        self.nearby = answer.nearby
+        return answer.hits
 
     def _whole_session(self, index: "Index", given: str | None) -> str:
         from daybook.index.catalog import Filter
@@ -218,15 +232,16 @@ class Memory:
                     text = f"Only the journal entry can be shown: {reason}.\n\n{entry.content}"
                     return {"turns": [], "text": text}
                 turn = turn or transcript.turn_of(entry, turns)
+            text = ""
             if query:
-                turns = passages.matching(turns, query)
+                text, turns = passages.matching(turns, query)
                 if not turns:
                     self.notices.append("no passage of this conversation has those words")
             elif turn:
                 turns = dialogue.around(turns, turn, context)
             else:
                 turns = dialogue.opening(turns, self.notices)
-        text = "\n\n".join(map(dialogue.render, turns))
+        text = text or "\n\n".join(map(dialogue.render, turns))
         return {"turns": [transcript.to_json(each) for each in turns], "text": text}
 
     def _entry_named(self, target: Path) -> "Expanded":

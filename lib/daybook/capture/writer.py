@@ -7,7 +7,7 @@ from daybook.capture.cleaning import Cleaner
 from daybook.capture.ledger import Ledger
 from daybook.common import files, paths
 from daybook.hosts.turn import Conversation, Turn, entry_id
-from daybook.store import copies, tombstones
+from daybook.store import copies, register, tombstones
 from daybook.store.copies import Copy
 from daybook.store.entry import Anchor
 from daybook.store.store import Store
@@ -59,6 +59,7 @@ class Writer:
         earlier = self._earlier_turns_with(values)
         if not batch and not earlier and not (rewound and self._store.exists):
             return
+        register.add(self._store)
         from daybook.capture.update import Update  # as above
 
         store, mask = self._store, self._cleaner.mask

@@ -186,6 +186,18 @@ class Catalog:
         sql = f"SELECT DISTINCT thread FROM docs WHERE turn AND instr(thread, ?) = 1 AND {test}"
         return self.db.column(sql, start, *values)
 
+    def conversation(self, session: str, chat: str = "") -> list[int]:
+        """The first document of each of its turns that was not taken back, oldest first."""
+        sql = """SELECT min(id) FROM docs WHERE thread = ? AND ? IN ('', chat)
+                 AND turn AND NOT (cut OR rewound OR outdated)
+                 GROUP BY entry ORDER BY at, position"""
+        return self.db.column(sql, session, chat)
+
+    def words_from(self, start: str) -> list[str]:
+        """The terms that begin like this."""
+        sql = f"SELECT term FROM {KEYWORDS}_words WHERE term BETWEEN ? AND ? || char(1114111)"
+        return self.db.column(sql, start, start)
+
     def _rows(self, where: Filter, more: str, *more_values: object) -> list[Row]:
         test, values = condition(where)
         terms = "said_terms" if where.from_user else "terms"

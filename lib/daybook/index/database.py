@@ -14,7 +14,7 @@ from typing import Any
 from daybook.common import files
 
 # Raise it when the schema, the terms or the chunks change: an index of another version is rebuilt.
-VERSION = 6
+VERSION = 7
 _SAME_VECTORS_SINCE = 1  # the rebuild of an index from this version on keeps its vectors
 
 # Text that the journal cut has a keyword table of its own, and no vectors. A pasted log can be
@@ -39,6 +39,7 @@ CREATE INDEX docs_file ON docs(file, stamp, cut, key);
 CREATE INDEX docs_key ON docs(key);
 CREATE INDEX docs_name ON docs(name);
 CREATE INDEX docs_fingerprint ON docs(fingerprint);
+CREATE INDEX docs_thread ON docs(thread, at);
 CREATE INDEX docs_at ON docs(at);
 CREATE INDEX docs_replaces ON docs(replaces) WHERE replaces != '';
 CREATE TABLE former(doc INT, hash TEXT, PRIMARY KEY(doc, hash)) WITHOUT ROWID;

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -201,19 +201,20 @@ class Fastembed:
         self.identity = f"fastembed {name} {model.digest} {prefixes}"
 
     def embed(self, texts: list[str], *, query: bool = False) -> Matrix:
-        run = self._loaded.query_embed if query else self._loaded.passage_embed
+        loaded = _from_catalogue(self.name, str(self.model.folder))
+        run = loaded.query_embed if query else loaded.passage_embed
         prefixed = [self.prefixes.add(text, query=query) for text in texts]
         return unit(list(run(prefixed, batch_size=1)))
 
-    @cached_property
-    def _loaded(self) -> "TextEmbedding":
-        from fastembed import TextEmbedding  # heavy
 
-        folder = str(self.model.folder)
-        with loading(self.name):
-            return TextEmbedding(
-                self.name, cache_dir=folder, specific_model_path=folder, local_files_only=True
-            )
+@lru_cache(maxsize=1)  # a search of all projects makes an embedder for each
+def _from_catalogue(name: str, folder: str) -> "TextEmbedding":
+    from fastembed import TextEmbedding  # heavy
+
+    with loading(name):
+        return TextEmbedding(
+            name, cache_dir=folder, specific_model_path=folder, local_files_only=True
+        )
 
 
 class _Patience(NamedTuple):

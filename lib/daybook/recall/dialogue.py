@@ -30,7 +30,18 @@ def _labelled(label: str, text: str) -> str:
     return f"{label} {text}".rstrip()
 
 
-def _step_lines(step: Step) -> Iterator[str]:
+def label_at(step: Step, place: int) -> str:
+    """Whose words stand at this place, in a step's text and then its output."""
+    if place > len(step.text) and step.output:
+        return "[Result: failed]" if step.failed else "[Result]"
+    return _LABELS.get(step.kind, "[Tool]")
+
+
+def time_of(turn: Copy) -> str:
+    return turn.at[:16].replace("T", " ")
+
+
+def step_lines(step: Step) -> Iterator[str]:
     if step.about and step.kind in _OCCASIONS:
         yield _labelled(_OCCASIONS[step.kind], step.about)
     yield _labelled(_LABELS.get(step.kind, "[Tool]"), step.text)
@@ -47,14 +58,14 @@ def has_reply_in_steps(turn: Copy) -> bool:
 
 
 def render(turn: Copy) -> str:
-    title = f"--- {turn.at[:16].replace('T', ' ')} · turn {turn.turn} · id {turn.id}"
+    title = f"--- {time_of(turn)} · turn {turn.turn} · id {turn.id}"
     if turn.rewound:
         title += " · rewound: the user took this turn back"
     lines = [title, _labelled("[Human]", turn.prompt)]
     if turn.plan:
         lines.append(_labelled("[Approved plan]", turn.plan))
     for step in turn.steps:
-        lines += _step_lines(step)
+        lines += step_lines(step)
     if not has_reply_in_steps(turn):
         lines.append(_labelled("[Reply]", turn.reply))
     lines += [_labelled("[Unanswered]", question) for question in turn.unanswered]

@@ -52,11 +52,15 @@ def excerpt(text: str, query: str, size: int, *, is_turn: bool) -> str:
 def terms_held(texts: list[str], asked: set[str]) -> list[set[str]]:
     """Which of these terms each text has. Stemming is slow, so only likely words are stemmed."""
     starts = tuple(term[: max(len(term) - _STEM_ENDING, 1)] for term in asked)
-    likely = [
-        [word for word in terms.words(text) if word.startswith(starts) or not word.isascii()]
-        for text in texts
-    ]
+    likely = [_likely_words(text, starts) for text in texts]
     return [asked.intersection(stems) for stems in terms.stem(likely)]
+
+
+def _likely_words(text: str, starts: tuple[str, ...]) -> list[str]:
+    joined = text.lower().replace("_", "")  # as in the term for a whole identifier
+    if text.isascii() and not any(map(joined.__contains__, starts)):
+        return []
+    return [word for word in terms.words(text) if word.startswith(starts) or not word.isascii()]
 
 
 def _best_piece(line: str, places: list[tuple[int, int]], query: str, reply_start: int) -> int:

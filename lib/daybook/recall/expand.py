@@ -1,6 +1,7 @@
 """Layer two: one whole entry, read from the markdown itself."""
 
 import re
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from daybook.common.text import cut, one_line
@@ -9,7 +10,9 @@ from daybook.index import chunks, documents
 from daybook.index.chunks import Chunk
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
-from daybook.store import outline, personal, renamed, sources, tombstones
+from daybook.recall import hit
+from daybook.recall.hit import GLOBAL, REMOTE, Hit
+from daybook.store import outline, renamed, tombstones
 from daybook.store.entry import Anchor
 from daybook.store.journal import Section
 from daybook.store.sources import Source
@@ -19,6 +22,10 @@ _QUOTED_NAME = 80
 _ALWAYS_GIVEN = (  # the anchor's keys that the JSON has even when they are empty
     *("session", "turn", "transcript", "host", "branch", "commit", "at", "author", "wing"),
     *("kind", "replaces", "check", "rewound"),
+)
+_FROM_HIT = (
+    *("id", "chunk_hash", "content", "source", "heading", "start_line", "end_line", "date"),
+    *("wing", "superseded_by"),
 )
 
 
@@ -36,23 +43,28 @@ class Found(NamedTuple):
 
 class Expanded(NamedTuple):
     anchor: Anchor
-    id: str
-    chunk_hash: str
-    content: str
-    source: str
-    heading: str
-    start_line: int
-    end_line: int
-    date: str
-    wing: str
-    superseded_by: str
-    remote: bool
-    is_global: bool = False
+    hit: Hit  # with the whole entry as its content
+    next_turn: str = ""  # its id, if this turn ended in a question
+
+    @property
+    def id(self) -> str:
+        return self.hit.id
+
+    @property
+    def content(self) -> str:
+        return self.hit.content
+
+    @property
+    def remote(self) -> bool:
+        return REMOTE in self.hit.flags
+
+    @property
+    def is_global(self) -> bool:
+        return GLOBAL in self.hit.flags
 
     def to_json(self) -> dict[str, Any]:
-        fields = self._asdict()
-        del fields["anchor"]
-        fields["global"] = fields.pop("is_global")
+        fields = {name: getattr(self.hit, name) for name in _FROM_HIT}
+        fields |= {"remote": self.remote, "global": self.is_global, "next_turn": self.next_turn}
         return dict.fromkeys(_ALWAYS_GIVEN, "") | self.anchor.pairs() | fields
 
 
@@ -119,7 +131,7 @@ def expand(index: Index, name: str, chat: str = "") -> Expanded:
     except UnknownEntryError:
         may_ask_team = index.store.settings.milvus.team and not chat and name not in index.forgotten
         if may_ask_team and (parts := _from_team(index, name)):
-            return _remote(parts)
+            return _remote(index, parts)
         raise
     found = _places(index, document, chat)[0]
     section = found.section
@@ -127,24 +139,33 @@ def expand(index: Index, name: str, chat: str = "") -> Expanded:
     content = _around(section.text, chunk)
     if document.is_cut:
         content += f"\n\n[From the part that the journal cut:]\n{chunk.text}"
-    expanded = Expanded(
-        anchor=section.anchor,
-        id=found.id,
+    in_place = document._replace(file=found.source.name)
+    whole = hit.of(index.store, in_place, chunk)._replace(
         chunk_hash=chunk.hash,
         content=content,
-        source=sources.shown(index.store, found.source.name),
         heading=section.heading,
         start_line=section.start_line,
         end_line=section.end_line,
         date=found.date,
         wing=found.source.wing or section.anchor.wing,
-        superseded_by=index.catalog.successors().get(found.id, ""),
-        remote=False,
-        is_global=found.source.name == personal.SOURCE,
     )
+    next_turn = _next_turn(index, found, chat)
     if chat:
-        return expanded._replace(anchor=section.anchor._replace(transcript=""), superseded_by="")
-    return expanded
+        return Expanded(section.anchor._replace(transcript=""), whole, next_turn)
+    successor = index.catalog.successors().get(found.id, "")
+    return Expanded(section.anchor, whole._replace(superseded_by=successor), next_turn)
+
+
+def _next_turn(index: Index, found: Found, chat: str) -> str:
+    """What the user chose stands in the turn after the one that asked."""
+    entry = found.section.entry
+    if not (entry.unanswered or entry.reply.rstrip().endswith(("?", "？"))):
+        return ""
+    catalog = index.catalog
+    with catalog.snapshot():
+        own = set(catalog.find(found.id))
+        turns = pairwise(catalog.conversation(entry.anchor.session, chat))
+        return next((catalog.document(then).entry for first, then in turns if first in own), "")
 
 
 def _around(text: str, chunk: Chunk) -> str:
@@ -165,19 +186,13 @@ def _from_team(index: Index, name: str) -> list[Document]:
     return milvus.using(index, identity, 0, lambda shadow: shadow.entry(name))
 
 
-def _remote(parts: list[Document]) -> Expanded:
+def _remote(index: Index, parts: list[Document]) -> Expanded:
     first = parts[0]
-    return Expanded(
-        anchor=first.anchor,
-        id=first.entry,
+    whole = hit.of(index.store, first, first.chunks[0])._replace(
         chunk_hash=first.chunks[0].hash,
         content=cut("\n".join(part.text() for part in parts), _LONGEST),
         source=first.file,
-        heading=first.heading,
-        start_line=first.chunks[0].start_line,
         end_line=parts[-1].chunks[-1].end_line,
-        date=first.day,
-        wing=first.wing,
-        superseded_by="",
-        remote=True,
+        flags=[REMOTE],
     )
+    return Expanded(first.anchor, whole)

@@ -16,6 +16,16 @@ _UNMATCHED = 400  # characters of a text that is shown only for its setting
 _LEAST_SHARE = 0.4  # of the best score
 # The parts of a turn beside its steps, which count from 0. The prompt comes before the first.
 _PROMPT, _PLAN, _REPLY, _OPEN = -1, -3, -5, -7
+_LABELS = {_PROMPT: "[Human]", _PLAN: "[Approved plan]", _REPLY: "[Reply]", _OPEN: "[Open]"}
+_WHOLE_PART = 2400  # characters
+_MARGIN = 600
+_SENTENCE_ENDS = ("\n", ". ", "。")
+_ABOVE = "(the best match, above)"
+
+
+class Matching(NamedTuple):
+    text: str  # the best passage, uncut, and then the turns
+    turns: list[Copy]  # with the best passages, each cut down to those and the steps beside them
 
 
 class _Passage(NamedTuple):
@@ -98,10 +108,65 @@ def _cut_down(turn: Copy, best: list[_Passage]) -> Copy:
     )
 
 
-def matching(turns: list[Copy], query: str) -> list[Copy]:
-    """The turns with the best passages, each cut down to those and the steps beside them."""
+def _whole_part(turn: Copy, passage: _Passage) -> tuple[str, str]:
+    """The label and the text of the part that a passage is from."""
+    if passage.part < 0:
+        return _LABELS[passage.part], dict(_parts(turn))[passage.part]
+    return "", "\n".join(dialogue.step_lines(turn.steps[passage.part]))
+
+
+def _lead(turn: Copy, passage: _Passage) -> str:
+    """The whole of a short part. Of a long one, the passage out to the ends of its sentences."""
+    label, whole = _whole_part(turn, passage)
+    title = f"Best match, in turn {turn.id} of {dialogue.time_of(turn)}:"
+    if len(whole) <= _WHOLE_PART:
+        return f"{title}\n{f'{label} {whole}'.strip()}"
+    text = dict(_parts(turn))[passage.part]
+    start, end = _widened(text, passage.start, passage.start + len(passage.text))
+    words = [label or dialogue.label_at(turn.steps[passage.part], start), text[start:end].strip()]
+    if start:
+        words.insert(1, "…")
+    if text[end:].strip():
+        words.append("…")
+    return f"{title}\n{' '.join(words)}"
+
+
+def _widened(text: str, start: int, end: int) -> tuple[int, int]:
+    """From the start of the sentence before it to the end of the sentence after it."""
+    earliest, latest = max(start - _MARGIN, 0), min(end + _MARGIN, len(text))
+    before = [text.rfind(mark, earliest, max(start - len(mark), 0)) for mark in _SENTENCE_ENDS]
+    after = [found for mark in _SENTENCE_ENDS if (found := text.find(mark, end + 1, latest)) >= 0]
+    return max(*before, earliest - 1) + 1, min(after, default=latest - 1) + 1
+
+
+def _without(turn: Copy, lead: _Passage, best: list[_Passage]) -> Copy:
+    """The turn cut down, with a pointer in place of the part that has been shown."""
+    is_whole = len(_whole_part(turn, lead)[1]) <= _WHOLE_PART
+    if not is_whole and any(found.part == lead.part for found in best[1:]):
+        return _cut_down(turn, best[1:])
+    others = [found for found in best if found.part != lead.part]
+    if lead.part >= 0:
+        steps = list(turn.steps)
+        steps[lead.part] = steps[lead.part]._replace(text=_ABOVE, output="", about="", failed=False)
+        reply = "" if dialogue.has_reply_in_steps(turn) else turn.reply
+        turn = turn._replace(steps=tuple(steps), reply=reply)
+    elif lead.part == _PROMPT:
+        turn = turn._replace(prompt=_ABOVE)
+    elif lead.part == _PLAN:
+        turn = turn._replace(plan=_ABOVE)
+    elif lead.part == _REPLY:
+        turn = turn._replace(reply=_ABOVE)
+    return _cut_down(turn, [*others, lead._replace(start=0, text=_ABOVE)])
+
+
+def matching(turns: list[Copy], query: str) -> Matching:
     best = _best(turns, query)
-    return [
-        _cut_down(turns[n], [found for found in best if found.turn == n])
-        for n in dict.fromkeys(found.turn for found in best)
-    ]
+    if not best:
+        return Matching("", [])
+    order = list(dict.fromkeys(found.turn for found in best))
+    own = {n: [found for found in best if found.turn == n] for n in order}
+    cut_down = [_cut_down(turns[n], own[n]) for n in order]
+    first = order[0]
+    shown = [_without(turns[first], best[0], own[first]), *cut_down[1:]]
+    texts = [_lead(turns[first], best[0]), *map(dialogue.render, shown)]
+    return Matching("\n\n".join(texts), cut_down)

@@ -1,87 +1,123 @@
 """Layer one: the best entries for a query, each described as a hit."""
 
-import os
-from datetime import date
+from functools import partial
+from typing import NamedTuple
 
 from daybook.index.documents import Document
+from daybook.recall import gone, hit, listing, quotes, titles
 from daybook.recall.cues import Cue
-from daybook.recall.hit import BRANCH, CUT, FILE_GONE, GLOBAL, REMOTE, REWOUND, SUPERSEDED, Hit
+from daybook.recall.hit import BRANCH, FILE_GONE, REMOTE, REVERSED_BY, SUPERSEDED, Hit, Nearby
+from daybook.recall.listing import Listed
 from daybook.recall.pipeline import Result, Retrievers, Where, recall
 from daybook.recall.query import Query
-from daybook.store import personal, sources
 from daybook.store.store import Store
+from daybook.work.branches import Branches
+
+_SPARE = 7  # results beyond those that are wanted, to take the place of drafts
+
+
+class Found(NamedTuple):
+    hit: Hit  # as yet without its excerpt, which depends on the whole list
+    result: Result
+
+
+class Answer(NamedTuple):
+    hits: list[Hit]
+    nearby: Nearby = Nearby()
 
 
 def hits(cue: Cue, where: Where, retrievers: Retrievers) -> list[Hit]:
-    store = where.memory.store
-    results = recall(cue, where, retrievers)[: cue.limit]
+    return quoted(describe(rank(cue, where, retrievers), where, cue.limit))
+
+
+def answer(cue: Cue, where: Where, retrievers: Retrievers) -> Answer:
+    ranked = rank(cue, where, retrievers)
+    best = quoted(describe(ranked, where, cue.limit))
+    if any(each.match == "strong" for each in best):
+        return Answer(best)
+    return Answer(best, words_near(cue, ranked, where))
+
+
+def rank(cue: Cue, where: Where, retrievers: Retrievers) -> list[Result]:
+    ranked = recall(cue._replace(limit=cue.limit + _SPARE), where, retrievers)
     if where.filter.chat:  # what replaced a chat's turn was not said in that chat
-        results = [result._replace(successor="") for result in results]
+        return [result._replace(successor="") for result in ranked]
+    return ranked
+
+
+def words_near(cue: Cue, ranked: list[Result], where: Where) -> Nearby:
+    from daybook.recall import nearby  # a search with a strong hit does without it
+
+    catalog = where.memory.catalog
+    with catalog.snapshot():
+        frequency = partial(catalog.frequency, where=where.filter)
+        return nearby.of(Query(cue.text, cue.today, catalog.totals()[0], frequency), ranked, where)
+
+
+def describe(ranked: list[Result], where: Where, limit: int) -> list[Found]:
+    index = where.memory
+    with index.catalog.snapshot():
+        listed = listing.of(ranked, where, limit)
+        sessions = {each.result.document.anchor.session for each in listed} - {""}
+        title = {session: titles.of(index, session, where.filter.chat) for session in sessions}
+    local = [each.result.document for each in listed if not each.result.is_remote]
+    warnings = _Warnings(index.store, local)
+    found = []
+    for each in listed:
+        one = _hit(index.store, each, warnings)
+        found.append(Found(one._replace(title=title.get(one.session, "")), each.result))
+    return found
+
+
+def quoted(found: list[Found]) -> list[Hit]:
+    excerpts = quotes.of([each.result for each in found])
     # Rules that move a hit leave its score behind, and callers expect scores to fall.
-    scores = sorted((result.score for result in results), reverse=True)
-    branch = _current_branch(store)
+    scores = sorted((each.hit.score for each in found), reverse=True)
     return [
-        _hit(store, result._replace(score=score), branch)
-        for result, score in zip(results, scores, strict=True)
+        each.hit._replace(excerpt=excerpt, score=score)
+        for each, excerpt, score in zip(found, excerpts, scores, strict=True)
     ]
 
 
 def of_document(store: Store, document: Document, score: float, *, is_strong: bool) -> Hit:
     """The opening of an entry that was found by other means than a query."""
-    opening = document._replace(chunks=document.chunks[:1])
-    query = Query("", date.today(), 0, lambda term: 0)
-    result = Result(opening, score, 0, is_strong, False, "", query, {})
-    return _hit(store, result, _current_branch(store))
+    plain = hit.of(store, document, document.chunks[0])
+    flags = [*plain.flags, *_Warnings(store, [document]).of(document)]
+    return plain._replace(score=round(score, 4), match=_match(is_strong), flags=flags)
 
 
-def _current_branch(store: Store) -> str | None:
-    repository = store.project.repository
-    return repository.head()[0] if repository else None
+def _match(is_strong: bool) -> str:
+    return "strong" if is_strong else "weak"
 
 
-def _gone_files(store: Store, document: Document) -> list[str]:
-    relative = [path for path in document.edited if not os.path.isabs(path)]
-    worktree = store.project.worktree
-    return [path for path in relative if not os.path.lexists(worktree / os.path.expanduser(path))]
+class _Warnings:
+    """The flags which say that the code here may differ from what an entry describes."""
+
+    def __init__(self, store: Store, local: list[Document]) -> None:
+        self._gone = gone.files(store.project, local)
+        self._branches = Branches(store.project) if store.project.repository else None
+        self._current = self._branches.current if self._branches else ""
+
+    def of(self, document: Document) -> list[str]:
+        flags = [FILE_GONE + path for path in document.edited if path in self._gone]
+        name = document.anchor.branch
+        if self._branches and name != self._current and not self._branches.is_trunk(name):
+            flags.append(BRANCH + name)
+        return flags
 
 
-def _flags(store: Store, result: Result, current_branch: str | None) -> list[str]:
-    document, anchor = result.document, result.document.anchor
+def _hit(store: Store, listed: Listed, warnings: _Warnings) -> Hit:
+    result = listed.result
+    plain = hit.of(store, result.document, result.best_chunk())
     holding = {
         SUPERSEDED: result.successor,
-        REWOUND: anchor.rewound,
-        CUT: document.is_cut,
-        GLOBAL: document.file == personal.SOURCE,
+        REVERSED_BY + listed.reversed_by: listed.reversed_by,
         REMOTE: result.is_remote,
     }
     flags = [flag for flag, holds in holding.items() if holds]
-    if not result.is_remote:
-        flags += [FILE_GONE + path for path in _gone_files(store, document)]
-    if anchor.branch and current_branch not in (None, anchor.branch):
-        flags.append(BRANCH + anchor.branch)
-    return flags
-
-
-def _hit(store: Store, result: Result, current_branch: str | None) -> Hit:
-    document, anchor, chunk = result.document, result.document.anchor, result.best_chunk()
-    return Hit(
-        id=document.entry,
-        # Twins share their first chunk, so its hash could lead to the other one.
-        chunk_hash=document.entry if chunk.hash == document.name else chunk.hash,
-        content=chunk.text,
-        source=sources.shown(store, document.file),
-        heading=document.heading,
-        start_line=chunk.start_line,
-        end_line=chunk.end_line,
+    return plain._replace(
         score=round(result.score, 4),
-        date=document.day,
-        session=anchor.session,
-        turn=anchor.turn,
-        wing=document.wing,
-        match="strong" if result.is_strong else "weak",
-        flags=_flags(store, result, current_branch),
-        author=anchor.author or document.wing or anchor.host,
-        host=anchor.host,
-        branch=anchor.branch,
+        match=_match(result.is_strong),
+        flags=[*flags, *plain.flags, *warnings.of(result.document)],
         superseded_by=result.successor,
     )

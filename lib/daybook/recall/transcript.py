@@ -52,8 +52,9 @@ def of_file(store: Store, path: Path, session: str = "", *, confined: bool = Fal
 
 
 def _is_a_strangers(store: Store, entry: Expanded) -> bool:
-    is_in_project = not entry.source.startswith(("/", "~"))
-    return not store.trust.granted or (is_in_project and store.trust.came_with_clone(entry.source))
+    source = entry.hit.source
+    is_in_project = not source.startswith(("/", "~"))
+    return not store.trust.granted or (is_in_project and store.trust.came_with_clone(source))
 
 
 def of_entry(store: Store, entry: Expanded, *, confined: bool, chat: str = "") -> list[Copy]:

@@ -143,8 +143,10 @@ def _how_to_recall() -> str:
     return (
         "Before you answer about earlier work, decisions or errors, "
         "or redo something that may have been tried, "
-        f'recall: `{daybook} search "QUESTION"`, then `{daybook} expand ID`, '
+        f'recall: `{daybook} search "WORDS"`, then `{daybook} expand ID`, '
         f"then `{daybook} transcript ID` (skill: memory-recall). "
+        "Use the project's own words, such as the identifiers, file names and error text that "
+        'the answer would hold: "retryUpload ETIMEDOUT", not "why do files fail". '
         f"`{daybook} resume` gives a whole brief. "
         f'Save a lasting fact with `{daybook} remember "FACT"`.'
     )

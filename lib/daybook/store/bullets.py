@@ -63,6 +63,11 @@ class Passage(NamedTuple):
         return self.label == _PLAN
 
     @property
+    def is_activity(self) -> bool:
+        """Files, commands and remarks on the way, as against what somebody had to say."""
+        return self.label in (_EDITED, _RAN, _FAILED, _PROGRESS)
+
+    @property
     def is_occasion(self) -> bool:
         """What the user's next words answer or refuse."""
         return self.label in (_OCCASIONS["answer"], _OCCASIONS["refusal"])
@@ -307,6 +312,12 @@ def passages(text: str) -> list[Passage]:
         else:
             found.append(("", [line]))
     return [Passage(label, "\n".join(lines)) for label, lines in found]
+
+
+def turn_in(anchor: Anchor, text: str) -> Entry:
+    """A turn's parts, from text that `shown` gave."""
+    found = [_Bullet(each.label, each.text.removeprefix("- ")) for each in passages(text)]
+    return _parse_turn(anchor, found)
 
 
 def without_labels(text: str) -> str:

@@ -22,6 +22,7 @@ class Search:
     fusion: str = "context"
     keyword_weight: float = 0.3
     dense_weight: float = 0.7
+    all_projects: bool = True
 
 
 class Indexing:
@@ -126,6 +127,7 @@ HARMLESS = (
     "search.fusion",
     "search.keyword_weight",
     "search.dense_weight",
+    "search.all_projects",
     "index.chunk_size",
     "skills.min_conversations",
 )

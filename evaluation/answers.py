@@ -1,0 +1,128 @@
+"""How often the answer stands in the list that `search` prints, and the tokens read for an answer.
+
+evaluation/answers.md has the method.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+from datetime import date
+from itertools import pairwise
+from pathlib import Path
+from statistics import mean
+from typing import NamedTuple
+
+from daybook.common import paths
+from evaluation.datasets import rows
+from evaluation.report import isolate, table
+
+_HITS_OPENED = 3
+_ENOUGH = 0.8  # the share of a passage's pairs of words that must stand in one hit
+_BYTES_A_TOKEN = 4
+_HIT = r"(?m)^\[([0-9a-f]{12,16})\]"
+
+
+class Asked(NamedTuple):
+    text: str
+    kind: str
+    now: str
+    passages: list[str]  # word for word from the conversations. The answer needs them all
+
+
+class Reading(NamedTuple):
+    is_listed: bool
+    list_tokens: float
+    is_found: bool  # in the list, or in a hit that was expanded
+    tokens: float
+    commands: int
+
+
+def questions(path: Path) -> list[Asked]:
+    today = str(date.today())
+    return [
+        Asked(row["question"], row["kind"], row.get("asked", today), _passages(row["answer"]))
+        for row in rows(path)
+        if row.get("answer") and row["gold"]
+    ]
+
+
+def _passages(answer: str | list[str]) -> list[str]:
+    return answer.split(" … ") if isinstance(answer, str) else answer
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def _stands_in(passage: str, text: str) -> bool:
+    wanted, held = _words(passage), _words(text)
+    if len(wanted) == 1:
+        return wanted[0] in held
+    pairs = set(pairwise(wanted))
+    return len(pairs.intersection(pairwise(held))) >= _ENOUGH * len(pairs)
+
+
+def answers(text: str, asked: Asked) -> bool:
+    """Only a hit counts, and not the words that a list suggests for another try."""
+    hits = re.split(_HIT, re.sub(r"(?m)^(?:Words|Next).*", "", text))[1:]
+    return all(
+        any(_stands_in(wording, hit) for wording in passage.split(" || ") for hit in hits)
+        for passage in asked.passages
+    )
+
+
+def read(checkout: Path, project: Path, asked: Asked) -> Reading:
+    def output(*words: str) -> str:
+        command = [sys.executable, str(checkout / "scripts/_boot.py"), *words]
+        return subprocess.check_output(command, cwd=project, encoding="utf-8")
+
+    listed = text = output("search", f"--now={asked.now}", "--", asked.text)
+    commands = 1
+    for entry in re.findall(_HIT, listed)[:_HITS_OPENED]:
+        if not answers(text, asked):
+            text += output("expand", entry)
+            commands += 1
+    is_listed, is_found = answers(listed, asked), answers(text, asked)
+    return Reading(is_listed, _tokens(listed), is_found, _tokens(text), commands)
+
+
+def _tokens(text: str) -> float:
+    return len(text.encode()) / _BYTES_A_TOKEN
+
+
+def _row(kind: str, readings: list[Reading]) -> list[object]:
+    found = sum(each.is_found for each in readings)
+    return [
+        kind,
+        len(readings),
+        sum(not each.is_listed for each in readings),
+        round(mean(each.list_tokens for each in readings)),
+        len(readings) - found,
+        round(sum(each.tokens for each in readings) / max(found, 1)),
+        mean(float(each.commands) for each in readings),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m evaluation.answers", description=__doc__)
+    add = parser.add_argument
+    add("project", type=Path, help="a project whose store is imported and indexed")
+    add("questions", type=Path, help="JSON lines with question, kind, gold and answer")
+    add("--checkout", type=Path, default=paths.ROOT, help="measure this daybook (default: ours)")
+    arguments = parser.parse_args()
+    asked = questions(arguments.questions)
+    with tempfile.TemporaryDirectory() as work:
+        isolate(Path(work))
+        readings = [read(arguments.checkout.resolve(), arguments.project, each) for each in asked]
+    by_kind: dict[str, list[Reading]] = {"all": readings}
+    for question, reading in zip(asked, readings, strict=True):
+        by_kind.setdefault(question.kind, []).append(reading)
+    head = ["Kind", "Questions", "Not in the list", "Tokens a list", "Not after expand"]
+    head += ["Tokens an answer", "Commands"]
+    table("Answers", head, [_row(kind, found) for kind, found in by_kind.items()])
+
+
+if __name__ == "__main__":
+    main()
