@@ -4,10 +4,13 @@ A store may be from before today's redaction, or have notes written by hand. Wit
 and without --yes, this only shows them.
 """
 
+from contextlib import suppress
+
 from _boot import cli
 
 from daybook.notes import redacting, secrets
 from daybook.notes.secrets import Survey
+from daybook.store import page
 from daybook.store.store import Store
 
 
@@ -29,6 +32,8 @@ def main(argv: list[str]) -> None:
     survey = secrets.survey(store)
     cli.tell(store.news.take())
     if not survey.findings:
+        with suppress(OSError):  # it may have a secret that was since deleted by hand
+            page.remove(store)
         _show(arguments, survey, "Found no secret in the store.", survey.unreachable, False)
         return
     if not arguments.yes and not cli.has_terminal():

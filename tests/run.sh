@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sets up .venv, then runs ruff, mypy and the tests. Other arguments go to pytest.
+# Sets up .venv, then runs Biome, ruff, mypy and the tests. Other arguments go to pytest.
 #   --quick    only the tests that need no download and no server; offline once .venv exists
 #   --coverage also report line coverage, with the processes of hooks and commands
 #   --hosts    also install the six pinned hosts and a Milvus server, and test against them (Linux)
@@ -29,14 +29,19 @@ if [ -n "$quick" ]; then
   exec .venv/bin/python -m pytest -q -n auto -m quick ${rest[@]+"${rest[@]}"}
 fi
 
-if ! command -v strace >/dev/null; then
+for program in strace chromium npm; do
+  command -v $program >/dev/null && continue
   if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
-    echo "tests/run.sh: a test needs strace. Install it and run this again" >&2
+    echo "tests/run.sh: the checks need $program. Install it and run this again" >&2
     exit 1
   fi
-  apt-get update -qq && apt-get install -y -qq strace
-fi
+  apt-get update -qq && apt-get install -y -qq --no-install-recommends $program
+done
+biome=2.6.11
+[ -d "$cache/biome-$biome/node_modules/.bin" ] ||
+  npm install --silent --ignore-scripts --prefix "$cache/biome-$biome" "@biomejs/biome@$biome"
 
+"$cache/biome-$biome/node_modules/.bin/biome" ci --error-on-warnings lib/daybook/view/web hooks
 .venv/bin/ruff check .
 .venv/bin/ruff format --check .
 .venv/bin/mypy lib/daybook scripts hooks evaluation
@@ -66,7 +71,7 @@ fi
 if [ -n "$oldest" ]; then
   .venv/bin/uv venv --quiet --allow-existing --python .venv/bin/python "$cache/oldest"
   install "$cache/oldest" --resolution lowest-direct --editable '.[lite,openai]'
-  install "$cache/oldest" hypothesis onnx pytest pytest-xdist
+  install "$cache/oldest" hypothesis onnx playwright pytest pytest-xdist
   "$cache/oldest/bin/python" -m pytest -q -n auto --ignore tests/test_install.py
 fi
 

@@ -26,7 +26,7 @@ Arguments = argparse.Namespace
 Command = Callable[[list[str]], int | None]
 
 VERBS = {
-    "Recall": ("search", "expand", "transcript", "resume", "log", "why", "wake-up"),
+    "Recall": ("search", "expand", "transcript", "resume", "log", "why", "wake-up", "view"),
     "Keep": ("remember", "forget", "redact", "import", "notes", "compact", "skills"),
     "Maintain": ("status", "index", "list", "config", "trust", "setup", "uninstall"),
 }

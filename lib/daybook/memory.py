@@ -45,7 +45,7 @@ class Memory:
         self.nearby = Nearby()  # after a search with no strong hit, words for another try
 
     @contextmanager
-    def _call(self) -> Iterator[None]:
+    def _call(self, *, takes_news: bool = True) -> Iterator[None]:
         """One public call, with the store open and its notices gathered."""
         self.notices = []
         try:
@@ -54,7 +54,8 @@ class Memory:
             yield
         finally:
             if not self._chat:
-                of_store = [*self._store.news.take(), *self._store.config.problems]
+                news = self._store.news.take() if takes_news else []
+                of_store = [*news, *self._store.config.problems]
                 self.notices[:] = dict.fromkeys([*of_store, *self.notices])
 
     def _finish_duties(self) -> None:
@@ -384,6 +385,19 @@ class Memory:
 
         with self._call():
             return self._using(job, _FORGET_WAIT)
+
+    def view(
+        self, output: Path | str | None = None, *, since: When = None, until: When = None
+    ) -> dict[str, Any]:
+        """Write the page in which a person reads the memory. Gives its `path` and what it has."""
+        from daybook.view import reading, writing
+
+        if self._chat:
+            raise UsageError("the page shows the whole memory, so a shared chat cannot have it")
+        path = None if output is None else Path(as_text("output", output))
+        asked = reading.Period(*between(since, until, as_day(None))[:2])
+        with self._call(takes_news=False):  # the page marks nothing as seen
+            return writing.write(self._store, path, asked, self.notices)._asdict()
 
     def wake_up(self, wing: str | None = None) -> str:
         """What an agent is told at the start of a session."""

@@ -11,7 +11,7 @@ from daybook.index.refresh import Index
 from daybook.notes import places, purge
 from daybook.notes.places import Place
 from daybook.notes.traces import Edit, Traces
-from daybook.store import copies, failures, personal, renamed, tombstones
+from daybook.store import copies, failures, page, personal, renamed, tombstones
 from daybook.store.store import Store
 
 _INDEX_REMAINS = "the index is busy or read-only, and keeps it until a command can write there"
@@ -62,6 +62,7 @@ def run(index: Index) -> Swept:
         if jobs and store.sharing.is_put_aside(tombstones.FILE):
             swept.remains.extend(_on_other_branch(job) for job in jobs.values() if job.ids)
         purge.drafts(store)
+        page.remove(store)
         store.mirror.sync()
     if not purge.catalog(index):
         return swept._replace(remains=[*swept.remains, _INDEX_REMAINS])
