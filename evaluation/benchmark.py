@@ -13,7 +13,7 @@ from statistics import median
 from daybook.common import paths
 from daybook.index import models
 from daybook.store.settings import Settings
-from evaluation import corpus, growth, large
+from evaluation import corpus, growth, large, mining_growth
 from evaluation.datasets import SAMPLE, rows
 from evaluation.jobs import FLOOR, PEER, WARM_UP, Bench, Job, chunks_indexed, floor
 from evaluation.peer import MemSearch
@@ -44,6 +44,7 @@ def main() -> None:
                 _benchmark_large(size, work, arguments)
         if not arguments.against and not arguments.searches:
             growth.report()
+            mining_growth.report()
 
 
 def _parser() -> argparse.ArgumentParser:
