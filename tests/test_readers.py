@@ -14,7 +14,7 @@ FIX = """- User: Fix the cart test
 - Failed: `python3 src/test_cart.py`: AssertionError: total is off by one
 - Ran: `cd src && python3 test_cart.py`"""
 SHORT = "- User: Build it\n- Agent: It does not build.\n- Failed: `make`: error: no rule"
-HOSTS = ["claude-code", "codex", "opencode", "openclaw"]
+HOSTS = ["claude-code", "codex", "opencode", "openclaw", "gemini", "copilot"]
 
 
 def sample(host, home):

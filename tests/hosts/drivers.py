@@ -1,9 +1,12 @@
-"""The four real hosts, pointed at the mock model, and how its calls look in each."""
+"""The real hosts, pointed at the mock model, and how its calls look in each."""
 
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
+
+from helpers import CACHE
 
 PROMPT = "Fix the cart test"
 REPLY = "Fixed: total() added 1 to every sum."
@@ -206,4 +209,91 @@ class OpenClaw(Driver):
         ]
 
 
+class Gemini(Driver):
+    name = "gemini"
+    may_edit = ("--approval-mode", "yolo")
+
+    def configure(self):
+        os.environ.update(
+            GEMINI_API_KEY="dummy",
+            GOOGLE_GEMINI_BASE_URL=self.model.url,
+            GEMINI_CLI_NO_RELAUNCH="true",
+        )
+        _save(self.home / ".gemini/trustedFolders.json", {str(self.project.path): "TRUST_FOLDER"})
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "model": {"name": "gemini-2.5-pro"},
+            "experimental": {"modelSteering": True},
+            "hooks": {"SessionStart": [{"hooks": [_their_hook(self.home)]}]},
+        }
+        text = f"// A comment, which the host allows.\n{json.dumps(settings)}\n"
+        return _save(self.home / ".gemini/settings.json", text)
+
+    def say(self, text, *flags):
+        return self.call("gemini", *flags, "-p", text)
+
+    def shell(self, command):
+        return {"tool": "run_shell_command", "input": {"command": command}}
+
+    def edit(self):
+        change = {"file_path": "src/cart.py", "old_string": " + 1", "new_string": ""}
+        return [{"tool": "replace", "input": change | {"instruction": "Drop the constant"}}]
+
+    def skill(self, name):
+        return {"tool": "activate_skill", "input": {"name": name}}
+
+    def delegate(self, task):
+        return {"tool": "invoke_agent", "input": {"agent_name": "generalist", "prompt": task}}
+
+    def report(self, text):
+        """How a subagent ends."""
+        return {"tool": "complete_task", "input": {"result": {"response": text}}}
+
+
+class Copilot(Driver):
+    name = "copilot"
+    may_edit = ("--allow-all-tools",)
+
+    def configure(self):
+        os.environ.update(
+            COPILOT_OFFLINE="true",  # which turns telemetry off too
+            COPILOT_AUTO_UPDATE="false",
+            COPILOT_PROVIDER_BASE_URL=f"{self.model.url}/v1",
+            COPILOT_MODEL="m1",
+        )
+        (CACHE / "copilot").mkdir(exist_ok=True)  # it unpacks itself there, which takes seconds
+        (self.home / ".cache/copilot").symlink_to(CACHE / "copilot")
+        _save(self.home / ".copilot/config.json", {"trustedFolders": [str(self.project.path)]})
+        theirs = {"version": 1, "hooks": {"sessionStart": [_their_hook(self.home)]}}
+        return _save(self.home / ".copilot/hooks/theirs.json", theirs)
+
+    def say(self, text, *flags):
+        return self.call("copilot", *flags, "-p", text)
+
+    def shell(self, command):
+        return {"tool": "bash", "input": {"command": command, "description": "Run it"}}
+
+    def edit(self):
+        path = str(self.project.path / "src/cart.py")
+        return [{"tool": "edit", "input": {"path": path, "old_str": " + 1", "new_str": ""}}]
+
+    def skill(self, name):
+        return {"tool": "skill", "input": {"skill": name}}
+
+    def delegate(self, task):
+        given = {"name": "aide", "description": "Help", "agent_type": "general-purpose"}
+        return {"tool": "task", "input": given | {"prompt": task}}
+
+    def report(self, text):
+        return {"text": text}
+
+
+def _their_hook(home):
+    return {"type": "command", "command": f"touch {shlex.quote(str(home / 'their-hook-ran'))}"}
+
+
+# Gemini CLI and Copilot CLI have tests of their own, in which each run proves several things.
 DRIVERS = [ClaudeCode, Codex, OpenCode, OpenClaw]

@@ -64,7 +64,8 @@ class Session:
                 self.state = pending.with_remark(self.state, said)
             return
         try:
-            if self.state.open or not self.state.cursor:
+            # A wake-up must not quote a turn that has been rewound since the last one stopped.
+            if self.state.open or not self.state.cursor or event.wakes:
                 self.capture(event)
         finally:
             if self.state.prompt and event.turns is None and self._may_be_queued():

@@ -14,10 +14,13 @@ NAMES = (
     "codex",
     "opencode",
     "openclaw",
+    "gemini",
+    "copilot",
 )
 DEFAULT = NAMES[0]  # for a hook that is run without --host
-_PLUGIN_VARIABLES = {"PLUGIN_ROOT": "codex"}  # here, so that a hook imports only its own host
-_WITH_MEMORY = ("claude-code",)  # here, so that a search imports no other host
+# Here, so that a hook imports only its own host. The first also sets the second's variable.
+_PLUGIN_VARIABLES = {"COPILOT_PLUGIN_ROOT": "copilot", "PLUGIN_ROOT": "codex"}
+_WITH_MEMORY = ("claude-code", "gemini")  # here, so that a search imports no other host
 
 
 def get(name: str) -> Host:

@@ -77,7 +77,7 @@ class ClaudeCode(Host):
 
     def conversations(self, path: Path) -> list[Conversation] | None:
         opening = rows.head(path, _OPENING_ROWS)
-        if opening and "projectHash" in opening[0]:  # Gemini CLI's, which has a sessionId too
+        if any("projectHash" in row for row in opening):  # Gemini CLI's, with a sessionId too
             return None
         for row in opening:
             if row.get("type") in ("user", "assistant") and "message" in row:
