@@ -38,17 +38,18 @@ MEANING = Group(
     ("onnxruntime", "fastembed", "tokenizers", "numpy"),
     ("fastembed", "huggingface-hub", "numpy", "onnxruntime", "rank-bm25", "tokenizers"),
 )
+ENDINGS = Group("word endings in other languages", ("Stemmer",), ("pystemmer",))
 MILVUS = Group("the Milvus client", ("pymilvus",), ("pymilvus",))
 LITE = Group("Milvus Lite", ("milvus_lite",), extra="lite")
 OPENAI = Group("the OpenAI client", ("openai",), extra="openai")
-USUAL = (BASICS, MEANING, MILVUS)
+USUAL = (BASICS, ENDINGS, MEANING, MILVUS)
 
 _PACKAGE_OF = {"git": "GitPython", "frontmatter": "python-frontmatter"}
 _PIP_FLAGS = ("--disable-pip-version-check", "--no-input", "--progress-bar=off")
 AGAIN = "Run `daybook setup` to try again"
 _NO_WHEEL = r"(?is)(no matching distribution|no wheels|no usable wheels|conflicting dep)"
 _OFFLINE = r"(?i)connection|failed to fetch|network|timed out|proxy|certificate"
-_WHEELS = "ONNX Runtime has wheels for 64-bit Linux with glibc, macOS and Windows"
+_WHEELS = "ONNX Runtime has wheels for 64-bit Linux with glibc 2.27, macOS 13 and Windows"
 _OTHER_PYTHON = f"{_WHEELS}, but not for every Python. Python 3.13 has the most"
 
 
