@@ -1,6 +1,7 @@
 """A git repository of our own inside the store, apart from the project's and the user's git."""
 
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from daybook.common import files
 from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
+from daybook.store.git import is_foreign
 
 BY_HAND = "Edit by hand"  # the message for changes that daybook found and did not make
 _SHORT_HASH = 7
@@ -25,6 +27,12 @@ _SETTINGS = {
     "gc.auto": "0",
     "maintenance.auto": "false",
 }
+
+# All that `git init` writes to a repository's settings. None of them names a program.
+_AS_MADE = (
+    r"\[(core|extensions)\]|(repositoryformatversion|filemode|bare|logallrefupdates|symlinks"
+    r"|ignorecase|precomposeunicode|objectformat|refstorage) = \w+|"
+)
 
 
 class Revision(NamedTuple):
@@ -64,10 +72,25 @@ class History:
     def exists(self) -> bool:
         return (self.git_dir / "HEAD").is_file() and not self.git_dir.is_symlink()
 
+    def _check_owner(self) -> None:
+        """Git's own check of the owner (safe.directory) does not cover a repository named to it.
+
+        So that it works in a container, another user's is used while it is as daybook made it.
+        """
+        settings = self.git_dir / "config"
+        if not any(map(is_foreign, (self.folder, self.git_dir, settings))):
+            return
+        for line in map(str.strip, files.read(settings).text.splitlines()):
+            if not re.fullmatch(_AS_MADE, line):
+                problem = f"another user owns {self.git_dir}, and its settings are not daybook's"
+                fix = f"Take what was added out of {settings}, or make the folder yours"
+                raise DaybookError(f"{problem}, so git could run their programs. {fix}")
+
     def _git(self, *arguments: str, git_dir: Path | None = None) -> str:
         if not shutil.which("git"):
             fix = "Install it: the history of notes and skills is kept in git"
             raise DaybookError(f"git is not on PATH. {fix}")
+        self._check_owner()
         import git  # a heavy package, which fails to import where there is no git
 
         command = ["git"]
