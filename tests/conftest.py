@@ -5,12 +5,16 @@ from pathlib import Path
 import pytest
 from helpers import CACHE, Project
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from daybook.index import models
 
 pytest.register_assert_rewrite("team")
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=120)
 settings.load_profile("quick")
+# Hypothesis also draws on the constants of whichever modules are loaded. Those depend on the tests
+# that a worker ran before, so the examples would differ between runs in spite of the seed.
+providers._get_local_constants = lambda: providers._local_constants
 
 # All that a download needs. Nothing else of the real environment reaches a test.
 _PASSED = (

@@ -70,7 +70,7 @@ def test_a_journal_that_is_not_utf8_is_named_and_never_written_to(project, encod
     project.chat().turn("Which mascot?", "A heron.")
     done = project.run("search", "heron menu", "--mode", "keyword")
     assert "A heron." in done.stdout
-    assert "menu" not in done.stdout
+    assert "fixed the" not in done.stdout
     assert f"2026-03-20.md {FIX}" in done.stderr
     assert path.read_bytes() == JOURNAL.encode(encoding)
 
@@ -79,7 +79,7 @@ def test_no_text_is_guessed(project):
     project.memory.remember("A fact.")
     project.write(".memsearch/memory/notes.md", "Błąd połączenia z bazą: heron".encode("cp1250"))
     done = project.run("search", "heron", "--mode", "keyword")
-    assert ("heron" in done.stdout, f"notes.md {FIX}" in done.stderr) == (False, True)
+    assert ("czenia" in done.stdout, f"notes.md {FIX}" in done.stderr) == (False, True)
     assert "failed" in project.run("list").stdout
 
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from daybook.common.text import plain
 from daybook.store.entry import Anchor, Command, Commit, Entry, Remark, RemarkKind
 
 _INDENT = "    "
@@ -286,19 +287,27 @@ def unindented(lines: Sequence[str]) -> str:
 
 
 def shown(anchor: Anchor, lines: Sequence[str], piece: str) -> str:
-    """A piece of the unindented text, in which only real parts begin with a label.
+    """A piece of the unindented text, made plain, in which only real parts begin with a label.
 
     `lines` are the entry's own, from the one in which the piece begins.
     """
     result = []
+    is_plain = plain(piece) == piece
     for own, line in zip(lines, piece.split("\n"), strict=False):
-        label = _label_of(line)
-        if label and not own.startswith(line):
-            line = _INDENT + line
-        elif label and label != _FACT and not anchor.is_turn:
-            line = f"- {_FACT}: {line[2:]}"
-        result.append(line)
+        label = _label_of(line) if own.startswith(line) else ""
+        # Without its control characters, a line can begin like a label, or be several lines.
+        first, *others = [line] if is_plain else plain(line).split("\n")
+        if not label:
+            first = _quoted(first)
+        elif label != _FACT and not anchor.is_turn:
+            first = f"- {_FACT}: {first[2:]}"
+        result.append(first)
+        result += map(_quoted, others)
     return "\n".join(result)
+
+
+def _quoted(line: str) -> str:
+    return _INDENT + line if _label_of(line) else line
 
 
 def passages(text: str) -> list[Passage]:

@@ -52,7 +52,7 @@ class Section(NamedTuple):
         if self.anchor.id:
             first = line - self.body_line
             own = self.lines[first : first + piece.count("\n") + 1]
-            piece = bullets.shown(self.anchor, own, piece)
+            return bullets.shown(self.anchor, own, piece)
         return plain(piece)
 
 
