@@ -4,10 +4,13 @@ evaluation/answers.md has the method.
 """
 
 import argparse
+import hashlib
+import json
 import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
@@ -15,12 +18,13 @@ from statistics import mean
 from typing import NamedTuple
 
 from daybook.common import paths
-from evaluation.datasets import rows
+from evaluation.datasets import Row, rows
 from evaluation.report import isolate, table
 
 _HITS_OPENED = 3
 _ENOUGH = 0.8  # the share of a passage's pairs of words that must stand in one hit
 _BYTES_A_TOKEN = 4
+_DIGEST_LENGTH = 8
 _HIT = r"(?m)^\[([0-9a-f]{12,16})\]"
 
 
@@ -28,7 +32,7 @@ class Asked(NamedTuple):
     text: str
     kind: str
     now: str
-    passages: list[str]  # word for word from the conversations. The answer needs them all
+    passages: list[list[str]]  # the answer needs them all, each in any one of its wordings
 
 
 class Reading(NamedTuple):
@@ -39,17 +43,39 @@ class Reading(NamedTuple):
     commands: int
 
 
-def questions(path: Path) -> list[Asked]:
-    today = str(date.today())
-    return [
-        Asked(row["question"], row["kind"], row.get("asked", today), _passages(row["answer"]))
-        for row in rows(path)
-        if row.get("answer") and row["gold"]
-    ]
+def mark(passage: str) -> str:
+    """What a label holds in place of a passage: its number of words, and their digest."""
+    return _mark(_words(passage))
 
 
-def _passages(answer: str | list[str]) -> list[str]:
-    return answer.split(" … ") if isinstance(answer, str) else answer
+def _mark(words: list[str]) -> str:
+    return f"{len(words)}:{hashlib.sha256(' '.join(words).encode()).hexdigest()[:_DIGEST_LENGTH]}"
+
+
+def questions(path: Path, labels: Path, project: Path) -> list[Asked]:
+    marks = {row["id"]: row["answer"] for row in rows(labels)}
+    said = dict(_turns(project))
+    return [_asked(row, marks[row["id"]], said) for row in rows(path) if row["id"] in marks]
+
+
+def _turns(project: Path) -> Iterator[tuple[str, str]]:
+    for path in project.glob(".memsearch/transcripts/*.jsonl"):
+        for turn in map(json.loads, path.read_bytes().splitlines()):
+            yield turn["turn"], " ".join(turn.get(part, "") for part in ("prompt", "plan", "reply"))
+
+
+def _asked(row: Row, marks: list[list[str]], said: dict[str, str]) -> Asked:
+    words = _words(" ".join(said.get(turn, "") for group in row["gold"] for turn in group))
+    passages = [[_passage(each, words, row["id"]) for each in wordings] for wordings in marks]
+    return Asked(row["question"], row["kind"], row.get("asked", str(date.today())), passages)
+
+
+def _passage(wanted: str, words: list[str], question: str) -> str:
+    length = int(wanted.partition(":")[0])
+    for start in range(len(words)):
+        if _mark(words[start : start + length]) == wanted:
+            return " ".join(words[start : start + length])
+    raise SystemExit(f"{question}: its turns do not have the passage {wanted}")
 
 
 def _words(text: str) -> list[str]:
@@ -68,7 +94,7 @@ def answers(text: str, asked: Asked) -> bool:
     """Only a hit counts, and not the words that a list suggests for another try."""
     hits = re.split(_HIT, re.sub(r"(?m)^(?:Words|Next).*", "", text))[1:]
     return all(
-        any(_stands_in(wording, hit) for wording in passage.split(" || ") for hit in hits)
+        any(_stands_in(wording, hit) for wording in passage for hit in hits)
         for passage in asked.passages
     )
 
@@ -109,13 +135,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m evaluation.answers", description=__doc__)
     add = parser.add_argument
     add("project", type=Path, help="a project whose store is imported and indexed")
-    add("questions", type=Path, help="JSON lines with question, kind, gold and answer")
+    add("questions", type=Path, help="JSON lines with id, question, kind and gold")
+    add("answers", type=Path, help="JSON lines with id and answer")
     add("--checkout", type=Path, default=paths.ROOT, help="measure this daybook (default: ours)")
+    add("--searched", type=Path, metavar="PROJECT", help="the same turns, as that one imports them")
     arguments = parser.parse_args()
-    asked = questions(arguments.questions)
+    asked = questions(arguments.questions, arguments.answers, arguments.project)
+    checkout, searched = arguments.checkout.resolve(), arguments.searched or arguments.project
     with tempfile.TemporaryDirectory() as work:
         isolate(Path(work))
-        readings = [read(arguments.checkout.resolve(), arguments.project, each) for each in asked]
+        readings = [read(checkout, searched, each) for each in asked]
     by_kind: dict[str, list[Reading]] = {"all": readings}
     for question, reading in zip(asked, readings, strict=True):
         by_kind.setdefault(question.kind, []).append(reading)
