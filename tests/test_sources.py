@@ -18,7 +18,8 @@ def found(project, query, **options):
 def test_capitals_do_not_change_a_question_about_time(project):
     project.day("2026-01-05", "The last session recently failed since yesterday.")
     project.day("2026-03-24", "Tuned the cache.")
-    for query in ("Last session", "Since yesterday", "RECENTLY", "Where did we Leave  Off?"):
+    queries = ("Last session", "Since yesterday", "RECENTLY", "Where did we Leave  Off?")
+    for query in (*queries, "Most Recent Session", "Where Were We"):
         assert found(project, query, now="2026-03-25")[0].date == "2026-03-24"
 
 
@@ -37,7 +38,8 @@ def test_a_heading_with_no_body_is_found_expanded_and_forgotten(project):
     [
         "title: Hazel rollout\ntags: [almond]",
         'Title: "Hazel: the rollout"\ntags:\n  - nuts\n  - almond',
-        "name: hazel\ndescription: >\n  About\n  almond",
+        "name: hazel\ndescription: >\n  About\n  trees: almond",
+        'name: hazel\nmetadata:\n  "tags": [almond]\n  type: project',
     ],
 )
 @pytest.mark.parametrize("body", ["Restart the worker.", ""])
@@ -63,14 +65,18 @@ def test_a_file_name_finds_its_note(project):
     [
         *"2026_03_10 2026.03.10 20260310 2026-3-10 standup_20260310T0930 202603100930".split(),
         *"2026/03/10 2026/03/10/notes 2026年3月10日 10.03.2026 10-mar-2026 2026-Mar-10".split(),
-        *("March 10th, 2026", "2026 03 10 retro", "2025-01-01/2026-03-10"),
+        *("March 10th, 2026", "2026 03 10 retro", "2025-01-01/2026-03-10", "2026 - 03 - 10"),
+        *"2026Mar10 Mar10-2026 10th_of_March_2026 2026/03-March/10 202603/10 2026_0310".split(),
+        *("2026\u201303\u201310", "２０２６年３月１０日"),
     ],
 )
 def test_the_usual_ways_to_date_a_name(name):
     assert naming.day_of_file(f"memory/{name}.md") == "2026-03-10"
 
 
-@pytest.mark.parametrize("name", ["03-10-2026", "2026_13_40", "ticket-120260310", "10-marks-2026"])
+@pytest.mark.parametrize(
+    "name", ["03-10-2026", "2026_13_40", "ticket-120260310", "10-marks-2026", "CVE-2026-0310"]
+)
 def test_a_name_that_gives_no_sure_day(name):
     assert naming.day_of_file(f"memory/{name}.md") == ""
 

@@ -10,13 +10,20 @@ from daybook.recall.time_phrases import MONTH_CUES, PHRASES, Phrase, month_numbe
 __all__ = ["Period", "find", "parse", "without_lately"]
 
 _LATELY = (
+    "most recently",
     "recently",
     "lately",
     "last time",
     "last session",
     "last conversation",
     "previous session",
+    "previous conversation",
     "latest session",
+    "latest conversation",
+    "latest work",
+    "most recent",
+    "recent",
+    "where were we",
     "leave off",
     "left off",
     "最近",

@@ -16,16 +16,19 @@ _DATED_PARTS = 4  # as in 2026/03/10/notes.md
 _LAST_MONTH = 12
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
-_GAP = r"[-_./, ]{1,2}"
+_GAP = r"[-_./, ]{1,3}"
+_DASHES = dict.fromkeys(range(0x2010, 0x2016), "-")
+_WIDE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # the full-width forms of ASCII
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _MONTH_NAME = r"(?P<month>[a-z]{3,9})"
 _FORMS = (
     r"(?<!\d)(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)",
-    rf"(?<!\d){_YEAR}[-_./ 年년] ?(?P<month>\d\d?)[-_./ 月월] ?(?P<day>\d\d?)(?!\d)[日일]?",
-    rf"(?<!\d){_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:\d{{4}}|\d{{6}})?(?!\d)",
-    rf"(?<!\d){_YEAR}{_GAP}{_MONTH_NAME}{_GAP}{_DAY}(?!\d)",
-    rf"(?<!\d){_DAY}(?:{_GAP})?{_MONTH_NAME}(?:{_GAP})?{_YEAR}(?!\d)",
-    rf"(?<![a-z]){_MONTH_NAME}{_GAP}{_DAY}{_GAP}{_YEAR}(?!\d)",
+    rf"(?<!\d){_YEAR}(?:{_GAP}|[年년] ?)(?P<month>\d\d?)(?:{_GAP}|[月월] ?){_DAY}(?!\d)[日일]?",
+    # Not with one dash, as in CVE-2026-0310.
+    rf"(?<!\d){_YEAR}[_/]?(?P<month>\d\d)/?(?P<day>\d\d)(?:\d{{4}}|\d{{6}})?(?!\d)",
+    rf"(?<!\d){_YEAR}(?:{_GAP}(?:\d\d{_GAP})?)?{_MONTH_NAME}(?:{_GAP})?{_DAY}(?!\d)",
+    rf"(?<!\d){_DAY}(?:{_GAP}(?:of{_GAP})?)?{_MONTH_NAME}(?:{_GAP})?{_YEAR}(?!\d)",
+    rf"(?<![a-z]){_MONTH_NAME}(?:{_GAP})?{_DAY}{_GAP}{_YEAR}(?!\d)",
     rf"(?<!\d)(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}(?!\d)",
     rf"(?<!\d)(?P<one>\d\d?)[-_ ](?P<other>\d\d?)[-_ ]{_YEAR}(?!\d)",
 )
@@ -62,6 +65,8 @@ def _find_day(text: str) -> tuple[str, str]:
     """The day, and the text without it."""
     if not re.search(r"\d{4}", text):
         return "", text
+    if not text.isascii():
+        text = text.translate(_DASHES | _WIDE)
     for form in _FORMS:
         for found in re.finditer(form, text, re.IGNORECASE):
             if named := _as_day(found.groupdict()):

@@ -42,13 +42,15 @@ def read(path: Path) -> Outline:
 
 
 def _fields(lines: list[str]) -> dict[str, str]:
-    """Each top key's words. A YAML package would index a note differently from a hook."""
+    """Each key's words, at any depth. A YAML package would index a note differently from a hook."""
     fields: dict[str, str] = {}
-    key = ""
+    key, depth = "", 0
     for line in lines:
-        if named := re.match(r"([\w-]+)\s*:(.*)", line):
-            key = named[1].lower()
-            fields[key] = named[2]
+        named = re.match(r"""(\s*)["']?([\w-]+)["']?\s*:(.*)""", line)
+        is_text = key in _LABEL_KEYS and named and len(named[1]) > depth  # of a long description
+        if named and not is_text:
+            depth, key = len(named[1]), named[2].lower()
+            fields[key] = f"{fields.get(key, '')} {named[3]}"
         elif key and not line.lstrip().startswith("#"):
             fields[key] += f" {line.strip()}"
     return fields
