@@ -16,7 +16,8 @@ from daybook.store.store import Store
 
 _SCOPES = ("user", "local", "project")
 _PROJECT_FILE = "config.toml"
-_FOR_THE_PROJECT = ("enabled", "share", "sources")
+_FOR_THE_PROJECT = ("enabled", "share", "sources", "search.all_projects")
+_PERSONAL = ("enabled", "search.all_projects")  # not for one user to decide for a team
 _ADVICE = {
     "share": "git now sees this project's journals, past ones too. Read them before you commit",
     "dir": "memories in the earlier store were not moved. Copy its folders over to keep them",
@@ -52,9 +53,9 @@ def _suitable_scope(store: Store, key: str) -> str:
         return "local"
     if origin == "project":
         return "project"
-    if key in ("enabled", "share") and origin == "user":
+    if key in (*_PERSONAL, "share") and origin == "user":
         return "local"
-    if key == "enabled" and store.settings.share:  # the project's file is the whole team's
+    if key in _PERSONAL and store.settings.share:  # the project's file is the whole team's
         return "local"
     return "project" if key in _FOR_THE_PROJECT else "user"
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from _boot import cli
 
 from daybook.capture import importer, restoring
+from daybook.store import register
 from daybook.store.store import Store
 from daybook.timely import sieve
 
@@ -55,8 +56,10 @@ def main(argv: list[str]) -> int:
     report = importer.run(store, arguments.paths, arguments.all, progress)
     for folder, added in report.projects.items():
         filled = store if Path(folder) == store.project.folder else Store(folder)
-        if added and filled.root.is_dir():
-            sieve.update(filled, deadline=math.inf)
+        if filled.root.is_dir():
+            register.add(filled)  # it may have been moved, or filled by an earlier release
+            if added:
+                sieve.update(filled, deadline=math.inf)
     cli.tell([*store.news.take(), *_notices(report)])
     cli.show(arguments, vars(report), _describe(report, arguments.all))
     return 1 if report.failed else 0

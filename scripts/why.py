@@ -5,12 +5,10 @@ Examples:
   daybook why src/cart.py -k 10
 """
 
-import shlex
-
 from _boot import cli
 
-from daybook.common import paths
 from daybook.memory import Memory
+from daybook.recall import hints
 from daybook.recall.excerpt import excerpt
 from daybook.recall.hit import REWOUND, Hit
 from daybook.why.answer import ROLE
@@ -48,8 +46,7 @@ def _text(hits: list[Hit], chat: str | None, project: str | None) -> str:
     if hits[0].match != "strong":
         lines.insert(0, _UNSURE)
     if not chat:  # there the memory tools are the next step, and not the shell
-        where = f" --project {shlex.quote(project)}" if project else ""
-        lines.append(f"Next: {paths.command()} expand ID{where}")
+        lines.append(f"Next: {hints.command('expand', 'ID', project)}")
     return "\n".join(lines)
 
 

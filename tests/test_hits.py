@@ -1,6 +1,7 @@
 """What a list of hits shows, and what it suggests next."""
 
 import shlex
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -8,6 +9,7 @@ from helpers import BARE, NOTES, Project
 
 from daybook import Memory, hosts
 from daybook.capture import writer
+from daybook.common import paths
 from daybook.hosts.turn import EDIT, RUN, SAY, Conversation, Step, Turn
 from daybook.recall import printed
 
@@ -201,9 +203,56 @@ def test_a_strangers_memories_are_marked_in_another_project(project, home):
 
 def test_meaning_finds_the_right_project(project, home, monkeypatch):
     monkeypatch.delenv("DAYBOOK_EMBEDDING_PROVIDER")
+    monkeypatch.setenv("DAYBOOK_INDEX_BUDGET", "60")  # none of them is embedded yet
     for name, note in zip("abc", NOTES, strict=False):
         other = Project(home / name)
         talk(other, name, "2026-03-02", ("Note this", note))
-        other.memory.index()
     hits = project.memory.search("how do we compile the front-end?", all_projects=True)
     assert hits[0].project == str(home / "a")
+
+
+def test_opting_out_reaches_one_project_and_survives_a_broken_file(project, home):
+    others = {name: Project(home / name) for name in ("kept", "private", "broken", "misspelt")}
+    for name, other in others.items():
+        talk(other, name, "2026-03-02", (f"Mend the walnut job in {name}", "Mended."))
+    others["private"].run("config", "set", "search.all_projects", "false")
+    others["kept"].write(".memsearch/config.toml", "colour = 3\n")
+    others["broken"].write(".memsearch/config.toml", "[search]\nall_projects = false\noops\n")
+    others["misspelt"].write(".memsearch/config.toml", "[search]\nall_projects = 'never'\n")
+    memory = project.memory
+    assert projects_of(memory) == ["kept"]
+    assert ["may have opted out" in notice for notice in memory.notices] == [True, True]
+
+
+def test_all_projects_finds_stores_that_were_written_before_the_register(project, home):
+    hooked, imported = Project(home / "hooked"), Project(home / "imported")
+    hooked.chat().turn("Mend the walnut job", "It lacked a lock.")
+    transcript = imported.chat().ask("Time the walnut job").say("It takes an hour.").path
+    imported.run("import", transcript)
+    shutil.rmtree(paths.data_dir() / "stores")
+    assert projects_of(project.memory) == ["hooked"]
+    assert "added: 0" in imported.run("import", transcript).stdout
+    assert projects_of(project.memory) == ["hooked", "imported"]
+
+
+def test_a_store_that_only_a_variable_names_is_reported(project, home, monkeypatch):
+    other = Project(home / "other")
+    with monkeypatch.context() as patch:
+        patch.setenv("MEMSEARCH_DIR", str(home / "far away"))
+        talk(other, "one", "2026-03-02", ("Mend the walnut job", "Mended."))
+    memory = project.memory
+    assert projects_of(memory) == []
+    other.run(*shlex.split(memory.notices[0].split("`")[1])[1:])
+    assert projects_of(project.memory) == ["other"]
+
+
+def test_a_reversal_in_another_project_is_listed_with_its_decision(project, home):
+    other = Project(home / "other")
+    other.day("2026-01-05", *NOTES)
+    talk(other, "one", "2026-03-02", ("Use Redis for the login cache.", "Done."))
+    talk(other, "two", "2026-04-02", ("Drop Redis, it costs too much.", "Done."))
+    for n in range(5):
+        talk(project, f"own{n}", "2026-03-01", (f"Warm login cache {n}", f"{NOTES[n]} {FILLER}"))
+    hits = project.memory.search("which login cache do we use?", all_projects=True)
+    sessions = [hit.session for hit in hits]
+    assert (len(hits), sessions[sessions.index("one") + 1]) == (5, "two")

@@ -1,18 +1,20 @@
 """`search --all-projects`: one list from all of the user's stores. No hook comes here."""
 
 import heapq
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import accumulate, zip_longest
 from typing import NamedTuple, TypeVar
 
 from daybook.common import paths
+from daybook.common.text import counted
 from daybook.errors import DaybookError, explain
 from daybook.index import refresh
 from daybook.index.catalog import Filter
 from daybook.recall import search, sessions
 from daybook.recall.cues import Cue
-from daybook.recall.hit import GLOBAL, UNTRUSTED, Nearby
+from daybook.recall.hit import GLOBAL, REVERSED_BY, UNTRUSTED, Nearby
 from daybook.recall.pipeline import Result, Retrievers, Where
 from daybook.recall.query import Query
 from daybook.recall.search import Answer, Found
@@ -23,9 +25,10 @@ T = TypeVar("T")
 
 _PROBED = 5  # entries of each store
 _POSTINGS = 500
-_SURE = 0.75  # the share of the query that one entry must hold, for keywords to be enough
+_SURE = 0.7  # the share of the query that one entry must hold, for keywords to be enough
 _WORTH_A_SEARCH = 0.6  # of the best store's share
 _NEARBY_STORES = 2
+_NOTICES = 4
 
 
 class _Ranked(NamedTuple):
@@ -41,20 +44,39 @@ class Everywhere:
         self._cue = cue
         self._within = within
         self._notices = notices
-        self._stores = [here, *map(_for_a_visit, register.others(here))]
+        self._stores = [here, *map(_for_a_visit, register.others(here, notices))]
+        self._told_by: dict[str, dict[Store, None]] = {}  # the other projects' notices
 
     def answer(self, retrievers: Retrievers) -> Answer:
+        found = self._answer(retrievers)
+        self._notices += self._others_notices()
+        return found
+
+    def _answer(self, retrievers: Retrievers) -> Answer:
         if self._within.session:
             self._settle_session()
         stores, retrievers = self._worth_searching(retrievers)
-        rank = partial(search.rank, self._cue, retrievers=retrievers)
-        ranked = {store: self._in(store, rank) or [] for store in stores}
+        ranked = self._ranked(stores, retrievers)
         best = _merged(ranked)[: self._cue.limit]
         hits = search.quoted(self._described([each.store for each in best], ranked))
         if any(hit.match == "strong" for hit in hits):
             return Answer(hits)
         nearest = list(dict.fromkeys(each.store for each in best)) or [self._here]
         return Answer(hits, self._nearby(nearest[:_NEARBY_STORES], ranked))
+
+    def _ranked(self, stores: list[Store], retrievers: Retrievers) -> dict[Store, list[Result]]:
+        """The other projects share one budget for embedding, and send nothing to an endpoint."""
+        rank = partial(search.rank, self._cue, retrievers=retrievers)
+        ranked = {}
+        budget = self._here.settings.index.budget
+        for store in stores:
+            if store is not self._here and store.settings.embedding.provider == "local":
+                store.settings.index.budget = max(budget, 0)
+            began = time.monotonic()
+            ranked[store] = self._in(store, rank) or []
+            if store is not self._here:
+                budget -= time.monotonic() - began
+        return ranked
 
     def _settle_session(self) -> None:
         start = self._within.session
@@ -77,15 +99,28 @@ class Everywhere:
             self._tell(store, notices)
 
     def _tell(self, store: Store, notices: list[str]) -> None:
-        """What holds for many projects, such as a missing model, is said once."""
-        name = paths.portable(str(store.project.folder))
         for notice in notices:
-            if not any(told.endswith(notice) for told in self._notices):
-                self._notices.append(notice if store is self._here else f"{name}: {notice}")
+            if store is self._here:
+                self._notices.append(notice)
+            else:
+                self._told_by.setdefault(notice, {})[store] = None
+
+    def _others_notices(self) -> list[str]:
+        """What holds for many projects, such as a missing model, is said once."""
+        lines = []
+        for notice, (first, *rest) in self._told_by.items():
+            if notice not in self._notices:
+                name = paths.portable(str(first.project.folder))
+                lines.append(
+                    f"{name} and {len(rest)} more: {notice}" if rest else f"{name}: {notice}"
+                )
+        if more := lines[_NOTICES:]:
+            return [*lines[:_NOTICES], f"{counted(len(more), 'more notice')} from other projects"]
+        return lines
 
     def _worth_searching(self, retrievers: Retrievers) -> tuple[list[Store], Retrievers]:
         """Where keywords are enough, a look at each index rules most of the stores out."""
-        if retrievers.mode in ("hybrid", "dense"):
+        if retrievers.mode in ("hybrid", "dense") or self._wants_the_model(retrievers):
             return self._stores, retrievers
         shares = {store: self._in(store, self._probe) or 0.0 for store in self._stores}
         best = max(shares.values())
@@ -95,6 +130,11 @@ class Everywhere:
         if not self._names_a_time():
             likely = sorted(likely, key=lambda store: -shares[store])[: self._cue.limit]
         return likely, retrievers._replace(mode="keyword")
+
+    def _wants_the_model(self, retrievers: Retrievers) -> bool:
+        """As in one project, `auto` never does without it for these."""
+        has_chosen = retrievers.fusion != "context" or retrievers.rerank
+        return retrievers.mode == "auto" and bool(has_chosen or self._here.settings.milvus.uri)
 
     def _names_a_time(self) -> bool:
         return bool(Query(self._cue.text, self._cue.today, 0, lambda term: 0).period)
@@ -116,9 +156,10 @@ class Everywhere:
         """Each store fills the places that it has won with the head of its own list."""
         lists = {}
         for store in dict.fromkeys(order):
-            describe = partial(search.describe, ranked[store], limit=order.count(store))
-            lists[store] = iter(self._in(store, describe) or [])
-        return [_named(found, store) for store in order if (found := next(lists[store], None))]
+            describe = partial(search.describe, ranked[store], limit=order.count(store) + 1)
+            lists[store] = self._in(store, describe) or []
+        listed = [_named(found, store) for store in order for found in _take(lists[store])]
+        return listed[: self._cue.limit]
 
     def _nearby(self, stores: list[Store], ranked: dict[Store, list[Result]]) -> Nearby:
         """No word is called unknown, because another project may have it."""
@@ -131,11 +172,19 @@ class Everywhere:
 
 
 def _for_a_visit(store: Store) -> Store:
-    """Another project is searched in its local index, with the vectors that it has."""
+    """Another project is searched in its local index."""
     store.settings.milvus.uri = ""
     store.settings.milvus.team = ""
     store.settings.index.budget = 0
     return store
+
+
+def _take(waiting: list[Found]) -> list[Found]:
+    """The first, and with it what reversed it."""
+    is_pair = len(waiting) > 1 and REVERSED_BY + waiting[1].hit.id in waiting[0].hit.flags
+    taken = waiting[: 2 if is_pair else 1]
+    del waiting[: len(taken)]
+    return taken
 
 
 def _merged(ranked: dict[Store, list[Result]]) -> list[_Ranked]:

@@ -21,6 +21,7 @@ from daybook.recall.hit import (
 from daybook.store.bullets import as_note
 
 _TITLE = 50  # characters
+_PROJECT = 200
 _CLOCK = len("00:00:00")
 _ONLY_WEAK = "No strong match, but the answer may still be in one of these:"
 _NOTHING = "No strong match. Nothing was found in these words, but memory may say it in others."
@@ -66,7 +67,7 @@ def _words(hit: Hit) -> str:
 
 def _origin(hit: Hit, projects: set[str]) -> Iterator[str]:
     if hit.project:
-        yield f"project {_name(hit.project, projects)}"
+        yield f"project {one_line(_name(hit.project, projects), _PROJECT)}"
     if GLOBAL in hit.flags:
         yield "global"
     if hit.author:
