@@ -72,10 +72,9 @@ class Pool:
 
     @cached_property
     def relevance(self) -> dict[int, float]:
-        """As a search ranks them, with 1 for the best."""
-        scores = ranking.context(self.rows, self.matches, Dense({}, 0), self._average, Weights())
-        best = max(scores.values())
-        return {number: score / best for number, score in scores.items()}
+        """By BM25 with phrases, with 1 for the best."""
+        best = max(match.words for match in self.matches.values())
+        return {number: match.words / best for number, match in self.matches.items()}
 
     @cached_property
     def subject(self) -> dict[str, float]:

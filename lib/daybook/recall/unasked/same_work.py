@@ -24,22 +24,22 @@ _SPECIFIC = 1.2
 _SHARE_OF_ENTRY = 0.15
 
 # What each signal adds to a turn's score.
-_RELEVANCE = 2.3  # times the cube of its score by words, where the best match of any age has 1
-_SAME_BRANCH = 1.6
+_RELEVANCE = 1.65  # times the cube of its score by words, where the best match of any age has 1
+_SAME_BRANCH = 1.35
 _LATEST = 1.0  # it is the newest turn of any other conversation
-_FINDING = 1.0
-_PLAN = 0.6
-_PHRASES = 0.6  # these three, times a logarithm
-_SHARED = 0.5
-_AGE = -0.3
+_FINDING = 1.05
+_PLAN = 0.45
+_PHRASES = 0.75  # these two, times a logarithm
+_AGE = -0.25
 
-_SPEAK_AT = 3.95
-_SPEAK_AGAIN_AT = 4.6  # of a turn that the wake-up has named
-_BESIDE_BEST = 1.5  # how far below the best a further pointer may be
+_SPEAK_AT = 3.0
+_SPEAK_AGAIN_AT = 3.65  # of a turn that the wake-up has named
+_BESIDE_BEST = 1.25  # how far below the best a further pointer may be
 
 _LATEST_HOURS = 48
 _CLOCKS_DIFFER = 24  # hours by which a teammate's clock may be ahead
-_FULL_PHRASES = 30  # in BM25's units
+_PHRASE_UNIT = 2  # of BM25 for the prompt's pairs of words
+_FULL_PHRASES = 30  # such units
 _READ = 6
 
 
@@ -92,15 +92,14 @@ def continued(pool: Pool) -> Iterator[Pick]:
 
 def _score(pool: Pool, row: Row, is_on_branch: bool) -> float:
     """All that can be known without reading the entry."""
-    match = pool.matches[row.id]
+    phrases = pool.matches[row.id].phrases * pool.query.worth / _PHRASE_UNIT
     age = _hours_since(row.at, pool.situation.now)
     is_latest = row.entry == pool.latest and age < _LATEST_HOURS
     return (
-        _RELEVANCE * max(pool.relevance[row.id], 0) ** 3
+        _RELEVANCE * pool.relevance[row.id] ** 3
         + _SAME_BRANCH * is_on_branch
         + _LATEST * is_latest
-        + _PHRASES * log1p(min(match.words - match.bm25, _FULL_PHRASES))
-        + _SHARED * log1p(sum(pool.shared(row)))
+        + _PHRASES * log1p(min(phrases, _FULL_PHRASES))
         + _AGE * log1p(age)
     )
 
