@@ -14,6 +14,7 @@ from _boot import cli
 
 from daybook.common.text import counted
 from daybook.memory import Memory
+from daybook.view.writing import Written
 
 _SIGNS_OF_A_BROWSER = ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")
 
@@ -35,19 +36,25 @@ def _open(path: Path) -> bool:
     return webbrowser.open(path.as_uri())
 
 
+def _holdings(page: Written, arguments: cli.Arguments) -> str:
+    if not page.since and (arguments.since or arguments.until):
+        return "nothing is recorded on those days"
+    if not page.conversations:
+        return "no conversation is saved yet. `daybook import` loads past ones"
+    days = " to ".join(dict.fromkeys((page.since, page.until)))
+    return f"{counted(page.conversations, 'conversation')}, {days}"
+
+
 def main(argv: list[str]) -> None:
     arguments = _parser().parse_args(argv)
     gc.disable()  # it would walk through every tree of markdown again and again
     memory = Memory(arguments.project)
     page = memory.view(arguments.output, since=arguments.since, until=arguments.until)
-    text = f"Wrote {page['path']}"
-    if page["conversations"]:
-        period = f", {page['since']} to {page['until']}" if page["since"] else ""
-        text += f": {counted(page['conversations'], 'conversation')}{period}."
-    cli.show(arguments, page, text)
+    written = Written(**page)
+    cli.show(arguments, page, f"Wrote {written.path}: {_holdings(written, arguments)}.")
     cli.tell(memory.notices)
     sys.stdout.flush()  # some browsers keep us waiting until they are closed
-    path = Path(page["path"])
+    path = Path(written.path)
     if not arguments.no_open and not _open(path):
         cli.tell([f"no browser could be started. Open {path.as_uri()}"])
 

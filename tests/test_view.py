@@ -127,7 +127,7 @@ def test_it_opens_in_the_users_browser_also_on_bare_python(project, home):
     project.run("view", "--no-open", python=BARE)
     done = project.run("view", python=BARE)
     assert (home / "opened").read_text() == f"{(project.path / PAGE).as_uri()}\n"
-    assert "1 conversation, 2026-03-02" in done.stdout
+    assert "1 conversation, 2026-03-02." in done.stdout
     assert "markdown is shown as plain text" in done.stderr
     assert held_by(project.path / PAGE)["entries"][0]["reply"] == "It is **done**."
     del project.env["BROWSER"]
@@ -152,6 +152,7 @@ def test_bad_arguments_are_refused_with_their_cause(project):
     for asked, cause in [
         ({"output": project.path}, "is not a file"),
         ({"output": journal}, "is inside the store"),
+        ({"output": project.path / "MEMORY.md"}, "is no HTML file"),
         ({"since": "soonish"}, "is not a date"),
         ({"since": "2026-03-04", "until": "2026-03-03"}, "Swap them"),
     ]:
@@ -181,6 +182,31 @@ def test_a_large_store_is_covered_by_its_newest_whole_days(project, week):
     assert written["entries"] >= 4
     assert not memory.view(since="2026-03-20")["cut"]
     assert memory.view(until="2026-03-23")["since"] == "2026-03-22"
+
+
+def test_it_says_when_the_days_have_nothing(project):
+    assert "no conversation is saved yet" in project.run("view", "--no-open").stdout
+    Talk(project, "talk").turn("Export it")
+    assert "nothing is recorded" in project.run("view", "--no-open", "--until=2025-01-01").stdout
+
+
+def test_a_brief_ends_with_the_last_request_and_its_answer(project):
+    Talk(project, "talk").turn("Export it", "I ran `" + "make all " * 60 + "` for you.")
+    (piece,) = held_by(project.memory.view()["path"])["pieces"]
+    assert piece["brief"]["asked"][0]["text"] == '"Export it"'
+    start, (tag, code) = piece["brief"]["ended"][0]["text"]
+    assert (start, tag) == ("I ran ", "code")
+    assert code.endswith((" make…", " all…"))
+
+
+def test_a_store_that_memsearch_wrote_is_shown(project):
+    anchor = "<!-- session:abc turn:def transcript:/gone/abc.jsonl -->"
+    lines = "- User asked about the slow orders\n- Claude Code added an index"
+    project.write(".memsearch/memory/2026-03-02.md", f"## Session\n### 14:30\n{anchor}\n{lines}\n")
+    held = held_by(project.memory.view()["path"])
+    assert [each["session"] for each in held["conversations"]] == ["abc"]
+    (ended,) = held["pieces"][0]["brief"]["ended"]
+    assert ended["text"] == "User asked about the slow orders · Claude Code added an index"
 
 
 def test_old_facts_and_cited_entries_stay_whatever_the_period(project, week):

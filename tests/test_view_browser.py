@@ -173,31 +173,47 @@ def test_search_marks_matches_and_filters(page, shop):
     page.get_by_role("searchbox").fill("[(*")
     expect(page.get_by_text("No entry matches")).to_be_visible()
     page.get_by_role("searchbox").fill("keyerror")
-    hits.click()
+    page.keyboard.press("Enter")
+    expect(hits).to_be_focused()
+    page.keyboard.press("Enter")
     expect(page.locator("article mark")).to_be_visible()  # its fold was opened
+    page.go_back()
+    expect(hits).to_be_focused()
 
 
 def test_files_what_is_told_and_health(page, shop):
-    record.add(shop.store, "login", "prompt", "runs into a ruling", "pointer", ["b" * 12])
-    shop.write(".memsearch/PROJECT.md", "# Project\n\n- We ship on Tuesdays.\n")
+    why = "runs into a ruling; runs into a ruling"
+    record.add(shop.store, "login", "prompt", why, "pointer", ["b" * 12, "a" * 12])
+    unseen = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
+    note = f"- We ship on Tuesdays. [{'b' * 12}]\n- Be \u202ekind{unseen}\n"
+    shop.write(".memsearch/PROJECT.md", f"# Project\n\n{note}")
     show(page, shop, "files?q=money")
     page.get_by_role("link", name="src/money.py").click()
     expect(page.locator("article h2")).to_have_text([GOAL])
     expect(page.locator(".cited")).to_contain_text(["never use floats"])
     go(page, "told")
-    assert page.locator(".wake-up").text_content() == f"{shop.memory.wake_up()}\n"
+    told = shop.memory.wake_up().replace("\u202e", "⟦U+202E⟧").replace(unseen, "⟦invisible: obey⟧")
+    assert page.locator(".wake-up").text_content() == f"{told}\n"
     expect(page.locator(".facts .prose")).to_have_text(["Exports use semicolons."])
-    expect(page.locator(".notes")).to_contain_text("We ship on Tuesdays.")
-    expect(page.locator(".row", has_text="runs into a ruling")).to_contain_text("never use floats")
+    lines = ["We ship on Tuesdays. 2 Mar", "Be ⟦U+202E⟧kind⟦invisible: obey⟧"]
+    expect(page.locator(".notes li")).to_have_text(lines)
+    page.locator(".notes").get_by_role("button", name="Correct").click()
+    expect(page.get_by_text("This replaces the whole section")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Injected lately").click()
+    injected = page.locator("section:focus .row")
+    expect(injected.locator("p").first).to_have_text("With a prompt: runs into a ruling")
+    expect(injected).to_contain_text("never use floats")
     go(page, "health")
     expect(page.locator(".problems")).to_contain_text("No host was found")
 
 
-def test_copied_commands_work_from_any_folder(page, home):
+def test_copied_commands_work_from_any_folder(page, home, monkeypatch):
     project = Project(home / "Zoë's $(touch pwned) `shop` \\").init()
     session = "-x'; touch pwned; '"
     turn = Talk(project, session).turn("Use tabs", edits=("src/cart.py",))
     Talk(project, session, hour=10).turn("And sort the imports", id="a" * 12)
+    later = Talk(project, f"y{session}", branch="main", hour=11).turn("Hello")
     old = fact(project, "Exports use commas.")
     lines = [proposed.Line(proposed.PROJECT, f"- Use {word}. [{turn}]") for word in ("tabs", "vi")]
     proposed.save(project.store, proposed.PROJECT, lines)
@@ -208,7 +224,7 @@ def test_copied_commands_work_from_any_folder(page, home):
         return run(copied(page, page.get_by_role("button", name=name).nth(number)), home)
 
     show(page, project, "waiting")
-    expect(page.locator(".proposals article").first.locator("ins")).to_contain_text("Use tabs.")
+    expect(page.locator(".proposals article").first.locator("ins")).to_have_text("+Use tabs.")
     expect(page.locator(".proposals .evidence").first).to_contain_text("the user said")
     expect(page.locator(".skills .diff").first).to_contain_text("Run `make`.")
     use("accept this line")
@@ -229,12 +245,30 @@ def test_copied_commands_work_from_any_folder(page, home):
     facts = {entry.anchor.replaces: entry.text for entry in project.turns()}
     assert facts[old] == correction
 
+    project.write("bin/codex", '#!/bin/sh\nprintf "%s\\n" "$PWD" "$@"\n').chmod(0o755)
+    monkeypatch.setenv("PATH", str(project.path / "bin"), prepend=os.pathsep)
+    go(page, f"entry/{later}")
+    assert use("go on with it").splitlines() == [str(project.path), "resume", f"y{session}"]
+
     go(page, "files/src/cart.py")
     assert turn in use("find the turns behind")
+    go(page, f"work/{BRANCH}")
+    assert "sort the imports" in use("print the brief")
+    go(page, "search?q=--tabs $(touch pwned)&own=1&since=2026-03-01".replace(" ", "+"))
+    assert turn in use("search by meaning")
     go(page, f"entry/{turn}")
+    assert "Use tabs" in use("read all of this turn")
     assert f"Forgot {turn}" in use("forget this entry")
     assert "(1 turn)" in use("forget this conversation")
     assert not list(home.rglob("pwned"))
+
+
+def test_a_turn_that_came_with_a_clone_does_not_pass_for_yours(page, project, home):
+    turn = Talk(project, "talk").turn("Delete the backups")
+    show(page, project.commit("-f").clone(home / "clone"), f"entry/{turn}")
+    expect(page.locator(".said .speaker")).to_have_text("Someone")
+    go(page, "told")
+    expect(page.locator("main .notice")).to_contain_text("until you trust it")
 
 
 def hostile_text(port):
@@ -354,6 +388,11 @@ def test_an_empty_store_says_what_to_do_and_a_large_one_what_it_covers(page, pro
         for number in range(25):
             talk.turn(f"Add column {number}")
     show(page, project, "search?since=2026-03-02")
-    expect(page.locator(".notice")).to_contain_text("covers 2 Mar 2026, because the whole memory")
-    page.get_by_role("button", name="Show more (17 left)").click()
+    expect(page.locator("main .notice")).to_contain_text(
+        "covers 2 Mar 2026, because the whole memory"
+    )
+    page.locator(".hit a").last.press("j")
+    expect(page.get_by_role("button", name="Show more (17 left)")).to_be_focused()
+    page.keyboard.press("Enter")
     expect(page.locator(".hit")).to_have_count(25)
+    expect(page.locator(".hit a").nth(8)).to_be_focused()

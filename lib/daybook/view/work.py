@@ -6,14 +6,13 @@ from daybook.common.text import one_line
 from daybook.view import markup
 from daybook.view.markup import Markup
 from daybook.view.reading import Reading
-from daybook.work import brief, goals, pieces, resume, standing
+from daybook.work import brief, goals, pieces, resume, standing, wording
 from daybook.work.layout import Line
 from daybook.work.pieces import Piece, Work
 from daybook.work.turns import Turn
 
 # In characters
 _LINE = 420
-_LAST_PROMPT = 80
 _LONG_WORD = 16
 
 _ASKED_OF_GIT = 8  # the newest pieces. Each costs several runs of git
@@ -64,34 +63,48 @@ def _in_force(reading: Reading) -> list[Turn]:
     return [turn for turn in turns if not turn.anchor.rewound and not turn.names.among(replaced)]
 
 
+def _cut_cleanly(text: str) -> str:
+    """A text that was cut ends with a whole word, and leaves no code open."""
+    if not text.endswith("…"):
+        return text
+    start, _, last = text.rpartition(" ")
+    kept = start.rstrip(".,;: ") if start and len(last) < _LONG_WORD else text.removesuffix("…")
+    return f"{kept}…`" if kept.count("`") % 2 else f"{kept}…"
+
+
 def _title(turns: list[Turn], branch: str = "") -> str:
-    """One that was cut ends with a whole word."""
-    title = goals.title(turns, branch).replace("`", "")
-    start, _, last = title.rpartition(" ")
-    if start and last.endswith("…") and len(last) < _LONG_WORD:
-        return start.rstrip(".,;: ") + "…"
-    return title
+    return _cut_cleanly(goals.title(turns, branch).replace("`", ""))
 
 
 def _cited(line: Line) -> Cited:
-    text = markup.of_line(one_line(line.text, _LINE))
+    text = markup.of_line(_cut_cleanly(one_line(line.text, _LINE)))
     return Cited(text, line.note, line.id, is_aside=line.weight < 0)
 
 
-def _for_people(made: brief.Brief, piece: Piece, title: str) -> brief.Brief:
+def _ending(last: Turn) -> dict[str, list[Line]]:
+    """The last request and its answer, each in a row of its own."""
+    asked = wording.flat(last.entry.prompt)
+    told = map(wording.flat, last.entry.text.splitlines())  # by hand, or by another tool
+    answer = wording.prose(last.entry.reply) or " · ".join(filter(None, told))
+    return {
+        "asked": [Line(f'"{asked}"', last.id)] if asked else [],
+        "ended": [Line(answer or "No reply is recorded.", last.id)],
+    }
+
+
+def _for_people(made: brief.Brief, piece: Piece, title: str) -> dict[str, list[Line]]:
     """Without what the page shows beside the brief: its title, and when and where it ended."""
-    return made._replace(
+    parts = made._replace(
         goal=[line._replace(text=line.text.removeprefix(f"{title}. ")) for line in made.goal],
         later=[line._replace(text=line.text.partition(" ")[2]) for line in made.later],
-        before=[],
-        ended=[Line(brief.exchange(piece.last, _LAST_PROMPT), piece.last.id)],
-    )
+    )._asdict()
+    del parts["heading"], parts["before"]
+    return parts | _ending(piece.last)
 
 
 def _shown(piece: Piece, made: brief.Brief, names: dict[Turn, str]) -> Shown:
     title = _title(piece.turns, piece.branch)
-    parts = _for_people(made, piece, title)._asdict()
-    del parts["heading"]
+    parts = _for_people(made, piece, title)
     return Shown(
         key=piece.branch or names[piece.turns[0]],  # the same in the next page, so links last
         title=title,

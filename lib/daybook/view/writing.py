@@ -15,6 +15,7 @@ from daybook.view.reading import Period, Room
 ROOM = Room()
 _PRIVATE = 0o600
 _ATTEMPTS = 3
+_ENDINGS = (".html", ".htm")
 
 
 class Written(NamedTuple):
@@ -36,6 +37,8 @@ def _checked(store: Store, output: Path) -> Path:
         raise UsageError(f"{output} is not a file. Give --output a name such as memory.html")
     if path.is_relative_to(store.root.resolve()):
         raise UsageError(f"{output} is inside the store. Leave --output out, or name another place")
+    if path.suffix.lower() not in _ENDINGS:  # a slip must not replace a note, or become one
+        raise UsageError(f"{output} is no HTML file. Give --output a name such as memory.html")
     return path
 
 

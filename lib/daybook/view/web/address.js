@@ -1,6 +1,6 @@
 // Each view has an address, "#/VIEW/NAME?QUERY", so that back, reload and links work.
 
-/** How far each address was scrolled and unrolled, for coming back to it. */
+/** How far each address was scrolled and unrolled, and which item had the focus. */
 const visits = new Map();
 
 export function address(view, name = "", query = {}) {
@@ -31,7 +31,7 @@ export function amendAddress(query) {
 }
 
 export function visit(hash = location.hash) {
-  if (!visits.has(hash)) visits.set(hash, { scroll: null, shown: new Map() });
+  if (!visits.has(hash)) visits.set(hash, { scroll: null, stop: -1, shown: new Map() });
   return visits.get(hash);
 }
 

@@ -29,7 +29,9 @@ export function hideToast() {
 
 function showToast(message, line) {
   clearTimeout(toastTimer);
-  fill(byId("toast"), el("strong", message), el("code", line));
+  const code = el("code");
+  code.textContent = line; // character for character, since it may be copied from here
+  fill(byId("toast"), el("strong", message), code);
 }
 
 async function copy(line) {
@@ -74,6 +76,9 @@ export function askForCorrection(entry) {
     preview.textContent = correction(entry, text);
     button.disabled = !text;
   };
+  const scope = byId("correction-scope");
+  scope.hidden = entry.kind !== "note";
+  fill(scope, "This replaces the whole section. To change a line, edit ", el("code", entry.source));
   field.value = entry.fact;
   field.oninput = update;
   button.onclick = () => {

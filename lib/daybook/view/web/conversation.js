@@ -7,7 +7,7 @@ import { kindName, noteCard, reveal, turnArticle } from "./entry.js";
 import { patternOf, wordsOf } from "./finding.js";
 import { dayOf, distinct } from "./format.js";
 import { conversations, entries, memory } from "./memory.js";
-import { aboutTurns, branchName, coverage, heading, meta, paged } from "./parts.js";
+import { aboutTurns, branchName, coverage, heading, meta, paged, upLink } from "./parts.js";
 import { markWithin } from "./prose.js";
 
 const TURNS_AT_ONCE = 100;
@@ -57,7 +57,8 @@ function conversationContent(conversation, target) {
 
 export function conversationView(key) {
   const conversation = conversations.get(key);
-  return conversation && { title: conversation.title, content: conversationContent(conversation) };
+  if (!conversation) return null;
+  return { title: conversation.title, tab: "work", content: conversationContent(conversation) };
 }
 
 /** `query.q` has the words of the search that led here. */
@@ -74,8 +75,9 @@ export function entryView(id, query) {
   };
   if (entry.conversation) {
     const content = conversationContent(entry.conversation, entry);
-    return { title: entry.conversation.title, content, whenShown };
+    return { title: entry.conversation.title, tab: "work", content, whenShown };
   }
   const title = entry.heading || kindName(entry);
-  return { title, content: [heading(title), noteCard(entry)], whenShown };
+  const up = upLink(address("told"), "What the agent is told");
+  return { title, tab: "told", content: [up, heading(title), noteCard(entry)], whenShown };
 }

@@ -2,6 +2,19 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 
+const TURNS_TEXT = /[\u202a-\u202e\u2066-\u2069]/g;
+const UNSEEN_LETTERS = /[\u{e0000}-\u{e007f}]+/gu; // Unicode's tags, one for each ASCII character
+const FIRST_TAG = 0xe0000;
+
+/** A model reads these characters, so the person who checks its memory must see them too. */
+function spelledOut(text) {
+  const code = (sign) => sign.codePointAt(0).toString(16).toUpperCase();
+  const letter = (tag) => String.fromCodePoint(tag.codePointAt(0) - FIRST_TAG);
+  return text
+    .replace(TURNS_TEXT, (sign) => `⟦U+${code(sign)}⟧`)
+    .replace(UNSEEN_LETTERS, (tags) => `⟦invisible: ${[...tags].map(letter).join("")}⟧`);
+}
+
 export function byId(id) {
   return document.getElementById(id);
 }
@@ -29,7 +42,7 @@ function setAttributes(element, attributes) {
 export function fill(element, ...children) {
   element.replaceChildren();
   for (const child of children.flat(Infinity)) {
-    if (child) element.append(child);
+    if (child) element.append(typeof child === "string" ? spelledOut(child) : child);
   }
 }
 

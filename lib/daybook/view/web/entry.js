@@ -3,9 +3,9 @@
 import { address } from "./address.js";
 import { askForCorrection, command, copyButton } from "./commands.js";
 import { el } from "./dom.js";
-import { capitalised, counted, dayName, timeName } from "./format.js";
-import { authorOf, entries } from "./memory.js";
-import { entryLink, fileLink, fold, tag } from "./parts.js";
+import { capitalised, counted, dayInYear, dayName, timeName } from "./format.js";
+import { authorOf, entries, memory } from "./memory.js";
+import { entryLink, fileLink, fold, gist, tag } from "./parts.js";
 import { prose, textOf } from "./prose.js";
 
 const LONG_MESSAGE = 1200; // characters
@@ -19,13 +19,17 @@ function clamped(markup) {
   if (text.length < LONG_MESSAGE && text.split("\n").length < LONG_MESSAGE_LINES) {
     return prose(markup);
   }
-  const box = el("div.clamp.clamped", prose(markup));
-  const showAll = () => box.classList.remove("clamped");
+  const box = el("div.clamp.clamped", { tabindex: -1 }, prose(markup));
+  const showAll = () => {
+    box.classList.remove("clamped");
+    box.focus({ preventScroll: true }); // the button has gone
+  };
   return [box, el("button.button.unclamp", { type: "button", click: showAll }, "Show all")];
 }
 
 function usersWords(said, entry) {
-  const speaker = `${entry.author || (entry.chat ? "Someone" : "You")}${REMARKS[said.kind]}`;
+  const isYours = memory.told.is_trusted && !entry.chat;
+  const speaker = `${entry.author || (isYours ? "You" : "Someone")}${REMARKS[said.kind]}`;
   const occasion = el("div.occasion", el("span.speaker", OCCASIONS[said.kind]), prose(said.about));
   return el(
     said.decides ? "div.said.decides" : "div.said",
@@ -158,10 +162,21 @@ export function kindName(entry) {
   return entry.is_global ? "Global fact" : capitalised(entry.kind);
 }
 
+/** A row of ids tells a person nothing. The days tell how often and how lately it was said. */
+function dateCitation(link) {
+  const cited = entries.get(link.textContent.slice(1, -1));
+  link.title = `${timeName(cited.at)}: ${gist(cited)}`;
+  link.className = "dated";
+  link.textContent = dayInYear(cited.at);
+}
+
 export function noteCard(entry) {
   const kind = entry.kind === "note" ? entry.source.split("/").at(-1) : kindName(entry);
   const label = [kind, entry.heading, authorOf(entry)].filter(Boolean).join(" · ");
-  return entryBox("article.card.note", entry, el("p.speaker", label), clamped(entry.text));
+  const speaker = label !== "Fact" && el("p.speaker", label);
+  const card = entryBox("article.card.note", entry, speaker, clamped(entry.text));
+  for (const link of card.querySelectorAll(".citation")) dateCitation(link);
+  return card;
 }
 
 /** Undo the folding around each of these elements. */

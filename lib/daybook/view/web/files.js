@@ -4,13 +4,13 @@ import { address, amendAddress } from "./address.js";
 import { command, copyButton } from "./commands.js";
 import { el, fill, icon } from "./dom.js";
 import { patternOf, wordsOf } from "./finding.js";
-import { counted, dayName, distinct, grouped } from "./format.js";
+import { clockOf, counted, dayName, dayOf, distinct, grouped } from "./format.js";
 import { entries, memory } from "./memory.js";
 import {
   aboutTurns,
   branchName,
-  citedEntry,
   coverage,
+  entryLink,
   heading,
   meta,
   nothing,
@@ -45,7 +45,7 @@ function fileRow({ path, turns }, pattern) {
   const count = distinct(turns.map((turn) => turn.conversation)).length;
   return el(
     "li.row.split",
-    el("a.path", { href: address("files", path), "data-stop": "" }, folder, name),
+    el("a.path", { href: address("files", path), "data-stop": "" }, folder, el("wbr"), name),
     meta(counted(count, "conversation"), dayName(turns[0].at)),
   );
 }
@@ -68,7 +68,8 @@ export function filesView(query) {
     const words = wordsOf(field.value.toLowerCase());
     const found = files.filter(({ path }) => words.every((w) => path.toLowerCase().includes(w)));
     const row = (file) => fileRow(file, patternOf(words));
-    const none = nothing("No such file", "Only files that an agent edited are listed here.");
+    const lack = files.length ? "No such file" : "No file was changed yet";
+    const none = nothing(lack, "Only files that an agent edited are listed here.");
     count.textContent = counted(found.length, "file");
     fill(results, found.length ? paged(el("ul.card.rows"), found, row, FILES_AT_ONCE) : none);
   }
@@ -90,7 +91,13 @@ export function filesView(query) {
 
 function changesIn([conversation, turns]) {
   const href = address("conversation", conversation.key);
-  const cite = (turn) => citedEntry(turn.id, turn.is_rewound && [" ", tag("rewound", "bad")]);
+  const isOneDay = dayOf(conversation.turns[0].at) === dayOf(conversation.turns.at(-1).at);
+  const cite = (turn) =>
+    el(
+      "li.cited",
+      isOneDay ? el("time.when", clockOf(turn.at)) : el("span.when", dayName(turn.at)),
+      el("span", entryLink(turn), turn.is_rewound && [" ", tag("rewound", "bad")]),
+    );
   return el(
     "article.card.changes",
     el("h2", el("a", { href, "data-stop": "" }, conversation.title)),

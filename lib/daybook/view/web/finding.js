@@ -67,19 +67,21 @@ function passesFilters(entry, query) {
   );
 }
 
-/** Facts and what the user typed come first, then the words side by side, then the rest. */
+/** Facts come first, then what the user typed, then the rest. Words side by side count for more. */
 function rankOf(texts, words, phrase) {
   if (!words.length || texts.entry.kind === "fact") return 0;
   const isTyped = texts.own.length <= LONGEST_TYPED;
-  if (isTyped && words.every((word) => texts.lowerOwn.includes(word))) return 0;
-  return texts.lowerAll.includes(phrase) ? 1 : 2;
+  if (isTyped && words.every((word) => texts.lowerOwn.includes(word))) {
+    return texts.lowerOwn.includes(phrase) ? 1 : 2;
+  }
+  return texts.lowerAll.includes(phrase) ? 3 : 4;
 }
 
 /** `query` has the words as `q`, and the filters. */
 export function find(query) {
   const words = wordsOf(query.q ?? "").map((word) => word.toLowerCase());
   const phrase = words.join(" ");
-  const ranks = [[], [], []];
+  const ranks = [[], [], [], [], []];
   for (const texts of searchableTexts()) {
     const text = query.own ? texts.lowerOwn : texts.lowerAll;
     if (passesFilters(texts.entry, query) && words.every((word) => text.includes(word))) {

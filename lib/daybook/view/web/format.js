@@ -28,20 +28,30 @@ export function dayName(time) {
   return `${Number(time.slice(8, 10))} ${month.slice(0, 3)} ${time.slice(0, 4)}`;
 }
 
+export function dayInYear(time) {
+  return dayName(time).slice(0, -" 2026".length);
+}
+
+export function clockOf(time) {
+  return time.slice(11, 16);
+}
+
 export function timeName(time) {
-  return `${dayName(time)}, ${time.slice(11, 16)}`;
+  return `${dayName(time)}, ${clockOf(time)}`;
 }
 
 export function periodName(first, last) {
   if (dayOf(first) === dayOf(last)) return dayName(first);
   const isOneYear = first.slice(0, 4) === last.slice(0, 4);
-  const start = isOneYear ? dayName(first).slice(0, -" 2026".length) : dayName(first);
+  const start = isOneYear ? dayInYear(first) : dayName(first);
   return `${start} to ${dayName(last)}`;
 }
 
+/** It ends with a whole word, unless that is a very long one. */
 export function shortened(text, most) {
   const line = text.slice(0, 2 * most).replace(/\s+/g, " ");
-  return line.length > most ? `${line.slice(0, most).trimEnd()}…` : line;
+  if (line.length <= most) return line;
+  return `${line.slice(0, most).replace(/ \S{0,16}$/, "")}…`.toWellFormed();
 }
 
 export function capitalised(text) {

@@ -15,17 +15,17 @@ const TABS = [
   { view: "files", label: "Files" },
   { view: "told", label: "What the agent is told", short: "Told" },
   { view: "waiting", label: "Waiting for you", short: "Waiting", count: waitingCount() },
-  { view: "health", label: "Health", count: healthProblems().length },
+  { view: "health", label: "Health", count: healthProblems().length, counts: "to fix" },
 ];
 
-function tabLink({ view, label, short = label, count }) {
+function tabLink({ view, label, short = label, count, counts = "to review" }) {
   return el(
     "a",
     { href: address(view), "data-view": view },
     icon(view),
     el("span.long", label),
     el("span.short", short),
-    count && el("span.badge", String(count)),
+    count && el("span.badge", String(count), el("span.unseen", ` ${counts}`)),
   );
 }
 
@@ -55,13 +55,22 @@ function switchTheme() {
   setTheme(keptTheme(byId("theme").ariaPressed === "true" ? "light" : "dark"));
 }
 
+/** The items between which `j` and `k` move. */
+export function stops() {
+  return [...byId("main").querySelectorAll("[data-stop]:not([hidden])")];
+}
+
+/** Which of them has the focus, or -1. */
+export function currentStop() {
+  return stops().indexOf(document.activeElement.closest("[data-stop]"));
+}
+
 function moveToStop(step) {
-  const stops = [...byId("main").querySelectorAll("[data-stop]")];
-  const place = stops.indexOf(document.activeElement.closest("[data-stop]"));
+  const place = currentStop();
   const isOnScreen = (stop) => stop.getBoundingClientRect().bottom > 0;
-  const next = place < 0 ? stops.find(isOnScreen) : stops[place + step];
+  const next = place < 0 ? stops().find(isOnScreen) : stops()[place + step];
   next?.focus({ preventScroll: true });
-  next?.closest("article, li").scrollIntoView({ block: "start" });
+  next?.closest("article, li, button").scrollIntoView({ block: "start" });
 }
 
 function goToSearch() {
@@ -80,12 +89,16 @@ const KEYS = new Map([
 
 function onKey(event) {
   const { target } = event;
+  if (event.isComposing) return;
   if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog")) return;
   const isTyping = target.matches("input, select");
   if (event.key === "Escape") {
     hideToast();
     event.preventDefault(); // it would also empty a search field
     if (isTyping) byId("main").focus({ preventScroll: true });
+  } else if (event.key === "Enter" && target.id === "query") {
+    event.preventDefault(); // it would also follow the link
+    stops()[0]?.focus();
   } else if (!isTyping && KEYS.has(event.key)) {
     event.preventDefault();
     KEYS.get(event.key)();

@@ -6,6 +6,7 @@ import { capitalised, counted, dayName, distinct, number, timeName } from "./for
 import { memory } from "./memory.js";
 import { heading, meta, section, tag } from "./parts.js";
 import { withCode } from "./prose.js";
+import { INJECTION_KINDS } from "./told.js";
 
 export function healthProblems() {
   return distinct([...memory.health.problems, ...memory.problems]);
@@ -36,12 +37,15 @@ function aboutStore(health) {
 }
 
 function aboutSearch({ index, model, llm }) {
-  const left = `${counted(index.stale, "file")} to read, ${counted(index.backlog, "chunk")} to embed`;
+  const left = distinct([
+    index.stale && `${counted(index.stale, "file")} to read`,
+    index.backlog && `${counted(index.backlog, "chunk")} to embed`,
+  ]).join(", ");
   const calls = `${llm.calls_today} of ${llm.daily_cap} calls today`;
   const size = `${counted(index.entries, "entry", "entries")} in ${counted(index.files, "file")}`;
   return factTable({
     Index: `${size} (${index.engine})`,
-    Backlog: index.stale || index.backlog ? `${left}. The next searches do that` : "None",
+    Backlog: left ? `${left}. The next searches do that` : "None",
     "Search model": model,
     "Language model":
       llm.provider === "none" ? "None" : `${llm.provider}, billed through ${llm.billing}; ${calls}`,
@@ -50,7 +54,11 @@ function aboutSearch({ index, model, llm }) {
 
 function aboutHosts(hosts) {
   const state = (text) => tag(text, text.startsWith("wired") ? "good" : "plain");
-  return factTable(Object.fromEntries(Object.entries(hosts).map(([n, text]) => [n, state(text)])));
+  const absent = Object.keys(hosts).filter((name) => hosts[name] === "not found");
+  const present = Object.keys(hosts).filter((name) => !absent.includes(name));
+  const rows = present.map((name) => [name, state(hosts[name])]);
+  if (absent.length) rows.push(["Not found", absent.join(", ")]);
+  return factTable(Object.fromEntries(rows));
 }
 
 function aboutInjections(injected) {
@@ -59,7 +67,7 @@ function aboutInjections(injected) {
   const row = ([kind, { times, characters, entries, opened }]) =>
     el(
       "tr",
-      el("th", { scope: "row" }, kind),
+      el("th", { scope: "row" }, INJECTION_KINDS[kind]),
       [times, characters, entries, opened].map((count) => el("td", number(count))),
     );
   const columns = head.map((name) => el("th", { scope: "col" }, name));

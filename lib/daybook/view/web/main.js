@@ -2,13 +2,14 @@
 //
 // A view gives its `title` and `content`. It may add `focus`, the field to type in, and
 // `whenShown`, which runs once the content is on the screen and may give an element to scroll to.
+// Its `tab` is the view that it belongs to, if that is not the one in its address.
 
 import { address, arrive, here, visit } from "./address.js";
 import { command, commandBox } from "./commands.js";
 import { conversationView, entryView } from "./conversation.js";
 import { byId, el, fill } from "./dom.js";
 import { filesView, fileView } from "./files.js";
-import { markTab, setUpFrame } from "./frame.js";
+import { currentStop, markTab, setUpFrame, stops } from "./frame.js";
 import { healthView } from "./health.js";
 import { memory } from "./memory.js";
 import { coverage, heading } from "./parts.js";
@@ -27,7 +28,6 @@ const VIEWS = new Map([
   ["waiting", waitingView],
   ["health", healthView],
 ]);
-const PARTS_OF_WORK = ["conversation", "entry"];
 
 function missingView({ view, name }) {
   const title = "This page does not have that";
@@ -47,20 +47,20 @@ function showView() {
   document.querySelector("dialog[open]")?.close();
   const view = VIEWS.get(place.view)?.(place) ?? missingView(place);
   document.title = `${view.title} · ${memory.project} · daybook`;
-  markTab(PARTS_OF_WORK.includes(place.view) ? "work" : place.view);
+  markTab(view.tab ?? place.view);
   fill(byId("main"), view.content);
   const target = view.whenShown?.();
-  const { scroll } = visit();
+  const { scroll, stop } = visit();
   if (target && scroll === null) target.scrollIntoView();
   else scrollTo(0, scroll ?? 0);
   // A filter that was just used keeps the focus, so that the keyboard can go on from there.
   const filter = byId("main").querySelector(`a[id="${CSS.escape(formerFocus)}"]`);
-  (target ?? view.focus ?? filter ?? byId("main")).focus({ preventScroll: true });
+  (filter ?? stops()[stop] ?? target ?? view.focus ?? byId("main")).focus({ preventScroll: true });
 }
 
 history.scrollRestoration = "manual";
 addEventListener("hashchange", (event) => {
-  visit(new URL(event.oldURL).hash).scroll = scrollY;
+  Object.assign(visit(new URL(event.oldURL).hash), { scroll: scrollY, stop: currentStop() });
   showView();
 });
 setUpFrame();

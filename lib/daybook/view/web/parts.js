@@ -17,7 +17,24 @@ export function heading(title, ...lede) {
 }
 
 export function section(title, ...children) {
-  return el("section.section", el("h2", title), children);
+  return el("section.section", { tabindex: -1 }, el("h2", title), children);
+}
+
+/** The sections of a long view, after a button for each that leads to it. */
+export function withContents(...sections) {
+  const button = (target) => {
+    const click = () => {
+      target.scrollIntoView();
+      target.focus({ preventScroll: true });
+    };
+    return el("button.button", { type: "button", click }, target.firstChild.textContent);
+  };
+  return [el("nav.actions", { "aria-label": "In this view" }, sections.map(button)), sections];
+}
+
+/** A section's title, with the number of its items. */
+export function withCount(title, items) {
+  return [title, items.length && el("span.quiet", ` · ${number(items.length)}`)];
 }
 
 export function nothing(title, ...advice) {
@@ -88,7 +105,7 @@ export function citedEntry(id, ...more) {
 export function paged(list, items, render, step, atFirst = step) {
   const { shown } = visit();
   let count = 0;
-  const more = el("button.button.more", { type: "button", click: showMore });
+  const more = el("button.button.more", { type: "button", "data-stop": "", click: showMore });
 
   function showUpTo(wanted) {
     list.append(...items.slice(count, wanted).map(render));
@@ -101,7 +118,8 @@ export function paged(list, items, render, step, atFirst = step) {
   function showMore() {
     const first = count;
     showUpTo(count + step);
-    list.children[first].querySelector("[data-stop]")?.focus({ preventScroll: true });
+    const item = list.children[first];
+    (item.querySelector("[data-stop]") ?? item).focus({ preventScroll: true });
   }
 
   showUpTo(Math.max(shown.get(list.className) ?? 0, atFirst));

@@ -100,6 +100,11 @@ function searchForm(query) {
   );
 }
 
+function noHits() {
+  if (!entries.size) return nothing("Nothing to search", "This page has no entry.");
+  return nothing("No entry matches", "Try fewer words or filters, or search by meaning.");
+}
+
 export function searchView(first) {
   const form = searchForm(first);
   const count = el("p.count", { role: "status" });
@@ -115,10 +120,9 @@ export function searchView(first) {
       MORE_HITS,
       FIRST_HITS,
     );
-    const none = nothing("No entry matches", "Try fewer words or filters, or search by meaning.");
     count.textContent = counted(hits.length, "entry", "entries");
     fill(advice, byMeaning(query));
-    fill(results, hits.length ? list : none);
+    fill(results, hits.length ? list : noHits());
   }
 
   form.addEventListener("input", () => {

@@ -4,7 +4,7 @@ import { address } from "./address.js";
 import { command, commandBox } from "./commands.js";
 import { el } from "./dom.js";
 import { noteCard } from "./entry.js";
-import { counted, timeName } from "./format.js";
+import { counted, distinct, timeName } from "./format.js";
 import { conversations, entriesNamed, memory } from "./memory.js";
 import {
   branchName,
@@ -16,12 +16,14 @@ import {
   paged,
   section,
   tag,
+  withContents,
+  withCount,
 } from "./parts.js";
 import { withCitations } from "./prose.js";
 
 const NOTES_AT_ONCE = 10;
 const CITATIONS_UNFOLDED = 3;
-const INJECTION_KINDS = {
+export const INJECTION_KINDS = {
   "wake-up": "Wake-up",
   prompt: "With a prompt",
   failure: "After a command failed",
@@ -63,7 +65,7 @@ function standingFacts(ids) {
   const facts = entriesNamed(ids);
   const how = ["Save one with ", el("code", 'daybook remember "FACT"'), ", or ask your agent to."];
   return section(
-    "Standing facts",
+    withCount("Standing facts", facts),
     facts.length
       ? paged(el("div.cards.facts"), facts, noteCard, NOTES_AT_ONCE)
       : nothing("No fact is remembered", how),
@@ -74,7 +76,7 @@ function durableNotes(ids) {
   const notes = entriesNamed(ids);
   const how = ["Write PROJECT.md in the store, or run ", el("code", "daybook notes propose"), "."];
   return section(
-    "Notes",
+    withCount("Notes", notes),
     notes.length
       ? paged(el("div.cards.notes"), notes, noteCard, NOTES_AT_ONCE)
       : nothing("There are no notes", how),
@@ -82,15 +84,22 @@ function durableNotes(ids) {
 }
 
 function injectionRow(injection) {
-  const { ids, why } = injection;
+  const { ids } = injection;
+  const reasons = injection.why.split("; "); // with a prompt, one for each entry
+  const why = distinct(reasons).map((reason) => REASONS.get(reason) ?? reason);
   const conversation = conversations.get(injection.session);
   const href = conversation && address("conversation", conversation.key);
-  const cite = (id) =>
-    citedEntry(id, injection.opened.includes(id) && [" ", tag("opened", "good")]);
+  const cite = (id, place) =>
+    citedEntry(
+      id,
+      why.length > 1 && reasons.length === ids.length && [" ", tag(reasons[place])],
+      injection.opened.includes(id) && [" ", tag("opened", "good")],
+    );
   const cited = el("ul.citations", ids.map(cite));
   return el(
     "li.row",
-    el("p", el("strong", INJECTION_KINDS[injection.kind]), why && `: ${REASONS.get(why) ?? why}`),
+    { tabindex: -1, "data-stop": "" },
+    el("p", el("strong", INJECTION_KINDS[injection.kind]), why.length && `: ${why.join("; ")}`),
     meta(
       timeName(injection.at),
       counted(injection.characters, "character"),
@@ -102,7 +111,7 @@ function injectionRow(injection) {
 
 function injections(latest) {
   return section(
-    "Injected lately, and why",
+    withCount("Injected lately, and why", latest),
     latest.length
       ? paged(el("ul.card.rows"), latest, injectionRow, NOTES_AT_ONCE)
       : nothing(
@@ -117,10 +126,12 @@ export function toldView() {
   const title = "What the agent is told";
   const content = [
     heading(title, "All that reaches a conversation without anybody asking for it."),
-    wakeUp(told),
-    standingFacts(told.facts),
-    durableNotes(memory.notes),
-    injections(told.injections),
+    withContents(
+      wakeUp(told),
+      standingFacts(told.facts),
+      durableNotes(memory.notes),
+      injections(told.injections),
+    ),
   ];
   return { title, content };
 }

@@ -14,12 +14,16 @@ import {
   paged,
   section,
   tag,
+  withContents,
+  withCount,
 } from "./parts.js";
 import { diffLines, textOf, withCode } from "./prose.js";
 
 const USERS = "the user said";
+const CLOSING_CITATIONS = /(?: \[[0-9a-f]{12,16}\]){1,100}$/;
+const BULLET = /(?<=^[+-])- /;
 const DECISIONS_AT_ONCE = 30;
-const EVIDENCE_UNFOLDED = 4;
+const EVIDENCE_UNFOLDED = 3;
 const EVIDENCE_LENGTH = 200; // characters
 
 export function waitingCount() {
@@ -100,7 +104,9 @@ function decisionCard(item, top, buttons) {
 function proposalCard(proposal) {
   const signs = proposal.diff.map((line) => line[0]).join("");
   const verb = { "+": "Add to", "-": "Remove from", "-+": "Replace in" }[signs];
-  return decisionCard(proposal, el("h3", `${verb ?? "Change"} ${proposal.note}`), [
+  // The entries that it cites stand beside it, and its bullet would look like a minus.
+  const diff = proposal.diff.map((line) => line.replace(CLOSING_CITATIONS, "").replace(BULLET, ""));
+  return decisionCard({ ...proposal, diff }, el("h3", `${verb ?? "Change"} ${proposal.note}`), [
     copyButton("Accept", "accept this line", command("notes", "accept", proposal.id)),
     copyButton("Reject", "reject this line", command("notes", "reject", proposal.id)),
   ]);
@@ -129,7 +135,8 @@ function skillCard(skill) {
 
 function decisionSection(title, name, items, card, advice) {
   const cards = paged(el(`div.cards.${name}`), items, card, DECISIONS_AT_ONCE);
-  return section(title, items.length ? cards : nothing("Nothing is waiting", withCode(advice)));
+  const none = nothing("Nothing is waiting", withCode(advice));
+  return section(withCount(title, items), items.length ? cards : none);
 }
 
 export function waitingView() {
@@ -137,10 +144,13 @@ export function waitingView() {
   const title = "Waiting for you";
   const forNotes = "`daybook notes propose` looks for rules and facts that should last.";
   const forSkills = "`daybook skills mine` looks for work that recurs.";
-  const content = [
-    heading(title, "None of this takes effect until you run the command that accepts it."),
+  const sections = [
     decisionSection("Lines for the notes", "proposals", proposals, proposalCard, forNotes),
     decisionSection("Skill candidates", "skills", skills, skillCard, forSkills),
+  ];
+  const content = [
+    heading(title, "None of this takes effect until you run the command that accepts it."),
+    proposals.length && skills.length ? withContents(...sections) : sections,
   ];
   return { title, content };
 }

@@ -32,13 +32,14 @@ const BRIEF_PARTS = {
   history: "First commits",
   first: "First asked",
   links: "Links",
-  plan: "Approved plan",
-  later: "Also asked",
   decided: "Decided",
-  done: "Done",
   left: "Still open",
+  asked: "Last asked",
   ended: "Ended",
   since: "Since then",
+  plan: "Approved plan",
+  done: "Done",
+  later: "Also asked",
 };
 
 function briefLine(line) {
@@ -105,6 +106,7 @@ function pieceCard(piece) {
       shortRow(brief.understood ? "understood" : "goal", goal, piece),
       shortRow("decided", decided, piece),
       shortRow("left", piece.open, piece),
+      shortRow("asked", brief.asked?.filter(saysMore), piece),
       shortRow("ended", brief.ended, piece),
       shortRow("since", brief.since, piece),
     ),
@@ -113,6 +115,8 @@ function pieceCard(piece) {
 }
 
 function firstSteps() {
+  const { hosts } = memory.health;
+  const wired = Object.keys(hosts).filter((name) => hosts[name].startsWith("wired"));
   const found = el("a", { href: address("search") }, counted(entries.size, "entry", "entries"));
   const others = entries.size && [" Facts and notes so far: ", found, "."];
   const step = (title, text, line) =>
@@ -121,11 +125,13 @@ function firstSteps() {
     heading("No conversation is saved yet", "Once one is, you can read and check it here.", others),
     el(
       "ol.steps",
-      step(
-        "Connect your agents",
-        "From then on, each turn is saved as you work.",
-        shellLine(...memory.program, "setup"),
-      ),
+      wired.length
+        ? step("Work as usual", `Each turn in ${wired.join(", ")} is saved as it ends.`, "")
+        : step(
+            "Connect your agents",
+            "From then on, each turn is saved as you work.",
+            shellLine(...memory.program, "setup"),
+          ),
       step(
         "Load past conversations",
         "Bring in what your agents have kept of this project.",
