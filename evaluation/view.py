@@ -5,12 +5,14 @@ import json
 import shutil
 import sys
 import tempfile
+from io import BytesIO
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Browser, Page, ViewportSize
 
 from daybook.capture import importer
+from daybook.install import wiring
 from daybook.store.project import NAME
 from daybook.store.store import Store
 from evaluation import corpus, datasets, processes
@@ -22,8 +24,9 @@ _RUNS = 3
 _BASELINE = [sys.executable, "-c", "import json, sqlite3"]
 _QUERIES = ("the test fails", "session id", "why not rebase")
 _WINDOW = ViewportSize(width=1200, height=800)
-_PICTURE = ViewportSize(width=1160, height=590)
-_PICTURE_COLOURS = 128
+_PICTURE = ViewportSize(width=960, height=616)
+_NARROW_PICTURE = ViewportSize(width=400, height=616)
+_PICTURE_COLOURS = 256
 _BYTES_A_MEGABYTE = 1e6
 # From each key going down until the frame that shows its hits has been drawn.
 _STOPWATCH = """() => {
@@ -100,17 +103,26 @@ def _projects(arguments: argparse.Namespace, work: Path) -> dict[str, Path]:
 
 
 def _draw(picture: Path, work: Path, browser: Browser) -> None:
+    """The Work view, and beside it a conversation in a dark, narrow window."""
     from PIL import Image  # it comes with matplotlib, and only this needs it
 
     project = next(datasets.sample(work)).project
     for row in datasets.rows(datasets.SAMPLE / "turns.jsonl"):
         if row["lang"] != "en":  # the machine may have no font for it
             (project / NAME / "memory" / f"{row['at'][:10]}.md").unlink(missing_ok=True)
-    written = processes.measure(_VIEW, project)
-    page = browser.new_page(viewport=_PICTURE)
-    page.goto(Path(json.loads(written.output)["path"]).as_uri())
-    page.screenshot(path=picture)
-    Image.open(picture).quantize(_PICTURE_COLOURS).save(picture, optimize=True)
+    wiring.wire(["claude-code"], None)  # in the throwaway home, so that Health has no complaint
+    address = Path(json.loads(processes.measure(_VIEW, project).output)["path"]).as_uri()
+    wide = browser.new_page(viewport=_PICTURE)
+    wide.goto(address)
+    narrow = browser.new_page(viewport=_NARROW_PICTURE, color_scheme="dark")
+    narrow.goto(address)
+    narrow.get_by_role("link", name="Read the conversation").first.click()
+    narrow.get_by_role("button", name="Forget the conversation").wait_for()
+    left, right = (Image.open(BytesIO(page.screenshot())) for page in (wide, narrow))
+    both = Image.new("RGB", (left.width + right.width, left.height))
+    both.paste(left)
+    both.paste(right, (left.width, 0))
+    both.quantize(_PICTURE_COLOURS, Image.Quantize.MAXCOVERAGE).save(picture, optimize=True)
 
 
 def main() -> None:
