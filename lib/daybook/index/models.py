@@ -135,7 +135,8 @@ def locate(model: Model) -> Installed:
         raise ModelError(f"the model {model.name} is not downloaded. {_FETCH_AGAIN}")
     file = model.file or receipt.file or _weights_in(model.folder)
     try:
-        if receipt.stamp != _stamp(model.folder, file) or receipt.revision != model.revision:
+        found = stamp(model.folder, file, TOKENIZER)
+        if receipt.stamp != found or receipt.revision != model.revision:
             receipt = _check_again(model, file, receipt)
     except OSError as error:
         fix = "Check embedding.model and embedding.file" if model.is_folder else _FETCH_AGAIN
@@ -202,11 +203,13 @@ def _receipt_path(model: Model) -> Path:
 
 def _new_receipt(model: Model, file: str, listed: bool) -> Receipt:
     hashes = [_sha256(model.folder / name)[:_DIGEST_DIGITS] for name in (file, TOKENIZER)]
-    return Receipt(file, "".join(hashes), _stamp(model.folder, file), listed, model.revision)
+    found = stamp(model.folder, file, TOKENIZER)
+    return Receipt(file, "".join(hashes), found, listed, model.revision)
 
 
-def _stamp(folder: Path, file: str) -> tuple[str, ...]:
-    found = [(folder / name).stat() for name in (file, TOKENIZER)]
+def stamp(folder: Path, *names: str) -> tuple[str, ...]:
+    """Changes when one of the files does."""
+    found = [(folder / name).stat() for name in names]
     return tuple(f"{info.st_size}:{info.st_mtime_ns}" for info in found)
 
 
