@@ -47,6 +47,7 @@ _COLUMNS = {
 _RANGES = {
     "words": (0.5, 2.0),
     "phrase": (0.0, 1.0),
+    "whole": (0.0, 1.0),
     "opening": (0.0, 0.8),
     "neighbour": (0.0, 1.5),
     "thread": (0.0, 0.7),

@@ -72,7 +72,7 @@ def test_the_tuning_leaves_a_corpus_out_of_its_choice(monkeypatch):
         return tuning.Asked(name, "simple", [["right"]], {"right": [(*right, 0, 0)], **others})
 
     monkeypatch.setattr(tuning, "_TRIES", 100)
-    by_words, by_meaning = Signals(1, 0, 0, 0, 0, 0, 0, 1), Signals(0, 0, 1, 1, 0, 0, 0, 1)
+    by_words, by_meaning = Signals(1, 0, 0, 0, 0, 0, 0, 0, 1), Signals(0, 0, 1, 1, 1, 0, 0, 0, 1)
     both = [asked("locomo", by_words, by_meaning), asked("second", by_meaning, by_words)]
     choice = tuning.Choice(tuning.Scorer(both))
     assert choice.best(left_out="locomo").words < 1 < choice.best(left_out="second").words

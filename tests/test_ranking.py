@@ -1,13 +1,17 @@
 """What the default ranking weighs, and when it does without the model."""
 
+import os
+import shutil
 import sys
 from datetime import date
 
+import numpy as np
 import pytest
-from helpers import NOTES
+from helpers import CACHE, NOTES, read_only
 
 from daybook import DaybookError
-from daybook.index import embedders, runtime
+from daybook.common import files
+from daybook.index import embedders, runtime, vectors
 from daybook.index.catalog import Row
 from daybook.recall import pipeline, ranking
 from daybook.recall.blend import Weights
@@ -80,23 +84,86 @@ def test_the_newest_entries_are_embedded_first_whenever_they_arrived(project, em
     assert {text[:10] for text in embedded[: embedders.Onnx.batch]} == {"2026-03-01"}
 
 
-def test_a_damaged_prepared_model_is_done_without_and_made_again(model, home, monkeypatch):
+def test_a_plain_question_embeds_nothing_that_could_not_be_kept(project, embedded, home):
+    project.day("2026-01-06", *(f"Ticket {n}." for n in range(pipeline._MAY_WAIT + 1)))
+    project.memory.search(PLAIN, mode="keyword")
+    python = [*read_only(home), sys.executable, "-X", "importtime"]
+    done = project.run("search", PLAIN, python=python)
+    assert "one hour" in done.stdout
+    assert "numpy" not in done.stderr
+
+
+def test_most_of_the_words_deep_in_a_pasted_log_do_not_spare_the_model(project, embedded):
+    lines = [f"line {n} of the build" for n in range(3000)]
+    lines[1500] = "heron walnut almond pecan"
+    project.chat().turn("\n".join(lines), "That is a long log.")
+    project.memory.index()
+    embedded.clear()
+    assert project.memory.search("heron walnut almond pecan")[0].match == "strong"
+    assert not embedded
+    project.memory.search("heron walnut almond pecan invoices")
+    assert embedded
+
+
+@pytest.fixture
+def fresh_vector(model, home, monkeypatch):
+    """Embeds as a new process would, with the prepared copy in a cache of the test's own."""
     embedder = embedders.load(Settings())
     monkeypatch.setattr(runtime.paths, "cache_dir", lambda: home / "cache")
     monkeypatch.setattr(type(model), "is_default", True)
 
-    def fresh_vector():
+    def embed(copies=1):
         runtime._prepared.cache_clear()
-        return embedder.embed([PLAIN])
+        return embedder.embed([PLAIN] * copies)
 
+    yield embed
+    runtime._prepared.cache_clear()
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"cut", lambda data: bytes(len(data))])
+def test_a_damaged_prepared_model_is_made_again(fresh_vector, home, damage):
     first = fresh_vector()
-    assert (embedder.embed([PLAIN] * 4) == first).all()
+    assert (fresh_vector(copies=4) == first).all()
     (weights,) = home.glob("cache/prepared/*/weights")
-    weights.write_bytes(b"cut")
-    assert fresh_vector() == pytest.approx(first, abs=1e-5)
-    assert not weights.exists()
+    whole = weights.read_bytes()
+    runtime._prepared.cache_clear()
+    weights.write_bytes(damage(whole))
     assert (fresh_vector() == first).all()
-    assert weights.exists()
+    assert weights.read_bytes() == whole
+
+
+def test_a_prepared_model_that_does_not_load_is_done_without_once(fresh_vector, home):
+    first = fresh_vector()
+    (graph,) = home.glob("cache/prepared/*/model.onnx")
+    was = graph.stat()
+    graph.write_bytes(bytes(was.st_size))
+    os.utime(graph, ns=(was.st_atime_ns, was.st_mtime_ns))
+    assert fresh_vector() == pytest.approx(first, abs=1e-5)
+    assert (fresh_vector() == first).all()
+    assert any(graph.read_bytes())
+
+
+def test_no_search_waits_for_another_to_prepare_the_model(fresh_vector, home):
+    with files.lock(home / "cache/prepared/lock"):
+        meanwhile = fresh_vector()
+    assert not list(home.glob("cache/prepared/*/weights"))
+    assert fresh_vector() == pytest.approx(meanwhile, abs=1e-5)
+
+
+def test_the_copy_of_one_other_runtime_is_kept(fresh_vector, home):
+    for age, name in enumerate(("newer", "older")):
+        (home / "cache/prepared" / name).mkdir(parents=True)
+        os.utime(home / "cache/prepared" / name, (1000 - age, 1000 - age))
+    fresh_vector()
+    assert [path.name for path in home.glob("cache/prepared/*er")] == ["newer"]
+
+
+def test_a_read_only_cache_with_no_prepared_model_serves_a_search(project, embedded, model, home):
+    shutil.copytree(model.folder, home / "cache" / model.folder.relative_to(CACHE))
+    python = [*read_only(home / "cache"), sys.executable]
+    done = project.run("search", REWORDED, python=python, XDG_CACHE_HOME=str(home / "cache"))
+    assert "electron-vite" in done.stdout
+    assert not done.stderr
 
 
 def leader(asked, texts, dense):
@@ -118,3 +185,15 @@ def test_one_near_chunk_deep_in_a_long_entry_counts_for_less_than_its_opening():
     nearest = {0: 0.5, 1: 0.45}
     assert leader("heron", ["x", "y"], Dense(nearest, 0.1)) == 0
     assert leader("heron", ["x", "y"], Dense(nearest, 0.1, openings={0: 0.1, 1: 0.45})) == 1
+
+
+def test_an_entry_that_is_about_the_subject_throughout_leads():
+    dense = Dense({0: 0.5, 1: 0.45}, 0.1, openings={0: 0.4, 1: 0.4})
+    assert leader("heron", ["x", "y"], dense) == 0
+    assert leader("heron", ["x", "y"], dense._replace(wholes={0: 0.3, 1: 0.5})) == 1
+
+
+def test_the_whole_of_a_document_is_the_direction_of_its_chunks_mean():
+    rows = np.eye(2, dtype=np.float32)
+    found = vectors.Closeness.of(["a", "b"], rows, rows[0])
+    assert found == ({"a": 1, "b": 0}, pytest.approx(0.5**0.5))

@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from daybook.errors import BusyError
 from daybook.index import chunks
 from daybook.index.catalog import Catalog, Filter, condition
 from daybook.index.database import LISTED, DamagedError, listed
-from daybook.index.embedders import Embedder, Matrix
+from daybook.index.embedders import Embedder, Matrix, unit
 from daybook.index.models import ModelError
 from daybook.index.refresh import Index
 
@@ -196,13 +197,30 @@ class Scan:
         return self._db.column(sql, listed(best), *values)
 
 
-def closeness(catalog: Catalog, query: Matrix, docs: list[int]) -> dict[int, dict[str, float]]:
-    """For each document, the cosine of each chunk that has a vector, in order and by hash."""
+class Closeness(NamedTuple):
+    """The cosines of a query with one document."""
+
+    chunks: dict[str, float]  # in order, by hash
+    whole: float  # with the mean of its chunks
+
+    @classmethod
+    def of(cls, hashes: list[str], rows: Matrix, query: Matrix) -> "Closeness":
+        cosines = (rows @ query).tolist()
+        whole = cosines[0] if len(rows) == 1 else float(unit(rows.sum(axis=0)) @ query)
+        return cls(dict(zip(hashes, cosines, strict=True)), whole)
+
+
+def closeness(catalog: Catalog, query: Matrix, docs: list[int]) -> dict[int, Closeness]:
+    """For each document, by those of its chunks that have a vector."""
     sql = f"""SELECT doc, hash, data FROM chunks JOIN vectors ON vectors.id = vector
-              WHERE doc IN {LISTED} AND data IS NOT NULL ORDER BY chunks.id"""
+              WHERE doc IN {LISTED} AND data IS NOT NULL ORDER BY doc, chunks.id"""
     rows = catalog.db.run(sql, listed(docs)).fetchall()
-    cosines = _cosines(b"".join(data for _, _, data in rows), len(rows), query).tolist()
-    found: dict[int, dict[str, float]] = {}
-    for (doc, name, _), cosine in zip(rows, cosines, strict=True):
-        found.setdefault(doc, {})[name] = cosine
+    values, scales = _split(b"".join(data for _, _, data in rows), len(rows), len(query))
+    matrix = values * scales[:, np.newaxis]
+    found = {}
+    start = 0
+    for doc, group in groupby(rows, key=lambda row: row[0]):
+        hashes = [name for _, name, _ in group]
+        found[doc] = Closeness.of(hashes, matrix[start : start + len(hashes)], query)
+        start += len(hashes)
     return found

@@ -10,7 +10,8 @@ from typing import NamedTuple
 class Weights(NamedTuple):
     words: float = 1.5  # against 1 for meaning
     phrase: float = 0.55  # two query words side by side
-    opening: float = 0.45  # the share of meaning that goes by an entry's first chunk
+    whole: float = 0.5  # the share of meaning that goes by all of an entry's chunks together
+    opening: float = 0.45  # the share of the rest that goes by its first chunk
     neighbour: float = 0.85
     thread: float = 0.35
     brevity: float = 0.7  # "yes, commit it" resembles many queries and answers none
@@ -25,10 +26,11 @@ class Signals(NamedTuple):
     # word would count in full whenever no entry has more.
     words: float
     phrases: float
-    # Nearness in meaning. A long entry has some chunk that is near anything, but its opening says
-    # what it is about.
+    # Nearness in meaning. A long entry has some chunk that is near anything, but its opening and
+    # the mean of its chunks say what it is about.
     nearest: float
     opening: float
+    whole: float
     # A brief turn says little by itself, so it stands or falls with its surroundings.
     brevity: float
     neighbour: float
@@ -39,7 +41,8 @@ class Signals(NamedTuple):
 def score(signals: Signals, weights: Weights) -> float:
     """Sums and products only, so that the tuning can pass whole arrays."""
     words = signals.words + weights.phrase * signals.phrases
-    meaning = (1 - weights.opening) * signals.nearest + weights.opening * signals.opening
+    parts = (1 - weights.opening) * signals.nearest + weights.opening * signals.opening
+    meaning = (1 - weights.whole) * parts + weights.whole * signals.whole
     surroundings = weights.neighbour * signals.neighbour
     surroundings += signals.leader * (weights.thread * signals.thread - weights.brevity)
     return (weights.words * words + meaning + signals.brevity * surroundings) / (1 + weights.words)

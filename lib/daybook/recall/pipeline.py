@@ -1,5 +1,6 @@
 """The one way from a cue to ranked entries: gather candidates, score them, and order the best."""
 
+import os
 from collections.abc import Mapping
 from functools import partial
 from itertools import islice
@@ -71,7 +72,7 @@ class _Run:
         self.semantic: Semantic | None = None
         # What was done to see whether keywords suffice is not done again.
         self.by_keyword: dict[str, list[Row]] = {}  # by the catalog's revision
-        self.matches: dict[str, Match] = {}  # by a row's terms
+        self.matches: dict[float, dict[str, Match]] = {}  # by the average length, then by terms
 
     def document(self, row: Row) -> Document:
         index = self.where.memory
@@ -147,7 +148,17 @@ def _keywords_suffice(run: _Run) -> bool:
     if not is_default or retrievers.rerank or settings.milvus.uri or run.query.only_time:
         return False
     with run.where.memory.catalog.snapshot():
-        return ranking.are_sure(run.query, _gather(run).matches)
+        matches = _gather(run).matches
+        if not matches:
+            return False
+        best = max(matches, key=lambda key: matches[key].words)
+        if not ranking.is_sure(run.query, matches[best]):
+            return False
+        return not _is_doubtful(run.where.memory.catalog.document(best), matches[best].coverage)
+
+
+def _is_doubtful(document: Document, coverage: float) -> bool:
+    return document.is_cut and coverage < _STRONG_IN_CUT_TEXT
 
 
 def _catch_up(index: Index) -> None:
@@ -156,6 +167,8 @@ def _catch_up(index: Index) -> None:
         return
     if index.catalog.model() and index.catalog.backlog() <= _MAY_WAIT:
         return
+    if not index.catalog.path or not os.access(index.catalog.path, os.W_OK):
+        return  # they could not be kept
     try:
         from daybook.recall import semantic  # needs the packages
 
@@ -235,9 +248,10 @@ def _gather(run: _Run) -> Pool:
     if not rows:
         return Pool([], {}, dense, 0)
     average = _average_length(run, rows)
-    for terms in {row.terms for row in rows} - run.matches.keys():
-        run.matches[terms] = ranking.match(run.query, terms, average, run.retrievers.weights)
-    return Pool(rows, {row.id: run.matches[row.terms] for row in rows}, dense, average)
+    matches = run.matches.setdefault(average, {})
+    for terms in {row.terms for row in rows} - matches.keys():
+        matches[terms] = ranking.match(run.query, terms, average, run.retrievers.weights)
+    return Pool(rows, {row.id: matches[row.terms] for row in rows}, dense, average)
 
 
 def _of_subject(run: _Run) -> list[_Ranked]:
@@ -322,12 +336,11 @@ def _cosines(run: _Run, row: Row) -> Mapping[str, float]:
 
 def _result(run: _Run, item: _Ranked, successors: dict[str, str]) -> Result:
     document = run.document(item.row)
-    is_doubtful = document.is_cut and item.coverage < _STRONG_IN_CUT_TEXT
     return Result(
         document=document,
         score=item.score,
         coverage=item.coverage,
-        is_strong=item.is_strong and not is_doubtful,
+        is_strong=item.is_strong and not _is_doubtful(document, item.coverage),
         is_remote=item.row.id in run.remote(),
         successor=successors.get(item.row.entry, ""),
         query=run.query,

@@ -68,6 +68,7 @@ class Dense(NamedTuple):
     typical: float  # of an unrelated one
     sure: bool = True  # the model knows the query's script, so a high cosine means something
     openings: Mapping[int, float] = {}  # of the first chunks
+    wholes: Mapping[int, float] = {}  # of the mean of each document's chunks
 
 
 def match(query: Query, text: str, average: float, weights: Weights) -> Match:
@@ -132,7 +133,7 @@ def context(
 
 
 def signals(rows: list[Row], matches: dict[int, Match], dense: Dense) -> dict[int, Signals]:
-    nearest, openings = _meaning(matches, dense)
+    nearest, openings, wholes = _meaning(matches, dense)
     own = {key: (found.words + nearest[key]) / 2 for key, found in matches.items()}
     leader = 2 * max(own.values())
     neighbours = _neighbour_scores(rows, own)
@@ -143,6 +144,7 @@ def signals(rows: list[Row], matches: dict[int, Match], dense: Dense) -> dict[in
             phrases=matches[row.id].phrases,
             nearest=nearest[row.id],
             opening=openings[row.id],
+            whole=wholes[row.id],
             brevity=_brevity(row, matches[row.id]),
             neighbour=neighbours[row.id],
             thread=threads[row.id],
@@ -152,8 +154,8 @@ def signals(rows: list[Row], matches: dict[int, Match], dense: Dense) -> dict[in
     }
 
 
-def _meaning(matches: dict[int, Match], dense: Dense) -> tuple[Scores, Scores]:
-    """By each document's nearest chunk and by its first, from 0 at a typical cosine to 1."""
+def _meaning(matches: dict[int, Match], dense: Dense) -> tuple[Scores, Scores, Scores]:
+    """By each document's nearest chunk, its first and its whole, from 0 at a typical cosine."""
     # The words stand in where there is no vector.
     words = _scaled({key: found.words for key, found in matches.items()})
     guesses = {key: words[key] * found.coverage for key, found in matches.items()}
@@ -172,7 +174,9 @@ def _meaning(matches: dict[int, Match], dense: Dense) -> tuple[Scores, Scores]:
         }
 
     nearest = judged(dense.cosines)
-    return nearest, judged(dense.openings) if dense.openings else nearest
+    if not dense.openings:
+        return nearest, nearest, nearest
+    return nearest, judged(dense.openings), judged(dense.wholes or dense.cosines)
 
 
 def _brevity(row: Row, found: Match) -> float:
@@ -304,11 +308,8 @@ def is_strong(query: Query, row: Row, found: Match, dense: Dense) -> bool:
     return _above(cosine, (dense.typical + _crowd(dense)) / 2) >= needed
 
 
-def are_sure(query: Query, matches: dict[int, Match]) -> bool:
+def is_sure(query: Query, best: Match) -> bool:
     """Whether the best match by keyword holds so much of the query that meaning adds nothing."""
-    if not matches:
-        return False
-    best = max(matches.values(), key=lambda found: found.words)
     shared = sum(query.weights[term] for term in best.counts if term not in query.filler)
     return best.coverage * query.known_share >= _SURE_COVERAGE and shared >= _SURE_WEIGHT
 

@@ -50,7 +50,7 @@ class Semantic:
         self.embedder = embedders.load(settings)
         self._vector = embedders.query_vector(self.embedder, query.text or "?", query.emphasis)
         self._knows_script = _knows_script(settings, query.text)
-        self._cosines: dict[int, dict[str, float]] = {}  # by document, then by chunk hash
+        self._closeness: dict[int, vectors.Closeness] = {}  # by document
         self._typical = 0.0
         self.remote: dict[int, Document] = {}  # teammates' entries, under negative ids
         self.remote_rows: list[Row] = []
@@ -78,8 +78,7 @@ class Semantic:
         for n, (remote, terms) in enumerate(zip(theirs, keywords, strict=True), 1):
             doc = self.remote[-n] = remote.document
             hashes = [chunk.hash for chunk in doc.chunks]
-            cosines = (remote.vectors @ self._vector).tolist()
-            self._cosines[-n] = dict(zip(hashes, cosines, strict=True))
+            self._closeness[-n] = vectors.Closeness.of(hashes, remote.vectors, self._vector)
             is_turn = doc.anchor.is_turn
             row = Row(-n, doc.file, doc.entry, doc.at, doc.thread, doc.position, is_turn, terms)
             self.remote_rows.append(row)
@@ -106,16 +105,18 @@ class Semantic:
 
     def score(self, docs: list[int]) -> Dense:
         if self._has_our_vectors():
-            self._cosines |= vectors.closeness(self._index.catalog, self._vector, docs)
-        best = {doc: max(found.values()) for doc, found in self._cosines.items()}
+            self._closeness |= vectors.closeness(self._index.catalog, self._vector, docs)
+        best = {doc: max(found.chunks.values()) for doc, found in self._closeness.items()}
         if self._filters[0].from_user:
             best = self._of_users_words(sorted(best, key=lambda doc: -best[doc])[:_SAID_CANDIDATES])
-        openings = {doc: next(iter(found.values())) for doc, found in self._cosines.items()}
-        return Dense(best, self._typical, self._knows_script, openings)
+        each = self._closeness.items()
+        openings = {doc: next(iter(found.chunks.values())) for doc, found in each}
+        wholes = {doc: found.whole for doc, found in each}
+        return Dense(best, self._typical, self._knows_script, openings, wholes)
 
     def _of_users_words(self, docs: list[int]) -> dict[int, float]:
         """A stored vector has the agent's words in it too, so it may only suggest a candidate."""
-        self._cosines = {}
+        self._closeness = {}
         if not docs:
             return {}
         found = (self.remote.get(doc) or self._index.catalog.document(doc) for doc in docs)
@@ -128,4 +129,4 @@ class Semantic:
         return dict(zip(docs, cosines.tolist(), strict=True))
 
     def cosines_of(self, doc: int) -> dict[str, float]:
-        return self._cosines.get(doc, {})
+        return self._closeness[doc].chunks if doc in self._closeness else {}
