@@ -35,6 +35,14 @@ _OPTIONAL = (
     "|(?<=[\u0400-\u052f])[\u0300\u0301]|(?<=[\u0415\u0435])\u0308"  # stress, and the dots of ё
     "|(?<=[\u094d\u09cd\u0a4d\u0acd\u0b4d\u0bcd\u0c4d\u0ccd\u0d4d])\u200c"  # a visible virama
 )
+# Letters that Unicode does not take apart, and those that differ by keyboard.
+_PLAINER = str.maketrans(
+    dict(zip("łŁđĐøØıħĦ", "lLdDoOihH", strict=True))
+    | {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
+    | {"\u0671": "\u0627", "\u06a9": "\u0643", "\u06cc": "\u064a", "\u0649": "\u064a"}  # Arabic
+    | {"\u0901": "\u0902"}  # Devanagari's two marks for a nasal vowel
+    | {chr(zero + n): str(n) for zero in (0x660, 0x6F0, 0x966) for n in range(10)}
+)
 _FIRST_WITH_MARKS = "\u0300"
 _SHARED_LETTERS = 2  # with which all of a stem's forms begin
 _AFTER_ALL = "\U0010ffff"
@@ -44,11 +52,11 @@ def normal(text: str) -> str:
     """One spelling for all the ways to type a text."""
     import unicodedata  # a large library, which ASCII text does without
 
-    text = unicodedata.normalize("NFKC", text)
+    text = unicodedata.normalize("NFKC", text).translate(_PLAINER)
     if not any(_is_unlike_latin(letter) for letter in set(text)):
         return text
     bare = re.sub(_OPTIONAL, "", unicodedata.normalize("NFD", text))
-    return unicodedata.normalize("NFC", bare.replace("\u0671", "\u0627"))  # alef wasla
+    return unicodedata.normalize("NFC", bare)
 
 
 def _is_unlike_latin(letter: str) -> bool:
