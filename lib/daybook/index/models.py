@@ -159,7 +159,7 @@ def fetch(model: Model) -> Installed:
         except ModelError:
             raise
         except Exception as error:  # the hub's client raises many kinds
-            reason = str(error).strip().partition("\n")[0]
+            reason = str(error.__cause__ or error).strip().partition("\n")[0]
             fix = "Check the name and the network"
             raise ModelError(f"could not download {source.repository} ({reason}). {fix}") from None
     return locate(model)
