@@ -82,7 +82,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.lower())
 
 
-def _stands_in(passage: str, text: str) -> bool:
+def stands_in(passage: str, text: str) -> bool:
     wanted, held = _words(passage), _words(text)
     if len(wanted) == 1:
         return wanted[0] in held
@@ -92,9 +92,12 @@ def _stands_in(passage: str, text: str) -> bool:
 
 def answers(text: str, asked: Asked) -> bool:
     """Only a hit counts, and not the words that a list suggests for another try."""
-    hits = re.split(_HIT, re.sub(r"(?m)^(?:Words|Next).*", "", text))[1:]
+    return is_in(re.split(_HIT, re.sub(r"(?m)^(?:Words|Next).*", "", text))[1:], asked)
+
+
+def is_in(hits: list[str], asked: Asked) -> bool:
     return all(
-        any(_stands_in(wording, hit) for wording in passage for hit in hits)
+        any(stands_in(wording, hit) for wording in passage for hit in hits)
         for passage in asked.passages
     )
 

@@ -12,6 +12,7 @@ from evaluation.report import isolate, table
 _SEARCHES = {
     "Rare words": ["ticket 17", "--mode", "keyword"],
     "Common words": ["class instance attribute lookup", "--mode", "keyword"],
+    "The default, with sure keywords": ["class instance attribute lookup"],
     "With the model": ["why would shoppers give up before paying?", "--mode", "hybrid"],
 }
 

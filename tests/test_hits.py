@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -54,6 +55,19 @@ def test_a_hit_quotes_the_finding_whole_under_its_speaker_and_title(project):
     assert project.memory.search("walnut")[0].title == project.memory.log()[0]["title"]
 
 
+def test_what_follows_a_telling_heading_is_quoted_though_it_lacks_the_querys_words(project):
+    cause = "The cursor holds a lock on the ledger table."
+    reply = f"## What I looked at\n{FILLER}\n## Root cause\n{cause}\n## Other notes\n{FILLER}"
+    talk(project, "one", "2026-03-02", ("Why does the walnut export stall?", reply))
+    assert cause in listed(project, "walnut export stall")
+
+
+def test_two_hits_may_quote_the_same_short_answer(project):
+    for name in ("walnut", "pecan"):
+        talk(project, name, "2026-03-02", (f"Which port has the {name} server?", "It is 8080."))
+    assert listed(project, "server port").count("It is 8080.") == 2
+
+
 def test_a_table_is_quoted_by_whole_rows_and_a_command_only_for_its_own_words(project):
     rows = "".join(f"| job{n} | {n} s |\n" for n in range(150))
     table = f"| Job | Time |\n|---|---|\n{rows}| pecan | 412 s |"
@@ -82,6 +96,18 @@ def test_only_a_file_that_git_had_is_gone(project):
     assert project.memory.search("walnut")[0].flags == ["file-gone:src/cart.py"]
 
 
+def test_a_file_of_another_branch_is_not_gone_and_a_staged_deletion_is(project):
+    project.git("switch", "-qc", "feature")
+    project.write("src/new.py", "")
+    project.commit().git("switch", "-q", "main")
+    project.git("rm", "-q", "src/cart.py")
+    edits = [Step(EDIT, "src/new.py"), Step(EDIT, "src/cart.py")]
+    talk(project, "one", "2026-03-02", ("Mend the walnut total", "Done.", *edits))
+    talk(project, "two", "2090-03-02", ("Mend the pecan total", "Done.", *edits))  # since a commit
+    for query in ("walnut", "pecan"):
+        assert project.memory.search(query)[0].flags == ["file-gone:src/cart.py"]
+
+
 @pytest.mark.parametrize(
     ("later", "reverses"),
     [
@@ -90,6 +116,14 @@ def test_only_a_file_that_git_had_is_gone(project):
         (("Let's go with Valkey instead of Redis", "Done."), True),
         (("Actually, keep the login cache in memory.", "Done."), True),
         (("Change the login cache from Redis to Valkey.", "Done."), True),
+        (("Cut the bill", "Migrated the login cache from Redis to Valkey."), True),
+        (("We're not using Redis anymore", "Done."), True),
+        (("Remove Redis", "Done."), True),
+        (("Cut the bill", "Moved the login cache to Valkey."), True),
+        (("I changed my mind about Redis", "Done."), True),
+        (("Remove the unused import in the Redis client", "Done."), False),
+        (("Don't remove Redis.", "Understood."), False),
+        (("Move the login cache to Redis 8", "Done."), False),
         (("Should we drop Redis?", "It is fine."), False),
         (("Don't drop Redis.", "Understood."), False),
         (("Upgrade Redis to 8.", "Done."), False),
@@ -119,6 +153,23 @@ def test_a_list_with_nothing_strong_gives_the_stores_own_words(project):
     assert "nearby" not in listed(project, "upload ETIMEDOUT")
     in_chat = Memory(project.path, chat="group:1")
     assert (in_chat.search("telemtry upload"), in_chat.nearby) == ([], ((), ()))
+
+
+def test_nearby_words_are_whole(project):
+    name = "extractNewModifiedFilesFromLiveTranscript"
+    talk(project, "one", "2026-03-02", ("Mend the upload", f"{name} में कुर्सी टूटी है।"))
+    memory = project.memory
+    memory.search("upload vanishes overnight without warning")
+    assert {name, "कुर्सी"} <= set(memory.nearby.words)
+
+
+@pytest.mark.parametrize("python", [BARE, [sys.executable]])
+def test_an_explanation_leads_before_a_command_that_names_its_subject(project, python):
+    reply = "It is slow because the heron cache is cold after every deploy of the web tier."
+    talk(project, "one", "2026-03-02", ("Why so slow?", reply, Step(RUN, "make heron")))
+    text = project.run("transcript", "one", "--query", "heron", python=python).stdout
+    assert reply in text.partition("\n\n")[0]
+    assert "[Command] make heron" in text
 
 
 def test_a_transcripts_best_passage_leads_and_is_whole(project):

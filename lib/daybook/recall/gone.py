@@ -32,15 +32,19 @@ def _is_inside(path: str) -> bool:
 
 
 def _known_to_git(project: Project, missing: list[str], since: str) -> set[str]:
-    """Whatever was committed, or deleted in a commit, was so after the edit."""
+    """Whatever was committed, or deleted in a commit, was so after the edit.
+
+    A file that only another branch has had is not gone: it has yet to arrive.
+    """
     repository = project.repository
     if not repository or not repository.head().commit:
         return set()
     prefix = f"{project.subfolder}/" if project.subfolder else ""
     first = max(date.fromisoformat(since), date(1971, 1, 1)) - _CLOCKS_DIFFER
     only = [f":(literal){prefix}{path}" for path in missing]
-    history = ("HEAD", "--branches", f"--since={first}", "--full-history", "--no-renames")
+    history = ("HEAD", f"--since={first}", "--full-history", "--no-renames")
     listed = repository.ask("log", *history, "--format=", "--name-only", "-z", "--", *only) or ""
+    listed += repository.ask("ls-tree", "--name-only", "-z", "HEAD", "--", *only) or ""
     committed = {path.strip("\n") for path in listed.split("\0")}
     return {
         path for path in missing if prefix + path in committed or repository.lists(prefix + path)

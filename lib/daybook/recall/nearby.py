@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from daybook.index import terms
+from daybook.index import languages, terms
 from daybook.index.documents import Document
 from daybook.recall import sentences
 from daybook.recall.hit import Nearby
@@ -19,7 +19,8 @@ _NAME_WORTH = 2.0  # an identifier or a file's name makes a better query than a 
 _MOST_REPEATS = 3  # in one entry
 _COMMON_ONE_IN = 12  # entries
 _SMALL_STORE = 4  # so many entries may hold a word that is not common
-_WORD = r"[^\W\d][\w./-]{2,39}"
+_WORD = r"[^\W\d][\w%s./-]{2,}"  # with the text's combining marks
+_LONGEST_WORD = 50  # characters
 _SAME_START = 2  # letters
 _ALIKE = 0.8
 _SHORTEST_MISSPELT = 5
@@ -46,13 +47,15 @@ def _could_name(word: str) -> bool:
 
 def _words_in(document: Document) -> list[str]:
     said = [each.text for each in sentences.of(document) if not each.part.is_activity]
-    found = re.findall(_WORD, " ".join([document.heading, *said]))
-    named = [path.rpartition("/")[2] for path in document.edited]
-    return [word.rstrip("./-").rpartition("/")[2] for word in found] + named
+    text = " ".join([document.heading, *said])
+    found = [*re.findall(_WORD % languages.marks_in(text), text), *document.edited]
+    words = (word.rstrip("./-").rpartition("/")[2] for word in found)
+    return [word for word in words if len(word) <= _LONGEST_WORD]
 
 
 def _is_name(word: str) -> bool:
-    return "_" in word or "." in word or not (word.islower() or word.istitle() or word.isupper())
+    is_camel_case = word != word.lower() and not (word.istitle() or word.isupper())
+    return "_" in word or "." in word or is_camel_case
 
 
 def _recurring(query: Query, results: list[Result], where: Where) -> list[str]:

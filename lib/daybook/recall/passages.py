@@ -8,12 +8,14 @@ from daybook.index import terms
 from daybook.index.chunks import spans
 from daybook.recall import dialogue
 from daybook.recall.query import idf
-from daybook.store.copies import SAY, Copy
+from daybook.store.copies import EDIT, RUN, SAY, TOOL, Copy
 
 _MOST = 3
 _SIZE = 1200  # characters
 _UNMATCHED = 400  # characters of a text that is shown only for its setting
 _LEAST_SHARE = 0.4  # of the best score
+_BY_LENGTH = 0.1  # BM25's b. With the usual 0.75, a remark on the way beats the explanation
+_TOOL_SHARE = 0.7  # what was said about a thing leads, before a command that only names it
 # The parts of a turn beside its steps, which count from 0. The prompt comes before the first.
 _PROMPT, _PLAN, _REPLY, _OPEN = -1, -3, -5, -7
 _LABELS = {_PROMPT: "[Human]", _PLAN: "[Approved plan]", _REPLY: "[Reply]", _OPEN: "[Open]"}
@@ -62,7 +64,8 @@ def _bm25(texts: list[str], query: str) -> list[float]:
         rarity = {term: idf(sum(term in found for found in sets), len(sets)) for term in asked}
         return [sum(rarity[term] for term in found) for found in sets]
     # BM25Plus, because Okapi's weights turn negative in a conversation of two or three passages.
-    return list(BM25Plus([words or [""] for words in held], delta=0).get_scores(list(asked)))
+    scorer = BM25Plus([words or [""] for words in held], b=_BY_LENGTH, delta=0)
+    return list(scorer.get_scores(sorted(asked)))
 
 
 def _best(turns: list[Copy], query: str) -> list[_Passage]:
@@ -70,6 +73,9 @@ def _best(turns: list[Copy], query: str) -> list[_Passage]:
     if not passages:
         return []
     scores = _bm25([passage.text for passage in passages], query)
+    for n, passage in enumerate(passages):
+        if passage.part >= 0 and turns[passage.turn].steps[passage.part].kind in (RUN, EDIT, TOOL):
+            scores[n] *= _TOOL_SHARE
     ranked = sorted(range(len(passages)), key=lambda n: -scores[n])[:_MOST]
     return [passages[n] for n in ranked if scores[n] > _LEAST_SHARE * scores[ranked[0]]]
 

@@ -51,19 +51,26 @@ _GIVING_UP = (
     *("replace", "replaced", "replacing", "no longer", "no more", "stop using"),
     *("stopped using", "away from", "switch from", "switched from", "moved from", "move off"),
     *("moved off", "migrate from", "migrated from", "get rid of", "got rid of", "rip out"),
-    *("retire", "retired", "reverse", "reversed"),
+    *("retire", "retired", "reverse", "reversed", "not using"),
 )
-_CHANGING = ("change", "changed", "changing", "switch", "switched", "switching")  # from, and to
+_CHANGING = (  # from one thing, or to another
+    *("change", "changed", "changing", "switch", "switched", "switching"),
+    *("move", "moved", "moving", "migrate", "migrated", "migrating"),
+)
+# Most edits remove something, so these count only if all that they name is what was decided on.
+_REMOVING = ("remove", "removed", "disable", "disabled", "turn off", "turned off", "take out")
 _PREFERRING = ("instead of", "rather than", "don't use", "do not use")
 _LINKS = (" with ", " for ", " to ", " in ", " and ", " as ", " because ")  # the thing ends here
 _DENIALS = tuple(
     f"{negation} {verb}"
     for negation in ("not", "don't", "never", "won't")
-    for verb in ("drop", "replace", "revert", "undo")
+    for verb in ("drop", "replace", "revert", "undo", "remove", "disable", "change", "move")
 )
 # These say that something else holds now, and need not name what held before.
+_SECOND_THOUGHTS = ("changed my mind", "changed our mind", "change of plan", "second thought")
 _CHANGE_OF_MIND = (
-    *("after all", "changed my mind", "changed our mind", "change of plan", "second thought"),
+    *_SECOND_THOUGHTS,
+    "after all",
     *("scratch that", "from now on", "go back to", "went back to", "going back to", "switch back"),
     *("switched back", "switch to", "switched to", "instead", "actually", "anymore"),
 )
@@ -71,7 +78,7 @@ _CHANGE_OF_MIND = (
 _GIVING_UP_STEMS = tuple(
     f" {stem} "
     for stem in """drop ditch scrap abandon revert undo roll replac longer stop awai switch move
-    migrat rid rip retir revers instead rather chang""".split()
+    migrat rid rip retir revers instead rather chang remov disabl""".split()
 )
 _MIND_STEMS = tuple(f" {stem} " for stem in "actual instead anymor mind switch scratch".split())
 
@@ -80,6 +87,7 @@ class _Decision(NamedTuple):
     subject: Query  # its words, and how rare each is
     chosen: set[str]
     given_up: set[str]
+    asked: set[str]  # the terms of the query
 
 
 def of(result: Result, where: Where) -> Result | None:
@@ -90,16 +98,16 @@ def of(result: Result, where: Where) -> Result | None:
         return None
     frequency = partial(catalog.frequency, where=where.filter)
     subject = Query(decided, date.today(), result.query.total, frequency)
-    given_up = _given_up(decided) | _after(_PREFERRING, decided)
-    decision = _Decision(subject, _after(_CHOOSING, decided) - given_up, given_up)
+    given_up = _given_up(decided) | _after((*_PREFERRING, *_REMOVING), decided)
+    asked = result.query.weights.keys() - result.query.filler
+    decision = _Decision(subject, _after(_CHOOSING, decided) - given_up, given_up, asked)
     for row in _candidates(old, subject, where):
         new = _document(row, where)
         statements = _statements(new)
-        if (
-            _follows_at_once(new, old) and not decision.chosen
-        ):  # then a plan or a reply carries the decision out
+        if _follows_at_once(new, old) and not decision.chosen:
+            # Then a plan or a reply carries the decision out.
             statements = (each for each in statements if each.part.is_users)
-        if any(_reverses(each, decision) for each in statements):
+        if any(_reverses(each, decision) or _undoes(each, decision) for each in statements):
             return result._replace(document=new, cosines={}, successor="", is_remote=False)
     return None
 
@@ -218,6 +226,24 @@ def _given_up(text: str) -> set[str]:
     return _after((*_GIVING_UP, "from") if is_change else _GIVING_UP, text)
 
 
+def _undoes(sentence: Sentence, decision: _Decision) -> bool:
+    """It removes the very thing that was asked about, or changes it to something new."""
+    if _has(_DENIALS, sentence.text):
+        return False
+    subject = decision.subject
+    thing = _after(_REMOVING, sentence.text)
+    if not thing and decision.chosen:
+        start, _, target = _spaced(sentence.text).partition(" to ")
+        successor = set(terms.extract(target)[:1])
+        if successor and successor.isdisjoint(subject.weights):
+            thing = _after(_CHANGING, f"{start} ")
+    thing -= subject.filler
+    is_the_subject = thing <= subject.weights.keys() and thing.isdisjoint(decision.given_up)
+    if not is_the_subject or _weight(thing, subject) < _RARE_THING:
+        return False
+    return bool(decision.chosen or thing & decision.asked)
+
+
 def _reverses(sentence: Sentence, decision: _Decision) -> bool:
     subject = decision.subject
     given_up = _given_up(sentence.text) & subject.weights.keys()
@@ -236,7 +262,8 @@ def _reverses(sentence: Sentence, decision: _Decision) -> bool:
         return False  # it moves towards what the decision asked for
     shared = _weight(terms_held([sentence.text], set(subject.weights))[0], subject)
     if not _weight(given_up, subject):
-        return changes_mind and shared >= _SUBJECT_ALONE
+        is_outspoken = _has(_SECOND_THOUGHTS, sentence.text)
+        return changes_mind and shared >= (_RARE_THING if is_outspoken else _SUBJECT_ALONE)
     is_rare = any(_weight({term}, subject) >= _RARE_THING for term in given_up)
     was_chosen = _weight(given_up & decision.chosen, subject) >= _CHOSEN_THING
     return is_rare or was_chosen or shared >= _THING_AND_SUBJECT

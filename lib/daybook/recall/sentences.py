@@ -18,7 +18,11 @@ CODE = "code"
 _LONGEST = 420  # characters; a longer run with no full stop is divided
 _SHORTEST = 12  # a shorter sentence, such as "No.", stays with the next one
 _WRAPPED = 60  # no editor wraps a shorter line
-_FULL_STOP = r"(?<=[.?!])(?<!\b\d\.)(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.) +|(?<=[。？！])"
+_FULL_STOP = (
+    r"(?<=[.?!।؟۔։።])(?<!\b\d\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\b(?:vs|eg|ie|cf)\.) +"
+    r"|(?<=[。？！])"
+    r"|(?<=:) (?=(?:Let me|Now let me|Now I) )"  # remarks on the way are joined into one line
+)
 _LINK = r"\[([^\[\]]+)\]\([^()\s]+\)"  # its address would take the room of a sentence
 _PLAN_WRAPPER = "implement the following plan"  # what stands before a plan in older journals
 
