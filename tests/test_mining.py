@@ -105,7 +105,7 @@ def test_the_steps_that_are_no_commands_are_kept_in_their_place(history, reviews
     steps = [
         "gh api repos/acme/shop/pulls/<pr-number>/comments --paginate",
         "Show the user what you found",
-        "Go through the review comments, and fix what each one calls for.",
+        "Go through the review comments, and fix what each one calls for",
         "npm test",
         "Commit the changes.",
         "git push",
@@ -388,3 +388,80 @@ def test_an_example_text_in_a_written_command_does_not_make_it_unverified(histor
     reply = 'gh api repos/acme/shop/pulls/<pr>/comments/<comment id>/replies -f body="Done: <sha>"'
     assert "Unverified" not in history.add(f"```sh\n{reply}\n```").text
     assert "Unverified" in history.add(f"```sh\n{reply} --silent\n```").text
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ("alembic -c db.ini revision --autogenerate", "alembic -c db.ini upgrade head"),
+        ("terraform -chdir=iam plan -out=p.bin", "terraform -chdir=iam apply p.bin"),
+        ("python manage.py migrate", "python manage.py loaddata demo.json"),
+        ("uv run python tools/dump.py", "uv run python tools/load.py"),
+        ("aws ecr get-login-password", "aws ecr describe-images"),
+        ("docker compose exec web ./ctl stop", "docker compose exec web ./ctl reindex"),
+    ],
+)
+def test_two_jobs_of_one_program_are_two_steps(history, commands):
+    history.deploys(*commands)
+    (found,) = history.mine()
+    assert found.meta.commands == commands
+
+
+def test_a_rejected_routine_stays_away_when_its_step_gets_a_longer_name(history):
+    history.deploys("./ctl stop --drain --wait")
+    candidates.reject(history.project.store, history.mine()[0].name)
+    history.deploys("./ctl stop --drain --wait", "./ctl start")
+    assert history.mine() == []
+
+
+def test_a_correction_in_the_next_turn_is_a_pitfall_and_not_the_request(history):
+    right = "docker run shots playwright test --update-snapshots"
+    for prompt in ("update the snapshots", "snapshots are stale", "redo the visual snapshots"):
+        history.talk(
+            (prompt, "playwright test --update-snapshots"),
+            ("no, the fonts differ outside docker", right),
+        )
+    (found,) = history.mine()
+    assert (found.name, found.meta.commands) == ("update-snapshots", (right,))
+    assert found.text.count("the fonts differ") == 1
+    assert "the fonts differ" in found.text.split("## Pitfalls")[1]
+
+
+def test_the_words_of_one_occasion_are_left_out_and_the_usual_file_is_named(history):
+    for n, name in enumerate(("to maria", "to tom", "for the intern")):
+        edits = (Step(EDIT, "iam/users.tf"), Step(EDIT, f"iam/{n}.tf"))
+        history.talk((f"grant AWS access {name}", *edits, "./plan.sh", "./apply.sh"))
+    (found,) = history.mine()
+    assert found.name == "grant-aws-access"
+    assert "calls for, usually in `iam/users.tf`." in found.text
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_a_value_that_stops_working_is_replaced_and_does_not_become_a_parameter(history, times):
+    old, new = (f"buf generate --template {folder}/gen.yaml" for folder in ("proto", "api"))
+    history.deploys(old)
+    history.install(history.mine()[0].name)
+    history.deploys(failing(old, "error: no file proto/gen.yaml"), new, times=times)
+    (revised,) = history.mine()
+    assert f"```sh\n{new}\n```" in revised.text
+    assert f"What worked: `{new}`" in revised.text
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("argocd app sync web", ["deploys"]),
+        ("uv run ansible-playbook site.yml", ["deploys"]),
+        ("terraform apply plan", ["deploys"]),
+        ("aws logs delete-log-group", ["deletes"]),
+        ("docker compose down -v", ["deletes"]),
+        ("gh secret set TOKEN", ["posts"]),
+        ("curl --json '{}' example.org/hook", ["posts"]),
+        ("kubectl -n shop rollout status deploy/api", []),
+        ("docker run --rm app pytest", []),
+        ("pytest tests/test_upload.py", []),
+        ("cargo build --release", []),
+    ],
+)
+def test_a_client_of_another_system_changes_it_unless_it_is_known_to_read(command, expected):
+    assert effects.of(f"```sh\n{command}\n```") == expected

@@ -6,27 +6,12 @@ from typing import NamedTuple
 
 from daybook.capture import outcomes, shell
 from daybook.common.text import is_cut
+from daybook.distil.naming import Words, name
 from daybook.store.copies import EDIT, RUN, TOOL, Step
 
-Words = tuple[str, ...]
-
 EDITING = "edit"  # the name of any edit but a document's or a manifest's, which adds its path
-SENDING = ":post"  # ends the name of a request that sends, which is another step than fetching
 
-# Words after which the next one still names the job, as in `npm run build` and `gh pr create`.
-_GROUPS = frozenset(
-    "run exec compose pr mr issue release mod stash worktree rollout workspace image s3 db repo"
-    " workflow tool".split()
-)
-_MOST_SUBCOMMANDS = 3
-_PHASES = ("--continue", "--abort")  # each is another step than the command that began it
 _STOP_AT_CONFLICTS = ("git merge", "git rebase", "git cherry-pick")  # which is their usual course
-_WRAPPER = re.compile(r"sudo|time|env|timeout|npx|\d+[smh]?|\w+=[^$]*")
-_NO_JOB = ("echo", "cat", "printf", "export", "set", "source", "sed")
-_HTTP_CLIENTS = ("curl", "gh api", "glab api")
-_SENDING_WORDS = re.compile(r"-F|-d|--data.*|--(?:raw-)?field|--input|(?:-X)?(?:POST|PATCH|PUT)")
-_RESOURCE_WORDS = 2
-_INTERPRETER = re.compile(r"(?:python[\d.]*|node|bash|sh|ruby|perl|php|deno)$")
 _CONTROL = re.compile(r"(?:^|[;&|\n] *)(?:for|while|until|if|case|function) ")
 _WORD = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\S)++""", re.DOTALL)
 _LONG_TEXT = r"""(?s)"\$\(cat <<-?\s?['"]?(\w+)['"]?\n(.*?)\n\s*\1\s*\)\""""
@@ -40,7 +25,7 @@ _NO_ERROR = ("Exit code", "[omitted]")
 class Action(NamedTuple):
     kind: str  # RUN, EDIT or TOOL
     name: str  # such as "git push"
-    words: Words
+    words: Words  # of an edit, the path
     entry: str
     failed: bool = False
     error: str = ""
@@ -51,7 +36,9 @@ def of_step(step: Step, entry: str) -> list[Action]:
         return _commands(step, entry)
     if step.kind == EDIT and not step.failed:
         is_named = _DOCUMENT.fullmatch(step.text)
-        return [Action(EDIT, f"{EDITING} {step.text}" if is_named else EDITING, (), entry)]
+        return [
+            Action(EDIT, f"{EDITING} {step.text}" if is_named else EDITING, (step.text,), entry)
+        ]
     tool = step.text.partition(" ")[0]
     if step.kind == TOOL and re.fullmatch(r"mcp[\w.-]+|[\w-]+__[\w-]+", tool):
         return [Action(TOOL, tool, (tool,), entry, step.failed, _error(step))]
@@ -126,52 +113,3 @@ def _reads_files(command: str) -> bool:
 
 def _only_filters(command: str) -> bool:
     return shell.only_looks(command) or bool(re.match(r"python[\d.]* -[cm] |base64 ", command))
-
-
-def name(words: Words) -> str:
-    """The program and its subcommands. Empty for what is no step of any routine."""
-    while words and _WRAPPER.fullmatch(words[0]):
-        words = words[1:]
-    if not words or words[0] in _NO_JOB or not re.fullmatch(r"[\w./~-]+", words[0]):
-        return ""
-    program, *arguments = words
-    if _INTERPRETER.match(program):
-        return _script_name(program, arguments)
-    if "/" in program:  # a script's words are its arguments
-        return program
-    found = _with_subcommands(program, arguments)
-    if found in _HTTP_CLIENTS:
-        return _request_name(found, arguments)
-    return " ".join([found, *(word for word in arguments if word in _PHASES)])
-
-
-def _script_name(interpreter: str, arguments: list[str]) -> str:
-    script = next((word for word in arguments if not word.startswith("-")), "")
-    return f"{interpreter} {script}" if re.fullmatch(r"[\w./-]+", script) else ""
-
-
-def _with_subcommands(program: str, arguments: list[str]) -> str:
-    found = [program]
-    for word in arguments[:_MOST_SUBCOMMANDS]:
-        if not re.fullmatch(r"[a-z][a-z0-9:_-]*", word):
-            break
-        found.append(word)
-        if word not in _GROUPS:
-            break
-    return " ".join(found)
-
-
-def _request_name(client: str, arguments: list[str]) -> str:
-    """One client serves any number of jobs, so the name has the end of the address too."""
-    addresses = (word.strip("\"'").partition("?")[0] for word in arguments)
-    address = next((word for word in addresses if re.fullmatch(r"[^\s=]*/\S*|graphql", word)), "")
-    resource = [part for part in address.split("/") if re.fullmatch(r"[A-Za-z_.-]+", part)]
-    found = f"{client} /{'/'.join(resource[-_RESOURCE_WORDS:])}"
-    return found + SENDING if _sends(client, arguments) else found
-
-
-def _sends(client: str, arguments: list[str]) -> bool:
-    if "graphql" in arguments:
-        return any("mutation" in word for word in arguments)
-    has_field = "-f" in arguments and client != "curl"
-    return "GET" not in arguments and (has_field or any(map(_SENDING_WORDS.fullmatch, arguments)))

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import groupby
 from typing import NamedTuple
 
+from daybook.distil import speech
 from daybook.distil.routines import Routine
 from daybook.distil.speech import Sentence
 
@@ -13,8 +15,10 @@ _SHORT = 120  # characters; a longer sentence is about that one time
 _STANDING = r"\b(?i:always|never(?! mind)|remember to|make sure|don'?t forget|from now on)\b"
 _CORRECTING = (
     r"\b(?i:don'?t|do not|instead|rather than|as well|go back|forgot|should|must|without"
-    r"|includ\w+|referenc\w+|directly|only|us(?:e|ing)|not (?:as|on|in|to|from))\b|\w: ?[A-Z]"
+    r"|includ\w+|referenc\w+|directly|only|us(?:e|ing)|not (?:as|on|in|to|from)|ha(?:ve|s) to)\b"
+    r"|\w: ?[A-Z]"
 )
+_INSTRUCTING = f"{_STANDING}|{_CORRECTING}"
 _DOUBT = r"(?i)\b(?:don'?t|do not) (?:know|think|see|understand|need)\b|^(?:why|what|how|is|are)\b"
 
 
@@ -27,7 +31,7 @@ class Correction(NamedTuple):
 def instructs(sentence: Sentence) -> bool:
     if re.search(_DOUBT, sentence.text):
         return False
-    return bool(re.search(f"{_STANDING}|{_CORRECTING}", sentence.text))
+    return speech.objects(sentence.text) or bool(re.search(_INSTRUCTING, sentence.text))
 
 
 def _by_term(routine: Routine) -> dict[str, dict[int, list[Sentence]]]:
@@ -56,7 +60,8 @@ def _repeated(term: str, said: dict[int, list[Sentence]]) -> Correction | None:
     if len(said) < 2 or (len(best) < max(_OWN * len(said), 2) and not is_firm):
         return None
     quotes = best if len(best) > 1 else sorted(map(_plainest, said.values()), key=_plainness)
-    return Correction(frozenset({term}), quotes[:_MOST_QUOTES], [each.entry for each in quotes])
+    different = [next(same) for _, same in groupby(quotes, lambda each: each.text)]
+    return Correction(frozenset({term}), different[:_MOST_QUOTES], [each.entry for each in quotes])
 
 
 def _said_once(routine: Routine, subject: set[str]) -> list[Correction]:

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from daybook.distil import corrections, kinds, requests, retries, routines, speech, steps
-from daybook.distil.actions import Words
 from daybook.distil.corrections import Correction
 from daybook.distil.exchanges import Conversation
 from daybook.distil.known import Document
+from daybook.distil.naming import Words
 from daybook.distil.requests import Asking
 from daybook.distil.retries import Retry
 from daybook.distil.routines import Routine
@@ -140,7 +140,10 @@ class Drafter:
             Stumble(list(each.values())[-1], [retry.failed.entry for retry in each.values()])
             for each in same.values()
         ]
-        telling = filter(self._is_telling, found)
+        # What once worked is no advice if the latest try of it was refused.
+        refused = {each.retry.failed.words for each in found if each.retry.only_values}
+        current = (each for each in found if each.retry.worked.words not in refused)
+        telling = filter(self._is_telling, current)
         return sorted(telling, key=lambda each: -len(each.entries))[:_MOST_PITFALLS]
 
     def _is_telling(self, stumble: Stumble) -> bool:

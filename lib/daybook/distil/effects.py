@@ -6,27 +6,44 @@ In doubt it does: the cost of that is one command to type.
 import re
 
 from daybook.capture import shell
-from daybook.distil import actions, kinds
+from daybook.distil import kinds, naming
 
 _EDGE = r"(?:^|[ /_.:-])"
 _COMMANDS = {
     "pushes": rf"(?<!stash){_EDGE}push\b|^(?:gh repo sync|git send-email)",
     "posts": (
-        r"^(?:gh|glab) \w+ (?:create|comment|note|edit|update|review|merge|close|ready|run)\b"
-        r"|^(?:send)?mail\b|--post-(?:data|file)|\b(?:POST|PUT|PATCH)\b"
+        r"^(?:send)?mail\b|--post-(?:data|file)|\b(?:POST|PUT|PATCH)\b"
         rf"|{_EDGE}(?:post|announce|notify|send)(?:$|[ _.:-])"
     ),
     "deploys": (
         rf"{_EDGE}(?:deploy|publish|upload|ship|promote|rollout|rollback)(?![a-z])"
-        r"|^(?!gh|git)\S*(?: run)?[ /]release\b|^(?:ssh|scp|rsync|ansible-playbook|vercel)\b"
-        r"|^(?:kubectl|helm|terraform|tofu|pulumi|systemctl|aws|gcloud|az|fly|heroku)\b.*"
-        r" (?:apply|up|upgrade|install|set|scale|patch|create|restart|reload|stop|sync|cp|update)\b"
+        r"|^(?!gh|git)\S*(?: run)?(?:[ /]|(?<!-)-)release\b|^(?:ssh|scp|rsync)\b"
     ),
     "deletes": (
-        rf"{_EDGE}(?:rm|rmi|rmdir|delete|destroy|drop|dropdb|prune|purge|wipe|flushall)(?![a-z])"
-        r"|DELETE\b|^git (?:clean|(?:branch|tag) -[dD]|reset --hard)|^(?!git).*[ /:_]reset\b"
+        rf"{_EDGE}(?:rm|rmi|rmdir|rimraf|shred|delete|destroy|drop|dropdb|prune|purge|wipe"
+        r"|flush(?:all|db)?|terminate|unpublish)(?![a-z])|DELETE\b|^helm\b.* uninstall\b"
+        r"|^git (?:clean|(?:branch|tag) -[dD]|reset --hard)|^(?!git).*[ /:_]reset\b"
+        r"|compose\b.* down\b.* (?:-v|--volumes)\b"
     ),
 }
+# Each of these works on another system, in too many ways to list. So it is asked what only reads.
+_CLIENTS = {
+    "posts": "gh glab jira".split(),
+    "deploys": """ansible ansible-playbook argocd aws az cdk doctl eas fastlane firebase flux fly
+        flyctl gcloud goreleaser gsutil helm helmfile heroku kubectl netlify nomad oc pulumi railway
+        rclone sam serverless skaffold sls systemctl terraform terragrunt tofu vercel
+        wrangler""".split(),
+}
+_READS = (
+    r" (?:get|list|ls|describe|show|view|status|logs|trace|watch|search|download|clone|checkout"
+    r"|plan|preview|diff|synth|template|lint|validate|fmt|init|output|login)(?![\w./])"
+)
+_WRITES = (
+    r" (?:apply|up|upgrade|install|set|put|scale|patch|create|restart|reload|stop|sync|cp|update"
+    r"|deploy|delete|destroy|rm|comment|edit|merge|close)(?![\w./])"
+)
+# These only look like it: a test's file can have any name, and the options clear nothing of worth.
+_HARMLESS = r"^(?:pytest|jest|vitest|rspec)\b.*| --rm\b|(?<=^git fetch) --prune\b"
 _VERBS = {
     "pushes": "push",
     "posts": "post|reply to|send",
@@ -39,7 +56,9 @@ _SQL = r"(?i)\b(?:drop (?:table|database|schema)|delete from|truncate table)\b"
 _CODE = r"(?ms)^ *(?:```+|~~~+)[^\n]*\n(.*?)^ *(?:```|~~~)|`([^`\n]+)`|^    +([a-z.][^\n`]+)$"
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'[^']*+'|<[\w-]+>"""
 _TOOL = r"\bmcp_[\w-]+|(?<=the tool `)[\w.-]+"
-_BEFORE_COMMAND = r"^(?:(?:\$|do|then|sudo|env|time|npx|xargs|\w+=\S*) )+"
+_BEFORE_COMMAND = (
+    rf"^(?:(?:\$|do|then|sudo|env|time|npx|xargs|\w+=\S*|{'|'.join(naming.RUNNERS)}) )+"
+)
 
 
 def _commands(text: str) -> list[str]:
@@ -48,12 +67,26 @@ def _commands(text: str) -> list[str]:
     return [re.sub(_BEFORE_COMMAND, "", part) for part in parts if not part.startswith("#")]
 
 
+def _of_words(command: str) -> set[str]:
+    program = command.partition(" ")[0]
+    of_client = {effect for effect, programs in _CLIENTS.items() if program in programs}
+    is_request = command.startswith(naming.HTTP_CLIENTS)
+    if of_client and not is_request and _only_reads(command):
+        return set()
+    found = {effect for effect, pattern in _COMMANDS.items() if re.search(pattern, command)}
+    return found if found or is_request else of_client
+
+
+def _only_reads(command: str) -> bool:
+    return bool(re.search(_READS, command)) and not re.search(_WRITES, command)
+
+
 def _of_command(command: str) -> set[str]:
     bare = re.sub(_QUOTED, "X", command)
     if shell.only_looks(bare) and " -delete" not in bare:
         return set()
-    found = {effect for effect, pattern in _COMMANDS.items() if re.search(pattern, bare)}
-    if actions.name(tuple(command.split())).endswith(actions.SENDING):
+    found = _of_words(re.sub(_HARMLESS, "", bare))
+    if naming.name(tuple(command.split())).endswith(naming.SENDING):
         found.add("posts")
     if re.search(_SQL, command):
         found.add("deletes")

@@ -1,11 +1,11 @@
 """The transcript copies, reduced to what the user asked in each turn and what the agent did."""
 
 import re
-from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from itertools import pairwise
 from typing import NamedTuple
 
-from daybook.distil import actions, speech
+from daybook.distil import actions, kinds, naming, speech
 from daybook.distil.actions import Action
 from daybook.distil.speech import Sentence
 from daybook.store import copies
@@ -20,6 +20,7 @@ class Exchange(NamedTuple):
     said: tuple[Sentence, ...]  # the prompt, then what the user added on the way
     actions: tuple[Action, ...]
     started: str  # the skill or slash command with which the prompt began
+    corrects: bool = False  # it objects to the turn before, and so asks for nothing new
 
     @property
     def request(self) -> list[Sentence]:
@@ -47,7 +48,7 @@ def load(store: Store, ours: Collection[str] = ()) -> list[Conversation]:
         if turns:
             conversations.append(_conversation(turns, ours))
     conversations.sort(key=lambda conversation: conversation[0].at)
-    return _without_arguments_in_names(conversations)
+    return _with_subcommands_in_names(_without_arguments_in_names(conversations))
 
 
 def _counts(turn: Copy) -> bool:
@@ -70,8 +71,14 @@ def _request(prompt: str, ours: Collection[str]) -> str:
     return started.replace("-", " ") + prompt.partition(started)[2]
 
 
-def _unstemmed(turn: Copy, ours: Collection[str]) -> list[Sentence]:
-    said = [Sentence(text, (), turn.id) for text in speech.typed(_request(turn.prompt, ours))]
+def _corrects(turn: Copy, before: Copy) -> bool:
+    """After a turn that ran nothing, "no" only answers the agent."""
+    return speech.objects(turn.prompt) and any(step.kind == copies.RUN for step in before.steps)
+
+
+def _unstemmed(turn: Copy, corrects: bool, ours: Collection[str]) -> list[Sentence]:
+    prompt = speech.typed(_request(turn.prompt, ours))
+    said = [Sentence(text, (), turn.id, corrects) for text in prompt]
     for step in turn.steps:
         if step.kind in (copies.MESSAGE, copies.REFUSAL):
             said += [Sentence(text, (), turn.id, True) for text in speech.typed(step.text)]
@@ -79,41 +86,52 @@ def _unstemmed(turn: Copy, ours: Collection[str]) -> list[Sentence]:
 
 
 def _conversation(turns: list[Copy], ours: Collection[str]) -> Conversation:
-    by_turn = [_unstemmed(turn, ours) for turn in turns]
+    correcting = {turn.id for before, turn in pairwise(turns) if _corrects(turn, before)}
+    by_turn = [_unstemmed(turn, turn.id in correcting, ours) for turn in turns]
     stems = iter(speech.terms_of([sentence.text for said in by_turn for sentence in said]))
     conversation = []
     for turn, unstemmed in zip(turns, by_turn, strict=True):
         said = tuple(sentence._replace(terms=next(stems)) for sentence in unstemmed)
         done = tuple(action for step in turn.steps for action in actions.of_step(step, turn.id))
-        conversation.append(
-            Exchange(turn.id, turn.at, turn.session, said, done, _started(turn.prompt))
-        )
+        started, corrects = _started(turn.prompt), turn.id in correcting
+        conversation.append(Exchange(turn.id, turn.at, turn.session, said, done, started, corrects))
     return conversation
 
 
+def _renamed(
+    conversations: list[Conversation], new_name: Callable[[Action], str]
+) -> list[Conversation]:
+    def renamed(turn: Exchange) -> Exchange:
+        names = list(map(new_name, turn.actions))
+        if names == [action.name for action in turn.actions]:
+            return turn
+        pairs = zip(turn.actions, names, strict=True)
+        return turn._replace(actions=tuple(action._replace(name=name) for action, name in pairs))
+
+    return [list(map(renamed, conversation)) for conversation in conversations]
+
+
+def _commands(conversation: Conversation) -> list[Action]:
+    return [action for turn in conversation for action in turn.actions if action.kind == copies.RUN]
+
+
 def _without_arguments_in_names(conversations: list[Conversation]) -> list[Conversation]:
-    """In `createdb shop` the second word is no subcommand, which shows in its never recurring."""
-    support: Counter[str] = Counter()
-    for conversation in conversations:
-        support.update({action.name for turn in conversation for action in turn.actions})
-    programs = {name: name.split()[0] for name in support if _may_end_in_argument(name)}
-    variety = Counter(programs.values())
-    have_subcommands = {program for name, program in programs.items() if support[name] > 1}
-    renamed = {
-        name: program
-        for name, program in programs.items()
-        if variety[program] > 1 and program not in have_subcommands
-    }
-    return [[_renamed(turn, renamed) for turn in conversation] for conversation in conversations]
+    programs = naming.too_long([{run.name for run in _commands(each)} for each in conversations])
+    return _renamed(conversations, lambda action: programs.get(action.name, action.name))
 
 
-def _may_end_in_argument(name: str) -> bool:
-    program, _, word = name.partition(" ")
-    return program not in ("git", "gh", actions.EDITING) and word.replace("-", "_").isidentifier()
+def _with_subcommands_in_names(conversations: list[Conversation]) -> list[Conversation]:
+    longer = naming.too_short([set(map(_with_word, _commands(each))) for each in conversations])
+
+    def new_name(action: Action) -> str:
+        pair = _with_word(action)
+        return " ".join(pair) if pair in longer else action.name
+
+    return _renamed(conversations, new_name) if longer else conversations
 
 
-def _renamed(turn: Exchange, renamed: dict[str, str]) -> Exchange:
-    if not any(action.name in renamed for action in turn.actions):
-        return turn
-    done = (action._replace(name=renamed.get(action.name, action.name)) for action in turn.actions)
-    return turn._replace(actions=tuple(done))
+def _with_word(action: Action) -> tuple[str, str]:
+    may_split = action.kind == copies.RUN and kinds.is_particular(action.name)
+    is_request = " /" in action.name
+    word = naming.next_word(action.name, action.words) if may_split and not is_request else ""
+    return action.name, word

@@ -4,10 +4,11 @@ import re
 from functools import lru_cache
 
 from daybook.capture import shell
-from daybook.distil.actions import EDITING, SENDING
+from daybook.distil.actions import EDITING
+from daybook.distil.naming import SENDING
 
 _HOUSEKEEPING = (
-    r"(?:mkdir|rm|cp|mv|touch|chmod|ln|kill|pkill|git|edit)$"
+    r"(?:mkdir|rm|cp|mv|touch|chmod|ln|kill|pkill)(?: |$)|(?:git|edit)$"
     r"|git (?:init|add|commit|push|pull|fetch|checkout|switch|restore|reset|stash|branch|mv|rm)\b"
 )
 _CHECK = (
@@ -21,11 +22,11 @@ _COMMON_TOOLS = (
 )
 _READING_TOOL = r"(?:^mcp\S*_|__)(?:get|list|search|read|find|fetch|query|resolve)(?![a-z])"
 _USUAL_OPTIONS = frozenset(
-    """--all --amend --assignee --base --body --body-file --cached --comments --continue --draft
-    --field --force --format --head --header --help --json --label --limit --list --message
-    --method --name --name-only --no-edit --oneline --output --quiet --rebase --recursive --repo
-    --request --set-upstream --short --silent --staged --stat --state --title --verbose
-    --version --yes""".split()
+    """--all --amend --assignee --base --body --body-file --cached --comments --continue --detach
+    --draft --field --file --force --format --head --header --help --json --label --limit --list
+    --message --method --name --name-only --no-edit --oneline --out --output --per-page --quiet
+    --rebase --recursive --repo --request --rm --set --set-upstream --short --silent --staged --stat
+    --state --title --verbose --version --yes""".split()
 )
 _NAMES_KEPT = 4096
 
@@ -56,6 +57,7 @@ def is_edit(name: str) -> bool:
     return name.partition(" ")[0] == EDITING
 
 
+@lru_cache(_NAMES_KEPT)
 def is_particular(name: str) -> bool:
     """A script, a task, an endpoint or a tool that an agent has to be told of, or to look for."""
     is_plain = is_housekeeping(name) or is_check(name) or only_looks(name)

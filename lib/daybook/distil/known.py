@@ -8,8 +8,8 @@ from typing import NamedTuple
 from daybook import hosts
 from daybook.common import files, paths
 from daybook.distil import kinds, speech
-from daybook.distil.actions import SENDING
 from daybook.distil.candidates import Candidate
+from daybook.distil.naming import SENDING
 from daybook.errors import explain
 from daybook.store.store import Store
 

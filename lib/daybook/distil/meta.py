@@ -24,9 +24,7 @@ class Meta(NamedTuple):
     keys: tuple[str, ...] = ()  # the steps by which mining knows its routine again
     worth: int = 0  # what mining thinks that it would save
     pitfalls: int = 0  # how many mining had found,
-    written_from: int = (
-        0  # and in how many conversations, when the text was last brought up to date
-    )
+    written_from: int = 0  # and in how many conversations, when the text was last revised
     proposed: tuple[str, ...] = ()  # hashes of the changes to its commands that were proposed
     mined_hash: str = ""  # of the text as mining left it
     installed_hash: str = ""

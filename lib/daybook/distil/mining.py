@@ -1,6 +1,15 @@
 """`skills mine`: from the transcript copies to new candidates, and to revisions of old ones."""
 
-from daybook.distil import candidates, exchanges, known, quoting, revising, skill_file, wording
+from daybook.distil import (
+    candidates,
+    exchanges,
+    known,
+    naming,
+    quoting,
+    revising,
+    skill_file,
+    wording,
+)
 from daybook.distil.candidates import Candidate
 from daybook.distil.drafts import Draft, Drafter
 from daybook.distil.exchanges import Conversation
@@ -36,8 +45,12 @@ class Survey:
 def _is_same_routine(draft: Draft, old: Candidate) -> bool:
     keys = draft.routine.keys
     if old.meta.keys:
-        return old.meta.keys[0] in keys or keys[0] in old.meta.keys
-    return keys[0] in old.meta.steps  # an earlier release kept only those
+        return _is_among(old.meta.keys[0], keys) or _is_among(keys[0], old.meta.keys)
+    return _is_among(keys[0], old.meta.steps)  # an earlier release kept only those
+
+
+def _is_among(step: str, others: tuple[str, ...]) -> bool:
+    return any(naming.is_same_step(step, other) for other in others)
 
 
 def _with_evidence(old: Candidate, draft: Draft) -> Meta:
@@ -150,7 +163,7 @@ def _news(old: Candidate, draft: Draft) -> list[tuple[str, list[str]]]:
     now = {step.name: step.command for step in draft.outline.steps}
     news = []
     for name, command in now.items():
-        if command and name not in old.meta.steps and name not in old.text:
+        if command and not _is_among(name, old.meta.steps) and name not in old.text:
             news.append((f"Later conversations also run {quoting.code(command)}.", latest))
     for name in old.meta.steps:
         if name in draft.outline.given_up and name in old.text:

@@ -3,7 +3,7 @@
 import re
 
 from daybook.common.text import one_line, plain
-from daybook.distil.actions import Words
+from daybook.distil.naming import Words
 
 _SHORTEST_FENCE = 3
 _QUOTE_LENGTH = 200

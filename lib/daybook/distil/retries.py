@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from daybook.distil import kinds
-from daybook.distil.actions import Action, Words
+from daybook.distil.actions import Action
 from daybook.distil.exchanges import Exchange
+from daybook.distil.naming import Words
 from daybook.store.copies import RUN
 
 _FURTHEST = 4  # actions from the failure to the success
@@ -26,12 +28,17 @@ class Retry(NamedTuple):
         return not self.first and bare[0] == bare[1]
 
     @property
+    def only_values(self) -> bool:
+        """Whether the failed try had the right form, and a wrong value in it."""
+        return not self.first and form(self.failed.words) == form(self.worked.words)
+
+    @property
     def change(self) -> tuple[str, ...]:
         """The same for each time that this mistake was made."""
         if self.first:
             return (self.worked.name, *(action.name for action in self.first))
         changed = set(form(self.failed.words)) ^ set(form(self.worked.words))
-        return (self.worked.name, *sorted(changed))
+        return (self.worked.name, *sorted(changed or _refused(self.failed, self.worked)))
 
 
 def form(words: Words) -> Words:
@@ -56,18 +63,39 @@ def of(turn: Exchange) -> Iterator[Retry]:
             yield retry
 
 
+def kept(turns: list[Exchange]) -> Iterator[Action]:
+    """What worked, but for a command that the user then had done in another way."""
+    for turn, after in zip_longest(turns, turns[1:]):
+        again = after.actions if after and after.corrects else ()
+        for action in turn.actions:
+            if not action.failed and not any(_replaces(each, action) for each in again):
+                yield action
+
+
+def _replaces(later: Action, action: Action) -> bool:
+    return later.kind == action.kind == RUN and not later.failed and _is_same_job(action, later)
+
+
 def _after(failed: Action, later: tuple[Action, ...]) -> Retry | None:
     between: list[Action] = []
     for action in later:
         if kinds.is_edit(action.name):
-            return None  # the fault was in the code
+            break  # a success after this shows only that the fault was in the code
         if action.failed:
             continue
         if _is_same_job(failed, action):
             return _retry(failed, action, between)
         if not kinds.only_looks(action.name):
             between.append(action)
+    if len(between) == 1 and _is_sibling(failed.name, between[0].name):
+        return Retry(failed, between[0])
     return None
+
+
+def _is_sibling(failed: str, other: str) -> bool:
+    """As when `glab ci trace` does what `glab ci view` would not."""
+    group = failed.rpartition(" ")[0]
+    return " " in group and group == other.rpartition(" ")[0] and kinds.is_particular(failed)
 
 
 def _is_same_job(failed: Action, other: Action) -> bool:
@@ -82,9 +110,17 @@ def _is_same_job(failed: Action, other: Action) -> bool:
 def _retry(failed: Action, worked: Action, between: list[Action]) -> Retry | None:
     if form(failed.words) != form(worked.words):
         return Retry(failed, worked) if _teaches(failed, worked) else None
+    if _refused(failed, worked) and kinds.is_particular(failed.name):
+        return Retry(failed, worked)
     if 0 < len(between) <= _MOST_PREPARING and not all(kinds.is_check(a.name) for a in between):
         return Retry(failed, worked, tuple(between))
     return None
+
+
+def _refused(failed: Action, worked: Action) -> set[str]:
+    """The values that the error names and the next try did without, such as a file that moved."""
+    gone = set(failed.words) - set(worked.words)
+    return {word for word in gone if not word.isdecimal() and word in failed.error}
 
 
 def _teaches(failed: Action, worked: Action) -> bool:

@@ -8,10 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from daybook.distil import actions, kinds, quoting, retries, skill_file, wording
-from daybook.distil.actions import Action, Words
+from daybook.distil import actions, kinds, naming, quoting, retries, skill_file, wording
+from daybook.distil.actions import Action
 from daybook.distil.exchanges import Conversation, Exchange
+from daybook.distil.naming import Words
 from daybook.distil.templates import Templates
+from daybook.store.copies import RUN
 
 HEADING = "## Since this was written"
 
@@ -50,8 +52,9 @@ class Reviser:
         self._runs: dict[str, list[_Run]] = defaultdict(list)
         for number, conversation in enumerate(conversations):
             for turn in conversation:
-                for action in turn.actions:
-                    self._runs[action.name].append(_Run(number, turn, action))
+                for action in (each for each in turn.actions if each.kind == RUN):
+                    # By the name that a skill's command would get, which has no history.
+                    self._runs[naming.name(action.words)].append(_Run(number, turn, action))
 
     def changes(self, text: str) -> Iterator[Change]:
         steps = re.split(rf"(?m)^(?:## Pitfalls|{HEADING})", text)[0]
@@ -61,7 +64,7 @@ class Reviser:
                     yield change
 
     def _change(self, command: str, words: Words) -> Change | None:
-        name = actions.name(words)
+        name = naming.name(words)
         runs = sorted(self._runs.get(name, []), key=lambda run: run.turn.at)
         fitting = [n for n, run in enumerate(runs) if _fits(words, run.action.words)]
         worked = [n for n in fitting if not runs[n].action.failed]

@@ -73,14 +73,16 @@ def cues_of(sentences: Iterable[Sentence]) -> set[Cue]:
     return found
 
 
-def _is_assent(turn: Exchange) -> bool:
-    return bool(turn.request) and not any(sentence.terms for sentence in turn.request)
+def _carries_on(turn: Exchange) -> bool:
+    """A "yes" to the agent's proposal, or a correction of what it did."""
+    is_assent = bool(turn.request) and not any(sentence.terms for sentence in turn.request)
+    return is_assent or turn.corrects
 
 
 def _outcome(conversation: Conversation, number: int) -> set[str]:
-    """What came of a request, also after a "yes" to the agent's proposal."""
+    """What came of a request, also in the turn that carries it on."""
     after = conversation[number + 1 : number + 2]
-    return conversation[number].done.union(*(turn.done for turn in after if _is_assent(turn)))
+    return conversation[number].done.union(*(turn.done for turn in after if _carries_on(turn)))
 
 
 def _places_of_keys(conversations: list[Conversation], least: int) -> dict[str, list[Place]]:
@@ -156,7 +158,7 @@ def _follows_up(turn: Exchange, before: Exchange) -> bool:
     """Such as "yes", or "fix them all" after a turn that only reported."""
     words = sum(len(sentence.terms) for sentence in turn.request)
     is_short = bool(turn.request) and words <= _FOLLOW_UP_WORDS
-    return _is_assent(turn) or (is_short and not before.changes_files)
+    return _carries_on(turn) or (is_short and not before.changes_files)
 
 
 def _last_turn(conversation: Conversation, first: int, keys: set[str]) -> int:

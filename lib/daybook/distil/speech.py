@@ -26,13 +26,17 @@ _ENDING = (
     r"(?i)(?:[\s.?!,:;)\U0001F000-\U0001FAFF]"
     r"|\b(?:please|pls|thanks|for me|now|again|too|(?:with|for) this|on|of|at|to|for|from))$"
 )
+_OBJECTION = re.compile(
+    r"(?i)\W*(?:(?:no|nope|wrong)[,.!]|not like that|that'?s (?:wrong|not how)"
+    r"|you (?:forgot|missed|skipped)\b)"
+)
 
 
 class Sentence(NamedTuple):
     text: str
     terms: tuple[str, ...]  # the stems of its telling words, in order
     entry: str
-    interrupts: bool = False  # it was said while the agent worked, or to refuse a step
+    interrupts: bool = False  # it was said while the agent worked, or against what it did
 
 
 def typed(message: str) -> list[str]:
@@ -44,6 +48,11 @@ def typed(message: str) -> list[str]:
     lines = (line for line in own.split("\n") if not line.lstrip().startswith((">", "❯", "$ ")))
     found = wording.sentences("\n".join(lines).replace("’", "'"))
     return [sentence for sentence in found if len(sentence) <= _SENTENCE][:_MOST_SENTENCES]
+
+
+def objects(message: str) -> bool:
+    """Such as "no, run it in the container"."""
+    return bool(_OBJECTION.match(message.replace("’", "'")))
 
 
 @lru_cache(_WORDS_KEPT)

@@ -6,7 +6,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from daybook.distil import kinds, retries
-from daybook.distil.actions import EDITING, Action, Words
+from daybook.distil.actions import EDITING, Action
+from daybook.distil.naming import Words
+from daybook.distil.retries import Retry
 from daybook.distil.routines import Occurrence, Routine
 from daybook.distil.templates import Parameters, Templates
 from daybook.store.copies import RUN
@@ -22,6 +24,7 @@ _TOGETHER = 0.5  # of its conversations, the share in which a key must come with
 _ESTABLISHED = 0.8
 _MOST_STEPS = 12
 _MOST_CHECKS = 3
+_MOST_FILES = 3
 _STAGING = ("git add", "git commit")
 
 
@@ -30,6 +33,7 @@ class Step(NamedTuple):
     name: str
     command: str = ""
     is_occasional: bool = False  # half of the conversations or more did without it
+    files: tuple[str, ...] = ()  # of an edit, those that nearly every conversation changed
 
 
 class Outline(NamedTuple):
@@ -47,7 +51,7 @@ def _worked(routine: Routine) -> list[list[Action]]:
     """By conversation, oldest first."""
     found: dict[int, list[Action]] = defaultdict(list)
     for occurrence in routine.occurrences:
-        found[occurrence.conversation] += [each for each in occurrence.actions if not each.failed]
+        found[occurrence.conversation] += retries.kept(occurrence.turns)
     return list(found.values())[-_RECENT:]
 
 
@@ -131,10 +135,24 @@ def _waits_for_the_user(routine: Routine) -> bool:
     return len(waited) > 1 and len(waited) >= _USUAL * len(changing)
 
 
-def _runs(name: str, worked: list[list[Action]], wrong: set[Words]) -> list[list[Words]]:
+def _runs(name: str, worked: list[list[Action]], mended: list[Retry]) -> list[list[Words]]:
+    """By conversation. If there are others, none in a form that had to be mended."""
+    wrong = {retries.form(each.failed.words) for each in mended if not each.only_values}
+    refused = {each.failed.words for each in mended}
+
+    def is_right(words: Words) -> bool:
+        return words not in refused and retries.form(words) not in wrong
+
     every = [[each.words for each in actions if each.name == name] for actions in worked]
-    right = [[words for words in runs if retries.form(words) not in wrong] for runs in every]
+    right = [list(filter(is_right, runs)) for runs in every]
     return list(filter(None, right)) or list(filter(None, every))
+
+
+def _usual_files(worked: list[list[Action]]) -> tuple[str, ...]:
+    edited = [{each.words[0] for each in actions if each.name == EDITING} for actions in worked]
+    counts = Counter(path for paths in edited for path in paths)
+    needed = max(_ESTABLISHED * len(worked), 2)
+    return tuple(sorted(path for path in counts if counts[path] >= needed))[:_MOST_FILES]
 
 
 def _has_own_way(runs: list[list[Words]]) -> bool:
@@ -150,11 +168,11 @@ def outline(
     done = [{action.name for action in actions} for actions in worked]
     kind_of = {action.name: action.kind for actions in worked for action in actions}
     given_up = [name for name in kind_of if _was_given_up([name in d for d in done], least)]
-    alternatives = _alternatives([key for key in routine.keys if key not in given_up], done)
+    keys = [key for key in routine.keys if key in kind_of and key not in given_up]
+    alternatives = _alternatives(keys, done)
     left_out = {*given_up, *alternatives}
     names = [name for name in _chosen(routine, done, rates, least) if name not in left_out]
     mended = [each for turn in routine.turns for each in retries.of(turn) if not each.first]
-    wrong = {retries.form(each.failed.words) for each in mended}
     templates = Templates(least, is_wanted)
     steps: list[Step] = []
     for name in _in_order(names, routine.occurrences):
@@ -162,9 +180,10 @@ def outline(
             steps.append(Step(REPORTING, REPORTING))
         if kind_of[name] != RUN:
             is_occasional = 2 * sum(name in each for each in done) <= len(done)
-            steps.append(Step(kind_of[name], name, "", is_occasional))
+            files = _usual_files(worked) if name == EDITING else ()
+            steps.append(Step(kind_of[name], name, "", is_occasional, files))
             continue
-        runs = _runs(name, worked, wrong)
+        runs = _runs(name, worked, mended)
         if name not in _STAGING or _has_own_way(runs):
             steps.append(Step(RUN, name, templates.command(name, runs)))
         elif name == _STAGING[-1]:

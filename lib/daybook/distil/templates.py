@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import count, takewhile
 
 from daybook.distil import kinds
-from daybook.distil.actions import Words
+from daybook.distil.naming import Words
 
 Parameters = dict[str, list[str]]  # the values that each took
 _Shape = tuple[object, ...]
@@ -131,7 +131,7 @@ def _pieces(word: str) -> list[str]:
     has_segments = word.count("/") >= _LEAST_API_SLASHES
     if has_segments and re.fullmatch(r"\w[\w/-]*/\d+(?:/[\w/-]*)?", word):
         return re.findall(r"[^/]+/?", word)
-    if pair := re.fullmatch(r"([\w-]+=)(.+)", word, re.DOTALL):
+    if pair := re.fullmatch(r"([\w.-]+=)(.+)", word, re.DOTALL):
         return list(pair.groups())
     return [word]
 
@@ -151,7 +151,7 @@ def _label(before: str, values: list[str]) -> str:
     is_named_segment = before.endswith("/") and not values[0][:1].isdecimal()
     if before in _LABELS_BY_WORD and not is_named_segment:
         return _LABELS_BY_WORD[before]
-    if named := re.fullmatch(r"--([\w-]+)=?|(\w{3,})=|(\w{3,}?)s?/", before):
+    if named := re.fullmatch(r"--([\w-]+)=?|(?:\w+\.)*(\w{3,})=|(\w{3,}?)s?/", before):
         return "".join(filter(None, named.groups())).lower()
     for label, shape in _LABELS_BY_SHAPE.items():
         if all(re.fullmatch(shape, value, re.DOTALL) for value in values):

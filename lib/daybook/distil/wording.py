@@ -10,8 +10,8 @@ from typing import NamedTuple
 from daybook import llm
 from daybook.common.text import counted
 from daybook.distil import quoting, requests, speech
-from daybook.distil.actions import SENDING
 from daybook.distil.drafts import Draft, Stumble
+from daybook.distil.naming import SENDING
 from daybook.distil.steps import COMMITTING, REPORTING, Step
 from daybook.distil.templates import Parameters
 from daybook.store.copies import EDIT, RUN
@@ -120,9 +120,10 @@ def _in_words(step: Step, draft: Draft) -> str:
     if path := step.name.partition(" ")[2]:
         return f"Edit {quoting.code(path)}."
     subject = quoting.prose(requests.subject(draft.asking))
-    if subject.endswith("s"):
-        return f"Go through {subject}, and fix what each one calls for."
-    return f"Make the changes in the code that {subject or 'the request'} calls for."
+    where = f", usually in {' and '.join(map(quoting.code, step.files))}" if step.files else ""
+    if re.search("[^su]s$", subject):
+        return f"Go through {subject}, and fix what each one calls for{where}."
+    return f"Make the change that the request calls for{where}."
 
 
 def _parameters(parameters: Parameters) -> str:
@@ -153,9 +154,10 @@ def pitfalls(draft: Draft) -> Iterator[tuple[str, list[str]]]:
         yield f"The user had to spell this out{often}: {quotes}", correction.entries
     for stumble in draft.stumbles:
         yield _stumble(stumble), stumble.entries
-    for option in draft.options:
-        step = quoting.code(_shown(option.step))
-        yield f"Keep {quoting.code(option.text)} on {step}.", option.entries[::-1]
+    for step, group in groupby(draft.options, lambda option: option.step):
+        options = list(group)
+        texts = " and ".join(quoting.code(option.text) for option in options)
+        yield f"Keep {texts} on {quoting.code(_shown(step))}.", options[0].entries[::-1]
 
 
 def _stumble(stumble: Stumble) -> str:
