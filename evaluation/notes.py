@@ -8,11 +8,12 @@ import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime, timedelta
-from itertools import accumulate, groupby
+from itertools import accumulate, chain, groupby
 from pathlib import Path
 
 from daybook.notes import material, proposals
-from daybook.notes.learning import learn
+from daybook.notes.learning import learn, lessons, messages
+from daybook.notes.learning.messages import Message
 from daybook.store import journal, proposed
 from daybook.store.entry import Anchor, Entry, Remark
 from daybook.store.proposed import Line
@@ -108,6 +109,44 @@ def _report_lines(project: Path) -> None:
     table(f"Lines for {project.name}", ["Note", "Line", "Entries"], rows)
 
 
+def _planted(case: Row, number: int, talks: list[Message]) -> list[Message]:
+    """Each of the case's conversations becomes the end of a real one."""
+    planted = []
+    for n, (said, last) in enumerate(zip(case["said"], talks, strict=True)):
+        for turn, words in enumerate(said):
+            entry = _entry(words, number * _TURNS_A_CONVERSATION + n, turn)
+            found = messages.of_entry(entry, entry.anchor.id, last.seconds + turn + 1)
+            planted += [message._replace(conversation=last.conversation) for message in found]
+    return planted
+
+
+def _found_among(real: list[Message], cases: list[Row]) -> int:
+    chance = random.Random(0)
+    endings = list({message.conversation: message for message in real}.values())
+    groups = []
+    for number, case in enumerate(cases):
+        talks = sorted(chance.sample(endings, len(case["said"])), key=_seconds)
+        groups.append(_planted(case, number, talks))
+    lines = lessons.lines(sorted(chain(real, *groups), key=_seconds), lessons.Known())
+    cited = [set(material.cited(line.add)) for line in lines]
+    planted = ({message.entry_id for message in group} for group in groups)
+    return sum(any(len(ids & each) > 1 for each in cited) for ids in planted)
+
+
+def _seconds(message: Message) -> float:
+    return message.seconds
+
+
+def _report_among(project: Path) -> None:
+    real = messages.of_store(Store(project))
+    repeated = [case for case in datasets.rows(CASES) if case["kind"] == "repeated"]
+    rows = []
+    for batch in sorted({case["batch"] for case in repeated}):
+        cases = [case for case in repeated if case["batch"] == batch]
+        rows.append([batch, f"{_found_among(real, cases)} of {len(cases)}"])
+    table(f"Repeated instructions among the talk of {project.name}", ["Batch", "Found"], rows)
+
+
 def _made_up(turns: int) -> list[list[str | Row]]:
     chance = random.Random(0)
     known = sorted({word.lower() for text in corpus.sentences() for word in text.split()})
@@ -145,11 +184,15 @@ def main() -> None:
     parser.add_argument("--growth", action="store_true", help="time it, on made-up journals")
     text = "list the lines for this project, where they are left waiting"
     parser.add_argument("--lines", type=Path, metavar="PROJECT", help=text)
+    text = "plant the repeated instructions among this project's messages"
+    parser.add_argument("--among", type=Path, metavar="PROJECT", help=text)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         isolate(Path(temporary))
         if arguments.growth:
             _report_growth(Path(temporary))
+        elif arguments.among:
+            _report_among(arguments.among.resolve())
         elif arguments.lines:
             _report_lines(arguments.lines.resolve())
         else:

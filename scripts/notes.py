@@ -39,7 +39,7 @@ def _parse(argv: list[str]) -> cli.Arguments:
 
 
 def _waiting(arguments: cli.Arguments, store: Store) -> list[Line]:
-    return [line for line in proposed.every(store) if arguments.note in (None, line.note)]
+    return [line for line in proposals.current(store) if arguments.note in (None, line.note)]
 
 
 def _to_decide(arguments: cli.Arguments, store: Store) -> list[Line]:

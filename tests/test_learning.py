@@ -10,7 +10,8 @@ from helpers import BARE, holding
 
 from daybook.errors import UsageError
 from daybook.notes import material, proposals, review
-from daybook.notes.learning import learn
+from daybook.notes.learning import learn, lessons
+from daybook.notes.learning.messages import Message
 from daybook.recall import wakeup
 from daybook.store import proposed
 from daybook.store.entry import Anchor, Entry, Remark
@@ -65,6 +66,7 @@ def test_a_correction_in_three_wordings_is_one_line_that_cites_each(project, say
         ("ok, from now on squash before merging", "PROJECT.md", "Squash before merging."),
         ("Never apologise to me, please", "USER.md", "Never apologise to me."),
         ("don't commit yet, but never force push", "PROJECT.md", "Never force push."),
+        ("looks good. btw never edit gen/", "PROJECT.md", "Never edit gen/."),
         ("Rules:\n- never edit vendor/\nthanks", "PROJECT.md", "Never edit vendor/."),
         ("you rebased main. never do that", "PROJECT.md", "You rebased main — never do that."),
     ],
@@ -244,3 +246,43 @@ def test_most_of_the_labelled_cases_are_met(tmp_path):
     cases = [case for case in datasets.rows(notes.CASES) if case["batch"] == 1][::2]
     missed = [case for n, case in enumerate(cases) if not notes.is_met(case, tmp_path / str(n))]
     assert len(missed) <= len(cases) // 10, missed
+
+
+def test_a_waiting_line_goes_when_its_turn_is_rewound(project, say):
+    name = say("always use tabs")
+    say("never force push")
+    assert len(lines(project)) == 2
+    journal = project.root / "memory/2026-03-20.md"
+    journal.write_text(journal.read_text().replace(f"id:{name}", f"id:{name} rewound:yes"))
+    project.run("notes", "accept", "--yes")
+    note = (project.root / "PROJECT.md").read_text()
+    assert "force push" in note
+    assert "tabs" not in note
+    assert not proposed.every(project.store)
+
+
+def test_redact_reaches_what_waits_and_what_was_rejected(project, say, home):
+    secret = "Vt7qLm29xKd4Hs3n"
+    say(f"never paste {secret} into a ticket")
+    proposals.reject(project.store, lines(project))
+    project.write(".memsearch/PROJECT.md", "- Use npm.\n")
+    say(f"from now on use pnpm instead of npm, with {secret}")
+    assert [line.remove for line in lines(project)] == ["- Use npm."]
+    assert len(holding(secret, project.root / "proposals")) == 2
+    project.write(".memsearch/memory/setup.md", f"DB_PASSWORD={secret}\n")
+    project.run("redact", "--yes")
+    assert not holding(secret, home)
+    (line,) = proposed.every(project.store)
+    assert (line.remove, line.is_learned) == ("- Use npm.", True)
+    assert lines(project) == [line]
+
+
+@pytest.mark.parametrize("is_a_subject", [False, True])
+def test_among_much_talk_a_repetition_counts_if_it_is_always_curt(is_a_subject):
+    said = [f"look at page{n}" for n in range(300)]
+    said += ["British spelling in the docs please", "British spelling reads odd there"]
+    said += ["use British spelling, colour and so on"]
+    if is_a_subject:
+        said[-2] += ". " + "The checker has a long story behind it. " * 5
+    talk = [Message(f"{n:012x}", f"talk-{n}", n, text) for n, text in enumerate(said)]
+    assert bool(lessons.lines(talk, lessons.Known())) != is_a_subject

@@ -57,6 +57,20 @@ def pending(store: Store) -> dict[str, Change]:
     return changes(proposed.every(store))
 
 
+def current(store: Store) -> list[Line]:
+    """The lines that wait, once a learned one has gone with a turn that was taken back."""
+    lines = proposed.every(store)
+    learned = {line: material.cited(line.add) for line in lines if line.is_learned}
+    if not learned:
+        return lines
+    standing = material.load(store, Filter(), [name for ids in learned.values() for name in ids])
+    stale = [line for line, ids in learned.items() if set(ids) - standing.keys()]
+    if stale:
+        with store.writing():
+            proposed.drop(store, stale)
+    return [line for line in lines if line not in stale]
+
+
 def applied(text: str, note: str, lines: list[Line]) -> str:
     """A note's text, once those of the lines that are for it have been accepted."""
     lines = [line for line in lines if line.note == note]

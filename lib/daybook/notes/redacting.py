@@ -13,7 +13,8 @@ from daybook.notes import forget, places, review, rewriting, secrets, sweep
 from daybook.notes.masking import Rewritten
 from daybook.notes.places import Place
 from daybook.notes.secrets import Holder, Survey
-from daybook.store import journal, redacted, renamed, tombstones
+from daybook.store import journal, proposed, redacted, renamed, tombstones
+from daybook.store.proposed import Line
 from daybook.store.store import Store
 
 _HASH = r"\b[0-9a-f]{16}\b"
@@ -75,7 +76,11 @@ def _rewrite(store: Store, holder: Holder, survey: Survey) -> None:
     for entry in entries:
         _keep_forgotten(store, entry)
     renamed.add(store, _new_names(store, entries))
+    waiting = _waiting_in(store, place)
     places.write(store, place, content.encode(masked.text))
+    if waiting:  # the file ties its lines together by hashes of their text
+        lines = (_redacted(line, survey) for line in waiting)
+        proposed.save(store, waiting[0].note, lines)
     ledger = Ledger(store)
     for entry in entries:
         if entry.section.anchor.is_turn and entry.section.anchor.id:
@@ -83,6 +88,17 @@ def _rewrite(store: Store, holder: Holder, survey: Survey) -> None:
     ledger.write()
     if _is_skill(place):
         candidates.follow_redaction(store, place.path.parent.name, content.text)
+
+
+def _waiting_in(store: Store, place: Place) -> list[Line]:
+    is_current = place.top == places.PROPOSALS and not (place.is_original or place.in_mirror)
+    note = place.path.stem
+    return proposed.of_note(store, note) if is_current and note in proposed.NOTES else []
+
+
+def _redacted(line: Line, survey: Survey) -> Line:
+    clean = survey.redactor.redact
+    return line._replace(add=clean(line.add), remove=clean(line.remove))
 
 
 def _new_names(store: Store, entries: Iterable[Rewritten]) -> dict[str, str]:

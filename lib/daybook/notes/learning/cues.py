@@ -112,10 +112,10 @@ MANNER = _pattern(
     r"\b(?:instead|rather than|remember|make sure|should be|go(?:es)? (?:in|through)|go easy"
     r"|we (?:use|keep|don'?t|do not|switched|moved)|i (?:don'?t|do not) (?:want|need|like)"
     r"|be (?:more|less)|(?:before|after) (?:you|\w+ing)|when (?:you'?re )?done|no need)\b",
-    r"\b(?:get rid of|without \w+|belongs? (?:in|under)|needs? to be|at a time)\b",
+    r"\b(?:get rid of|without \w+|belongs? (?:in|under)|needs? to be|at a time|as usual)\b",
     r"^(?:replace|swap)\b.* (?:with|for) ",
     r"^(?:missing|include)\b",
-    r", (?:not|no) \w",
+    r", (?:not|no) [\w.`*-]",
     r"^no (?!.*\b(?:was|is|were|are|found)\b)\w",
     r"^(?:write|add|create|do|ask|run|show|read|plan)\b.* first(?:\W*$|,)",
     rf"^(?!check){_VERB}.* (?:not|with no) ",

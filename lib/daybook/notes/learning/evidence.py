@@ -16,6 +16,7 @@ Key = tuple[str, ...]  # one term or two, which all the sayings of a group hold
 
 SEVERAL = 3  # conversations
 CURT = 160  # characters of a message
+_CURT_TERMS = 5  # of a saying, on average
 
 # What one conversation adds
 _ORDER = 1.0  # a rule, given as an order or in refusing something
@@ -73,9 +74,22 @@ def suffices(key: Key, meant: list[Saying], holding: list[Saying], total: int) -
     telling = len(set(key) - stance.chores())
     if (telling < 2 and not firm) or (not telling and not any(each.is_order for each in firm)):
         return False
-    if _score(key, meant, holding) < _bar(total, times, conversations(firm)):
+    is_over_bar = _score(key, meant, holding) >= _bar(total, times, conversations(firm))
+    if not is_over_bar and not (telling > 1 and _is_always_curt(meant, holding)):
         return False
     return not _is_only_a_place(key, meant)
+
+
+def _is_always_curt(meant: list[Saying], holding: list[Saying]) -> bool:
+    """A subject would have turned up in a long message too, however much else was said."""
+    if any(len(each.message.text) > CURT for each in holding):
+        return False
+    if mean(len(each.terms) for each in meant) > _CURT_TERMS:
+        return False
+    times = conversations(meant)
+    is_once_each = times == len({each.message for each in holding})
+    needed = 1 if times >= SEVERAL else times
+    return is_once_each and conversations(filter(is_firm, meant)) >= needed
 
 
 def _is_only_a_place(key: Key, meant: list[Saying]) -> bool:

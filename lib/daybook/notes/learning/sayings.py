@@ -89,6 +89,9 @@ def _needs_context(saying: Saying, is_answer: bool) -> bool:
 def _sentences(message: Message) -> Iterator[str]:
     fragment = ""
     for sentence in wording.sentences(message.text.replace(" (Recommended)", "")):
+        if fragment and _is_standing(_bare(sentence)):  # "Looks good. Never edit gen/"
+            yield fragment.strip()
+            fragment = ""
         is_fragment = len(sentence.split()) <= _FRAGMENT and sentence.endswith(".")
         if is_fragment and not fragment and not cues.ORDER.match(sentence):
             fragment = f"{sentence} "
