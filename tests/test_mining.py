@@ -2,11 +2,13 @@
 
 import itertools
 import re
+import subprocess
 
 import frontmatter
 import pytest
+from helpers import holding
 
-from daybook.distil import adding, candidates, effects, evidence, install, mining
+from daybook.distil import adding, candidates, effects, evidence, install, mining, versions
 from daybook.store import copies
 from daybook.store.copies import EDIT, MESSAGE, RUN, TOOL, Copy, Step
 
@@ -248,6 +250,7 @@ def test_stored_text_stays_text(history):
         ("1. Commit and push.\n2. Reply to each comment.", ["pushes", "posts"]),
         ("```sh\ngit stash push\ngh api repos/a/b/pulls/1/comments\ncurl -fsS x.org/up\n```", []),
         ('```sh\ngit commit -m "deploy and push"\ngrep -r delete src\ngh release list\n```', []),
+        ("```sh\naws sso login --profile ro\n```\nKeep `--profile` on `aws sso`.", []),
         ("1. Write the release notes with `mcp__tracker__list_issues`.", []),
     ],
 )
@@ -397,6 +400,7 @@ def test_an_example_text_in_a_written_command_does_not_make_it_unverified(histor
         ("terraform -chdir=iam plan -out=p.bin", "terraform -chdir=iam apply p.bin"),
         ("python manage.py migrate", "python manage.py loaddata demo.json"),
         ("uv run python tools/dump.py", "uv run python tools/load.py"),
+        ("sudo -E py-spy record --native", "sudo -E py-spy dump"),
         ("aws ecr get-login-password", "aws ecr describe-images"),
         ("docker compose exec web ./ctl stop", "docker compose exec web ./ctl reindex"),
     ],
@@ -428,9 +432,9 @@ def test_a_correction_in_the_next_turn_is_a_pitfall_and_not_the_request(history)
 
 
 def test_the_words_of_one_occasion_are_left_out_and_the_usual_file_is_named(history):
-    for n, name in enumerate(("to maria", "to tom", "for the intern")):
+    for n, words in enumerate(("full AWS access to maria", "prod AWS access", "brief AWS access")):
         edits = (Step(EDIT, "iam/users.tf"), Step(EDIT, f"iam/{n}.tf"))
-        history.talk((f"grant AWS access {name}", *edits, "./plan.sh", "./apply.sh"))
+        history.talk((f"grant {words}", *edits, "./plan.sh", "./apply.sh"))
     (found,) = history.mine()
     assert found.name == "grant-aws-access"
     assert "calls for, usually in `iam/users.tf`." in found.text
@@ -465,3 +469,50 @@ def test_a_value_that_stops_working_is_replaced_and_does_not_become_a_parameter(
 )
 def test_a_client_of_another_system_changes_it_unless_it_is_known_to_read(command, expected):
     assert effects.of(f"```sh\n{command}\n```") == expected
+
+
+@pytest.fixture
+def mined(project):
+    """A candidate that quotes one turn. Returns that turn's id."""
+    for prompt in ("deploy to staging", "deploy to staging please", "deploy quokka to staging"):
+        project.chat().turn(prompt, "Done.", "./ship --wait", "./smoke.sh")
+    (found,) = mining.mine(project.store, [])
+    assert "quokka" in found.text
+    return next(turn.anchor.id for turn in project.turns() if "quokka" in turn.prompt)
+
+
+def every_version(project):
+    command = ["git", "cat-file", "--batch-all-objects", "--batch"]
+    return subprocess.check_output(command, cwd=project.root / "skill-candidates")
+
+
+@pytest.mark.parametrize("others", [[], ["nap"]])
+def test_forget_takes_a_mined_candidate_and_its_history_along(project, mined, home, others):
+    for name in others:
+        History(project).add("Doze.", name)
+        History(project).add("Sleep.", name)
+    shown = project.typed("y", "forget", mined).stdout
+    assert "go with their history:\ndeploy-to-staging" in shown
+    assert "candidate" not in shown.partition("Forgot")[2]
+    assert not holding("quokka", project.root)
+    assert b"quokka" not in every_version(project)
+    assert [each["name"] for each in project.json("skills", "list")] == others
+    for name in others:
+        assert "-Doze.\n+Sleep." in versions.diff(project.store, name)
+    History(project).deploys(times=1)
+    assert [each.name for each in mining.mine(project.store, [])] == ["deploy-to-staging"]
+
+
+def test_a_rejection_outlasts_the_forgetting_of_its_words(project, mined):
+    candidates.reject(project.store, "deploy-to-staging")
+    project.run("forget", mined, "--yes")
+    assert b"quokka" not in every_version(project)
+    History(project).deploys()
+    assert mining.mine(project.store, []) == []
+
+
+def test_forget_leaves_an_installed_skill_and_names_its_history(project, mined):
+    History(project).install("deploy-to-staging")
+    remains = "\n".join(project.json("forget", mined, "--yes")["remains"])
+    for part in ("may quote it", "was installed", "git history in skill-candidates/"):
+        assert part in remains

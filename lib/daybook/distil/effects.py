@@ -23,7 +23,7 @@ _COMMANDS = {
         rf"{_EDGE}(?:rm|rmi|rmdir|rimraf|shred|delete|destroy|drop|dropdb|prune|purge|wipe"
         r"|flush(?:all|db)?|terminate|unpublish)(?![a-z])|DELETE\b|^helm\b.* uninstall\b"
         r"|^git (?:clean|(?:branch|tag) -[dD]|reset --hard)|^(?!git).*[ /:_]reset\b"
-        r"|compose\b.* down\b.* (?:-v|--volumes)\b"
+        r"|compose\b.* down\b.* (?:-v|--volumes)\b|^pg_restore\b.* --clean\b"
     ),
 }
 # Each of these works on another system, in too many ways to list. So it is asked what only reads.
@@ -35,8 +35,8 @@ _CLIENTS = {
         wrangler""".split(),
 }
 _READS = (
-    r" (?:get|list|ls|describe|show|view|status|logs|trace|watch|search|download|clone|checkout"
-    r"|plan|preview|diff|synth|template|lint|validate|fmt|init|output|login)(?![\w./])"
+    r" (?:get|list|ls|describe|show|view|status|logs|tail|trace|watch|search|download|clone"
+    r"|checkout|plan|preview|diff|synth|template|lint|validate|fmt|init|output|login)(?![\w./])"
 )
 _WRITES = (
     r" (?:apply|up|upgrade|install|set|put|scale|patch|create|restart|reload|stop|sync|cp|update"
@@ -62,7 +62,14 @@ _BEFORE_COMMAND = (
 
 
 def _commands(text: str) -> list[str]:
-    blocks = ("".join(found).replace("\\\n", " ") for found in re.findall(_CODE, text))
+    found = re.findall(_CODE, text)
+    lines = [set(line.split()) for fenced, _, _ in found for line in fenced.split("\n")]
+
+    def only_refers(span: str) -> bool:
+        """A few words of a block's command lack those that show what it does."""
+        return bool(span) and any(set(span.split()) < line for line in lines)
+
+    blocks = ("".join(each).replace("\\\n", " ") for each in found if not only_refers(each[1]))
     parts = (part for block in blocks for part in shell.split(block, shell.EVERY_SEPARATOR))
     return [re.sub(_BEFORE_COMMAND, "", part) for part in parts if not part.startswith("#")]
 

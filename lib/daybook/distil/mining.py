@@ -46,7 +46,7 @@ def _is_same_routine(draft: Draft, old: Candidate) -> bool:
     keys = draft.routine.keys
     if old.meta.keys:
         return _is_among(old.meta.keys[0], keys) or _is_among(keys[0], old.meta.keys)
-    return _is_among(keys[0], old.meta.steps)  # an earlier release kept only those
+    return any(_is_among(key, old.meta.steps) for key in keys)  # an earlier release had no keys
 
 
 def _is_among(step: str, others: tuple[str, ...]) -> bool:

@@ -20,7 +20,7 @@ _GROUPS = frozenset(
 _MOST_SUBCOMMANDS = 3
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9:_-]*")
 _PHASES = ("--continue", "--abort")  # each is another step than the command that began it
-_WRAPPER = re.compile(r"sudo|time|env|timeout|npx|\d+[smh]?|\w+=[^$]*")
+_WRAPPER = re.compile(r"sudo|time|env|timeout|npx|-[A-Za-z]|--yes|\d+[smh]?|\w+=[^$]*")
 RUNNERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec")
 _INTERPRETER = re.compile(r"(?:python[\d.]*|node|bash|sh|ruby|perl|php|deno)$")
 # Any other script's words are its arguments.

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from math import sqrt
 from typing import NamedTuple
 
 from daybook.distil import corrections, routines, speech
@@ -17,9 +18,9 @@ _ORDER_BONUS = 1.5
 _CONTENDERS = 3  # of so many best clauses, an order makes a better title than a report
 _STRAY_WORD = 0.35  # what a word that no other conversation used takes from a clause's score
 _NO_ORDER = frozenset(
-    """a an another any are do does did few got has have how i i'm i've is it it's its more my no
-    one other our some that the there there's these they this those time we we're what when where
-    which why""".split()
+    """a an another any anything are do does did few got has have how i i'm i've is it it's its more
+    my no one other our some that the there there's these they this those time we we're what when
+    where which why""".split()
 )
 _REPORT = r"(?i)(?:\S+ ){1,2}(?:is|are|was|has|have|needs?|failed|broke)\b"  # "the build failed"
 _BEFORE_PHRASE = r"(?= (?:for|to|that|in|on|with|from|of|about|because) )"
@@ -59,7 +60,7 @@ def _asking_clauses(routine: Routine) -> list[tuple[int, Sentence, float]]:
 def _score(clause: Sentence, share: float, spread: Counter[str], total: int) -> float:
     """High for a short order in the words that most of the `total` conversations used."""
     terms = sorted(set(clause.terms))
-    score = sum(spread[term] / total for term in terms) * (1 + share) / len(terms) ** 0.5
+    score = sum(spread[term] / total for term in terms) * (1 + share) / sqrt(len(terms))
     score *= (1 - _STRAY_WORD) ** sum(spread[term] == 1 for term in terms)
     if len(terms) == 1:
         score *= _ONE_WORD
@@ -76,8 +77,19 @@ def _without_occasion(clause: Sentence, spread: Counter[str]) -> Sentence:
         return clause
     while not is_shared[len(phrases) - 1]:
         del phrases[-1]
-    text = "".join(phrases)
+    text = _without_own_names("".join(phrases), spread)
     return clause._replace(text=text, terms=speech.terms_of([text])[0])
+
+
+def _without_own_names(text: str, spread: Counter[str]) -> str:
+    """From "rotate the stripe key" comes "rotate the key". The verb and the last noun stay."""
+    words = text.split()
+    times = [max(map(spread.__getitem__, terms), default=0) for terms in speech.terms_of(words)]
+    kept = words[:1]
+    for word, own, following in zip(words[1:], times[1:], [*times[2:], 0], strict=False):
+        if own != 1 or not (following > 1 or word.istitle()):
+            kept.append(word)
+    return speech.trimmed(" ".join(kept))
 
 
 def _examples(title: Sentence, ranked: list[Sentence], spread: Counter[str]) -> list[Sentence]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from daybook import llm
 from daybook.common.text import counted
-from daybook.distil import quoting, requests, speech
+from daybook.distil import effects, quoting, requests, speech
 from daybook.distil.drafts import Draft, Stumble
 from daybook.distil.naming import SENDING
 from daybook.distil.steps import COMMITTING, REPORTING, Step
@@ -156,7 +156,7 @@ def pitfalls(draft: Draft) -> Iterator[tuple[str, list[str]]]:
         yield _stumble(stumble), stumble.entries
     for step, group in groupby(draft.options, lambda option: option.step):
         options = list(group)
-        texts = " and ".join(quoting.code(option.text) for option in options)
+        texts = effects.listed([quoting.code(option.text) for option in options])
         yield f"Keep {texts} on {quoting.code(_shown(step))}.", options[0].entries[::-1]
 
 

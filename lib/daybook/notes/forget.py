@@ -1,10 +1,11 @@
 """`forget`: showing an entry and what came from it, removing them, and naming what is left."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from daybook.common import files
-from daybook.distil import candidates
+from daybook.distil import candidates, forgetting
 from daybook.errors import DaybookError
 from daybook.index import chunks, refresh
 from daybook.index.refresh import Index
@@ -26,6 +27,7 @@ class Preview(NamedTuple):
     date: str
     job: Job
     edits: list[Edit]
+    candidates: list[str]  # mined skills that go with it
 
     @property
     def sections(self) -> list[Section]:
@@ -49,7 +51,11 @@ def preview(index: Index, name: str) -> Preview:
         raise UnknownEntryError(f"the entry {name} was forgotten")
     shown = tuple(sorted({edit.place.name for edit in edits}))
     job = Job(tuple(dict.fromkeys(ids)), shown, tuple(sorted(cited_as)))
-    return Preview(entry_id, date, job, edits)
+    return Preview(entry_id, date, job, edits, mined_from(store, job))
+
+
+def mined_from(store: Store, job: Job) -> list[str]:
+    return [each.name for each in forgetting.derived(store, set(job.ids))]
 
 
 def _locate(index: Index, name: str) -> list[expand.Found]:
@@ -87,6 +93,9 @@ def what_goes_too(shown: Preview) -> list[str]:
     copies = [edit.place.shown for edit in shown.edits if edit.copies or edit.place.is_original]
     if copies:
         parts.append(f"It is also removed from {', '.join(copies)}.")
+    if shown.candidates:
+        title = "These skill candidates were mined from it, and go with their history:"
+        parts.append("\n".join([title, *shown.candidates]))
     return parts
 
 
@@ -95,6 +104,9 @@ def carry_out(index: Index, shown: Preview) -> list[str]:
     store = index.store
     with store.writing():
         sweep.plan(store, {shown.id: shown.job})
+    if shown.candidates:
+        with suppress(DaybookError, ImportError):  # without git they stay, and are named below
+            forgetting.discard(store, set(shown.job.ids))
     changed, remains = sweep.run(index)
     names = {shown.id, *shown.job.ids, *shown.job.cited_as}
     remains += _citing(store, names)
@@ -147,17 +159,13 @@ def _text_of(place: Place) -> str:
 
 
 def _citing(store: Store, names: set[str]) -> Iterator[str]:
-    """Notes and skills are a person's decision, so they stay."""
+    """Notes, and skills that were written or installed, are a person's decision, so they stay."""
     for place in places.every(store):
         if names and place.has_entries:
             text = _text_of(place)
             if any(f"[{name}]" in text for name in names):
                 yield f"{place.shown} cites it"
-    for candidate in candidates.every(store, []):
-        if names.intersection(candidate.meta.sources):
-            yield f"the skill candidate {candidate.name} cites it"
-            for path in candidate.meta.installed_paths:
-                yield f"{path} was installed from that candidate"
+    yield from forgetting.remains(store, names)
 
 
 def _earlier_versions(store: Store, sections: list[Section]) -> Iterator[str]:
@@ -175,6 +183,8 @@ def _histories(store: Store, names: set[str], changed: list[Place]) -> Iterator[
     was_in_note = any(place.top in proposals.NOTES for place in changed)
     if history.exists and (was_in_note or any(map(history.ever_held, names))):
         yield "the notes' git history keeps earlier versions (notes-history/ in the store)"
+    if any(map(candidates.repository(store).ever_held, names)):
+        yield f"the git history in {candidates.FOLDER}/ in the store keeps versions that cite it"
     if places.git_keeps(store, changed):
         yield "the project's git history keeps it, as does every clone"
     elif store.project.refusals():

@@ -47,7 +47,8 @@ def preview(index: Index, start: str, chat: str = "") -> Preview:
     edits = list(Traces(places.every(store), size, set(ids), cited_as).edits())[::-1]
     files = tuple(sorted({edit.place.name for edit in edits}))
     job = Job(tuple(dict.fromkeys(ids)), files, tuple(sorted(cited_as)))
-    return Preview(session, entries, shared, forget.Preview(job.ids[0], "", job, edits))
+    whole = forget.Preview(job.ids[0], "", job, edits, forget.mined_from(store, job))
+    return Preview(session, entries, shared, whole)
 
 
 def _known(index: Index, start: str, chat: str) -> Iterator[str]:

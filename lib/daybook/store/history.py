@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from daybook.common import files
 from daybook.common.text import one_line
@@ -86,7 +86,9 @@ class History:
                 fix = f"Take what was added out of {settings}, or make the folder yours"
                 raise DaybookError(f"{problem}, so git could run their programs. {fix}")
 
-    def _git(self, *arguments: str, git_dir: Path | None = None) -> str:
+    def _git(
+        self, *arguments: str, git_dir: Path | None = None, given: BinaryIO | None = None
+    ) -> str:
         if not shutil.which("git"):
             fix = "Install it: the history of notes and skills is kept in git"
             raise DaybookError(f"git is not on PATH. {fix}")
@@ -99,6 +101,7 @@ class History:
         try:
             output = git.Git(self.folder).execute(
                 [*command, *arguments],
+                istream=given,
                 env=_environment(self.folder, git_dir or self.git_dir),
                 umask=_PRIVATE_UMASK,
                 strip_newline_in_stdout=False,
@@ -129,6 +132,17 @@ class History:
             return False
         self._git("commit", "--quiet", "--message", message)
         return True
+
+    def erase(self, name: str) -> None:
+        """Remove a committed folder as if it had never been. Other commits may get new hashes."""
+        others = self._git("fast-export", "--all", "--", ".", f":(exclude,literal){name}")
+        with tempfile.TemporaryFile() as commits:
+            commits.write(others.encode(errors="surrogateescape"))
+            commits.seek(0)
+            self._git("fast-import", "--force", "--quiet", given=commits)
+        self._git("rm", "-r", "--force", "--quiet", "--", f":(literal){name}")
+        self._git("reflog", "expire", "--expire=now", "--all")
+        self._git("gc", "--prune=now", "--quiet")
 
     def log(self, path: str = ".") -> list[Revision]:
         """Newest first."""
