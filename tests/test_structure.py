@@ -107,7 +107,7 @@ def test_a_file_that_is_not_utf8_is_named_before_and_after_it_is_indexed(project
         {"since": 5},
         {"wing": ["a"]},
         {"file": 3},
-        {"mode": None},
+        {"mode": 3},
         {"fusion": 3},
     ],
     ids=str,
