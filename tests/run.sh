@@ -3,8 +3,8 @@
 #   --quick    only the tests that need no download and no server; offline once .venv exists
 #   --coverage also report line coverage, with the processes of hooks and commands
 #   --hosts    also install the six pinned hosts and a Milvus server, and test against them (Linux)
-#   --newest   also run the tests on the newest Python that the dependencies support
-#   --oldest   also run the tests on the lowest versions of the dependencies that pyproject.toml allows
+#   --newest   also run a cross-section of the tests on the newest Python that the dependencies support
+#   --oldest   also run the tests of what uses packages on the lowest versions that pyproject.toml allows
 set -euo pipefail
 cd "$(dirname "$0")/.."
 cache=$PWD/.cache quick= coverage= hosts= newest= oldest= rest=()
@@ -65,14 +65,17 @@ if [ -n "$newest" ]; then
   fi
   .venv/bin/uv venv --quiet --allow-existing --python "${python:-$version}" "$cache/newest"
   install "$cache/newest" --editable '.[dev]'
-  "$cache/newest/bin/python" -m pytest -q -n auto
+  "$cache/newest/bin/python" -m pytest -q -n auto tests/released/test_released_{api,hooks,store}.py \
+    tests/test_{auto_recall,capture,commands,dates,decisions,embedders,files,hits,hooks,learning,limits}.py \
+    tests/test_{log,mining,ranking,readers,redaction,resume,view,why}.py
 fi
 
 if [ -n "$oldest" ]; then
   .venv/bin/uv venv --quiet --allow-existing --python .venv/bin/python "$cache/oldest"
   install "$cache/oldest" --resolution lowest-direct --editable '.[lite,openai]'
-  install "$cache/oldest" hypothesis onnx playwright pytest pytest-xdist
-  "$cache/oldest/bin/python" -m pytest -q -n auto --ignore tests/test_install.py
+  install "$cache/oldest" hypothesis onnx pytest pytest-xdist
+  "$cache/oldest/bin/python" -m pytest -q -n auto \
+    tests/test_{assumptions,commands,embedders,layers,ranking,readers,search,skills,sources,view}.py
 fi
 
 if [ -n "$hosts" ]; then

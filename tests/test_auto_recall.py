@@ -115,6 +115,12 @@ def test_a_question_gets_an_old_finding_in_the_middle_of_a_conversation(project)
     assert "All tests pass" not in text
 
 
+def test_a_question_about_the_work_at_hand_is_not_taken_for_one_about_the_past(project):
+    work(project, hours_ago=9000, branch="export")
+    assert recall(project, "why is the export slow?").reasons == ["answers the question"]
+    assert "answers the question" not in recall(project, "why is this export slow?").reasons
+
+
 def test_work_on_the_branch_is_brought_to_a_first_prompt(project):
     entry = work(project, hours_ago=30, branch="export")
     found = recall(project, GOING_ON)

@@ -27,6 +27,8 @@ _REMINDING = (
     *("之前", "上次", "当时"),
 )
 _REQUESTS = (" can you ", " could you ", " would you ", " can we ", " could we ", " let s ")
+# With these a question is about what is in front of the asker, or about what to do next.
+_AT_HAND = (" this ", " these ", " here ", " should ", " would ", " i just ")
 _MARKS = str.maketrans(dict.fromkeys("?!.,:;'’\n", " "))
 
 
@@ -46,14 +48,14 @@ def _reminds(said: str) -> bool:
 
 
 def _asks(text: str) -> bool:
-    """Whether it wants an answer. "Can you add a flag?" is a request."""
+    """Whether it wants an answer that may be on record. "Can you add a flag?" is a request."""
     said = _spaced(text)
     if len(text) > _LONGEST or said.isspace():
         return False
     has_form = "?" in text or "？" in text or said.split()[0] in _ASKING
     if _reminds(said):
         return has_form or " me " in said or not text.isascii()
-    return has_form and not any(words in said for words in _REQUESTS)
+    return has_form and not any(words in said for words in (*_REQUESTS, *_AT_HAND))
 
 
 def _answers(result: "Result", question: str, situation: Situation) -> bool:
