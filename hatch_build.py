@@ -1,4 +1,4 @@
-"""Leaves ONNX Runtime out of a build on a system that it has no wheel for.
+"""Leaves search by meaning out of a build on a system that ONNX Runtime has no wheel for.
 
 No environment marker tells musl from glibc, or an old system from a new one. But `pip install .`
 builds where it installs, so it can be asked there. daybook then searches by keyword, and says so.
@@ -10,13 +10,13 @@ import sys
 from hatchling.metadata.plugin.interface import MetadataHookInterface
 from packaging.tags import platform_tags
 
-_NEEDS_ONNX_RUNTIME = r"(fastembed|onnxruntime)\b"
+# All of these, since pip would compile numpy and others on such a system, or fail to.
+_FOR_MEANING = r"(fastembed|huggingface-hub|numpy|onnxruntime|pymilvus|rank-bm25|tokenizers)\b"
 _PLATFORMS = {
     "manylinux_2_27_aarch64",
     "manylinux_2_27_x86_64",
     "macosx_14_0_arm64",
-    "win_amd64",
-    "win_arm64",
+    "win_amd64",  # on Arm there is one, but none for a package that fastembed needs
 }
 _PLATFORMS_UNTIL_PYTHON_3_13 = {"macosx_13_0_arm64", "macosx_13_0_x86_64"}
 
@@ -32,4 +32,4 @@ class Dependencies(MetadataHookInterface):
     def update(self, metadata: dict) -> None:
         if not has_onnx_runtime():
             declared = metadata["dependencies"]
-            declared[:] = [line for line in declared if not re.match(_NEEDS_ONNX_RUNTIME, line)]
+            declared[:] = [line for line in declared if not re.match(_FOR_MEANING, line)]

@@ -126,16 +126,22 @@ class _Setup:
         uses_openai = "openai" in (settings.embedding.provider, settings.llm.provider)
         in_use = _extras(settings.milvus.uri, uses_openai)
         groups = list(dict.fromkeys([*packages.USUAL, *self._asked_for, *in_use]))
-        if not environment.is_in_use():
-            self._lacks = packages.survey(groups)
-            return
+        lacks = self._install(groups) if environment.is_in_use() else packages.survey(groups)
+        # What no setting uses is not missed, as ONNX Runtime is not by one who has an endpoint.
+        unused = [] if _models(settings) else [packages.MEANING]
+        if not (self._arguments.milvus or settings.milvus.uri):
+            unused.append(packages.MILVUS)
+        self._lacks = [lack for lack in lacks if lack.group not in unused]
+
+    def _install(self, groups: list[Group]) -> list[Lack]:
         if self._hosts and not self._failed:
             self._say("\nMemory works from now on, by keyword, in each agent that you start.")
         self._say(_FETCHING)
         environment.tidy()
-        self._lacks = packages.install(groups)
-        if self._failed and not self._is_lacking(packages.BASICS):
-            self._wire()  # settings with comments in them need a package
+        lacks = packages.install(groups)
+        if self._failed and packages.is_there(packages.BASICS):
+            self._wire()  # settings in JSON5 need a package
+        return lacks
 
     def _use_milvus(self) -> None:
         uri = self._arguments.milvus
@@ -173,8 +179,9 @@ class _Setup:
     def _remaining(self) -> list[str]:
         """What is still to be done, with the worst last."""
         lines = []
-        if self._lacks:
-            lines += ["Capture and keyword search work.", *packages.describe(self._lacks)]
+        if self._lacks and self._hosts:
+            lines.append("Capture and keyword search work.")
+        lines += packages.describe(self._lacks)
         if self._failed:
             lines += ["Not everything was set up:", *(f"  {line}" for line in self._failed)]
         else:

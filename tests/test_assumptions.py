@@ -1,4 +1,7 @@
-"""What daybook assumes of other programs: PowerShell, git's safe.directory, Ollama and Zilliz."""
+"""What daybook assumes of other programs: PowerShell, git's safe.directory, Ollama and Zilliz.
+
+test_peers.py has the real PowerShell and the real Ollama.
+"""
 
 import json
 import os

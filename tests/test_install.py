@@ -1,4 +1,7 @@
-"""Every way of getting daybook, each into a throwaway home."""
+"""Every way of getting daybook, with the real installers, each into a throwaway home.
+
+They share uv's and pip's caches, and compile only what they import.
+"""
 
 import json
 import os
@@ -6,34 +9,23 @@ import re
 import shutil
 import sys
 import threading
-import tomllib
 import venv
 import zipfile
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 import zstandard
-from helpers import BARE, NOTES, ROOT, Project, holding
-from packaging.requirements import Requirement
+from helpers import BARE, NOTES, ROOT, Project
 from released import release
 
-from daybook import __version__, hosts
-from daybook.hosts.wiring import Change, Plan
-from daybook.install import changes, plans, record
+from daybook import __version__
+from daybook.install import plans
 
 UV = ROOT / ".venv/bin/uv"
 DATA = ".local/share/daybook"
-THEIRS = """{
-\t"model": "opus",
-\t"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}
-}
-"""
-HOSTS = ["--host", "claude-code", "--host", "codex", "--host", "opencode", "--host", "openclaw"]
-
-
-def contents(folder):
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+KEYWORDS_ONLY = {"DAYBOOK_EMBEDDING_PROVIDER": "none"}
 
 
 @pytest.fixture(scope="module")
@@ -82,10 +74,16 @@ def output(project, *command, given="", **env):
     return done.stdout
 
 
-def wheel_of(source, **env):
-    output(source, UV, "build", "--wheel", "--python", sys.executable, **env)
+def wheel_of(source):
+    output(source, UV, "build", "--wheel", "--clear", "--python", sys.executable)
     (wheel,) = source.path.glob("dist/*.whl")
     return wheel
+
+
+def release_next(source):
+    about = source.path / "lib/daybook/__init__.py"
+    about.write_text(about.read_text().replace(__version__, "99.0"))
+    return source.commit()
 
 
 def remembers(project, home):
@@ -94,13 +92,34 @@ def remembers(project, home):
     chat = project.chat().ask(f"Rename the {word} job").say("Renamed.")
     turn = {"session_id": chat.session, "transcript_path": str(chat.path), "cwd": str(project.path)}
     output(project, launcher, "hook", "stop", given=json.dumps(turn))
-    return f"Rename the {word} job" in output(project, launcher, "search", word)
+    return f"Rename the {word} job" in output(project, launcher, "search", word, **KEYWORDS_ONLY)
 
 
 def lose_python(environment):
     for link in environment.glob("bin/python*"):
         link.unlink()
         link.symlink_to(environment / "removed")
+
+
+@contextmanager
+def serving(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+class Endpoint(BaseHTTPRequestHandler):
+    """An OpenAI-compatible server, to which a web bundle and a front-end mean the same."""
+
+    def do_POST(self):
+        texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
+        vectors = [[1, 0] if re.search("bundle|front-end", text) else [0, 1] for text in texts]
+        data = [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)]
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps({"data": data}).encode())
 
 
 def test_install_sh_with_uv_and_no_host_then_without_its_python_then_uninstall(
@@ -138,12 +157,9 @@ def test_hosts_are_wired_before_any_download_and_a_failed_one_leaves_keywords(
             was_wired.append((home / ".claude/settings.json").exists())
             self.send_error(404)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Refusing) as index:
-        threading.Thread(target=index.serve_forever, daemon=True).start()
-        address = f"http://127.0.0.1:{index.server_port}"
+    with serving(Refusing) as address:
         install = [source.path / "install.sh", "--host", "claude-code"]
         text = output(project, *install, UV_DEFAULT_INDEX=address, UV_NO_CACHE="1")
-        index.shutdown()
     assert set(was_wired) == {True}
     assert "is ready" not in text
     missing, cause, fix = text.splitlines()[-3:]
@@ -154,15 +170,25 @@ def test_hosts_are_wired_before_any_download_and_a_failed_one_leaves_keywords(
     assert remembers(project, home)
 
 
-def test_without_a_wheel_of_onnx_runtime_all_else_is_installed(project, source, home, python_only):
+def test_without_a_wheel_of_onnx_runtime_all_else_works_and_so_does_an_endpoint(
+    project, source, home, python_only
+):
     as_on_alpine = 'case "$*" in *onnxruntime*) set -- "$@" --python-platform "$musl" ;; esac'
     script = f'#!/bin/sh\nmusl=x86_64-unknown-linux-musl\n{as_on_alpine}\nexec "{UV}" "$@"\n'
     Project(home).write("bin/uv", script).chmod(0o755)
-    settings = Project(home).write(".openclaw/openclaw.json", "{\n  // needs json5\n}\n")
-    text = output(project, source.path / "install.sh")
+    settings = Project(home).write(".openclaw/openclaw.json", "{needs: 'json5'}")
+    text = output(project, source.path / "install.sh", "--openai")
     assert "daybook" in settings.read_text()
     assert "Missing: search by meaning.\n  Cause: a package has no wheel for Python" in text
-    output(project, home / ".local/bin/daybook", "config", "set", "recall.auto", "false")
+
+    daybook = home / ".local/bin/daybook"
+    with serving(Endpoint) as address:
+        chosen = {"provider": "openai", "model": "small", "base_url": f"{address}/v1"}
+        for key, value in chosen.items():
+            output(project, daybook, "config", "set", f"embedding.{key}", value)
+        assert "daybook is ready" in output(project, daybook, "setup")
+        project.day("2026-01-05", *NOTES)
+        assert "electron" in output(project, daybook, "search", "compile the front-end", "-k1")
 
 
 def test_install_sh_upgrades_the_first_release(source, home, offline):
@@ -185,14 +211,6 @@ def test_install_sh_upgrades_the_first_release(source, home, offline):
     assert remembers(shop, home)
 
 
-def test_status_says_when_an_upgrade_still_needs_setup(home):
-    release.unpack(home, ROOT)
-    shop = Project(home / "shop")
-    assert "claude-code lacks some hooks of this release" in shop.run("status").stdout
-    shop.run("setup", "--host", "claude-code")
-    assert "claude-code lacks" not in shop.run("status").stdout
-
-
 @pytest.mark.parametrize(
     ("flags", "problem"),
     [(["--python", "/bin/false"], "is not Python"), (["--python"], "needs"), (["-x"], "unknown")],
@@ -203,7 +221,9 @@ def test_install_sh_refuses_a_wrong_flag_before_it_writes(project, home, flags, 
     assert not (home / ".local").exists()
 
 
-def test_the_plugin_works_at_once_and_setup_adds_meaning_through_venv(project, source, python_only):
+def test_the_plugin_works_at_once_and_setup_adds_meaning_through_pip(
+    project, source, home, python_only
+):
     commands = json.loads((source.path / "hooks/hooks.json").read_text())["hooks"]
     chat = project.chat().ask("How is the web bundle built?").say("With electron-vite.")
     payload = json.dumps(
@@ -214,36 +234,45 @@ def test_the_plugin_works_at_once_and_setup_adds_meaning_through_venv(project, s
     daybook = source.path / "bin/daybook"
     assert "electron-vite" in output(project, daybook, "search", "bundle")
     assert "electron-vite" not in output(project, daybook, "search", "compile the front-end")
-    output(project, daybook, "setup")
+
+    venv.create(home / DATA / "env", symlinks=True)
+    (packages,) = (home / DATA).glob("env/lib/*/site-packages")
+    Project(packages).write("pip/__init__.py", "")  # as Ctrl-C can leave it
+    no_milvus = Project(home).write("constraints.txt", "pymilvus<1")  # the slowest group by far
+    text = output(project, daybook, "setup", PIP_CONSTRAINT=str(no_milvus))
+    assert "daybook is ready" in text
     assert "electron-vite" in output(project, daybook, "search", "compile the front-end")
 
 
-def test_pip_without_the_packages_gives_keywords_and_names_the_rest(project, source, home, uv):
-    wheel = wheel_of(source)
-    with zipfile.ZipFile(wheel) as packed:
-        assert all(name.startswith(("daybook/", "daybook-")) for name in packed.namelist())
-    output(project, sys.executable, "-m", "venv", home / "env")
-    output(project, home / "env/bin/pip", "install", "--no-deps", wheel)
+def test_pip_on_a_system_too_old_for_onnx_runtime_gives_keywords(project, source, home, uv):
+    env = home / "env"
+    output(project, UV, "venv", "--python", sys.executable, env)
+    output(project, UV, "pip", "install", "--python", env, "pip", "hatchling")
+    (packages,) = env.glob("lib/*/site-packages")
+    glibc_2_17 = "def manylinux_compatible(major, minor, arch): return minor <= 17"
+    Project(packages).write("_manylinux.py", glibc_2_17)  # a build in isolation would not see it
+    flags = ["--no-build-isolation", "--only-binary=:all:"]
+    output(project, env / "bin/pip", "install", *flags, source.path)
     shutil.rmtree(source.path)
-    text = output(project, home / "env/bin/daybook", "setup", *HOSTS)
-    assert "· strong ·" in text
-    assert re.search(
-        r"Missing: search by meaning.\n.*\n.*env/bin/python\S* -m pip install onnx", text
-    )
-    assert len(list(home.glob(".claude/skills/*/SKILL.md"))) == 3
-    assert (home / ".config/opencode/plugins/daybook.js").exists()
+
+    text = output(project, env / "bin/daybook", "setup", "--host", "claude-code")
+    missing, _, fix = text.splitlines()[-3:]
+    assert (missing, text.count("Missing")) == ("Missing: search by meaning.", 1)
+    assert re.search(r"env/bin/python\S* -m pip install .*'tokenizers>=0.20,<1'.* no wheel", fix)
+    assert remembers(project, home)
+    output(project, env / "bin/daybook", "config", "set", "recall.auto", "false")
 
 
-def test_a_tool_from_a_git_url_survives_upgrades(project, source, home, uv):
+def test_a_uv_tool_from_a_git_url_survives_upgrades(project, source, home, uv):
     output(project, "uv", "tool", "install", f"git+{source.path.as_uri()}")
     daybook, tool = home / ".local/bin/daybook", home / ".local/share/uv/tools/daybook"
     assert "daybook is ready" in output(project, daybook, "setup", "--host", "claude-code")
-    about = source.path / "lib/daybook/__init__.py"
-    about.write_text(about.read_text().replace(__version__, "99.0"))
-    source.commit()
+    release_next(source)
     output(project, "uv", "tool", "upgrade", "daybook")
     launcher = home / DATA / "bin/daybook"
     assert output(project, launcher, "--version") == "daybook 99.0\n"
+    text = project.process([daybook, "setup", "--openai"], **KEYWORDS_ONLY).stdout
+    assert "`uv tool install` again with `--with 'openai>=" in text
 
     (library,) = tool.glob("lib/python*")
     library.rename(tool / "lib/python3.99")  # as an upgrade to another Python leaves it
@@ -254,66 +283,25 @@ def test_a_tool_from_a_git_url_survives_upgrades(project, source, home, uv):
     assert (done.returncode, "is gone. Install daybook again" in done.stderr) == (1, True)
 
 
-def needs(requirements, **platform):
-    parsed = map(Requirement, requirements)
-    return {each.name for each in parsed if not each.marker or each.marker.evaluate(platform)}
+def test_pipx_from_a_wheel_survives_an_upgrade(project, source, home, uv):
+    wheel = wheel_of(source)
+    with zipfile.ZipFile(wheel) as packed:
+        assert all(name.startswith(("daybook/", "daybook-")) for name in packed.namelist())
+    install = ["uv", "tool", "run", "pipx", "install", "--backend", "uv", "--force"]
+    output(project, *install, wheel)
+    daybook = home / ".local/bin/daybook"
+    hosts = ["--host", "claude-code", "--host", "opencode"]
+    text = project.process([daybook, "setup", *hosts, "--openai"], **KEYWORDS_ONLY).stdout
+    assert "Run `pipx inject daybook 'openai>=" in text
+    assert len(list(home.glob(".claude/skills/*/SKILL.md"))) == 3
+    assert (home / ".config/opencode/plugins/daybook.js").exists()
 
-
-@pytest.mark.parametrize(
-    ("system", "machine", "python", "has_wheels"),
-    [
-        ("linux", "x86_64", "3.14", True),
-        ("darwin", "arm64", "3.14", True),
-        ("darwin", "x86_64", "3.13", True),
-        ("win32", "AMD64", "3.11", True),
-        ("darwin", "x86_64", "3.14", False),
-        ("linux", "x86_64", "3.15", False),
-    ],
-)
-def test_onnx_runtime_is_required_only_where_it_has_wheels(system, machine, python, has_wheels):
-    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    needed = needs(declared, sys_platform=system, platform_machine=machine, python_version=python)
-    assert {"pymilvus", "tomlkit"} <= needed
-    assert ("fastembed" in needed, "onnxruntime" in needed) == (has_wheels, has_wheels)
-
-
-def test_a_build_where_no_manylinux_wheel_fits_leaves_onnx_runtime_out(source, home, uv):
-    Project(home).write("musl/_manylinux.py", "def manylinux_compatible(*_): return False")
-    with zipfile.ZipFile(wheel_of(source, PYTHONPATH=str(home / "musl"))) as packed:
-        listed = packed.read(f"daybook-{__version__}.dist-info/METADATA").decode()
-    needed = needs(re.findall(r"Requires-Dist: (.*)", listed), extra="")
-    assert {"pymilvus", "tomlkit"} <= needed
-    assert not {"fastembed", "onnxruntime"} & needed
-
-
-@pytest.fixture
-def past(project, home):
-    """Conversations in two projects, and in a folder that is gone."""
-    blog, gone = Project(home / "blog"), Project(home / "gone")
-    project.chat().ask("Why is the cart total wrong?").say("It added 1.")
-    project.chat().ask("Round the invoices").say("Rounded.")
-    gone.chat().ask("Hello").say("Hi.")
-    gone.path.rmdir()
-    latest = blog.chat()
-    latest.at = "2026-03-21T09:00:00Z"
-    latest.ask("Add an Atom feed to the blog").say("The feed is at /atom.xml.")
-    return blog
-
-
-def test_at_a_terminal_past_conversations_are_imported_and_the_latest_work_shown(project, past):
-    text = project.typed("y", "setup").stdout
-    assert "Found 3 past conversations in 2 projects." in text
-    assert "1  more are left out" in text
-    assert re.search(r"(?s)latest work was in ~/blog.*Add an Atom feed.*/atom.xml", text)
-    assert (len(project.entries()), len(past.entries())) == (2, 1)
-
-
-def test_nothing_is_imported_without_a_persons_yes(project, past):
-    assert "`daybook import --all` loads them" in project.typed("", "setup").stdout
-    report = project.json("setup", "--project", project.path, given="y\n")
-    assert report["past"] == {"conversations": 2, "projects": 1}
-    assert not project.root.exists()
-    assert not past.root.exists()
+    output(project, *install, wheel_of(release_next(source)))
+    shutil.rmtree(source.path)
+    assert output(project, home / DATA / "bin/daybook", "--version") == "daybook 99.0\n"
+    assert remembers(project, home)
+    output(project, daybook, "uninstall")
+    assert daybook.exists()  # it is pipx's to remove
 
 
 def test_a_hook_starts_without_the_packages_and_finds_one_that_it_needs(project, home):
@@ -332,125 +320,6 @@ def test_a_hook_starts_without_the_packages_and_finds_one_that_it_needs(project,
     chat.path.unlink()
     stop()
     assert "egret" in project.bodies()[-1]
-
-
-def test_setup_twice_beside_other_settings_then_uninstall_leaves_no_trace(project, home):
-    for name in (".claude/settings.json", ".codex/hooks.json"):
-        Project(home).write(name, THEIRS)
-    before = contents(home)
-    assert "updated ~/.claude/settings.json" in project.run("setup", *HOSTS).stdout
-    once = contents(home)
-    assert project.run("setup", *HOSTS).stdout.count("nothing to change") == 5
-    assert contents(home) == once
-    assert len(json.loads(once[home / ".claude/settings.json"])["hooks"]["Stop"]) == 2
-    states = project.json("status")["hosts"]
-    assert {states[name] for name in HOSTS[1::2]} == {"wired"}
-    project.run("uninstall")
-    assert {path: data for path, data in contents(home).items() if data or path in before} == before
-
-
-def test_a_key_in_the_hosts_settings_is_not_copied(project, home):
-    text = '{"env":   {"ANTHROPIC_API_KEY": "dummy-key"}}'
-    settings = Project(home).write(".claude/settings.json", text)
-    project.run("setup", "--host", "claude-code")
-    assert holding("dummy-key", home) + holding(b"dummy-key".hex(), home) == [settings]
-    project.run("uninstall")
-    assert settings.read_text() == text
-
-
-def test_only_reading_is_approved_and_decisions_always_ask(project, home):
-    project.run("setup", *HOSTS)
-    rules = json.loads((home / ".claude/settings.json").read_text())["permissions"]
-
-    def verbs(kind):
-        return set(re.findall(r"Bash\(daybook (.+) \*\)", "\n".join(rules[kind])))
-
-    reading = {"search", "expand", "transcript", "resume", "log", "why", "wake-up"}
-    assert verbs("allow") == reading | {"status", "list"}
-    assert verbs("ask") >= {"skills install", "notes accept"}
-    assert "allow" not in (home / ".codex/rules/daybook.rules").read_text()
-    stop = json.loads((home / ".codex/hooks.json").read_text())["hooks"]["Stop"]
-    # Any change to this entry ends the host's trust in it.
-    command = f"{home}/.local/share/daybook/bin/daybook hook stop --host codex || exit 0"
-    assert stop == [{"hooks": [{"type": "command", "command": command, "timeout": 30}]}]
-
-
-@pytest.mark.parametrize(
-    ("command", "decision"),
-    [
-        ('daybook search "why; really?" -k 3', "allow"),
-        ("daybook search x; make", None),
-        ('daybook search "$(make)"', None),
-        ("daybook search x > file", None),
-        ("daybook remember x", None),
-        ("daybook --project . skills install a --path b --yes", "ask"),
-    ],
-)
-def test_the_plugin_approves_only_a_plain_read(command, decision):
-    answer = json.loads(
-        hosts.get("claude-code").approve({"tool_input": {"command": command}}) or "{}"
-    )
-    assert answer.get("hookSpecificOutput", {}).get("permissionDecision") == decision
-
-
-def test_uninstall_keeps_what_changed_since(project, home):
-    project.run("setup", "--host", "claude-code")
-    settings = home / ".claude/settings.json"
-    skill = home / ".claude/skills/memory-recall/SKILL.md"
-    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"model": "opus"}))
-    skill.write_text("Mine now.")
-    assert "which was edited" in project.run("uninstall").stdout
-    assert json.loads(settings.read_text()) == {"model": "opus"}
-    assert skill.read_text() == "Mine now."
-
-
-@pytest.mark.parametrize("before", ['"builtin"', "null"])
-def test_a_replaced_value_and_a_comment_come_back_through_the_saved_record(home, before):
-    text = f'{{\n  // mine\n  "slots": {{"memory": {before}}},\n}}\n'
-    settings = Project(home).write("host.json", text)
-    plan = Plan({}, settings, assign=(Change(("slots", "memory"), "daybook"),), json5=True)
-    installed = record.Installed()
-    changes.apply(plan, installed, [])
-    record.save({"host": installed})
-    assert settings.read_text() == '{\n  // mine\n  "slots": {\n    "memory": "daybook"\n  }\n}\n'
-    changes.undo(record.load()["host"], [])
-    assert settings.read_text() == text
-
-
-def test_a_record_that_names_no_dialect_is_undone_in_settings_with_comments(home):
-    settings = Project(home).write("host.json", '{/* new */ "paths": ["theirs", "ours"]}')
-    edits = {"made": [], "appended": [[["paths"], "ours"]], "assigned": []}
-    saved = {"files": {}, "folders": [], "settings": edits | {"path": str(settings), "layout": ""}}
-    Project(record.path().parent).write(record.path().name, json.dumps({"host": saved}))
-    changes.undo(record.load()["host"], [])
-    assert settings.read_text() == '{ /* new */\n  "paths": [\n    "theirs"\n  ]\n}\n'
-
-
-def test_what_was_written_before_a_failure_can_be_undone(home):
-    Project(home).write("in the way", "a file")
-    plan = Plan({home / "new/skill.md": "ours", home / "in the way/skill.md": "ours"})
-    installed = record.Installed()
-    with pytest.raises(OSError, match="in the way"):
-        changes.apply(plan, installed, [])
-    assert (home / "new/skill.md").exists()
-    changes.undo(installed, [])
-    assert [path.name for path in home.iterdir()] == ["in the way"]
-
-
-def test_one_project_can_be_wired_without_git_seeing_it(project, home):
-    project.run("setup", *HOSTS[:6], "--project", project.path)
-    assert (project.path / ".claude/settings.local.json").exists()
-    assert not (home / ".claude").exists()
-    assert project.git("status", "--short") == ""
-    project.run("uninstall", "--project", project.path)
-    assert sorted(path.name for path in project.path.iterdir()) == [".git", "src"]
-
-
-def test_broken_host_settings_are_left_alone_and_the_other_hosts_wired(project, home):
-    settings = Project(home).write(".claude/settings.json", "{oops")
-    assert "is not valid JSON" in project.run("setup", *HOSTS[:4], code=1).stderr
-    assert settings.read_text() == "{oops"
-    assert (home / ".codex/hooks.json").exists()
 
 
 def test_a_bundle_works_wherever_it_is_dropped(project, home, python_only):

@@ -95,7 +95,6 @@ def _copy_code() -> None:
     shutil.copytree(paths.PACKAGE, new / "daybook", ignore=ignore)
     for name in _BESIDE_THE_LIBRARY:
         shutil.copytree(paths.ROOT / name, new / "daybook" / name, ignore=ignore)
-    shutil.copy(paths.ROOT / "pyproject.toml", new)  # it lists the packages
     if code_folder().exists():
         code_folder().rename(old)
     new.rename(code_folder())

@@ -7,19 +7,21 @@ import re
 import shlex
 import shutil
 import sys
-import tomllib
+from importlib.metadata import distributions
 from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
-from daybook.common import files
 from daybook.install import environment, watched
 
 
 class Group(NamedTuple):
     purpose: str
-    modules: tuple[str, ...]  # by which to tell that it is there
-    names: tuple[str, ...] = ()  # among the project's dependencies
-    extra: str = ""
+    modules: tuple[str, ...]
+
+    @property
+    def requirements(self) -> list[str]:
+        return [_REQUIREMENTS[module] for module in self.modules]
 
 
 class Lack(NamedTuple):
@@ -28,27 +30,52 @@ class Lack(NamedTuple):
     fix: str
 
 
-# It has every dependency that no other group names.
+# As in pyproject.toml, which an installed daybook no longer has. A test keeps the two alike.
+_REQUIREMENTS = {
+    "fastembed": "fastembed>=0.10,<1",
+    "frontmatter": "python-frontmatter>=1.1,<2",
+    "git": "GitPython>=3.1.41,<4",
+    "huggingface_hub": "huggingface-hub>=0.36,<3",
+    "json5": "json5>=0.9,<1",
+    "markdown_it": "markdown-it-py>=4.0,<5",
+    "milvus_lite": "milvus-lite>=3.2,<4",
+    "numpy": "numpy>=2.0,<3",
+    "onnxruntime": "onnxruntime>=1.20,<2",
+    "openai": "openai>=1.56,<4",
+    "pymilvus": "pymilvus>=3.0,<4",
+    "rank_bm25": "rank-bm25>=0.2.2,<1",
+    "Stemmer": "PyStemmer>=3.0,<4",
+    "tokenizers": "tokenizers>=0.20,<1",
+    "tomlkit": "tomlkit>=0.13,<1",
+    "tqdm": "tqdm>=4.66,<5",
+    "yaml": "PyYAML>=6.0.1,<7",
+    "zstandard": "zstandard>=0.22,<1",
+}
+
 BASICS = Group(
     "`config set`, skills, the notes' history and compressed transcripts",
-    ("tomlkit", "git", "frontmatter", "json5", "zstandard"),
+    ("frontmatter", "git", "json5", "markdown_it", "tomlkit", "tqdm", "yaml", "zstandard"),
 )
 MEANING = Group(
     "search by meaning",
-    ("onnxruntime", "fastembed", "tokenizers", "numpy"),
-    ("fastembed", "huggingface-hub", "numpy", "onnxruntime", "rank-bm25", "tokenizers"),
+    ("fastembed", "huggingface_hub", "numpy", "onnxruntime", "rank_bm25", "tokenizers"),
 )
-ENDINGS = Group("word endings in other languages", ("Stemmer",), ("pystemmer",))
-MILVUS = Group("the Milvus client", ("pymilvus",), ("pymilvus",))
-LITE = Group("Milvus Lite", ("milvus_lite",), extra="lite")
-OPENAI = Group("the OpenAI client", ("openai",), extra="openai")
+ENDINGS = Group("word endings in other languages", ("Stemmer",))
+MILVUS = Group("the Milvus client", ("pymilvus",))
+LITE = Group("Milvus Lite", ("milvus_lite",))
+OPENAI = Group("the OpenAI client", ("numpy", "openai"))  # it can stand in for MEANING
 USUAL = (BASICS, ENDINGS, MEANING, MILVUS)
 
-_PACKAGE_OF = {"git": "GitPython", "frontmatter": "python-frontmatter"}
 _PIP_FLAGS = ("--disable-pip-version-check", "--no-input", "--progress-bar=off")
 AGAIN = "Run `daybook setup` to try again"
 _NO_WHEEL = r"(?is)(no matching distribution|no wheels|no usable wheels|conflicting dep)"
-_OFFLINE = r"(?i)connection|failed to fetch|network|timed out|proxy|certificate"
+# pip ends with "no matching distribution" when offline too, so the reason is in its warnings.
+_OFFLINE = (
+    r"(?i)connection (?:refused|reset|aborted|error)|name or service not known|dns error"
+    r"|failure in name resolution|network is unreachable|timed out|cannot connect to proxy"
+    r"|certificate verify failed|invalid peer certificate|network (?:was|connectivity is) disabled"
+)
+_UNREACHED = r"(?i)connection broken|failed to (?:fetch|download)"
 _WHEELS = "ONNX Runtime has wheels for 64-bit Linux with glibc 2.27, macOS 13 and Windows"
 _OTHER_PYTHON = f"{_WHEELS}, but not for every Python. Python 3.13 has the most"
 
@@ -57,29 +84,12 @@ def is_there(group: Group) -> bool:
     return all(map(find_spec, group.modules))
 
 
-def _name(requirement: str) -> str:
-    return re.split(r"[^\w.-]", requirement)[0].lower()
-
-
-def _requirements(group: Group) -> list[str]:
-    """Without their markers: a wheel may have come since those were written."""
-    listing = files.read(environment.code_folder() / "pyproject.toml").text
-    project = tomllib.loads(listing)["project"]
-    if group.extra:
-        return list(project["optional-dependencies"][group.extra])
-    declared = [line.partition(";")[0].strip() for line in project["dependencies"]]
-    if group.names:
-        return [line for line in declared if _name(line) in group.names]
-    named = {name for other in USUAL for name in other.names}
-    return [line for line in declared if _name(line) not in named]
-
-
 def install(groups: list[Group]) -> list[Lack]:
     """Into the private environment, which this process runs in."""
     lacks: list[Lack] = []
     installed: list[str] = []
     for number, group in enumerate(groups):
-        wanted = _requirements(group)
+        wanted = group.requirements
         try:
             lack = _install(group, [*installed, *wanted])  # so that none spoils an earlier one
         except KeyboardInterrupt:
@@ -102,7 +112,7 @@ def _install(group: Group, requirements: list[str]) -> Lack | None:
     else:
         command = [*python, "pip", "install", *_PIP_FLAGS]
         importlib.invalidate_caches()
-        if not find_spec("pip") and not _run("pip", [*python, "ensurepip"]).succeeded:
+        if not _has_pip() and not _run("pip", [*python, "ensurepip"]).succeeded:
             fix = "Install uv, or your system's python3-venv, and run `daybook setup`"
             return Lack(group, "this Python comes without pip", fix)
     if group != BASICS:  # building the large ones takes an hour, if it works at all
@@ -111,13 +121,20 @@ def _install(group: Group, requirements: list[str]) -> Lack | None:
     return None if ran.succeeded else _lack_after(group, ran)
 
 
+def _has_pip() -> bool:
+    """By its metadata, which is written last: Ctrl-C can leave half of the package."""
+    return any(distributions(name="pip"))
+
+
 def _run(label: str, command: list[str]) -> watched.Ran:
     variables = {"UV_COMPILE_BYTECODE": "1", **os.environ, "NO_COLOR": "1"}
     return watched.run(label, command, variables, environment.folder())  # no project's uv.toml
 
 
 def _lack_after(group: Group, ran: watched.Ran) -> Lack:
-    if re.search(_OFFLINE, ran.output):
+    if reason := re.search(_OFFLINE, ran.output):
+        return Lack(group, f"the download failed ({reason[0].lower()})", AGAIN)
+    if re.search(_UNREACHED, ran.output):
         return Lack(group, f"the download failed ({ran.error})", AGAIN)
     if group == BASICS or not re.search(_NO_WHEEL, ran.output):
         return Lack(group, f"the installer failed ({ran.error})", AGAIN)
@@ -138,15 +155,24 @@ def survey(groups: list[Group]) -> list[Lack]:
 
 def _lack_here(group: Group) -> Lack:
     absent = [module for module in group.modules if not find_spec(module)]
-    names = " ".join(_PACKAGE_OF.get(module, module) for module in absent)
-    python = shlex.quote(sys.executable)
-    command = f"uv pip install --python {python}"
-    if find_spec("pip"):
-        command = f"{python} -m pip install"
-    fix = f"Run `{command} {names}`, then `daybook setup`"
+    fix = f"{_how_to_add([_REQUIREMENTS[module] for module in absent])}, then `daybook setup`"
     if "onnxruntime" in absent:
         fix += f". That fails if there is no wheel for {_this_platform()}. {_OTHER_PYTHON}"
     return Lack(group, "packages are not installed", fix)
+
+
+def _how_to_add(requirements: list[str]) -> str:
+    """uv and pipx must be told, or they drop the packages when they next make the environment."""
+    if Path(sys.prefix, "uv-receipt.toml").exists():
+        flags = shlex.join(word for each in requirements for word in ("--with", each))
+        return f"Run your `uv tool install` again with `{flags}`"
+    if Path(sys.prefix, "pipx_metadata.json").exists():
+        command = ["pipx", "inject", "daybook"]
+    elif _has_pip():
+        command = [sys.executable, "-m", "pip", "install", "--prefer-binary"]
+    else:
+        command = ["uv", "pip", "install", "--python", sys.executable]
+    return f"Run `{shlex.join([*command, *requirements])}`"
 
 
 def describe(lacks: list[Lack]) -> list[str]:

@@ -48,10 +48,10 @@ class _Display:
             self._shown_at = time.monotonic()
             print(f"  {one_line(self._line(latest), _LINE_LENGTH)}", file=sys.stderr)
 
-    def end(self, succeeded: bool) -> None:
+    def end(self, outcome: str) -> None:
         if self._redraws:
             print("\r\x1b[K", end="", file=sys.stderr)
-        print(f"  {self._line('done' if succeeded else 'failed')}", file=sys.stderr)
+        print(f"  {self._line(outcome)}", file=sys.stderr)
 
     def _line(self, state: str) -> str:
         return f"{self._label}, {time.monotonic() - self._start:.0f} s: {state}"
@@ -76,9 +76,12 @@ def run(label: str, command: list[str], variables: dict[str, str], folder: Path)
         try:
             while not _has_ended(child):
                 display.show(_text(log))
-        finally:
-            child.terminate()  # after an interruption
-            display.end(succeeded=child.wait() == 0)
+        except BaseException:
+            child.terminate()
+            child.wait()
+            display.end("stopped")
+            raise
+        display.end("failed" if child.returncode else "done")
         return Ran(child.returncode == 0, _text(log))
 
 
