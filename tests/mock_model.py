@@ -27,6 +27,8 @@ def _events(body):
                 yield None
             elif item.get("role") == "user" and "text" in part:
                 yield part["text"]
+            elif "encrypted_content" in part:  # a subagent's task in Codex, as this model wrote it
+                yield part["encrypted_content"]
 
 
 def _anthropic(step, body):
@@ -158,6 +160,10 @@ class Server:
 class MockModel(Server):
     def __init__(self):
         super().__init__()
+        self.script = {}
+
+    def forget(self):
+        self.requests.clear()
         self.script = {}
 
     def saw(self, text):

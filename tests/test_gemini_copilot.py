@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 from helpers import SAMPLES, holding, jsonl
@@ -13,7 +14,7 @@ from helpers import SAMPLES, holding, jsonl
 from daybook import events, gate, hosts
 from daybook.capture import importer, misread
 from daybook.common import paths
-from daybook.hosts.copilot import tasks
+from daybook.hosts.copilot import lag, tasks
 from daybook.install import wiring
 from daybook.store.entry import Remark
 
@@ -188,6 +189,26 @@ def test_copilot_cuts_a_rewound_turn_from_its_file(project, live, back_to):
     prompts = [turn.prompt for turn in project.turns()]
     first = prompts.index(back_to) if back_to in prompts else prompts.index("Use floats")
     assert [turn.prompt for turn in project.turns() if turn.anchor.rewound] == prompts[first:]
+
+
+def test_copilots_stop_hook_waits_for_a_log_that_lags(project, live, monkeypatch):
+    chat = live("copilot")
+    whole = chat.before("Clean the build")
+    stopped = json.loads(whole[-1])["timestamp"]
+    chat.write(chat.before("Migrate the tables"))
+    chat.fire("user_prompt", prompt="Migrate the tables")
+    monkeypatch.setattr(lag.time, "sleep", lambda _: chat.write(whole))
+    chat.fire("stop", timestamp=stopped)
+    assert [turn.reply for turn in project.turns()] == ["One is left."]
+    assert misread.problems() == []
+
+
+def test_copilots_stop_hook_does_not_wait_for_ever(project, live, monkeypatch):
+    chat = live("copilot")
+    chat.write(chat.before("Clean the build"))
+    monkeypatch.setattr(lag, "_PATIENCE", 0.05)
+    chat.fire("stop", timestamp="2999-01-01T00:00:00.000Z")
+    assert [turn.reply for turn in project.turns()] == ["One is left."]
 
 
 def test_a_transcript_that_was_deleted_rewinds_nothing(project, live):
@@ -399,19 +420,31 @@ def test_geminis_policy_is_toml_whatever_the_path(home, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("host", "settings", "fix"),
+    ("host", "file", "settings", "fix"),
     [
-        ("gemini", {"hooksConfig": {"enabled": False}}, "hooksConfig.enabled"),
-        ("gemini", {"hooksConfig": {"disabled": ["daybook"]}}, "/hooks enable daybook"),
-        ("copilot", {"disableAllHooks": True}, "disableAllHooks"),
+        ("gemini", "~/.gemini/settings.json", {"hooksConfig": {"enabled": False}}, ".enabled"),
+        ("gemini", ".gemini/settings.json", {"hooksConfig": {"disabled": ["daybook"]}}, "/hooks"),
+        ("gemini", "~/.gemini/trustedFolders.json", {"/": "DO_NOT_TRUST"}, "/permissions trust"),
+        ("copilot", "~/.copilot/settings.json", {"disableAllHooks": True}, "disableAllHooks"),
+        ("copilot", ".github/copilot/settings.local.json", {"disableAllHooks": True}, ".github"),
+        ("copilot", ".claude/settings.json", {"disableAllHooks": True}, ".claude"),
     ],
 )
-def test_status_says_when_the_hooks_are_off(project, home, host, settings, fix):
-    (home / f".{host}").mkdir()
-    (home / f".{host}/settings.json").write_text(f"// mine\n{json.dumps(settings)}")
+def test_status_says_when_the_hooks_are_off(project, host, file, settings, fix):
+    project.write(Path(file).expanduser(), f"// mine\n{json.dumps(settings)}")
     wiring.wire([host], None)
-    (problem,) = wiring.health(project.store).problems
-    assert fix in problem
+    with project.inside():
+        problems = wiring.health(project.store).problems
+    assert [fix in problem for problem in problems] == [True]
+
+
+def test_in_gemini_the_nearer_rule_decides_whether_hooks_run(project, home):
+    rules = {str(home): "DO_NOT_TRUST", str(project.path / "src"): "TRUST_PARENT"}
+    project.write(home / ".gemini/trustedFolders.json", json.dumps(rules))
+    project.write(home / ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}')
+    project.write(".gemini/settings.json", '{"hooksConfig": {"enabled": true}}')
+    assert hosts.get("gemini").problems_in(project.path) == []
+    assert hosts.get("gemini").problems_in(home / "other")
 
 
 def test_geminis_own_notes_on_a_project_are_searched(project, home):

@@ -6,12 +6,12 @@ import re
 import subprocess
 import termios
 import threading
-import time
 from contextlib import contextmanager, suppress
 
 from helpers import wait_for
 
 PATIENCE = 120  # seconds
+END_KEY = "\x1b[F"
 
 
 class Pipe:
@@ -261,8 +261,7 @@ class GeminiConversation:
 
     def enter(self, text, then):
         self.press(text, then=text)
-        time.sleep(0.3)  # the host takes a quicker Enter for part of a paste
-        self.press("\r", then)
+        self.press(f"{END_KEY}\r", then)  # an Enter just after a letter counts as part of a paste
 
     def finish(self, reply):
         """Returns once the stop hook has saved this reply, and the host takes a prompt again."""

@@ -6,10 +6,9 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from helpers import CACHE
-
 PROMPT = "Fix the cart test"
 REPLY = "Fixed: total() added 1 to every sum."
+LONG_WAIT = 120_000  # milliseconds, after which a host would leave a command running and go on
 
 
 def _save(path, value):
@@ -19,6 +18,13 @@ def _save(path, value):
 
 
 class Driver:
+    may_edit = ()  # flags
+    may_do_anything = ()
+    afresh = ()  # for a new conversation, where a host would go on with the last
+    asks_before_commands = False
+    has_command_hooks = True
+    listed_skill = "<name>memory-recall</name>"
+
     def __init__(self, project, model):
         self.project, self.model, self.home = project, model, Path.home()
         self.settings = self.configure()
@@ -42,12 +48,23 @@ class Driver:
         self.model.script[PROMPT] = [*steps, {"text": REPLY}]
         self.say(PROMPT, *self.may_edit)
 
-    may_edit = ()
+    def reopen(self, command, text):
+        """Say this in the conversation that this command would open at a terminal."""
+        program, *words = command
+        assert program == self.name.partition("-")[0]
+        self.say(text, *words)
+
+    def report(self, text):
+        """How a subagent ends."""
+        return {"text": text}
 
 
 class ClaudeCode(Driver):
     name = "claude-code"
     may_edit = ("--allowedTools", "Edit", "Bash(python3 *)")
+    may_do_anything = ("--allowedTools", "Edit", "Bash")
+    listed_skill = "- memory-recall: "
+    asks_before_commands = True
 
     def configure(self):
         quiet = (
@@ -58,7 +75,7 @@ class ClaudeCode(Driver):
         os.environ.update(
             dict.fromkeys(quiet, "1"), ANTHROPIC_BASE_URL=self.model.url, ANTHROPIC_API_KEY="dummy"
         )
-        return _save(self.home / ".claude/settings.json", {"cleanupPeriodDays": 40})
+        return _save(self.home / ".claude/settings.json", _their_settings(self.home))
 
     def say(self, text, *flags):
         return self.call("claude", "-p", text, "--permission-mode", "manual", *flags)
@@ -71,9 +88,18 @@ class ClaudeCode(Driver):
         change = {"file_path": path, "old_string": " + 1", "new_string": ""}
         return [{"tool": "Read", "input": {"file_path": path}}, {"tool": "Edit", "input": change}]
 
+    def skill(self, name):
+        return {"tool": "Skill", "input": {"skill": name}}
+
+    def delegate(self, task):
+        given = {"description": "Help", "prompt": task, "subagent_type": "general-purpose"}
+        return [{"tool": "Agent", "input": given | {"run_in_background": False}}]
+
 
 class Codex(Driver):
     name = "codex"
+    may_do_anything = ("-s", "danger-full-access")  # its sandbox forbids a commit
+    listed_skill = "memory-recall/SKILL.md"
 
     def configure(self):
         os.environ["MOCK_API_KEY"] = "dummy"
@@ -90,8 +116,7 @@ wire_api = "responses"
 trust_level = "trusted"
 """
         _save(self.home / ".codex/config.toml", config)
-        theirs = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}
-        return _save(self.home / ".codex/hooks.json", theirs)
+        return _save(self.home / ".codex/hooks.json", _their_settings(self.home))
 
     def hooks(self):
         pipe = subprocess.PIPE
@@ -126,17 +151,32 @@ trust_level = "trusted"
         return self.call("codex", "exec", *flags, text)
 
     def shell(self, command):
-        given = json.dumps({"cmd": command, "login": False})
-        return {"tool": "exec", "input": f"text(await tools.exec_command({given}))"}
+        wait = {"yield_time_ms": LONG_WAIT}
+        call = f"tools.exec_command({json.dumps({'cmd': command, 'login': False} | wait)})"
+        return {"tool": "exec", "input": f"// @exec: {json.dumps(wait)}\ntext(await {call})"}
 
     def edit(self):
         change = "@@\n-    return sum(prices) + 1\n+    return sum(prices)"
         patch = f"*** Begin Patch\n*** Update File: src/cart.py\n{change}\n*** End Patch"
         return [{"tool": "exec", "input": f"text(await tools.apply_patch({json.dumps(patch)}))"}]
 
+    def skill(self, name):
+        return self.shell(f"cat ~/.codex/skills/{name}/SKILL.md")
+
+    def delegate(self, task):
+        calls = {
+            "spawn_agent": {"task_name": "help", "message": task, "fork_turns": "none"},
+            "wait_agent": {"timeout_ms": LONG_WAIT},
+        }
+        return [
+            {"tool": tool, "namespace": "collaboration", "input": given}
+            for tool, given in calls.items()
+        ]
+
 
 class OpenCode(Driver):
     name = "opencode"
+    has_command_hooks = False
 
     def configure(self):
         quiet = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
@@ -166,9 +206,18 @@ class OpenCode(Driver):
         change = {"filePath": path, "oldString": " + 1", "newString": ""}
         return [{"tool": "read", "input": {"filePath": path}}, {"tool": "edit", "input": change}]
 
+    def skill(self, name):
+        return {"tool": "skill", "input": {"name": name}}
+
+    def delegate(self, task):
+        given = {"description": "Help", "prompt": task, "subagent_type": "general"}
+        return [{"tool": "task", "input": given}]
+
 
 class OpenClaw(Driver):
     name = "openclaw"
+    afresh = ("--session-id", "0b0e5c1e-1111-4111-8111-111111111111")
+    has_command_hooks = False
 
     def configure(self):
         os.environ.update(
@@ -188,8 +237,13 @@ class OpenClaw(Driver):
             "workspace": str(self.project.path),
             "skipBootstrap": True,
         }
-        config = {"update": {"checkOnStart": False}, "models": {"providers": {"mock": provider}}}
-        text = json.dumps(config | {"agents": {"defaults": defaults}})
+        config = {
+            "update": {"checkOnStart": False},
+            "models": {"providers": {"mock": provider}},
+            "agents": {"defaults": defaults},
+            "logging": {"file": str(self.home / "openclaw.log")},  # else all runs share one
+        }
+        text = json.dumps(config)
         return _save(
             self.home / ".openclaw/openclaw.json", f"// A comment, since this is JSON5.\n{text}\n"
         )
@@ -197,8 +251,11 @@ class OpenClaw(Driver):
     def say(self, text, *flags):
         return self.call("openclaw", "agent", "--local", "--agent", "main", *flags, "-m", text)
 
+    def reopen(self, command, text):
+        self.call(*command[:-1], text, "--local")  # the command ends with a message of its own
+
     def shell(self, command):
-        return {"tool": "exec", "input": {"command": command}}
+        return {"tool": "exec", "input": {"command": command, "yieldMs": LONG_WAIT}}
 
     def edit(self):
         return [
@@ -208,10 +265,18 @@ class OpenClaw(Driver):
             }
         ]
 
+    def skill(self, name):
+        path = self.home / f".openclaw/skills/{name}/SKILL.md"
+        return {"tool": "read", "input": {"path": str(path)}}
+
+    def delegate(self, _task):
+        return []  # its subagents need the gateway, and daybook tells them nothing
+
 
 class Gemini(Driver):
     name = "gemini"
-    may_edit = ("--approval-mode", "yolo")
+    may_edit = may_do_anything = ("--approval-mode", "yolo")
+    asks_before_commands = True
 
     def configure(self):
         os.environ.update(
@@ -227,7 +292,7 @@ class Gemini(Driver):
             "telemetry": {"enabled": False},
             "model": {"name": "gemini-2.5-pro"},
             "experimental": {"modelSteering": True},
-            "hooks": {"SessionStart": [{"hooks": [_their_hook(self.home)]}]},
+            **_their_settings(self.home),
         }
         text = f"// A comment, which the host allows.\n{json.dumps(settings)}\n"
         return _save(self.home / ".gemini/settings.json", text)
@@ -246,16 +311,16 @@ class Gemini(Driver):
         return {"tool": "activate_skill", "input": {"name": name}}
 
     def delegate(self, task):
-        return {"tool": "invoke_agent", "input": {"agent_name": "generalist", "prompt": task}}
+        return [{"tool": "invoke_agent", "input": {"agent_name": "generalist", "prompt": task}}]
 
     def report(self, text):
-        """How a subagent ends."""
         return {"tool": "complete_task", "input": {"result": {"response": text}}}
 
 
 class Copilot(Driver):
     name = "copilot"
-    may_edit = ("--allow-all-tools",)
+    may_edit = may_do_anything = ("--allow-all-tools",)
+    asks_before_commands = True
 
     def configure(self):
         os.environ.update(
@@ -264,8 +329,6 @@ class Copilot(Driver):
             COPILOT_PROVIDER_BASE_URL=f"{self.model.url}/v1",
             COPILOT_MODEL="m1",
         )
-        (CACHE / "copilot").mkdir(exist_ok=True)  # it unpacks itself there, which takes seconds
-        (self.home / ".cache/copilot").symlink_to(CACHE / "copilot")
         _save(self.home / ".copilot/config.json", {"trustedFolders": [str(self.project.path)]})
         theirs = {"version": 1, "hooks": {"sessionStart": [_their_hook(self.home)]}}
         return _save(self.home / ".copilot/hooks/theirs.json", theirs)
@@ -274,7 +337,8 @@ class Copilot(Driver):
         return self.call("copilot", *flags, "-p", text)
 
     def shell(self, command):
-        return {"tool": "bash", "input": {"command": command, "description": "Run it"}}
+        given = {"command": command, "description": "Run it", "initial_wait": LONG_WAIT // 1000}
+        return {"tool": "bash", "input": given}
 
     def edit(self):
         path = str(self.project.path / "src/cart.py")
@@ -285,15 +349,15 @@ class Copilot(Driver):
 
     def delegate(self, task):
         given = {"name": "aide", "description": "Help", "agent_type": "general-purpose"}
-        return {"tool": "task", "input": given | {"prompt": task}}
-
-    def report(self, text):
-        return {"text": text}
+        return [{"tool": "task", "input": given | {"prompt": task}}]
 
 
 def _their_hook(home):
     return {"type": "command", "command": f"touch {shlex.quote(str(home / 'their-hook-ran'))}"}
 
 
-# Gemini CLI and Copilot CLI have tests of their own, in which each run proves several things.
-DRIVERS = [ClaudeCode, Codex, OpenCode, OpenClaw]
+def _their_settings(home):
+    return {"hooks": {"SessionStart": [{"hooks": [_their_hook(home)]}]}}
+
+
+DRIVERS = [OpenClaw, Gemini, OpenCode, Copilot, ClaudeCode, Codex]  # the slowest first

@@ -4,15 +4,12 @@ import json
 import os
 
 import pytest
-import test_real_hosts
 from conversations import ClaudeCodeConversation, CodexConversation
 from drivers import ClaudeCode, Codex
 from helpers import wait_for
-from test_real_hosts import ID, installed
+from scenes import ID, installed
 
 pytestmark = pytest.mark.hosts
-api = test_real_hosts.api
-shop = test_real_hosts.shop
 
 PROMPT = "Migrate the tables"
 ADDED = "leave the kestrel folder alone"

@@ -2,17 +2,13 @@
 
 import json
 import re
-import shlex
 
 import pytest
-import test_real_hosts
-from drivers import DRIVERS, ClaudeCode, Codex, OpenClaw
+from drivers import ClaudeCode, Codex
 from helpers import wait_for
-from test_real_hosts import installed
+from scenes import installed
 
 pytestmark = pytest.mark.hosts
-api = test_real_hosts.api
-shop = test_real_hosts.shop
 
 BRANCH = "fix/cart-total"
 GOAL = "Make the cart total exact for the kestrel shop"
@@ -27,8 +23,7 @@ def begin(host, api, shop):
     api.script[GOAL] = [host.shell(CHECK), {"text": f"The test fails. {QUESTION}"}]
     host.say(f"{GOAL}. {RULE}", *host.may_edit)
     wait_for(shop.entries)
-    api.requests.clear()
-    api.script = {}
+    api.forget()
 
 
 def injected(api):
@@ -64,23 +59,6 @@ def test_another_host_finishes_the_work_from_the_brief_alone(shop, api, first, s
     assert GOAL in brief["goal"][0]["text"]
 
 
-@pytest.mark.parametrize("kind", DRIVERS)
-def test_the_printed_command_reopens_the_conversation(shop, api, kind):
-    host = installed(kind, shop, api)
-    begin(host, api, shop)
-    program, *words = shlex.split(shop.json("resume")["reopen"])
-    # With no terminal, each host needs its own word for "run one turn and end".
-    commands = {
-        "claude": [*words, "-p", "continue"],
-        "codex": ["exec", *words, "continue"],
-        "opencode": ["run", *words, "continue"],
-        "openclaw": [*words, "--local"],
-    }
-    host.call(program, *commands[program])
-    wait_for(lambda: len(shop.entries()) == 2)
-    assert [each["turns"] for each in shop.json("log")] == [2]
-
-
 def test_claude_code_gets_the_goal_and_the_rules_back_after_a_compaction(shop, api):
     claude = installed(ClaudeCode, shop, api)
     begin(claude, api, shop)
@@ -105,19 +83,3 @@ def assert_restored(api, instruction):
     assert f"This conversation's goal: \"{GOAL}" in told
     for part in (RULE, instruction, CHECK):
         assert part in told
-
-
-def test_openclaw_has_tools_for_the_brief_the_log_and_why(shop, api):
-    claw = installed(OpenClaw, shop, api)
-    change = {"file_path": str(shop.path / "src/cart.py"), "old_string": "", "new_string": "x"}
-    shop.chat().ask(GOAL).tool("Edit", change).stop(QUESTION)
-    calls = [("memory_resume", {}), ("memory_log", {}), ("memory_log", {"standup": True})]
-    calls.append(("memory_why", {"path": "src/cart.py"}))
-    steps = [{"tool": name, "input": given} for name, given in calls]
-    api.script["Where are we"] = [*steps, {"text": "Here."}]
-    claw.say("Where are we?")
-    assert api.saw(f"The agent was waiting for an answer: {QUESTION}")
-    assert api.saw("· 1 turn · 1 file · session")
-    *_, why = (message for message in api.requests[-1]["messages"] if message["role"] == "tool")
-    assert GOAL in json.dumps(why)
-    assert api.saw(f"2026-03-20\n- {GOAL}")

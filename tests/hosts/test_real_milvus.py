@@ -3,10 +3,12 @@
 import socket
 
 import pytest
-from helpers import CACHE, free_port, serving
+from helpers import CACHE, serving
 from team import *  # noqa: F403
 
-pytestmark = pytest.mark.hosts
+pytestmark = [pytest.mark.hosts, pytest.mark.xdist_group("milvus")]  # one server for all
+# The network is private. Ports this low are never handed to another test's sockets.
+PORT, COORDINATOR_PORT = 19530, 19532
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +16,7 @@ def uri(tmp_path_factory):
     assert [name for _, name in socket.if_nameindex()] == ["lo"], (
         "it binds every interface: use tests/run.sh --hosts"
     )
-    port, folder = free_port(), tmp_path_factory.mktemp("milvus")
-    command = [CACHE / "milvus/bin/milvus-server", "--data", folder, "--proxy-port", port]
-    with serving(command, port, folder):
-        yield f"http://127.0.0.1:{port}"
+    folder = tmp_path_factory.mktemp("milvus")
+    ports = ["--proxy-port", PORT, "--root-coord-port", COORDINATOR_PORT]
+    with serving([CACHE / "milvus/bin/milvus-server", "--data", folder, *ports], PORT, folder):
+        yield f"http://127.0.0.1:{PORT}"

@@ -3,8 +3,7 @@
 import json
 
 import pytest
-from drivers import ClaudeCode, Codex
-from test_real_hosts import api, shop  # noqa: F401
+from drivers import ClaudeCode, Codex, Copilot
 
 pytestmark = pytest.mark.hosts
 
@@ -14,9 +13,10 @@ pytestmark = pytest.mark.hosts
     [
         (ClaudeCode, ".claude/skills", "/ship-it"),
         (Codex, ".agents/skills", "$ship-it"),
+        (Copilot, ".claude/skills", None),  # it expands a command only at a terminal
     ],
 )
-def test_only_the_user_can_start_a_skill_that_pushes(shop, api, kind, folder, start):  # noqa: F811
+def test_only_the_user_can_start_a_skill_that_pushes(shop, api, kind, folder, start):
     host = kind(shop, api)
     for name, command in (("ship-it", "git push quokka"), ("tidy-up", "npm run fmt")):
         flags = ("--name", name, "--description", "A routine.", "--body-file", "-")
@@ -26,5 +26,6 @@ def test_only_the_user_can_start_a_skill_that_pushes(shop, api, kind, folder, st
     offered = json.dumps(api.requests)
     assert "tidy-up" in offered
     assert "ship-it" not in offered
-    host.say(start)
-    assert "git push quokka" in json.dumps(api.requests)
+    if start:
+        host.say(start)
+        assert "git push quokka" in json.dumps(api.requests)

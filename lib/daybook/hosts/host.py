@@ -144,6 +144,9 @@ class Host(ABC):
         return False
 
     def problems(self) -> list[str]:
+        return self.problems_in(Path.cwd())
+
+    def problems_in(self, project: Path) -> list[str]:
         """What keeps the hooks from running though they are wired, each with its fix."""
         return []
 

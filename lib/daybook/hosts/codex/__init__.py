@@ -90,7 +90,7 @@ class Codex(Host):
     def has_plugin(self) -> bool:
         return '[plugins."daybook@' in self._config()
 
-    def problems(self) -> list[str]:
+    def problems_in(self, project: Path) -> list[str]:
         config = self._config()
         has_tool_hook = "hook tool --host" in files.read(self.home() / "hooks.json").text
         if "[hooks.state" not in config or (has_tool_hook and ":post_tool_use:" not in config):

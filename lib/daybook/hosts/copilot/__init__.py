@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from daybook.common import calls, paths
 from daybook.common.records import string
 from daybook.hosts import rows
-from daybook.hosts.copilot import words
+from daybook.hosts.copilot import lag, words
 from daybook.hosts.copilot.reader import Reader
 from daybook.hosts.host import Answer, Host, ModelCall, Skills
 from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
@@ -58,8 +58,11 @@ class Copilot(Host):
     def event(self, payload: Row) -> Event | None:
         if _is_subagents(payload):
             return None
+        name = payload.get("hook_event_name")
+        if name == "Stop" and (stopped := rows.moment(payload.get("timestamp"))):
+            lag.wait_until_written(self._transcript(payload), stopped)
         event = Event(self._conversation(payload))
-        if payload.get("hook_event_name") in ("Stop", "SessionEnd"):
+        if name in ("Stop", "SessionEnd"):
             return event
         prompt = words.prompt(string(payload.get("prompt")))
         if "prompt" in payload and not prompt:
@@ -114,7 +117,7 @@ class Copilot(Host):
     def plan(self, project: Path | None) -> "Plan":
         from daybook.hosts.copilot import setup  # hooks do without it
 
-        return setup.plan(self.name, project / ".github" if project else self.home())
+        return setup.plan(self.name, self.home(), project)
 
     def hook_files(self, project: Path) -> list[Path]:
         return [home / "hooks/daybook.json" for home in (self.home(), project / ".github")]
@@ -124,10 +127,10 @@ class Copilot(Host):
 
         return setup.has_plugin(self.home())
 
-    def problems(self) -> list[str]:
+    def problems_in(self, project: Path) -> list[str]:
         from daybook.hosts.copilot import setup  # as above
 
-        return setup.problems(self.home())
+        return setup.problems(self.home(), project)
 
     def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
         arguments = ["--silent", "--no-custom-instructions", "--disable-builtin-mcps"]

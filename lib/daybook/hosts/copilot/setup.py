@@ -11,9 +11,12 @@ from daybook.hosts import comments, wiring
 
 _SHELLS = "Bash|PowerShell"  # under these events' names, it gives its tools Claude Code's names
 _MATCHERS = {calls.BEFORE: "Edit|Write", calls.AFTER: _SHELLS}
+_TRUST = "Copilot CLI runs a project's hooks only once you have trusted its folder"
+_PROJECT_SETTINGS = (".github/copilot/settings*.json", ".claude/settings*.json")
 
 
-def plan(host: str, home: Path) -> wiring.Plan:
+def plan(host: str, home: Path, project: Path | None) -> wiring.Plan:
+    folder = project / ".github" if project else home
     powershell = wiring.ON_WINDOWS
     entries = wiring.command_hooks(host, powershell=powershell)
     entries += wiring.timely_hooks(host, _MATCHERS, powershell=powershell)
@@ -22,12 +25,13 @@ def plan(host: str, home: Path) -> wiring.Plan:
     approval = {"matcher": _SHELLS, "hooks": [{"type": "command", "command": command}]}
     hooks[calls.BEFORE].append(approval)
     text = json.dumps({"version": 1, "hooks": hooks}, indent=2, ensure_ascii=False)
-    written = wiring.skills(home / "skills", powershell=powershell)
-    return wiring.Plan(written | {home / "hooks/daybook.json": f"{text}\n"})
+    written = wiring.skills(folder / "skills", powershell=powershell)
+    written[folder / "hooks/daybook.json"] = f"{text}\n"
+    return wiring.Plan(written, advice=_TRUST if project else "")
 
 
 def _settings(path: Path) -> dict[str, object]:
-    """The host begins its own files with lines of comment."""
+    """The host allows comments, and passes over a file that is not JSON otherwise."""
     return records.table(comments.without(files.read(path).text))
 
 
@@ -36,11 +40,13 @@ def has_plugin(home: Path) -> bool:
     return any(name.startswith("daybook@") and on for name, on in plugins.items())
 
 
-def problems(home: Path) -> list[str]:
-    path = home / "settings.json"
-    if _settings(path).get("disableAllHooks"):
-        return [f"Copilot CLI's hooks are turned off. Remove disableAllHooks from {path}"]
-    return []
+def problems(home: Path, project: Path) -> list[str]:
+    local = (path for pattern in _PROJECT_SETTINGS for path in sorted(project.glob(pattern)))
+    return [
+        f"Copilot CLI's hooks are turned off. Remove disableAllHooks from {path}"
+        for path in (home / "settings.json", *local)
+        if _settings(path).get("disableAllHooks")
+    ]
 
 
 @contextmanager

@@ -119,10 +119,10 @@ class Gemini(Host):
     def hook_files(self, project: Path) -> list[Path]:
         return [self.home() / "settings.json", project / ".gemini/settings.json"]
 
-    def problems(self) -> list[str]:
+    def problems_in(self, project: Path) -> list[str]:
         from daybook.hosts.gemini import setup  # as above
 
-        return setup.problems()
+        return setup.problems(self.hook_files(project), project)
 
     def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
         arguments = ["--model", model or "flash", "--extensions", "none"]

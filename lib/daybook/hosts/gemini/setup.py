@@ -76,15 +76,21 @@ def _rule(condition: Mapping[str, object], decision: str, priority: int) -> str:
     return "".join(["[[rule]]\n", *lines])
 
 
-def problems() -> list[str]:
-    path = storage.home() / "settings.json"
-    settings = wiring.parse_settings(path, files.read(path).text, json5=True)
-    hooks = records.table(settings.get("hooksConfig"))
-    if hooks.get("enabled") is False:
-        return [f"Gemini CLI's hooks are turned off. Remove hooksConfig.enabled from {path}"]
-    if _HOOK_NAME in records.strings(hooks.get("disabled")):
-        return [f"Gemini CLI skips our hooks. Type `/hooks enable {_HOOK_NAME}` in it"]
-    return []
+def problems(settings_files: list[Path], project: Path) -> list[str]:
+    """The project's settings count too: that is where `/hooks disable` writes."""
+    if storage.distrusts(project):
+        return ["Gemini CLI distrusts this folder, so it runs no hook. Type `/permissions trust`"]
+    off: list[str] = []
+    for path in settings_files:  # the last to say whether hooks are on decides
+        settings = wiring.parse_settings(path, files.read(path).text, json5=True)
+        hooks = records.table(settings.get("hooksConfig"))
+        if _HOOK_NAME in records.strings(hooks.get("disabled")):
+            return [f"Gemini CLI skips our hooks. Type `/hooks enable {_HOOK_NAME}` in it"]
+        if hooks.get("enabled") is False:
+            off = [f"Gemini CLI's hooks are turned off. Remove hooksConfig.enabled from {path}"]
+        elif hooks.get("enabled"):
+            off = []
+    return off
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from daybook.common import files, limits, paths, records
 from daybook.common.records import string, strings
-from daybook.hosts import rows
+from daybook.hosts import comments, rows
 from daybook.hosts.gemini import words
 from daybook.hosts.turn import Row
 
@@ -74,6 +74,17 @@ def kept_for(project: Path) -> list[Path]:
     """The host's folder for a project, if it has one."""
     name = string(_projects().get(os.path.normcase(project)))
     return [home() / "tmp" / name] if re.fullmatch(r"[\w-]+", name) else []
+
+
+def distrusts(project: Path) -> bool:
+    """Whether the user has said so. About a folder that no rule covers, the host will ask."""
+    path = Path(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or home() / "trustedFolders.json")
+    rules = rows.table(comments.without(files.read(path).text))
+    for named in sorted(rules, key=len, reverse=True):  # the longest that covers it decides
+        folder = Path(named).parent if rules[named] == "TRUST_PARENT" else Path(named)
+        if project.resolve().is_relative_to(folder.resolve()):
+            return bool(rules[named] == "DO_NOT_TRUST")
+    return False
 
 
 def is_blank(path: str) -> bool:
