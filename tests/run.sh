@@ -2,7 +2,7 @@
 # Sets up .venv, then runs Biome, ruff, mypy and the tests. Other arguments go to pytest.
 #   --quick    only the tests that need no download and no server; offline once .venv exists
 #   --coverage also report line coverage, with the processes of hooks and commands
-#   --hosts    also install the six pinned hosts and a Milvus server, and test against them (Linux)
+#   --hosts    also test against the six pinned hosts, a Milvus server, PowerShell and Ollama (Linux, micromamba)
 #   --newest   also run a cross-section of the tests on the newest Python that the dependencies support
 #   --oldest   also run the tests of what uses packages on the lowest versions that pyproject.toml allows
 set -euo pipefail
@@ -22,6 +22,7 @@ unset PYTHONDONTWRITEBYTECODE
 
 [ -x .venv/bin/uv ] || { python3 -m venv .venv && .venv/bin/python -m pip install --quiet uv; }
 install() { .venv/bin/uv pip install --quiet --compile-bytecode --python "$1/bin/python" "${@:2}"; }
+conda_forge() { micromamba create --quiet --yes --root-prefix "$cache/mamba" -c conda-forge --prefix "$@"; }
 if [ -z "$quick" ] || [ ! -x .venv/bin/pytest ]; then
   install .venv --editable '.[dev]'
 fi
@@ -61,7 +62,7 @@ if [ -n "$newest" ]; then
   python=$(.venv/bin/uv python find --no-project $version 2>/dev/null || true)
   if [ -z "$python" ] && command -v micromamba >/dev/null; then
     python=$cache/python/bin/python
-    [ -x "$python" ] || micromamba create --quiet --yes --root-prefix "$cache/mamba" --prefix "$cache/python" -c conda-forge "python=$version"
+    [ -x "$python" ] || conda_forge "$cache/python" "python=$version"
   fi
   .venv/bin/uv venv --quiet --allow-existing --python "${python:-$version}" "$cache/newest"
   install "$cache/newest" --editable '.[dev]'
@@ -89,9 +90,10 @@ if [ -n "$hosts" ]; then
       @google/gemini-cli@0.72.0 @github/copilot@1.0.102
     .venv/bin/uv venv --quiet --allow-existing --python .venv/bin/python "$cache/milvus"
     install "$cache/milvus" milvus==2.3.5 setuptools
+    conda_forge "$cache/peers" powershell 'ollama=*=cpu*'
     touch "$cache/hosts/ready"
   fi
   # A private network with only loopback: nothing can reach out, and the Milvus server binds every interface.
   unshare --map-root-user --net --pid --fork --mount-proc --kill-child \
-    sh -c 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && .venv/bin/python -m pytest -q -m hosts'
+    sh -c 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && .venv/bin/python -m pytest -q -m hosts -n 2 --dist loadgroup'
 fi
