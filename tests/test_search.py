@@ -177,6 +177,9 @@ def test_a_hit_names_another_branch_and_a_file_that_is_gone(memory, project):
     project.commit()
     assert memory.first("make check").flags == []
     project.git("switch", "-q", "main")
+    assert memory.first("make check").flags == ["branch:verify"]  # the file has yet to arrive
+    project.git("merge", "-q", "verify")
+    project.git("rm", "-q", "Makefile")
     assert "branch verify · file gone: Makefile" in project.run("search", "make check").stdout
 
 

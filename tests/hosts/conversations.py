@@ -12,6 +12,7 @@ from helpers import wait_for
 
 PATIENCE = 120  # seconds
 END_KEY = "\x1b[F"
+EMPTY_BOX = "Type your message"
 
 
 class Pipe:
@@ -216,7 +217,7 @@ class GeminiConversation:
         self.seen = 0  # how much of it had been drawn at the last key
         self.changed = threading.Condition()
         threading.Thread(target=self._read, daemon=True).start()
-        self.expect("Type your message")
+        self.expect(EMPTY_BOX)
 
     @classmethod
     @contextmanager
@@ -261,7 +262,15 @@ class GeminiConversation:
 
     def enter(self, text, then):
         self.press(text, then=text)
-        self.press(f"{END_KEY}\r", then)  # an Enter just after a letter counts as part of a paste
+        self.seen = len(self.screen)
+        wait_for(self._is_sent, PATIENCE)
+        self.expect(then)
+
+    def _is_sent(self):
+        """The host drops an Enter that comes too soon. One too many does nothing."""
+        os.write(self.keyboard, f"{END_KEY}\r".encode())  # just after a letter, it would be a paste
+        with self.changed:
+            return self.changed.wait_for(lambda: self._shows(EMPTY_BOX), 1)
 
     def finish(self, reply):
         """Returns once the stop hook has saved this reply, and the host takes a prompt again."""

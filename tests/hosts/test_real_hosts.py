@@ -115,9 +115,10 @@ def test_the_prompts_recall_what_needs_a_person_and_a_subagent(shop, api, kind):
     shop.git("config", "user.name", "Dev")
     shop.git("config", "user.email", "dev@example.com")
     prompt = "Should uploads be retried after the API times out?"
-    commands = ["touch has-a-shell", "daybook skills install ship --path mine --yes"]
     delegation = host.delegate(TASK)
-    api.script[prompt] = [*map(host.shell, commands), *delegation, {"text": "Handed over."}]
+    # This goes last, since a refusal ends OpenCode's turn.
+    refused = host.shell("daybook skills install ship --path mine --yes")
+    api.script[prompt] = [host.shell("touch has-a-shell"), *delegation, refused]
     commit = host.shell("git commit -am 'Fix the total'")
     api.script[TASK] = [*host.edit(), commit, host.report("Written.")]
     host.say(prompt, *host.may_do_anything)
