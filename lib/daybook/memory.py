@@ -4,8 +4,10 @@ A method imports what only it needs, so that each command starts quickly.
 """
 
 import math
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -82,7 +84,8 @@ class Memory:
 
         with self._call():
             self._store.mirror.sync_if_idle()  # first: a new link makes a file look changed
-            built = self._using(lambda index: upkeep.build(index, force, progress), _INDEX_WAIT)
+            build = partial(upkeep.build, force=force, progress=progress, start=time.monotonic())
+            built = self._using(build, _INDEX_WAIT)
             if self._store.root.is_dir():
                 sieve.update(self._store, deadline=math.inf)
         return built._asdict()

@@ -41,8 +41,9 @@ def embed(index: Index, budget: float | None, progress: Progress | None = None) 
     return done
 
 
-def build(index: Index, force: bool, progress: Progress | None) -> Built:
-    start, store, catalog = time.monotonic(), index.store, index.catalog
+def build(index: Index, force: bool, progress: Progress | None, start: float) -> Built:
+    """`start` is the monotonic time before the index was opened, which read the changed files."""
+    store, catalog = index.store, index.catalog
     if force:
         index.write(lambda: filing.expire(catalog.db))
         index.update()
