@@ -23,7 +23,7 @@ from evaluation.report import isolate, table
 Runs = dict[str, list[Result]]  # by job, one for each round
 
 _QUERY_STRIDE = 3  # the sample is sorted by kind, so this takes some of each
-_LARGEST_REAL = 10_000  # entries. A larger store is a multiple of this one: see large.py
+_LARGEST_REAL = 10_000  # entries. For searches alone, a larger store is a multiple: see large.py
 _LARGEST_EMBEDDED_BY_PEER = 1000
 
 
@@ -38,10 +38,10 @@ def main() -> None:
         if arguments.against:
             _compile(arguments.against)
         for size in arguments.sizes:
-            if size <= _LARGEST_REAL:
-                _benchmark(size, work, arguments)
-            else:
+            if arguments.searches and size > _LARGEST_REAL:
                 _benchmark_large(size, work, arguments)
+            else:
+                _benchmark(size, work, arguments)
         if not arguments.against and not arguments.searches:
             growth.report()
             mining_growth.report()
@@ -55,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--against", type=Path, metavar="DIR", help="another checkout, to time in turn with this")
     add("--memsearch", default=shutil.which("memsearch"), help="its program, if not on PATH")
     add("--milvus", nargs="?", const="lite", metavar="URI", help="also on Lite, or on a server")
-    add("--searches", action="store_true", help="time no hooks and no other commands")
+    add("--searches", action="store_true", help="time only searches; large stores are then quick")
     add("--work", type=Path, metavar="DIR", help="keep the stores here, to reuse them")
     return parser
 
@@ -115,7 +115,7 @@ def _searches(bench: Bench, milvus: str | None) -> dict[str, Job]:
 def _benchmark_large(size: int, work: Path, arguments: argparse.Namespace) -> None:
     real = Bench(work / str(_LARGEST_REAL) / "ours", paths.ROOT, _seed(_LARGEST_REAL, work))
     real.first_index()
-    folder = work / str(size) / "ours"
+    folder = work / str(size) / "multiplied"
     is_new = not folder.exists()
     ours = Bench(folder, paths.ROOT, real.project)
     if is_new:
