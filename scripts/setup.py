@@ -134,7 +134,7 @@ class _Setup:
         self._lacks = [lack for lack in lacks if lack.group not in unused]
 
     def _install(self, groups: list[Group]) -> list[Lack]:
-        if self._hosts and not self._failed:
+        if self._hosts and not self._failed and not packages.is_there(packages.MEANING):
             self._say("\nMemory works from now on, by keyword, in each agent that you start.")
         self._say(_FETCHING)
         environment.tidy()

@@ -12,10 +12,11 @@ _MARGIN = 15
 
 
 def _index(index: dict[str, Any]) -> str:
-    text = f"{index['engine']}, {index['entries']} entries in {index['files']} files"
+    entries = counted(index["entries"], "entry", "entries")
+    text = f"{index['engine']}, {entries} in {counted(index['files'], 'file')}"
     if index["stale"] or index["backlog"]:
-        left = f"{index['stale']} files to read and {index['backlog']} chunks to embed"
-        text += f"; {left}, by the next searches or `daybook index`"
+        stale, backlog = counted(index["stale"], "file"), counted(index["backlog"], "chunk")
+        text += f"; {stale} to read and {backlog} to embed, by the next searches or `daybook index`"
     return text
 
 

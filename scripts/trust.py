@@ -5,6 +5,7 @@ Until then they can be searched, and nothing from them reaches a model unasked. 
 
 from _boot import cli
 
+from daybook.common.text import counted
 from daybook.store import personal, sources
 from daybook.store.store import Store
 
@@ -18,7 +19,7 @@ def main(argv: list[str]) -> None:
         what = f"{store.root} links to {store.root.resolve()}"
     else:
         count = len(sources.discover(store).keys() - {personal.SOURCE})
-        what = f"{store.root} has {count} memory files"
+        what = f"{store.root} has {counted(count, 'memory file')}"
     cli.confirm(arguments, f"{what}. Whoever can commit here can write to them.", "Trust them?")
     store.trust.grant()
     text = "Trusted. Sessions in this project now start with its memory."

@@ -25,7 +25,8 @@ def main(argv: list[str]) -> None:
     for name in with_plugin:
         lines.append(f"{name} still has the plugin. Remove it with the host's own command")
     models = paths.portable(str(paths.cache_dir()))
-    lines.append(f"Kept: each project's .memsearch/, your settings, and the models in {models}.")
+    kept = "each project's .memsearch/, your global facts, your settings"
+    lines.append(f"Kept: {kept}, and the models in {models}.")
     cli.show(arguments, {"changes": report}, "\n".join(lines))
 
 

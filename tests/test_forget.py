@@ -98,7 +98,7 @@ def test_it_says_what_remains(project, chat):
     project.run("skills", "install", "add", "--path", "skills", "--yes")
     project.write(".memsearch/memory/old.md", "Błąd".encode("cp1250"))
     remains = "\n".join(share(project).memory.forget(name))
-    assert "PROJECT.md cites it" in remains
+    assert "PROJECT.md cites it, and sessions are told that line until you delete it" in remains
     assert "candidate add cites it" in remains
     assert "skills/add/SKILL.md was installed" in remains
     assert "notes' git history" in remains

@@ -69,12 +69,14 @@ def test_a_plan_with_no_prompt_is_the_goal(project, talk):
 
 def test_a_review_of_older_work_is_not_passed_off_as_its_goal(project, talk):
     about = "This branch adds a download button that writes each invoice as one row."
-    talk.turn("Review the changes, especially the quoting", f"I read it all. {about}")
+    aside = "But this adds much complexity, which may not matter if the goal is a simple download."
+    talk.turn("Review the changes, especially the quoting", f"I read it all. {aside} {about}")
     project.git("commit", "--allow-empty", "-qm", "Let accountants download invoices")
     text = project.memory.resume()["text"]
     assert "The branch's first commits: Let accountants download invoices" in text
     assert "Goal: csv export (going by the branch's name)" in text
     assert f"In the agent's words: {about}" in text
+    assert project.json("resume")["title"] == "csv export"
     assert 'First asked: "Review the changes, especially the quoting"' in text
 
 

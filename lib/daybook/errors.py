@@ -25,7 +25,7 @@ def explain(error: BaseException) -> str:
     if isinstance(error, OSError):
         return _explain_system_error(error)
     if isinstance(error, ModuleNotFoundError):
-        return f"the package {error.name} is not installed. Run `daybook setup`"
+        return f"the Python package {error.name} is not installed. Run `daybook setup`"
     if isinstance(error, ImportError):
         return f"{error}. Run `daybook setup`"
     return f"{type(error).__name__}: {error}"

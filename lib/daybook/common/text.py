@@ -58,6 +58,7 @@ def one_line(text: str, limit: int) -> str:
     return line[: limit - 1].rstrip() + "…"
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str, plural: str = "") -> str:
     """Such as "1 file" or "2 files"."""
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+    several = plural or f"{noun}s"
+    return f"{count:,} {noun if count == 1 else several}"

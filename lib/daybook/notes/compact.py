@@ -2,6 +2,7 @@
 
 from daybook import llm
 from daybook.capture import remembering
+from daybook.common.text import counted
 from daybook.errors import DaybookError
 from daybook.index.catalog import Filter
 from daybook.notes import material
@@ -62,6 +63,6 @@ def compact(store: Store, where: Filter, notices: list[str]) -> tuple[str, str]:
     else:
         lines = _digest(items, notices)
     days = sorted(map(_day, items.values()))
-    title = f"Summary of {days[0]} to {days[-1]}, from {len(items)} entries:"
+    title = f"Summary of {days[0]} to {days[-1]}, from {counted(len(items), 'entry', 'entries')}:"
     text = "\n".join([title, *lines])
     return remembering.remember(store, text, kind=SUMMARY), text

@@ -19,6 +19,7 @@ from daybook.store import personal, tombstones
 from daybook.store.journal import Section
 from daybook.store.store import Store
 
+_STILL_TOLD = ", and sessions are told that line until you delete it there"
 _TELLING_LENGTH = 20  # a shorter line may well stand in another entry too
 
 
@@ -89,6 +90,8 @@ def what_goes_too(shown: Preview) -> list[str]:
     for edit in shown.edits:
         if edit.lines and not edit.place.is_original:
             title = f"These lines in {edit.place.shown} came from it, and go too:"
+            if edit.place.top == places.PROPOSALS:
+                title = f"The proposal in {edit.place.shown} no longer adds or removes these lines:"
             parts.append("\n".join([title, *(line.strip() for line in edit.lines)]))
     copies = [edit.place.shown for edit in shown.edits if edit.copies or edit.place.is_original]
     if copies:
@@ -164,7 +167,8 @@ def _citing(store: Store, names: set[str]) -> Iterator[str]:
         if names and place.has_entries:
             text = _text_of(place)
             if any(f"[{name}]" in text for name in names):
-                yield f"{place.shown} cites it"
+                advice = _STILL_TOLD if place.top in proposals.NOTES else ""
+                yield f"{place.shown} cites it{advice}"
     yield from forgetting.remains(store, names)
 
 

@@ -24,8 +24,7 @@ def mention(turns: list[Turn], named: frozenset[str], branch: str) -> list[Line]
     """The first sentence that has most words of the branch's name, even inside an identifier."""
     for line in _sentences(turns, tuple(named)):
         said = line.text.replace(branch, "").lower()
-        is_about_it = sum(stem in said for stem in named) >= _MOST_OF_NAME * len(named)
-        if is_about_it and not line.text.startswith(_DEPENDENT):
+        if sum(stem in said for stem in named) >= _MOST_OF_NAME * len(named):
             return [line]
     return []
 
@@ -33,5 +32,6 @@ def mention(turns: list[Turn], named: frozenset[str], branch: str) -> list[Line]
 def _sentences(turns: list[Turn], cues: tuple[str, ...]) -> Iterator[Line]:
     for turn in turns[:_TURNS]:
         for sentence in wording.sentences_with(turn.entry.reply, cues):
-            if len(sentence) in _LENGTHS and not sentence.endswith((":", "?")):
+            stands_alone = not sentence.startswith(_DEPENDENT) and not sentence.endswith((":", "?"))
+            if stands_alone and len(sentence) in _LENGTHS:
                 yield Line(sentence, turn.id)

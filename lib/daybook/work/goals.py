@@ -109,11 +109,13 @@ def says_little(goal: Goal) -> bool:
 
 
 def title(turns: list[Turn], branch: str = "") -> str:
-    return title_of(find(turns, branch), turns)
+    return title_of(find(turns, branch), turns, branch)
 
 
-def title_of(goal: Goal, turns: list[Turn]) -> str:
-    """Where the user's words name no subject, what came of them does."""
+def title_of(goal: Goal, turns: list[Turn], branch: str = "") -> str:
+    """Where the user's words name no subject, the branch's name or what came of them does."""
+    if not goal.is_stated and is_descriptive(branch):
+        return one_line(name_of(branch), TITLE)
     planned = plans.title(goal.turn.entry.plan)
     text = wording.for_title(planned if wording.substance(planned) else goal.text)
     if not wording.keywords(text) and not goal.is_stated:

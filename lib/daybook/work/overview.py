@@ -36,7 +36,7 @@ def _line(piece: Piece, number: int) -> Line:
     place = piece.last.day
     if piece.branch:
         place += f" on {one_line(piece.branch, _BRANCH)}"
-    title = goals.title_of(goal, piece.turns)
+    title = goals.title_of(goal, piece.turns, piece.branch)
     text = f"{place}: {title}"
     is_newest = number < _WITH_OUTCOME
     reply = wording.prose(goal.turn.entry.reply) if is_newest else ""

@@ -76,7 +76,7 @@ def _item(work: Work, piece: Piece, ids: set[str], last_day: str) -> Item | None
         return None  # only small talk
     is_followed = piece.is_followed or len(so_far) < len(piece.turns)
     left = [one_line(line.text, _LINE) for line in standing.unfinished(so_far, is_followed)]
-    return Item(goals.title_of(goal, so_far), piece.branch, done, left)
+    return Item(goals.title_of(goal, so_far, piece.branch), piece.branch, done, left)
 
 
 def _done(turns: list[Turn]) -> list[str]:
