@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 import tarfile
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,7 @@ OLD_HOME = "/tmp/dev"
 OLD_CHECKOUT = "/tmp/daybook-0a6c66e"
 DATA = ".local/share/daybook"
 ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "cp1252")
+RECORDED_AT = datetime(2026, 12, 25, 12).timestamp()
 
 
 def recorded(name):
@@ -34,6 +36,8 @@ def unpack(home, checkout):
                 _rewrite(path, moves)
     _rehash_installed_files(home / DATA / "installed.json")
     _move_session_state(home)
+    for note in home.glob("**/*.md"):  # a note that names no day has the day it was saved
+        os.utime(note, (RECORDED_AT, RECORDED_AT))
 
 
 @cache
