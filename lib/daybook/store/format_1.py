@@ -4,6 +4,7 @@ Each such file is read here exactly as format 1 read it, so that its chunks keep
 """
 
 import codecs
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -56,8 +57,11 @@ def unconverted(folder: Folder) -> Iterator[OldFile]:
 def convert(folder: Folder, file: OldFile) -> str:
     """Returns a notice."""
     original = f"{ORIGINALS}/{file.name}"
+    path = folder.path(file.name)
+    saved = path.stat()
     folder.write(original, file.data)
     folder.write(file.name, file.text.encode())
+    os.utime(path, ns=(saved.st_atime_ns, saved.st_mtime_ns))  # it dates a note that names no day
     done = f"converted {file.name} from {file.encoding} to UTF-8"
     return f"{done}. Its original bytes are in {folder.path(original)}"
 
