@@ -5,14 +5,16 @@ import json
 import shlex
 import shutil
 import sys
+import time
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from helpers import SAMPLES, holding, jsonl
 
 from daybook import events, gate, hosts
-from daybook.capture import importer, misread
+from daybook.capture import importer, misread, state
 from daybook.common import paths
 from daybook.hosts.copilot import lag, tasks
 from daybook.install import wiring
@@ -85,6 +87,7 @@ class Live:
 @pytest.fixture
 def live(project, capsys, monkeypatch):
     monkeypatch.setattr("daybook.background.start", lambda _store: None)
+    monkeypatch.setattr(state, "_START_WAIT", 0)  # most of these conversations have no start hook
     for limits in ("_WHILE_A_PERSON_WAITS", "_AFTER_A_TURN"):  # they count from the process's start
         monkeypatch.setattr(events, limits, events._Times(1e6, 1e6, 1e6))
     return lambda host: Live(project, host, capsys)
@@ -229,6 +232,26 @@ def test_gemini_wakes_up_at_the_first_prompt_that_stays(project, live):
     assert WAKE_UP not in chat.turn("Clean the build", until="Pick a queue")
     chat.fire("session_start", source="resume")
     assert WAKE_UP in chat.turn("Pick a queue", until="Tidy the imports")
+
+
+@pytest.mark.parametrize("source", ["new", "resume"])
+def test_copilots_first_prompt_waits_for_the_start_hook(project, live, monkeypatch, source):
+    uploads = "Uploads are never retried, because the API charges for each attempt."
+    project.day("2026-01-05", uploads)
+    chat = live("copilot")
+    if source == "resume":
+        chat.fire("stop")
+        chat.fire("session_end")
+    told = []
+
+    def start_late(_seconds):
+        told.append(chat.fire("session_start", source=source))
+
+    monkeypatch.setattr(state, "_START_WAIT", 600)
+    monkeypatch.setattr(state, "time", SimpleNamespace(monotonic=time.monotonic, sleep=start_late))
+    recalled = chat.fire("user_prompt", prompt="Should uploads be retried after the API times out?")
+    (wake_up,) = told
+    assert uploads in wake_up and uploads not in recalled
 
 
 @BOTH

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from daybook import background, hosts, timely
+from daybook.capture import state
 from daybook.capture.session import Session
 from daybook.common import budget, calls, injection, paths, records
 from daybook.errors import BusyError, DaybookError
@@ -80,6 +81,8 @@ def _run(name: str, host: Host, given: bytes, from_plugin: bool) -> str:
     store = Store(cwd or None, workspace=host.has_workspaces, unasked=True)
     if from_plugin and _is_also_in_settings(host, store, "stop"):
         return ""
+    if name == "user_prompt" and not host.awaits_start_hook:
+        state.wait_for_start(store, event.conversation.session)
     context, notice, *_ = _Hook(name, store, event).handle()
     if event.conversation.chat:  # a notice can name private files, and others read this chat
         notice = ""
@@ -140,6 +143,7 @@ class _Hook:
                     self._session.pass_over(self._event)
             return Answer()
         finally:
+            self._session.state = self._session.state._replace(started=self._name != "session_end")
             self._session.save()
 
     @contextmanager

@@ -1,5 +1,6 @@
 """What the hooks remember of one live conversation. It lies outside the store."""
 
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,9 @@ from daybook.common import records
 from daybook.hosts.turn import Conversation, Position
 from daybook.store import copies
 from daybook.store.store import Store
+
+_START_WAIT = 3.0  # seconds
+_POLL = 0.01
 
 
 class State(NamedTuple):
@@ -33,6 +37,7 @@ class State(NamedTuple):
     closed: str = ""  # the turn before that one, to which the reader would credit its steps
 
     next_is_off: bool = False  # a prompt with no id was sent while daybook was off
+    started: bool = False  # a hook has finished since the host opened the conversation
     open: bool = False  # a turn has begun and has not stopped
     settled: bool = False  # nothing is left to catch up on
     changed: float = 0.0  # the transcript's time when another conversation last caught up on it
@@ -76,6 +81,13 @@ def every_file(store: Store) -> Iterator[Path]:
 
 def read(path: Path) -> State:
     return records.read(State, path)
+
+
+def wait_for_start(store: Store, session: str) -> None:
+    """Until the start hook has saved what it told, so that the prompt hook does not repeat it."""
+    deadline = time.monotonic() + _START_WAIT
+    while not read(file_of(store, session)).started and time.monotonic() < deadline:
+        time.sleep(_POLL)
 
 
 def write(path: Path, before: State, after: State) -> None:

@@ -58,6 +58,7 @@ class Host(ABC):
     key_variables: tuple[str, ...] = ()  # with one set, it bills the key and not a subscription
     session_variables: tuple[str, ...] = ()  # with one set, it will not start inside itself
     reports_queued_prompts = True  # its prompt hook can run well before the prompt is delivered
+    awaits_start_hook = True  # before it runs the hook of the first prompt
     skills = Skills()
 
     @abstractmethod

@@ -27,6 +27,7 @@ class Copilot(Host):
     program = "copilot"
     launch_variable = "COPILOT_PROJECT_DIR"
     reports_queued_prompts = False
+    awaits_start_hook = False
     key_variables = ("COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN")
     skills = Skills(
         folders=(".github/skills", ".agents/skills", ".claude/skills"),
