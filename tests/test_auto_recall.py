@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from helpers import NOTES
+from written import fact
 
 from daybook.capture.state import State
 from daybook.recall import auto
@@ -68,6 +69,14 @@ def test_the_request_is_found_beside_a_long_paste(project, past):
     log = "\n".join(f"12:{n} worker heartbeat sequence {n} acknowledged" for n in range(20_000))
     assert "each attempt is charged" in project.chat().recall(f"{log}\n{TASK}")
     assert project.chat().recall(log) == ""
+
+
+def test_a_question_gets_the_fact_that_stands_and_not_the_one_it_replaced(project):
+    project.day("2026-01-05", *NOTES)
+    old = fact(project, "The kestrel exporter listens on port 8125.")
+    new = fact(project, "The kestrel exporter listens on port 9125.", replaces=old)
+    question = "Remind me, which port is the kestrel exporter on?"
+    assert auto.recall(project.store, question, State()).ids == [new]
 
 
 def test_auto_recall_can_be_turned_off(project, past):

@@ -41,6 +41,11 @@ def test_search_gives_only_the_chats_turns(project, said, monkeypatch, index):
     assert len(project.memory.search("kestrel party", 20)) == 7
 
 
+def test_a_chat_cannot_search_other_projects(project, said):
+    with pytest.raises(DaybookError, match="only its own turns"):
+        Memory(project.path, chat=GROUP).search("kestrel party", all_projects=True)
+
+
 def test_other_entries_are_unknown(project, said):
     memory = Memory(project.path, chat=GROUP)
     hashes = [hit.chunk_hash for hit in project.memory.search("SECRET", 20, mode="keyword")]

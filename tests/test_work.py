@@ -8,7 +8,7 @@ from helpers import BARE, Project
 from talks import BRANCH, FAILING, GOAL, Talk, section
 from written import fact
 
-from daybook import DaybookError, Memory
+from daybook import DaybookError, Memory, hosts
 from daybook.hosts import verbs
 from daybook.store import journal, tombstones
 from daybook.store.entry import Anchor, Commit, Entry, Remark
@@ -186,6 +186,13 @@ def test_the_reopening_command_quotes_its_session(project, talk):
     assert shlex.split(project.memory.resume()["reopen"]) == ["codex", "resume", session]
     Talk(project, "theirs", "2026-03-03").turn("Add a header", author="ana")
     assert project.memory.resume()["reopen"] == ""
+
+
+@pytest.mark.parametrize("host", hosts.NAMES)
+def test_every_host_reopens_a_session_as_one_shell_word(host):
+    session = "a b; touch $(x)"
+    words = shlex.split(hosts.get(host).reopen_command(session))
+    assert session in [word.removeprefix("--resume=") for word in words]
 
 
 def test_the_wake_up_leads_with_the_worktrees_branch_however_old(project, talk, home):
