@@ -1,4 +1,4 @@
-"""Opening what commit 0a6c66e left in a user's home folder, and comparing answers with its own."""
+"""Opening what a release left in a user's home folder, and comparing answers with its own."""
 
 import hashlib
 import json
@@ -11,20 +11,21 @@ from functools import cache
 from pathlib import Path
 
 SAMPLE = Path(__file__).parent.parent / "samples/release-0a6c66e"
+FORMAT_2 = SAMPLE.with_name("release-7bec248")
 OLD_HOME = "/tmp/dev"
 OLD_CHECKOUT = "/tmp/daybook-0a6c66e"
 DATA = ".local/share/daybook"
 ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "cp1252")
-RECORDED_AT = datetime(2026, 12, 25, 12).timestamp()
+RECORDED_AT = {SAMPLE: datetime(2026, 12, 25, 12), FORMAT_2: datetime(2027, 1, 1)}
 
 
-def recorded(name):
-    return json.loads((SAMPLE / f"{name}.json").read_text(encoding="utf-8"))
+def recorded(name, sample=SAMPLE):
+    return json.loads((sample / f"{name}.json").read_text(encoding="utf-8"))
 
 
-def unpack(home, checkout):
+def unpack(home, checkout, sample=SAMPLE):
     """Make `home` as it would be had the user upgraded in place. No store's bytes change."""
-    _extract(home)
+    _extract(home, sample)
     moves = {
         f"{OLD_CHECKOUT}/env/bin/python": sys.executable,
         OLD_CHECKOUT: str(checkout),
@@ -34,22 +35,23 @@ def unpack(home, checkout):
         for path in (home / folder).rglob("*"):
             if path.is_file() and path.suffix not in (".db", ".sqlite"):
                 _rewrite(path, moves)
-    _rehash_installed_files(home / DATA / "installed.json")
+    for record in home.glob(f"{DATA}/installed.json"):
+        _rehash_installed_files(record)
     _move_session_state(home)
     for note in home.glob("**/*.md"):  # a note that names no day has the day it was saved
-        os.utime(note, (RECORDED_AT, RECORDED_AT))
+        os.utime(note, (RECORDED_AT[sample].timestamp(),) * 2)
 
 
 @cache
-def _members():
-    with tarfile.open(SAMPLE / "home.tar.xz") as archive:
+def _members(sample):
+    with tarfile.open(sample / "home.tar.xz") as archive:
         return [(item, item.isfile() and archive.extractfile(item).read()) for item in archive]
 
 
-def _extract(home):
+def _extract(home, sample):
     """Several times quicker than `extractall`, and the files are new: old session state expires."""
     os.makedirs(home, exist_ok=True)
-    for item, data in _members():
+    for item, data in _members(sample):
         path = f"{home}/{item.name}"
         if item.isdir():
             os.mkdir(path, item.mode)
@@ -81,7 +83,7 @@ def _move_session_state(home):
     def folder(store):
         return home / DATA / "projects" / hashlib.sha256(str(store).encode()).hexdigest()[:16]
 
-    for store in home.glob("*/.memsearch"):
+    for store in [project / ".memsearch" for project in home.iterdir()]:
         old = folder(OLD_HOME / store.relative_to(home))
         if old.exists():
             old.rename(folder(store))
