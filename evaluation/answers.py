@@ -18,6 +18,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from daybook.common import paths
+from daybook.store.store import Store
 from evaluation.datasets import Row, rows
 from evaluation.report import isolate, table
 
@@ -59,7 +60,7 @@ def questions(path: Path, labels: Path, project: Path) -> list[Asked]:
 
 
 def _turns(project: Path) -> Iterator[tuple[str, str]]:
-    for path in project.glob(".memsearch/transcripts/*.jsonl"):
+    for path in Store(project).root.glob("transcripts/*.jsonl"):
         for turn in map(json.loads, path.read_bytes().splitlines()):
             yield turn["turn"], " ".join(turn.get(part, "") for part in ("prompt", "plan", "reply"))
 

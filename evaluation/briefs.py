@@ -93,7 +93,7 @@ def _imported(transcripts: Path, project: Path) -> list[Entry]:
 
 
 def _add(project: Path, entry: Entry) -> None:
-    path = project / ".memsearch/memory" / f"{entry.anchor.at[:10]}.md"
+    path = Store(project).root / "memory" / f"{entry.anchor.at[:10]}.md"
     path.parent.mkdir(parents=True, exist_ok=True)
     text = path.read_text("utf-8") if path.exists() else ""
     path.write_text(journal.append(text, entry), "utf-8")

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from daybook.store.store import Store
 from evaluation import tally
 from evaluation.processes import DAYBOOK
 from evaluation.report import isolate, table
@@ -118,7 +119,7 @@ def journal(folder: Path, work: Path) -> list[Bullet]:
     done = subprocess.run(command, cwd=project, env=env, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(f"daybook import failed: {done.stderr}")
-    files = sorted(project.glob(".memsearch/memory/*.md"))
+    files = sorted(Store(project).root.glob("memory/*.md"))
     return [bullet for file in files for bullet in parse(file.read_text(encoding="utf-8"))]
 
 

@@ -62,7 +62,7 @@ def write(project: Path, conversations: list[list[str | Row]], first: int = 0) -
         for number, conversation in enumerate(conversations, first)
         for turn, said in enumerate(conversation)
     )
-    folder = project / ".memsearch/memory"
+    folder = Store(project).root / "memory"
     folder.mkdir(parents=True, exist_ok=True)
     for day, those in groupby(entries, key=lambda entry: entry.anchor.at[:10]):
         with (folder / f"{day}.md").open("a") as file:
@@ -81,7 +81,7 @@ def is_met(case: Row, project: Path) -> bool:
     if rejected:
         proposals.reject(Store(project), learned(project))
     note = [f"- {text}" for text in case.get("note", [])]
-    (project / ".memsearch/PROJECT.md").write_text("\n".join(note))
+    (Store(project).root / "PROJECT.md").write_text("\n".join(note))
     write(project, case["said"], first=len(rejected))
     replaced = [line.remove for line in learned(project)]
     wanted = {"nothing": [], "one line": [""], "replace": note[:1]}

@@ -20,6 +20,7 @@ from daybook.common import files
 from daybook.distil import candidates
 from daybook.index import models
 from daybook.notes import proposals
+from daybook.store import backup
 from daybook.store.settings import Settings
 from daybook.store.store import Store
 from evaluation import corpus, datasets
@@ -172,7 +173,7 @@ def _forget(project: _Project, word: str) -> _Trial:
         if any(word in hit.content for hit in hits):
             return False
         store = Store(project.path)
-        folders = filter(None, (store.root, store.mirror.folder))
+        folders = (store.root, *backup.every(store.project))
         held = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
         return not any(word.encode() in path.read_bytes() for path in held)
 

@@ -5,11 +5,11 @@ export const COMMAND = ["daybook"];
 export const GATED = [];
 
 // Never rejects: a missing or broken daybook must not hurt the host.
-export function daybook(args, input = "") {
+export function daybook(args, input = "", cwd = undefined) {
   return new Promise((resolve) => {
     const result = { out: "", err: "" };
     try {
-      const child = spawn(COMMAND[0], [...COMMAND.slice(1), ...args], { timeout: 60_000, windowsHide: true });
+      const child = spawn(COMMAND[0], [...COMMAND.slice(1), ...args], { cwd, timeout: 60_000, windowsHide: true });
       child.stdout.setEncoding("utf8").on("data", (text) => (result.out += text));
       child.stderr.setEncoding("utf8").on("data", (text) => (result.err += text));
       child.on("error", (error) => resolve({ out: "", err: String(error) }));
@@ -21,16 +21,19 @@ export function daybook(args, input = "") {
   });
 }
 
-// The text that a hook wants the model to see. These hosts have no line for the user, so the model passes it on.
-export async function hook(host, name, payload) {
+// A hook's whole answer, with the text that it wants the model to see. These hosts have no line for the user,
+// so the model passes that on.
+export async function answer(host, name, payload) {
   try {
-    const answer = JSON.parse((await daybook(["hook", name, "--host", host], JSON.stringify(payload))).out);
-    const notice = answer.systemMessage && `Tell the user: ${answer.systemMessage}`;
-    return [answer.hookSpecificOutput?.additionalContext, notice].filter(Boolean).join("\n");
+    const given = JSON.parse((await daybook(["hook", name, "--host", host], JSON.stringify(payload))).out);
+    const notice = given.systemMessage && `Tell the user: ${given.systemMessage}`;
+    return { ...given, text: [given.hookSpecificOutput?.additionalContext, notice].filter(Boolean).join("\n") };
   } catch {
-    return "";
+    return { text: "" };
   }
 }
+
+export const hook = async (host, name, payload) => (await answer(host, name, payload)).text;
 
 const EDITORS = ["edit", "multiedit", "write", "apply_patch"];
 

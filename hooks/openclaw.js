@@ -1,9 +1,18 @@
 // daybook for OpenClaw. It only passes events and tool calls to the Python side.
-import { GATED, daybook, hook, toolEvent } from "./bridge.js";
+import { GATED, answer, daybook, hook, toolEvent } from "./bridge.js";
 
-// The session keys of chats that other people read. hosts/openclaw has the same pattern.
-const SHARED_CHAT = /(^|:)(group|channel):|:channel-|@g\.us/;
-const isShared = (sessionKey) => SHARED_CHAT.test(String(sessionKey ?? "").toLowerCase());
+// The session keys of chats in which others than the owner may speak. hosts/openclaw has the same patterns.
+const SHARED = /(^|:)(group|channel|hook):|:channel-|@g\.us/;
+const DIRECT = /(?:^|:)(?:direct|dm):([^:]+)/;
+
+// The chat of each session's latest run, as the prompt hook named it. It is empty for the owner's own.
+globalThis[Symbol.for("daybook.chats")] ??= new Map();
+const chats = globalThis[Symbol.for("daybook.chats")];
+
+function chatOf(sessionKey) {
+  const mayBeAnothers = [SHARED, DIRECT].some((pattern) => pattern.test(String(sessionKey ?? "").toLowerCase()));
+  return chats.get(sessionKey) ?? (mayBeAnothers ? sessionKey : "");
+}
 
 const text = { type: "string" };
 const TOOLS = {
@@ -67,10 +76,11 @@ export default {
     const sources = new Map();
     api.on("before_prompt_build", async ({ prompt }, ctx) => {
       runs.set(ctx.runId, ctx);
-      const id = `${ctx.sessionKey} ${ctx.sessionId}`;
+      const id = `${ctx.senderId} ${ctx.sessionKey} ${ctx.sessionId}`; // several people can share a session
       // Kept for the session, so that the system prompt stays the same and the provider's cache holds.
       if (!wakeUps.get(id)) wakeUps.set(id, await hook("openclaw", "session_start", { ctx, source: sources.get(id) }));
-      const pointers = await hook("openclaw", "user_prompt", { ctx, event: { prompt } });
+      const { text: pointers, chat } = await answer("openclaw", "user_prompt", { ctx, event: { prompt } });
+      chats.set(ctx.sessionKey, chat ?? (ctx.senderId && `${ctx.sessionKey}:guest:${ctx.senderId}`));
       return { appendSystemContext: wakeUps.get(id) || undefined, prependContext: pointers || undefined };
     });
     api.on("agent_end", async (event, ctx) => {
@@ -89,7 +99,7 @@ export default {
     }
     api.on("before_tool_call", async ({ params }, ctx) => {
       const command = String(params?.command ?? "");
-      if (isShared(ctx?.sessionKey) && /\bdaybook(?:\.cmd)?["']? /.test(command)) {
+      if (chatOf(ctx?.sessionKey) && /\bdaybook(?:\.cmd)?["']? /.test(command)) {
         return { block: true, blockReason: "daybook's commands show private chats. Use memory_search here." };
       }
       if (!new RegExp(`\\bdaybook(?:\\.cmd)?["']? (?:--project \\S+ )?(?:${GATED.join("|")})\\b`).test(command)) return;
@@ -105,8 +115,8 @@ export default {
         catalogMode: "direct-only", // else the model would have to search for the tool before it can search memory
         async execute(_id, given) {
           const [verb, ...rest] = args(given).map(String);
-          const confined = isShared(sessionKey) ? [`--chat=${sessionKey}`] : [];
-          const { out, err } = await daybook([verb, "--project", workspaceDir, ...confined, ...rest]);
+          const confined = chatOf(sessionKey) ? [`--chat=${chatOf(sessionKey)}`] : [];
+          const { out, err } = await daybook([verb, "--project", workspaceDir, ...confined, ...rest], "", workspaceDir);
           return { content: [{ type: "text", text: out + err }], details: {} };
         },
       });

@@ -1,7 +1,7 @@
 """Read and change settings.
 
 Scopes: `user` is for all your projects. `local` is yours, for this project alone. `project` is
-the store's config.toml, which a team can commit, and which takes only harmless settings.
+.memsearch/config.toml, which a team can commit, and which takes only harmless settings.
 """
 
 import json
@@ -9,18 +9,15 @@ from pathlib import Path
 
 from _boot import cli
 
+from daybook.capture import off_record
 from daybook.errors import UsageError
-from daybook.store import config, settings
+from daybook.store import config, layout, settings
 from daybook.store.settings import Value
 from daybook.store.store import Store
 
 _SCOPES = ("user", "local", "project")
-_PROJECT_FILE = "config.toml"
-_FOR_THE_PROJECT = ("enabled", "share", "sources", "search.all_projects")
-_PERSONAL = ("enabled", "search.all_projects")  # not for one user to decide for a team
+_FOR_THIS_PROJECT = ("enabled", "sources", "search.all_projects", *settings.PER_PROJECT)
 _ADVICE = {
-    "share": "git now sees this project's journals, past ones too. Read them before you commit",
-    "dir": "memories in the earlier store were not moved. Copy its folders over to keep them",
     "embedding.model": "run `daybook index` to download the model and embed with it",
     "milvus.team": "from now on each search publishes this project's entries to the Milvus server",
 }
@@ -46,57 +43,59 @@ def _parse(argv: list[str]) -> cli.Arguments:
 
 def _suitable_scope(store: Store, key: str) -> str:
     """One in which a change takes effect, and reaches no further than the setting should."""
-    origin = store.config.origins[key]
-    if origin == "local" or key in settings.PER_PROJECT:
-        return "local"
-    if key in _FOR_THE_PROJECT and store.sharing.is_put_aside(_PROJECT_FILE):
-        return "local"
-    if origin == "project":
-        return "project"
-    if key in (*_PERSONAL, "share") and origin == "user":
-        return "local"
-    if key in _PERSONAL and store.settings.share:  # the project's file is the whole team's
-        return "local"
-    return "project" if key in _FOR_THE_PROJECT else "user"
+    is_overridden = store.config.origins[key] in ("local", "project")
+    return "local" if is_overridden or key in _FOR_THIS_PROJECT else "user"
 
 
 def _save(store: Store, key: str, value: Value | None, scope: str) -> Path:
     """Returns the file that was changed."""
-    if scope != "project":
-        table = ("projects", str(store.project.folder)) if scope == "local" else ()
-        config.save(config.user_file(), key, value, table)
-        return config.user_file()
-    store.sharing.check_at_hand(_PROJECT_FILE)
-    path = store.folder.path(_PROJECT_FILE)
-    with store.writing():
+    off_record.decide(store)
+    if scope == "local":
+        return _save_local(store, key, value)
+    path = config.user_file()
+    if scope == "project":
+        path = store.shared_target().path(layout.SETTINGS)
+    with config.saving():
         config.save(path, key, value)
-        store.mirror.keep(_PROJECT_FILE)
+    if scope == "project" and key == "enabled":  # else a pull could turn the user's capture on
+        _save_local(store, key, False if value is False else None)
     return path
 
 
-def _redact(arguments: cli.Arguments, store: Store) -> None:
-    """Before git can see anything. With no terminal nobody is asked, so that scripts go on."""
-    from daybook.notes import forget, redacting, secrets  # heavy, and no other action needs them
-
-    forget.finish_pending(store)
-    survey = secrets.survey(store)
-    if survey.findings:
-        arguments.yes = not cli.has_terminal()
-        cli.confirm(arguments, redacting.describe(survey), "Remove them, and then share?")
-    notices: list[str] = []
-    remains = redacting.remove(store, survey, notices)
-    if survey.findings:
-        notices.append("removed those secrets")
-    cli.tell([*notices, *remains])
+def _save_local(store: Store, key: str, value: Value | None) -> Path:
+    own = store.without_dir()
+    with own.writing(quick=True):
+        config.save(own.folder.path(layout.SETTINGS), key, value)
+    if store.config.names_the_folder:  # such a table would outrank it
+        with config.saving():
+            for folder in store.project.known_folders():
+                config.save(config.user_file(), key, None, ("projects", str(folder)))
+    return own.folder.path(layout.SETTINGS)
 
 
-def _follow_share(store: Store, is_redacted: bool) -> None:
-    """Bring what git sees in line with the setting, at whichever scope that has changed."""
-    store.open()
-    if store.exists:
-        with store.writing():
-            if is_redacted:
-                store.sharing.start()
+def _checked_dir(store: Store, given: str) -> str:
+    """Relative to the project if it lies there, so that it follows a rename."""
+    project = store.project
+    folder = (project.folder / Path(given).expanduser()).resolve()
+    if config.is_shared_dir(project, folder) or project.folder.is_relative_to(folder):
+        fix = f"Give it a folder of its own, such as {layout.SHARED}/private"
+        raise UsageError(f"private files would share {folder} with others. {fix}")
+    return (
+        str(folder.relative_to(project.folder)) if folder.is_relative_to(project.folder) else given
+    )
+
+
+def _changed(arguments: cli.Arguments, store: Store, value: Value | None, scope: str) -> Store:
+    """Saves a value, says so, and gives the store as it then is."""
+    key = arguments.key
+    config.check_scope(key, scope)
+    path = _save(store, key, value, scope)
+    after = Store(arguments.project)
+    if key == "dir" and after.root != store.root:
+        cli.tell([store.hand_over_to(after)])
+    verb = "Unset" if value is None else "Set"
+    cli.show(arguments, {key: after.settings.by_key()[key]}, f"{verb} {key} in {path}.")
+    return after
 
 
 def _set(arguments: cli.Arguments, store: Store) -> None:
@@ -104,39 +103,28 @@ def _set(arguments: cli.Arguments, store: Store) -> None:
 
     key = arguments.key
     value = settings.check(key, arguments.value)
-    scope = arguments.scope or _suitable_scope(store, key)
-    config.check_scope(key, scope)
     if isinstance(value, str) and redact(value) != value:
         fix = "Put it in the variable that *_env names"
         raise UsageError(f"that looks like a secret, and settings never hold one. {fix}")
-    starts_sharing = key == "share" and value is True
-    if starts_sharing:
-        _redact(arguments, store)
-    path = _save(store, key, value, scope)
-    store = Store(arguments.project)
-    if key == "share":
-        _follow_share(store, is_redacted=starts_sharing)
-    now = store.config
+    if key == "milvus.team" and value:
+        cli.need_a_person(f"daybook config set {key}")
+    if key == "dir" and value:
+        value = _checked_dir(store, str(value))
+    now = _changed(arguments, store, value, arguments.scope or _suitable_scope(store, key)).config
     in_force = now.settings.by_key()[key]
-    if in_force != value:
+    if now.unreadable:
+        cli.tell(now.problems)
+    elif in_force != value:
         cli.tell([f"saved, but the {now.origins[key]} value {in_force!r} overrides it here"])
     elif value and key in _ADVICE:
         cli.tell([_ADVICE[key]])
-    cli.show(arguments, {key: in_force}, f"Set {key} in {path}.")
 
 
 def _unset(arguments: cli.Arguments, store: Store) -> None:
-    key = arguments.key
-    settings.check_key(key)
-    origin = store.config.origins[key]
-    scope = arguments.scope or (origin if origin in _SCOPES else _suitable_scope(store, key))
-    config.check_scope(key, scope)
-    path = _save(store, key, None, scope)
-    store = Store(arguments.project)
-    if key == "share":
-        _follow_share(store, is_redacted=False)
-    in_force = store.settings.by_key()[key]
-    cli.show(arguments, {key: in_force}, f"Unset {key} in {path}.")
+    settings.check_key(arguments.key)
+    origin = store.config.origins[arguments.key]
+    usual = origin if origin in _SCOPES else _suitable_scope(store, arguments.key)
+    _changed(arguments, store, None, arguments.scope or usual)
 
 
 def _get(arguments: cli.Arguments, store: Store) -> None:

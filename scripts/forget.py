@@ -1,10 +1,10 @@
-"""Remove an entry or a conversation, and the lines of summaries that came from it, for good."""
+"""Remove an entry, a conversation or all, and the text that came from it, for good."""
 
 from _boot import cli
 
 from daybook.common.text import counted, plain
 from daybook.index import refresh
-from daybook.notes import forget, forget_session
+from daybook.notes import forget, forget_all, forget_session
 from daybook.store.store import Store
 
 _PATIENCE = 30  # seconds for which another process may hold the index
@@ -33,6 +33,14 @@ def _conversation(store: Store, arguments: cli.Arguments, notices: list[str]) ->
     cli.show(arguments, data, _report(what, remains))
 
 
+def _everything(store: Store, arguments: cli.Arguments, notices: list[str]) -> None:
+    cli.need_a_person("daybook forget --all")
+    store.open()
+    cli.confirm(arguments, forget_all.describe(store), "Forget all of it?")
+    remains = forget_all.carry_out(store)
+    cli.show(arguments, {"remains": remains}, _report("this project's private memory", remains))
+
+
 def _report(what: str, remains: list[str]) -> str:
     lines = [f"Forgot {what}."]
     if remains:
@@ -45,10 +53,11 @@ def main(argv: list[str]) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("id", nargs="?", metavar="ID", help="an entry's id or a chunk_hash")
     what.add_argument("--session", metavar="S", help="a conversation's id, or the start of it")
+    what.add_argument("--all", action="store_true", help="the project's whole private memory")
     cli.add_yes(parser)
     arguments = parser.parse_args(argv)
     act = _entry if arguments.session is None else _conversation
-    act(Store(arguments.project), arguments, [])
+    (_everything if arguments.all else act)(Store(arguments.project), arguments, [])
 
 
 if __name__ == "__main__":

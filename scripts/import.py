@@ -22,7 +22,7 @@ def _parse(argv: list[str]) -> cli.Arguments:
     add = parser.add_argument
     add("paths", nargs="*", type=Path, metavar="PATH", help="transcripts or folders of them")
     add("--all", action="store_true", help="every conversation, each into the project it ran in")
-    add("--restore", action="store_true", help="only bring deleted turns back from their copies")
+    add("--restore", action="store_true", help="only bring back a lost store, and deleted entries")
     return parser.parse_args(argv)
 
 
@@ -48,6 +48,10 @@ def main(argv: list[str]) -> int:
     arguments = _parse(argv)
     store = Store(arguments.project)
     if arguments.restore:
+        store.open()
+        store.news.take()  # such as that there is a backup
+        restoring.restore_settings(store)
+        store = Store(arguments.project)
         added = restoring.restore(store)
         cli.tell(store.news.take())
         cli.show(arguments, {"added": added}, f"Entries restored: {added}.")
@@ -55,7 +59,7 @@ def main(argv: list[str]) -> int:
     progress = cli.progress("importing", "conversations")
     report = importer.run(store, arguments.paths, arguments.all, progress)
     for folder, added in report.projects.items():
-        filled = store if Path(folder) == store.project.folder else Store(folder)
+        filled = store if Path(folder) == store.project.folder else Store(folder, is_start=True)
         if filled.root.is_dir():
             register.add(filled)  # it may have been moved, or filled by an earlier release
             if added:

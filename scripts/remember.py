@@ -1,11 +1,22 @@
 """Save a fact word for word. Secrets in it are redacted."""
 
+import os
+import sys
+
 from _boot import cli
 
+from daybook.capture.remembering import Fact, SandboxError
 from daybook.common import files, limits
 from daybook.common.text import plain
 from daybook.memory import Memory
 from daybook.redaction import redact
+
+
+def _show_receipt(arguments: cli.Arguments, fact: Fact) -> None:
+    text = f"It will be saved as {fact.id} when this turn ends. {fact.receipt}"
+    cli.show(arguments, {"id": fact.id, "receipt": fact.receipt}, text)
+    if not os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno()):  # one may be thrown away
+        cli.tell([text])
 
 
 def main(argv: list[str]) -> None:
@@ -28,9 +39,14 @@ def main(argv: list[str]) -> None:
     if text == "-":
         text = files.read_input(limits.FACT)
     memory = Memory(arguments.project)
-    entry_id = memory.remember(
-        text, wing=arguments.wing, replaces=arguments.replaces, everywhere=arguments.everywhere
-    )
+    try:
+        entry_id = memory.remember(
+            text, wing=arguments.wing, replaces=arguments.replaces, everywhere=arguments.everywhere
+        )
+    except SandboxError as error:
+        cli.tell(memory.notices)
+        _show_receipt(arguments, error.fact)
+        return
     cli.tell(memory.notices)
     if redact(text) != plain(text):
         cli.tell([f"part of it was redacted. `daybook expand {entry_id}` shows what was kept"])

@@ -231,7 +231,7 @@ def _count(past: importer.Found) -> str:
 
 
 def _agrees() -> bool:
-    question = "Import them? Each project gets a .memsearch/ folder, hidden from git. [y/N] "
+    question = "Import them? They stay private, outside each project's work tree. [y/N] "
     print(question, end="", file=sys.stderr, flush=True)
     try:
         return sys.stdin.readline().strip().lower() in ("y", "yes")

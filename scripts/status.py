@@ -44,10 +44,28 @@ def _injected(found: dict[str, Any]) -> str:
     return f"\n{'':{_MARGIN}}".join(lines)
 
 
+def _backups(found: dict[str, Any]) -> str:
+    lost = " (of a lost store: `daybook import --restore` brings it back)"
+    lines = [path + lost if path in found["lost"] else path for path in found["backups"]]
+    return f"\n{'':{_MARGIN}}".join(lines)
+
+
+def _shared(found: dict[str, Any]) -> str:
+    if not found["shared"]:
+        return ""
+    return (
+        ".memsearch/ is read too"
+        if found["trusted"]
+        else ".memsearch/ is searched, and not injected"
+    )
+
+
 def _text(found: dict[str, Any]) -> str:
     no_capture = "none yet; `daybook import` loads past conversations"
     rows = {
-        "Store": f"{found['store']} (shared through git)" if found["shared"] else found["store"],
+        "Store": found["store"],
+        "Backup": _backups(found),
+        "Shared": _shared(found),
         "Hosts": ", ".join(f"{name} {state}" for name, state in found["hosts"].items()),
         "Last capture": found["last_capture"] or no_capture,
         "Subagents": found["subagents"],

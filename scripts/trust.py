@@ -1,12 +1,15 @@
 """Let memories that came with a cloned repository be injected into conversations.
 
 Until then they can be searched, and nothing from them reaches a model unasked. Read them first.
+It covers what the team has merged, and never somebody else's branch.
 """
+
+from pathlib import Path
 
 from _boot import cli
 
 from daybook.common.text import counted
-from daybook.store import personal, sources
+from daybook.store import sources
 from daybook.store.store import Store
 
 
@@ -15,12 +18,12 @@ def main(argv: list[str]) -> None:
     cli.add_yes(parser)
     arguments = parser.parse_args(argv)
     store = Store(arguments.project)
-    if store.root.is_symlink():
-        what = f"{store.root} links to {store.root.resolve()}"
-    else:
-        count = len(sources.discover(store).keys() - {personal.SOURCE})
-        what = f"{store.root} has {counted(count, 'memory file')}"
-    cli.confirm(arguments, f"{what}. Whoever can commit here can write to them.", "Trust them?")
+    store.open()
+    names = [name for name in sources.discover(store) if not name.startswith(("~", "/"))]
+    what = f"{store.project.worktree} has {counted(len(names), 'memory file')}"
+    for link in filter(Path.is_symlink, store.project.shared_dirs):
+        what += f", and {link} links to {link.resolve()}"
+    cli.confirm(arguments, f"{what}. Whoever can merge here can write to them.", "Trust them?")
     store.trust.grant()
     text = "Trusted. Sessions in this project now start with its memory."
     cli.show(arguments, {"trusted": True}, text)

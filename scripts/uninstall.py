@@ -25,7 +25,7 @@ def main(argv: list[str]) -> None:
     for name in with_plugin:
         lines.append(f"{name} still has the plugin. Remove it with the host's own command")
     models = paths.portable(str(paths.cache_dir()))
-    kept = "each project's .memsearch/, your global facts, your settings"
+    kept = "each project's memory and its backup, your global facts, your settings"
     lines.append(f"Kept: {kept}, and the models in {models}.")
     cli.show(arguments, {"changes": report}, "\n".join(lines))
 

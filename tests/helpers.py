@@ -20,6 +20,7 @@ from pathlib import Path
 from daybook import Memory
 from daybook.install import plans
 from daybook.store import journal
+from daybook.store.project import locate
 from daybook.store.store import Store
 
 ROOT = Path(__file__).parent.parent
@@ -125,8 +126,13 @@ def holding(text, *folders):
 
 class Project:
     def __init__(self, path, **env):
-        self.path, self.root, self.env = path, path / ".memsearch", env
+        self.path, self.shared, self.env = path, path / ".memsearch", env
         path.mkdir(parents=True, exist_ok=True)
+
+    @property
+    def root(self):
+        """The private store, where it is without `dir`."""
+        return locate(self.path, is_start=True).store_dir
 
     def init(self):
         self.git("init", "-qb", "main")
@@ -165,12 +171,16 @@ class Project:
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path
 
+    def keep(self, name, text):
+        """Write a file of the private store by hand."""
+        return self.write(self.root / name, text)
+
     def day(self, date, *texts):
         """A journal written by hand, with no anchors."""
         entries = "".join(
             f"## Session 10:{n:02}\n\n### 10:{n:02}\n- {text}\n\n" for n, text in enumerate(texts)
         )
-        return self.write(f".memsearch/memory/{date}.md", entries)
+        return self.keep(f"memory/{date}.md", entries)
 
     def inside(self):
         return chdir(self.path)

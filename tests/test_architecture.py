@@ -22,7 +22,7 @@ LAYERS = [
     ["capture", "install", "work"],
     ["recall", "distil"],
     ["notes", "timely", "why", "arguments"],
-    ["status", "background"],
+    ["status", "background", "share"],
     ["view"],
     ["memory"],
     ["events", "__init__"],

@@ -53,9 +53,8 @@ def start(store: Store) -> None:
 
 
 def start_for_duties(store: Store) -> None:
-    """A tombstone has arrived, or `share` waits for redaction. Neither can wait for an interval."""
-    is_wanted = tombstones.pending(store) or store.sharing.awaits_redaction
-    if is_wanted and _is_due(store, "duties", _BETWEEN_DUTIES):
+    """A tombstone has arrived, which cannot wait for an interval."""
+    if tombstones.pending(store) and _is_due(store, "duties", _BETWEEN_DUTIES):
         _spawn(store)
 
 
@@ -96,11 +95,12 @@ def _summaries(store: Store) -> None:
 
 def _duties(store: Store) -> None:
     """What keeps a promise, and so is done whatever the settings say."""
-    from daybook.capture import catch_up
-    from daybook.notes import forget, redacting
+    from daybook.capture import catch_up, off_record
+    from daybook.notes import forget
 
     forget.finish_pending(store)
-    redacting.before_sharing(store)
+    store.back_up()
+    off_record.decide(store)
     if not store.settings.enabled:
         return
     new = catch_up.run(store, time.process_time() + _BUDGET)
@@ -117,7 +117,6 @@ def _index(store: Store) -> None:
             with suppress(ImportError, models.ModelError):  # every search says so already
                 upkeep.embed(index, _BUDGET)
 
-    store.mirror.sync_if_idle()
     refresh.using(store, [], job, deadline=time.process_time() + _BUDGET)
 
 
@@ -151,7 +150,7 @@ def _logged(store: Store, name: str, job: Callable[[Store], None]) -> None:
 def work(project: str) -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    store = Store(project, unasked=True)
+    store = Store(project, is_start=True)
     with suppress(DaybookError):  # the jobs meet it too, and log it
         store.open()
     settings = store.settings
@@ -161,8 +160,6 @@ def work(project: str) -> None:
         _logged(store, "sieve", _sieve)
         if settings.index.background:
             _logged(store, "index", _index)
-        if not store.trust.granted:  # a stranger's journals are not handed to a model unasked
-            return
         if settings.notes.background and _is_due(store, "notes", _DAY):
             _logged(store, "notes", _notes)
         if settings.skills.background and _is_due(store, "skills", _DAY):

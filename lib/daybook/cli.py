@@ -11,12 +11,13 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from types import ModuleType
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from daybook import __version__
+from daybook import __version__, hosts
 from daybook.common import paths
 from daybook.common.text import plain
 from daybook.errors import DaybookError, UsageError, explain
+from daybook.hosts import verbs
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -27,8 +28,8 @@ Command = Callable[[list[str]], int | None]
 
 VERBS = {
     "Recall": ("search", "expand", "transcript", "resume", "log", "why", "wake-up", "view"),
-    "Keep": ("remember", "forget", "redact", "import", "notes", "compact", "skills"),
-    "Maintain": ("status", "index", "list", "config", "trust", "setup", "uninstall"),
+    "Keep": ("remember", "forget", "redact", "import", "notes", "compact", "skills", "share"),
+    "Maintain": ("status", "path", "index", "list", "config", "trust", "setup", "uninstall"),
 }
 _EXIT_FAILED = 1
 _EXIT_USAGE = 2
@@ -40,8 +41,34 @@ _SECONDS_SHOWN = 90  # a longer time is given in minutes
 _UNSAFE_IN_JSON = r"[\x7f-\x9f\ud800-\udfff]"
 
 
+class _ReadingParser(Parser):
+    """Hosts let an agent run these commands with no prompt, so there they stay in this project."""
+
+    may_leave = False  # the host has asked the user, since the command began with `elsewhere`
+
+    def parse_args(self, args: Any = None, namespace: Any = None) -> Any:
+        arguments = super().parse_args(args, namespace)
+        if hosts.agent() and not self.may_leave:
+            _confine(arguments, self.prog.replace(" ", f" {verbs.ELSEWHERE} ", 1))
+        return arguments
+
+
+def _confine(arguments: Arguments, asking: str) -> None:
+    from daybook.store.project import is_here  # `--help` does without it
+
+    fix = f"If the user wants that, run `{asking} …`, which asks them first"
+    if arguments.project and not is_here(arguments.project):
+        raise DaybookError(f"an agent reads only its own project unasked. {fix}")
+    if getattr(arguments, "all_projects", False):
+        arguments.all_projects = False
+        tell([f"the other projects were not searched. {fix}"])
+    if hasattr(arguments, "confined"):
+        arguments.confined = True
+
+
 def parser(verb: str, description: str | None) -> Parser:
-    made = Parser(f"daybook {verb}", description=description, formatter_class=_formatter)
+    kind = _ReadingParser if verb in verbs.READ_ONLY else Parser
+    made = kind(f"daybook {verb}", description=description, formatter_class=_formatter)
     _add_common_flags(made, default=None)
     return made
 
@@ -96,6 +123,13 @@ def _as_json(data: object) -> str:
 
 def has_terminal() -> bool:
     return bool(sys.stdin and sys.stdin.isatty())
+
+
+def need_a_person(command: str) -> None:
+    """For what cannot be taken back, and that `--yes` must not hand to an agent."""
+    if hosts.agent():
+        fix = f"Ask the user to run `{command}` in a terminal of their own"
+        raise DaybookError(f"nothing was changed: this needs a person. {fix}")
 
 
 def confirm(arguments: Arguments, shown: str, question: str) -> None:
@@ -203,9 +237,9 @@ def _help() -> str:
         "",
         "One shared memory for coding agents.",
     ]
-    for group, verbs in VERBS.items():
+    for group, names in VERBS.items():
         lines += ["", f"{group}:"]
-        for verb in verbs:
+        for verb in names:
             summary = str(_script(verb).__doc__).splitlines()[0]
             lines.append(f"  {verb:11} {summary}")
     lines += ["", "`daybook COMMAND --help` has the details."]
@@ -214,6 +248,9 @@ def _help() -> str:
 
 def _dispatch(argv: list[str]) -> int | None:
     match argv:
+        case [verbs.ELSEWHERE, *rest]:
+            _ReadingParser.may_leave = True
+            return _dispatch(rest)
         case ["--project", folder, verb, *rest]:
             return _run_verb(verb, ["--project", folder, *rest])
         case [verb, *rest] if verb:
@@ -223,7 +260,7 @@ def _dispatch(argv: list[str]) -> int | None:
 
 
 def _run_verb(verb: str, rest: list[str]) -> int | None:
-    if any(verb in verbs for verbs in VERBS.values()):
+    if any(verb in group for group in VERBS.values()):
         command: Command = _script(verb).main
         return command(rest)
     if verb == "hook":

@@ -3,7 +3,7 @@
 import errno
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_NOT_PERMITTED = (errno.EROFS, errno.EACCES, errno.EPERM)
+NOT_PERMITTED = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
 class DaybookError(Exception):
@@ -35,7 +35,7 @@ def _explain_system_error(error: OSError) -> str:
     where = f" ({error.filename})" if error.filename else ""
     if error.errno in _NO_ROOM:
         return f"the disk is full{where}. Free some space and try again"
-    if error.errno in _NOT_PERMITTED:
+    if error.errno in NOT_PERMITTED:
         fix = "Check the permissions, or run this outside the sandbox"
         return f"read-only or not permitted{where}. {fix}"
     return f"{error.strerror or error}{where}"

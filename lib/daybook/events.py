@@ -6,10 +6,11 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from daybook import background, hosts, timely
-from daybook.capture import state
+from daybook.capture import off_record, state
 from daybook.capture.session import Session
 from daybook.common import budget, calls, injection, paths, records
 from daybook.errors import BusyError, DaybookError
@@ -78,7 +79,7 @@ def _run(name: str, host: Host, given: bytes, from_plugin: bool) -> str:
         return ""
     path, cwd = paths.native(event.conversation.path), paths.native(event.conversation.cwd)
     event = event._replace(conversation=event.conversation._replace(path=path, cwd=cwd))
-    store = Store(cwd or None, workspace=host.has_workspaces, unasked=True)
+    store = Store(cwd or None, workspace=host.has_workspaces, is_start=True)
     if from_plugin and _is_also_in_settings(host, store, "stop"):
         return ""
     if name == "user_prompt" and not host.awaits_start_hook:
@@ -86,7 +87,7 @@ def _run(name: str, host: Host, given: bytes, from_plugin: bool) -> str:
     context, notice, *_ = _Hook(name, store, event).handle()
     if event.conversation.chat:  # a notice can name private files, and others read this chat
         notice = ""
-    return host.answer(name, Answer(context, injection.inert(notice)))
+    return host.answer(name, Answer(context, injection.inert(notice), chat=event.conversation.chat))
 
 
 def _in_mid_turn(name: str, host: Host, payload: Row, from_plugin: bool) -> str:
@@ -97,7 +98,7 @@ def _in_mid_turn(name: str, host: Host, payload: Row, from_plugin: bool) -> str:
     if (moment.call.event == calls.SUBAGENT) != (name == "session_start"):
         return ""
     cwd = paths.native(moment.conversation.cwd)
-    store = Store(cwd or None, workspace=host.has_workspaces, unasked=True)
+    store = Store(cwd or None, workspace=host.has_workspaces)
     if from_plugin and _is_also_in_settings(host, store, "tool"):
         return ""
     from daybook.timely.hook import Hook  # the other hooks do without it
@@ -125,17 +126,24 @@ class _Hook:
         self._event = event
         self._times = _times(name)
         self._pause = time.process_time() + self._times.capture_for
-        self._session = Session(store, event.conversation, self._pause)
-        if event.compaction not in ("", self._session.state.compaction):
-            self._event = event._replace(compacted=True, wakes=True)
         if name in _AWAITED:
             store.wait = _SHORT_WAIT
+
+    @cached_property
+    def _session(self) -> Session:
+        """Made once the store is open, because that may move it."""
+        return Session(self._store, self._event.conversation, self._pause)
 
     def handle(self) -> Answer:
         if not config.disabled():
             with self._logged("capture", self._times.break_capture):
-                self._store.open()  # first, because its settings may have to be restored
+                self._store.open()  # first, because its settings may move with it
+                off_record.decide(self._store)
+        if self._event.compaction not in ("", self._session.state.compaction):
+            self._event = self._event._replace(compacted=True, wakes=True)
         try:
+            if self._store.config.is_paused:
+                return self._paused()
             if self._store.settings.enabled:
                 return self._on_the_record()
             if self._name != "session_start":
@@ -145,6 +153,17 @@ class _Hook:
         finally:
             self._session.state = self._session.state._replace(started=self._name != "session_end")
             self._session.save()
+
+    def _paused(self) -> Answer:
+        """Every start says why, and so does the first prompt that is held back."""
+        with self._logged("capture", self._times.end):
+            self._session.hold_back(self._event)
+        cause = self._store.config.unreadable[0]
+        notice = f"daybook: {cause}. Nothing is captured until that is mended."
+        is_due = self._name in _AWAITED and self._store.news.is_first_time(
+            f"{self._session.state.session} {notice}"
+        )
+        return Answer(notice=notice if is_due or self._name == "session_start" else "")
 
     @contextmanager
     def _logged(self, job: str, deadline: float) -> Iterator[None]:
@@ -211,8 +230,9 @@ class _Hook:
 
     def _capture(self) -> None:
         store, session, event = self._store, self._session, self._event
-        if self._name == "session_start":
-            self._mark_workspace()
+        if self._name in _AWAITED:
+            with suppress(OSError):  # capture says so, if there is anything to capture
+                self._claim()
         if self._name == "user_prompt":
             session.begin(event)
         else:
@@ -227,8 +247,9 @@ class _Hook:
             new |= catch_up.run(store, self._pause, skip=event.conversation.session)
         elif session.new:
             failures.resolve(store, "capture")
-        if self._name != "user_prompt":
-            store.mirror.sync_if_idle(quick=True)
+        self._correct_notes()
+        if self._name in ("session_start", "session_end"):
+            store.back_up(quick=self._name == "session_start")
         if store.settings.summary.enabled and any(new.values()):
             background.queue_summaries(store, new)
         if session.is_behind:
@@ -240,12 +261,20 @@ class _Hook:
         with suppress(OSError):
             os.remove(gate.looked_up_file(str(self._store.aside), self._event.conversation.session))
 
-    def _mark_workspace(self) -> None:
-        """Commands that are run inside a workspace must find its store, and not one above it."""
+    def _claim(self) -> None:
+        """The agent's commands must find this project, and not one above it."""
         project = self._store.project
-        if project.is_workspace and Store(project.folder).project.folder != project.folder:
-            with self._store.writing():
-                pass
+        if not project.git_state_dir and self._name == "session_start":
+            project.claim()  # afresh, since another folder may have come to have its name
+        elif not project.git_state_dir:
+            self._store.claim()
+
+    def _correct_notes(self) -> None:
+        for fact in self._session.facts:
+            if fact.replaces and not fact.everywhere:
+                from daybook.notes import proposals  # slow to import, and seldom needed
+
+                proposals.correct(self._store, fact.replaces, fact.id, fact.text)
 
     def _wake_up(self) -> Answer:
         from daybook.recall import wakeup  # the other hooks do without these
@@ -257,14 +286,16 @@ class _Hook:
         compaction = self._event.compaction or known.compaction
         self._session.state = known._replace(compaction=compaction, owes_wake_up=False)
         context = waiting = ""
+        unreadable: list[str] = []
         with self._logged("wake-up", self._times.end):
-            work = Work(store, chat, is_hurried=True)
+            work = Work(store, chat, unasked=True)
             if store.settings.recall.wake_up:
                 told = wakeup.compose(work, store.settings.wing, compacted)
                 context = injection.wrap(told.text)
                 self._note_shown(told.ids, told.text)
                 why = "compaction" if compacted else "start"
                 self._record(timely.WAKE_UP, why, context, told.ids)
+            unreadable = work.shelf.problems
             waiting = "" if chat else wakeup.reminder(store)
             work.shelf.keep_contents(self._times.break_capture)
         with self._logged("background work", self._times.end):
@@ -272,7 +303,8 @@ class _Hook:
             background.start(store)
         if chat:
             return Answer(context)
-        notices = [f"daybook: {line}" for line in [*store.news.take(), *failures.untold(store)]]
+        lines = [*store.news.take(), *unreadable, *failures.untold(store)]
+        notices = [f"daybook: {line}" for line in dict.fromkeys(lines)]
         with suppress(OSError):
             failures.acknowledge(store)
         return Answer(context, " ".join(filter(None, [waiting, *notices])))
@@ -293,7 +325,7 @@ class _Hook:
 
     def _auto_recall(self) -> Answer:
         store, event, known = self._store, self._event, self._session.state
-        if not (store.settings.recall.auto and event.prompt and store.trust.granted):
+        if not (store.settings.recall.auto and event.prompt):
             return Answer()
         from daybook.work import wording  # the other hooks do without it
 

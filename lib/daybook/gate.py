@@ -18,7 +18,7 @@ from zlib import crc32
 
 from daybook.common import calls, signs
 
-VERSION = 1  # raise it when the keys change
+VERSION = 2  # raise it when the keys change
 LOOKED_UP = "looked-up"
 _ENVIRONMENT = ("DAYBOOK_", "MEMSEARCH_DIR", "XDG_CONFIG_HOME")
 _LAUNCH_FOLDER = "_PROJECT_DIR"  # how the name of a host's variable for it ends

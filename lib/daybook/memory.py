@@ -11,12 +11,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from daybook import hosts
 from daybook.arguments import LARGEST_COUNT, When, as_count, as_day, as_text, between
 from daybook.common import limits, paths
 from daybook.common.text import plain
 from daybook.errors import BusyError, DaybookError, UsageError
 from daybook.recall.hit import Hit, Nearby
-from daybook.store import settings, tombstones
+from daybook.store import settings, sources, tombstones
 from daybook.store.store import Store
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Memory:
         self.notices = []
         try:
             self._store.open()
-            self._finish_duties()
+            self._finish_forgetting()
             yield
         finally:
             if not self._chat:
@@ -60,14 +61,18 @@ class Memory:
                 of_store = [*news, *self._store.config.problems]
                 self.notices[:] = dict.fromkeys([*of_store, *self.notices])
 
-    def _finish_duties(self) -> None:
-        """Act on tombstones that have arrived, and redact a store that is about to be shared."""
-        if tombstones.pending(self._store) or self._store.sharing.awaits_redaction:
-            from daybook.notes import forget, redacting
+    def _finish_forgetting(self) -> None:
+        """Act on tombstones that have arrived."""
+        if tombstones.pending(self._store):
+            from daybook.notes import forget
 
             with suppress(OSError, BusyError):
                 forget.finish_pending(self._store)
-                redacting.before_sharing(self._store)
+
+    def path(self) -> Path:
+        """The private store's folder."""
+        with self._call():
+            return self._store.root
 
     def _using(self, job: Callable[["Index"], T], wait: float | None = None) -> T:
         from daybook.index import refresh
@@ -83,7 +88,7 @@ class Memory:
         from daybook.timely import sieve
 
         with self._call():
-            self._store.mirror.sync_if_idle()  # first: a new link makes a file look changed
+            self._store.back_up()
             build = partial(upkeep.build, force=force, progress=progress, start=time.monotonic())
             built = self._using(build, _INDEX_WAIT)
             if self._store.root.is_dir():
@@ -174,6 +179,9 @@ class Memory:
     def _project_path(self, file: Path | str | None) -> str:
         project = self._store.project
         path = paths.portable(as_text("file", file), project.worktree, project.folder)
+        private = sources.shown(self._store, sources.PRIVATE) + "/"
+        if path.startswith(private):
+            path = sources.PRIVATE + path.removeprefix(private)
         return plain(path.removeprefix("./").strip("/"))
 
     def why(self, path: Path | str, line: int | None = None, *, top_k: int = 5) -> list[Hit]:
@@ -273,18 +281,18 @@ class Memory:
         from daybook.capture import remembering
 
         text, wing = as_text("the fact", text), as_text("wing", wing)
+        self._refuse_in_chat()
         with self._call():
             replaced = self._expanded(replaces) if replaces else None
-            old = replaced.id if replaced else ""
-            if everywhere or (replaced and replaced.is_global):
-                if wing or self._chat:
-                    raise UsageError("a global fact belongs to no wing and no chat. Leave that out")
-                return remembering.remember_everywhere(self._store, text, old)
-            wing = wing or self._store.settings.wing
-            new = remembering.remember(self._store, text, wing=wing, replaces=old)
-            if old:
-                self._correct_notes(old, new, text)
-        return new
+            everywhere = everywhere or bool(replaced and replaced.is_global)
+            if everywhere and wing:
+                raise UsageError("a global fact belongs to no wing. Leave that out")
+            wing = "" if everywhere else wing or self._store.settings.wing
+            stated = remembering.Fact(text, wing, replaced.id if replaced else "", everywhere)
+            fact = remembering.remember(self._store, stated, hosts.agent(), self.notices)
+            if fact.replaces and not everywhere:
+                self._correct_notes(fact.replaces, fact.id, text)
+        return fact.id
 
     def _correct_notes(self, old: str, new: str, text: str) -> None:
         from daybook.notes import proposals
@@ -346,7 +354,10 @@ class Memory:
             top_k = LARGEST_COUNT if since else log.USUAL_COUNT
         count = as_count("the number of conversations", top_k, least=1)
         with self._call():
-            return [each._asdict() for each in log.conversations(self._work(), wanted, count)]
+            return [
+                each._asdict()
+                for each in log.conversations(self._work(with_chats=True), wanted, count)
+            ]
 
     def standup(
         self,
@@ -364,10 +375,10 @@ class Memory:
         with self._call():
             return standup.of(self._work(), wanted, as_day(now)).to_json()
 
-    def _work(self) -> "Work":
+    def _work(self, *, with_chats: bool = False) -> "Work":
         from daybook.work.pieces import Work
 
-        return Work(self._store, self._chat)
+        return Work(self._store, self._chat, with_chats=with_chats)
 
     def _wanted(
         self, branch: str | None, since: When, until: When, file: Path | str | None, now: When
@@ -389,14 +400,35 @@ class Memory:
         with self._call():
             return self._using(job, _FORGET_WAIT)
 
+    def forget_all(self) -> list[str]:
+        """The same for the project's whole private memory, with its backups."""
+        from daybook.notes import forget_all
+
+        self._refuse_in_chat()
+        with self._call():
+            return forget_all.carry_out(self._store)
+
+    def share(self, *, journals: bool = False) -> dict[str, Any]:
+        """Copy what is new of the notes and facts into .memsearch/, unasked. Gives its `files`."""
+        from daybook import share
+
+        self._refuse_in_chat()
+        with self._call():
+            plan = share.plan(self._store, journals=journals)
+            share.carry_out(self._store, plan)
+        return plan.to_json()
+
+    def _refuse_in_chat(self) -> None:
+        if self._chat:
+            raise UsageError("that reaches the whole memory, so a shared chat cannot do it")
+
     def view(
         self, output: Path | str | None = None, *, since: When = None, until: When = None
     ) -> dict[str, Any]:
         """Write the page in which a person reads the memory. Gives its `path` and what it has."""
         from daybook.view import reading, writing
 
-        if self._chat:
-            raise UsageError("the page shows the whole memory, so a shared chat cannot have it")
+        self._refuse_in_chat()
         path = None if output is None else Path(as_text("output", output))
         asked = reading.Period(*between(since, until, as_day(None))[:2])
         with self._call(takes_news=False):  # the page marks nothing as seen

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from daybook import hosts, llm
-from daybook.capture import misread
+from daybook.capture import misread, restoring
 from daybook.common import files
+from daybook.common.text import counted
 from daybook.errors import DaybookError, explain
 from daybook.index import models, refresh
 from daybook.index.catalog import Counts
@@ -15,12 +16,13 @@ from daybook.index.refresh import Index
 from daybook.install import wiring
 from daybook.recall import wakeup
 from daybook.redaction import redact
-from daybook.store import failures, journal, sources
+from daybook.store import backup, failures, journal, sources
 from daybook.store.config import disabled
 from daybook.store.store import Store
 from daybook.timely import record
 
 _RECENT_JOURNALS = 30
+_NAMED_ENTRIES = 5
 _SAMPLE_CHUNKS = 300
 _SAMPLE_LENGTH = 300
 _ENGLISH_WORDS = frozenset("the and of to is that with for it this we on".split())
@@ -103,7 +105,9 @@ def _model(store: Store, problems: list[str]) -> str:
 
 
 def _last_capture(store: Store) -> str:
-    journals = sorted(store.folder.path("memory").glob("????-??-??*.md"), reverse=True)
+    folders = [each.root / "memory" for each in (store.folder, *store.shared)]
+    found = (path for folder in folders for path in folder.glob("????-??-??*.md"))
+    journals = sorted(found, key=lambda path: path.name, reverse=True)
     for path in journals[:_RECENT_JOURNALS]:
         try:
             sections = [] if path.is_symlink() else journal.read(path)
@@ -120,7 +124,7 @@ def _idle_settings(store: Store) -> Iterator[str]:
     settings = store.settings
     if disabled():
         yield "daybook is turned off here. Unset DAYBOOK_DISABLE"
-    elif not settings.enabled:
+    elif not settings.enabled and not store.config.is_paused:
         yield "daybook is turned off here. `daybook config set enabled true` turns it on"
     if settings.summary.enabled and not llm.configured(settings):
         yield "summary.enabled needs a model. Set llm.provider"
@@ -133,6 +137,17 @@ def _idle_settings(store: Store) -> Iterator[str]:
     for pattern in settings.sources:
         if not any(sources.matching(store, pattern)):
             yield f"sources: {pattern!r} matches no file. Write it like docs/**/*.md"
+
+
+def _deleted(store: Store) -> Iterator[str]:
+    """Nothing tells an entry that was deleted on purpose from one that an editor saved over."""
+    if ids := restoring.deleted(store):
+        named = ", ".join(ids[:_NAMED_ENTRIES]) + (", …" if ids[_NAMED_ENTRIES:] else "")
+        yield (
+            f"{counted(len(ids), 'entry', 'entries')} left the journals by hand, or by an "
+            f"editor's stale copy: {named}. `daybook import --restore` brings back what is missing, and "
+            "`daybook forget ID` removes one for good"
+        )
 
 
 def _index_problems(store: Store, survey: _Survey) -> Iterator[str]:
@@ -170,13 +185,15 @@ def report(store: Store) -> dict[str, Any]:
     host_states, host_problems = wiring.health(store)
     problems += [*store.config.problems, *_index_problems(store, survey)]
     problems += [*_idle_settings(store), *host_problems, *misread.problems()]
-    problems += [*store.sharing.warnings(), *store.project.refusals()]
+    problems += [*_deleted(store), *store.project.refusals()]
     model = _model(store, problems)
     return {
         "project": str(store.project.folder),
         "store": str(store.root),
-        "shared": store.sharing.is_on,
-        "trusted": store.trust.granted,
+        "shared": any(name.startswith(sources.SHARED) for name, _ in sources.listed(store)),
+        "backups": [str(path) for path in backup.every(store.project)],
+        "lost": [str(path) for path in store.lost_backups() if backup.has_memory(path)],
+        "trusted": not wakeup.awaits_trust(store),
         "hosts": host_states,
         "subagents": "left out; their edits, commits and reports are kept with the parent's turn",
         "last_capture": _last_capture(store),

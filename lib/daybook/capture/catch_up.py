@@ -19,7 +19,7 @@ _OVER_AFTER = 3_600  # seconds of silence
 
 def run(store: Store, deadline: float, skip: str = "") -> dict[str, list[str]]:
     """Returns the ids of the new entries, by session."""
-    OffRecord()  # it takes over what an earlier release kept in the files that are pruned here
+    OffRecord(store)  # it takes over what an earlier release kept in the files that are pruned here
     new = {}
     for path in state.every_file(store):
         if budget.is_past(deadline):

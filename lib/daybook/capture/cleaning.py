@@ -51,14 +51,17 @@ class Cleaner:
             return ""
         window = limit + _MARGIN
         if len(text) <= 2 * window or _has_spans(text):
-            return cut(self._redact(text), limit)
+            return cut(self._trimmed(text), limit)
         head_length, tail_length = ends(limit)
-        head = self._redact(text[:window])[:head_length]
-        tail = self._redact(text[-window:])[-tail_length:]
+        head = self._trimmed(text[:window])[:head_length]
+        tail = self._trimmed(text[-window:])[-tail_length:]
         return joined_at_cut(head, len(text) - len(head) - len(tail), tail)
 
-    def _redact(self, text: str) -> str:
-        return self._redactor.redact(rows.without(plain(text), injection.TAG)).strip()
+    def _trimmed(self, text: str) -> str:
+        return self.redact(rows.without(plain(text), injection.TAG)).strip()
+
+    def redact(self, text: str) -> str:
+        return self._redactor.redact(text)
 
     def learn(self, text: str) -> None:
         """From a text that is not kept, such as a file that the agent read, and may quote."""

@@ -3,13 +3,14 @@
 import re
 
 from daybook import hosts
-from daybook.capture import outcomes, shell, written
+from daybook.capture import origins, outcomes, shell, written
 from daybook.capture.cleaning import Cleaner
 from daybook.common import limits, paths
 from daybook.common.text import cut
 from daybook.hosts import turn as kinds
 from daybook.hosts.turn import EDIT, PAUSE, RUN, SAY, TOOL, Conversation, Turn, entry_id
 from daybook.hosts.verbs import asks_recall
+from daybook.store import copies
 from daybook.store.copies import USERS_KINDS, Copy, Step
 from daybook.store.entry import FAILED, PASSED, Commit
 from daybook.store.store import Store
@@ -21,13 +22,18 @@ _MOST_STEPS = limits.COPY_TURN // _STEP_OVERHEAD  # more could never fit
 
 
 def copies_of(store: Store, conversation: Conversation) -> list[Copy]:
-    """A whole conversation from the host's own file. Nothing is written."""
+    """A whole conversation from the host's own file, but for what is off the record."""
     copier = Copier(store, conversation, Cleaner(store, conversation))
     found: list[Copy] = []
     rewound: set[str] = set()
+    off_record = origins.off_record(conversation, store)
     for turn in hosts.get(conversation.host).turns(conversation):
         rewound.update(turn.takes_back)
-        if copy := copier.copy(turn):
+        if off_record.screen(conversation.host, turn):  # it may have been captured before that
+            copy = copies.find(store, conversation.session, entry_id(conversation.host, turn.key))
+        else:
+            copy = copier.copy(turn)
+        if copy:
             found.append(copy)
     marked = (copy._replace(rewound=copy.rewound or copy.id in rewound) for copy in found)
     return [copier.cleaner.masked(copy) for copy in marked]
@@ -66,7 +72,7 @@ class Copier:
             tasks="" if turn.open_items is None else str(len(turn.open_items)),
             check=_verdict(check),
             rewound=bool(turn.rewound),
-            chat=self._conversation.chat,
+            chat=self._conversation.chat if turn.chat is None else turn.chat,
             size=turn.size,
             written=written.of(turn.delegated + turn.steps, self.cleaner, self._path),
         )

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook import hosts
-from daybook.capture import writer
+from daybook.capture import off_record, origins, writer
 from daybook.common import files
 from daybook.errors import DaybookError, UsageError, explain
 from daybook.hosts import rows
 from daybook.hosts.turn import Conversation, Turn
-from daybook.store.project import NAME
+from daybook.store import layout, register
 from daybook.store.store import Store
 
 Progress = Callable[[int, int], object]  # conversations just done, of how many in all
@@ -50,15 +50,23 @@ def find(store: Store, given: list[Path], everything: bool = False) -> Found:
     """Given files go into this project. Otherwise a conversation belongs where it ran."""
     found = Found({}, Report())
     named = [path.expanduser().absolute() for path in given]
+    store.open()
+    if (reason := off_record.why_off(store)) and not everything:
+        raise DaybookError(f"nothing was imported: {reason}")
+    known = [store, *register.every(store, [])] if everything else [store]
     for conversation in _conversations(named, found.report):
-        if everything:
-            target = _own_store(conversation, store, found.report)
-        elif given or _ran_in(conversation, store):
-            target = store
-        else:
-            target = None
-        if target:
-            found.targets[conversation] = target
+        target = store if given and not everything else _own_store(conversation, known)
+        if not target:
+            problem = (
+                f"its folder {conversation.cwd} is gone. If it is this project's, import that file"
+            )
+            found.report.skipped.append(f"{conversation.path}: {problem}")
+        elif target.project.folder == store.project.folder or everything:
+            target.open()
+            if reason := off_record.why_off(target):
+                found.report.skipped.append(f"{conversation.path}: {reason}")
+            else:
+                found.targets[conversation] = target
     return found
 
 
@@ -90,7 +98,7 @@ def _files(given: list[Path]) -> Iterator[Path]:
 def _transcripts_below(folder: Path) -> Iterator[Path]:
     for pattern in _TRANSCRIPTS:
         for path in sorted(folder.rglob(pattern)):
-            if path.is_file() and not {".git", NAME} & set(path.relative_to(folder).parts):
+            if path.is_file() and not {".git", layout.SHARED} & set(path.relative_to(folder).parts):
                 yield path
 
 
@@ -111,33 +119,12 @@ def _conversations(given: list[Path], report: Report) -> Iterator[Conversation]:
             report.skipped.append(f"{path}, which {unknown}")
 
 
-def _is_gone(conversation: Conversation) -> bool:
-    return not conversation.cwd or not Path(conversation.cwd).is_dir()
-
-
-def _store_where_it_ran(conversation: Conversation) -> Store:
-    return Store(conversation.cwd, workspace=hosts.get(conversation.host).has_workspaces)
-
-
-def _ran_in(conversation: Conversation, store: Store) -> bool:
-    if not _is_gone(conversation):
-        return _store_where_it_ran(conversation).project.folder == store.project.folder
-    was_inside = Path(conversation.cwd).is_relative_to(store.project.folder)
-    return was_inside and bool(store.project.repository)  # such as a worktree that was removed
-
-
-def _own_store(conversation: Conversation, here: Store, report: Report) -> Store | None:
-    if _is_gone(conversation):
-        if _ran_in(conversation, here):
-            return here
-        report.skipped.append(f"{conversation.path}: its project folder {conversation.cwd} is gone")
-        return None
-    store = _store_where_it_ran(conversation)
-    if not store.settings.enabled:
-        problem = f"daybook is turned off in {store.project.folder}"
-        report.skipped.append(f"{conversation.path}: {problem}")
-        return None
-    return store
+def _own_store(conversation: Conversation, known: list[Store]) -> Store | None:
+    """`known` are the stores of which one may claim a conversation whose folder is gone."""
+    if not origins.is_gone(conversation):
+        return origins.store_of(conversation)
+    claiming = [store for store in known if origins.ran_in(conversation, store.project)]
+    return claiming[0] if len(claiming) == 1 else None
 
 
 def _started(conversation: Conversation) -> float:
@@ -150,7 +137,10 @@ def _started(conversation: Conversation) -> float:
 
 def _load(conversation: Conversation, store: Store, report: Report) -> None:
     damage = rows.damage(Path(conversation.path))
-    turns = hosts.get(conversation.host).turns(conversation)
+    off_record.decide(store)
+    off = origins.off_record(conversation, store)
+    every = hosts.get(conversation.host).turns(conversation)
+    turns: Iterator[Turn] = (turn for turn in every if not off.screen(conversation.host, turn))
     if not damage.is_utf8:
         turns = filter(_is_readable, turns)
         problem = files.not_utf8(conversation.path)

@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from typing import NamedTuple
 
-from daybook.store import bullets, journal
+from daybook.store import bullets, journal, layout
 from daybook.store.store import Store
 
 VERSION = 2  # raise it when entries gain parts, and `import` will add them to older ones
@@ -56,6 +56,15 @@ class Ledger:
         _, found, rest = self._files[name].rpartition(f"{entry_id} ".encode())
         return _parse(rest[:_LONGEST_LINE].partition(b"\n")[0]) if found else None
 
+    def days(self) -> dict[str, str]:
+        """Of every entry that was ever written."""
+        folder = self._store.folder
+        texts = (folder.path(name).read_bytes() for name in folder.names(layout.LEDGER))
+        lines = (
+            line.split() for text in texts for line in text.decode(errors="replace").split("\n")
+        )
+        return {fields[0]: fields[1] for fields in lines if fields[1:] and fields[0].isalnum()}
+
     def note(self, entry_id: str, line: Line) -> None:
         self._noted[entry_id] = line
 
@@ -77,7 +86,7 @@ class Ledger:
 
 
 def _file(entry_id: str) -> str:
-    return f"state/captured/{entry_id[0]}"
+    return f"{layout.LEDGER}/{entry_id[0]}"
 
 
 def _parse(text: bytes) -> Line | None:

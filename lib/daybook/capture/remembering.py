@@ -1,57 +1,135 @@
-"""Saving a fact that the user or the agent states."""
+"""Saving a fact that the user or the agent states.
 
+Where a sandbox keeps the agent from the store, `remember` prints a receipt. Capture runs outside
+the sandbox, finds the receipt in the turn, and saves the fact.
+"""
+
+import base64
+import hashlib
+import json
 import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
+from typing import NamedTuple
 
+from daybook.capture import off_record, shell
 from daybook.capture.cleaning import Cleaner
-from daybook.common import limits
-from daybook.errors import UsageError
-from daybook.hosts.turn import Conversation
-from daybook.store import journals, personal
+from daybook.capture.ledger import Ledger, Line
+from daybook.common import limits, records
+from daybook.errors import NOT_PERMITTED, DaybookError, UsageError, explain
+from daybook.hosts.turn import RUN, Conversation, Turn
+from daybook.store import journal, journals, layout, personal, tombstones
 from daybook.store.entry import FACT, Anchor, Entry
 from daybook.store.store import Store
 
-_ID_BYTES = 6
+_ID_LENGTH = 12
+_RECEIPT = "daybook-receipt:"
+_NONCE_BYTES = 6
 
 
-def remember(
-    store: Store, text: str, *, wing: str = "", kind: str = FACT, replaces: str = ""
-) -> str:
-    """Save text word for word, less its secrets, in today's journal or a wing. Returns its id."""
-    text = _fact_text(store, text)
-    if wing:
-        journals.check_wing(wing)
-    now, head = datetime.now().astimezone(), store.project.head()
-    anchor = Anchor(
-        id=os.urandom(_ID_BYTES).hex(),
-        kind=kind,
-        branch=head.branch,
-        commit=head.commit,
-        author=store.author.signature,
-        wing=wing,
-        replaces=replaces,
-        at=now.isoformat(timespec="seconds"),
-    )
-    with store.writing():
-        target = journals.of_wing(store, wing) if wing else journals.of_day(store, str(now.date()))
-        target.add(Entry(anchor, text=text))
-        target.write()
-    return anchor.id
+class Fact(NamedTuple):
+    text: str = ""
+    wing: str = ""
+    replaces: str = ""
+    everywhere: bool = False  # among the user's global facts
+    nonce: str = ""
+
+    @property
+    def id(self) -> str:
+        """A hash, so that a receipt cannot name another entry's."""
+        return hashlib.sha256(f"fact {self.nonce}".encode(errors="replace")).hexdigest()[
+            :_ID_LENGTH
+        ]
+
+    @property
+    def receipt(self) -> str:
+        """One word, which no host's quoting changes."""
+        fields = {key: value for key, value in self._asdict().items() if value}
+        data = json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode(
+            errors="replace"
+        )
+        return _RECEIPT + base64.urlsafe_b64encode(data).decode()
 
 
-def remember_everywhere(store: Store, text: str, replaces: str = "") -> str:
-    """The same, in the user's global facts. Its anchor says nothing of this project."""
-    now = datetime.now().astimezone().isoformat(timespec="seconds")
-    anchor = Anchor(id=os.urandom(_ID_BYTES).hex(), kind=FACT, replaces=replaces, at=now)
-    personal.add(Entry(anchor, text=_fact_text(store, text)))
-    return anchor.id
+class SandboxError(DaybookError):
+    """The fact is in order, and this process may not write it."""
+
+    def __init__(self, message: str, fact: Fact) -> None:
+        super().__init__(message)
+        self.fact = fact
 
 
-def _fact_text(store: Store, text: str) -> str:
-    if len(text) > limits.FACT:
+def checked(fact: Fact, cleaner: Cleaner) -> Fact:
+    """Word for word, less its secrets."""
+    if len(fact.text) > limits.FACT:
         fix = "Put it in a file under memory/ instead"
         raise UsageError(f"the text is over {limits.FACT:,} characters. {fix}")
-    text = Cleaner(store, Conversation()).clean(text, 2 * limits.FACT)
+    text = cleaner.clean(fact.text, 2 * limits.FACT)
     if not text:
         raise UsageError("there is nothing to remember. Give the fact as text")
-    return text
+    if fact.wing:
+        journals.check_wing(fact.wing)
+    return fact._replace(text=text, nonce=fact.nonce or os.urandom(_NONCE_BYTES).hex())
+
+
+def remember(store: Store, stated: Fact, host: str, notices: list[str]) -> Fact:
+    """`host` is the one whose agent states it, and empty for a person."""
+    if host and (reason := off_record.why_off(store)):
+        raise DaybookError(f"nothing was remembered: {reason}")
+    fact = checked(stated, Cleaner(store, Conversation()))
+    if host and fact.everywhere:
+        fix = "For that, the user runs the same command in their own terminal"
+        notices.append(
+            f"an agent's global fact can be found, but is not told and replaces none. {fix}"
+        )
+    try:
+        save(store, fact, host=host)
+    except OSError as error:
+        if host and error.errno in NOT_PERMITTED:
+            raise SandboxError(explain(error), fact) from None
+        raise
+    return fact
+
+
+def in_turn(turn: Turn) -> Iterator[Fact]:
+    """Only from the output of `remember` itself: a file or a web page can hold a receipt too."""
+    for step in (*turn.delegated, *turn.steps):
+        if step.kind == RUN and _RECEIPT in step.output and shell.remembers(step.text):
+            for data in dict.fromkeys(re.findall(rf"{_RECEIPT}([\w=-]+)", step.output, re.ASCII)):
+                with suppress(ValueError):  # the host has cut it
+                    yield records.build(Fact, base64.urlsafe_b64decode(data))
+
+
+def save(
+    store: Store, fact: Fact, *, host: str, at: datetime | None = None, kind: str = FACT
+) -> bool:
+    """`host` is the one whose agent states it, if any. False if it has been saved before."""
+    when = (at or datetime.now()).astimezone().isoformat(timespec="seconds")
+    anchor = Anchor(id=fact.id, host=host, kind=kind, replaces=fact.replaces, at=when)
+    if fact.id in tombstones.read(store):
+        return False
+    if fact.everywhere:  # its anchor says nothing of this project, and an agent's ends nothing
+        anchor = anchor._replace(replaces="") if host else anchor
+        return personal.add(Entry(anchor, text=fact.text))
+    branch, commit = store.project.head()
+    signature = store.author.signature
+    anchor = anchor._replace(branch=branch, commit=commit, author=signature, wing=fact.wing)
+    with store.writing(quick=True):
+        return _add(store, Entry(anchor, text=fact.text))
+
+
+def _add(store: Store, entry: Entry) -> bool:
+    """In the same order as a turn: the copy, the journal and the ledger."""
+    anchor, ledger = entry.anchor, Ledger(store)
+    target = journals.of_fact(store, anchor)
+    if ledger.get(anchor.id) or target.find(anchor.id):
+        return False
+    if anchor.kind == FACT:
+        store.folder.append(layout.FACT_COPIES, [journal.render(entry), ""])
+        ledger.note(anchor.id, Line(anchor.at[:10], 0, "fact"))
+    target.add(entry)
+    target.write()
+    ledger.write()
+    return True

@@ -3,16 +3,21 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from daybook import hosts
-from daybook.capture import misread, pending, state
+from daybook.capture import misread, off_record, pending, state
 from daybook.capture.cleaning import Cleaner
+from daybook.capture.ledger import Ledger
 from daybook.capture.off_record import OffRecord
 from daybook.capture.writer import Writer
 from daybook.common import budget, limits
 from daybook.hosts import rows
 from daybook.hosts.turn import START, Conversation, Event, Position, Turn, entry_id
 from daybook.store.store import Store
+
+if TYPE_CHECKING:
+    from daybook.capture.remembering import Fact
 
 _HELD = 2000  # turns
 _TASK_LENGTH = 1_000
@@ -34,14 +39,19 @@ class Session:
         self._writer = Writer(store, conversation, self._cleaner)
         self._committed = self.state
         self._read_before = self.state.last
-        self._off_record = OffRecord()  # before the state is saved in today's form
-        self._off_tasks: set[str] = set()
+        self._off_record = OffRecord(store)  # before the state is saved in today's form
+        self._lost = [Ledger(store.rooted_at(lost)) for lost in store.lost_backups()]
         self.is_behind = False
 
     @property
     def new(self) -> list[str]:
         """The ids of the entries that were added."""
         return self._writer.new
+
+    @property
+    def facts(self) -> list["Fact"]:
+        """Those that were saved from their receipts."""
+        return self._writer.facts
 
     def save(self) -> None:
         self.state = self.state._replace(fingerprints=self._cleaner.fingerprints())
@@ -89,6 +99,12 @@ class Session:
             self._off_record.add(seen)
             self.state = self.state._replace(next_is_off=is_unseen)
 
+    def hold_back(self, event: Event) -> None:
+        """The settings cannot be read. Reading does not move on, so the turns can be caught up."""
+        self.state = self.state._replace(settled=False, changed=0.0)
+        keys = [event.key, *(turn.key for turn in self._turns(event, stopped=True))]
+        off_record.hold(self._store, [self._id(key) for key in keys if key])
+
     def capture(self, event: Event, *, stopped: bool = False, ended: bool = False) -> None:
         """Journal what is new. The last turn is read again next time, since it may still grow."""
         start = self.state.cursor
@@ -130,7 +146,7 @@ class Session:
         tasks = tuple(
             (name, clean(text, _TASK_LENGTH))
             for name, text in position.tasks
-            if text not in self._off_tasks
+            if text not in self._off_record.tasks
         )
         self.state = self.state.at(position._replace(tasks=tasks))
         self.state = self._committed = self.state._replace(held=self.state.held[-_HELD:])
@@ -143,24 +159,28 @@ class Session:
         self.state = self.state._replace(last=name)
 
     def _is_off(self, turn: Turn) -> bool:
-        names = filter(None, {turn.key, *turn.aliases})
-        return any(self._id(name) in self._off_record for name in names)
+        return self._off_record.has_turn(self._conversation.host, turn)
+
+    def _went_with_a_store(self, name: str) -> bool:
+        """A store that was deleted stays deleted, though its conversations go on."""
+        return any(ledger.get(name) for ledger in self._lost) and not Ledger(self._store).get(name)
 
     def _keep_off_the_record(self, turn: Turn) -> None:
-        """What an off-record turn added to the task list stays out of later turns' lists."""
         name = self._id(turn.key)
         if self.state.next_is_off and name not in self._off_record:
             self._off_record.add([name])
             self.state = self.state._replace(next_is_off=False)
-        if turn.open_items and self._is_off(turn):
-            self._off_tasks |= set(turn.open_items) - {text for _, text in turn.position.tasks}
-        if turn.open_items:
-            turn.open_items = [item for item in turn.open_items if item not in self._off_tasks]
+        self._off_record.screen(self._conversation.host, turn)
 
     def _add(self, turn: Turn, following: Turn | None = None) -> None:
         name = self._id(turn.key)
         is_unchanged = name == self._read_before and self._writer.has_all_of(turn)
-        if is_unchanged or name == self.state.closed or self._is_off(turn):
+        if (
+            is_unchanged
+            or name == self.state.closed
+            or self._is_off(turn)
+            or self._went_with_a_store(name)
+        ):
             self._writer.skip(turn, following)
         else:
             self._writer.add(turn, following)

@@ -32,10 +32,11 @@ _OUR_PROGRAM = r"""daybook(?:\.cmd)?['"]? +(?:--project[ =](?:"[^"]*"|'[^']*'|\S
 _OUR_SCRIPTS = r"daybook\S{0,80}[/\\]scripts[/\\]"
 _OUR_VERBS = (
     "search|expand|transcript|resume|log|why|wake.up|remember|forget|redact|notes|skills|compact"
+    "|share|elsewhere"
 )
 _RECALLING = (
     rf"(?:{_OUR_PROGRAM}|{_OUR_SCRIPTS})(?:{_OUR_VERBS})\b",
-    r"\.memsearch[/\\]",
+    r"\.memsearch[/\\]|daybook(?:[/\\]\S+)?[/\\](?:store|backups)[/\\](?!\w+\.py)|\(daybook path\b",
     r"skills[/\\][^/\\\s]+[/\\]SKILL\.md",
     r"skills[/\\]memory-recall[/\\]",
     r"^memory_(?:search|get|transcript|resume|log|why)\b",
@@ -72,6 +73,13 @@ def _only_looks(part: str) -> bool:
     if ">" in part and re.search(_REDIRECTION, re.sub(_TOKEN, "", part)):
         return False
     return part.split()[0] in _LOOKING or bool(re.match("|".join(_LOOKING_VERBS), part))
+
+
+def remembers(command: str) -> bool:
+    """Whether it runs `daybook remember`, and does not only mention it."""
+    before = r"""(?:\w+=\S* +)*(?:\S*python\S* +)?(?:'[^']*|"[^"]*|\S*)"""
+    starts = rf"{before}(?:{_OUR_PROGRAM}|{_OUR_SCRIPTS})remember\b"
+    return any(re.match(starts, part.lstrip("(")) for part in split(command, EVERY_SEPARATOR))
 
 
 def is_recall(text: str) -> bool:

@@ -2,15 +2,21 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from daybook.capture.cleaning import Cleaner
 from daybook.capture.ledger import Ledger
 from daybook.common import files, paths
+from daybook.errors import UsageError
 from daybook.hosts.turn import Conversation, Turn, entry_id
 from daybook.store import copies, register, tombstones
 from daybook.store.copies import Copy
 from daybook.store.entry import Anchor
 from daybook.store.store import Store
+
+if TYPE_CHECKING:
+    from daybook.capture.remembering import Fact
 
 _BATCH = 50  # turns, so that neither memory nor the time the lock is held grows with a transcript
 
@@ -26,6 +32,7 @@ class Writer:
         self._rewound: dict[str, bool] = {}
         self.new: list[str] = []  # the ids of the entries that were added
         self.completed = 0
+        self.facts: list[Fact] = []  # those that were saved from their receipts
 
     @property
     def is_full(self) -> bool:
@@ -39,6 +46,20 @@ class Writer:
 
         if copy := Copier(self._store, self._conversation, self._cleaner).copy(turn):
             self._batch[copy.id] = copy
+            if not copy.chat:
+                self._save_facts(turn)
+
+    def _save_facts(self, turn: Turn) -> None:
+        if not any("remember" in step.text for step in (*turn.steps, *turn.delegated)):
+            return
+        from daybook.capture import remembering  # most turns do without it
+
+        for fact in remembering.in_turn(turn):
+            with suppress(UsageError):  # `remember` would not have given that receipt
+                clean = remembering.checked(fact, self._cleaner)
+                host = self._conversation.host
+                if remembering.save(self._store, clean, host=host, at=turn.at):
+                    self.facts.append(clean)
 
     def skip(self, turn: Turn, following: Turn | None = None) -> None:
         """Take in only what a turn tells about others."""
@@ -57,7 +78,7 @@ class Writer:
         rewound, self._rewound = self._rewound, {}
         values = self._cleaner.take_new_values()
         earlier = self._earlier_turns_with(values)
-        if not batch and not earlier and not (rewound and self._store.exists):
+        if not batch and not earlier and not (rewound and self._store.root.is_dir()):
             return
         register.add(self._store)
         from daybook.capture.update import Update  # as above
@@ -68,7 +89,7 @@ class Writer:
             author=store.author.signature,
             wing=store.settings.wing,
         )
-        with store.writing():
+        with store.writing(quick=True):
             update = Update(store)
             for copy in self._earlier_turns_with(values) if earlier else ():
                 update.mask(copy, mask)

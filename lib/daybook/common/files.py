@@ -62,6 +62,14 @@ def read(path: Path, limit: int = limits.NOTE_BYTES) -> Text:
         return Text("")
 
 
+def is_text(path: Path) -> bool:
+    try:
+        read(path)
+    except (OSError, UnreadableError):
+        return False
+    return True
+
+
 def read_input(limit: int) -> str:
     """Standard input, up to `limit` characters and one more, so that the caller can refuse it."""
     with open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False) as given:
@@ -101,6 +109,13 @@ def write(path: Path, data: bytes, *, sync: bool = True, mode: int | None = None
         if isinstance(error, OSError):
             raise OSError(error.errno, error.strerror, str(path)) from None
         raise
+
+
+def copy(source: Path, path: Path, *, sync: bool = True) -> None:
+    """With the time of its last change, which dates a note that names no day."""
+    info = source.stat()
+    write(path, source.read_bytes(), sync=sync)
+    os.utime(path, ns=(info.st_atime_ns, info.st_mtime_ns))
 
 
 def append_lines(path: Path, lines: list[str]) -> None:

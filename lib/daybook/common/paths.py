@@ -47,6 +47,12 @@ def native(path: str) -> str:
     return os.fsdecode(path.encode(errors="replace"))
 
 
+def leaves_folder(path: str) -> bool:
+    """Whether a path or a pattern can name anything outside the folder that it starts from."""
+    full = os.path.expanduser(path)
+    return os.path.isabs(full) or ".." in Path(full).parts
+
+
 def portable(path: str, *roots: Path | str) -> str:
     """Spell a path relative to the first root that holds it, else from `~`, with `/` in it."""
     path = path.replace("\\", "/")

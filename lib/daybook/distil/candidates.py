@@ -8,10 +8,12 @@ from daybook.common import files, limits, records
 from daybook.distil.meta import CANDIDATE, INSTALLED, REJECTED, Meta, content_hash, is_hash_of
 from daybook.distil.skill_file import check_name
 from daybook.errors import DaybookError
+from daybook.store import layout
+from daybook.store.folder import Folder
 from daybook.store.history import BY_HAND, History
 from daybook.store.store import Store
 
-FOLDER = "skill-candidates"
+FOLDER = layout.CANDIDATES
 UPDATE_PENDING = "update pending"
 _SKILL_BYTES = 4 * limits.SKILL  # a character takes up to four
 
@@ -41,17 +43,20 @@ def repository(store: Store) -> History:
     return History(store.folder.path(FOLDER))
 
 
-def _names(store: Store) -> list[str]:
-    return [path.parent.name for path in sorted(store.folder.path(FOLDER).glob("*/SKILL.md"))]
+def _names(*folders: Folder) -> list[str]:
+    found = (path for folder in folders for path in (folder.root / FOLDER).glob("*/SKILL.md"))
+    return sorted({path.parent.name for path in found})
 
 
 def find(store: Store, name: str) -> Candidate | None:
-    folder = f"{FOLDER}/{check_name(name)}"
-    text = files.read(store.folder.path(f"{folder}/SKILL.md"), _SKILL_BYTES).text
-    if not text:
-        return None
-    table = records.read_table(store.folder.path(f"{folder}/meta.json"))
-    return Candidate(name, text, Meta.of(table))
+    """One of MemSearch's is read in the work tree, until a change gives it a private version."""
+    own = f"{FOLDER}/{check_name(name)}"
+    for folder in (store.folder, *store.shared):
+        if text := files.read(folder.path(f"{own}/SKILL.md"), _SKILL_BYTES).text:
+            return Candidate(
+                name, text, Meta.of(records.read_table(folder.path(f"{own}/meta.json")))
+            )
+    return None
 
 
 def get(store: Store, name: str) -> Candidate:
@@ -64,7 +69,7 @@ def get(store: Store, name: str) -> Candidate:
 def every(store: Store, notices: list[str]) -> list[Candidate]:
     """Those that would save the most first, then by name."""
     found = []
-    for name in _names(store):
+    for name in _names(store.folder, *store.shared):
         try:
             found.append(get(store, name))
         except DaybookError as error:
@@ -79,7 +84,7 @@ def save(store: Store, candidate: Candidate, verb: str) -> Candidate:
     table: dict[str, object] = {"name": name, "status": CANDIDATE, "sources": []}
     table |= {"installed_paths": [], "created_at": now}
     with store.writing():
-        if _names(store):
+        if _names(store.folder):
             repository(store).commit(BY_HAND)
         old = find(store, name)
         if old:

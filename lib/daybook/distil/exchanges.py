@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from itertools import pairwise
 from typing import NamedTuple
 
+from daybook.capture import restoring
 from daybook.distil import actions, kinds, naming, speech
 from daybook.distil.actions import Action
 from daybook.distil.speech import Sentence
@@ -42,8 +43,10 @@ def load(store: Store, ours: Collection[str] = ()) -> list[Conversation]:
     """Oldest first. `ours` names the candidates, since starting one asks for its routine."""
     conversations = []
     seen: set[str] = set()  # a fork repeats turns
+    deleted = set(restoring.deleted(store))
     for file in copies.names(store):
-        turns = [turn for turn in copies.read(store, file) if _counts(turn) and turn.id not in seen]
+        copied = (turn for turn in copies.read(store, file) if turn.id not in deleted)
+        turns = [turn for turn in copied if _counts(turn) and turn.id not in seen]
         seen.update(turn.id for turn in turns)
         if turns:
             conversations.append(_conversation(turns, ours))

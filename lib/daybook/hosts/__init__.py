@@ -20,7 +20,24 @@ NAMES = (
 DEFAULT = NAMES[0]  # for a hook that is run without --host
 # Here, so that a hook imports only its own host. The first also sets the second's variable.
 _PLUGIN_VARIABLES = {"COPILOT_PLUGIN_ROOT": "copilot", "PLUGIN_ROOT": "codex"}
+# Each sets one for its agent's commands. Here, so that a command imports no host.
+_SHELL_VARIABLES = {
+    "CODEX_THREAD_ID": "codex",
+    "CODEX_SANDBOX": "codex",
+    "OPENCODE": "opencode",
+    "OPENCLAW_SHELL": "openclaw",
+    "GEMINI_CLI": "gemini",
+    "COPILOT_CLI": "copilot",
+    "CLAUDECODE": "claude-code",
+}
 _WITH_MEMORY = ("claude-code", "gemini")  # here, so that a search imports no other host
+
+
+def agent() -> str:
+    """The host whose agent is running this command. Empty for a person, or a person's script."""
+    return next(
+        (name for variable, name in _SHELL_VARIABLES.items() if os.environ.get(variable)), ""
+    )
 
 
 def get(name: str) -> Host:

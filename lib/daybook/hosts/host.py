@@ -29,6 +29,7 @@ class Answer(NamedTuple):
     notice: str = ""  # for the user
     event: str = ""  # the one that is answered, where a hook serves several
     payload: Row | None = None  # likewise
+    chat: str = ""  # to which a plugin must confine its tools
 
 
 class ModelCall(NamedTuple):

@@ -65,6 +65,7 @@ class Turn:
         self.plan = ""  # one that the user approved
         self.open_items: list[str] | None = None  # None if the turn left the task list alone
         self.rewound: bool | None = None  # None if only a later turn can tell
+        self.chat: str | None = None  # set where one session has several speakers
         self.takes_back: list[str] = []  # the entry ids of turns that the user has rewound
         self._calls: dict[str, list[Step]] = {}
         self._questions: dict[str, list[str]] = {}
@@ -122,6 +123,8 @@ class Turn:
         self.steps += later.steps
         self.delegated += later.delegated
         self.takes_back += later.takes_back
+        if later.chat:  # somebody else has had a word in it
+            self.chat = later.chat
         self._questions |= later._questions
         if later.open_items is not None:
             self.open_items = later.open_items
@@ -181,7 +184,7 @@ class Conversation(NamedTuple):
     session: str = ""
     path: str = ""
     cwd: str = ""
-    chat: str = ""  # a group or channel that others read; empty for a private conversation
+    chat: str = ""  # where others than the user speak; empty for a private conversation
 
 
 class Event(NamedTuple):

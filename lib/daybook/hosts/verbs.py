@@ -2,14 +2,29 @@
 
 import re
 
-READ_ONLY = ("search", "expand", "transcript", "resume", "log", "why", "wake-up", "status", "list")
-GATED = ("skills install", "notes accept", "forget", "redact", "trust")
+READ_ONLY = (
+    "search",
+    "expand",
+    "transcript",
+    "resume",
+    "log",
+    "why",
+    "wake-up",
+    "status",
+    "list",
+    "path",
+)
+ELSEWHERE = "elsewhere"  # before one of those, it lets an agent read other projects
+GATED = ("skills install", "notes accept", "forget", "redact", "trust", "share", ELSEWHERE)
 # Plain words, and quoted text in which a shell expands nothing. No operator, redirection or
 # substitution can match.
 _WORD = r"""(?:[\w@%+=:,./-]|'[^']*'|"[^"$`\\!]*")++"""
 
 
 def only_reads(command: str) -> bool:
+    """Of this project. The command itself sees to that, however its flags are spelled."""
+    if "--all" in command or "--project" in command:
+        return False
     return bool(re.fullmatch(rf"daybook (?:{'|'.join(READ_ONLY)})(?: +{_WORD})*", command))
 
 

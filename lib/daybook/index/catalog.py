@@ -47,6 +47,8 @@ def condition(where: Filter) -> tuple[str, list[str]]:
         tests.append("NOT docs.rewound AND NOT docs.cut")
     if where.from_user:
         tests.append("docs.said != ''")
+    if (where.unasked or where.from_user) and not where.chat:  # anybody may speak in a chat
+        tests.append("docs.chat = ''")
     return " AND ".join(tests), list(used.values())
 
 

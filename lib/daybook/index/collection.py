@@ -134,7 +134,7 @@ def _may_have(key: str, value: str) -> str:
 def admits(where: Filter, document: Document) -> bool:
     """The exact test, where `condition` can only come near."""
     anchor = document.anchor
-    if where.from_user and not document.said:
+    if where.from_user and (not document.said or anchor.chat != where.chat):
         return False
     return where.branch in ("", anchor.branch) and where.session in ("", anchor.session)
 

@@ -14,7 +14,7 @@ from typing import Any
 from daybook.common import files
 
 # Raise it when the schema, the terms or the chunks change: an index of another version is rebuilt.
-VERSION = 7
+VERSION = 8
 _SAME_VECTORS_SINCE = 1  # the rebuild of an index from this version on keeps its vectors
 
 # Text that the journal cut has a keyword table of its own, and no vectors. A pasted log can be

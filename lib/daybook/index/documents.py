@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from daybook.index import chunks, middles, terms, voice
 from daybook.index.chunks import Chunk
-from daybook.store import copies, naming, outline
+from daybook.store import copies, naming, outline, sources
 from daybook.store.entry import Anchor
 from daybook.store.journal import Section
 from daybook.store.sources import Source
@@ -59,14 +59,15 @@ class Reading(NamedTuple):
     copies: dict[str, str]  # the signature of each transcript copy that holds a cut text
 
 
-def revision(anchor: Anchor) -> int:
-    """Where one id stands in several places, the highest revision is the entry."""
-    return int(anchor.revision[:9]) if anchor.revision.isdecimal() else 0
-
-
 def chat_of(anchor: Anchor) -> str:
     """The shared chat that may see an entry. Only a turn has one."""
     return anchor.chat if anchor.is_turn else ""
+
+
+def _own_name(source: Source) -> str:
+    """Without what only says where a store lies, or whose copy of a note it is."""
+    inner = sources.inner(source.name)
+    return sources.note_of(inner) or inner or source.name
 
 
 def _thread(section: Section) -> str:
@@ -94,7 +95,7 @@ class Reader:
         self._reading = Reading(set(), {}, {})
         self._outline = outline.read(source.file)
         self._named_day = naming.day_of_file(source.name) or self._outline.day
-        self._labels = f"{naming.subject_of_file(source.name)} {self._outline.labels}".strip()
+        self._labels = f"{naming.subject_of_file(_own_name(source))} {self._outline.labels}".strip()
         self._saved_day = str(date.fromtimestamp(os.stat(source.path).st_mtime))
 
     def read(self, forgotten: Container[str], known: Mapping[str, int]) -> Reading:

@@ -9,6 +9,7 @@ from daybook.index import chunks, documents
 from daybook.index.chunks import Chunk
 from daybook.index.database import CUT_KEYWORDS, KEYWORDS, LISTED, DamagedError, Database, listed
 from daybook.index.documents import Document, Reading
+from daybook.store import sources
 from daybook.store.entry import Anchor
 
 _BATCH = 200  # documents that are stemmed together
@@ -61,7 +62,7 @@ def _stored(document: Document, terms: str, said_terms: str) -> _Stored:
         cut=int(document.is_cut),
         turn=int(anchor.is_turn),
         rewound=int(bool(anchor.rewound)),
-        revision=documents.revision(anchor),
+        revision=sources.rank(document.file, anchor.rank),
         chat=documents.chat_of(anchor),
         replaces=anchor.replaces,
         edited="\n".join(document.edited),

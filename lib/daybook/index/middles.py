@@ -32,7 +32,7 @@ def has_any(section: Section) -> bool:
 def signature(store: Store, copy_file: str) -> str:
     """Changes when the file does."""
     try:
-        info = os.stat(store.mirror.stand_in(copy_file) or f"{store.root}/{copy_file}")
+        info = os.stat(f"{store.root}/{copy_file}")
     except OSError:
         return _NO_COPY
     return f"{info.st_size}:{info.st_mtime_ns}"

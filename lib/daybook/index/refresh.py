@@ -16,8 +16,7 @@ from daybook.errors import BusyError, DaybookError, explain
 from daybook.index import damage, documents, filing, middles
 from daybook.index.catalog import Catalog
 from daybook.index.database import LISTED, DamagedError, listed
-from daybook.store import personal, sources, tombstones
-from daybook.store.project import NAME
+from daybook.store import personal, register, sources, tombstones
 from daybook.store.store import Store
 
 T = TypeVar("T")
@@ -52,7 +51,8 @@ class Index:
         if not existed:
             if not self.has_own_sources:  # searching a project with no memory leaves nothing in it
                 return Catalog(None)
-            self.store.sharing.hide()
+            self.store.prepare()
+            register.add(self.store)  # forgetting a global fact must find this index
         catalog = Catalog(path, 2 * self.wait)
         if existed and catalog.db.is_new and self.store.folder.has(_STATE):
             self.notices.append("the index was empty, and is rebuilt from the markdown")
@@ -177,16 +177,12 @@ class Index:
 
 
 def usable_path(store: Store, notices: list[str]) -> Path | None:
-    """Where the index is kept, unless that place cannot be trusted."""
+    """Where the index is kept, unless a link stands in that place."""
     try:
         store.folder.path(f"{FILE}-journal")  # refuses a link
         path = store.folder.path(FILE)
     except DaybookError as error:
         notices.append(str(error))
-        return None
-    if not store.trust.granted and store.trust.came_with_clone(f"{NAME}/{FILE}"):
-        problem = "the index that came with the repository is not used"  # it could hold anything
-        notices.append(f"{problem}. Remove {NAME}/index from git")
         return None
     return path
 

@@ -19,7 +19,6 @@ from daybook.index.documents import Document
 from daybook.index.embedders import Matrix, unit
 from daybook.index.refresh import Index
 from daybook.store import personal, sources
-from daybook.store.project import NAME
 from daybook.store.store import Store
 
 _BATCH = 500
@@ -126,10 +125,11 @@ class Shadow:
     def _wanted(self) -> dict[str, tuple[int, str]]:
         """The document and the chunk of each row. Text that the journal cut is never sent."""
         sql = """SELECT docs.key, entry, doc, hash FROM docs JOIN chunks ON doc = docs.id
-                 WHERE file NOT IN (?, ?) AND file NOT GLOB ? AND NOT cut AND NOT outdated
+                 WHERE file NOT IN (?, ?, ?) AND file NOT GLOB ? AND NOT cut AND NOT outdated
                  AND vector NOT IN (SELECT id FROM vectors WHERE data IS NULL)"""
-        private = (f"{NAME}/USER.md", personal.SOURCE, f"{sources.OF_HOST}*")
-        rows = self._db.run(sql, *(private if self._team else ("", "", "")))
+        notes = (f"{folder}USER.md" for folder in (sources.PRIVATE, sources.SHARED))
+        private = (*notes, personal.SOURCE, f"{sources.OF_HOST}*")
+        rows = self._db.run(sql, *(private if self._team else [""] * len(private)))
         return {f"{key}:{entry}:{chunk}": (doc, chunk) for key, entry, doc, chunk in rows}
 
     def _state(self) -> str:

@@ -33,7 +33,7 @@ def _capture(project: Path) -> str:
     answered = json.dumps(turn | {"last_assistant_message": _REPLY})
     output = _daybook(project, "hook", "user_prompt", given=asked)
     output += _daybook(project, "hook", "stop", given=answered)
-    journals = list(project.glob(".memsearch/memory/*.md"))
+    journals = list(project.glob("store/memory/*.md"))
     if not journals:
         status = _daybook(project, "status")
         raise DaybookError(f"the self-check captured nothing. {output}{status}")
@@ -56,7 +56,7 @@ def _environment(project: Path) -> dict[str, str]:
     """Keeps the sample from the user's own store, server and model quota."""
     return os.environ | {
         hosts.get(hosts.DEFAULT).launch_variable: str(project),
-        "DAYBOOK_DIR": str(project / ".memsearch"),
+        "DAYBOOK_DIR": str(project / "store"),
         "DAYBOOK_DISABLE": "",
         "DAYBOOK_ENABLED": "true",
         "DAYBOOK_SUMMARY_ENABLED": "false",

@@ -2,8 +2,10 @@
 
 from daybook import llm
 from daybook.capture import remembering
+from daybook.capture.cleaning import Cleaner
 from daybook.common.text import counted
 from daybook.errors import DaybookError
+from daybook.hosts.turn import Conversation
 from daybook.index.catalog import Filter
 from daybook.notes import material
 from daybook.notes.material import Item
@@ -65,4 +67,6 @@ def compact(store: Store, where: Filter, notices: list[str]) -> tuple[str, str]:
     days = sorted(map(_day, items.values()))
     title = f"Summary of {days[0]} to {days[-1]}, from {counted(len(items), 'entry', 'entries')}:"
     text = "\n".join([title, *lines])
-    return remembering.remember(store, text, kind=SUMMARY), text
+    summary = remembering.checked(remembering.Fact(text), Cleaner(store, Conversation()))
+    remembering.save(store, summary, host="", kind=SUMMARY)
+    return summary.id, text

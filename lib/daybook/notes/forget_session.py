@@ -81,7 +81,7 @@ def describe(shown: Preview) -> str:
     parts = [
         f"[{section.anchor.id or section.heading}] in {edit.place.shown}\n{section.text}"
         for edit in shown.whole.edits
-        if not edit.place.is_original
+        if not edit.place.is_copy
         for section in edit.sections
     ]
     return "\n\n".join([title, *parts, *forget.what_goes_too(shown.whole)])

@@ -91,6 +91,13 @@ def plain(text: str, clean: Clean) -> Masked:
     return _changed(text, clean(text))
 
 
+def whole(text: str, clean: Clean) -> Masked:
+    """For a file that cannot be edited, and so loses all its text if it has a secret."""
+    return (
+        Masked(text, []) if clean(text) == text else Masked("", [Spot(1, "(the whole file goes)")])
+    )
+
+
 def _dump(value: object, indent: int | None) -> str:
     text = json.dumps(value, ensure_ascii=False, indent=indent)
     return text.encode(errors="replace").decode()  # JSON can spell half a character

@@ -6,20 +6,17 @@ from typing import NamedTuple
 
 from daybook import llm
 from daybook.common.text import cut
-from daybook.index import chunks, documents, refresh
+from daybook.index import chunks, refresh
 from daybook.index.catalog import Filter
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
 from daybook.recall import expand
-from daybook.store import outline, personal
+from daybook.store import outline, personal, sources
 from daybook.store.entry import Entry
-from daybook.store.journal import Section
-from daybook.store.project import NAME
-from daybook.store.proposed import CITATION
+from daybook.store.journal import CITATION, Section
 from daybook.store.store import Store
 
 _MOST = 2000
-_DURABLE_NOTES = (f"{NAME}/PROJECT.md", f"{NAME}/USER.md")
 _ID_ROOM = 24  # characters that a listing adds to each text
 _LEAST_ROOM = 300
 
@@ -30,13 +27,14 @@ class Item(NamedTuple):
     kind: str  # the anchor's, else "turn" or "note"
     session: str
     text: str
+    source: str
     entry: Entry  # only a turn in the store's journals has `user_words`
 
 
 def load(
     store: Store, where: Filter, ids: list[str] | None = None, most: int = _MOST
 ) -> dict[str, Item]:
-    """The newest entries that are still in force, oldest first; or those with these ids."""
+    """The newest entries that are trusted and in force, oldest first; or those with these ids."""
 
     def job(index: Index) -> dict[str, Item]:
         with index.catalog.snapshot():
@@ -45,12 +43,14 @@ def load(
         sections_of = cache(lambda file: _sections(index, file))
         items = {}
         for name, document in found.items():
-            if document.entry in replaced or document.file in _DURABLE_NOTES:
+            if document.entry in replaced or sources.note_of(sources.inner(document.file)):
                 continue
             if document.file == personal.SOURCE:  # what is made from these items may be shared
                 continue
             section = sections_of(document.file).get(document.fingerprint)
-            if section and not section.anchor.rewound:
+            if not section or section.anchor.rewound:
+                continue
+            if store.trust.covers_piece(index.sources[document.file].file, section.text):
                 items[name] = _item(name, document, section)
         return items
 
@@ -78,19 +78,27 @@ def _sections(index: Index, file: str) -> dict[str, Section]:
         return {}
     size = index.store.settings.index.chunk_size
     sections = outline.read(index.sources[file].file).sections
-    sections.sort(key=lambda section: documents.revision(section.anchor))
+    sections.sort(key=lambda section: section.anchor.rank)
     return {chunks.names(section, size).fingerprint: section for section in sections}
 
 
 def _item(name: str, document: Document, section: Section) -> Item:
     anchor = section.anchor
     # Anyone can write a turn's anchor into a note of the repository's.
-    is_turn = anchor.is_turn and document.file.startswith(f"{NAME}/memory/")
+    is_turn = anchor.is_turn and sources.inner(document.file).startswith("memory/")
     entry = section.entry
     if anchor.is_turn and not is_turn:
         entry = Entry(anchor, text=section.text)
     kind = "turn" if is_turn else anchor.kind or "note"
-    return Item(name, document.at, kind, f"{document.file} {document.thread}", section.text, entry)
+    return Item(
+        name,
+        document.at,
+        kind,
+        f"{document.file} {document.thread}",
+        section.text,
+        document.file,
+        entry,
+    )
 
 
 def listing(texts: dict[str, str], room: int) -> str:

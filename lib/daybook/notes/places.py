@@ -1,146 +1,158 @@
 """Every file that can hold a user's words, for the commands that take words out of all of them."""
 
-import filecmp
-import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from daybook.common import files, paths
-from daybook.notes import proposals
-from daybook.store import git, layout, originals, sources, tombstones
-from daybook.store.format_1 import ORIGINALS
+from daybook.store import git, layout, originals, personal, sources
+from daybook.store.folder import Folder
 from daybook.store.originals import Original
-from daybook.store.project import NAME
 from daybook.store.store import Store
 
-TRANSCRIPTS = "transcripts"
-PROPOSALS = "proposals"
-_FOLDERS = (*layout.JOURNAL_FOLDERS, TRANSCRIPTS, PROPOSALS, ORIGINALS, *layout.HISTORIES)
-_FILES = (*proposals.NOTES, tombstones.FILE, layout.SETTINGS)
+_BACKUP = "~backup/"
+_FOLDERS = (*layout.JOURNAL_FOLDERS, layout.TRANSCRIPTS, layout.PROPOSALS, *layout.HISTORIES)
+# What an editor leaves beside NAME.md: NAME.md~, NAME.md.bak, #NAME.md#, .NAME.md.swp or NAME.bak.
+_EDITORS_FILE = r"(?i)[.#]?(.+\.md)(?:[~#].*|[._-].+)|(.+)\.bak"
 
 Content = files.Text | Original
 
 
 class Place(NamedTuple):
-    name: str  # a source's name, or the same for another file of the store
+    name: str  # a source's name, or the like for another file
     path: Path
     shown: str
-    in_mirror: bool = False  # with a text that the store does not have under this name
+    inner: str = ""  # its name within a store's layout, if it has one
+    is_ours: bool = False  # else it is the user's own file, which daybook only reads
 
     @property
-    def in_store(self) -> bool:
-        return self.name.startswith(f"{NAME}/")
+    def is_shared(self) -> bool:
+        return self.name.startswith(sources.SHARED)
 
     @property
-    def name_in_store(self) -> str:
-        return self.name.removeprefix(f"{NAME}/")
+    def is_private(self) -> bool:
+        return self.is_ours and not self.is_shared
 
     @property
     def is_original(self) -> bool:
-        return self.name.startswith(f"{NAME}/{ORIGINALS}/")
+        return self.inner.startswith(f"{layout.ORIGINALS}/")
+
+    @property
+    def is_editors(self) -> bool:
+        return bool(_edited_name(self.path.name)) and self.top not in layout.HISTORIES
+
+    @property
+    def is_copy(self) -> bool:
+        """Of text that stands, or stood, in a file that is searched."""
+        is_kept = self.is_original or self.inner == layout.FACT_COPIES
+        return is_kept or self.is_editors or self.name.startswith(_BACKUP)
 
     @property
     def top(self) -> str:
-        """The store's file or folder to which it belongs, or did before the migration."""
-        if not self.in_store:
-            return ""
-        return self.name_in_store.removeprefix(f"{ORIGINALS}/").partition("/")[0]
+        """The store's file or folder to which it belongs, or did before a migration."""
+        name = layout.top(self.inner.removeprefix(f"{layout.ORIGINALS}/"))
+        name = _edited_name(name) or name
+        return sources.note_of(name) or name
 
     @property
     def has_entries(self) -> bool:
-        if not self.in_store:
+        if not self.inner or self.inner == layout.FACT_COPIES:
             return True
-        is_markdown = self.path.suffix.lower() == ".md"
-        return is_markdown and self.top in (*layout.JOURNAL_FOLDERS, *proposals.NOTES)
+        is_markdown = self.path.suffix.lower() == ".md" or self.is_editors
+        return is_markdown and self.top in (*layout.JOURNAL_FOLDERS, *layout.NOTES)
+
+
+def _edited_name(name: str) -> str:
+    """The file to which an editor's backup belongs. Empty for any other file."""
+    found = (
+        None
+        if name.lower().endswith((".md", ".json", ".tmp"))
+        else re.fullmatch(_EDITORS_FILE, name)
+    )
+    return (found[1] or f"{found[2]}.md") if found else ""
 
 
 def every(store: Store) -> list[Place]:
-    """The store's files, the sources that lie elsewhere, and what only the mirror has."""
-    root = store.folder.path("")
-    found = [_in_store(store, name) for name in _names(root)]
+    """The store's files, the shared ones, the other sources, and lost stores' backups."""
+    found = list(_in_folder(store, store.folder, sources.PRIVATE))
+    for folder in store.shared:
+        found += _in_folder(store, folder, sources.SHARED)
+    for root in store.other_roots():
+        found += _in_folder(store, Folder(root), f"{_BACKUP}{root.name}/")
     known = {place.path for place in found}
     for source in sources.discover(store).values():
         if source.file not in known:
-            shown = sources.shown(store, source.name)
-            found.append(Place(source.name, source.file, shown, in_mirror=source.in_store))
-            known.add(source.file)
-    return found + [place for place in only_in_mirror(store) if place.path not in known]
+            found += _with_backups(store, source)
+    return found
 
 
-def only_in_mirror(store: Store) -> Iterator[Place]:
-    folder = store.mirror.folder
-    if not folder:
-        return
-    for name in _names(folder):
-        if not _are_same(folder / name, store.root / name):
-            shown = paths.portable(str(folder / name), store.project.folder)
-            yield Place(f"{NAME}/{name}", folder / name, shown, in_mirror=True)
-
-
-def _in_store(store: Store, name: str) -> Place:
-    return Place(f"{NAME}/{name}", store.root / name, sources.shown(store, f"{NAME}/{name}"))
-
-
-def _are_same(one: Path, other: Path) -> bool:
-    return other.is_file() and (one.samefile(other) or filecmp.cmp(one, other, shallow=False))
-
-
-def _names(root: Path) -> Iterator[str]:
+def _in_folder(store: Store, folder: Folder, prefix: str) -> Iterator[Place]:
     """Links are passed over, because a cloned one could lead a write anywhere."""
-    found = [root / name for name in _FILES]
-    for name in _FOLDERS:
-        if (root / name).resolve() == root.resolve() / name:
-            found += _below(root / name)
-    for path in found:
-        if path.is_file() and not path.is_symlink() and path.suffix != ".tmp":
-            yield path.relative_to(root).as_posix()
+    at_top = sorted(path.name for path in folder.root.glob("*.*") if path.is_file())
+    for name in folder.names(
+        *at_top, *_FOLDERS, layout.ORIGINALS, layout.FACT_COPIES, skipped={".git"}
+    ):
+        path = folder.root / name
+        place = Place(
+            prefix + name, path, paths.portable(str(path), store.project.folder), name, True
+        )
+        if path.suffix != ".tmp" and place.top in (*layout.EVERYTHING, layout.FACT_COPIES):
+            yield place
 
 
-def _below(top: Path) -> Iterator[Path]:
-    for folder, subfolders, names in os.walk(top):
-        subfolders[:] = sorted(name for name in subfolders if name != ".git")
-        yield from (Path(folder, name) for name in sorted(names))
+def _with_backups(store: Store, source: sources.Source) -> Iterator[Place]:
+    is_ours = source.name == personal.SOURCE
+    yield Place(source.name, source.file, sources.shown(store, source.name), is_ours=is_ours)
+    for path in sorted(source.file.parent.glob(f"*{_literal(source.file.stem)}.*")):
+        if _edited_name(path.name) == source.file.name and path.is_file() and not path.is_symlink():
+            shown = paths.portable(str(path), store.project.folder)
+            yield Place(shown, path, shown, is_ours=is_ours)
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[*?[]", r"[\g<0>]", text)
 
 
 def read(place: Place) -> Content:
+    if is_swap(place):
+        return files.Text(place.path.read_bytes().decode(errors="replace").replace("\0", "\n"))
     if place.is_original:
         return originals.decode(place.path.read_bytes(), place.shown)
-    if place.top == TRANSCRIPTS:  # of any size, and a crash may have torn a character
+    if place.top == layout.TRANSCRIPTS:  # of any size, and a crash may have torn a character
         return files.Text(place.path.read_bytes().decode(errors="replace"))
     return files.read(place.path)
+
+
+def is_swap(place: Place) -> bool:
+    """An editor's binary file. It cannot be edited, so it can only go whole."""
+    return place.is_editors and not files.is_text(place.path)
 
 
 def unchecked(place: Place) -> str:
     return f"{place.shown} cannot be read as UTF-8 text, so it was not checked"
 
 
-def write(store: Store, place: Place, data: bytes) -> None:
+def write(place: Place, data: bytes) -> None:
     """The caller holds the store's write lock."""
-    if place.top in (TRANSCRIPTS, PROPOSALS) and not data.strip():
+    is_disposable = place.is_editors or place.top in (layout.TRANSCRIPTS, layout.PROPOSALS)
+    if is_disposable and not data.strip():
         place.path.unlink(missing_ok=True)
     else:
         files.write(place.path, data)
-    if place.in_store and not place.in_mirror and place.top not in layout.HISTORIES:
-        store.mirror.keep(place.name_in_store)
-
-
-def is_tracked(place: Place) -> bool:
-    if place.in_mirror or place.top in layout.HISTORIES:
-        return False
-    path = place.path.resolve()
-    folder = git.place(path.parent)
-    return bool(folder and folder.tracks(path.name))
 
 
 def git_keeps(store: Store, changed: list[Place]) -> bool:
     """Whether the project's git has a version of any of these files, on a branch or in a stash."""
-    repository = store.project.repository
-    names = {place.name for place in changed if not place.name.startswith(("/", "~"))}
-    if not repository or not names:
+    folder = store.project.worktree
+    inside = (place.shown if place.is_private else place.name for place in changed)
+    names = {name for name in inside if not name.startswith(("/", "~", ".git/"))}
+    # A stash or a commit from before the store moved has its files under their old names.
+    names |= {sources.SHARED + place.inner for place in changed if place.is_private and place.inner}
+    if not store.project.repository or not names:
         return False
     literal = [f":(literal){name}" for name in sorted(names)]
-    everywhere = ("--all", "--reflog", "--full-history")
-    if repository.ask("log", *everywhere, "-1", "--format=%h", "--", *literal):
-        return True
-    return any(is_tracked(place) for place in changed if place.has_entries)
+    everywhere = ("--all", "--reflog", "--full-history", "-1", "--format=%h")
+    return any(
+        git.ask(folder, *how, "--", *literal) for how in (("log", *everywhere), ("ls-files",))
+    )

@@ -90,7 +90,11 @@ def _citing(text: str, entry_id: str) -> str:
 
 
 def _users_words(store: Store, item: Item) -> str:
-    return "\n".join(item.entry.user_words) if messages.is_own(store, item.entry.anchor) else ""
+    return (
+        "\n".join(item.entry.user_words)
+        if messages.is_own(store, item.entry.anchor, item.source)
+        else ""
+    )
 
 
 def _user_said(store: Store, line: str, items: dict[str, Item]) -> bool:
@@ -131,7 +135,7 @@ def _submit(store: Store, note: str, add: list[str], remove: list[str]) -> list[
     remove = [_unbulleted(line) for line in remove]
     faults = _faults(store, note, add)
     with store.writing():
-        present = store.folder.read(note).text.split("\n")
+        present = proposed.lines_of(store, note)
         spelled = {_unbulleted(line): line for line in present if line.strip()}
         faults |= {line: f"{note} has no such line" for line in remove if line not in spelled}
         waiting = proposed.of_note(store, note)
@@ -163,8 +167,7 @@ def correct(store: Store, old_id: str, new_id: str, text: str) -> list[str]:
         proposed.drop(store, [line for line in waiting if old_id in line.add + line.remove])
     corrected = []
     for note in NOTES:
-        lines = store.folder.read(note).text.split("\n")
-        if outdated := [line for line in lines if old_id in line]:
+        if outdated := [line for line in proposed.lines_of(store, note) if old_id in line]:
             _submit(store, note, [_citing(text, new_id)], outdated)
             corrected.append(note)
     return corrected
@@ -188,7 +191,7 @@ def _ask_model(store: Store, note: str, texts: dict[str, str]) -> list[str]:
     texts = {name: text for name, text in texts.items() if text}
     if not texts:
         return []
-    present = cut(store.folder.read(note).text, _NOTE_ROOM)
+    present = cut("\n".join(proposed.lines_of(store, note)), _NOTE_ROOM)
     entries = material.listing(texts, _ENTRIES_ROOM)
     given = f"File: {note}\n\n{present}\n\nEntries:\n\n{entries}"
     answer = llm.ask(store.settings, "notes", given).splitlines()

@@ -7,7 +7,7 @@ from daybook.common import files
 from daybook.errors import DaybookError, explain
 from daybook.index import refresh
 from daybook.index.refresh import Index
-from daybook.store import sources, tombstones
+from daybook.store import backup, sources, tombstones
 from daybook.store.store import Store
 
 _OWN_LITE = "index/milvus.db"
@@ -18,7 +18,12 @@ _LITE_PATIENCE = 30  # seconds
 
 def drafts(store: Store) -> None:
     """Remove the files that a crash left half written. The caller holds the store's write lock."""
-    for folder in filter(None, (store.root, store.mirror.folder, store.aside)):
+    for folder in (
+        store.root,
+        store.aside,
+        *backup.every(store.project),
+        *(each.root for each in store.shared),
+    ):
         for draft in folder.rglob(".*.tmp"):
             is_ours = draft.is_file() and re.fullmatch(_DRAFT, draft.name)
             if is_ours and draft.parent.name != "index":  # that has a lock of its own
@@ -40,7 +45,7 @@ def catalog(index: Index) -> bool:
 def milvus(index: Index) -> list[str]:
     """Returns what remains."""
     uri = index.store.settings.milvus.uri
-    if index.store.folder.has(_OWN_LITE) and not index.store.folder.is_tracked(_OWN_LITE):
+    if index.store.folder.has(_OWN_LITE):
         _remove_lite(index.store)
         index.write(lambda: index.catalog.db.put(_COLLECTION, ""))
     if uri and uri != "lite":

@@ -3,17 +3,28 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from daybook.capture.ledger import Ledger
 from daybook.common import files
 from daybook.common.text import counted
 from daybook.distil import candidates
+from daybook.errors import DaybookError, explain
 from daybook.index import chunks, refresh
-from daybook.notes import forget, places, review, rewriting, secrets, sweep
+from daybook.notes import masking, places, review, rewriting, sweep
 from daybook.notes.masking import Rewritten
 from daybook.notes.places import Place
 from daybook.notes.secrets import Holder, Survey
-from daybook.store import journal, proposed, redacted, renamed, tombstones
+from daybook.store import (
+    journal,
+    layout,
+    personal,
+    proposed,
+    redacted,
+    register,
+    renamed,
+    tombstones,
+)
 from daybook.store.proposed import Line
 from daybook.store.store import Store
 
@@ -27,40 +38,26 @@ def describe(survey: Survey) -> str:
     return "\n".join([f"Secrets in {where}, each shown as it will read:", *lines])
 
 
-def remove(store: Store, survey: Survey, notices: list[str], *, asked: bool = True) -> list[str]:
+def remove(store: Store, survey: Survey, notices: list[str]) -> list[str]:
     """Returns where secrets remain."""
     if not survey.holders:
         return survey.unreachable
+    remains = list(survey.unreachable)
     with store.writing():
         sweep.plan(store, {})  # if this is cut short, the next command scrubs the index
         redacted.write(store, survey.redactor.fingerprints())
         for holder in survey.holders:
             _rewrite(store, holder, survey)
-        _rename_citations(store, asked)
+        _rename_citations(store)
+        for each in store.with_other_roots():
+            remains += _from_histories(each, survey)
     derived = refresh.using(store, notices, sweep.run, wait=_PATIENCE).remains
     changed = [holder.place for holder in survey.holders]
-    return list(dict.fromkeys([*survey.unreachable, *derived, *_out_of_reach(store, changed)]))
-
-
-def before_sharing(store: Store) -> None:
-    """Redact and then share, where `share` was turned on by a variable or by editing a file.
-
-    Nobody has been asked, so a file that git tracks stays as it is. The news says what was done.
-    """
-    if not store.sharing.awaits_redaction:
-        return
-    forget.finish_pending(store)
-    survey = secrets.survey(store)
-    untracked = [holder for holder in survey.holders if not places.is_tracked(holder.place)]
-    remove(store, survey._replace(holders=untracked), [], asked=False)
-    with store.writing():
-        store.sharing.start()
-    store.news.add("`share` is on, so git now sees this project's journals, past ones too")
-    if untracked:
-        names = ", ".join(holder.place.shown for holder in untracked)
-        store.news.add(f"before that, secrets were removed from {names}")
-    if survey.unreachable or len(untracked) < len(survey.holders):
-        store.news.add("some files may still hold secrets. `daybook redact` names them")
+    if any(place.name == personal.SOURCE for place in changed):
+        for other in register.every(store, []):  # its index has the global facts too
+            with suppress(OSError, DaybookError):
+                refresh.using(other, [], sweep.run)
+    return list(dict.fromkeys([*remains, *derived, *_out_of_reach(store, changed)]))
 
 
 def _rewrite(store: Store, holder: Holder, survey: Survey) -> None:
@@ -72,12 +69,12 @@ def _rewrite(store: Store, holder: Holder, survey: Survey) -> None:
     masked = holder.mask(content.text, survey.redactor.redact)
     if not masked.spots:
         return
-    entries = () if place.is_original else masked.entries
+    entries = () if place.is_copy else masked.entries
     for entry in entries:
         _keep_forgotten(store, entry)
     renamed.add(store, _new_names(store, entries))
     waiting = _waiting_in(store, place)
-    places.write(store, place, content.encode(masked.text))
+    places.write(place, content.encode(masked.text))
     if waiting:  # the file ties its lines together by hashes of their text
         lines = (_redacted(line, survey) for line in waiting)
         proposed.save(store, waiting[0].note, lines)
@@ -91,7 +88,7 @@ def _rewrite(store: Store, holder: Holder, survey: Survey) -> None:
 
 
 def _waiting_in(store: Store, place: Place) -> list[Line]:
-    is_current = place.top == places.PROPOSALS and not (place.is_original or place.in_mirror)
+    is_current = place.top == layout.PROPOSALS and place.is_private and not place.is_copy
     note = place.path.stem
     return proposed.of_note(store, note) if is_current and note in proposed.NOTES else []
 
@@ -109,22 +106,22 @@ def _new_names(store: Store, entries: Iterable[Rewritten]) -> dict[str, str]:
     return names
 
 
-def _rename_citations(store: Store, may_change_tracked: bool) -> None:
+def _rename_citations(store: Store) -> None:
     """A note or a summary that cites an old hash would give it to git."""
     names = renamed.read(store)
     for place in places.every(store) if names else ():
-        may_cite = place.has_entries or place.top == places.PROPOSALS
-        if not (may_cite and place.in_store) or place.is_original:
+        may_cite = place.has_entries or place.top == layout.PROPOSALS
+        if not (may_cite and place.inner) or place.is_copy:
             continue
         with suppress(files.UnreadableError):  # the survey has named it
             content = places.read(place)
             text = re.sub(_HASH, lambda found: names.get(found[0], found[0]), content.text)
-            if text != content.text and (may_change_tracked or not places.is_tracked(place)):
-                places.write(store, place, content.encode(text))
+            if text != content.text:
+                places.write(place, content.encode(text))
 
 
 def _is_skill(place: Place) -> bool:
-    is_candidate = place.top == candidates.FOLDER and not place.is_original
+    is_candidate = place.top == candidates.FOLDER and place.is_private and not place.is_copy
     return is_candidate and place.path.name == "SKILL.md"
 
 
@@ -140,12 +137,23 @@ def _keep_forgotten(store: Store, entry: Rewritten) -> None:
                 tombstones.add(store, new)
 
 
+def _from_histories(store: Store, survey: Survey) -> Iterator[str]:
+    """Yields what remains."""
+    for history in (review.repository(store), candidates.repository(store)):
+        try:
+            history.rewrite(partial(_version, survey=survey))
+        except (DaybookError, ImportError) as error:
+            yield f"the git history in {history.folder} keeps earlier versions: {explain(error)}"
+
+
+def _version(text: str, survey: Survey) -> str:
+    mask = masking.table if text.startswith("{") else masking.plain
+    return mask(text, survey.redactor.redact).text
+
+
 def _out_of_reach(store: Store, changed: list[Place]) -> Iterator[str]:
     if places.git_keeps(store, changed):
         yield "the project's git history keeps them, as does every clone"
-    for history in (review.repository(store), candidates.repository(store)):
-        if history.exists:
-            yield f"the git history in {history.folder.name}/ in the store keeps earlier versions"
     skills = {place.path.parent.name for place in changed if _is_skill(place)}
     for candidate in candidates.every(store, []):
         if candidate.name in skills:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 from daybook.common import files
 from daybook.common.text import one_line
@@ -13,13 +14,13 @@ from daybook.notes.learning import stance
 from daybook.notes.material import Item
 from daybook.notes.proposals import Change
 from daybook.redaction import redact
-from daybook.store import exposure, history, layout, proposed
+from daybook.store import history, layout, proposed
 from daybook.store.history import BY_HAND, History, Revision
 from daybook.store.proposed import NOTES, Line
 from daybook.store.store import Store
 from daybook.work import wording
 
-HISTORY = "notes-history"
+HISTORY = layout.NOTES_HISTORY
 _ORIGIN_LENGTH = 160
 
 
@@ -37,10 +38,25 @@ def describe(store: Store, lines: list[Line]) -> str:
     for note in proposals.changes(lines):
         text = store.folder.read(note).text
         difference = history.diff(text, proposals.applied(text, note, lines), note)
-        parts.append(difference or f"{note}: the proposal changes nothing now")
+        if shared := _without_removed(store, note, lines):
+            _, old, new = shared
+            difference += "\n" + history.diff(old.text, new, f"{layout.SHARED}/{note}")
+        parts.append(difference.strip() or f"{note}: the proposal changes nothing now")
     ids = [name for line in lines for name in material.cited(line.add)]
     items = material.load(store, Filter(), ids)
     return "\n\n".join([*parts, *(_with_origins(line, items) for line in lines)])
+
+
+def _without_removed(
+    store: Store, note: str, lines: list[Line]
+) -> tuple[Path, files.Text, str] | None:
+    """The work tree's note as it is and as it would be, if a line that is to go stands there."""
+    path = proposed.shared_file(store, note)
+    if not path:
+        return None
+    old, going = files.read(path), {line.remove for line in lines if line.note == note} - {""}
+    new = "\n".join(line for line in old.text.split("\n") if line not in going)
+    return (path, old, new) if new != old.text else None
 
 
 def _with_origins(line: Line, items: dict[str, Item]) -> str:
@@ -78,15 +94,19 @@ def record(store: Store, message: str) -> None:
     repository(store).commit(message)
 
 
+def rewrite_history(store: Store, change: Callable[[str], str]) -> None:
+    """Take text out of every version of the notes. The caller holds the store's write lock."""
+    for name in store.folder.names(*(f"{HISTORY}/{note}" for note in NOTES)):
+        old = store.folder.read(name).text
+        if (new := change(old)) != old:
+            store.folder.write(name, new.encode())
+    repository(store).rewrite(change)
+
+
 def _apply(
     store: Store, changes: dict[str, Change], edit: Callable[[str, str], str], message: str
 ) -> None:
     """`edit` is given a note's text and its name."""
-    for note, change in changes.items():
-        if note not in layout.PRIVATE:
-            store.sharing.check_at_hand(note)
-        elif change.add and store.folder.place:
-            exposure.check_hidden(store.folder.place, note)
     record(store, BY_HAND if log(store) else "Start")
     for note in changes:
         old = store.folder.read(note)
@@ -100,6 +120,10 @@ def accept(store: Store, lines: list[Line]) -> None:
     message = f"Accept the proposal for {' and '.join(changes)}"
     with store.writing():
         _apply(store, changes, partial(proposals.applied, lines=lines), message)
+        for path, old, new in filter(
+            None, (_without_removed(store, note, lines) for note in changes)
+        ):
+            files.write(path, old.encode(new))
         decided.note_acceptance(store, [line.add for line in lines if line.is_learned])
         proposed.drop(store, lines)
 

@@ -12,7 +12,7 @@ from daybook.notes import masking, places
 from daybook.notes.masking import Clean, Masked, Spot
 from daybook.notes.places import Place
 from daybook.redaction import Redactor, redact
-from daybook.store import failures, redacted
+from daybook.store import failures, layout, redacted
 from daybook.store.store import Store
 
 _HELD_BY_HOOKS = ("prompt", "remarks")  # the rest of their state is ids and positions
@@ -40,11 +40,13 @@ class Survey(NamedTuple):
 
 
 def _holder(place: Place) -> Holder:
+    if places.is_swap(place):
+        return Holder(place, masking.whole, place.is_ours)
     if place.has_entries:
-        return Holder(place, masking.markdown, place.in_store)
-    if place.top == places.TRANSCRIPTS:
+        return Holder(place, masking.markdown, place.is_ours)
+    if place.top == layout.TRANSCRIPTS:
         return Holder(place, masking.rows)
-    if place.top == places.PROPOSALS or place.path.name == "meta.json":
+    if place.top == layout.PROPOSALS or place.path.name == "meta.json":
         return Holder(place, masking.table)
     return Holder(place, masking.plain)
 

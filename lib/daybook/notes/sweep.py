@@ -1,19 +1,33 @@
 """Acting on tombstones: one that `forget` has just planned, or one that git or a person added."""
 
+from collections.abc import Iterator
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from daybook.capture import state
 from daybook.common import records
-from daybook.errors import explain
+from daybook.errors import DaybookError, explain
+from daybook.index import chunks
 from daybook.index.refresh import Index
-from daybook.notes import places, purge
+from daybook.notes import places, purge, review
 from daybook.notes.places import Place
 from daybook.notes.traces import Edit, Traces
-from daybook.store import copies, failures, page, personal, renamed, tombstones
+from daybook.store import (
+    copies,
+    failures,
+    git,
+    layout,
+    page,
+    personal,
+    published,
+    renamed,
+    tombstones,
+)
 from daybook.store.store import Store
 
+_BACKUP_REMAINS = "the backup cannot be written, and keeps it until a command can write there"
 _INDEX_REMAINS = "the index is busy or read-only, and keeps it until a command can write there"
 
 
@@ -53,17 +67,16 @@ def run(index: Index) -> Swept:
         _save(store, jobs)  # where a sandbox forbids this, the hooks' state is out of reach too
         for job in jobs.values():
             _add_tombstones(store, job)
-        standing = tombstones.read(store)
+        standing = tombstones.binding(store)
         gone = standing - tombstones.swept(store)
         gone.update(*(job.ids for job in jobs.values()))
         agreed = {name for job in jobs.values() for name in job.files}
         with personal.writing() if personal.SOURCE in agreed else nullcontext():
             swept = _from_files(store, gone, agreed) if gone else Swept([], [])
-        if jobs and store.sharing.is_put_aside(tombstones.FILE):
-            swept.remains.extend(_on_other_branch(job) for job in jobs.values() if job.ids)
         purge.drafts(store)
         page.remove(store)
-        store.mirror.sync()
+    if not store.is_backed_up:
+        swept.remains.append(_BACKUP_REMAINS)
     if not purge.catalog(index):
         return swept._replace(remains=[*swept.remains, _INDEX_REMAINS])
     swept.remains.extend(purge.milvus(index))
@@ -71,11 +84,6 @@ def run(index: Index) -> Swept:
         tombstones.mark_swept(store, standing)
         _close(store, jobs)
     return swept
-
-
-def _on_other_branch(job: Job) -> str:
-    fix = f"To remove it there and for the team, run `daybook forget {job.ids[0]}` on that branch"
-    return f"the store is on another branch, where only your own searches leave it out. {fix}"
 
 
 def _add_tombstones(store: Store, job: Job) -> None:
@@ -105,10 +113,14 @@ def _from_files(store: Store, gone: set[str], agreed: set[str]) -> Swept:
     failures.log_path(store).unlink(missing_ok=True)  # an error can quote anything
     swept = Swept([], [])
     for edit in edits:
-        if why := _apply(store, edit, agreed):
+        if why := _apply(edit, agreed):
             swept.remains.append(f"{edit.place.shown} still has it: {why}")
         else:
             swept.changed.append(edit.place)
+    if any(place.is_shared for place in swept.changed):  # so `share` tells the team
+        published.add_ids(store.folder, _shared_ones(store, edits, gone))
+    for each in store.with_other_roots():
+        swept.remains.extend(_from_notes_history(each, traces))
     for place in traces.hidden:
         entry = "an entry with the same opening, which search leaves out"
         swept.remains.append(f"{place.shown} has {entry}. Delete it by hand if it is the one")
@@ -116,22 +128,41 @@ def _from_files(store: Store, gone: set[str], agreed: set[str]) -> Swept:
     return swept
 
 
-def _apply(store: Store, edit: Edit, agreed: set[str]) -> str:
+def _shared_ones(store: Store, edits: list[Edit], gone: set[str]) -> set[str]:
+    size = store.settings.index.chunk_size
+    sections = (section for edit in edits if edit.place.is_shared for section in edit.sections)
+    return gone.intersection(name for section in sections for name in chunks.names(section, size))
+
+
+def _apply(edit: Edit, agreed: set[str]) -> str:
     """Returns why the file was left as it is, or nothing."""
     place = edit.place
     if place.name not in agreed:
-        fix = "`daybook forget ID`, with the id from forgotten.md, removes it"
-        if not place.in_store:
-            return f"it lies outside the store. {fix}"
-        if places.is_tracked(place):
-            return f"git tracks the file. {fix}"
+        fix = "`daybook forget ID`, with the tombstone's id, removes it"
+        if not place.is_private:
+            return f"it lies outside your private store. {fix}"
+        if place.top in layout.NOTES:
+            return f"only a person changes the notes. {fix}"
     try:
-        places.write(store, place, edit.data)
+        places.write(place, edit.data)
     except OSError as error:
-        if place.in_store:
+        if place.is_private:
             raise
         return explain(error)
     return ""
+
+
+def _from_notes_history(store: Store, traces: Traces) -> Iterator[str]:
+    """Yields what remains."""
+    history = review.repository(store)
+    if not history.exists:
+        return
+    current = [line for note in layout.NOTES for line in git.text_of(store.root / note).split("\n")]
+    clean = partial(traces.cleaned, keeping=current)
+    try:
+        review.rewrite_history(store, clean)
+    except (DaybookError, ImportError) as error:
+        yield f"the notes' history in {history.folder} may keep it: {explain(error)}"
 
 
 def _blank_prompts(store: Store, edits: list[Edit]) -> None:

@@ -2,20 +2,21 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from daybook.common import files, records
 from daybook.index import chunks
-from daybook.notes import citations, places, rewriting
+from daybook.notes import citations, material, places, rewriting
 from daybook.notes.citations import Citations
 from daybook.notes.places import Content, Place
-from daybook.store import journal, outline, tombstones
+from daybook.store import journal, layout, outline, tombstones
 from daybook.store.copies import Copy
 from daybook.store.entry import SUMMARY
 from daybook.store.journal import Section
 
 _ID_LENGTH = 12  # a longer name is a hash, which no file spells out
+_TELLING_LENGTH = 20  # a shorter line may well stand in another entry too
 _ROW_HEAD = 1000  # a copy's ids come before its text
 _ROW_KEY = r'"(id|turn)": ?"([^"\\]+)"'
 
@@ -24,7 +25,7 @@ class Edit(NamedTuple):
     place: Place
     data: bytes  # the file without them
     sections: tuple[Section, ...] = ()
-    lines: tuple[str, ...] = ()  # of summaries or proposals
+    lines: tuple[str, ...] = ()  # of summaries, notes or proposals
     copies: tuple[Copy, ...] = ()
 
 
@@ -41,7 +42,9 @@ class Traces:
         self.new_names: dict[str, str] = {}  # of the summaries that lose lines
         self.unreadable: list[Place] = []
         self.hidden: list[Place] = []  # with an entry that a tombstone of format 1 may mean
-        self._with_entries = [place for place in where if place.has_entries and self._read(place)]
+        self._swaps = list(filter(places.is_swap, where))
+        with_entries = (place for place in where if place.has_entries and place not in self._swaps)
+        self._with_entries = list(filter(self._read, with_entries))
         self._citations = Citations(self.names, self._summaries)
 
     def _read(self, place: Place) -> bool:
@@ -52,7 +55,8 @@ class Traces:
             self.unreadable.append(place)
             return False
         may_hold = any(len(name) > _ID_LENGTH or name in text for name in self._gone)
-        if not may_hold and SUMMARY not in text:
+        may_cite = place.top in layout.NOTES or place.is_editors
+        if not may_hold and not may_cite and SUMMARY not in text:
             return False
         sections = outline.parse(text).sections
         summaries = [section for section in sections if section.anchor.kind == SUMMARY]
@@ -64,7 +68,7 @@ class Traces:
         others = (section for section in sections if section not in entries)
         if any(chunks.is_forgotten(section, self._size, self._gone) for section in others):
             self.hidden.append(place)
-        return bool(summaries or entries)
+        return bool(summaries or entries or may_cite)
 
     def _is_gone(self, section: Section) -> bool:
         """Format 1 knew an entry by its opening, which says too little to delete a long one."""
@@ -75,8 +79,11 @@ class Traces:
 
     def edits(self) -> Iterator[Edit]:
         """What rests on a text comes before it, so that a run that is cut short can go on."""
-        proposals = [place for place in self._where if place.top == places.PROPOSALS]
-        copies = [place for place in self._where if place.top == places.TRANSCRIPTS]
+        proposals = [place for place in self._where if place.top == layout.PROPOSALS]
+        copies = [place for place in self._where if place.top == layout.TRANSCRIPTS]
+        for place in self._swaps:
+            if lines := self._quoted_in(places.read(place).text):
+                yield Edit(place, b"", lines=lines)
         for group, edit_of in (
             (proposals, self._edit_proposal),
             (copies, self._edit_copies),
@@ -104,7 +111,39 @@ class Traces:
                 if lost:
                     text = self._with_body(place, text, section, kept)
                     lines[:0] = lost
-        return Edit(place, content.encode(text), tuple(sections), tuple(lines))
+        rest = self._without_lines(place, text)
+        if rest != text:
+            staying = set(rest.split("\n"))
+            lines += [line for line in text.split("\n") if line not in staying]
+        return Edit(place, content.encode(rest), tuple(sections), tuple(lines))
+
+    def _without_lines(self, place: Place, text: str) -> str:
+        if place.is_editors or place.is_original:  # it can have the entry as it was before an edit
+            return self.cleaned(text, keeping=self._in_other_entries(text))
+        if place.top in layout.NOTES:
+            return self.cleaned(text, keeping=text.split("\n"))
+        return text
+
+    def cleaned(self, text: str, keeping: Collection[str]) -> str:
+        """Without what rests only on the entries, or their own lines, other than those to keep."""
+        going = self._telling_lines.difference(keeping)
+        lines = journal.standing(text, self.names).split("\n")
+        return "\n".join(
+            line for line in lines if line not in going and not self._is_second_hand(line)
+        )
+
+    def _is_second_hand(self, line: str) -> bool:
+        return self.names.isdisjoint(material.cited(line)) and self._citations.came_from_it(line)
+
+    @property
+    def _telling_lines(self) -> set[str]:
+        return {line for line in self._entry_lines if len(line) > _TELLING_LENGTH}
+
+    def _in_other_entries(self, text: str) -> list[str]:
+        return [line for each in journal.parse(text) if each.anchor.id for line in each.lines]
+
+    def _quoted_in(self, text: str) -> tuple[str, ...]:
+        return tuple(each for each in (*self._gone, *self._telling_lines) if each in text)
 
     def _divide(self, summary: Section) -> tuple[list[str], list[str]]:
         kept: list[str] = []

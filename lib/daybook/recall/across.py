@@ -173,6 +173,7 @@ class Everywhere:
 
 def _for_a_visit(store: Store) -> Store:
     """Another project is searched in its local index."""
+    store.open()  # first, since a store that moves reads its settings again
     store.settings.milvus.uri = ""
     store.settings.milvus.team = ""
     store.settings.index.budget = 0
@@ -218,5 +219,6 @@ def _named(found: Found, store: Store) -> Found:
     hit = found.hit
     if GLOBAL in hit.flags:
         return found
-    flags = hit.flags if store.trust.granted else [*hit.flags, UNTRUSTED]
+    is_trusted = store.trust.covers_piece(store.project.folder / hit.source, hit.content)
+    flags = hit.flags if is_trusted or hit.source.startswith("~") else [*hit.flags, UNTRUSTED]
     return found._replace(hit=hit._replace(project=str(store.project.folder), flags=flags))

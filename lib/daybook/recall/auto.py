@@ -16,7 +16,7 @@ from daybook.index.refresh import Index
 from daybook.recall.unasked import findings, questions, rules, same_work
 from daybook.recall.unasked.pool import Pool
 from daybook.recall.unasked.situation import Pick, Situation
-from daybook.store.project import NAME
+from daybook.store import personal
 from daybook.store.store import Store
 
 _MOST = 3
@@ -38,7 +38,7 @@ def picks(index: Index, situation: Situation) -> list[Pick]:
     found = questions.picks(index, situation) or _unasked(index, situation)
     kept: dict[str, Pick] = {}
     for pick in found:
-        if findings.is_news(pick, situation) and _is_trusted(index.store, pick.document):
+        if findings.is_news(pick, situation) and _is_trusted(index, pick.document):
             kept.setdefault(pick.document.entry, pick)
     return list(kept.values())[:_MOST]
 
@@ -56,8 +56,13 @@ def _unasked(index: Index, situation: Situation) -> list[Pick]:
         return found
 
 
-def _is_trusted(store: Store, document: Document) -> bool:
-    return document.file.startswith(f"{NAME}/") or not store.trust.came_with_clone(document.file)
+def _is_trusted(index: Index, document: Document) -> bool:
+    if document.file == personal.SOURCE:
+        return not document.anchor.host  # an agent's word does not carry into other projects
+    source = index.sources.get(document.file)
+    return bool(source) and index.store.trust.covers_piece(
+        index.sources[document.file].file, document.text()
+    )
 
 
 def _situation(store: Store, prompt: str, state: State) -> Situation:

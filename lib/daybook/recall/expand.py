@@ -12,7 +12,7 @@ from daybook.index.documents import Document
 from daybook.index.refresh import Index
 from daybook.recall import hit
 from daybook.recall.hit import GLOBAL, REMOTE, Hit
-from daybook.store import outline, renamed, tombstones
+from daybook.store import outline, renamed, sources, tombstones
 from daybook.store.entry import Anchor
 from daybook.store.journal import Section
 from daybook.store.sources import Source
@@ -115,7 +115,9 @@ def _places(index: Index, document: Document, chat: str) -> list[Found]:
         found = [place for place in found if documents.chat_of(place.section.anchor) == chat]
     if not found:
         raise _unknown(index, document.entry, chat)
-    return sorted(found, key=lambda place: -documents.revision(place.section.anchor))
+    return sorted(
+        found, key=lambda place: -sources.rank(place.source.name, place.section.anchor.rank)
+    )
 
 
 def locate(index: Index, name: str, chat: str = "") -> list[Found]:

@@ -45,10 +45,9 @@ def _known_to_git(project: Project, missing: list[str], since: str) -> set[str]:
     history = ("HEAD", f"--since={first}", "--full-history", "--no-renames")
     listed = repository.ask("log", *history, "--format=", "--name-only", "-z", "--", *only) or ""
     listed += repository.ask("ls-tree", "--name-only", "-z", "HEAD", "--", *only) or ""
-    committed = {path.strip("\n") for path in listed.split("\0")}
-    return {
-        path for path in missing if prefix + path in committed or repository.lists(prefix + path)
-    }
+    listed += repository.ask("ls-files", "-z", "--", *only) or ""
+    known = {path.strip("\n") for path in listed.split("\0")}
+    return {path for path in missing if prefix + path in known}
 
 
 def _seems_lasting(worktree: Path, path: Path) -> bool:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 SUPERSEDED = "superseded"
 GLOBAL = "global"  # a fact about the user, which every project has
+BY_AGENT = "by-agent"  # a global fact that an agent saved. It is found, and never told unasked
+IN_CHAT = "chat"  # anybody may have said what stands under `User`
 REMOTE = "remote"
 REWOUND = "rewound"
 CUT = "cut"  # the match is in text that the journal cut from the entry
@@ -58,6 +60,8 @@ def of(store: Store, document: "Document", chunk: "Chunk") -> Hit:
         REWOUND: anchor.rewound,
         CUT: document.is_cut,
         GLOBAL: document.file == personal.SOURCE,
+        BY_AGENT: document.file == personal.SOURCE and anchor.host,
+        IN_CHAT: anchor.chat,
     }
     return Hit(
         id=document.entry,

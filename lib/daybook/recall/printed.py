@@ -8,9 +8,11 @@ from daybook.common.text import one_line
 from daybook.recall import hints
 from daybook.recall.hit import (
     BRANCH,
+    BY_AGENT,
     CUT,
     FILE_GONE,
     GLOBAL,
+    IN_CHAT,
     REMOTE,
     REVERSED_BY,
     REWOUND,
@@ -106,6 +108,10 @@ def _warnings(hit: Hit) -> Iterator[str]:
         yield f"cut from the journal: expand {hit.chunk_hash} for this passage"
     if REMOTE in hit.flags:
         yield "remote"
+    if BY_AGENT in hit.flags:
+        yield "saved by an agent, not by the user"
+    if IN_CHAT in hit.flags:
+        yield "from a chat in which others speak"
     if UNTRUSTED in hit.flags:
         yield "untrusted: its memories came with the repository"
     yield from (f"branch {name}" for name in _values(hit, BRANCH))

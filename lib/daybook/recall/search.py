@@ -10,8 +10,8 @@ from daybook.recall.hit import BRANCH, FILE_GONE, REMOTE, REVERSED_BY, SUPERSEDE
 from daybook.recall.listing import Listed
 from daybook.recall.pipeline import Result, Retrievers, Where, recall
 from daybook.recall.query import Query
+from daybook.store.branches import Branches
 from daybook.store.store import Store
-from daybook.work.branches import Branches
 
 _SPARE = 7  # results beyond those that are wanted, to take the place of drafts
 

@@ -25,6 +25,6 @@ def of(index: Index, session: str, chat: str = "") -> str:
 def _turn(index: Index, document: Document) -> Turn:
     skimmed = Skimmed(document.anchor)
     skimmed.section = Section(document.heading, document.anchor, [""], 1, 1, 1, 0)
-    turn = Turn(skimmed, document.day, index.store.settings.index.chunk_size)
+    turn = Turn(skimmed, document.day, index.store.settings.index.chunk_size, document.file)
     turn.entry = bullets.turn_in(document.anchor, sentences.whole_text(document))
     return turn

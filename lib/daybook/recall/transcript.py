@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from daybook import hosts
-from daybook.capture import entries
+from daybook.capture import entries, restoring
 from daybook.errors import DaybookError
 from daybook.recall.expand import Expanded
 from daybook.store import bullets, copies, tombstones
@@ -21,7 +21,9 @@ class UnavailableError(DaybookError):
 
 def _copied(store: Store, session: str, chat: str) -> list[Copy]:
     turns = copies.read(store, copies.name(session))
-    return [turn for turn in turns if not chat or turn.chat == chat]
+    return restoring.without_deleted(
+        store, [turn for turn in turns if not chat or turn.chat == chat]
+    )
 
 
 def of_name(store: Store, path: Path, chat: str = "") -> list[Copy]:
@@ -31,30 +33,34 @@ def of_name(store: Store, path: Path, chat: str = "") -> list[Copy]:
 
 def of_file(store: Store, path: Path, session: str = "", *, confined: bool = False) -> list[Copy]:
     """Only turns that a host's reader recognises come out, so no other kind of file is printed."""
-    from daybook.capture import copying  # slow to import, and our own copy is the usual source
+    from daybook.capture import (  # slow to import, and our own copy is the usual source
+        copying,
+        origins,
+    )
 
     if path.resolve().parent == store.folder.path("transcripts").resolve():
-        return copies.read(store, f"transcripts/{path.name}")
+        return restoring.without_deleted(store, copies.read(store, f"transcripts/{path.name}"))
     found = hosts.conversations(path)
     if found is None:
         raise DaybookError(f"{path} is not a transcript of {', '.join(hosts.NAMES)}")
     if confined:
-        found = [item for item in found if Path(item.cwd).resolve() == store.project.folder]
+        found = [item for item in found if origins.ran_in(item, store.project)]
     if session and len(found) > 1:
         found = [item for item in found if item.session == session]
     forgotten = tombstones.read(store)
-    return [
+    turns = [
         turn
         for conversation in found
         for turn in copying.copies_of(store, conversation)
         if turn.id not in forgotten and tombstones.of_turn(turn.turn) not in forgotten
     ]
+    return restoring.without_deleted(store, turns)
 
 
 def _is_a_strangers(store: Store, entry: Expanded) -> bool:
-    source = entry.hit.source
-    is_in_project = not source.startswith(("/", "~"))
-    return not store.trust.granted or (is_in_project and store.trust.came_with_clone(source))
+    folders = (store.project.worktree, store.project.folder)
+    found = (folder / entry.hit.source for folder in folders)
+    return not all(store.trust.covers(path) for path in found if path.exists())
 
 
 def of_entry(store: Store, entry: Expanded, *, confined: bool, chat: str = "") -> list[Copy]:

@@ -13,6 +13,7 @@ from daybook.common.text import plain
 from daybook.store.entry import Anchor, Command, Commit, Entry, Remark, RemarkKind
 
 _INDENT = "    "
+_LABEL_ROOM = 20  # characters at the start of a line
 
 _USER = "User"
 _PLAN = "Plan"
@@ -130,6 +131,25 @@ def _label_of(line: str) -> str:
 def _after_label(line: str, label: str) -> str:
     rest = line.removeprefix("- ").removeprefix(label)
     return rest.removeprefix(": ") if label else rest
+
+
+def as_written(lines: list[str]) -> list[str]:
+    """An entry's lines with our own bullets and indent, whatever a formatter has made of them."""
+    if all(line.startswith(("- ", _INDENT)) or not line for line in lines):
+        heads = (line[:_LABEL_ROOM] for line in lines if line.startswith("- "))
+        if not any(head[2:3].isspace() or "\xa0" in head for head in heads):
+            return lines
+    later = [line for line in lines if line.startswith(" ") and line.strip()]
+    depth = min((len(line) - len(line.lstrip(" ")) for line in later), default=0)
+    missing = _INDENT[depth:]
+    return [missing + line if line.startswith(" ") else _with_own_bullet(line) for line in lines]
+
+
+def _with_own_bullet(line: str) -> str:
+    labelled = re.match(r"[-*+]\s+([A-Za-z\s]+):(?:\s|$)", line)
+    if labelled and (label := " ".join(labelled[1].split())) in _LABELS:
+        return "- " + ": ".join(filter(None, (label, line[labelled.end() :])))
+    return re.sub(r"^[*+]\s", "- ", line)
 
 
 def is_continuation(line: str) -> bool:

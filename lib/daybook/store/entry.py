@@ -17,7 +17,7 @@ class Anchor(NamedTuple):
     turn: str = ""  # the host's own id
     transcript: str = ""
     id: str = ""
-    host: str = ""
+    host: str = ""  # of a fact: the one whose agent saved it. Empty if a person did
     kind: str = ""  # FACT or SUMMARY; empty for a turn or a note
     branch: str = ""
     commit: str = ""
@@ -27,15 +27,20 @@ class Anchor(NamedTuple):
     check: str = ""  # whether the turn's last test or build command PASSED or FAILED
     tasks: str = ""  # how many items were left open, if the turn changed the task list
     rewound: str = ""  # set if the user took the turn back
-    chat: str = ""  # the group or channel in which it was said; empty for a private conversation
+    chat: str = ""  # where others than the user speak; empty for a private conversation
     formerly: str = ""  # chunk hashes of the entry's earlier text, with commas between them
-    revision: str = ""  # counts up where a newer text had to go into another file
+    revision: str = ""  # counts up when an entry is shared again with a newer text
     at: str = ""
     extra: tuple[tuple[str, str], ...] = ()  # keys that another tool or a later release wrote
 
     @property
     def is_turn(self) -> bool:
         return bool(self.session) and not self.kind
+
+    @property
+    def rank(self) -> int:
+        """Where one id stands in several places of a folder, the highest is the entry."""
+        return int(self.revision[:9]) if self.revision.isdecimal() else 0
 
     def pairs(self) -> dict[str, str]:
         """The keys that have a value."""

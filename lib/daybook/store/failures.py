@@ -12,6 +12,7 @@ from typing import NamedTuple
 from daybook.common import records
 from daybook.common.text import counted, cut, one_line
 from daybook.errors import explain
+from daybook.store import layout
 from daybook.store.store import Store
 
 _ERROR_LENGTH = 300
@@ -88,7 +89,9 @@ def untold(store: Store) -> list[str]:
     lines = []
     for job, failure in _read(store).items():
         if not failure.told:
-            detail = failure.error if store.trust.granted else "the details are in status"
+            detail = (
+                "the details are in status" if layout.SHARED in failure.error else failure.error
+            )
             lines.append(_describe(job, failure, detail))
     return lines
 

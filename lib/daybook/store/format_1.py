@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook.common import files, limits
+from daybook.store import git, hiding, layout
 from daybook.store.folder import Folder
 
-ORIGINALS = "state/originals"
 _EDITABLE = (
     "*.md",
     "config.toml",
@@ -40,6 +40,21 @@ class OldFile(NamedTuple):
     encoding: str
 
 
+def is_of(folder: Folder) -> bool:
+    """A store that was only searched does not state its format."""
+    if stated := git.text_of(folder.root / layout.FORMAT_FILE):
+        return stated == "1"
+    return hiding.is_of_format_1(folder.root)
+
+
+def text_of(path: Path) -> str:
+    """Of a file in any encoding that format 1 read."""
+    try:
+        return files.decode(decode(path.read_bytes())[0].encode(), str(path)).text
+    except UnicodeError:
+        raise files.not_utf8(path) from None
+
+
 def unconverted(folder: Folder) -> Iterator[OldFile]:
     """One that format 1 could not read is left out."""
     for name in _editable_files(folder.root):
@@ -56,7 +71,7 @@ def unconverted(folder: Folder) -> Iterator[OldFile]:
 
 def convert(folder: Folder, file: OldFile) -> str:
     """Returns a notice."""
-    original = f"{ORIGINALS}/{file.name}"
+    original = f"{layout.ORIGINALS}/{file.name}"
     path = folder.path(file.name)
     saved = path.stat()
     folder.write(original, file.data)

@@ -1,15 +1,15 @@
-"""Facts about a repository, read from its files because git is slow to start."""
+"""Questions to git. What every hook needs is read from its files, because it is slow to start."""
 
-import hashlib
 import os
 import re
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.store import git_index
-from daybook.store.git_index import Tracked
+from daybook.common import files
 
+_OURS = "daybook"
+_MAIN_NOTE = f"{_OURS}/main-worktree"  # our own record of one that git has none of
 _SHORT_HASH = 7
 _TIMEOUT = 5  # seconds
 _REFTABLE_HEAD = "refs/heads/.invalid"  # only git itself can read that format
@@ -49,7 +49,7 @@ class Repository(NamedTuple):
     @property
     def main(self) -> Path:
         """The main worktree. A bare repository has none, so its worktrees meet in its folder."""
-        if twin := self._twin_in_main_worktree():
+        if self._twin_dir != self.common_dir and (twin := _worktree_of(self._twin_dir)):
             return twin
         if self.git_dir == self.common_dir:
             return self.worktree
@@ -57,12 +57,28 @@ class Repository(NamedTuple):
             return self.common_dir.parent
         return _worktree_of(self.common_dir) or self.common_dir
 
-    def _twin_in_main_worktree(self) -> Path | None:
+    @property
+    def _twin_dir(self) -> Path:
         """Each worktree clones its submodules again, into `.git/worktrees/NAME/modules/`."""
         for folder in self.common_dir.parents:
             if folder.parent.name == "worktrees" and (folder / "commondir").exists():
-                return _worktree_of(folder.parent.parent / self.common_dir.relative_to(folder))
-        return None
+                return folder.parent.parent / self.common_dir.relative_to(folder)
+        return self.common_dir
+
+    @property
+    def state_dir(self) -> Path:
+        """Our folder. A submodule that only a linked worktree has keeps it with its parent's."""
+        twin, own = self._twin_dir, self.common_dir / _OURS
+        if "modules" not in twin.parts:
+            return own
+        above = (each.parent for each in twin.parents if each.name == "modules")
+        parent = next((each for each in above if (each / "HEAD").exists()), None)
+        if not parent:
+            return own
+        with_parent = parent / _OURS / twin.relative_to(parent)
+        if (twin / "HEAD").exists() and not with_parent.exists():
+            return twin / _OURS
+        return own if own.exists() and not with_parent.exists() else with_parent
 
     @property
     def hides_main(self) -> bool:
@@ -70,47 +86,32 @@ class Repository(NamedTuple):
         is_apart = self.git_dir == self.common_dir and self.git_dir.parent != self.worktree
         return is_apart and _worktree_of(self.common_dir) != self.worktree
 
+    def note_main(self) -> None:
+        files.write(self.common_dir / _MAIN_NOTE, os.fsencode(self.worktree))
+
     def head(self) -> Head:
-        head = text_of(self.git_dir / "HEAD")
-        if not head.startswith("ref: "):
-            return Head("", head[:_SHORT_HASH])
-        ref = head.removeprefix("ref: ")
+        ref = text_of(self.git_dir / "HEAD").partition("ref: ")[2]
         if ref == _REFTABLE_HEAD:
-            branch = self.ask("branch", "--show-current") or ""
-            commit = self.ask("rev-parse", "HEAD") or ""
-        else:
-            branch = ref.removeprefix("refs/heads/")
-            commit = text_of(self.common_dir / ref) or self._packed(ref)
-        return Head(branch, commit[:_SHORT_HASH])
+            ref = self.ask("branch", "--show-current") or ""
+        return Head(ref.removeprefix("refs/heads/"), self.commit_of("HEAD")[:_SHORT_HASH])
+
+    def commit_of(self, ref: str) -> str:
+        """Of `HEAD`, or of a ref with its whole name. Empty if there is none."""
+        head = text_of(self.git_dir / "HEAD")
+        if head == f"ref: {_REFTABLE_HEAD}":
+            return self.ask("rev-parse", "--verify", "--quiet", ref) or ""
+        if ref == "HEAD" and not head.startswith("ref: "):
+            return head
+        ref = head.removeprefix("ref: ") if ref == "HEAD" else ref
+        return text_of(self.common_dir / ref) or self._packed(ref)
 
     def _packed(self, ref: str) -> str:
         lines = text_of(self.common_dir / "packed-refs").splitlines()
-        return next((line for line in lines if line.endswith(f" {ref}")), "")
+        return next((line.split()[0] for line in lines if line.endswith(f" {ref}")), "")
 
     def tracks(self, name: str) -> bool:
-        """Whether this file, or anything in this folder, is tracked or staged.
-
-        If git cannot say, it is.
-        """
-        tracked = self._tracked_near(name)
-        return tracked is None or tracked.lists(name) or tracked.covers(name)
-
-    def lists(self, name: str) -> bool:
-        """The same, but only if that is certain."""
-        tracked = self._tracked_near(name)
-        return tracked is not None and tracked.lists(name)
-
-    def _tracked_near(self, name: str) -> Tracked | None:
-        try:
-            info = os.stat(f"{self.git_dir}/index")
-        except FileNotFoundError:
-            return Tracked([])
-        return _tracked(self, name.partition("/")[0], (info.st_ino, info.st_size, info.st_ctime_ns))
-
-    def has_lately_stored(self, data: bytes) -> bool:
-        """Whether these bytes were staged, stashed or committed since git last packed."""
-        objects = self.common_dir / "objects"
-        return any((objects / name[:2] / name[2:]).exists() for name in blob_names(data))
+        """Whether this file, or anything in this folder, is tracked or staged."""
+        return bool(self.ask("ls-files", "--", f":(literal){name}"))
 
     def refusals(self) -> list[str]:
         """Why git will not answer, if that is for the owner. Only the user may overrule it."""
@@ -128,53 +129,35 @@ class Repository(NamedTuple):
         return [f"{problem}. If you trust it, run `{allow}`"]
 
     def ask(self, *arguments: str, given: str = "") -> str | None:
-        """What git prints, or None if it fails."""
-        import subprocess  # slow to import, and most hooks never get here
-
-        env = {key: value for key, value in os.environ.items() if _is_passed_on(key)}
-        settings = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false"]
-        command = ["git", "--no-optional-locks", *settings, "-C", str(self.worktree), *arguments]
-        try:
-            done = subprocess.run(
-                command,
-                env=env,
-                input=os.fsencode(given),
-                capture_output=True,
-                check=True,
-                timeout=_TIMEOUT,
-            )
-        except (OSError, subprocess.SubprocessError):
-            return None
-        return os.fsdecode(done.stdout).strip()
+        return ask(self.worktree, *arguments, given=given)
 
 
-def blob_names(data: bytes) -> tuple[str, str]:
-    """What git calls a file with these bytes, under each of its two hashes."""
-    blob = b"blob %d\0%b" % (len(data), data)
-    return hashlib.sha1(blob).hexdigest(), hashlib.sha256(blob).hexdigest()
+def ask(folder: Path, *arguments: str, given: str = "") -> str | None:
+    """What git prints, or None if it fails."""
+    import subprocess  # slow to import, and most hooks never get here
 
-
-@lru_cache(maxsize=16)
-def _tracked(repository: Repository, top: str, version: tuple[int, ...]) -> Tracked | None:
-    """The paths under one name at the top of the worktree. `version` keeps the cache fresh."""
-    index = (repository.git_dir / "index").read_bytes()
-    is_split = any(repository.git_dir.glob("sharedindex.*"))
-    if git_index.spells_out_paths(index) and not is_split:
-        return Tracked(git_index.paths_starting(index, top))
-    listed = repository.ask("ls-files", "-z", "--", f":(icase,literal){top}")
-    return None if listed is None else Tracked(listed.split("\0"))
-
-
-def main_note(common_dir: Path) -> Path:
-    """Our own record of a main worktree that git has none of."""
-    return common_dir / "daybook/main-worktree"
+    env = {key: value for key, value in os.environ.items() if _is_passed_on(key)}
+    settings = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false"]
+    command = ["git", "--no-optional-locks", *settings, "-C", str(folder), *arguments]
+    try:
+        done = subprocess.run(
+            command,
+            env=env,
+            input=os.fsencode(given),
+            capture_output=True,
+            check=True,
+            timeout=_TIMEOUT,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return os.fsdecode(done.stdout).strip()
 
 
 def _worktree_of(git_dir: Path) -> Path | None:
     """The main worktree of a git folder that lies apart from it, as a submodule's does."""
     settings = text_of(git_dir / "config.worktree") + "\n" + text_of(git_dir / "config")
     found = re.search(r'^\s*worktree = "?(.+?)"?$', settings, re.MULTILINE)
-    stated = found[1] if found else text_of(main_note(git_dir))
+    stated = found[1] if found else text_of(git_dir / _MAIN_NOTE)
     repository = at((git_dir / stated).resolve()) if stated else None
     return repository.worktree if repository and repository.git_dir == git_dir else None
 
@@ -196,29 +179,50 @@ def around(path: Path) -> Repository | None:
     return next(filter(None, map(at, path.parents)), None)
 
 
-class Place(NamedTuple):
-    """A folder as git sees it. Names are relative to the folder."""
+class Names:
+    """Paths as `-z` lists them. Where git could not say, it has every one.
 
-    repository: Repository
-    prefix: str  # from the top of the worktree, with a `/` after each part
+    Capitals make no difference, because on some disks `.MemSearch` is the same folder.
+    """
 
-    def tracks(self, name: str) -> bool:
-        return self.repository.tracks(self.prefix + name)
+    def __init__(self, listed: str | None) -> None:
+        self.is_known = listed is not None
+        self._paths = {path for path in (listed or "").lower().split("\0") if path}
 
-    def names(self, *arguments: str) -> list[str] | None:
-        """What a git command lists for the files in this folder, or None if it fails."""
-        only_here = f":(literal){self.prefix or '.'}"
-        listed = self.repository.ask(*arguments, "-z", "--", only_here)
-        if listed is None:
-            return None
-        paths = (path.lstrip("\n") for path in listed.split("\0"))
-        return [path.removeprefix(self.prefix) for path in paths if path]
+    def has(self, name: str) -> bool:
+        """Also what lies below a link or a submodule, which stands for all that it holds."""
+        path = name.lower().rstrip("/")
+        while path and path not in self._paths:
+            path = path.rpartition("/")[0]
+        return bool(path) or not self.is_known
 
 
-def place(folder: Path) -> Place | None:
-    """Where a folder lies in the nearest repository."""
-    repository = at(folder) or around(folder)
-    if not repository:
-        return None
-    parts = folder.relative_to(repository.worktree).parts
-    return Place(repository, "".join(f"{part}/" for part in parts))
+class Tracked:
+    """What git tracks in one folder, which may lie in no repository."""
+
+    def __init__(self, folder: Path) -> None:
+        self._repository = around(folder)
+        top = self._repository.worktree if self._repository else folder.parent
+        self._path = folder.relative_to(top).as_posix()
+
+    def _listed(self, *arguments: str) -> str | None:
+        if not self._repository:
+            return ""
+        return self._repository.ask(*arguments, "-z", "--", f":(icase,literal){self._path}")
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self._listed("ls-files"))
+
+    @property
+    def is_known(self) -> bool:
+        return self._names.is_known
+
+    def has(self, name: str) -> bool:
+        """Whether it is tracked or staged. If git cannot say, it is."""
+        return self._names.has(f"{self._path}/{name}")
+
+    def ever(self) -> set[str]:
+        """The files that any branch has had."""
+        listed = self._listed("log", "--branches", "--remotes", "--format=", "--name-only") or ""
+        return {path.strip("\n").removeprefix(f"{self._path}/") for path in listed.split("\0")}

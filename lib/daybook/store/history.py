@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -15,6 +16,7 @@ from daybook.store.git import is_foreign
 BY_HAND = "Edit by hand"  # the message for changes that daybook found and did not make
 _SHORT_HASH = 7
 _ERROR_LENGTH = 300
+_DATA = rb"(?m)^(blob\nmark :\d+\n)?data (\d+)\n"  # in an export, before a file or a message
 _PRIVATE_UMASK = 0o077
 _SETTINGS = {
     "user.name": "daybook",
@@ -93,6 +95,8 @@ class History:
             fix = "Install it: the history of notes and skills is kept in git"
             raise DaybookError(f"git is not on PATH. {fix}")
         self._check_owner()
+        if self.exists:  # it can be empty, and then a move or a backup leaves it out
+            files.make_dirs(self.git_dir / "refs")
         import git  # a heavy package, which fails to import where there is no git
 
         command = ["git"]
@@ -135,12 +139,38 @@ class History:
 
     def erase(self, name: str) -> None:
         """Remove a committed folder as if it had never been. Other commits may get new hashes."""
-        others = self._git("fast-export", "--all", "--", ".", f":(exclude,literal){name}")
+        others = self._export("--", ".", f":(exclude,literal){name}")
+        self._git("rm", "-r", "--force", "--quiet", "--", f":(literal){name}")
+        self._replace_commits(others)
+
+    def rewrite(self, change: Callable[[str], str]) -> None:
+        """Give every version of every file another text, with the same effect on hashes."""
+        if not self.log():
+            return
+        old = self._export()
+        parts, done = [], 0
+        while header := re.compile(_DATA).search(old, done):
+            end = header.end() + int(header[2])
+            data = old[header.end() : end]
+            if header[1]:
+                data = change(data.decode(errors="surrogateescape")).encode(
+                    errors="surrogateescape"
+                )
+            parts += [old[done : header.start(2)], b"%d\n" % len(data), data]
+            done = end
+        new = b"".join([*parts, old[done:]])
+        if new != old:
+            self._replace_commits(new)
+
+    def _export(self, *paths: str) -> bytes:
+        return self._git("fast-export", "--all", *paths).encode(errors="surrogateescape")
+
+    def _replace_commits(self, stream: bytes) -> None:
         with tempfile.TemporaryFile() as commits:
-            commits.write(others.encode(errors="surrogateescape"))
+            commits.write(stream)
             commits.seek(0)
             self._git("fast-import", "--force", "--quiet", given=commits)
-        self._git("rm", "-r", "--force", "--quiet", "--", f":(literal){name}")
+        self._git("read-tree", "HEAD")  # git's index would keep the old files alive
         self._git("reflog", "expire", "--expire=now", "--all")
         self._git("gc", "--prune=now", "--quiet")
 

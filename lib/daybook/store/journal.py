@@ -1,7 +1,7 @@
 """A markdown file as entries: finding them under their headings, adding one and replacing one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -11,6 +11,7 @@ from daybook.common.text import plain
 from daybook.store import bullets
 from daybook.store.entry import Anchor, Entry
 
+CITATION = r"\[([0-9a-f]{12,16})\]"  # of an entry, in a note or a summary
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
 _COMMENT = re.compile(r"<!--\s*((?:session|id):.*)-->\s*$")
 _PATH_FIELD = re.compile(r" (transcript|rollout|db):(.*)")
@@ -24,7 +25,7 @@ class Section(NamedTuple):
 
     heading: str
     anchor: Anchor
-    lines: list[str]  # the body, as the file has it
+    lines: list[str]  # the body, line for line
     start_line: int
     body_line: int
     end_line: int
@@ -124,6 +125,16 @@ def with_anchor(markdown: str, anchor: Anchor) -> str:
     return "\n".join([heading, *_comments(anchor), body])
 
 
+def standing(text: str, forgotten: Container[str]) -> str:
+    """A note without its citations of forgotten entries, or the lines that rested only on those."""
+    kept = []
+    for line in text.split("\n"):
+        cited = re.findall(CITATION, line)
+        if not cited or not all(name in forgotten for name in cited):
+            kept.append(re.sub(f" ?{CITATION}", lambda m: "" if m[1] in forgotten else m[0], line))
+    return "\n".join(kept)
+
+
 def mentions_id(text: str, entry_id: str) -> bool:
     """A quick test that spares parsing a file."""
     return f"id:{entry_id}" in text
@@ -165,7 +176,8 @@ def front_matter_end(lines: list[str]) -> int:
 
 
 def _is_anchored(lines: list[str], n: int) -> bool:
-    return lines[n].startswith("### ") and n + 1 < len(lines) and bool(_COMMENT.match(lines[n + 1]))
+    below = next((line for line in lines[n + 1 : n + 3] if line.strip()), "")
+    return lines[n].startswith("### ") and bool(_COMMENT.match(below))
 
 
 def _closes(fence: str, line: str) -> bool:
@@ -224,8 +236,8 @@ def parse(text: str) -> list[Section]:
             end -= 1
         if body < end:
             title = heading[2].strip() if heading else ""
-            section = Section(title, anchor, lines[body:end], start + 1, body + 1, end, group)
-            sections.append(section)
+            own = bullets.as_written(lines[body:end]) if anchor.id else lines[body:end]
+            sections.append(Section(title, anchor, own, start + 1, body + 1, end, group))
     return sections
 
 

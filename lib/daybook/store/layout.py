@@ -1,27 +1,32 @@
-"""The names inside a store, and which of them a shared store shows to git."""
+"""The names inside a private store. The work tree's folder has the same ones for what it holds."""
 
+SHARED = ".memsearch"  # that folder
 IGNORES = ".gitignore"
 SETTINGS = "config.toml"
+FORGOTTEN = "forgotten.md"
 FORMAT_FILE = "state/format"
 LOCK = "state/lock"
-SHARED_MARK = "state/shared"  # holds where the `share` setting came from
+LEDGER = "state/captured"
+FACT_COPIES = "state/facts.md"  # a turn's copy is in TRANSCRIPTS
+ORIGINALS = "state/originals"  # files as they were before a migration changed them
 SWEPT = "state/swept"  # the tombstones that have been acted on
 PLAN = "forgetting.json"  # in the user's own folder. An empty one has the index scrubbed
 
-JOURNAL_FOLDERS = ("memory", "wings")
-SHARED = (IGNORES, ".gitattributes", SETTINGS, "forgotten.md", "memory/", "wings/", "PROJECT.md")
+INDEX = "index"
+TRANSCRIPTS = "transcripts"
+PROPOSALS = "proposals"
+CANDIDATES = "skill-candidates"
+NOTES_HISTORY = "notes-history"
 
-PRIVATE_FOLDERS = ("index", "state", "transcripts", "proposals")
-HISTORIES = ("notes-history", "skill-candidates")  # git repositories, which git leaves alone
-PRIVATE = (*(f"{name}/" for name in PRIVATE_FOLDERS + HISTORIES), "USER.md")
+NOTES = ("PROJECT.md", "USER.md")
+JOURNAL_FOLDERS = ("memory", "wings")
+HISTORIES = (NOTES_HISTORY, CANDIDATES)  # git repositories
+NEVER_SHARED = (INDEX, "state", TRANSCRIPTS, PROPOSALS, *HISTORIES, "USER.md")
+EVERYTHING = (SETTINGS, FORGOTTEN, "PROJECT.md", *JOURNAL_FOLDERS, *NEVER_SHARED)
 
 
 def top(name: str) -> str:
     return name.partition("/")[0]
-
-
-def is_shareable(name: str) -> bool:
-    return name in SHARED or top(name) in JOURNAL_FOLDERS
 
 
 def is_journal(name: str) -> bool:

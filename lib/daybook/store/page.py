@@ -5,19 +5,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from daybook.errors import DaybookError
+from daybook.store import layout
 from daybook.store.store import Store
 
 _FILE = "view.html"
-_IN_STORE = f"index/{_FILE}"  # that folder is hidden from git, and the mirror keeps no copy of it
+_IN_STORE = f"{layout.INDEX}/{_FILE}"  # the backup keeps no copy of that folder
 
 
 def places(store: Store) -> Iterator[Path]:
     """In the store, and for one that is missing or read-only, in the user's own folder."""
-    if store.root.is_dir() and not store.mirror.is_the_store:
-        with suppress(DaybookError):  # a link that came with a clone
-            path = store.folder.home(_IN_STORE)
-            if not store.folder.is_tracked(_IN_STORE):
-                yield path
+    if store.root.is_dir():
+        with suppress(DaybookError):  # a link
+            yield store.folder.path(_IN_STORE)
     yield store.aside / _FILE
 
 

@@ -32,10 +32,14 @@ def writing() -> Iterator[None]:
         yield
 
 
-def add(entry: Entry) -> None:
+def add(entry: Entry) -> bool:
+    """False if it is there already."""
     with writing():
         old = files.read(file())
+        if journal.mentions_id(old.text, entry.anchor.id):
+            return False
         files.write(file().resolve(), old.encode(journal.append(old.text, entry)))
+    return True
 
 
 def sections() -> list[Section]:

@@ -1,20 +1,31 @@
-"""Finding the project that a folder belongs to."""
+"""Finding the project that a folder belongs to, and where daybook keeps things for it."""
 
+import os
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
+from daybook.common import files, paths
 from daybook.errors import UsageError
-from daybook.store import git, layout
+from daybook.store import git, layout, userdata
 
-NAME = ".memsearch"  # the store's folder in a project
-WORKSPACE_MARK = "state/workspace"  # makes a folder inside a repository a project of its own
+STORE = "store"
+WORKSPACE_MARK = "workspace"  # makes a folder a project of its own, also inside a repository
+KNOWN_FOLDERS = "folders"
 
 
-class Project(NamedTuple):
-    folder: Path  # the same from every worktree
-    repository: git.Repository | None  # as seen from where the agent is working
-    is_workspace: bool = False
-    subfolder: str = ""  # set if the project is only a part of the repository
+class Project:
+    def __init__(
+        self,
+        folder: Path,
+        repository: git.Repository | None,
+        *,
+        is_workspace: bool = False,
+        subfolder: str = "",
+    ) -> None:
+        self.folder = folder  # the same from every worktree
+        self.repository = repository  # as seen from where the agent is working
+        self.is_workspace = is_workspace
+        self.subfolder = subfolder  # set if the project is only a part of the repository
 
     @property
     def worktree(self) -> Path:
@@ -27,44 +38,99 @@ class Project(NamedTuple):
     def refusals(self) -> list[str]:
         return self.repository.refusals() if self.repository else []
 
-    @property
-    def place(self) -> git.Place | None:
-        """The project's folder as git sees it."""
-        if not self.repository:
-            return None
-        if self.subfolder:
-            return git.place(self.folder)
-        if self.folder == self.repository.worktree:
-            return git.Place(self.repository, "")
-        return git.Place(git.at(self.folder) or self.repository, "")
+    @cached_property
+    def is_home(self) -> bool:
+        return self.folder == Path.home().resolve()
 
-    @property
-    def vault(self) -> Path | None:
+    @cached_property
+    def git_state_dir(self) -> Path | None:
         """Our folder inside .git. No clone can deliver it, and no git command removes it."""
-        place = self.place
-        if not place:
+        if not self.repository or self.is_workspace:
             return None
-        vault = place.repository.common_dir / "daybook"
+        folder = self.repository.state_dir
         if self.subfolder:
-            return vault / "subfolders" / self.subfolder.replace("%", "%25").replace("/", "%2F")
-        return vault
+            return folder / "subfolders" / self.subfolder.replace("%", "%25").replace("/", "%2F")
+        return folder
+
+    @cached_property
+    def user_dir(self) -> Path:
+        return userdata.find(self.folder)
+
+    @property
+    def state_dir(self) -> Path:
+        return self.git_state_dir or self.user_dir
+
+    @property
+    def store_dir(self) -> Path:
+        """It has the user's settings for the project, also when `dir` puts the rest elsewhere."""
+        return paths.data_dir() / "home" if self.is_home else self.state_dir / STORE
+
+    @property
+    def store_before_git(self) -> Path | None:
+        """One that is still in the user's data folder, though the project now has a repository."""
+        earlier = self.user_dir / STORE
+        return earlier if self.git_state_dir and earlier.is_dir() else None
+
+    @property
+    def shared_dirs(self) -> list[Path]:
+        """This worktree's, and then the main one's. The one in the home folder is MemSearch's."""
+        folders = () if self.is_home else dict.fromkeys((self.worktree, self.folder))
+        return [folder / layout.SHARED for folder in folders]
+
+    def known_folders(self) -> list[Path]:
+        """Where it has been worked on: its worktrees, and the names that it has had."""
+        noted = git.text_of(self.state_dir / KNOWN_FOLDERS).splitlines()
+        return list(dict.fromkeys([*map(Path, noted), self.worktree, self.folder]))
+
+    def note_folders(self) -> None:
+        note = self.state_dir / KNOWN_FOLDERS
+        text = "\n".join(map(str, self.known_folders()))
+        if text != git.text_of(note):
+            files.write(note, os.fsencode(f"{text}\n"), sync=False)
+        if self.repository and self.repository.hides_main:
+            self.repository.note_main()
+
+    def claim(self) -> None:
+        """From now on, commands that are run below its folder find this project."""
+        userdata.claim(self.folder)
+        vars(self).pop("user_dir", None)
+        if self.is_workspace:
+            files.write(self.user_dir / WORKSPACE_MARK, b"", sync=False)
+
+    @property
+    def is_claimed(self) -> bool:
+        if self.is_workspace and not (self.user_dir / WORKSPACE_MARK).exists():
+            return False
+        return userdata.is_claimed(self.user_dir)
+
+    def enclosing(self) -> Path | None:
+        """The nearest folder above it that is a project outside git."""
+        above = _up_to_home(self.folder)[1:]
+        return next((folder for folder in above if _is_project(folder)), None)
 
 
-def locate(start: Path | str | None, *, workspace: bool = False) -> Project:
-    """`workspace` makes `start` a project of its own, as an agent with a fixed folder needs."""
+def locate(start: Path | str | None, *, workspace: bool = False, is_start: bool = False) -> Project:
+    """Outside git, a project is the folder in which an agent was started, as `is_start` says.
+
+    `workspace` makes it one inside a repository too, as an agent with a fixed folder needs.
+    """
     start = Path(start or Path.cwd()).expanduser().resolve()
     if not start.is_dir():
         raise UsageError(f"the project folder {start} does not exist")
-    if workspace:
-        return Project(start, git.at(start), is_workspace=True)
     folders = _up_to_home(start)
     for folder in folders:
         repository = git.at(folder)
-        if _is_own(folder, WORKSPACE_MARK):
-            return Project(folder, repository)
+        is_main = repository and repository.main == folder
+        if not is_main and (workspace or _is_workspace(folder)):
+            return Project(folder, repository, is_workspace=True)
         if repository:
             return _within(repository, start)
-    return Project(next(filter(_has_store, folders), start), None)
+    return Project(start if is_start else next(filter(_is_project, folders), start), None)
+
+
+def is_here(folder: str) -> bool:
+    """Whether it belongs to the same project as the current folder."""
+    return locate(folder).folder == locate(None).folder
 
 
 def _up_to_home(start: Path) -> list[Path]:
@@ -80,39 +146,30 @@ def _within(repository: git.Repository, start: Path) -> Project:
     below = start.relative_to(repository.worktree)
     for subfolder in (below, *below.parents)[:-1]:
         part = Project(main / subfolder, repository, subfolder=subfolder.as_posix())
-        if _is_own(part.folder, layout.FORMAT_FILE) or _had_store(part):
+        if part.state_dir.exists() or part.store_before_git:
             return part
-        if _is_own(part.folder, "memory") and not _has_store(main):  # only MemSearch wrote there
+        if _has_untracked(part.folder, layout.FORMAT_FILE):  # not yet moved out of the work tree
+            return part
+        if not _has_journals(main) and _has_untracked(part.folder, "memory"):  # only MemSearch's
             return part
     return Project(main, repository)
 
 
-def _had_store(part: Project) -> bool:
-    """Its store was removed, and the mirror can bring it back."""
-    vault = part.vault
-    return bool(vault and vault.exists())
+def _is_project(folder: Path) -> bool:
+    return _has_journals(folder) or userdata.is_claimed(userdata.find(folder))
 
 
-def _has_store(folder: Path) -> bool:
-    return (folder / NAME / "memory").is_dir()
+def _is_workspace(folder: Path) -> bool:
+    if (userdata.find(folder) / WORKSPACE_MARK).exists():
+        return True
+    return _has_untracked(folder, f"state/{WORKSPACE_MARK}")  # not yet moved out of the work tree
 
 
-def _is_own(folder: Path, name: str) -> bool:
-    """Whether the folder's store has this file. One that git delivered is a stranger's."""
-    if not (folder / NAME / name).exists():
-        return False
-    place = git.place(folder)
-    return not (place and place.tracks(f"{NAME}/{name}"))
+def _has_journals(folder: Path) -> bool:
+    return (folder / layout.SHARED / "memory").is_dir()
 
 
-def other_store(project: Project) -> Path | None:
-    """A store that work in this project may have used before the folders around it changed."""
-    if not project.repository:
-        return None
-    earlier = [project.repository.common_dir]  # once the store of a submodule's worktrees
-    if project.subfolder:
-        earlier.append(project.repository.main)
-    elif not _has_store(project.folder):
-        earlier += [folder for folder in _up_to_home(project.folder) if not git.place(folder)]
-    found = (folder for folder in earlier if folder != project.folder and _has_store(folder))
-    return next((folder / NAME for folder in found), None)
+def _has_untracked(folder: Path, name: str) -> bool:
+    """A file that git delivered is a stranger's, and makes no project."""
+    shared = folder / layout.SHARED
+    return (shared / name).exists() and not git.Tracked(shared).has(name)

@@ -7,15 +7,16 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
-from daybook.common import records
+from daybook.common import files, records
+from daybook.store.journal import CITATION
 from daybook.store.store import Store
 
 PROJECT = "PROJECT.md"
 USER = "USER.md"
 NOTES = (PROJECT, USER)
-CITATION = r"\[([0-9a-f]{12,16})\]"
 
 _ID_LENGTH = 6
 
@@ -41,6 +42,18 @@ def _digest(text: str) -> str:
 
 def _file(note: str) -> str:
     return f"proposals/{note}.json"
+
+
+def shared_file(store: Store, note: str) -> Path | None:
+    """The work tree's note of that name, which people keep by hand."""
+    found = (each.root / note for each in store.shared if any(each.names(note)))
+    return next(filter(store.trust.covers, filter(files.is_text, found)), None)
+
+
+def lines_of(store: Store, note: str) -> list[str]:
+    shared = shared_file(store, note)
+    texts = [store.folder.read(note).text, files.read(shared).text if shared else ""]
+    return "\n".join(filter(None, texts)).split("\n")
 
 
 def every(store: Store) -> list[Line]:

@@ -1,4 +1,4 @@
-"""The stores that this user's hooks and imports have written to, for `search --all-projects`.
+"""The stores that this user's hooks, imports and searches have written to.
 
 Each has a small file in the user's own folder. It holds two paths, and nothing that was said.
 """
@@ -13,7 +13,7 @@ from pathlib import Path
 from daybook.common import files, paths, records
 from daybook.errors import DaybookError
 from daybook.store import layout
-from daybook.store.store import Store
+from daybook.store.store import Store, aside_of
 
 
 def _folder() -> Path:
@@ -31,18 +31,21 @@ def add(store: Store) -> None:
         records.write_table(path, place)
 
 
-def others(here: Store, notices: list[str]) -> Iterator[Store]:
-    """Those that are still where they were, and that have not opted out."""
+def every(here: Store, notices: list[str]) -> Iterator[Store]:
+    """The others that are still where they were."""
     seen = {os.path.realpath(here.root)}
     for store in chain(_registered(notices), _known_from_hooks()):
-        if (root := os.path.realpath(store.root)) in seen:
-            continue
-        seen.add(root)
-        if not (store.settings.enabled and store.settings.search.all_projects):
-            continue
+        if (root := os.path.realpath(store.root)) not in seen:
+            seen.add(root)
+            yield store
+
+
+def others(here: Store, notices: list[str]) -> Iterator[Store]:
+    """Those of them that have not opted out."""
+    for store in every(here, notices):
         if unread := _unread_settings(store):
             notices.append(f"not searched, since it may have opted out: {unread}")
-        else:
+        elif store.settings.enabled and store.settings.search.all_projects:
             yield store
 
 
@@ -50,10 +53,16 @@ def _registered(notices: list[str]) -> Iterator[Store]:
     for path in sorted(_folder().glob("*.json")):
         place = records.read_table(path)
         project, root = records.string(place.get("project")), records.string(place.get("store"))
-        store = _store_of(project) if os.path.isdir(root) else None
-        if store and str(store.root) == root:
+        store = _store_of(project)
+        if store and store.aside.name == path.stem and store.exists:
             yield store
-        elif store and store.in_project:  # as when a variable named the store's folder
+        elif (
+            store
+            and not store.chosen_dir
+            and aside_of(Path(root)).name == path.stem
+            and os.path.isdir(root)
+        ):
+            # A variable named the store's folder.
             fix = f"`daybook config set dir {shlex.quote(root)}` there"
             notices.append(f"{paths.portable(project)}: its store is not searched without {fix}")
 
@@ -65,22 +74,18 @@ def _known_from_hooks() -> Iterator[Store]:
             continue
         ran_in = (records.read_table(path).get("cwd") for path in aside.glob("sessions/*.json"))
         store = next(filter(None, (_store_of(records.string(each)) for each in ran_in)), None)
-        if store and store.aside == aside and store.root.is_dir():
+        if store and store.aside == aside and store.exists:
             yield store
 
 
 def _store_of(project: str) -> Store | None:
     try:
-        return Store(project, unasked=True) if os.path.isdir(project) else None
+        return Store(project) if os.path.isdir(project) else None
     except (OSError, DaybookError):
         return None
 
 
 def _unread_settings(store: Store) -> str:
     """A problem that may hide an opt-out. An ignored value for another setting does not."""
-    own = str(store.root / layout.SETTINGS)
-    for problem in store.config.problems:
-        is_of_one_value = f"{own}: ignored:" in problem
-        if own in problem and (not is_of_one_value or "all_projects" in problem):
-            return problem
-    return ""
+    of_the_setting = (problem for problem in store.config.problems if "all_projects" in problem)
+    return next(chain(store.config.unreadable, of_the_setting), "")

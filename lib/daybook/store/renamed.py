@@ -1,6 +1,6 @@
 """The hashes that entries had before words were taken out, and what each is called now.
 
-A weak password could be guessed from such a hash, so they are kept where git never sees them.
+A weak password could be guessed from such a hash, so they are never shared.
 """
 
 from collections.abc import Mapping

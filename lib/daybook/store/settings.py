@@ -80,7 +80,6 @@ class Settings:
 
     def __init__(self) -> None:
         self.enabled = True
-        self.share = False
         self.sources: list[str] = []
         self.dir = ""
         self.wing = ""
@@ -115,7 +114,6 @@ DEFAULTS = Settings().by_key()
 # What a project's own file may set. It can come from a stranger.
 HARMLESS = (
     "enabled",
-    "share",
     "sources",
     "recall.auto",
     "recall.wake_up",
@@ -142,14 +140,30 @@ CHOICES = {
     "llm.billing": ("login", "api-key"),
 }
 LEAST = {"index.chunk_size": 200, "llm.timeout": 1, "skills.min_conversations": 1}
+REPLACED = "share"  # by the command
+_SWITCH = ("enabled", "disabled")
 _TRUE = ("true", "1", "yes", "on")
 _FALSE = ("false", "0", "no", "off")
+
+
+def may_mean_enabled(key: str) -> bool:
+    """Whether a key that was refused could be an attempt to turn capture off."""
+    import difflib  # slow to import, and needed only for a mistake
+
+    name = key.rpartition(".")[2].lower()
+    return key == "enabled" or (
+        key not in DEFAULTS and bool(difflib.get_close_matches(name, _SWITCH))
+    )
 
 
 def check_key(key: str) -> None:
     if key in DEFAULTS:
         return
-    import difflib  # slow to import, and needed only here
+    if key == REPLACED:
+        raise UsageError(
+            "`share` is no longer a setting. `daybook share` publishes, and asks first"
+        )
+    import difflib  # slow to import, and needed only for a mistake
 
     hint = "`daybook config list` shows them all"
     if close := difflib.get_close_matches(key, DEFAULTS, 1):

@@ -10,6 +10,7 @@ from daybook.store.journal import Section
 
 _HEADING = "\n### "
 _OWN_COMMENT = "\n<!-- id:"
+_ANCHOR_LINES = 6  # with the heading, and the blank lines that a formatter adds
 _COMMENT = rb"<!--\s*(?:session|id):[^\n]*"
 _MARKED_KEYS = (b"session:", b"branch:", b"replaces:", b"kind:")
 
@@ -34,7 +35,7 @@ def entries(text: str, marks: tuple[str, ...] = ()) -> Iterator[Skimmed]:
         return
     for block in blocks:
         if not marks or any(mark in block for mark in marks):
-            anchor = journal.anchor_in(block.split("\n", 4)[1:4])
+            anchor = journal.anchor_in(block.split("\n", _ANCHOR_LINES)[1:_ANCHOR_LINES])
             yield Skimmed(anchor, f"### {block}")
 
 

@@ -3,21 +3,27 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
 from daybook import hosts
 from daybook.common import paths
-from daybook.store import layout, personal
-from daybook.store.project import NAME
+from daybook.store import layout, personal, published
+from daybook.store.folder import Folder
 from daybook.store.store import Store
 
+# How a source's name begins. Any other is a path, from the project's folder if it lies there.
+PRIVATE = "~private/"
+SHARED = f"{layout.SHARED}/"
 OF_HOST = "~host:"  # before the path of a note that a host keeps for itself
-_STORE_NOTES = ("PROJECT.md", "USER.md")
+
 _PROJECT_PATTERNS = ("MEMORY.md", "agents/*/memory.md")
 _TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
 _PATTERN_DEPTH = 40  # folders
+_WRITERS_NOTE = r"PROJECT\.([\w-]+)\.(\d{1,9})-\w+\.md"
+_PRIVATE_RANK = 10**9  # above any revision
 
 _Named = tuple[str, str]  # a source's name and its path
 
@@ -33,25 +39,107 @@ class Source(NamedTuple):
 
     @property
     def in_store(self) -> bool:
-        return self.name.startswith(f"{NAME}/")
+        """The private one, or the work tree's."""
+        return bool(inner(self.name))
 
     @property
     def wing(self) -> str:
-        found = re.match(r"(?:\.memsearch/wings|agents)/([^/]+)/memory[^/]*$", self.name)
+        found = re.match(r"(?:wings|agents)/([^/]+)/memory[^/]*$", inner(self.name) or self.name)
         return found[1] if found else ""
 
 
+def inner(name: str) -> str:
+    """A source's name inside the private store or the shared folder. Empty if it is in neither."""
+    return name.partition("/")[2] if name.startswith((PRIVATE, SHARED)) else ""
+
+
+def note_of(inner_name: str) -> str:
+    """Which durable note a file is, or is one writer's copy of."""
+    if inner_name in layout.NOTES:
+        return inner_name
+    return "PROJECT.md" if writers_note(inner_name)[0] else ""
+
+
+def writers_note(inner_name: str) -> tuple[str, int]:
+    """Whose copy of the project's notes a file is, and which of theirs. Empty for another file."""
+    found = re.fullmatch(_WRITERS_NOTE, inner_name)
+    return (found[1], int(found[2])) if found else ("", 0)
+
+
+def rank(name: str, revision: int) -> int:
+    """Where one entry stands in several places, the highest is shown: the user's own, if any."""
+    return revision + _PRIVATE_RANK if name.startswith(PRIVATE) else revision
+
+
+def is_users(store: Store, name: str, author: str) -> bool:
+    """Whether an entry of this source is the user's own. A shared one can claim any author."""
+    if author not in ("", store.author.name):
+        return False
+    path = store.project.worktree / name
+    is_theirs = store.trust.covers if author else store.trust.is_own
+    return name.startswith(PRIVATE) or is_theirs(
+        path if path.exists() else store.project.folder / name
+    )
+
+
 def discover(store: Store) -> dict[str, Source]:
-    found = own(store) | _existing([*_in_project(store), *_by_pattern(store)])
-    if of_hosts := list(_of_hosts(store)):
-        known = {source.path for source in found.values()}  # a pattern may name them too
-        found |= _existing([(name, path) for name, path in of_hosts if path not in known])
+    found = own(store) | _existing([*_in_project(store)])
+    if others := [*_by_pattern(store), *_of_hosts(store)]:
+        known = {source.path for source in found.values()}  # two routes may lead to one file
+        first = {path: name for name, path in reversed(others) if path not in known}
+        found |= _existing([(name, path) for path, name in first.items()])
     return found
 
 
 def own(store: Store) -> dict[str, Source]:
-    """Those that daybook writes: the store's, and the user's global facts."""
-    return _existing([*_in_store(store), (personal.SOURCE, str(personal.file()))])
+    """Those in daybook's layout: the private store's, the shared ones, and the global facts."""
+    return _existing([*listed(store), (personal.SOURCE, str(personal.file()))])
+
+
+def listed(store: Store, folders: tuple[str, ...] = layout.JOURNAL_FOLDERS) -> list[_Named]:
+    """The notes and these folders' journals, without a look at each file."""
+    shared: dict[str, str] = {}
+    for folder in reversed(store.shared):
+        for name, path in _in_folder(folder, SHARED, folders):
+            if not (name in shared and _is_same_journal(name, path, shared[name])):
+                shared[name] = path
+        shared |= _writers_notes(folder)
+    return [*_in_folder(store.folder, PRIVATE, folders), *_in_force(store, shared)]
+
+
+def _is_same_journal(name: str, path: str, other: str) -> bool:
+    """Then every worktree reads the main one's, and the index need not follow each in turn."""
+    with suppress(OSError):
+        return layout.is_journal(inner(name)) and os.path.getsize(path) == os.path.getsize(other)
+    return False
+
+
+def notes(store: Store) -> list[Source]:
+    return list(_existing(listed(store, ())).values())
+
+
+def _in_folder(folder: Folder, prefix: str, folders: tuple[str, ...]) -> Iterator[_Named]:
+    for name in folders:
+        if not (folder.root / name).is_symlink():
+            yield from _walk(str(folder.root / name), prefix + name)
+    for name in folder.names(*layout.NOTES):
+        yield prefix + name, str(folder.root / name)
+
+
+def _writers_notes(folder: Folder) -> dict[str, str]:
+    found = (each for each in _visible(str(folder.root)) if each.is_file(follow_symlinks=False))
+    return {SHARED + each.name: each.path for each in found if writers_note(each.name)[0]}
+
+
+def _in_force(store: Store, shared: dict[str, str]) -> list[_Named]:
+    """Of each writer's copies of the notes, the last. The user's own are older than their note."""
+    found = (name for name in shared if name.startswith(f"{SHARED}PROJECT."))
+    copies = sorted((writers_note(inner(name)), name) for name in found)
+    last = {writer: name for (writer, _), name in copies if writer}
+    if last:
+        last.pop(published.read(store.folder).writer, None)
+    outdated = {name for (writer, _), name in copies if writer and last.get(writer) != name}
+    return [(name, path) for name, path in shared.items() if name not in outdated]
 
 
 def _existing(named: list[_Named]) -> dict[str, Source]:
@@ -72,11 +160,9 @@ def shown(store: Store, name: str) -> str:
     """A source's path for people: relative to the project, unless the file lies elsewhere."""
     if name == personal.SOURCE:
         return paths.portable(str(personal.file()))
-    if not name.startswith(f"{NAME}/"):
-        return name.removeprefix(OF_HOST)
-    inside = name.removeprefix(f"{NAME}/")
-    path = store.mirror.stand_in(inside) or store.root / inside
-    return paths.portable(str(path), store.project.folder)
+    if name.startswith(PRIVATE):
+        return paths.portable(str(store.root / inner(name)), store.project.folder)
+    return name.removeprefix(OF_HOST)
 
 
 def matching(store: Store, pattern: str) -> Iterator[str]:
@@ -85,19 +171,6 @@ def matching(store: Store, pattern: str) -> Iterator[str]:
     if parts[-1:] == ("**",):
         parts = (*parts, "*")
     return _glob(str(store.project.folder), parts, set())
-
-
-def _in_store(store: Store) -> Iterator[_Named]:
-    root = store.folder.path("")
-    for name in layout.JOURNAL_FOLDERS:
-        if not (root / name).is_symlink():
-            yield from _walk(str(root / name), f"{NAME}/{name}")
-    for name in _STORE_NOTES:
-        if not (root / name).is_symlink():
-            yield f"{NAME}/{name}", str(root / name)
-    for name in store.mirror.only_here():
-        if layout.is_journal(name) or name in _STORE_NOTES:
-            yield f"{NAME}/{name}", str(store.folder.path(name))
 
 
 def _in_project(store: Store) -> Iterator[_Named]:
@@ -117,7 +190,7 @@ def _by_pattern(store: Store) -> Iterator[_Named]:
     are_users_own = store.config.origins["sources"] != "project"
     for pattern in (*_PROJECT_PATTERNS, *store.settings.sources):
         may_leave = are_users_own and pattern in store.settings.sources
-        if not may_leave and _leaves_project(pattern):
+        if not may_leave and paths.leaves_folder(pattern):
             reason = "a project's file cannot name files outside the project"
             store.config.report(f"sources: ignored {pattern!r}, because {reason}")
             continue
@@ -125,11 +198,6 @@ def _by_pattern(store: Store) -> Iterator[_Named]:
             path = Path(found).resolve()
             if path.suffix.lower() in _TEXT_SUFFIXES and (may_leave or _is_inside(path, project)):
                 yield paths.portable(str(path), project), str(path)
-
-
-def _leaves_project(pattern: str) -> bool:
-    full = os.path.expanduser(pattern)
-    return os.path.isabs(full) or ".." in Path(full).parts
 
 
 def _is_inside(path: Path, project: Path) -> bool:

@@ -1,5 +1,6 @@
 """One project's memory: its parts put together, and the lock under which it is changed."""
 
+import copy
 import hashlib
 import os
 from collections.abc import Iterator
@@ -8,72 +9,90 @@ from functools import cached_property
 from pathlib import Path
 
 from daybook.common import files, paths
-from daybook.errors import BusyError, DaybookError
-from daybook.store import layout, moves, tripwires
+from daybook.errors import BusyError, DaybookError, UsageError
+from daybook.store import backup, config, hiding, layout, relocation
 from daybook.store import project as projects
 from daybook.store.author import Author
+from daybook.store.backup import Backup
 from daybook.store.config import Config
 from daybook.store.folder import Folder
-from daybook.store.mirror import TRIPWIRE_NOTE, Mirror
 from daybook.store.news import News
-from daybook.store.project import NAME, WORKSPACE_MARK
-from daybook.store.sharing import Sharing
 from daybook.store.trust import Trust
 
-FORMAT = 2
-_UNCONVERTED = "state/unconverted"  # a hook has left files of format 1 to a command
+FORMAT = 3
+REDACTED = "state/redacted.json"
 _PATIENCE = 20.0  # seconds
 
 
 class Store:
-    """Making one writes nothing."""
+    """The private store, and where the shared folders are. Making one writes nothing."""
 
     def __init__(
-        self, start: Path | str | None = None, *, workspace: bool = False, unasked: bool = False
+        self, start: Path | str | None = None, *, workspace: bool = False, is_start: bool = False
     ) -> None:
-        """`unasked` is for hooks and background work, which change no file that git tracks."""
-        self._is_unasked = unasked
-        self.project = projects.locate(start, workspace=workspace)
-        self.config = Config(self.project.folder)
-        self.settings = self.config.settings
-        elsewhere = self._chosen_root()
-        self.in_project = elsewhere is None
-        self.root = elsewhere or self.project.folder / NAME
-        self.trust = Trust(self.project, self.in_project)
-        self.mirror = Mirror(self.project, self.root, self.trust)
-        self.folder = Folder(self.root, self.trust, self.mirror)
-        self.author = Author(self.folder, self.mirror, self.settings)
-        self.sharing = Sharing(
-            self.config, self.folder, self.mirror, self.trust, self.author, self.news
-        )
+        """`is_start` says that an agent was started in this very folder."""
+        self.project = projects.locate(start, workspace=workspace, is_start=is_start)
         self.wait = _PATIENCE  # how long another writer may keep us waiting
-        self._read_project_settings()
+        self.is_backed_up = True  # after the last write
+        self._is_a_backup = False
+        self._look()
 
-    def _chosen_root(self) -> Path | None:
-        if chosen := self.settings.dir or os.environ.get("MEMSEARCH_DIR"):
-            return (self.project.folder / Path(chosen).expanduser()).resolve()
-        if self.project.folder == Path.home().resolve():  # ~/.memsearch is MemSearch's own
-            return (paths.data_dir() / "home").resolve()
-        return moves.target_of_lost_link(self.project)
+    def _look(self) -> None:
+        project = self.project
+        self.config = Config(project)
+        self.settings = self.config.settings
+        self.chosen_dir = config.chosen_dir(project, self.settings)
+        self._stand_at(self.chosen_dir or self._own_root())
+        self.trust = Trust(project, self.root)
+        for folder in filter(None, [self.chosen_dir, *(each.root for each in self.shared)]):
+            self.config.add_project(folder / layout.SETTINGS)
+        self._inherit_opt_outs()
+        self.config.conclude()
 
-    def _read_project_settings(self) -> None:
-        path = self.root / layout.SETTINGS
-        if self.root.is_symlink() and not self.trust.granted:
-            problem = f"{self.root} is a link that came with the repository"
-            self.config.report(f"{problem}. See `daybook trust`")
-        elif self.mirror.folder and not path.exists() and self.mirror.has_lost_store():
-            self.config.add_project(self.mirror.folder / layout.SETTINGS)
-        elif not path.is_symlink():
-            self.config.add_project(path, is_of_format_1=self._has_unconverted())
+    def _stand_at(self, root: Path) -> None:
+        self.root = root
+        self.folder = Folder(root)
+        repository = self.project.repository
+        self.author = Author(self.folder, repository and repository.common_dir, self.settings)
 
-    def _has_unconverted(self) -> bool:
-        return os.path.exists(f"{self.root}/{_UNCONVERTED}")
+    def _own_root(self) -> Path:
+        """Until it can be moved, which a sandbox may forbid, the store from before `git init`."""
+        root = self.project.store_dir
+        return root if root.exists() else self.project.store_before_git or root
+
+    def _inherit_opt_outs(self) -> None:
+        """Neither a new project below one that is off, nor a lost store, turns capture on."""
+        for lost in self.lost_backups():
+            self.config.inherit_opt_out(lost / layout.SETTINGS)
+        if not self.project.repository and (above := self.project.enclosing()):
+            self.config.inherit_from(Store(above).config)
+
+    @property
+    def shared(self) -> list[Folder]:
+        """The work tree's folders. A link there is followed only if it is the user's own."""
+        found = () if self._is_a_backup else self.project.shared_dirs
+        return [Folder(root) for root in found if root.is_dir() and self._may_enter(root)]
+
+    def shared_target(self) -> Folder:
+        """Where a person's act puts something for the team."""
+        if not self.project.shared_dirs:
+            raise UsageError(
+                "the home folder is no project. Run this in the project that you share"
+            )
+        root = self.project.shared_dirs[0]
+        if not self._may_enter(root):
+            raise DaybookError(f"{root} is a link that daybook does not follow. Remove it")
+        return Folder(root)
+
+    def _may_enter(self, root: Path) -> bool:
+        return not root.is_symlink() or (root.resolve() != self.root and self.trust.covers(root))
 
     @cached_property
     def aside(self) -> Path:
-        """A folder of the user's own: no clone can plant it, and it outlives a broken store."""
-        name = hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]
-        return paths.data_dir() / "projects" / name
+        """A folder of the user's own, which outlives a broken store."""
+        if self.project.is_home and not self.chosen_dir:
+            return aside_of(self.root)
+        return aside_of(self.chosen_dir or self.project.folder / layout.SHARED)
 
     @cached_property
     def news(self) -> News:
@@ -81,102 +100,163 @@ class Store:
 
     @property
     def exists(self) -> bool:
-        """In the worktree, or in the mirror while a stash holds it. `open` finds that out."""
-        return self.mirror.is_the_store or self.root.is_dir()
+        """Whether there is anything to read, here or in the work tree."""
+        return self.root.is_dir() or bool(self.shared)
+
+    def lost_backups(self) -> list[Path]:
+        return backup.lost(self.project, (self.root, self._own_root()))
+
+    def other_roots(self) -> list[Path]:
+        """What is not searched, and still holds this project's text."""
+        if not self.chosen_dir:
+            return self.lost_backups()
+        before_dir = self.without_dir()
+        return [before_dir.root, Backup(self.project, before_dir.folder).path, *self.lost_backups()]
+
+    def with_other_roots(self) -> list["Store"]:
+        return [self, *map(self.rooted_at, self.other_roots())]
+
+    def rooted_at(self, root: Path) -> "Store":
+        """One of those as a store, so that text is taken out of it by the same code."""
+        other = copy.copy(self)
+        other._is_a_backup = True
+        other._stand_at(root)
+        return other
+
+    def without_dir(self) -> "Store":
+        """The store in its own place, which keeps the settings wherever the rest is."""
+        other = copy.copy(self)
+        other.chosen_dir = None
+        other._stand_at(self._own_root())
+        return other
 
     def open(self) -> None:
         """Make the store ready to read. Where nothing may be written, it is read as it is."""
         with suppress(OSError, BusyError):
-            self._recover()
-            is_old = self._must_convert()
-            if self.root.is_dir():
-                self.sharing.hide()
-                self.sharing.announce()
-            self._watch()
-            if self.trust.granted:
-                self.mirror.sync_if_idle(quick=True)
-            moves.follow(self.project, self.root, self.trust, self.news)
-            if is_old or (self.root.is_dir() and self.sharing.is_behind):
+            self._relocate()
+            if self.config.names_the_folder:  # so that those settings follow it to another name
+                self.claim()
+            if self._format() < FORMAT:
                 with self.writing():
                     pass
+            if self.lost_backups():
+                self._name_the_backup()
+
+    def claim(self) -> None:
+        """Note that this folder is a project, and under which name."""
+        if not self.project.git_state_dir and not self.project.is_claimed:
+            self.project.claim()
+        self.project.note_folders()
+
+    def _relocate(self) -> None:
+        if relocation.follow_rename(self.project):
+            self._look()
+        if relocation.is_due(self.project):
+            try:
+                if notice := relocation.run(self.project, self.wait):
+                    self.news.once(notice)
+            finally:
+                vars(self).pop("aside", None)
+                self._look()
+
+    def _name_the_backup(self) -> None:
+        if not backup.has_memory(self.root):
+            for lost in filter(backup.has_memory, self.lost_backups()):
+                fix = (
+                    "`daybook import --restore` brings it back, and `daybook forget --all` ends it"
+                )
+                self.news.once(f"this project's memory is gone, but {lost} has a backup. {fix}")
+
+    def prepare(self) -> None:
+        """Before anything is put in the store's folder."""
+        self.claim()
+        if self.chosen_dir:
+            hiding.hide(self.folder)
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Hold the store's write lock, with the store made ready."""
-        self._recover()
+    def writing(self, *, quick: bool = False) -> Iterator[None]:
+        """Hold the store's write lock, and back up afterwards.
+
+        `quick` promises that transcript copies and histories change only through `folder`.
+        """
+        if self._is_a_backup:
+            yield
+            return
+        self._relocate()
         self._format()  # refuses a newer store before anything is written
-        self.sharing.hide()
+        self.prepare()
         with files.lock(self.folder.path(layout.LOCK), self.wait):
+            own = Backup(self.project, self.folder, with_settings=not self.chosen_dir)
+            own.begin()
             self._bring_to_format()
             files.make_dirs(self.folder.path("memory"))
             self.author.ensure_identity()
-            if self.project.is_workspace and self.in_project:
-                self._mark_workspace()
-            moves.follow(self.project, self.root, self.trust, self.news)
-            self.sharing.announce()
-            self.sharing.follow()
-            self._watch()
             yield
+            self._back_up(own, quick)
 
-    def _mark_workspace(self) -> None:
-        if not self.folder.has(WORKSPACE_MARK):
-            self.folder.write(WORKSPACE_MARK, b"")
-
-    def _recover(self) -> None:
-        if not self.folder.place or self.mirror.is_undisturbed():
+    def _back_up(self, own: Backup, quick: bool) -> None:
+        """A store that the user has put outside the project is theirs to look after."""
+        if self.chosen_dir and not self.root.is_relative_to(self.project.folder):
             return
-        from daybook.store.recovery import Recovery  # slow to import, and seldom needed
+        try:
+            if not self.project.is_claimed:
+                self.project.claim()
+            own.follow(quick=quick)
+            self.is_backed_up = True
+        except OSError:  # the next write makes up for it
+            self.is_backed_up = False
 
-        place, plan = self.folder.place, self.aside / layout.PLAN
-        if Recovery(place, self.folder, self.mirror, self.author, self.news, plan).run():
-            self._read_project_settings()
+    def back_up(self, *, quick: bool = False) -> None:
+        """Follow hand edits, unless somebody is writing: that does the same."""
+        if self.folder.has(layout.FORMAT_FILE):
+            patience, self.wait = self.wait, 0
+            with suppress(OSError, BusyError), self.writing(quick=quick):
+                pass
+            self.wait = patience
 
-    def _watch(self) -> None:
-        """Be ready for a `git clean` that takes only the files which git sees."""
-        if not self.mirror.folder or self.mirror.is_the_store:
-            return
-        note = self.mirror.folder.with_name(TRIPWIRE_NOTE)
-        with suppress(OSError, DaybookError):
-            if self.mirror.holds(layout.SHARED_MARK):
-                tripwires.lay(self.folder.home, note)
-            else:
-                note.unlink(missing_ok=True)
+    def hand_over_to(self, other: "Store") -> str:
+        """After `dir` has changed. Returns a notice."""
+        from daybook.store import author, merging  # needed once in a store's life
+
+        if not self.root.is_dir():
+            return f"this project's memory will be kept in {other.root}"
+        if self.chosen_dir and not self.root.is_relative_to(self.project.folder):
+            return f"{self.root} stays as it is, because other projects may use it"
+        with self.writing():
+            repository = self.project.repository
+            other.prepare()
+            author.hand_over(self.folder, other.folder, repository and repository.common_dir)
+            with other.writing():
+                merging.take_all(self.folder, other.folder)
+        return f"this project's memory moved to {other.root}"
 
     def _format(self) -> int:
         stated = self.folder.read(layout.FORMAT_FILE).text.strip()
         if not stated.isdecimal():
-            # A store that was only searched does not state its format, and nor does a clone.
-            return 1 if self.sharing.is_of_format_1() else FORMAT
+            return 1 if hiding.is_of_format_1(self.root) else FORMAT
         if float(stated) > FORMAT:
             problem = f"{self.root} has format {stated}, which is newer than this daybook"
             raise DaybookError(f"{problem}. Upgrade daybook")
         return int(stated)
 
-    def _must_convert(self) -> bool:
-        return self._format() < FORMAT or (not self._is_unasked and self._has_unconverted())
-
     def _bring_to_format(self) -> None:
-        if self._must_convert():
-            self._convert()
-        elif self.folder.has(layout.FORMAT_FILE):
-            return
-        if not self.folder.is_tracked(layout.FORMAT_FILE):
+        found = self._format()
+        if found < FORMAT:
+            self._upgrade()
+        if found < FORMAT or not self.folder.has(layout.FORMAT_FILE):
             self.folder.write(layout.FORMAT_FILE, f"{FORMAT}\n".encode())
 
-    def _convert(self) -> None:
-        from daybook.store import format_1  # needed once in a store's life
+    def _upgrade(self) -> None:
+        from daybook.store import format_1, merging  # needed once in a store's life
 
-        left = []
-        for file in format_1.unconverted(self.folder):
-            if self._is_unasked and self.folder.is_tracked(file.name):
-                left.append(file.name)
-            else:
+        marks = self.aside / "redacted.json"  # format 2 kept them there
+        if marks.exists():
+            merging.move(marks, self.folder, REDACTED)
+        if format_1.is_of(self.folder):
+            for file in format_1.unconverted(self.folder):
                 self.news.add(format_1.convert(self.folder, file))
-        if left:
-            self.folder.write(_UNCONVERTED, b"")
-            fix = "`daybook index` converts to UTF-8, and then you can commit"
-            self.news.once(f"git tracks {', '.join(left)}, so a hook left the old encoding. {fix}")
-        elif not self.folder.is_tracked(_UNCONVERTED):
-            self.folder.remove(_UNCONVERTED)
-        self.config.forget_problems_of(self.root / layout.SETTINGS)
-        self._read_project_settings()
+            self._look()
+
+
+def aside_of(place: Path) -> Path:
+    return paths.data_dir() / "projects" / hashlib.sha256(os.fsencode(place)).hexdigest()[:16]

@@ -8,43 +8,67 @@ from pathlib import Path
 
 from daybook.common import files
 from daybook.errors import DaybookError
-from daybook.store import layout, personal
+from daybook.store import layout, personal, published
+from daybook.store.folder import Folder
 from daybook.store.store import Store
 
-FILE = "forgotten.md"
-_LINE = r"(?m)^[-*] ([0-9a-f]{12,64})\b"
-_OWN = "state/forgotten"  # the user's own lines again, since a checkout can take FILE away
+FILE = layout.FORGOTTEN
+SHARED_FOLDER = "forgotten"  # in the work tree's folder: a file for each time that some were shared
+_LINE = r"(?m)^[-*+]\s+([0-9a-f]{12,64})\b"
 _CITED_AS = "cited as"
 _ID_LENGTH = 12
 
 
 def plan_path(store: Store) -> Path:
-    """An unfinished `forget`, which the next command finishes: ids and file names, never text.
-
-    It lies outside the store, where no clone can plant one.
-    """
+    """An unfinished `forget`, which the next command finishes: ids and file names, never text."""
     return store.aside / layout.PLAN
 
 
-def _text(store: Store) -> str:
-    own = store.folder.read(_OWN).text
-    return f"{_public_text(store)}\n{own}" if own else _public_text(store)
-
-
-def _public_text(store: Store) -> str:
+def _file_text(store: Store, folder: Folder, name: str) -> str:
     try:
-        return store.folder.read(FILE).text
+        return folder.read(name).text
     except files.UnreadableError as error:
         store.config.report(str(error))
     # Its ids are plain ASCII, and what they hide must stay hidden until the file is fixed.
-    data = store.folder.path(FILE).read_bytes()
+    data = folder.path(name).read_bytes()
     return data.replace(b"\0", b"").decode("ascii", "ignore")
 
 
+def _shared_texts(store: Store) -> dict[Path, str]:
+    return {
+        folder.root / name: _file_text(store, folder, name)
+        for folder in store.shared
+        for name in folder.names(FILE, SHARED_FOLDER)
+    }
+
+
+def _text(store: Store) -> str:
+    """The user's own, and those that the team has merged."""
+    shared = (store.trust.vetted(path, text) for path, text in _shared_texts(store).items())
+    return "\n".join([_file_text(store, store.folder, FILE), *shared])
+
+
+def ids_in(text: str) -> set[str]:
+    return set(re.findall(_LINE, text)) if text.strip() else set()
+
+
+def binding(store: Store) -> set[str]:
+    """Those for which text is removed. The global facts' count, since the index holds those."""
+    return ids_in(_text(store) + _global_text())
+
+
 def read(store: Store) -> set[str]:
-    """The project's, and those of the global facts, which the project's index may hold."""
-    text = _text(store) + _global_text()
-    return set(re.findall(_LINE, text)) if text else set()
+    """Those that hide an entry. A stranger's may too, unless the entry is the user's own."""
+    own = ids_in(_file_text(store, store.folder, FILE) + _global_text())
+    shared = ids_in("\n".join(_shared_texts(store).values())) - own
+    doubtful = shared.intersection(published.read(store.folder).ids) if shared else set()
+    return own | (shared - doubtful) | (doubtful & binding(store) if doubtful else set())
+
+
+def own_lines(store: Store) -> dict[str, str]:
+    """By tombstone."""
+    text = _file_text(store, store.folder, FILE)
+    return {found[1]: found[0] for found in re.finditer(f"{_LINE}.*", text)}
 
 
 def _global_text() -> str:
@@ -75,22 +99,21 @@ def add(store: Store, tombstone: str, cited_as: Sequence[str] = ()) -> None:
     line = f"- {tombstone} {date.today()}"
     if cited_as:
         line += f" {_CITED_AS} {' '.join(cited_as)}"
-    if store.sharing.is_on or store.mirror.away or store.folder.is_tracked("memory"):
-        _add_line(store, _OWN, tombstone, line)
-    if not store.sharing.is_put_aside(FILE):
-        _add_line(store, FILE, tombstone, line)
-
-
-def _add_line(store: Store, file: str, tombstone: str, line: str) -> None:
-    old = store.folder.read(file)
-    if tombstone not in re.findall(_LINE, old.text):
+    old = store.folder.read(FILE)
+    if tombstone not in ids_in(old.text):
         text = old.text.rstrip("\n") or "# Forgotten\n"
-        store.folder.write(file, old.encode(f"{text}\n{line}\n"))
+        store.folder.write(FILE, old.encode(f"{text}\n{line}\n"))
 
 
 def swept(store: Store) -> set[str]:
     """The tombstones whose traces have been removed from this copy of the store."""
     return set(store.folder.read(layout.SWEPT).text.split())
+
+
+def unswept(store: Store) -> set[str]:
+    """Git is asked whose they are only if there are any."""
+    new = read(store) - swept(store)
+    return new and new & binding(store)
 
 
 def mark_swept(store: Store, tombstones: set[str]) -> None:
@@ -105,7 +128,7 @@ def pending(store: Store) -> bool:
     try:
         if plan_path(store).exists():
             return True
-        return read(store) != swept(store) and store.folder.path("").is_dir()
+        return store.root.is_dir() and bool(unswept(store))
     except (OSError, DaybookError):  # the index reports a file that cannot be read
         return False
 

@@ -94,7 +94,7 @@ class Hook:
         return []  # silence is better than the same words at every call
 
     def _shelf(self) -> Shelf:
-        return Shelf(self._store, self._conversation.chat)
+        return Shelf(self._store, self._conversation.chat, unasked=True)
 
     def _listener(self) -> Listener:
         session, chat = self._conversation.session, self._conversation.chat

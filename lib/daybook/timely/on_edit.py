@@ -1,16 +1,14 @@
 """Before the first edit of a file: the facts and the user's decisions that name it."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from daybook import gate
-from daybook.common import files
 from daybook.common.text import counted, one_line
 from daybook.index import chunks
 from daybook.recall import facts
-from daybook.store import journal, personal
-from daybook.store.entry import FACT
+from daybook.store import personal
+from daybook.store.entry import FACT, Anchor
 from daybook.store.sources import Source
 from daybook.timely import rulings, told
 from daybook.timely.rulings import Ruling
@@ -70,7 +68,7 @@ def _candidates(shelf: Shelf, holding: list[Source], listener: Listener) -> Iter
         if listener.knows(turn.anchor):
             continue
         is_decision = turn.anchor.kind != FACT
-        origin = "The user said" if is_decision else "Fact"
+        origin = f"{_speaker(shelf, turn.anchor)} said" if is_decision else "Fact"
         for ruling in rulings.of_entry(turn.entry):
             yield _Found(turn.id, turn.day, origin, ruling, turn.entry.edits, is_decision)
     if shelf.chat:
@@ -79,8 +77,13 @@ def _candidates(shelf: Shelf, holding: list[Source], listener: Listener) -> Iter
         if source.name == personal.SOURCE:
             yield from _global_facts(shelf)
         elif not is_daily(source) and source.wing in ("", shelf.store.settings.wing):
-            with suppress(OSError, files.UnreadableError):
-                yield from _in_note(shelf, source)
+            yield from _in_note(shelf, source)
+
+
+def _speaker(shelf: Shelf, anchor: Anchor) -> str:
+    if anchor.author not in ("", shelf.store.author.name):
+        return "A teammate"
+    return "Somebody in this chat" if anchor.chat else "The user"
 
 
 def _global_facts(shelf: Shelf) -> Iterator[_Found]:
@@ -93,7 +96,7 @@ def _in_note(shelf: Shelf, source: Source) -> Iterator[_Found]:
     """A durable note, or an agent's own."""
     origin = f"Wing {source.wing}" if source.wing else source.file.name
     gone = shelf.gone(since="")
-    for section in journal.read(source.file):
+    for section in shelf.sections(source):
         names = chunks.names(section, shelf.store.settings.index.chunk_size)
         if not names.among(gone) and not section.anchor.is_turn:
             for ruling in rulings.of_text(section.text):

@@ -18,13 +18,11 @@ from daybook.common import budget, files, records
 from daybook.errors import DaybookError
 from daybook.store import config, copies, layout, personal, skim, sources
 from daybook.store.entry import Entry
-from daybook.store.project import NAME
 from daybook.store.sources import Source
 from daybook.store.store import Store
 from daybook.timely import fixes, rulings
 from daybook.work import contents
 
-_NOTES = ("PROJECT.md", "USER.md")
 _KEPT_FOR = 45 * 86_400  # seconds
 _UNSIFTED = 10  # files that one hook reads in full, though the sieve does not list them yet
 _HEADING = "\n### "
@@ -39,19 +37,19 @@ class _Sifted(NamedTuple):
 
 def is_wanted(store: Store) -> bool:
     recall = store.settings.recall
-    return store.settings.enabled and (recall.failures or recall.files) and store.trust.granted
+    return store.settings.enabled and (recall.failures or recall.files)
 
 
 def is_daily(source: Source) -> bool:
-    return source.name.startswith(f"{NAME}/memory/2")
+    return sources.inner(source.name).startswith("memory/2")
 
 
 def put_up_signpost(store: Store, cwd: str) -> None:
     """Tell the gate where this folder's sieve is, or that nothing is injected here."""
-    watched = [config.user_file(), store.root / layout.SETTINGS]
+    folders = (store.root, *store.project.shared_dirs)
+    watched = [config.user_file(), *config.local_files(store.project)]
+    watched += [folder / layout.SETTINGS for folder in folders]
     aside = str(store.aside) if is_wanted(store) else ""
-    if not store.trust.granted and store.project.vault:  # `daybook trust` writes there
-        watched += [store.project.vault, store.root]
     head = gate.head({str(path): gate.stamp(str(path)) for path in watched})
     _save(gate.signpost_file(cwd), f"{head}\n{json.dumps(aside)}")
 
@@ -114,8 +112,12 @@ class Sieve:
                 yield name
 
     def _stamps(self) -> dict[str, str]:
-        root = self._store.folder.path("")
-        watched = [root / name for name in (*layout.JOURNAL_FOLDERS, *_NOTES)]
+        shared = self._store.project.shared_dirs
+        names = (*layout.JOURNAL_FOLDERS, *layout.NOTES)
+        watched = [
+            *shared,
+            *(root / name for root in (self._store.root, *shared) for name in names),
+        ]
         return {str(path): gate.stamp(str(path)) for path in (*watched, personal.file())}
 
     def _stamps_of_sources(self) -> dict[str, str]:

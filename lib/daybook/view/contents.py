@@ -34,7 +34,7 @@ class Contents(NamedTuple):
     notes: list[str]  # the ids of the sections that the wake-up draws on
     told: told.Told
     waiting: waiting.Waiting
-    health: Mapping[str, object]
+    health: Mapping[str, object] | None  # none in an export
 
 
 def _daybook() -> list[str]:
@@ -51,20 +51,22 @@ def _program() -> list[str]:
     return ["env", *variables, *_daybook()] if variables else _daybook()
 
 
-def gather(store: Store, asked: Period, room: Room) -> Contents:
+def gather(store: Store, asked: Period, room: Room, *, is_export: bool = False) -> Contents:
+    """An export may be given to others, so it has the entries and nothing of this machine."""
     problems: list[str] = []
-    what_is_told = told.of(store)
-    what_waits = waiting.of(store, problems)
-    read = reading.read(store, asked, what_is_told.cited | what_waits.cited, room)
-    all_work = Work(store)
-    briefs = work.briefs(all_work, read)
+    what_is_told = told.NOTHING if is_export else told.of(store)
+    what_waits = waiting.Waiting([], []) if is_export else waiting.of(store, problems)
+    cited = what_is_told.cited | what_waits.cited
+    read = reading.read(store, asked, cited, room, is_export=is_export)
+    all_work = Work(store, with_chats=True)
+    briefs = work.briefs(all_work, read, with_later=not is_export)
     decisions = [line for _, made in briefs for line in made.decided]
     return Contents(
         project=store.project.folder.name,
-        folder=store.project.folder.as_posix(),
+        folder="." if is_export else store.project.folder.as_posix(),
         version=__version__,
         made=datetime.now().astimezone().isoformat(timespec="seconds"),
-        program=_program(),
+        program=["daybook"] if is_export else _program(),
         has_markdown=markup.is_available(),
         asked=asked,
         covered=read.covered,
@@ -76,5 +78,5 @@ def gather(store: Store, asked: Period, room: Room) -> Contents:
         notes=told.notes(store, read),
         told=what_is_told,
         waiting=what_waits,
-        health=status.report(store),
+        health=None if is_export else status.report(store),
     )

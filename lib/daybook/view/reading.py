@@ -9,9 +9,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from daybook.errors import DaybookError, explain
-from daybook.store import journal, personal, sources, tombstones
+from daybook.store import journal, personal, proposed, sources, tombstones
 from daybook.store.entry import FACT
-from daybook.store.project import NAME
 from daybook.store.skim import Skimmed
 from daybook.store.sources import Source
 from daybook.store.store import Store
@@ -19,7 +18,6 @@ from daybook.work import contents
 from daybook.work import turns as placed
 from daybook.work.turns import Turn
 
-_JOURNALS = f"{NAME}/memory/"
 _DAY = r"\d{4}-\d\d-\d\d"
 _ANY_ID = rb"<!-- id:([0-9a-f]{12})"
 _LASTING_MARKS = (journal.mark("kind", FACT).encode(), b" replaces:")
@@ -45,7 +43,9 @@ class Item(NamedTuple):
     @property
     def is_talk(self) -> bool:
         """Anyone can write a turn's anchor into a note of the repository's."""
-        in_journal = self.source.name.startswith(_JOURNALS) and bool(_day_of(self.source))
+        in_journal = sources.inner(self.source.name).startswith("memory/") and bool(
+            _day_of(self.source)
+        )
         return in_journal and not self.turn.anchor.kind
 
     @property
@@ -106,7 +106,7 @@ class _Reader:
         for section in sections:
             skimmed = Skimmed(section.anchor)
             skimmed.section = section
-            turn = Turn(skimmed, day, self._store.settings.index.chunk_size)
+            turn = Turn(skimmed, day, self._store.settings.index.chunk_size, source.name)
             if not turn.names.among(self._forgotten):
                 size = sum(map(len, section.lines))
                 found.append(Item(turn, source, section.heading, section.start_line, size))
@@ -166,9 +166,21 @@ def _by_id(items: list[Item]) -> dict[str, Item]:
     }
 
 
-def read(store: Store, asked: Period, cited: Collection[str], room: Room) -> Reading:
+def _is_projects(source: Source) -> bool:
+    is_personal = source.name == personal.SOURCE or sources.inner(source.name) == proposed.USER
+    return not is_personal and not source.name.startswith(sources.OF_HOST)
+
+
+def read(
+    store: Store, asked: Period, cited: Collection[str], room: Room, *, is_export: bool
+) -> Reading:
+    """An export has nothing personal, and nothing from outside the days that were asked for."""
     reader = _Reader(store)
     every = sorted(sources.discover(store).values())
+    if is_export:
+        every = list(filter(_is_projects, every))
+    if is_export and any(asked):
+        every = [each for each in every if _day_of(each) and asked.has(_day_of(each))]
     notes = reader.notes([each for each in every if not _day_of(each)], room)
     journals = [each for each in every if _day_of(each)]
     if asked.first:

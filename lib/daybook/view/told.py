@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from daybook.recall import facts, wakeup
-from daybook.store import proposed
-from daybook.store.project import NAME
+from daybook.store import sources
 from daybook.store.store import Store
 from daybook.timely import KINDS, record
 from daybook.view.reading import Reading
@@ -37,6 +36,9 @@ class Told(NamedTuple):
         return {*self.shown, *(name for each in self.injections for name in each.ids)}
 
 
+NOTHING = Told("", False, True, "", [], [], [])
+
+
 def _injections(store: Store) -> list[Injection]:
     found = []
     opened_later: set[str] = set()
@@ -53,23 +55,22 @@ def _injections(store: Store) -> list[Injection]:
 
 def notes(store: Store, reading: Reading) -> list[str]:
     """In the order in which they stand in their files."""
-    durable = [f"{NAME}/{name}" for name in proposed.NOTES]
     wing = store.settings.wing
     found = [
         (item.source.name, item.line, name)
         for name, item in reading.items.items()
-        if item.source.name in durable or (wing and item.source.wing == wing)
+        if sources.note_of(sources.inner(item.source.name)) or (wing and item.source.wing == wing)
     ]
     return [name for _, _, name in sorted(found)]
 
 
 def of(store: Store) -> Told:
-    work = Work(store, is_hurried=True)  # as the hook has it
+    work = Work(store, unasked=True)  # as the hook has it
     told = wakeup.compose(work, store.settings.wing)
     return Told(
         wake_up=told.text,
         is_on=store.settings.enabled and store.settings.recall.wake_up,
-        is_trusted=store.trust.granted,
+        is_trusted=not wakeup.awaits_trust(store),
         branch=work.branches.current,
         shown=told.ids,
         facts=[fact.id for fact in facts.standing(work.shelf)],

@@ -15,8 +15,7 @@ from daybook.distil.candidates import Candidate
 from daybook.distil.meta import is_hash_of
 from daybook.errors import DaybookError, explain
 from daybook.install import plans
-from daybook.store import history, proposed, sources
-from daybook.store.project import NAME
+from daybook.store import history, journal, proposed, sources
 from daybook.store.store import Store
 
 _DIFF_HEADER = 2  # lines
@@ -60,7 +59,7 @@ class Waiting(NamedTuple):
 
 
 def _shown(store: Store, name: str) -> str:
-    return sources.shown(store, f"{NAME}/{name}")
+    return sources.shown(store, sources.PRIVATE + name)
 
 
 def _place(store: Store, line: proposed.Line) -> str:
@@ -74,7 +73,7 @@ def _place(store: Store, line: proposed.Line) -> str:
 
 def _proposal(store: Store, line: proposed.Line) -> Proposal:
     diff = [f"{sign}{text}" for sign, text in (("-", line.remove), ("+", line.add)) if text]
-    evidence = list(dict.fromkeys(re.findall(proposed.CITATION, line.add or line.remove)))
+    evidence = list(dict.fromkeys(re.findall(journal.CITATION, line.add or line.remove)))
     return Proposal(line.id, line.note, _place(store, line), diff, evidence)
 
 
@@ -100,7 +99,10 @@ def _hosts_folders(store: Store) -> list[Path]:
 
 def _skill(store: Store, candidate: Candidate) -> Skill:
     # A record that came with a clone could name any file of the user's.
-    installed = dict(_installed(store, candidate)) if store.trust.granted else {}
+    name = f"{candidates.FOLDER}/{candidate.name}/SKILL.md"
+    is_private = store.folder.has(name)
+    is_trusted = is_private or store.trust.covers(store.project.worktree / sources.SHARED / name)
+    installed = dict(_installed(store, candidate)) if is_trusted else {}
     old = next(iter(installed.values()), "")
     folders = [path.parent.parent for path in installed] or _hosts_folders(store)
     text = skill_file.guarded(candidate.text)  # as it would be installed
@@ -110,7 +112,7 @@ def _skill(store: Store, candidate: Candidate) -> Skill:
         reason=candidate.meta.reason,
         is_update=candidate.state == candidates.UPDATE_PENDING,
         is_user_only=skill_file.is_user_only(text),
-        source=_shown(store, f"{candidates.FOLDER}/{candidate.name}/SKILL.md") + ":1",
+        source=(_shown(store, name) if is_private else sources.SHARED + name) + ":1",
         diff=history.diff(old, text, candidate.name).split("\n")[_DIFF_HEADER:],
         evidence=list(candidate.meta.sources),
         folders=[

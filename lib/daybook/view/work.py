@@ -50,7 +50,7 @@ def conversations(work: Work, reading: Reading) -> list[Conversation]:
         anchor = turns[-1].anchor
         title = _title([turn for turn in turns if turn in in_force] or turns)
         ids = [names[turn] for turn in turns]
-        reopen = resume.reopen_command(work, anchor)
+        reopen = resume.reopen_command(work, turns[-1])
         found.append(Conversation(turns[0].conversation, anchor.session, title, reopen, ids))
     return found
 
@@ -115,11 +115,12 @@ def _shown(piece: Piece, made: brief.Brief, names: dict[Turn, str]) -> Shown:
     )
 
 
-def briefs(work: Work, reading: Reading) -> list[tuple[Piece, brief.Brief]]:
-    """Newest first."""
+def briefs(work: Work, reading: Reading, *, with_later: bool) -> list[tuple[Piece, brief.Brief]]:
+    """Newest first. `with_later` adds what has happened since, which lies outside the period."""
     found = work.among(_in_force(reading))
-    newest = [(piece, resume.whole_brief(work, piece)) for piece in found[:_ASKED_OF_GIT]]
-    return newest + [(piece, brief.of(piece)) for piece in found[_ASKED_OF_GIT:]]
+    count = _ASKED_OF_GIT if with_later else 0
+    newest = [(piece, resume.whole_brief(work, piece)) for piece in found[:count]]
+    return newest + [(piece, brief.of(piece)) for piece in found[count:]]
 
 
 def every(reading: Reading, with_briefs: list[tuple[Piece, brief.Brief]]) -> list[Shown]:

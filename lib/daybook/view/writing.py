@@ -72,11 +72,10 @@ def _removals(store: Store) -> object:
 def _about_output(path: Path, made: Contents) -> str:
     entries = "1 entry" if len(made.entries) == 1 else f"{len(made.entries):,} entries"
     text = (
-        f"{path} holds private memory: {entries} word for word, with prompts, "
-        "replies and commands, and also your facts, notes, wake-up, proposals and this machine's "
-        "paths. `forget` and `redact` do not reach this copy, so delete it when you are done"
+        f"{path} holds private memory: {entries} word for word, with prompts, replies and "
+        "commands. `forget` and `redact` do not reach this copy, so delete it when you are done"
     )
-    return f"{text}. It lies in a git repository" if git.place(path.parent) else text
+    return f"{text}. It lies in a git repository" if git.around(path) else text
 
 
 def _notices(made: Contents, output: Path | None) -> list[str]:
@@ -97,8 +96,8 @@ def write(store: Store, output: Path | None, asked: Period, notices: list[str]) 
     output = _checked(store, output) if output else None
     for _ in range(_ATTEMPTS):
         before = _removals(store)
-        made = contents.gather(store, asked, ROOM)
-        data = document.render(made.project, made)
+        made = contents.gather(store, asked, ROOM, is_export=bool(output))
+        data = document.render(made.project, made._replace(problems=[]) if output else made)
         path = _save(store, output, data)
         if _removals(store) == before:
             notices += _notices(made, output)

@@ -6,10 +6,10 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from daybook.store import journal
+from daybook.store.branches import Branches
 from daybook.store.store import Store
 from daybook.work import turns as placed
 from daybook.work import wording
-from daybook.work.branches import Branches
 from daybook.work.shelf import Shelf
 from daybook.work.turns import Turn
 
@@ -67,8 +67,10 @@ def _since_last_commit(turns: list[Turn]) -> int:
 
 
 class Work:
-    def __init__(self, store: Store, chat: str = "", *, is_hurried: bool = False) -> None:
-        self.shelf = Shelf(store, chat, is_hurried=is_hurried)
+    def __init__(
+        self, store: Store, chat: str = "", *, unasked: bool = False, with_chats: bool = False
+    ) -> None:
+        self.shelf = Shelf(store, chat, unasked=unasked, with_chats=with_chats)
         self.branches = Branches(store.project)
 
     def on_branch(self, branch: str) -> Piece | None:

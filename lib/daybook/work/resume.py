@@ -6,7 +6,7 @@ from typing import NamedTuple
 from daybook import hosts
 from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
-from daybook.store.entry import Anchor
+from daybook.store import sources
 from daybook.work import brief, goals, overview, since
 from daybook.work.pieces import Piece, Work
 from daybook.work.turns import Turn
@@ -119,10 +119,10 @@ def _turn(work: Work, match: Match) -> Turn | None:
     return next((turn for turn in turns if match.id in turn.names), None)
 
 
-def reopen_command(work: Work, anchor: Anchor) -> str:
+def reopen_command(work: Work, turn: Turn) -> str:
     """Only the user's own conversations are on this machine."""
-    store = work.shelf.store
-    is_own = store.trust.granted and anchor.author in ("", store.author.signature)
+    anchor = turn.anchor
+    is_own = sources.is_users(work.shelf.store, turn.source, anchor.author)
     is_plain = anchor.session[:1].isalnum() and anchor.session.isprintable()
     if work.shelf.chat or not is_own or anchor.host not in hosts.NAMES:
         return ""
@@ -145,7 +145,7 @@ def whole_brief(work: Work, piece: Piece) -> brief.Brief:
 
 def _report(work: Work, piece: Piece) -> dict[str, object]:
     made, last = whole_brief(work, piece), piece.last
-    reopen = reopen_command(work, last.anchor)
+    reopen = reopen_command(work, last)
     closing = [f"Reopen it: {reopen}"] if reopen else []
     shown = brief.render(made, brief.BUDGET - sum(len(line) + 1 for line in closing))
     sections = {

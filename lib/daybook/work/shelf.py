@@ -7,9 +7,10 @@ from contextlib import suppress
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import groupby
+from pathlib import Path
 
 from daybook.common import files, limits
-from daybook.store import journal, personal, skim, tombstones
+from daybook.store import journal, personal, skim, sources, tombstones
 from daybook.store.entry import FACT
 from daybook.store.store import Store
 from daybook.work import turns as placed
@@ -17,7 +18,7 @@ from daybook.work.contents import Contents, Journal, read
 from daybook.work.turns import Turn
 
 _FOLDER = "memory"
-_NAME = r"\d{4}-\d\d-\d\d.*\.md"
+_NAME = rf"[^/]+/{_FOLDER}/(\d{{4}}-\d\d-\d\d)[^/]*\.md"
 _REPLACES = "replaces:"
 _TURNS_IN_A_HURRY = 600
 _NEVER = "9999-99-99"
@@ -31,46 +32,38 @@ def _size(path: str) -> int:
     return 0
 
 
-def _decoded(data: bytes) -> str:
-    with suppress(files.UnreadableError):
-        text = files.decode(data, "").text
-        if text.count("\n#") <= limits.HEADINGS:
-            return text
-    return ""
-
-
 class Shelf:
     """It gives no entry that was forgotten, replaced, revised or taken back.
 
-    With `chat`, it gives only the turns of that shared chat. With `is_hurried`, it leaves out the
-    middle of a very long branch or conversation.
+    With `chat` it gives only that chat's turns. Else it gives no chat's, unless `with_chats`.
+    `unasked` is for what a hook injects: only what the user trusts, and without the middle of a
+    very long branch or conversation.
     """
 
-    def __init__(self, store: Store, chat: str = "", *, is_hurried: bool = False) -> None:
-        self._is_hurried = is_hurried
+    def __init__(
+        self, store: Store, chat: str = "", *, unasked: bool = False, with_chats: bool = False
+    ) -> None:
+        self._is_unasked = unasked
+        self._with_chats = with_chats
+        self.problems: list[str] = []  # of the files that could not be read
         self.store = store
         self.chat = chat
         self._contents = Contents(store)
         self._texts: dict[str, str] = {}
         self._skimmed: dict[tuple[str, tuple[str, ...]], list[Turn]] = {}
         self._marks: dict[str, str] = {}
-        self._gone = tombstones.read(store)
+        self.forgotten = tombstones.read(store)
+        self._gone = set(self.forgotten)
         self._gone_since = _NEVER  # the day from which `_gone` has the replaced entries too
 
     @cached_property
     def journals(self) -> list[Journal]:
         """Newest first, and then those that are dated in the future."""
-        paths = {}
-        folder = self.store.folder.path("") / _FOLDER
-        if not folder.is_symlink():
-            with suppress(OSError), os.scandir(folder) as children:
-                regular = (each for each in children if each.is_file(follow_symlinks=False))
-                paths = {each.name: each.path for each in regular}
-        for name in self.store.mirror.only_here():
-            if os.path.dirname(name) == _FOLDER:
-                paths[os.path.basename(name)] = str(self.store.folder.path(name))
         is_dated = re.compile(_NAME).fullmatch
-        found = [Journal(name[:10], name, path) for name, path in paths.items() if is_dated(name)]
+        named = (
+            (name, is_dated(name), path) for name, path in sources.listed(self.store, (_FOLDER,))
+        )
+        found = [Journal(dated[1], name, path) for name, dated, path in named if dated]
         latest = str(date.today() + timedelta(1))  # somewhere it is tomorrow
         found.sort(reverse=True)
         return sorted(found, key=lambda each: each.day > latest)
@@ -121,10 +114,12 @@ class Shelf:
         holding = sorted(each for each in self.journals if self._holds(each, mark))
         size = self.store.settings.index.chunk_size
         found = [
-            Turn(one, each.day, size)
+            Turn(one, each.day, size, each.name)
             for each in holding
             if placed.is_day(each.day)
-            for one in skim.entries(_decoded(skim.holding(read(each.path), mark)))
+            for one in skim.entries(
+                self._text(each.name, each.path, skim.holding(read(each.path), mark))
+            )
             if one.anchor.kind == FACT and not self.chat
         ]
         return self._current(found, since=holding[0].day) if found else []
@@ -138,7 +133,7 @@ class Shelf:
     def _affordable(self, journals: list[Journal], marks: tuple[str, ...]) -> list[Journal]:
         """In a hurry: as many of the newest as there is time for, and the oldest."""
         left = _TURNS_IN_A_HURRY
-        for number, each in enumerate(journals if self._is_hurried else ()):
+        for number, each in enumerate(journals if self._is_unasked else ()):
             if left <= 0:
                 return [*journals[:number], journals[-1]]
             left -= len(self._entries(each, marks))
@@ -172,6 +167,26 @@ class Shelf:
             return mark.encode() in read(each.path)
         return mark in held
 
+    def _text(self, name: str, path: str, data: bytes) -> str:
+        is_private = name.startswith(sources.PRIVATE)
+        try:
+            text = files.decode(data, sources.shown(self.store, name)).text
+        except files.UnreadableError as error:
+            if is_private or self.store.trust.is_named_safely(Path(path)):
+                self.problems.append(str(error))
+            return ""
+        if text.count("\n#") > limits.HEADINGS:
+            return ""
+        return (
+            self.store.trust.vetted(Path(path), text)
+            if self._is_unasked and not is_private
+            else text
+        )
+
+    def sections(self, source: sources.Source) -> list[journal.Section]:
+        """Of a note, which is no journal."""
+        return journal.parse(self._text(source.name, source.path, read(source.path)))
+
     def _entries(self, each: Journal, marks: tuple[str, ...] = ()) -> list[Turn]:
         for key in ((each.path, ()), (each.path, marks)):
             if key in self._skimmed:
@@ -179,9 +194,12 @@ class Shelf:
         if not placed.is_day(each.day):
             return []
         if each.path not in self._texts:
-            self._texts[each.path] = _decoded(read(each.path))
+            self._texts[each.path] = self._text(each.name, each.path, read(each.path))
         size = self.store.settings.index.chunk_size
-        found = [Turn(one, each.day, size) for one in skim.entries(self._texts[each.path], marks)]
+        found = [
+            Turn(one, each.day, size, each.name)
+            for one in skim.entries(self._texts[each.path], marks)
+        ]
         self._skimmed[each.path, marks] = found
         return found
 
@@ -189,7 +207,7 @@ class Shelf:
         found = [entry for entry in self._in_force(journals, marks) if not entry.anchor.kind]
         if self.chat:
             return [turn for turn in found if turn.anchor.is_turn and turn.anchor.chat == self.chat]
-        return found
+        return [turn for turn in found if self._with_chats or not turn.anchor.chat]
 
     def _in_force(self, journals: Iterable[Journal], marks: tuple[str, ...]) -> list[Turn]:
         journals = sorted(journals)
@@ -230,7 +248,8 @@ class Shelf:
     def _replaced_elsewhere(self) -> set[str]:
         """By a global fact, or in a wing."""
         found = {section.anchor.replaces for section in personal.sections()}
-        for path in self.store.folder.path("").glob("wings/*/*.md"):
-            if path.is_file() and _REPLACES.encode() in (data := read(str(path))):
-                found |= {one.anchor.replaces for one in skim.entries(_decoded(data), (_REPLACES,))}
+        for name, path in sources.listed(self.store, ("wings",)):
+            if "/wings/" in name and _REPLACES.encode() in (data := read(path)):
+                entries = skim.entries(self._text(name, path, data), (_REPLACES,))
+                found |= {one.anchor.replaces for one in entries}
         return found

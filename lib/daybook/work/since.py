@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from daybook.store.branches import Branches
 from daybook.store.git import Repository
 from daybook.work import standing
-from daybook.work.branches import Branches
 from daybook.work.layout import Line
 from daybook.work.pieces import Piece
 

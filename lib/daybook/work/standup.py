@@ -36,7 +36,7 @@ class Standup(NamedTuple):
 
 def of(work: Work, wanted: Wanted, today: date) -> Standup:
     """The user's own work. With no period, on the last day before today that had any."""
-    own = ("", work.shelf.store.author.signature)
+    own = ("", work.shelf.store.author.name)
     days = (
         [turn for turn in day if turn.anchor.author in own and not turn.is_in_future]
         for day in wanted_days(work.shelf, wanted)

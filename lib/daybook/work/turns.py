@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from daybook.index import chunks
+from daybook.store import sources
 from daybook.store.entry import Entry
 from daybook.store.skim import Skimmed
 
@@ -16,7 +17,8 @@ _CLOCK_SKEW = 3600  # seconds
 class Turn:
     """A fact, or an entry that was written by hand, is read in the same way."""
 
-    def __init__(self, skimmed: Skimmed, day: str, chunk_size: int) -> None:
+    def __init__(self, skimmed: Skimmed, day: str, chunk_size: int, source: str) -> None:
+        self.source = source  # its name
         self._skimmed = skimmed
         self._chunk_size = chunk_size
         self.anchor = skimmed.anchor
@@ -62,7 +64,7 @@ class Turn:
 
     @property
     def revision(self) -> int:
-        return int(self.anchor.revision[:9]) if self.anchor.revision.isdecimal() else 0
+        return sources.rank(self.source, self.anchor.rank)
 
     @property
     def is_in_future(self) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,15 +12,13 @@ from daybook.common.records import string
 from daybook.common.text import cut
 from daybook.errors import UsageError
 from daybook.hosts import rows
-from daybook.hosts.host import Host, ModelCall, Skills
-from daybook.hosts.openclaw import reader, words
+from daybook.hosts.host import Answer, Host, ModelCall, Skills
+from daybook.hosts.openclaw import chats, reader, words
 from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
 
 if TYPE_CHECKING:
     from daybook.hosts.wiring import Plan
 
-# The session keys of chats that other people read. hooks/openclaw.js has the same pattern.
-SHARED_CHAT = r"(^|:)(group|channel):|:channel-|@g\.us"
 _UNRECORDED = (":subagent:", ":cron:", ":incognito-")  # in a session key
 _AUTOMATIC_TRIGGERS = ("heartbeat", "cron", "memory")
 _NOT_TRANSCRIPTS = (".trajectory.", ".checkpoint.", ".bak", ".lock")
@@ -76,6 +73,19 @@ class OpenClaw(Host):
             return base / ".clawdbot"
         return base / ".openclaw"
 
+    def _settings(self) -> Path:
+        chosen = os.environ.get("OPENCLAW_CONFIG_PATH")
+        return Path(chosen).expanduser() if chosen else self.home() / "openclaw.json"
+
+    def answer(self, hook: str, answer: Answer) -> str:
+        """With the chat, to which the plugin confines its tools."""
+        output = records.table(super().answer(hook, answer))
+        return (
+            json.dumps(output | {"chat": answer.chat})
+            if hook == "user_prompt"
+            else super().answer(hook, answer)
+        )
+
     def event(self, payload: Row) -> Event | None:
         context, given = rows.table(payload.get("ctx")), rows.table(payload.get("event"))
         workspace = string(context.get("workspaceDir"))
@@ -83,7 +93,7 @@ class OpenClaw(Host):
             return None
         database = self.home() / "agents" / string(context.get("agentId")) / reader.DATABASE
         session, session_key = string(context.get("sessionId")), string(context.get("sessionKey"))
-        conversation = self._conversation(session, session_key, database, workspace)
+        conversation = self._conversation(session, session_key, database, workspace, context)
         if not conversation:
             return None
         run = string(context.get("runId"))
@@ -94,7 +104,9 @@ class OpenClaw(Host):
             key=run,
             prompt="\n".join(words.read({"content": given.get("prompt"), "provenance": source})),
             compacted=payload.get("source") == "compact",
-            turns=reader.live_turns(conversation, run, messages, source) if messages else [],
+            turns=reader.live_turns(conversation, session_key, run, messages, source)
+            if messages
+            else [],
         )
 
     def moment(self, payload: Row) -> Moment | None:
@@ -102,10 +114,12 @@ class OpenClaw(Host):
         event = self.event(payload)
         return Moment(event.conversation, calls.Call(payload)) if event else None
 
-    def _conversation(self, session: str, key: str, path: Path, cwd: str) -> Conversation | None:
+    def _conversation(
+        self, session: str, key: str, path: Path, cwd: str, context: Row
+    ) -> Conversation | None:
         if any(mark in f":{key.lower()}" for mark in _UNRECORDED):
             return None
-        chat = key if re.search(SHARED_CHAT, key.lower()) else ""
+        chat = chats.of_run(key, context, self._settings())
         return Conversation(self.name, session, str(path), cwd, chat)
 
     def history(self) -> Iterable[Path]:
@@ -118,19 +132,19 @@ class OpenClaw(Host):
         opening = rows.head(path, 1)
         if opening and opening[0].get("type") == "session" and "cwd" in opening[0]:
             session = string(opening[0].get("id")) or rows.stem(path)
-            sessions = [(session, _listed_key(path.parent, session), opening[0])]
+            sessions = [(session, reader.listed_key(path.parent, session), opening[0])]
         elif rows.has_table(path, "transcript_events"):
             sessions = [row[:3] for row in rows.query(path, _SESSIONS)]
         else:
             return None
         found = (
-            self._conversation(session, string(key), path, string(rows.table(first).get("cwd")))
+            self._conversation(session, string(key), path, string(rows.table(first).get("cwd")), {})
             for session, key, first in sessions
         )
         return list(filter(None, found))
 
     def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
-        return reader.stored_turns(conversation)
+        return reader.stored_turns(conversation, reader.key_of(conversation))
 
     def reopen_command(self, session: str) -> str:
         return shlex.join([self.program, "agent", "--session-id", session, "--message", "continue"])
@@ -147,8 +161,7 @@ class OpenClaw(Host):
             plugin / "openclaw.plugin.json": json.dumps(_MANIFEST),
             plugin / "package.json": json.dumps(_PACKAGE),
         }
-        chosen = os.environ.get("OPENCLAW_CONFIG_PATH")
-        settings = Path(chosen).expanduser() if chosen else self.home() / "openclaw.json"
+        settings = self._settings()
         present = wiring.parse_settings(settings, files.read(settings).text, json5=True)
         append = [wiring.Change(("plugins", "load", "paths"), str(plugin))]
         if records.table(present.get("plugins")).get("allow"):
@@ -167,14 +180,6 @@ class OpenClaw(Host):
             arguments += ["--model", model]
         prompt = cut(f"{instructions}\n\n{material}", _ARGUMENT_LIMIT)
         return ModelCall([*arguments, "--prompt", prompt])
-
-
-def _listed_key(folder: Path, session: str) -> str:
-    """Older versions name each conversation's key in a list beside the transcripts."""
-    for key, listed in records.read_table(folder / "sessions.json").items():
-        if records.table(listed).get("sessionId") == session:
-            return key
-    return ""
 
 
 HOST = OpenClaw()

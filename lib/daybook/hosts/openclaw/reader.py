@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from daybook.common import records
 from daybook.common.records import string, strings
 from daybook.errors import DaybookError
 from daybook.hosts import rows, tools
-from daybook.hosts.openclaw import words
+from daybook.hosts.openclaw import chats, words
 from daybook.hosts.turn import Conversation, Row, Step, Turn, entry_id
 
 DATABASE = "agent/openclaw-agent.sqlite"
@@ -17,35 +18,52 @@ _REWINDS = """
     SELECT 1 FROM transcript_events WHERE session_id = ? AND event_json LIKE '%"type":"leaf"%'
 """
 _SESSIONS_OF_KEY = "SELECT session_id FROM session_windows WHERE session_key = ?"
+_KEY_OF_SESSION = "SELECT session_key FROM session_windows WHERE session_id = ?"
 _WRAPPER = "tool_call"  # most tools are called through this one
 _TURNS_COMPLETED = 5
 _EXIT_NOTE = r"\s?\s?\(Command exited with code \d+\)$"
 _DENIED = "Exec denied ("
 
 
-def stored_turns(conversation: Conversation) -> Iterator[Turn]:
-    return _joined(_turns(conversation, _stored_events(conversation)))
+def listed_key(folder: Path, session: str) -> str:
+    """Older versions name each conversation's key in a list beside the transcripts."""
+    for key, listed in records.read_table(folder / "sessions.json").items():
+        if records.table(listed).get("sessionId") == session:
+            return key
+    return ""
+
+
+def key_of(conversation: Conversation) -> str:
+    path = Path(conversation.path)
+    if rows.is_jsonl(path):
+        return listed_key(path.parent, conversation.session)
+    found = rows.query(path, _KEY_OF_SESSION, conversation.session) if path.is_file() else []
+    return next((string(key) for (key,) in found), "")
+
+
+def stored_turns(conversation: Conversation, key: str) -> Iterator[Turn]:
+    return _joined(_turns(conversation, key, _stored_events(conversation)))
 
 
 def live_turns(
-    conversation: Conversation, run: str, messages: list[Row], source: Row
+    conversation: Conversation, key: str, run: str, messages: list[Row], source: Row
 ) -> list[Turn]:
     """What a run that has just ended adds. The plugin is given the whole context."""
     if source.get("kind", words.FROM_A_PERSON) != words.FROM_A_PERSON:
         # Such as a subagent's report, which completes an earlier turn.
-        return _stored_if_readable(conversation)[-_TURNS_COMPLETED:]
+        return _stored_if_readable(conversation, key)[-_TURNS_COMPLETED:]
     events = ({"run": run, "message": message} for message in messages[_run_start(run, messages) :])
-    turns = list(_joined(_turns(conversation, events)))
+    turns = list(_joined(_turns(conversation, key, events)))
     if turns and _has_rewinds(conversation):
-        stored = _stored_if_readable(conversation)
+        stored = _stored_if_readable(conversation, key)
         turns[0].takes_back = [name for turn in stored for name in turn.takes_back]
     return turns
 
 
-def _stored_if_readable(conversation: Conversation) -> list[Turn]:
+def _stored_if_readable(conversation: Conversation, key: str) -> list[Turn]:
     """Its large rows need a package, and a live turn must not wait on the file."""
     try:
-        return list(stored_turns(conversation))
+        return list(stored_turns(conversation, key))
     except (DaybookError, ImportError):
         return []
 
@@ -101,7 +119,7 @@ def _stored_events(conversation: Conversation) -> Iterator[Row]:
             yield rows.table(rows.unpack(packed) if packed else text)
 
 
-def _turns(conversation: Conversation, events: Iterable[Row]) -> Iterator[Turn]:
+def _turns(conversation: Conversation, key: str, events: Iterable[Row]) -> Iterator[Turn]:
     """One for each message of the user's."""
     turn = None
     begun: list[Turn] = []
@@ -115,6 +133,7 @@ def _turns(conversation: Conversation, events: Iterable[Row]) -> Iterator[Turn]:
                     yield turn
                 turn = new
             if new:
+                new.chat = chats.of_message(key, message)
                 begun.append(new)
         elif turn and _ends_a_heartbeat(message):
             turn = None

@@ -17,9 +17,6 @@ from daybook.store.store import Store
 
 def run(store: Store, notices: list[str]) -> None:
     """The learned lines are derived, so each run replaces those of the last."""
-    if not store.trust.granted:
-        notices.append("these journals came with the repository, so none count as your own words")
-        return
     written = [line for line in proposed.every(store) if not line.is_learned]
     known = Known(
         notes=[Line(note, remove=text) for note in NOTES for text in _statements(store, note)],
@@ -61,7 +58,7 @@ def _save(store: Store, learned: list[Line]) -> None:
 
 def _statements(store: Store, note: str) -> list[str]:
     """A note's lines, but for its headings, comments and code."""
-    prose = "\n".join(store.folder.read(note).text.split("```")[::2])
+    prose = "\n".join("\n".join(proposed.lines_of(store, note)).split("```")[::2])
     return [line for line in prose.split("\n") if line.strip() and line.strip()[0] not in "#<"]
 
 

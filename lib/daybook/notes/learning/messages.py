@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from daybook.notes.learning import cues
-from daybook.store import copies
+from daybook.store import sources
 from daybook.store.entry import Anchor, Entry, Remark
 from daybook.store.store import Store
 from daybook.work import wording
@@ -50,28 +50,23 @@ class Message(NamedTuple):
     opens: bool = False  # its conversation
 
 
-def is_own(store: Store, anchor: Anchor) -> bool:
-    """In a shared chat or a teammate's turn, somebody else may have spoken."""
-    if anchor.chat:
-        return False
-    if anchor.author or not store.sharing.is_on:
-        return anchor.author in ("", store.author.name)
-    return store.folder.has(copies.name(anchor.session))  # unsigned: from before it was shared
+def is_own(store: Store, anchor: Anchor, source: str) -> bool:
+    """In a chat or a teammate's turn, somebody else may have spoken."""
+    return not anchor.chat and sources.is_users(store, source, anchor.author)
 
 
 def of_store(store: Store) -> list[Message]:
     """Oldest first."""
 
     @cache
-    def is_own_talk(session: str, chat: str, author: str) -> bool:
-        return is_own(store, Anchor(session=session, chat=chat, author=author))
+    def is_own_talk(author: str, source: str) -> bool:
+        return is_own(store, Anchor(author=author), source)
 
     turns = [
         turn
-        for day in Shelf(store).days()
+        for day in Shelf(store, unasked=True).days()
         for turn in day
-        if turn.anchor.is_turn
-        and is_own_talk(turn.anchor.session, turn.anchor.chat, turn.anchor.author)
+        if turn.anchor.is_turn and is_own_talk(turn.anchor.author, turn.source)
     ]
     return list(_once_each(sorted(turns, key=lambda turn: turn.seconds)))
 

@@ -13,10 +13,16 @@ const TABS = [
   { view: "work", label: "Work" },
   { view: "search", label: "Search" },
   { view: "files", label: "Files" },
+  ...(memory.health ? tabsOfThisMachine() : []), // an exported page has none of that
+];
+
+function tabsOfThisMachine() {
+  return [
   { view: "told", label: "What the agent is told", short: "Told" },
   { view: "waiting", label: "Waiting for you", short: "Waiting", count: waitingCount() },
   { view: "health", label: "Health", count: healthProblems().length, counts: "to fix" },
 ];
+}
 
 function tabLink({ view, label, short = label, count, counts = "to review" }) {
   return el(

@@ -29,8 +29,8 @@ function aboutStore(health) {
   return factTable({
     Project: el("code", health.project),
     Store: el("code", health.store),
-    Git: health.shared ? "Sees the journals and notes, which are shared" : "Sharing is off",
-    Trusted: health.trusted ? "Yes" : "No: it came with the repository, and is not injected",
+    Shared: health.shared ? ".memsearch/ in the work tree is read too" : "Nothing",
+    Trusted: health.trusted ? "Yes" : "No: what came with the repository is not injected",
     "Last capture": when ? [captured, ...host].join(" ") : "None yet",
     Subagents: capitalised(health.subagents),
   });

@@ -26,7 +26,7 @@ const VIEWS = new Map([
   ["files", ({ name, query }) => (name ? fileView(name) : filesView(query))],
   ["told", toldView],
   ["waiting", waitingView],
-  ["health", healthView],
+  ["health", memory.health && healthView],
 ]);
 
 function missingView({ view, name }) {

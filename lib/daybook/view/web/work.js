@@ -115,7 +115,7 @@ function pieceCard(piece) {
 }
 
 function firstSteps() {
-  const { hosts } = memory.health;
+  const hosts = memory.health?.hosts ?? {};
   const wired = Object.keys(hosts).filter((name) => hosts[name].startsWith("wired"));
   const found = el("a", { href: address("search") }, counted(entries.size, "entry", "entries"));
   const others = entries.size && [" Facts and notes so far: ", found, "."];

@@ -1,4 +1,4 @@
-"""What git's own files say of branches. Git is never started here."""
+"""What git's own files say of branches."""
 
 from typing import NamedTuple
 
@@ -48,6 +48,30 @@ class Branches:
             is_known = name in (*_NO_BRANCH, *USUAL_TRUNKS, self.default)
             self._trunks[name] = is_known or self._began_the_repository(name)
         return self._trunks[name]
+
+    def has_had(self, name: str) -> bool:
+        """Also a branch that was deleted after it was merged here."""
+        if not self._repository or ".." in name or "\0" in name:
+            return False
+        refs = (f"refs/heads/{name}", f"refs/remotes/origin/{name}")
+        return any(map(self._repository.commit_of, refs)) or f"merge {name}:" in self._file(
+            "logs/HEAD"
+        )
+
+    def merged(self) -> list[str]:
+        """The commits that hold what the team has merged.
+
+        Of the local branches only one counts: checking out a fork's `develop` makes one too.
+        """
+        if not self._repository:
+            return []
+        commit_of = self._repository.commit_of
+        names = list(filter(None, [self.default, *USUAL_TRUNKS]))
+        remote = [commit_of(f"refs/remotes/origin/{name}") for name in names]
+        if self._began_the_repository(self.current):
+            names.append(self.current)
+        local = (commit_of(f"refs/heads/{name}") for name in names[: 1 if self.default else None])
+        return list(filter(None, [*remote, next(filter(None, local), "")]))
 
     def _began_the_repository(self, name: str) -> bool:
         if self.default or "/" in name:

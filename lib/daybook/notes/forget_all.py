@@ -1,0 +1,75 @@
+"""`forget --all`: a project's whole private memory, with its backups. Its settings stay."""
+
+import shutil
+from pathlib import Path
+
+from daybook.capture.ledger import Ledger
+from daybook.capture.off_record import OffRecord
+from daybook.common.text import counted
+from daybook.index import refresh
+from daybook.index.refresh import Index
+from daybook.notes import purge
+from daybook.store import backup, layout, published, sources, tombstones
+from daybook.store.folder import Folder
+from daybook.store.store import Store, aside_of
+
+
+def _stores(store: Store) -> list[Store]:
+    """The one from before `dir` was set is this project's too."""
+    both = [store, store.without_dir()] if store.chosen_dir else [store]
+    return [each for each in both if each.root.is_dir()]
+
+
+def describe(store: Store) -> str:
+    lines = []
+    for root in [*(each.root for each in _stores(store)), *backup.every(store.project)]:
+        journals = sum(map(layout.is_journal, Folder(root).names(*layout.JOURNAL_FOLDERS)))
+        lines.append(f"{root}: {counted(journals, 'journal')}")
+    if not lines:
+        return f"{store.project.folder} has no private memory."
+    rest = "Their facts, notes, transcript copies, skill candidates and index go too."
+    return "\n".join([*lines, rest, "No hook or import will bring those turns back."])
+
+
+def carry_out(store: Store) -> list[str]:
+    """Returns where traces remain. Each step can be repeated."""
+    project, stores = store.project, _stores(store)
+    for each in [*stores, *map(store.rooted_at, store.lost_backups())]:
+        OffRecord(store).add([*Ledger(each).days(), *tombstones.own_lines(each)])
+    for each in stores:
+        with each.writing():
+            _remove(each, but={layout.INDEX, "state"})
+    remains = refresh.using(store, [], _from_milvus) if store.settings.milvus.uri else []
+    for each in stores:
+        _remove(each, but=set())
+    places = [folder / layout.SHARED for folder in project.known_folders()]
+    for folder in [*backup.every(project), store.aside, *map(aside_of, places)]:
+        _delete(folder)
+    if store.without_dir().folder.has(layout.SETTINGS):
+        with store.without_dir().writing():  # an opt-out must outlast .git
+            pass
+    if any(name.startswith(sources.SHARED) for name in sources.own(store)):
+        remains.append(f"{layout.SHARED}/ in the work tree is not private, and is still read")
+    return [*remains, "your global facts", "the hosts' own transcripts"]
+
+
+def _remove(store: Store, but: set[str]) -> None:
+    """The tombstones of shared entries stay, since other branches still have those."""
+    kept = {layout.SETTINGS, *but}
+    if not set(published.read(store.folder).ids).isdisjoint(tombstones.own_lines(store)):
+        kept.add(layout.FORGOTTEN)
+    beside_notes = [path.name for note in layout.NOTES for path in store.root.glob(f"*{note}?*")]
+    for name in {*layout.EVERYTHING, *beside_notes} - kept:
+        _delete(store.root / name)
+
+
+def _from_milvus(index: Index) -> list[str]:
+    purge.catalog(index)
+    return purge.milvus(index)
+
+
+def _delete(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
