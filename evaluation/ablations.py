@@ -13,13 +13,11 @@ from unittest import mock
 from rank_bm25 import BM25Okapi
 
 from daybook import Hit
-from daybook.common import files
 from daybook.index import embedders as embedding
 from daybook.index import models, refresh, shadow, terms
 from daybook.index.milvus import using
 from daybook.store import journal
 from daybook.store.entry import Anchor, Entry
-from daybook.store.project import NAME
 from daybook.store.store import Store
 from evaluation import corpus, datasets
 from evaluation.datasets import Case, Question
@@ -66,14 +64,13 @@ def _copies(cases: list[Case], **env: str) -> Iterator[list[Case]]:
     """The cases on copies of their stores, under other settings."""
     moved = {case.project: case.project.with_name(f"{case.project.name}-copy") for case in cases}
     for old, new in moved.items():
-        shutil.rmtree(new, ignore_errors=True)
-        shutil.copytree(old, new)
+        datasets.copy(old, new)
     try:
         with mock.patch.dict(os.environ, env):
             yield [case._replace(project=moved[case.project]) for case in cases]
     finally:
         for new in moved.values():
-            shutil.rmtree(new)
+            shutil.rmtree(Store(new).root)
 
 
 def ranking(cases: list[Case], plot: Path | None) -> None:
@@ -186,7 +183,9 @@ def sizes(cases: list[Case], work: Path) -> None:
     if not large.exists():
         corpus.fill(large, _LARGE_STORE)
     with _copies([case._replace(project=large)]) as copied:
-        shutil.copytree(case.project / NAME / "memory", copied[0].project / "memory")
+        shutil.copytree(
+            Store(case.project).root / "memory", copied[0].project / "memory", dirs_exist_ok=True
+        )
         rows.append(row(len(entries) + _LARGE_STORE, copied))
     head = ["Entries", "Simple: Recall@5", "Simple: strong", "Unanswerable: strong"]
     table("Store sizes", head, rows)
@@ -201,7 +200,10 @@ def _small_stores(case: Case, entries: dict[str, Entry], folder: Path) -> Iterat
         chosen = [entries[turn]._replace(anchor=Anchor(session=turn, turn=turn)) for turn in turns]
         text = "".join(f"{journal.render(entry)}\n" for entry in chosen)
         project = folder / str(number)
-        files.write(project / NAME / "memory/2026-01-01.md", text.encode())
+        project.mkdir(parents=True, exist_ok=True)
+        store = Store(project, workspace=True)
+        with store.writing():
+            store.folder.write("memory/2026-01-01.md", text.encode())
         yield case._replace(project=project, questions=[question])
 
 

@@ -13,6 +13,7 @@ from statistics import median
 from daybook.common import paths
 from daybook.index import models
 from daybook.store.settings import Settings
+from daybook.store.store import Store
 from evaluation import corpus, growth, large, mining_growth
 from evaluation.datasets import SAMPLE, rows
 from evaluation.jobs import FLOOR, PEER, WARM_UP, Bench, Job, chunks_indexed, floor
@@ -70,7 +71,7 @@ def _seed(size: int, work: Path) -> Path:
     seed = work / str(size) / "seed"
     if not seed.exists():
         corpus.fill(seed, size)
-    return seed
+    return Store(seed).root
 
 
 def _benchmark(size: int, work: Path, arguments: argparse.Namespace) -> None:
@@ -117,7 +118,7 @@ def _benchmark_large(size: int, work: Path, arguments: argparse.Namespace) -> No
     real.first_index()
     folder = work / str(size) / "multiplied"
     is_new = not folder.exists()
-    ours = Bench(folder, paths.ROOT, real.project)
+    ours = Bench(folder, paths.ROOT, real.root)
     if is_new:
         large.multiply(ours.project, size // _LARGEST_REAL)
     jobs = {FLOOR: floor(ours.project)} | _searches(ours, arguments.milvus)

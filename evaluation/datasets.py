@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import shutil
 import tarfile
 import tempfile
 from collections.abc import Iterator
@@ -15,7 +16,6 @@ from daybook import hosts
 from daybook.capture import importer, writer
 from daybook.hosts.turn import EDIT, SAY, Conversation, Step, Turn
 from daybook.store import journal
-from daybook.store.project import NAME
 from daybook.store.store import Store
 from evaluation import capture
 
@@ -57,8 +57,21 @@ def rows(path: Path) -> list[Row]:
 
 def sections(project: Path) -> list[journal.Section]:
     """All that a project's journals hold, oldest file first."""
-    journals = sorted(project.glob(f"{NAME}/memory/*.md"))
+    return sections_in(Store(project).root)
+
+
+def sections_in(root: Path) -> list[journal.Section]:
+    journals = sorted(root.glob("memory/*.md"))
     return [section for path in journals for section in journal.read(path)]
+
+
+def copy(project: Path, new: Path) -> Path:
+    """A new project with a copy of that one's store."""
+    store = _store(new)
+    store.claim()
+    shutil.rmtree(store.root, ignore_errors=True)
+    shutil.copytree(Store(project).root, store.root)
+    return new
 
 
 def _store(project: Path) -> Store:

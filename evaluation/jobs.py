@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 import sys
 import uuid
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from itertools import cycle
 from pathlib import Path
 
 from daybook.common import calls, files
-from daybook.store.project import NAME
+from daybook.store import layout
 from evaluation import corpus, datasets
 from evaluation.corpus import OLD_BRANCH, Transcript
 from evaluation.processes import Result, measure, write_launcher
@@ -29,14 +30,18 @@ _PROMPT = "Why does the worker time out?"
 
 class Bench:
     def __init__(self, folder: Path, checkout: Path, seed: Path) -> None:
-        """`folder` holds its launcher, its user data and its copy of the project `seed`."""
+        """`folder` holds its launcher, its user data and a repository with the store `seed`."""
         self._launcher = write_launcher(folder / "bin", checkout)
         self._checkout = checkout
         self._data_home = str(folder / "data")
         self.project = folder / "project"
-        if not self.project.exists():
+        subprocess.run(["git", "init", "-qb", "main", self.project], check=True)
+        self.root = self.project / layout.SHARED
+        if (checkout / "scripts/path.py").exists():
+            self.root = Path(self._daybook("path").output.strip())
+        if not self.root.exists():
             # Each checkout states its own format, since a release refuses a later one.
-            shutil.copytree(seed, self.project, ignore=shutil.ignore_patterns("format"))
+            shutil.copytree(seed, self.root, ignore=shutil.ignore_patterns("format"))
         self._short = Transcript(self.project, "short")
         self._long = Transcript(self.project, "long")
         self._plain = cycle(corpus.plain_questions())
@@ -45,7 +50,7 @@ class Bench:
 
     def first_index(self) -> dict[str, Result]:
         """Build the index, unless an earlier run has."""
-        if (self.project / NAME / "index/catalog.db").exists():
+        if (self.root / "index/catalog.db").exists():
             return {}
         return {"daybook": self._daybook("index", "--json")}
 
@@ -103,23 +108,20 @@ class Bench:
         }
 
     def _start_on_old_branch(self, _: str) -> Result:
-        """The project is a repository only meanwhile, so that no other job is changed."""
-        git, aside = self.project / ".git", self.project.with_name("git")
-        start = partial(self._hook, "session_start", self._short.payload(source="resume"))
-        files.write(aside / "HEAD", f"ref: refs/heads/{OLD_BRANCH}\n".encode(), sync=False)
-        aside.rename(git)
+        head = self.project / ".git/HEAD"
+        before = head.read_bytes()
+        files.write(head, f"ref: refs/heads/{OLD_BRANCH}\n".encode(), sync=False)
         try:
-            start()  # it brings the store's mirror up to date
-            result = start()
+            result = self._hook("session_start", self._short.payload(source="resume"))
         finally:
-            git.rename(aside)
+            files.write(head, before, sync=False)
         if f"Work on branch {OLD_BRANCH}" not in result.output:
             raise SystemExit("the wake-up did not find the oldest branch's work")
         return result
 
     def check_captured(self) -> None:
         """A hook exits 0 even when it fails, and a failure would pass for speed."""
-        captured = {section.anchor.turn for section in datasets.sections(self.project)}
+        captured = {section.anchor.turn for section in datasets.sections_in(self.root)}
         if lost := self._turns - captured:
             raise SystemExit(f"the stop hook did not capture {len(lost)} turns in {self.project}")
 

@@ -2,7 +2,6 @@
 
 import argparse
 import random
-import shutil
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -157,7 +156,7 @@ def _same_word(found: str, planted: str) -> bool:
 
 
 def _report_planted(project: Path, work: Path, trials: int) -> None:
-    outcomes = [trial(shutil.copytree(project, work / str(seed)), seed) for seed in range(trials)]
+    outcomes = [trial(datasets.copy(project, work / str(seed)), seed) for seed in range(trials)]
     planted = len(ROUTINES) * trials
     proposed = sum(outcome.proposed for outcome in outcomes)
     right = sum(outcome.right for outcome in outcomes)

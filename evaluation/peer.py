@@ -5,7 +5,6 @@ from pathlib import Path
 
 from daybook.common import files
 from daybook.index import models
-from daybook.store.project import NAME
 from daybook.store.settings import Settings
 from evaluation.processes import Result, measure
 
@@ -19,7 +18,7 @@ cli()"""
 
 class MemSearch:
     def __init__(self, program: str, journals: Path, folder: Path) -> None:
-        """`journals` is a project. `folder` is for MemSearch's own files."""
+        """`journals` is a store's folder. `folder` is for MemSearch's own files."""
         self._program = program
         self._journals = journals
         self._database = folder / "peer.db"
@@ -30,7 +29,7 @@ class MemSearch:
         if self._database.exists():
             return {}
         self._offer_model()
-        words = ("index", f"{NAME}/memory")
+        words = ("index", "memory")
         if not stand_ins:
             return {"MemSearch": self._run([self._program], *words)}
         python = Path(self._program).resolve().with_name("python")

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import shutil
 import sys
 import tempfile
 from io import BytesIO
@@ -13,7 +12,6 @@ from playwright.sync_api import Browser, Page, ViewportSize
 
 from daybook.capture import importer
 from daybook.install import wiring
-from daybook.store.project import NAME
 from daybook.store.store import Store
 from evaluation import corpus, datasets, processes
 from evaluation.browser import chromium
@@ -94,7 +92,7 @@ def _projects(arguments: argparse.Namespace, work: Path) -> dict[str, Path]:
         found[transcripts.name] = project
     for number, project in enumerate(arguments.store):
         copy = work / f"copy-{number}"
-        found[project.name] = shutil.copytree(project, copy, symlinks=True)
+        found[project.name] = datasets.copy(project, copy)
     for entries in arguments.entries:
         project = work / f"made-{entries}"
         corpus.fill(project, entries)
@@ -109,7 +107,7 @@ def _draw(picture: Path, work: Path, browser: Browser) -> None:
     project = next(datasets.sample(work)).project
     for row in datasets.rows(datasets.SAMPLE / "turns.jsonl"):
         if row["lang"] != "en":  # the machine may have no font for it
-            (project / NAME / "memory" / f"{row['at'][:10]}.md").unlink(missing_ok=True)
+            (Store(project).root / "memory" / f"{row['at'][:10]}.md").unlink(missing_ok=True)
     wiring.wire(["claude-code"], None)  # in the throwaway home, so that Health has no complaint
     address = Path(json.loads(processes.measure(_VIEW, project).output)["path"]).as_uri()
     wide = browser.new_page(viewport=_PICTURE)

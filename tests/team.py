@@ -45,7 +45,7 @@ def everything(uri):
 def test_teammates_search_and_expand_each_others_entries(machine, uri):
     ana, ben = machine("ana"), machine("ben")
     ana.day("2026-01-05", *NOTES)
-    ana.write(".memsearch/USER.md", "PERSONAL")
+    ana.keep("USER.md", "PERSONAL")
     ana.run("remember", "PERSONAL, in every project", "--global")
     ana.chat().ask("Which mascot?").bash("./vote", "TOOL-OUTPUT").stop("A heron.")
     ana.run("index")

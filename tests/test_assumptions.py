@@ -52,10 +52,10 @@ def give_away(folder):
 @pytest.fixture
 def history(project):
     made = History(project.root / "notes-history")
-    project.write(".memsearch/notes-history/PROJECT.md", "- One.\n")
+    project.keep("notes-history/PROJECT.md", "- One.\n")
     made.commit("First")
     give_away(project.path)
-    project.write(".memsearch/notes-history/PROJECT.md", "- Two.\n")
+    project.keep("notes-history/PROJECT.md", "- Two.\n")
     return made
 
 

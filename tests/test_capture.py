@@ -261,8 +261,10 @@ def test_a_hook_exits_0_with_valid_output_whatever_it_meets(project, name):
     assert "decision" not in chat.ask("Again").say("Yes.").fire(
         name, python=[*read_only(project.path), *BARE]
     )
-    project.write(".memsearch/config.toml", "enabled = = 1")
+    settings = project.keep("config.toml", "enabled = = 1")
     assert "decision" not in chat.fire(name)
+    settings.unlink()
+    chat.fire("stop")
     assert len(project.entries()) == 3
 
 
@@ -287,6 +289,7 @@ def test_a_failure_is_reported_at_the_next_start_and_the_turn_is_caught_up(proje
 def test_a_hook_imports_no_package_and_no_network_code(project, name):
     for n in range(900):
         project.day(f"{2020 + n // 300}-{n // 28 % 10 + 1:02}-{n % 28 + 1:02}", f"Note {n}")
+    project.run("remember", "The first write asks `stat` when the folder was made.")
     chat = project.chat().ask("Note 5").say("Hello.")
     payload = {
         "session_id": "s",

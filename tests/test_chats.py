@@ -16,11 +16,11 @@ ASKED = "Where was the kestrel party?"
 def said(project):
     """The ids of the group's turn, and of all that the group must not see."""
     ours = turn(project, ASKED, "The kestrel party is on the roof.", chat=GROUP)
-    project.write(".memsearch/USER.md", "The kestrel party is SECRET.")
-    project.write(".memsearch/PROJECT.md", "The kestrel party budget is SECRET.")
+    project.keep("USER.md", "The kestrel party is SECRET.")
+    project.keep("PROJECT.md", "The kestrel party budget is SECRET.")
     project.write("MEMORY.md", f"### 1\n<!-- id:{'a' * 12} chat:{GROUP} -->\nkestrel SECRET")
     project.write("memory/SECRET.md", b"\xff\xfe")
-    project.write(".memsearch/config.toml", "SECRET = 1")
+    project.keep("config.toml", "SECRET = 1")
     others = [
         "a" * 12,
         turn(project, "The kestrel party is SECRET", long_text("kestrel party SECRET")),

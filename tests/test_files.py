@@ -4,7 +4,7 @@ import pytest
 from helpers import BARE, BOOT, Project
 
 JOURNAL = "## Session 09:00\n\n### 09:00\n<!-- session:s turn:t -->\n- Zoë fixed the café's menu.\n"
-DAY = ".memsearch/memory/2026-03-20.md"
+DAY = "memory/2026-03-20.md"
 FORMS = {
     "BOM": lambda text: text.encode("utf-8-sig"),
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
@@ -25,9 +25,9 @@ def found(project, query):
 
 
 def test_a_journal_gives_the_same_hit_and_takes_another_entry(project, saved):
-    project.write(DAY, JOURNAL)
+    project.keep(DAY, JOURNAL)
     clean = found(project, "cafe")
-    project.write(DAY, saved(JOURNAL))
+    project.keep(DAY, saved(JOURNAL))
     assert found(project, "cafe") == clean != []
     project.chat().turn("鸭子?", "A duck 🦆.")
     assert found(project, "cafe")[0].content == clean[0].content
@@ -36,7 +36,7 @@ def test_a_journal_gives_the_same_hit_and_takes_another_entry(project, saved):
 
 @pytest.mark.parametrize("form", ["BOM", "CRLF"])
 def test_a_journal_keeps_its_form_when_it_is_added_to(project, form):
-    path = project.write(DAY, FORMS[form](JOURNAL))
+    path = project.keep(DAY, FORMS[form](JOURNAL))
     project.memory.remember("A fact.")
     project.chat().turn("Hi", "Hello.")
     assert path.read_bytes() == FORMS[form](path.read_text("utf-8-sig"))
@@ -60,13 +60,13 @@ def test_a_config_is_read_and_changed(project, home, saved):
 
 
 def test_a_stray_nul_does_not_hide_a_journal(project):
-    project.write(DAY, JOURNAL + "\0")
+    project.keep(DAY, JOURNAL + "\0")
     assert found(project, "cafe")[0].content == "- Zoë fixed the café's menu."
 
 
 @pytest.mark.parametrize("encoding", OTHER_ENCODINGS)
 def test_a_journal_that_is_not_utf8_is_named_and_never_written_to(project, encoding):
-    path = project.write(DAY, JOURNAL.encode(encoding))
+    path = project.keep(DAY, JOURNAL.encode(encoding))
     project.chat().turn("Which mascot?", "A heron.")
     done = project.run("search", "heron menu", "--mode", "keyword")
     assert "A heron." in done.stdout
@@ -77,7 +77,7 @@ def test_a_journal_that_is_not_utf8_is_named_and_never_written_to(project, encod
 
 def test_no_text_is_guessed(project):
     project.memory.remember("A fact.")
-    project.write(".memsearch/memory/notes.md", "Błąd połączenia z bazą: heron".encode("cp1250"))
+    project.keep("memory/notes.md", "Błąd połączenia z bazą: heron".encode("cp1250"))
     done = project.run("search", "heron", "--mode", "keyword")
     assert ("czenia" in done.stdout, f"notes.md {FIX}" in done.stderr) == (False, True)
     assert "failed" in project.run("list").stdout
@@ -86,7 +86,7 @@ def test_no_text_is_guessed(project):
 @pytest.mark.parametrize("name", ["forgotten.md", "config.toml", "wings/w/memory.md", "PROJECT.md"])
 def test_no_turn_or_fact_is_lost_to_another_file_that_is_not_utf8(project, name):
     project.memory.remember("A fact.")
-    path = project.write(f".memsearch/{name}", "# Zoë\n".encode("utf-16"))
+    path = project.keep(f"{name}", "# Zoë\n".encode("utf-16"))
     project.chat().turn("Which mascot?", "A heron.")
     project.memory.remember("An egret.", wing="w")
     done = project.run("search", "heron egret", "--mode", "keyword")
@@ -125,8 +125,8 @@ def test_input_that_is_not_utf8_is_refused(project):
 
 
 def format_1_store(project, data):
-    project.write(".memsearch/state/format", "1\n")
-    return project.write(DAY, data)
+    project.keep("state/format", "1\n")
+    return project.keep(DAY, data)
 
 
 @pytest.mark.parametrize("encoding", OTHER_ENCODINGS)

@@ -42,7 +42,7 @@ def summary(name, *lines):
 
 
 def by_hand(project, name):
-    project.write(".memsearch/forgotten.md", f"# Forgotten\n\n- {name} 2026-04-02\n")
+    project.keep("forgotten.md", f"# Forgotten\n\n- {name} 2026-04-02\n")
 
 
 def share(project):
@@ -56,7 +56,7 @@ def test_no_byte_of_it_is_left(project, chat, home, monkeypatch, uri):
     name = project.memory.search(WORD)[0].id
     project.run("notes", "propose", "--add", f"The client is {WORD}. [{name}]")
     failures.record(project.store, "stop", ValueError(f"cannot save {WORD}"))
-    project.write(".memsearch/memory/.2026-03-20.md.1-ab.tmp", WORD)
+    project.keep("memory/.2026-03-20.md.1-ab.tmp", WORD)
     # The journal, the copy and the proposal, their mirrors, the index, the log and the draft.
     assert len(traces(home)) >= 9
     assert "the host's own transcript" in project.run("forget", name, "--yes").stdout
@@ -96,7 +96,7 @@ def test_it_says_what_remains(project, chat):
     add = ("skills", "add", "--name", "add", "--description", "Adds.", "--body-file", "-")
     project.run(*add, given=f"```sh\n./add {WORD}\n```")
     project.run("skills", "install", "add", "--path", "skills", "--yes")
-    project.write(".memsearch/memory/old.md", "Błąd".encode("cp1250"))
+    project.keep("memory/old.md", "Błąd".encode("cp1250"))
     remains = "\n".join(share(project).memory.forget(name))
     assert "PROJECT.md cites it, and sessions are told that line until you delete it" in remains
     assert "candidate add cites it" in remains
@@ -110,7 +110,7 @@ def test_it_names_the_notes_history_after_the_line_has_gone(project, chat):
     name = entry(project)
     project.run("notes", "propose", "--add", f"The client is {WORD}. [{name}]")
     project.run("notes", "accept", "--yes")
-    project.write(".memsearch/PROJECT.md", "")
+    project.keep("PROJECT.md", "")
     assert "notes' git history" in "".join(project.memory.forget(name))
 
 
@@ -165,7 +165,7 @@ def test_so_do_those_of_old_summaries_and_of_summaries_of_them(project, chat, ho
     text = summary(first, wrapped, f"Refunds need approval. [{'d' * 12}]")
     text += summary(second, f"{WORD} signed. [{first}]", f"Refunds are checked. [{first}]")
     text += summary(third, f"We have {WORD}. [{second}]")
-    path = project.write(".memsearch/memory/2026-04-01.md", text)
+    path = project.keep("memory/2026-04-01.md", text)
     project.run("notes", "propose", "--add", f"Our client is {WORD}. [{second}]")
     shown = project.run("forget", name, "--yes").stdout
     assert f"We have {WORD}." in shown
@@ -175,7 +175,7 @@ def test_so_do_those_of_old_summaries_and_of_summaries_of_them(project, chat, ho
 
 
 def test_a_proposal_that_quotes_a_forgotten_note_loses_the_line(project, home):
-    project.write(".memsearch/PROJECT.md", f"# Clients\n- We serve {WORD}.\n\n# Prices\n- Cents.\n")
+    project.keep("PROJECT.md", f"# Clients\n- We serve {WORD}.\n\n# Prices\n- Cents.\n")
     project.run("notes", "propose", "--remove", f"We serve {WORD}.", "--remove", "Cents.")
     project.memory.forget(project.memory.search(WORD)[0].id)
     assert not traces(home)
@@ -223,8 +223,8 @@ def test_a_milvus_that_is_no_longer_set_is_named(project, chat, home):
 def test_the_migrations_original_loses_the_entry_and_no_other_byte(project, home, encoding):
     kept = "# Logs\r\nBłąd połączenia\r\n\r\n"
     text = f"{kept}# Client\r\nZoë is at {WORD}\r\n\r\n# End\r\nBye\r\n"
-    project.write(".memsearch/state/format", "1\n")
-    project.write(".memsearch/memory/old.md", text.encode(encoding))
+    project.keep("state/format", "1\n")
+    project.keep("memory/old.md", text.encode(encoding))
     project.memory.forget(project.memory.search(WORD)[0].id)
     assert not traces(home)
     original = project.root / "state/originals/memory/old.md"
@@ -233,10 +233,10 @@ def test_the_migrations_original_loses_the_entry_and_no_other_byte(project, home
 
 def test_an_original_with_an_earlier_version_is_named(project):
     text = f"# Client\nZoë has signed for {WORD}\n"
-    project.write(".memsearch/state/format", "1\n")
-    project.write(".memsearch/memory/old.md", text.encode("utf-16"))
+    project.keep("state/format", "1\n")
+    project.keep("memory/old.md", text.encode("utf-16"))
     project.run("index")
-    project.write(".memsearch/memory/old.md", f"{text}Added later.\n")
+    project.keep("memory/old.md", f"{text}Added later.\n")
     remains = project.memory.forget(project.memory.search(WORD)[0].id)
     assert "state/originals/memory/old.md has some of its lines" in "".join(remains)
 
@@ -313,7 +313,7 @@ def test_a_tombstone_changes_no_file_outside_the_store(project):
 
 def test_a_tombstone_of_format_1_hides_a_long_entry_and_deletes_no_twin(project):
     text = f"# Deploy\n\n{OPENING}\n\n{f'Then page the {WORD} team. ' * 25}\n"
-    path = project.write(".memsearch/memory/a.md", text)
+    path = project.keep("memory/a.md", text)
     by_hand(project, project.memory.search(WORD)[0].id)
     done = project.run("search", "page the team")
     assert WORD not in done.stdout
@@ -344,7 +344,7 @@ def test_a_plan_that_format_1_left_unfinished_is_finished(project, chat, home):
 
 
 def test_a_forgotten_note_with_no_id_is_said_to_be_forgotten(project):
-    project.write(".memsearch/memory/a.md", f"# A\nThe client is {WORD}.\n")
+    project.keep("memory/a.md", f"# A\nThe client is {WORD}.\n")
     name = project.memory.search(WORD, mode="keyword")[0].id
     project.run("forget", name, "--yes")
     assert "was forgotten" in project.run("expand", name, code=1).stderr

@@ -232,8 +232,8 @@ def test_all_projects_passes_over_what_is_gone_or_has_opted_out(project, home):
     Project(home / "unwritten").day("2026-01-05", "The walnut job is slow.")
     others["moved"].path.rename(home / "elsewhere")
     others["emptied"].root.rename(home / "bin")
-    others["private"].write(".memsearch/config.toml", "[search]\nall_projects = false\n")
-    others["newer"].write(".memsearch/state/format", "99\n")
+    others["private"].keep("config.toml", "[search]\nall_projects = false\n")
+    others["newer"].keep("state/format", "99\n")
     memory = project.memory
     assert projects_of(memory) == ["kept"]
     assert [notice.partition(":")[0] for notice in memory.notices] == ["~/newer"]
@@ -267,9 +267,9 @@ def test_opting_out_reaches_one_project_and_survives_a_broken_file(project, home
     for name, other in others.items():
         talk(other, name, "2026-03-02", (f"Mend the walnut job in {name}", "Mended."))
     others["private"].run("config", "set", "search.all_projects", "false")
-    others["kept"].write(".memsearch/config.toml", "colour = 3\n")
-    others["broken"].write(".memsearch/config.toml", "[search]\nall_projects = false\noops\n")
-    others["misspelt"].write(".memsearch/config.toml", "[search]\nall_projects = 'never'\n")
+    others["kept"].keep("config.toml", "colour = 3\n")
+    others["broken"].keep("config.toml", "[search]\nall_projects = false\noops\n")
+    others["misspelt"].keep("config.toml", "[search]\nall_projects = 'never'\n")
     memory = project.memory
     assert projects_of(memory) == ["kept"]
     assert ["may have opted out" in notice for notice in memory.notices] == [True, True]

@@ -91,7 +91,7 @@ def test_an_ordinary_conversation_is_fully_understood(project):
 
 
 def test_a_hooks_failure_is_logged_with_its_traceback(project):
-    project.write(".memsearch/transcripts", "a file, where a folder should be")
+    project.keep("transcripts", "a file, where a folder should be")
     project.chat().turn("Hi", "Hello.")
     log = json.loads(failures.log_path(project.store).read_text())
     assert "Traceback" in log["capture"]["traceback"]

@@ -155,7 +155,7 @@ def test_an_index_of_another_version_is_rebuilt(project):
 
 
 def test_a_store_of_a_newer_format_is_left_alone(project):
-    project.write(".memsearch/state/format", "999\n")
+    project.keep("state/format", "999\n")
     assert "Upgrade daybook" in project.run("remember", "x", code=1).stderr
     assert "Upgrade daybook" in project.run("search", "x", code=1).stderr
 

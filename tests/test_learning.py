@@ -139,7 +139,7 @@ def test_a_waiting_line_gains_citations_and_goes_with_a_replaced_entry(project, 
 def test_a_newer_instruction_replaces_a_note_and_an_older_one_does_not(project, say):
     say("always indent with spaces")
     tabs = f"- Indent with tabs. [{say('tabs for indentation please')}]"
-    project.write(".memsearch/USER.md", f"{tabs}\n- Use npm.\n- Never force push.\n")
+    project.keep("USER.md", f"{tabs}\n- Use npm.\n- Never force push.\n")
     name = say("use pnpm instead of npm")
     (line,) = lines(project)
     review.accept(project.store, [line])
@@ -180,7 +180,7 @@ def test_a_detail_that_is_always_added_to_a_chore_is_offered(project, say):
 
 
 def test_forgetting_a_replacement_leaves_the_note_alone(project, say):
-    project.write(".memsearch/PROJECT.md", "- Use npm.\n")
+    project.keep("PROJECT.md", "- Use npm.\n")
     name = say("from now on use pnpm")
     assert [line.remove for line in lines(project)] == ["- Use npm."]
     project.run("forget", name, "--yes")
@@ -265,11 +265,11 @@ def test_redact_reaches_what_waits_and_what_was_rejected(project, say, home):
     secret = "Vt7qLm29xKd4Hs3n"
     say(f"never paste {secret} into a ticket")
     proposals.reject(project.store, lines(project))
-    project.write(".memsearch/PROJECT.md", "- Use npm.\n")
+    project.keep("PROJECT.md", "- Use npm.\n")
     say(f"from now on use pnpm instead of npm, with {secret}")
     assert [line.remove for line in lines(project)] == ["- Use npm."]
     assert len(holding(secret, project.root / "proposals")) == 2
-    project.write(".memsearch/memory/setup.md", f"DB_PASSWORD={secret}\n")
+    project.keep("memory/setup.md", f"DB_PASSWORD={secret}\n")
     project.run("redact", "--yes")
     assert not holding(secret, home)
     (line,) = proposed.every(project.store)

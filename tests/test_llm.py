@@ -153,7 +153,7 @@ def test_a_prompt_can_be_overridden(project, claude, home):
 
 def test_notes_survive_a_timeout_and_an_edit_made_meanwhile(project, claude):
     entry = project.memory.remember("Deploys use Ansible.")
-    note, before = project.write(".memsearch/PROJECT.md", "- Old.\n"), project.bodies()
+    note, before = project.keep("PROJECT.md", "- Old.\n"), project.bodies()
     claude("time.sleep(400)")
     assert "no answer" in project.run("notes", "propose", code=1, DAYBOOK_LLM_TIMEOUT="1").stderr
     edit = f"open({str(note)!r}, 'a').write('- By hand.\\n')\n"

@@ -84,7 +84,7 @@ def lite(project, monkeypatch):
     project.day("2026-01-05", *NOTES)
     monkeypatch.setenv("DAYBOOK_MILVUS_URI", "lite")
     project.run("index")
-    return project.write(".memsearch/index/milvus.db/mark", "")
+    return project.keep("index/milvus.db/mark", "")
 
 
 class Refusing(BaseHTTPRequestHandler):

@@ -274,7 +274,7 @@ def test_install_keeps_it_from_each_hosts_model_or_says_that_it_cannot(history):
 
 def test_a_candidate_from_before_the_mark_gets_it_when_it_is_installed(history):
     text = "---\nname: ship\ndescription: Ships.\n---\n\n```sh\ngit push\n```\n"
-    history.project.write(".memsearch/skill-candidates/ship/SKILL.md", text)
+    history.project.keep("skill-candidates/ship/SKILL.md", text)
     assert "disable-model-invocation: true\n---" in history.install("ship").target.read_text()
     assert candidates.get(history.project.store, "ship").state == "installed"
 

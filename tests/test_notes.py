@@ -7,7 +7,7 @@ NOTE = "# Project\n\n- Deploy with Fabric.\n- Prices are in cents.\n"
 
 @pytest.fixture
 def line(project):
-    project.write(".memsearch/PROJECT.md", NOTE)
+    project.keep("PROJECT.md", NOTE)
     project.chat().turn("Switch deploys to Ansible", "Deploys now use Ansible.")
     return f"- Deploys use Ansible. [{project.entries()[0].anchor.id}]"
 
@@ -52,9 +52,9 @@ def test_lines_are_accepted_and_rejected_one_at_a_time(project, line):
 
 def test_hand_edits_survive_accept_and_revert(project, line):
     propose(project, line)
-    project.write(".memsearch/PROJECT.md", NOTE + "- Written while it waited.\n")
+    project.keep("PROJECT.md", NOTE + "- Written while it waited.\n")
     project.run("notes", "accept", "--yes")
-    project.write(".memsearch/PROJECT.md", note(project) + "- Written later.\n")
+    project.keep("PROJECT.md", note(project) + "- Written later.\n")
     project.run("notes", "revert")
     assert note(project) == NOTE + "- Written while it waited.\n- Written later.\n"
     messages = [item["message"].split()[0] for item in project.json("notes", "log")]
@@ -64,7 +64,7 @@ def test_hand_edits_survive_accept_and_revert(project, line):
 
 def test_a_line_edited_by_hand_is_not_removed(project, line):
     propose(project, line)
-    project.write(".memsearch/PROJECT.md", NOTE.replace("Fabric.", "Fabric on the old hosts."))
+    project.keep("PROJECT.md", NOTE.replace("Fabric.", "Fabric on the old hosts."))
     project.run("notes", "accept", "--yes")
     assert "Fabric on the old hosts." in note(project)
 

@@ -52,8 +52,8 @@ def marked(project):
     """A store with a telling word in each kind of place."""
     project.chat().ask("IN-PROMPT").bash("./vote", "IN-RESULT").stop("IN-REPLY")
     turn(project, long_text("IN-CUT-TEXT"), "Read.")
-    project.write(".memsearch/PROJECT.md", "IN-PROJECT-NOTE")
-    project.write(".memsearch/USER.md", "IN-USER-NOTE")
+    project.keep("PROJECT.md", "IN-PROJECT-NOTE")
+    project.keep("USER.md", "IN-USER-NOTE")
     project.memory.remember("IN-WING", wing="ops")
     project.memory.remember("IN-GLOBAL", everywhere=True)
     return project
@@ -109,7 +109,7 @@ def test_no_text_of_a_finished_turn_stays_outside_the_store(project, home):
 
 
 def test_capture_leaves_the_hosts_transcript_and_notes_by_hand_as_they_are(project):
-    note = project.write(".memsearch/PROJECT.md", f"password={VALUE}\n")
+    note = project.keep("PROJECT.md", f"password={VALUE}\n")
     chat = project.chat().turn(f"password={VALUE}", "Noted.")
     assert holding(VALUE, project.root) == [note]
     project.run("redact", "--yes")
@@ -160,10 +160,10 @@ def test_an_entry_deleted_by_hand_loses_its_copy_through_restore_and_forget(proj
 
 
 def test_trust_covers_later_commits_until_its_file_is_deleted(project, home):
-    project.write(".memsearch/PROJECT.md", "The mascot is a heron.")
+    project.keep("PROJECT.md", "The mascot is a heron.")
     clone = project.commit("-f").clone(home / "clone")
     clone.run("trust", "--yes")
-    project.write(".memsearch/PROJECT.md", "The mascot is a stork.")
+    project.keep("PROJECT.md", "The mascot is a stork.")
     project.commit("-f")
     clone.git("pull", "-q")
     assert "stork" in clone.chat().context("session_start")

@@ -121,7 +121,7 @@ def test_a_read_only_store_is_named(project):
     "text", ["share = = 1", "share = 'maybe'", "[search]\nfusoin = 'rrf'", "\0\1\2\3" * 9]
 )
 def test_a_broken_config_is_named_and_everything_goes_on(project, text):
-    project.write(".memsearch/config.toml", text)
+    project.keep("config.toml", text)
     project.chat().turn("Which mascot?", "A heron.")
     done = project.run("search", "heron")
     assert "config.toml" in done.stderr
@@ -143,7 +143,7 @@ def test_damaged_state_files_cost_nothing(project, home):
 @pytest.mark.parametrize("then", ["search", "hook"])
 def test_git_clean_costs_no_memory(project, then):
     chat = project.chat().turn("Which mascot?", "A heron.", "./vote")
-    project.write(".memsearch/PROJECT.md", "Written by hand.")
+    project.keep("PROJECT.md", "Written by hand.")
     project.run(
         "skills", "add", "--name", "a", "--description", "A.", "--body-file", "-", given="Do it."
     )

@@ -31,7 +31,7 @@ def leaky(project):
     chat = project.chat().turn(f"Log in with {STAND_IN}", "Done.", f"./login {STAND_IN}")
     chat.turn("Rename the job", "Renamed.")
     leak(project.root)
-    project.write(".memsearch/memory/setup.md", f"# Database\n\nDB_PASSWORD={SECRET}\n")
+    project.keep("memory/setup.md", f"# Database\n\nDB_PASSWORD={SECRET}\n")
     return chat
 
 
@@ -62,9 +62,9 @@ def test_no_byte_of_it_is_left(project, leaky, home, monkeypatch, uri):
     project.run(*add, "--description", f"Uses {STAND_IN}.", given=f"Run ./login {STAND_IN}")
     project.chat().recall(f"Try {STAND_IN} again")
     failures.record(project.store, "stop", ValueError(f"refused {STAND_IN}"))
-    project.write(".memsearch/USER.md", f"---\ntitle: {SECRET}\n---\n# {SECRET}\n## Me\nZoë\n")
-    project.write(".memsearch/memory/keys.txt", SECRET)
-    project.write(".memsearch/state/originals/memory/old.md", f"Zoë {SECRET}\n".encode("utf-16"))
+    project.keep("USER.md", f"---\ntitle: {SECRET}\n---\n# {SECRET}\n## Me\nZoë\n")
+    project.keep("memory/keys.txt", SECRET)
+    project.keep("state/originals/memory/old.md", f"Zoë {SECRET}\n".encode("utf-16"))
     leak(project.root, project.store.aside)
     project.run("index")
     assert holding(SECRET, project.root / "index")
@@ -109,7 +109,7 @@ def test_a_value_that_comes_back_bare_is_found_again(project, leaky, home):
 
 def test_capture_does_not_bring_a_value_back(project):
     chat = project.chat().turn(f"Log in with {SECRET}", "Trying.")
-    project.write(".memsearch/memory/setup.md", f"DB_PASSWORD={SECRET}\n")
+    project.keep("memory/setup.md", f"DB_PASSWORD={SECRET}\n")
     project.run("redact", "--yes")
     chat.bash("make test").say("It works now.")
     project.run("import")
@@ -119,7 +119,7 @@ def test_capture_does_not_bring_a_value_back(project):
 
 def test_ids_hashes_and_anchors_survive(project, leaky):
     origin = "<!-- session:s1 turn:t1 rollout:/home/dev/my rollout.jsonl -->"
-    other = project.write(".memsearch/memory/2026-01-05.md", f"### 10:00\n{origin}\n- {SECRET}\n")
+    other = project.keep("memory/2026-01-05.md", f"### 10:00\n{origin}\n- {SECRET}\n")
     anchors = [section.anchor for section in project.entries()]
     hits = project.memory.search(SECRET, mode="keyword")
     assert len(hits) == 3
@@ -131,7 +131,7 @@ def test_ids_hashes_and_anchors_survive(project, leaky):
 
 
 def test_a_second_redaction_keeps_the_first_ones_hashes(project):
-    path = project.write(".memsearch/memory/a.md", f"# A\nDB_PASSWORD={SECRET}\nUse Jb5yFe60uNa2\n")
+    path = project.keep("memory/a.md", f"# A\nDB_PASSWORD={SECRET}\nUse Jb5yFe60uNa2\n")
     first = project.memory.search("Use", mode="keyword")[0].id
     project.run("redact", "--yes")
     second = project.memory.expand(first)["chunk_hash"]
@@ -162,15 +162,15 @@ def test_it_does_not_count_as_an_edit_by_hand(project, edited):
 
 def test_a_forgotten_entry_does_not_come_back(project):
     text = f"# Client\nQuokkazebra has DB_PASSWORD={SECRET}\n"
-    project.write(".memsearch/memory/a.md", text)
+    project.keep("memory/a.md", text)
     project.memory.forget(project.memory.search("Quokkazebra")[0].id)
-    project.write(".memsearch/memory/a.md", text)  # as a merge might
+    project.keep("memory/a.md", text)  # as a merge might
     project.run("redact", "--yes")
     assert project.memory.search("Quokkazebra", mode="keyword") == []
 
 
 def test_an_undo_does_not_bring_a_secret_back(project):
-    project.write(".memsearch/PROJECT.md", f"# Project\n\n- DB_PASSWORD={SECRET}\n")
+    project.keep("PROJECT.md", f"# Project\n\n- DB_PASSWORD={SECRET}\n")
     project.run("notes", "propose", "--remove", f"DB_PASSWORD={SECRET}")
     project.run("notes", "accept", "--yes")
     project.run("notes", "revert")
@@ -181,7 +181,7 @@ def test_it_names_what_remains(project, leaky):
     project.git("add", "--force", ".memsearch/memory")
     project.commit().run("trust", "--yes")
     outside = project.write("MEMORY.md", f"# Login\n\nUse {SECRET}\n")
-    project.write(".memsearch/memory/old.md", "Błąd".encode("cp1250"))
+    project.keep("memory/old.md", "Błąd".encode("cp1250"))
     remains = "\n".join(project.json("redact", "--yes")["remains"])
     assert "MEMORY.md has a secret (line 3)" in remains
     assert "old.md cannot be read as UTF-8" in remains
@@ -230,10 +230,10 @@ def test_sharing_by_a_variable_waits_for_redaction(project, leaky, home, monkeyp
 
 
 def test_git_is_shown_no_hash_from_which_a_password_could_be_guessed(project, leaky):
-    project.write(".memsearch/memory/a.md", f"# A\nDB_PASSWORD={SECRET}\n")
+    project.keep("memory/a.md", f"# A\nDB_PASSWORD={SECRET}\n")
     hits = project.memory.search(SECRET, mode="keyword")
     (note,) = [hit for hit in hits if hit.source.endswith("a.md")]
-    cites = project.write(".memsearch/PROJECT.md", f"- The login is in a note [{note.id}]\n")
+    cites = project.keep("PROJECT.md", f"- The login is in a note [{note.id}]\n")
     project.run("config", "set", "share", "true")
     project.git("add", "-A")
     staged = project.git("diff", "--cached")

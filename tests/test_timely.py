@@ -51,7 +51,7 @@ def fix_it(project):
 
 def old_fact(project, day, text):
     anchor = f"<!-- id:{day.replace('-', '')}abcd kind:fact at:{day}T10:00:00+00:00 -->"
-    project.write(f".memsearch/memory/{day}.md", f"### 10:00\n{anchor}\n- {text}\n")
+    project.keep(f"memory/{day}.md", f"### 10:00\n{anchor}\n- {text}\n")
     return f"{day.replace('-', '')}abcd"
 
 
@@ -203,7 +203,7 @@ def test_a_note_and_a_global_fact_that_are_written_later_are_seen_and_a_replaced
     old = project.memory.remember("Keep src/cart.py short")
     assert "short" in edits(project.chat())
     assert not edits(project.chat(), "Makefile")
-    project.write(".memsearch/PROJECT.md", "- The Makefile is generated\n- Prices are cents\n")
+    project.keep("PROJECT.md", "- The Makefile is generated\n- Prices are cents\n")
     project.memory.remember("I indent a Makefile with tabs", everywhere=True)
     told = edits(project.chat(), "Makefile")
     assert ("generated" in told, "tabs" in told, "cents" in told) == (True, True, False)

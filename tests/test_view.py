@@ -70,7 +70,7 @@ def test_whatever_removes_text_removes_the_page(project, home, form):
     project.memory.view()
     Project(home / "storeless").memory.view()
     if form == "teammate":
-        project.write(".memsearch/forgotten.md", f"- {name} 2026-03-04\n")
+        project.keep("forgotten.md", f"- {name} 2026-03-04\n")
     command = {
         "entry": ["forget", name, "--yes"],
         "session": ["forget", "--session", "talk", "--yes"],
@@ -202,7 +202,7 @@ def test_a_brief_ends_with_the_last_request_and_its_answer(project):
 def test_a_store_that_memsearch_wrote_is_shown(project):
     anchor = "<!-- session:abc turn:def transcript:/gone/abc.jsonl -->"
     lines = "- User asked about the slow orders\n- Claude Code added an index"
-    project.write(".memsearch/memory/2026-03-02.md", f"## Session\n### 14:30\n{anchor}\n{lines}\n")
+    project.keep("memory/2026-03-02.md", f"## Session\n### 14:30\n{anchor}\n{lines}\n")
     held = held_by(project.memory.view()["path"])
     assert [each["session"] for each in held["conversations"]] == ["abc"]
     (ended,) = held["pieces"][0]["brief"]["ended"]
@@ -253,7 +253,7 @@ def test_a_note_cannot_pass_for_the_users_words(project):
 
 def test_an_unreadable_file_is_named_and_the_rest_is_shown(project):
     project.day("2026-03-03", "Invoices are in cents")
-    project.write(".memsearch/memory/2026-03-04.md", "### 10:00\n- Zoë".encode("utf-16"))
+    project.keep("memory/2026-03-04.md", "### 10:00\n- Zoë".encode("utf-16"))
     memory = project.memory
     assert memory.view()["entries"] == 1
     assert "2026-03-04.md is not UTF-8 text" in memory.notices[0]

@@ -186,7 +186,7 @@ def test_files_what_is_told_and_health(page, shop):
     record.add(shop.store, "login", "prompt", why, "pointer", ["b" * 12, "a" * 12])
     unseen = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
     note = f"- We ship on Tuesdays. [{'b' * 12}]\n- Be \u202ekind{unseen}\n"
-    shop.write(".memsearch/PROJECT.md", f"# Project\n\n{note}")
+    shop.keep("PROJECT.md", f"# Project\n\n{note}")
     show(page, shop, "files?q=money")
     page.get_by_role("link", name="src/money.py").click()
     expect(page.locator("article h2")).to_have_text([GOAL])
@@ -306,9 +306,9 @@ def test_stored_text_stays_text(page, home, monkeypatch, has_markdown):
         Talk(project, "__proto__", branch="constructor").turn("Plain", edits=("__proto__",))
         fact(project, text)
         project.write("memory/<script>window.pwned=1<.md", f"# {text}\n{text}\n")
-        project.write(".memsearch/PROJECT.md", f"# {text}\n{text}\n")
+        project.keep("PROJECT.md", f"# {text}\n{text}\n")
         proposed.save(project.store, proposed.PROJECT, [proposed.Line("", f"{text} [{turn}]")])
-        project.write(".memsearch/skill-candidates/evil/SKILL.md", text)
+        project.keep("skill-candidates/evil/SKILL.md", text)
         record.add(project.store, text, "prompt", text, text, [turn, text])
         requests = []
         page.on("request", lambda request: requests.append(request.url))

@@ -138,7 +138,7 @@ def test_no_section_crowds_out_another(project, talk):
         )
     talk.turn("go on", "Long. " * 900, open_items=("An item " * 50,) * 40, tasks="40")
     for name in ("PROJECT.md", "USER.md", "wings/sales/memory.md"):
-        project.write(f".memsearch/{name}", f"- A <note-line> in {name}.\n" * 300)
+        project.keep(f"{name}", f"- A <note-line> in {name}.\n" * 300)
     for n in range(30):
         Talk(project, f"other{n}", "2026-03-09", f"fix/{n}").turn(f"Mend the walnut job {n}")
         fact(project, f"Fact number {n} " + "is long " * 30)
@@ -197,7 +197,7 @@ def test_every_host_reopens_a_session_as_one_shell_word(host):
 
 def test_the_wake_up_leads_with_the_worktrees_branch_however_old(project, talk, home):
     talk.turn(GOAL)
-    project.write(".memsearch/PROJECT.md", "Prices are in cents.")
+    project.keep("PROJECT.md", "Prices are in cents.")
     for day in range(10, 30):
         Talk(project, f"s{day}", f"2026-06-{day}", f"fix/{day}").turn(f"Mend the walnut job {day}")
     project.git("switch", "-q", "main")
@@ -218,7 +218,7 @@ def test_the_wake_up_reads_only_the_ends_of_very_long_work(project, talk):
         if day == 12:
             anchors[0] = anchors[0]._replace(tasks="0")
         turns = [journal.render(Entry(each, prompt=f"Mend job{day}")) for each in anchors]
-        project.write(f".memsearch/memory/2026-04-{day}.md", "\n\n".join(turns))
+        project.keep(f"memory/2026-04-{day}.md", "\n\n".join(turns))
     text = project.chat().context("session_start")
     for part in (GOAL, "Only its start and its latest turns", "job29"):
         assert part in text

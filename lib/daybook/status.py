@@ -145,8 +145,8 @@ def _deleted(store: Store) -> Iterator[str]:
         named = ", ".join(ids[:_NAMED_ENTRIES]) + (", …" if ids[_NAMED_ENTRIES:] else "")
         yield (
             f"{counted(len(ids), 'entry', 'entries')} left the journals by hand, or by an "
-            f"editor's stale copy: {named}. `daybook import --restore` brings back what is missing, and "
-            "`daybook forget ID` removes one for good"
+            f"editor's stale copy: {named}. `daybook import --restore` brings back what is "
+            "missing, and `daybook forget ID` removes one for good"
         )
 
 
