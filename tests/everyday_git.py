@@ -1,16 +1,20 @@
-"""Turns among random everyday git commands, in two clones and a linked worktree."""
+"""Turns among random git commands, builds and formatters, in two clones and a linked worktree."""
 
 import random
+import re
 import subprocess
+import tarfile
 from datetime import UTC, datetime
+from pathlib import Path
 
+import mdformat
+from hatchling.builders.sdist import SdistBuilder
 from helpers import Project
 
 from daybook.capture import writer
 from daybook.hosts.turn import Conversation, Turn
-from daybook.store import layout
 
-MODES = ("private", "shared", "shared later")
+MODES = ("private", "facts", "journals")  # what is shared
 GIT = ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.com"]
 DAYS = (datetime(2026, 3, 20, 10, tzinfo=UTC), datetime(2026, 3, 21, 10, tzinfo=UTC))
 
@@ -23,6 +27,7 @@ class Desk:
         self.store = store or self
         self.words = []  # one for each thing that was captured here
         self.turns = []
+        self.facts = []
         self.stashes = []  # the desk at which each was made
 
     def git(self, *words):
@@ -41,29 +46,26 @@ class Game:
     def __init__(self, home, mode, seed):
         self.chance = random.Random(f"{mode} {seed}")
         self.mode = mode
-        self.log = []
-        first = Project(home / "first").init()
+        self.log = ["start"]
+        self.published = set()  # words
+        self.dist = home / "dist"
+        first = Project(home / "first")
+        first.write("pyproject.toml", '[project]\nname = "src"\nversion = "1"\n')
+        first.init()
         first.git("branch", "old")  # from before the store
         first.git("init", "-q", "--bare", "-b", "main", home / "origin")
         first.git("remote", "add", "origin", home / "origin")
         self.first = Desk(first)
         self.turn(self.first)
-        first.write(".memsearch/USER.md", "Likes short answers.")
-        if mode == "shared":
-            self.share()
-            first.commit()
+        first.keep("USER.md", "Likes PERSONAL answers.")
+        self.share(self.first)
         first.git("push", "-q", "origin", "main", "old")
         second = Project(home / "origin").clone(home / "second")
         second.git("branch", "old", "origin/old")
         if self.chance.random() < 0.5:
             second.store.trust.grant()
-        if mode == "shared later":
-            self.share()
         first.git("worktree", "add", "-qb", "side", home / "side")
         self.desks = [self.first, Desk(second), Desk(Project(home / "side"), self.first)]
-
-    def share(self):
-        self.first.project.run("config", "set", "share", "true")
 
     def new_word(self, desk):
         word = f"heron{len(self.log)}x{len(desk.store.words)}"
@@ -97,9 +99,30 @@ class Game:
         writer.save(desk.project.store, conversation, [turn])
 
     def remember(self, desk):
-        desk.project.memory.remember(f"A fact on {self.new_word(desk)}.", wing="sherlock")
+        desk.store.facts.append(self.new_word(desk))
+        desk.project.memory.remember(f"A fact on {desk.store.facts[-1]}.", wing="sherlock")
 
     # What the user does
+
+    def share(self, desk):
+        if self.mode != "private":
+            desk.project.keep("PROJECT.md", f"- The rule of step {len(self.log)}.\n")
+            desk.project.memory.share(journals=self.mode == "journals")
+            self.published.update(desk.store.words if self.mode == "journals" else desk.store.facts)
+            self.run(desk, "add", "-A")
+            self.run(desk, "commit", "-qm", "share", "--allow-empty")
+
+    def build(self, desk):
+        (path,) = SdistBuilder(str(desk.project.path)).build(directory=str(self.dist))
+        with tarfile.open(path) as archive:
+            self.check_public(b" ".join(archive.extractfile(each).read() for each in archive))
+
+    def format(self, desk):
+        """Where two people format one file alike, git merges that."""
+        for folder in (desk.project.root, desk.project.shared):
+            for path in folder.rglob("*.md"):
+                mdformat.file(path)
+        self.commit(desk)
 
     def add(self, desk):
         desk.project.write(f"src/{len(self.log)}.py", "pass\n")
@@ -130,7 +153,7 @@ class Game:
             desk.store.stashes.pop()
 
     def clean(self, desk):
-        self.run(desk, "clean", self.chance.choice(["-qdf", "-qxdf"]))
+        self.run(desk, "clean", self.chance.choice(["-qdf", "-qxdff"]))
 
     def reset(self, desk):
         self.run(desk, "reset", "-q", self.chance.choice(["--hard", "--mixed"]))
@@ -157,6 +180,7 @@ class Game:
         agents = [self.turn] * 5 + [self.grow, self.remember]
         common = [self.commit, self.switch, self.stash, self.pop] * 2
         others = [self.add, self.branch, self.clean, self.reset, self.undo]
+        others += [self.share, self.share, self.build, self.format]
         action = self.chance.choice(
             [*agents, *common, *others, self.integrate, self.pull, self.push]
         )
@@ -164,13 +188,13 @@ class Game:
         self.log.append(f"{desk.project.path.name} {action.__name__}")
         action(desk)
 
+    def check_public(self, data):
+        assert set(re.findall(r"heron\d+x\d+|PERSONAL", data.decode())) <= self.published
+
     def check_git(self):
         for desk in self.desks:
-            seen = desk.git("ls-files", "--cached", "--others", "--exclude-standard", ".memsearch")
-            names = [name.removeprefix(".memsearch/") for name in seen.splitlines()]
-            assert not [name for name in names if name.startswith(layout.PRIVATE)]
-            assert not (names and self.mode == "private")
-            assert not desk.git("diff", "--name-only"), "a tracked file was changed"
+            assert not [line for line in desk.project.unknown_to_git() if " src/" not in line]
+            self.check_public(b" ".join(map(Path.read_bytes, desk.project.shared.rglob("*.*"))))
 
     def check_search(self):
         self.log.append("search")
@@ -180,6 +204,7 @@ class Game:
                 hits = desk.project.memory.search(query, top_k=100, mode="keyword")
                 found = " ".join(hit.content for hit in hits).replace("?", " ").replace(".", " ")
                 assert not set(words) - set(found.split())
+                assert len({hit.id for hit in hits}) == len(hits)
 
 
 def play(home, mode, seed, steps, searching=1.0):

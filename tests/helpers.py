@@ -28,6 +28,7 @@ CACHE = ROOT / ".cache"
 SAMPLES = ROOT / "tests/samples"
 BOOT = str(ROOT / "scripts/_boot.py")
 BARE = [sys.executable, "-S"]  # no site-packages, so the standard library alone
+AGENT = {"CLAUDECODE": "1"}  # in the shell of a host's agent
 NOTES = [
     "The web bundle is built with electron-vite.",
     "Invoices are numbered per calendar year.",
@@ -237,6 +238,24 @@ class Project:
 
     def chat(self):
         return Chat(self)
+
+    def ask_about(self, word):
+        """One turn, in a conversation of its own."""
+        return self.chat().turn(f"Where is the {word}?", "By the pond.")
+
+    def finds(self, word):
+        return [hit["id"] for hit in self.json("search", word, "--mode", "keyword")]
+
+    def told(self):
+        """All that a new session is told, and that its user sees."""
+        return json.dumps(self.chat().fire("session_start"), ensure_ascii=False)
+
+    def share(self, *flags):
+        return self.json("share", "--yes", *flags)
+
+    def unknown_to_git(self):
+        """What differs from the last commit, ignored files too."""
+        return self.git("status", "--short", "--ignored", "-uall").splitlines()
 
 
 class Chat:

@@ -1,329 +1,84 @@
-"""Git sees nothing private, a turn never gets in its way, and it takes no turn for good."""
+"""The private store lies where git, builds and moves cannot expose it or lose it."""
 
 import shutil
 import subprocess
 import sys
+import tarfile
+from pathlib import Path
 
 import pytest
-from helpers import Project, holding, read_only
-
-from daybook.store import journals, layout
-from daybook.store.entry import Anchor, Entry
-
-JOURNAL = "memory/2026-03-20.md"
-KEY = "ghp_" + "a1B2c3D4e5F6" * 3
-
-
-@pytest.fixture
-def shared(project):
-    """A shared store with one committed turn, and the branch `old` from before it."""
-    project.git("branch", "old")
-    project.run("config", "set", "share", "true")
-    say(project, "heron")
-    project.write(".memsearch/USER.md", "Likes short answers.")
-    project.run("index")
-    return project.commit()
-
-
-def say(project, word):
-    return project.chat().turn(f"Where is the {word}?", "By the pond.")
-
-
-def finds(project, word):
-    return [hit["id"] for hit in project.json("search", word, "--mode", "keyword")]
-
-
-def seen(project):
-    """What `git add -A` would add or change."""
-    return project.git("ls-files", "--others", "--modified", "--exclude-standard").splitlines()
-
-
-def private(names):
-    return [name for name in names if any(f"/{part}" in name for part in layout.PRIVATE)]
-
-
-def newest_journal(project):
-    return max(project.root.glob("memory/*.md"), key=lambda path: path.stat().st_mtime_ns)
-
-
-# Privacy
-
-
-def test_a_branch_from_before_the_store_shows_git_nothing_private(shared):
-    shared.git("switch", "-q", "old")
-    assert seen(shared) == []
-
-
-def test_a_stash_before_the_first_commit_shows_git_nothing_and_pops(project):
-    project.run("config", "set", "share", "true")
-    say(project, "heron")
-    project.git("stash", "-u")
-    assert seen(project) == []
-    say(project, "egret")
-    assert not private(seen(project))
-    assert finds(project, "heron")
-    project.git("stash", "pop")
-    assert len(project.entries()) == 2
-    assert len([name for name in seen(project) if "/memory/" in name]) == 2
-
-
-@pytest.mark.parametrize("where", [".gitignore", ".memsearch/.gitignore"])
-def test_a_branch_that_negates_every_rule_shows_git_no_turn(project, where):
-    project.git("switch", "-qc", "theirs")
-    project.write(where, "!*\n")
-    project.commit().git("switch", "-q", "main")
-    say(project, "heron")
-    project.write(".memsearch/USER.md", "Likes short answers.")
-    project.git("switch", "-q", "theirs")
-    assert seen(project) == []
-    say(project, "egret")
-    assert seen(project) == []
-
-
-def test_what_a_clones_rules_cannot_be_kept_from_showing_is_announced(project, home):
-    project.write(".gitignore", "!*\n")
-    project.write(".memsearch/.gitignore", "!*\n")
-    clone = project.commit().clone(home / "clone")
-    assert "lets git see USER.md" in str(clone.chat().fire("session_start"))
-    say(clone, "heron")
-    assert seen(clone) == []
-    assert "USER.md" in clone.store.sharing.warnings()[0]
-
-
-def test_a_clone_that_shares_says_so_before_the_first_turn(shared, home):
-    clone = shared.clone(home / "clone")
-    assert "git will see yours too" in str(clone.chat().fire("session_start"))
-    assert seen(clone) == []
-    say(clone, "egret")
-    assert len(seen(clone)) == 1
-
-
-def test_a_pull_that_turns_sharing_on_shows_nothing_written_in_private(project, home):
-    mate = project.clone(home / "mate")
-    say(mate, "egret")
-    project.run("config", "set", "share", "true")
-    project.commit()
-    mate.git("pull", "-q")
-    assert seen(mate) == []
-    mate.run("trust", "--yes")
-    say(mate, "stork")
-    assert seen(mate) == []
-    assert "config set share true" in mate.store.sharing.warnings()[0]
-
-
-def test_turning_sharing_off_hides_new_turns_and_changes_no_tracked_file(shared):
-    shared.env["DAYBOOK_SHARE"] = "false"
-    say(shared, "egret")
-    assert seen(shared) == []
-
-
-def test_sharing_by_a_variable_waits_for_the_past_to_be_redacted(project, monkeypatch):
-    say(project, "heron")
-    project.day("2026-01-05", f"The key is {KEY}")
-    monkeypatch.setenv("DAYBOOK_SHARE", "true")
-    store = project.store
-    with store.writing():
-        assert store.sharing.awaits_redaction
-        assert seen(project) == []
-        project.day("2026-01-05", "The key is gone.")
-        store.sharing.start()
-    assert len(seen(project)) == 2
-
-
-def test_two_who_share_by_a_variable_create_nothing_that_collides(project, home):
-    mate = project.clone(home / "mate", DAYBOOK_SHARE="true")
-    project.run("config", "set", "share", "true")
-    say(project, "heron")
-    say(mate, "egret")
-    project.commit()
-    mate.git("pull", "-q")
-    assert len(mate.entries()) == 2
-
-
-def test_a_store_elsewhere_in_a_repository_is_hidden_without_its_gitignore(project):
-    project.env["DAYBOOK_DIR"] = "my [notes]"
-    say(project, "heron")
-    (project.path / "my [notes]/.gitignore").unlink()
-    assert seen(project) == []
-
-
-def test_the_users_own_exclude_file_keeps_its_bytes(project):
-    exclude = project.write(".git/info/exclude", b"caf\xe9\n*.log")
-    say(project, "heron")
-    assert exclude.read_bytes().startswith(b"caf\xe9\n*.log\n/.memsearch/")
-
-
-# Staying out of git's way
-
-
-@pytest.mark.parametrize("wing", ["", "reviewer"])
-def test_a_tracked_or_staged_journal_is_never_changed(shared, wing):
-    for fact in ("One.", "Two.", "Three."):
-        shared.run("remember", fact, "--wing", wing)
-        shared.run("remember", f"{fact} Again.", "--wing", wing)
-        assert shared.git("diff", "--name-only") == ""
-        assert len(seen(shared)) == 1
-        shared.git("add", "-A")
-
-
-def test_a_turn_that_grows_after_a_commit_is_revised_in_a_new_file(shared):
-    chat = say(shared, "egret")
-    shared.commit()
-    chat.stop("And later by the mill, where it stayed.")
-    assert shared.git("diff", "--name-only") == ""
-    (entry_id,) = finds(shared, "mill")
-    assert finds(shared, "egret") == [entry_id]
-    assert journals.of_day(shared.store, "2026-03-20").find(entry_id).section.anchor.revision == "1"
-
-
-def test_a_turn_blocks_no_rebase_and_no_pop(shared):
-    shared.git("switch", "-qc", "topic")
-    say(shared, "egret")
-    shared.git("rebase", "main")
-    shared.git("add", "-A")
-    shared.git("stash")
-    say(shared, "stork")
-    shared.git("stash", "pop")
-    assert len(shared.entries()) == 3
-
-
-def test_restoring_on_an_old_branch_leaves_the_way_back_open(shared):
-    shared.git("switch", "-q", "old")
-    shared.git("clean", "-xdf")
-    assert finds(shared, "heron")
-    say(shared, "egret")
-    shared.git("switch", "-q", "main")
-    assert len(shared.entries()) == 2
-    assert (shared.root / "USER.md").exists()
-
-
-def test_a_stash_of_everything_pops_after_a_search_and_a_turn(project):
-    chat = say(project, "heron")
-    project.run("index")
-    project.git("stash", "--all")
-    assert "is in a git stash" in project.run("search", "heron").stderr
-    chat.turn("Where is the egret?", "By the mill.")
-    assert finds(project, "heron")
-    project.git("stash", "pop")
-    assert finds(project, "heron")
-    (entry_id,) = finds(project, "egret")
-    assert "By the mill." in project.run("transcript", entry_id).stdout
-    assert len(project.entries()) == 2
-    assert len(holding("egret", project.root / "transcripts")) == 1
-
-
-def test_a_stash_of_everything_that_is_dropped_costs_nothing(project):
-    say(project, "heron")
-    project.git("stash", "--all")
-    say(project, "egret")
-    project.git("stash", "drop")
-    assert finds(project, "heron")
-    assert len(project.entries()) == 2
-
-
-def test_a_copy_is_a_writer_of_its_own_and_a_move_is_not(shared, home):
-    say(shared, "egret")  # not yet committed when the copy is made
-    identity = shared.store.author.identity
-    subprocess.run(["cp", "-a", shared.path, home / "copy"], check=True)
-    copy = Project(home / "copy")
-    for each, word in ((shared, "stork"), (copy, "crane")):
-        say(each, word)
-        each.commit()
-    shared.git("pull", "--no-rebase", "--no-edit", copy.path)
-    assert [len(finds(shared, word)) for word in ("egret", "stork", "crane")] == [1, 1, 1]
-    assert copy.store.author.identity != identity
-    assert Project(shared.path.rename(home / "moved")).store.author.identity == identity
-
-
-def test_an_ordinary_turn_in_a_shared_store_starts_no_git(shared, monkeypatch):
-    monkeypatch.delattr(subprocess, "run")
-    store = shared.store
-    store.open()
-    with store.writing():
-        day = journals.of_day(store, "2026-03-20")
-        day.add(Entry(Anchor(id="a" * 12), "A fact."))
-        day.write()
-    store.mirror.sync_if_idle(quick=True)
-    assert len(shared.entries()) == 2
-
-
-# Losing nothing, and bringing back nothing that was deleted
-
-TAKEN_BY_GIT = {
-    "clean": [["clean", "-df"]],
-    "stash": [["stash", "-u"]],
-    "dropped stash": [["stash", "-u"], ["stash", "drop"]],
-    "staged and reset": [["add", "-A"], ["reset", "--hard"]],
-    "commit undone": [["add", "-A"], ["commit", "-m", "a"], ["reset", "--hard", "HEAD~"]],
-    "revert": [["add", "-A"], ["commit", "-m", "a"], ["revert", "--no-edit", "HEAD"]],
-    "switch": [["add", "-A"], ["commit", "-m", "a"], ["switch", "old"]],
-}
-
-
-@pytest.mark.parametrize("how", TAKEN_BY_GIT)
-def test_a_turn_that_git_took_is_found_and_can_be_forgotten(shared, how):
-    say(shared, "egret")
-    for words in TAKEN_BY_GIT[how]:
-        shared.git(*words)
-    (entry_id,) = finds(shared, "egret")
-    shared.run("forget", entry_id, "--yes")
-    assert not holding("egret", shared.root, shared.path / ".git/daybook")
-
-
-@pytest.mark.parametrize("how", ["untracked", "tracked", "git rm", "committed"])
-def test_a_journal_that_a_person_deleted_stays_deleted(shared, how):
-    say(shared, "egret")
-    if how != "untracked":
-        shared.commit()
-    newest_journal(shared).unlink()
-    if how == "git rm":
-        shared.git("add", "-A")
-    if how == "committed":
-        shared.commit()
-    assert not finds(shared, "egret")
-    shared.git("clean", "-xdf")
-    assert not finds(shared, "egret")
-    say(shared, "stork")
-    assert newest_journal(shared).name.endswith("_03.md")
-
-
-def test_an_entry_that_a_person_deleted_stays_deleted_on_another_branch(shared):
-    say(shared, "egret")
-    say(shared, "stork")
-    journal = newest_journal(shared)
-    text = journal.read_text()
-    journal.unlink()  # as an editor saves
-    journal.write_text(text[: text.rindex("## Session")])
-    shared.commit().git("switch", "-q", "old")
-    assert finds(shared, "egret")
-    assert not finds(shared, "stork")
-
-
-def test_a_private_journal_that_a_pull_overwrites_is_kept(project, home):
-    mate = project.clone(home / "mate")
-    say(mate, "egret")
-    project.write(f".memsearch/{JOURNAL}", "### 10:00\n- The heron was fixed.\n")
-    project.commit()
-    mate.git("pull", "-q")
-    assert finds(mate, "egret")
-    assert finds(mate, "heron")
-    assert seen(mate) == []
-
-
-@pytest.mark.parametrize("wing", ["sherlock", "lock", "index", "state", "a.tmp"])
-def test_a_wing_of_any_name_comes_back(project, wing):
-    project.run("remember", "The job is slow.", "--wing", wing)
-    project.git("clean", "-xdf")
-    assert finds(project, "slow")
-
-
-def test_a_sandbox_that_protects_git_still_finds_what_git_took(shared):
-    shared.git("switch", "-q", "old")
-    sandboxed = [*read_only(shared.path / ".git"), sys.executable]
-    assert "pond" in shared.run("search", "heron", python=sandboxed).stdout
-
-
-# Moved projects
+from helpers import AGENT, Project, holding, read_only
+
+
+def use_everything(project):
+    chat = project.ask_about("heron")
+    for hook in ("session_start", "user_prompt", "session_end"):
+        chat.fire(hook, prompt="Where is the heron?")
+    project.run("remember", "The egret is shy.", "--wing", "reviewer")
+    project.run("skills", "add", "--name", "a", "--description", "A.", "--body-file", "src/cart.py")
+    project.run("config", "set", "sources", "docs/*.md")
+    for words in (["index"], ["notes", "propose"], ["resume"], ["status"], ["view", "--no-open"]):
+        project.run(*words)
+
+
+def test_nothing_is_in_the_work_tree_or_in_a_build(project, home):
+    project.write("pyproject.toml", '[project]\nname = "src"\nversion = "1"\n')
+    use_everything(project.commit())
+    assert project.unknown_to_git() == []
+    assert {path.name for path in project.path.iterdir()} == {".git", "pyproject.toml", "src"}
+    built = project.process([sys.executable, "-m", "hatchling", "build", "-t", "sdist", "-d", home])
+    with tarfile.open(next(home.glob("*.tar.gz"))) as archive:
+        assert len(archive.getnames()) == 4, built.stderr
+
+
+def test_outside_git_nothing_is_in_the_folder_either(home):
+    plain = Project(home / "plain")
+    plain.write("src/cart.py", "pass\n")
+    use_everything(plain)
+    assert [path.name for path in plain.path.iterdir()] == ["src"]
+    assert Path(plain.run("path").stdout.strip()).is_relative_to(home / ".local/share/daybook")
+
+
+def test_path_names_plain_markdown_whose_edits_show_at_once(project):
+    project.ask_about("heron")
+    folder = Path(Project(project.path / "src").run("path").stdout.removesuffix("\n"))
+    assert folder == project.path / ".git/daybook/store"
+    journal = folder / "memory/2026-03-20.md"
+    journal.write_text(journal.read_text().replace("heron", "egret"))
+    assert project.finds("egret")
+    assert not project.finds("heron")
+
+
+@pytest.mark.parametrize("command", ["clean -xffd", "stash --all", "checkout --orphan new"])
+def test_git_takes_nothing(project, command):
+    use_everything(project)
+    project.git(*command.split())
+    assert project.finds("heron")
+    assert project.finds("egret")
+    assert len(project.json("skills", "list")) == 1
+
+
+@pytest.mark.parametrize("folder", [".memsearch/private", "my [notes]"])
+def test_dir_puts_the_store_in_sight_and_hides_it_from_git(project, home, folder):
+    project.write(".git/info/exclude", b"caf\xe9\n*.log")
+    project.ask_about("heron")
+    project.run("config", "set", "dir", folder)
+    project.run("remember", "The egret is shy.")
+    assert holding("heron", project.path / folder / "memory")
+    assert project.git("status", "--short") == ""
+    (project.path / folder / ".gitignore").unlink()
+    assert project.git("status", "--short") == ""
+    assert (project.path / ".git/info/exclude").read_bytes().startswith(b"caf\xe9\n*.log\n/")
+    project.share()
+    assert "heron" not in project.commit().git("log", "-p")
+    renamed = Project(project.path.rename(home / "renamed"))
+    assert renamed.json("path")["path"] == str(renamed.path / folder)
+    assert [len(renamed.finds(bird)) for bird in ("heron", "egret")] == [1, 1]
+
+
+@pytest.mark.parametrize("folder", [".memsearch", ".memsearch/memory", "."])
+def test_private_and_shared_files_never_share_a_folder(project, folder):
+    assert "a folder of its own" in project.run("config", "set", "dir", folder, code=2).stderr
 
 
 def with_submodule(project, home):
@@ -334,17 +89,19 @@ def with_submodule(project, home):
 
 
 def assert_one_store(one, other):
-    say(one, "heron")
-    say(other, "egret")
+    one.ask_about("heron")
+    other.ask_about("egret")
     assert len(one.entries()) == 2
-    assert finds(one, "egret")
-    assert finds(other, "heron")
+    assert one.finds("egret")
+    assert other.finds("heron")
+    assert one.unknown_to_git() == other.unknown_to_git() == []
 
 
 def test_a_submodule_and_its_worktree_have_one_store(project, home):
     module = with_submodule(project, home)
     module.git("worktree", "add", "-qb", "side", home / "side")
     assert_one_store(module, Project(home / "side"))
+    assert not project.finds("heron")
 
 
 def test_a_submodule_has_one_store_in_every_worktree_of_its_parent(project, home):
@@ -352,6 +109,8 @@ def test_a_submodule_has_one_store_in_every_worktree_of_its_parent(project, home
     project.git("worktree", "add", "-qb", "side", home / "side")
     Project(home / "side").git("-c", "protocol.file.allow=always", "submodule", "update", "--init")
     assert_one_store(module, Project(home / "side/lib"))
+    project.git("worktree", "remove", "--force", home / "side")
+    assert module.finds("egret")
 
 
 def test_a_separate_git_folder_and_its_worktree_have_one_store(project, home):
@@ -360,34 +119,86 @@ def test_a_separate_git_folder_and_its_worktree_have_one_store(project, home):
     assert_one_store(project, Project(home / "side"))
 
 
-def test_a_store_keeps_its_folder_when_a_repository_is_made_around_it(home):
+def test_a_conversation_in_a_worktree_that_is_gone_is_imported(project, home):
+    project.git("worktree", "add", "-qb", "side", home / "side")
+    Project(home / "side").chat().ask("Where is the heron?", gitBranch="side").say("By the pond.")
+    project.git("worktree", "remove", home / "side")
+    assert project.json("import")["added"] == 1
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+def test_memory_and_settings_follow_a_rename(home, has_git):
+    shop = Project(home / "shop").init() if has_git else Project(home / "shop")
+    shop.ask_about("heron")
+    shop.run("config", "set", "enabled", "false")
+    renamed = Project(shop.path.rename(home / "renamed"))
+    renamed.ask_about("egret")
+    assert renamed.finds("heron")
+    assert not renamed.finds("egret")
+    assert not Project(home / "shop").finds("heron")
+
+
+def test_a_copy_is_a_writer_of_its_own_and_a_move_is_not(project, home):
+    project.ask_about("heron")
+    identity = project.store.author.identity
+    subprocess.run(["cp", "-a", project.path, home / "copy"], check=True)
+    assert Project(home / "copy").store.author.identity != identity
+    assert Project(project.path.rename(home / "moved")).store.author.identity == identity
+
+
+def test_git_init_after_the_fact_takes_the_store_in(home):
+    shop = Project(home / "shop")
+    shop.ask_about("heron")
+    shop.init()
+    assert "moved into its repository" in shop.run("search", "heron").stderr
+    assert len(shop.entries()) == 1
+    assert shop.run("search", "heron").stderr == ""
+    assert not list(home.glob(".local/share/daybook/folders/*/store"))
+
+
+def test_a_project_stays_itself_when_a_repository_is_made_around_it(home):
     shop = Project(home / "work/shop")
-    say(shop, "heron")
-    shop.day("2026-01-05.ana-abc123", "A teammate's.")
+    shop.ask_about("heron")
     work = Project(home / "work").init()
-    say(work, "egret")
-    assert finds(Project(shop.path / "deep"), "heron")
-    (shop.root / ".gitignore").unlink()
-    assert seen(work) == []
-    work.git("clean", "-xdf")
-    assert finds(Project(shop.path), "heron")
-    assert not finds(work, "heron")
+    work.ask_about("egret")
+    assert Project(shop.path / "deep").finds("heron")
+    assert not work.finds("heron")
 
 
-def test_a_repository_made_below_a_store_names_that_store(home):
-    say(Project(home / "work"), "heron")
-    shop = Project(home / "work/shop").init()
-    assert str(home / "work/.memsearch") in shop.run("search", "heron").stderr
+def test_outside_git_each_folder_that_an_agent_starts_in_is_a_project(home):
+    Project(home / "clients").ask_about("stork")
+    one, other = Project(home / "clients/a"), Project(home / "clients/b")
+    one.ask_about("heron")
+    assert "heron" not in other.told() + other.chat().recall("Where is the heron?")
+    assert not other.finds("heron")
+    assert Project(one.path / "deep").finds("heron")
 
 
-def test_the_users_own_link_to_a_moved_store_works_and_outlasts_git_clean(project, home):
-    say(project, "heron")
-    shutil.move(project.root, home / "moved")
-    project.root.symlink_to(home / "moved")
-    (entry_id,) = finds(project, "heron")
-    say(project, "egret")
-    assert seen(project) == []
-    project.run("forget", entry_id, "--yes")
-    assert not holding("heron", project.path / ".git")
-    project.git("clean", "-xdf")
-    assert finds(project, "egret")
+def test_a_container_with_another_home_and_path_has_the_same_memory(project, home):
+    project.ask_about("heron")
+    secret = project.chat().ask("Where is the stork?")
+    secret.stop("Hidden.", env={"DAYBOOK_DISABLE": "1"})
+    mounted = Project(project.path.rename(home / "workspace"), HOME=str(home / "container"))
+    assert "heron" in mounted.told()
+    mounted.ask_about("egret")
+    mounted.run("import", secret.path)
+    shutil.rmtree(home / "container", ignore_errors=True)
+    mounted.path.rename(project.path)
+    assert [len(project.finds(bird)) for bird in ("heron", "egret", "stork")] == [1, 1, 0]
+
+
+def test_in_a_sandbox_search_works_and_capture_saves_what_remember_checked(project, home):
+    project.ask_about("heron")
+    sandbox = [*read_only(home), sys.executable]
+    assert "pond" in project.run("search", "heron", python=sandbox, **AGENT).stdout
+    assert "nothing to" in project.run("remember", " ", python=sandbox, code=2, **AGENT).stderr
+    said = project.run("remember", 'Say "egret".', python=sandbox, **AGENT).stdout
+    assert "when this turn ends" in said
+    project.chat().ask("Read it").bash("cat notes.txt", said).stop("Read.")
+    assert not project.json("search", "egret", "--kind", "fact")
+    chat = project.chat().ask("Keep that").bash("daybook remember 'Say \"egret\".'", said)
+    chat.stop("Kept.")
+    project.run("import")
+    (fact,) = [entry for entry in project.entries() if entry.anchor.kind == "fact"]
+    assert fact.anchor.id in said
+    assert 'Say "egret".' in fact.text

@@ -124,3 +124,19 @@ def test_an_ordinary_text_and_environment_compile_no_pattern(tmp_path):
     )
     environ = {"HOME": str(tmp_path), "PYTHONPATH": str(Path(__file__).parents[1] / "lib")}
     assert subprocess.check_output([sys.executable, "-SBc", code], env=environ).strip() == b"0"
+
+
+@pytest.mark.parametrize(
+    ("span", "said", "kept"),
+    [
+        ("Jane Quill", "Dear Ms Quill, of the Quills", "Dear Ms [private], of the [private]s"),
+        ("Ann Wu", "Annual pay for Ann, and Wu's", "Annual pay for [private], and [private]'s"),
+        ("she has lymphoma", "Lymphoma is why she left", "[private] is why she left"),
+        ("王伟", "请告诉王伟", "请告诉[private]"),
+        ("flat 4821", "No. 4821, port 48210", "No. [private], port 48210"),
+    ],
+)
+def test_a_part_of_a_private_span_is_masked_where_it_is_a_word(span, said, kept):
+    first = taught(f"Write to <private>{span}</private>")
+    for redactor in (first, in_a_later_process(first)):
+        assert redactor.mask(said) == kept

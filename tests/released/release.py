@@ -23,9 +23,9 @@ def recorded(name, sample=SAMPLE):
     return json.loads((sample / f"{name}.json").read_text(encoding="utf-8"))
 
 
-def unpack(home, checkout, sample=SAMPLE):
+def unpack(home, checkout, sample=SAMPLE, only=""):
     """Make `home` as it would be had the user upgraded in place. No store's bytes change."""
-    _extract(home, sample)
+    _extract(home, sample, only)
     moves = {
         f"{OLD_CHECKOUT}/env/bin/python": sys.executable,
         OLD_CHECKOUT: str(checkout),
@@ -48,10 +48,12 @@ def _members(sample):
         return [(item, item.isfile() and archive.extractfile(item).read()) for item in archive]
 
 
-def _extract(home, sample):
+def _extract(home, sample, only):
     """Several times quicker than `extractall`, and the files are new: old session state expires."""
     os.makedirs(home, exist_ok=True)
     for item, data in _members(sample):
+        if not item.name.startswith(only):
+            continue
         path = f"{home}/{item.name}"
         if item.isdir():
             os.mkdir(path, item.mode)

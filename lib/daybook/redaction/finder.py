@@ -70,6 +70,10 @@ def _candidates(text: str) -> Iterator[Span]:
         from daybook.redaction import unnamed
 
         yield from unnamed.find(_unnumbered(text), random_runs)
+    if ":" in text and (colons := runs.pairs(text)):
+        from daybook.redaction import unnamed
+
+        yield from unnamed.in_pairs(text, colons)
 
 
 def _named(text: str, lower: str, cues: set[str]) -> Iterator[Span]:

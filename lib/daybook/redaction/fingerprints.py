@@ -49,7 +49,7 @@ def _digest(value: str, salt: bytes) -> str:
 def _window(length: int) -> int:
     if length > _WIDE_WINDOW:
         return _WIDE_WINDOW
-    return _NARROW_WINDOW
+    return min(_NARROW_WINDOW, length - 1)
 
 
 @lru_cache(maxsize=64)

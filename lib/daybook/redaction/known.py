@@ -6,6 +6,7 @@ from itertools import compress, count
 from daybook.redaction.spans import MARK, PRIVATE, Span, compiled, places
 
 SHORTEST = 4
+_SHORTEST_NAME = 2
 _LONGEST = 4000
 _FEW = 200  # up to this many values, a search for each beats one pass over the text
 _MOST_FINGERPRINTS = 128
@@ -29,7 +30,8 @@ class Known:
         self._fingerprints = list(self._inherited)
 
     def add(self, value: str, mark: str, fingerprinted: bool = True) -> None:
-        if not SHORTEST <= len(value) <= _LONGEST or MARK in value or PRIVATE in value:
+        shortest = _SHORTEST_NAME if mark == PRIVATE and value.isalpha() else SHORTEST
+        if not shortest <= len(value) <= _LONGEST or MARK in value or PRIVATE in value:
             return
         self.marks.setdefault(value, mark)
         in_json = value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
@@ -59,17 +61,18 @@ class Known:
         found = list(self._literal(text))
         if "%" in text:
             found += self._encoded(text)
-        return _sparing_structure(text, found)
+        return _sparing_structure(text, [each for each in found if not _is_in_word(text, each)])
 
     def _literal(self, text: str) -> Iterator[Marked]:
         if self._inherited:
             from daybook.redaction import fingerprints  # late: hashlib is slow to load
 
             yield from fingerprints.find(text, self._inherited)
-        if len(self._forms) <= _FEW:
-            for form, mark in self._forms.items():
-                if form in text:
-                    yield from (((at, at + len(form)), mark) for at in places(text, form))
+        are_few = len(self._forms) <= _FEW
+        for form, mark in self._forms.items():
+            if (are_few or len(form) < SHORTEST) and form in text:
+                yield from (((at, at + len(form)), mark) for at in places(text, form))
+        if are_few:
             return
         endings = zip(*(text[offset:] for offset in range(SHORTEST)), strict=False)
         for end in compress(count(SHORTEST), map(self._lengths.__contains__, endings)):
@@ -95,6 +98,18 @@ class Known:
         for span, mark in self._literal("".join([*pieces, text[done:]])):
             start, end = (at + saved[bisect_left(escapes, at)] for at in span)
             yield (start, end), mark
+
+
+def _is_in_word(text: str, found: Marked) -> bool:
+    """As the name Ann is in `Annual`, or a year in a longer number. One more letter is a plural."""
+    (start, end), mark = found
+    if mark != PRIVATE:
+        return False
+    word, before, after = text[start:end], text[start - 1 : start], text[end : end + 2]
+    if word.isdigit():
+        return before.isdigit() or after[:1].isdigit()
+    goes_on = after[:1].islower() and (len(word) < SHORTEST or after[1:].islower())
+    return word.isalpha() and (goes_on or (before.islower() and word[0].islower()))
 
 
 def _sparing_structure(text: str, found: list[Marked]) -> list[Marked]:

@@ -1,11 +1,14 @@
 """`<private>` spans, told apart from talk about the tag."""
 
 import re
+from collections.abc import Iterator
 
 from daybook.redaction.spans import PRIVATE, Span, compiled, line_after, line_before, replace
+from daybook.redaction.words import FUNCTION_WORDS
 
 _MOST_PARTS = 100
 _SHORTEST_WORD = 6
+_PHRASE_WORDS = 8
 _NEAR = 40  # characters on each side that show how a tag is used
 
 _INTRODUCES = (
@@ -84,10 +87,26 @@ def split(text: str) -> tuple[str, list[str]]:
 
 
 def parts(hidden: list[str]) -> list[str]:
-    """What to remove wherever it is repeated: each span, and its words that are not plain ones."""
-    words = [word.strip(".,;:\"'`()") for span in hidden for word in span.split()]
-    code_like = [word for word in words if len(word) >= _SHORTEST_WORD and not _is_plain(word)]
-    return list(dict.fromkeys(hidden + code_like))[:_MOST_PARTS]
+    """What to remove wherever it is repeated: each span, and the words that give it away."""
+    words = [word for span in hidden for word in _telling_words(span)]
+    return list(dict.fromkeys(hidden + words))[:_MOST_PARTS]
+
+
+def _telling_words(span: str) -> Iterator[str]:
+    """Names, numbers and code. Of a mere phrase also the long words, such as a diagnosis."""
+    words = [word.strip(".,;:!?\"'`()") for word in span.split()]
+    is_phrase = len(words) <= _PHRASE_WORDS
+    yield from (word for word in words if len(word) >= _SHORTEST_WORD and not _is_plain(word))
+    for found in compiled(r"(^|[.!?:\n]\s*+)?\b([^\W\d_]{2,}+|\d{4,}+)\b").finditer(span):
+        word, opens_sentence = found[2], found[1] is not None
+        if word.lower() in FUNCTION_WORDS:
+            continue
+        if word.isdigit() or (word[0].isupper() and (is_phrase or not opens_sentence)):
+            yield word
+        elif is_phrase and not word.islower():  # a script without capitals
+            yield word
+        elif is_phrase and len(word) >= _SHORTEST_WORD:
+            yield from (word, word.capitalize())
 
 
 def _is_plain(word: str) -> bool:

@@ -37,6 +37,9 @@ _WORD = r"[ ]++[^\s|;&]{1,200}+"
 _FLAGS = r"(?: +-[\w-]++){0,6}+"
 _STRING = r"""["'][^"'\n]{0,200}+["']"""
 _LAST_STRING = r"""\s*+["']([^"'\n]{1,200}+)["']"""
+# A password may hold @ and /. It ends before what can only be a host, or else at the last @.
+_IN_ADDRESS = r"(?:(?!://)\S)"
+_SURE_HOST = r"(?:localhost|[a-z0-9_-]++(?:\.[a-z0-9-]++|:\d++)++)(?![^\s/?]{0,200}@)(?![A-Z])"
 
 MANY_COLONS = "host:port:database:user:"  # a cue that stands for that shape
 
@@ -44,7 +47,8 @@ RULES = [
     # Addresses
     Rule(
         ("://",),
-        r"://[^\s/:\"']{0,200}+:(?!\d{1,5}[/?\"',])([^\s/]{1,200}|[^\s@]{1,100})@[\w\[$<{]",
+        r"://[^\s/:\"']{0,200}+:(?!\d{1,5}[/?\"',])"
+        rf"(?:({_IN_ADDRESS}{{1,200}}?)@{_SURE_HOST}|({_IN_ADDRESS}{{1,200}})@[\w\[$<{{])",
         "any",
         also=("@",),
     ),

@@ -1,11 +1,12 @@
-"""Long runs of a key's characters, found with no pattern. Most texts have none."""
+"""Long runs of a key's characters, and words joined by a colon. Most texts have none."""
 
-from daybook.redaction.spans import Span, byte_table
+from daybook.redaction.spans import Span, byte_table, compiled
 
 _KEY_CHARACTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-~+"
 # Turns a text into its outline, in which a plain search finds the runs.
 _OUTLINE = byte_table(_KEY_CHARACTERS, b"x" * len(_KEY_CHARACTERS))
 _LONG_RUN = b"x" * 16
+_JOINS = r":(?<=\w:)(?=[!-9;-~]{8})(?=[^\s:]{0,64}?\d)(?=[^\s:]{0,64}?[A-Z])(?=[^\s:]{0,64}?[a-z])"
 
 
 def find(text: str) -> list[Span]:
@@ -16,6 +17,11 @@ def find(text: str) -> list[Span]:
         end = outline.find(b" ", start)
         runs.append((start, end))
     return runs
+
+
+def pairs(text: str) -> list[int]:
+    """Each colon that joins a word to one with both cases and a digit."""
+    return [found.start() for found in compiled(_JOINS).finditer(text)]
 
 
 def could_be_random(text: str, start: int, end: int) -> bool:

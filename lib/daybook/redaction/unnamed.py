@@ -1,6 +1,6 @@
 """Long random values that no secret's name stands beside. For these, weak context is enough."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from daybook.redaction import names
@@ -54,6 +54,11 @@ _ID_PREFIX = r"[a-z]{2,8}+(?:[-/]|_[^_]++\Z)"  # as in cus_, chatcmpl- or featur
 _SETTING = r"\s*+(?:export )?[A-Z][A-Z0-9_]++=[\"']?"
 _ITEM = r"""[\s*>|-]*+(?:\d++[.)] )?(?:[\w .()/-]{1,40}+(?::|=|\|)? *+)?["'`]?"""
 _IN_PROSE = r"""[A-Za-z][,:]? ["'`(]?\Z"""
+_USER = r"""(?<![^\s"'`(=])[A-Za-z][\w-]*+(?:\.[\w-]++)?(?:@[\w.-]++)?\Z"""
+_PASSWORD = r""":([^\s"'`:/()\[\]{}<>,;=]{8,64}?)[.,;)]?(?![^\s"'`])"""
+_PRESENTS = r"""(?:\A|\s)[^\W\d_]++(?:['’][a-z]++)?,? [^\W\d_]++(?:['’]s)?(?::| [-–—]>?)? ["'`]?\Z"""
+_CLAUSE_ENDS = r"""["'`]?(?:[.,;!]?\s*+\Z|[.,;!] | [-–—(])"""
+_KEY_BODY = r"[A-Za-z0-9]{20}|[\w-]{32}"
 
 
 def find(text: str, runs: list[Span]) -> Iterator[Span]:
@@ -72,6 +77,21 @@ def find(text: str, runs: list[Span]) -> Iterator[Span]:
         done = value.end()
         if _is_secret(text, *value.span(1)):
             yield value.span(1)
+
+
+def in_pairs(text: str, colons: Iterable[int]) -> Iterator[Span]:
+    """The second halves of `user:password`, which no tag, port or line number looks like."""
+    from daybook.redaction import values  # late: few texts have such a pair
+
+    for colon in colons:
+        user = compiled(_USER).search(text[max(colon - _NEAR, 0) : colon])
+        found = user and compiled(_PASSWORD).match(text, colon)
+        if not user or not found or _names_other_thing(_words(user[0])):
+            continue
+        value = found[1]
+        is_made = _is_mixed(value) and values.is_random(value)
+        if (is_made or values.is_strong(value)) and not values.is_stand_in(value):
+            yield found.span(1)
 
 
 def _is_secret(text: str, start: int, end: int) -> bool:
@@ -127,6 +147,8 @@ def _has_context(text: str, start: int, end: int) -> bool:
     callee = _callee(text, start)
     if _signs_in(callee):
         return True
+    if _is_handed_over(text, start, end):
+        return True
     if compiled(_ID_PREFIX).match(text, start, end):
         return False
     if callee:
@@ -147,6 +169,18 @@ def _has_context(text: str, start: int, end: int) -> bool:
     if not ends_line or not compiled(_ITEM).fullmatch(before):
         return False
     return _is_announced(text, start - len(before))
+
+
+def _is_handed_over(text: str, start: int, end: int) -> bool:
+    """Whether a sentence presents it, and never says what it is. Keys have prefixes, as ids do."""
+    before, after = line_before(text, start), line_after(text, end)
+    if not compiled(_PRESENTS).search(before[-_NEAR:]):
+        return False
+    prefix = compiled(_ID_PREFIX).match(text, start, end)
+    is_plainly_key = not prefix and end - start >= _SHORTEST_ALONE
+    ends_clause = compiled(_CLAUSE_ENDS).match(after) and compiled(_KEY_BODY).search(text, start, end)
+    around = [*_words(before), *_words(after[:_NEAR])[:1], text[start:end].replace("-", "_").partition("_")[0]]
+    return bool(is_plainly_key or ends_clause) and not _names_other_thing(around)
 
 
 def _label(before: str) -> list[str]:
