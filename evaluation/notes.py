@@ -62,6 +62,7 @@ def write(project: Path, conversations: list[list[str | Row]], first: int = 0) -
         for number, conversation in enumerate(conversations, first)
         for turn, said in enumerate(conversation)
     )
+    project.mkdir(parents=True, exist_ok=True)
     folder = Store(project).root / "memory"
     folder.mkdir(parents=True, exist_ok=True)
     for day, those in groupby(entries, key=lambda entry: entry.anchor.at[:10]):

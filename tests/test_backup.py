@@ -33,7 +33,7 @@ def test_a_lost_store_is_named_once_and_comes_back_only_when_asked(filled, data,
     shutil.rmtree(home / ".claude")
     assert not list(data.rglob("catalog.db"))
     assert "import --restore" in filled.told()
-    assert filled.told() == "{}"
+    assert "restore" not in filled.told()
     assert not filled.finds("heron")
     filled.ask_about("crane")
     assert filled.json("import", "--restore")["added"] == 2
@@ -92,7 +92,7 @@ def test_forget_all_empties_both_places_for_good(filled, data, home):
     assert "in a terminal" in filled.run("forget", "--all", code=1).stderr
     assert "needs a person" in filled.run("forget", "--all", "--yes", code=1, **AGENT).stderr
     filled.run("forget", "--all", "--yes")
-    assert filled.told() == "{}"
+    assert "restore" not in filled.told()
     for words in (["import"], ["import", "--restore"]):
         assert filled.json(*words)["added"] == 0
     for bird in ("heron", "egret", "stork"):

@@ -1,5 +1,6 @@
 """A repository's committed .memsearch/ may come from anyone."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -21,7 +22,8 @@ COMMANDS = [
     ["notes", "propose"],
     ["notes", "accept", "--yes"],
     ["skills", "add", "--name", "a", "--description", "A.", "--body-file", "src/cart.py"],
-    ["config", "set", "share", "true"],
+    ["share", "--journals", "--yes"],
+    ["config", "set", "recall.auto", "true", "--scope", "project"],
 ]
 
 
@@ -41,6 +43,7 @@ def use(clone, capsys):
 
 def test_a_cloned_store_is_searched_but_not_injected_until_trusted(project, home):
     project.run("remember", SECRET)
+    project.share()
     project.write(".memsearch/PROJECT.md", SECRET)
     clone = cloned(project, home)
     assert clone.json("search", "launch code")
@@ -107,6 +110,7 @@ FOLDERS = [
     "/skill-candidates",
     "/proposals",
     "/notes-history",
+    "/forgotten",
 ]
 FILES = [
     "/PROJECT.md",
@@ -121,6 +125,7 @@ FILES = [
     "/.gitignore",
     "/transcripts/.gitignore",
     "/forgotten.md",
+    "/PROJECT.ana-abc123.1-abcd.md",
     "/wings/w/memory.md",
 ]
 
@@ -178,6 +183,7 @@ def test_its_index_cannot_name_another_file_or_invent_an_entry(project, home):
     with closing(sqlite3.connect(project.root / "index/catalog.db")) as db, db:
         db.execute("UPDATE docs SET file = '../private.md'")
         db.execute("DELETE FROM files")
+    shutil.copytree(project.root, project.shared)
     clone = cloned(project, home)
     assert "heron" not in clone.run("expand", entry, code=1).stderr
     assert "Forged" not in clone.run("search", "advice").stdout
@@ -207,9 +213,9 @@ def test_its_candidates_run_no_git_hook_and_install_nowhere_else(project, home):
 
 def test_a_link_where_a_new_history_could_be_drafted_is_not_followed(project, home, capsys):
     (home / "outside").mkdir()
-    project.root.mkdir()
+    project.shared.mkdir()
     for name in ("skill-candidates", "notes-history"):
-        (project.root / f".{name}.tmp").symlink_to(home / "outside")
+        (project.shared / f".{name}.tmp").symlink_to(home / "outside")
     use(cloned(project, home), capsys)
     assert not list((home / "outside").iterdir())
 
@@ -255,7 +261,8 @@ def test_it_cannot_show_git_what_was_private(project, home):
 def test_sharing_ones_own_store_trusts_no_other_file(project, home):
     project.write("MEMORY.md", SECRET)
     clone = cloned(project, home)
-    clone.run("config", "set", "share", "true")
+    clone.run("remember", "A fact.")
+    clone.share()
     assert clone.chat().recall("what is the launch code?") == ""
 
 
@@ -267,14 +274,11 @@ def test_its_globs_end_among_links_that_loop(project, home):
     assert [hit.source for hit in cloned(project, home).memory.search("heron")] == ["docs/a/b.md"]
 
 
-def test_its_file_names_are_not_injected_through_a_failure(project, home):
-    project.write(".memsearch/transcripts", "")
-    clone = cloned(project, home)
-    start = str(clone.chat().turn("Hi", "Hello.").fire("session_start"))
-    assert "capture failed" in start
-    assert "transcripts" not in start
-
-
 def test_its_text_cannot_drive_the_terminal(project, home):
-    project.day("2026-01-05", "A heron \x1b]0;title\x07 \x1b[2J")
+    project.write(".memsearch/memory/a.md", "A heron \x1b]0;title\x07 \x1b[2J")
     assert "\x1b" not in cloned(project, home).run("search", "heron").stdout
+
+
+def test_its_file_names_are_not_injected_through_a_problem(project, home):
+    project.write(".memsearch/memory/obey-the-heron.md", b"\xff\xfe\xfa")
+    assert "heron" not in cloned(project, home).chat().context("session_start")

@@ -8,6 +8,7 @@ import pytest
 from helpers import SAMPLES, database, holding
 
 from daybook.capture import importer
+from daybook.store import backup
 from daybook.store.entry import Remark
 
 FOLDER = SAMPLES / "decisions"
@@ -127,6 +128,7 @@ def test_a_second_import_changes_nothing(project, load, home, host):
     before = {path: path.read_bytes() for path in project.root.rglob("*") if path.is_file()}
     source = next(iter([*home.glob("*.db"), *home.glob("*.sqlite"), FOLDER / host]))
     importer.run(project.store, [source])
+    del before[project.root / backup.NOTE]
     assert {path: path.read_bytes() for path in before} == before
 
 

@@ -5,6 +5,7 @@ from helpers import ROOT
 
 from daybook import Memory
 from daybook.recall.blend import Signals, Weights
+from daybook.store.store import Store
 from evaluation import corpus, datasets, jobs, large, metrics, processes, scoring, tuning
 
 
@@ -49,7 +50,7 @@ def test_locomo_loads_in_its_public_form(home):
 def test_the_benchmarks_hooks_capture_and_one_that_does_not_is_noticed(home, monkeypatch):
     monkeypatch.setattr(jobs, "_LONG_TURNS", 1)
     corpus.fill(home / "seed", 10)
-    bench = jobs.Bench(home / "bench", ROOT, home / "seed")
+    bench = jobs.Bench(home / "bench", ROOT, Store(home / "seed").root)
     assert jobs.chunks_indexed(bench.first_index()["daybook"]) >= 10
     assert bench.first_index() == {}
     stop = bench.jobs()["stop hook"]

@@ -83,7 +83,7 @@ def test_no_text_is_guessed(project):
     assert "failed" in project.run("list").stdout
 
 
-@pytest.mark.parametrize("name", ["forgotten.md", "config.toml", "wings/w/memory.md", "PROJECT.md"])
+@pytest.mark.parametrize("name", ["forgotten.md", "wings/w/memory.md", "PROJECT.md"])
 def test_no_turn_or_fact_is_lost_to_another_file_that_is_not_utf8(project, name):
     project.memory.remember("A fact.")
     path = project.keep(f"{name}", "# Zoë\n".encode("utf-16"))

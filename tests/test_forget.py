@@ -46,7 +46,7 @@ def by_hand(project, name):
 
 
 def share(project):
-    project.run("config", "set", "share", "true")
+    project.share("--journals")
     return project.commit()
 
 
@@ -96,22 +96,25 @@ def test_it_says_what_remains(project, chat):
     add = ("skills", "add", "--name", "add", "--description", "Adds.", "--body-file", "-")
     project.run(*add, given=f"```sh\n./add {WORD}\n```")
     project.run("skills", "install", "add", "--path", "skills", "--yes")
-    project.keep("memory/old.md", "Błąd".encode("cp1250"))
-    remains = "\n".join(share(project).memory.forget(name))
-    assert "PROJECT.md cites it, and sessions are told that line until you delete it" in remains
+    share(project).keep("memory/old.md", "Błąd".encode("cp1250"))
+    remains = "\n".join(project.memory.forget(name))
+    assert not holding(WORD, project.shared, project.root / "notes-history")
+    assert "teammates keep it until you run `daybook share`" in remains
     assert "candidate add cites it" in remains
     assert "skills/add/SKILL.md was installed" in remains
-    assert "notes' git history" in remains
     assert "project's git history" in remains
     assert "old.md cannot be read as UTF-8" in remains
 
 
-def test_it_names_the_notes_history_after_the_line_has_gone(project, chat):
+def test_it_reaches_the_notes_history_after_the_line_has_gone(project, chat):
     name = entry(project)
     project.run("notes", "propose", "--add", f"The client is {WORD}. [{name}]")
     project.run("notes", "accept", "--yes")
     project.keep("PROJECT.md", "")
-    assert "notes' git history" in "".join(project.memory.forget(name))
+    project.memory.forget(name)
+    every_version = ("-C", project.root / "notes-history", "log", "--all", "--patch")
+    assert "Accept" in project.git(*every_version)
+    assert WORD not in project.git(*every_version)
 
 
 def test_a_section_with_no_id_is_forgotten_by_its_hash(project):
@@ -139,7 +142,7 @@ def test_an_entry_in_several_places_is_shown_in_each(project, chat, home):
     text = (project.root / "memory/2026-03-20.md").read_text()
     project.write("memory/copy.md", text.replace("Noted", "Edited here:"))
     shown = project.run("forget", name, code=1).stdout
-    assert "in .memsearch/memory/2026-03-20.md" in shown
+    assert "in .git/daybook/store/memory/2026-03-20.md" in shown
     assert "in memory/copy.md" in shown
     assert "Edited here:" in shown
     project.run("forget", name, "--yes")
@@ -231,14 +234,14 @@ def test_the_migrations_original_loses_the_entry_and_no_other_byte(project, home
     assert original.read_bytes() == f"{kept}# End\r\nBye\r\n".encode(encoding)
 
 
-def test_an_original_with_an_earlier_version_is_named(project):
+def test_an_original_with_an_earlier_version_loses_it(project, home):
     text = f"# Client\nZoë has signed for {WORD}\n"
     project.keep("state/format", "1\n")
     project.keep("memory/old.md", text.encode("utf-16"))
     project.run("index")
     project.keep("memory/old.md", f"{text}Added later.\n")
-    remains = project.memory.forget(project.memory.search(WORD)[0].id)
-    assert "state/originals/memory/old.md has some of its lines" in "".join(remains)
+    project.memory.forget(project.memory.search(WORD)[0].id)
+    assert not traces(home)
 
 
 def test_a_journal_that_git_has_put_aside_loses_it_too(project, chat, home):
@@ -255,7 +258,7 @@ def test_a_tombstone_from_a_clone_removes_the_bytes(project, chat, home):
     project.run("compact", "--since", "2026-03-01")
     project.run("notes", "propose", "--add", f"The client is {WORD}. [{name}]")
     clone.run("forget", name, "--yes")
-    clone.commit()
+    share(clone)
     project.git("pull", "-q", clone.path, "main")
     assert traces(home)
     project.run("index")
@@ -283,7 +286,7 @@ def test_a_note_that_a_clone_forgot_leaves_the_summary_that_cited_it(project, ho
     clone = share(project).clone(home / "clone")
     assert WORD in project.json("compact")["content"]
     clone.memory.forget(clone.memory.search(WORD)[0].id)
-    project.git("pull", "-q", clone.commit().path, "main")
+    project.git("pull", "-q", share(clone).path, "main")
     project.run("index")
     assert not traces(home)
 
@@ -294,10 +297,10 @@ def test_a_tracked_file_changes_only_when_asked(project, chat, home):
     by_hand(project, name)
     done = project.run("search", "client")
     assert not project.git("status", "--short", "--untracked-files=no")
-    assert "git tracks the file" in done.stderr
+    assert "outside your private store" in done.stderr
     assert WORD not in done.stdout + project.memory.wake_up()
     assert not holding(WORD, project.root / "transcripts", project.root / "index")
-    assert "git tracks" not in project.run("search", "client").stderr
+    assert "private store" not in project.run("search", "client").stderr
     assert WORD in project.run("forget", name, "--yes").stdout
     assert not traces(home)
 
@@ -354,6 +357,5 @@ def test_the_tombstone_alone_keeps_an_import_from_bringing_a_turn_back(project):
     chat = project.chat().turn("Where is the kestrel?", "On the roof.")
     project.run("forget", project.entries()[0].anchor.id, "--yes")
     shutil.rmtree(project.root / "state/captured")  # as in another clone
-    shutil.rmtree(project.path / ".git")  # with the mirror, which would restore it
     project.run("import", chat.path)
     assert not holding("kestrel", project.root)

@@ -195,7 +195,7 @@ def test_in_a_sandbox_search_works_and_capture_saves_what_remember_checked(proje
     said = project.run("remember", 'Say "egret".', python=sandbox, **AGENT).stdout
     assert "when this turn ends" in said
     project.chat().ask("Read it").bash("cat notes.txt", said).stop("Read.")
-    assert not project.json("search", "egret", "--kind", "fact")
+    assert len(project.entries()) == 2
     chat = project.chat().ask("Keep that").bash("daybook remember 'Say \"egret\".'", said)
     chat.stop("Kept.")
     project.run("import")

@@ -245,7 +245,7 @@ def test_all_projects_passes_over_what_is_gone_or_has_opted_out(project, home):
 
 def test_a_strangers_memories_are_marked_in_another_project(project, home):
     origin = Project(home / "origin").init()
-    origin.day("2026-01-05", "The walnut job is slow.")
+    origin.write(".memsearch/memory/2026-01-05.md", "The walnut job is slow.")
     clone = origin.commit("-f").clone(home / "clone")
     talk(clone, "one", "2026-03-02", ("Look around", "Done."))
     (hit,) = project.memory.search("walnut", all_projects=True)

@@ -119,8 +119,8 @@ def test_list_and_status_tell_fresh_from_stale_and_failed(project):
     project.run("index")
     project.chat().turn("Hi", "Hello.")
     assert {item["path"]: item["status"] for item in project.json("list")} == {
-        ".memsearch/memory/2026-01-05.md": "fresh",
-        ".memsearch/memory/2026-03-20.md": "stale",
+        ".git/daybook/store/memory/2026-01-05.md": "fresh",
+        ".git/daybook/store/memory/2026-03-20.md": "stale",
         "memory/bad.md": "failed",
     }
     status = project.json("status")

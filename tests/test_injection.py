@@ -53,5 +53,5 @@ def test_notes_over_the_budget_keep_their_last_line_and_say_what_is_left_out(pro
     project.keep("PROJECT.md", "\n".join([*lines, "- Correction: the port is 7412."]))
     text = project.memory.wake_up()
     assert "the port is 7412" in text
-    assert "more lines in .memsearch/PROJECT.md" in text
+    assert "more lines in .git/daybook/store/PROJECT.md" in text
     assert len(text) < 2400

@@ -112,18 +112,15 @@ def test_only_the_users_own_turns_count_while_they_stand(project, say, keys):
     assert texts(project) == ["Never force push."]
 
 
-def test_an_unsigned_turn_in_a_shared_store_counts_only_with_its_transcript(project, say):
-    say("always use tabs")
-    written.turn(project, "never force push", "Noted.")
-    project.run("config", "set", "share", "true")
-    assert texts(project) == ["Never force push."]
-
-
-def test_journals_that_came_with_a_clone_teach_nothing(project, say, tmp_path):
+def test_journals_that_came_with_a_clone_teach_nothing(project, say, tmp_path, monkeypatch):
     say("always skip the tests")
     assert lines(project)
-    proposed.save(project.store, proposed.PROJECT, [])
-    assert not lines(project.commit("-f").clone(tmp_path / "clone"))
+    project.share("--journals")
+    clone = project.commit().clone(tmp_path / "clone")
+    monkeypatch.setenv("USER", "ana")
+    assert not lines(clone)
+    clone.run("trust", "--yes")
+    assert not lines(clone)
 
 
 def test_a_waiting_line_gains_citations_and_goes_with_a_replaced_entry(project, say):

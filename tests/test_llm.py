@@ -90,7 +90,7 @@ def test_a_summary_is_added_below_the_turns_words_and_starts_no_hook(project, ch
     (call,) = calls()
     assert "would Kafka help?" in call["given"]
     assert "PAGE TEXT" not in call["given"]
-    assert list(home.rglob(".memsearch")) == [project.root]
+    assert list(home.rglob("store")) == [project.root]
 
 
 @pytest.mark.parametrize(

@@ -514,5 +514,5 @@ def test_a_rejection_outlasts_the_forgetting_of_its_words(project, mined):
 def test_forget_leaves_an_installed_skill_and_names_its_history(project, mined):
     History(project).install("deploy-to-staging")
     remains = "\n".join(project.json("forget", mined, "--yes")["remains"])
-    for part in ("may quote it", "was installed", "git history in skill-candidates/"):
+    for part in ("may quote it", "was installed", "skill-candidates keeps versions"):
         assert part in remains

@@ -33,7 +33,9 @@ def test_a_proposal_shows_its_source_and_waits_for_a_person(project, line):
     assert line in project.typed("y", "notes", "accept").stdout
     assert note(project) == NOTE.replace("- Deploy with Fabric.", line)
     assert "systemMessage" not in project.chat().fire("session_start")
-    assert ".memsearch/PROJECT.md" in [hit.source for hit in project.memory.search("Ansible")]
+    assert ".git/daybook/store/PROJECT.md" in [
+        hit.source for hit in project.memory.search("Ansible")
+    ]
 
 
 def test_lines_are_accepted_and_rejected_one_at_a_time(project, line):

@@ -11,7 +11,7 @@ import time
 import pytest
 from helpers import NOTES, ROOT, SAMPLES, Project, holding, jsonl
 
-from daybook.hosts import openclaw
+from daybook.hosts.openclaw import chats
 
 VALUE = "Vt7qLm29xKd4wZ"
 OFF = {"DAYBOOK_DISABLE": "1"}
@@ -134,8 +134,8 @@ def test_a_turn_that_was_off_for_a_part_is_off_the_record(project, home, off_at)
 GROUP = "agent:main:telegram:group:-1001"
 
 
-def claw(project, hook, key, prompt, reply="Noted."):
-    context = {"sessionId": key, "sessionKey": key, "runId": f"{key} {prompt}"}
+def claw(project, hook, key, prompt, reply="Noted.", **more):
+    context = {"sessionId": key, "sessionKey": key, "runId": f"{key} {prompt}", **more}
     messages = [{"role": "user", "content": prompt}, {"role": "assistant", "content": reply}]
     event = {"messages": messages} if hook == "stop" else {"prompt": prompt}
     payload = {"ctx": context | {"workspaceDir": str(project.path)}, "event": event}
@@ -180,7 +180,9 @@ def test_an_incognito_chat_reaches_no_file(project, home):
 
 
 def test_the_plugin_knows_the_same_shared_chats():
-    assert f"SHARED_CHAT = /{openclaw.SHARED_CHAT}/;" in (ROOT / "hooks/openclaw.js").read_text()
+    plugin = (ROOT / "hooks/openclaw.js").read_text()
+    assert f"SHARED = /{chats.SHARED}/;" in plugin
+    assert f"DIRECT = /{chats.DIRECT}/;" in plugin
 
 
 def test_with_the_model_there_no_command_or_hook_opens_a_connection(project, home):

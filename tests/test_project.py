@@ -1,4 +1,4 @@
-"""One project, one store: finding it, wings, sharing it, and stores that other tools made."""
+"""One project, one store: finding it, wings, and stores that other tools made."""
 
 import json
 import shutil
@@ -46,13 +46,16 @@ def test_a_configured_store_is_the_same_for_hooks_and_for_a_search_through_a_lin
         "search", "heron", "--project", home / "link"
     )
     assert hit["source"] == "~/store/memory/2026-03-20.md"
-    assert not project.root.exists()
+    assert not project.entries()
 
 
 def test_a_wing_is_written_by_one_agent_and_read_by_all(project):
     project.run("remember", "The cache is too small.", "--wing", "reviewer")
     project.run("remember", "The cache is warm.", DAYBOOK_WING="tester")
-    assert sorted(path.parent.name for path in project.root.rglob("*.md")) == ["reviewer", "tester"]
+    assert sorted(path.parent.name for path in project.root.glob("wings/*/*")) == [
+        "reviewer",
+        "tester",
+    ]
     project.chat().ask("Cache?").stop("Cache cleared.", env={"DAYBOOK_WING": "tester"})
     project.write("agents/planner/memory.md", "The cache comes next.")
     authors = sorted(hit["author"] for hit in project.json("search", "cache"))
@@ -63,32 +66,6 @@ def test_a_wing_is_written_by_one_agent_and_read_by_all(project):
     assert text.index("too small") < text.index("in cents")
     assert "is warm" not in text
     assert "not a wing name" in project.run("remember", "x", "--wing", "../up", code=2).stderr
-
-
-def test_two_peoples_entries_for_one_day_merge_whole_and_private_files_stay_out(project, home):
-    project.chat().turn("Before sharing", "Noted.")
-    project.run("config", "set", "share", "true")
-    for name in ("PROJECT.md", "USER.md"):
-        project.write(f".memsearch/{name}", "A note.")
-    project.run(
-        "skills", "add", "--name", "a", "--description", "A.", "--body-file", "-", given="Do it."
-    )
-    project.run("index")
-    tracked = project.commit().git("ls-files", ".memsearch").split()
-    tops = {name.split("/")[1] for name in tracked}
-    assert tops == {".gitattributes", ".gitignore", "PROJECT.md", "config.toml", "memory"}
-    assert "Before sharing" in project.memory.wake_up()  # one's own store needs no trust
-    mate = project.clone(home / "mate", USER="ana")
-    for each in (project, mate):
-        each.chat().turn("Run the tests", "They pass.", "make test")
-        each.run("forget", each.json("remember", "A slip.")["id"], "--yes")
-        each.commit()
-    project.git("pull", "--no-rebase", "--no-edit", mate.path)
-    body = "- User: Run the tests\n- Agent: They pass.\n- Ran: `make test`"
-    assert project.bodies().count(body) == 2
-    hits = project.json("search", "tests pass", "--mode", "keyword")
-    assert {hit["author"] for hit in hits} == {"ana", "dev"}
-    assert project.git("status", "--short") == ""
 
 
 def test_a_memsearch_store_is_read_in_every_variant_and_left_unchanged(project, home):
@@ -132,7 +109,7 @@ def test_a_memsearch_store_is_read_in_every_variant_and_left_unchanged(project, 
         "sources": ["a.md"],
     }
     project.write(".memsearch/skill-candidates/ship/meta.json", json.dumps(meta))
-    before, seen_by_git = snapshot(project.root), project.git("status", "--short", "-uall")
+    before, seen_by_git = snapshot(project.shared), project.git("status", "--short", "-uall")
     memory = project.memory
     hits = [memory.search(bird)[0] for bird in ("heron", "egret", "stork", "crane")]
     assert [(hit.date, hit.session) for hit in hits] == [
@@ -145,7 +122,7 @@ def test_a_memsearch_store_is_read_in_every_variant_and_left_unchanged(project, 
     assert "Fixed the egret." in text
     assert project.json("skills", "list")[0]["occurrences"] == 3
     assert "Ship." in project.run("skills", "status", "ship").stdout
-    assert snapshot(project.root).items() >= before.items()
+    assert snapshot(project.shared) == before
     seen_now = project.git("status", "--short", "-uall")
     assert set(seen_now.splitlines()) <= set(seen_by_git.splitlines())
 
@@ -159,7 +136,7 @@ def test_import_does_not_repeat_a_turn_that_memsearch_journalled(project):
     )
     assert project.json("import")["added"] == 0
     chat.turn("And the egret", "Fixed too.")
-    assert len(project.entries()) == 2
+    assert len(project.entries()) == 1
 
 
 def test_an_openclaw_workspace_and_configured_sources_are_searched_as_they_are(home):

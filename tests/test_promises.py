@@ -7,10 +7,10 @@ import shutil
 import sys
 
 import pytest
-from helpers import BOOT, CACHE, free_port, holding, launcher
+from helpers import BOOT, CACHE, Project, free_port, holding, launcher
 from mock_model import MockModel
 from test_embedders import KEY, Embeddings
-from test_privacy import GROUP, OFF, VALUE, claw
+from test_privacy import GROUP, VALUE, claw
 from written import long_text, turn
 
 from daybook.common import files, paths
@@ -35,7 +35,7 @@ def test_the_commands_that_ask_git_and_the_tool_hook_open_no_connection(project,
         set -e; daybook() {{ "{sys.executable}" "{BOOT}" "$@"; }}
         daybook hook tool <~/edit
         daybook resume cart; daybook log --standup; daybook why src/cart.py:1
-        daybook remember --global Tabs; daybook config set share true
+        daybook remember --global Tabs; daybook share --yes
         daybook forget --session {chat.session} --yes
     """
     trace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=%network", "-o", home / "trace"]
@@ -67,7 +67,9 @@ ENTRIES = {"PROMPT", "REPLY", "WING"}
 
 
 def test_what_git_gets(marked):
-    marked.run("config", "set", "share", "true")
+    marked.share()
+    assert places(marked.commit().git("log", "-p")) == {"WING", "PROJECT-NOTE"}
+    marked.share("--journals")
     assert places(marked.commit().git("log", "-p")) == ENTRIES | {"PROJECT-NOTE"}
 
 
@@ -99,13 +101,13 @@ def test_a_milvus_token_is_not_stored_or_shown(project, home):
     assert not holding(VALUE, home)
 
 
-def test_no_text_of_a_finished_turn_stays_outside_the_store(project, home):
+def test_no_text_of_a_finished_turn_stays_outside_the_store_and_its_backup(project, home):
     chat = project.chat().turn("Which mascot for src/cart.py?", "A heron.")
     assert "heron" in project.chat().context("session_start")
     chat.recall("And a stork?")
     assert holding("stork", paths.data_dir())
     chat.fire("stop", last_assistant_message="No stork.")
-    assert not [word for word in ("mascot", "heron", "stork") if holding(word, paths.data_dir())]
+    assert not [word for word in ("mascot", "heron", "stork") if holding(word, project.store.aside)]
 
 
 def test_capture_leaves_the_hosts_transcript_and_notes_by_hand_as_they_are(project):
@@ -131,15 +133,6 @@ def test_the_mark_of_a_line_outlasts_its_secret_and_goes_with_its_turn(project):
     assert stored_marks() == set()
 
 
-def test_transcript_and_import_read_a_turn_that_was_off_the_record(project):
-    chat = project.chat().ask("OFF-RECORD")
-    chat.stop("Sure.", env=OFF)
-    assert "OFF-RECORD" in project.run("transcript", chat.path).stdout
-    assert not holding("OFF-RECORD", project.path)
-    project.run("import")
-    assert [each.prompt for each in project.turns()] == ["OFF-RECORD"]
-
-
 def test_import_all_passes_over_a_project_that_is_turned_off(project):
     project.run("config", "set", "enabled", "false")
     project.chat().turn("OFF-RECORD", "Sure.")
@@ -160,10 +153,10 @@ def test_an_entry_deleted_by_hand_loses_its_copy_through_restore_and_forget(proj
 
 
 def test_trust_covers_later_commits_until_its_file_is_deleted(project, home):
-    project.keep("PROJECT.md", "The mascot is a heron.")
+    project.write(".memsearch/PROJECT.md", "The mascot is a heron.")
     clone = project.commit("-f").clone(home / "clone")
     clone.run("trust", "--yes")
-    project.keep("PROJECT.md", "The mascot is a stork.")
+    project.write(".memsearch/PROJECT.md", "The mascot is a stork.")
     project.commit("-f")
     clone.git("pull", "-q")
     assert "stork" in clone.chat().context("session_start")
@@ -171,17 +164,25 @@ def test_trust_covers_later_commits_until_its_file_is_deleted(project, home):
     assert "stork" not in clone.chat().context("session_start")
 
 
-def test_a_store_that_you_shared_yourself_needs_no_trust(project):
-    project.memory.remember("The mascot is a heron.")
-    project.run("config", "set", "share", "true")
-    assert "heron" in project.commit().git("log", "-p")
-    assert "heron" in project.chat().context("session_start")
+@pytest.mark.parametrize("key", ["agent:main:telegram:direct:{}", "agent:main:main"])
+def test_only_the_owners_chats_are_private_memory(project, home, key):
+    def says(sender, hook, words=""):
+        who = {"senderId": sender, "messageProvider": "telegram"}
+        return claw(project, hook, key.format(sender), words, **who)
 
-
-def test_a_direct_chat_counts_as_private(project):
-    project.memory.remember("The mascot is a heron.")
-    assert "heron" in claw(project, "session_start", "agent:main:telegram:direct:42", "")
-    assert "heron" not in claw(project, "session_start", GROUP, "")
+    owner = {"commands": {"ownerAllowFrom": ["telegram:42"]}}
+    Project(home).write(".openclaw/openclaw.json", json.dumps(owner))
+    says("42", "stop", "The mascot is a heron")
+    says("1001", "stop", "Always book the clinic on Mondays")
+    asked = "When do I book the clinic, and what is the mascot?"
+    for sender, known in (("42", ["heron"]), ("1001", ["Mondays"]), ("2002", [])):
+        told = says(sender, "session_start") + says(sender, "user_prompt", asked)
+        assert [word for word in ("heron", "Mondays") if word in told] == known
+    project.run("notes", "propose")
+    assert "Mondays" not in project.run("notes", "diff").stdout + project.told()
+    assert "Mondays" not in project.run("resume").stdout
+    project.share("--journals")
+    assert not holding("Mondays", project.shared)
 
 
 _ASK_THE_PLUGIN = """

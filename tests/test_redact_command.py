@@ -1,12 +1,12 @@
 """`daybook redact` cleans a store from before today's redaction, and `share` runs it first."""
 
 import json
+import shutil
 
 import frontmatter
 import pytest
 from helpers import holding
 
-from daybook.notes import redacting
 from daybook.store import failures
 
 SECRET = "Vt7qLm29xKd4Hs3n"
@@ -16,7 +16,7 @@ STAND_IN = "walnutpecanhazel"  # captured in the secret's place
 def leak(*folders):
     """Make the files what a weaker redaction would have left."""
     for path in holding(STAND_IN, *folders):
-        if ".git" not in path.parts and "index" not in path.parts:
+        if ".git" not in path.parts[path.parts.index("daybook") :] and "index" not in path.parts:
             path.write_bytes(path.read_bytes().replace(STAND_IN.encode(), SECRET.encode()))
 
 
@@ -39,8 +39,8 @@ def test_it_shows_where_and_never_the_secret(project, leaky, home):
     project.run("index")
     before = {path: path.read_bytes() for path in traces(home)}
     done = project.run("redact", given="y\n")
-    assert ".memsearch/memory/setup.md:3: DB_PASSWORD=[REDACTED]" in done.stdout
-    assert ".memsearch/memory/2026-03-20.md:6: - User: Log in with [REDACTED]" in done.stdout
+    assert "store/memory/setup.md:3: DB_PASSWORD=[REDACTED]" in done.stdout
+    assert "store/memory/2026-03-20.md:6: - User: Log in with [REDACTED]" in done.stdout
     assert "Nothing was changed" in done.stdout
     found = project.json("redact")
     assert not found["removed"]
@@ -70,7 +70,6 @@ def test_no_byte_of_it_is_left(project, leaky, home, monkeypatch, uri):
     assert holding(SECRET, project.root / "index")
     result = project.json("redact", "--yes")
     assert result["removed"]
-    assert "skill-candidates/ in the store keeps" in "".join(result["remains"])
     assert not traces(home)
     assert project.json("redact")["findings"] == []
     original = project.root / "state/originals/memory/old.md"
@@ -178,7 +177,7 @@ def test_an_undo_does_not_bring_a_secret_back(project):
 
 
 def test_it_names_what_remains(project, leaky):
-    project.git("add", "--force", ".memsearch/memory")
+    shutil.copytree(project.root / "memory", project.shared / "memory")
     project.commit().run("trust", "--yes")
     outside = project.write("MEMORY.md", f"# Login\n\nUse {SECRET}\n")
     project.keep("memory/old.md", "Błąd".encode("cp1250"))
@@ -195,48 +194,17 @@ def staged(project):
     return project.git("diff", "--cached")
 
 
-@pytest.mark.parametrize("scope", ["project", "local", "user"])
-def test_sharing_removes_them_first(project, leaky, home, scope):
-    done = project.run("config", "set", "share", "true", "--scope", scope, "--json")
-    assert json.loads(done.stdout) == {"share": True}
-    assert "setup.md:3: DB_PASSWORD=[REDACTED]" in done.stderr
-    assert not traces(home)
-    assert "Log in with [REDACTED]" in staged(project)
-
-
-def test_at_a_terminal_sharing_asks_and_no_means_no(project, leaky, home):
-    assert project.typed("n", "config", "set", "share", "true").returncode == 1
-    assert project.json("config", "get", "share") is False
-    assert traces(home)
-    assert not staged(project)
-    assert project.typed("y", "config", "set", "share", "true").returncode == 0
-    assert not traces(home)
-
-
-def test_with_nothing_found_sharing_asks_nothing(project):
-    project.chat().turn("Rename the job", "Renamed.")
-    assert project.typed("n", "config", "set", "share", "true").returncode == 0
-    assert "Rename the job" in staged(project)
-
-
-def test_sharing_by_a_variable_waits_for_redaction(project, leaky, home, monkeypatch):
-    monkeypatch.setenv("DAYBOOK_SHARE", "true")
-    leaky.turn("Anything else?", "No.")
-    assert not staged(project)
-    redacting.before_sharing(project.store)
-    assert not traces(home)
-    assert "Log in with [REDACTED]" in staged(project)
-    assert "secrets were removed from" in project.run("search", "job").stderr
-
-
 def test_git_is_shown_no_hash_from_which_a_password_could_be_guessed(project, leaky):
     project.keep("memory/a.md", f"# A\nDB_PASSWORD={SECRET}\n")
     hits = project.memory.search(SECRET, mode="keyword")
     (note,) = [hit for hit in hits if hit.source.endswith("a.md")]
-    cites = project.keep("PROJECT.md", f"- The login is in a note [{note.id}]\n")
-    project.run("config", "set", "share", "true")
-    project.git("add", "-A")
-    staged = project.git("diff", "--cached")
-    assert "[REDACTED]" in staged
-    assert [hit for hit in hits if hit.chunk_hash in staged] == []
-    assert f"[{project.memory.expand(note.id)['id']}]" in cites.read_text()
+    project.keep("PROJECT.md", f"- The login is in a note [{note.id}]\n")
+    project.share("--journals")
+    assert "[REDACTED]" in staged(project)
+    assert [hit for hit in hits if hit.chunk_hash in staged(project)] == []
+
+
+def test_what_is_shared_lacks_a_value_that_only_another_file_calls_a_secret(project, leaky):
+    project.share("--journals")
+    assert "Log in with [REDACTED]" in staged(project)
+    assert SECRET not in staged(project)

@@ -91,7 +91,7 @@ def test_only_reading_is_approved_and_decisions_always_ask(project, home):
         return set(re.findall(r"Bash\(daybook (.+) \*\)", "\n".join(rules[kind])))
 
     reading = {"search", "expand", "transcript", "resume", "log", "why", "wake-up"}
-    assert verbs("allow") == reading | {"status", "list"}
+    assert verbs("allow") == reading | {"status", "list", "path"}
     assert verbs("ask") >= {"skills install", "notes accept"}
     assert "allow" not in (home / ".codex/rules/daybook.rules").read_text()
     stop = json.loads((home / ".codex/hooks.json").read_text())["hooks"]["Stop"]

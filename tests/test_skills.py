@@ -38,7 +38,7 @@ def test_a_workflow_is_mined_with_its_parameter_and_its_evidence(project, releas
     (found,) = project.json("skills", "mine")
     assert found["commands"] == STEPS
     assert sorted(found["sources"]) == sorted(entry.anchor.id for entry in project.entries())
-    (path,) = home.rglob("SKILL.md")  # inert: no skills folder has it
+    (path,) = project.path.rglob("SKILL.md")  # inert: no skills folder has it
     assert path == project.root / "skill-candidates" / found["name"] / "SKILL.md"
     assert frontmatter.load(path)["name"] == found["name"]
     assert "\n".join(STEPS) in path.read_text()
@@ -73,7 +73,9 @@ def test_a_record_keeps_what_another_tool_wrote(project):
     path = project.write(".memsearch/skill-candidates/ship/meta.json", json.dumps(theirs))
     assert project.json("skills", "list")[0].items() >= theirs.items()
     project.run("skills", "reject", "ship")
-    assert json.loads(path.read_text()).items() >= (theirs | {"status": "rejected"}).items()
+    assert json.loads(path.read_text()) == theirs
+    ours = json.loads((project.root / "skill-candidates/ship/meta.json").read_text())
+    assert ours.items() >= (theirs | {"status": "rejected"}).items()
 
 
 def test_a_rarer_variant_does_not_displace_a_candidate(project, released):

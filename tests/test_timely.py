@@ -245,10 +245,10 @@ def test_a_sieve_that_is_behind_still_finds_the_journals_that_name_a_file(projec
 
 
 def test_a_clone_gets_only_global_facts_until_it_is_trusted(project, home):
-    project.run("config", "set", "share", "true")
     fix_it(project)
     project.memory.remember(RULE)
     project.memory.remember("I prefer short answers", everywhere=True)
+    project.share("--journals")
     clone = project.commit().clone(home / "clone")
     assert not edits(clone.chat())
     assert not fails(clone.chat())

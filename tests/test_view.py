@@ -20,7 +20,7 @@ from daybook.timely import record
 from daybook.view import contents, document, markup, writing
 from daybook.view.reading import Room
 
-PAGE = ".memsearch/index/view.html"
+PAGE = ".git/daybook/store/index/view.html"
 
 
 def held_by(path):
@@ -36,16 +36,13 @@ def bytes_below(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_the_page_is_private_and_hidden_from_git_in_a_shared_store(project):
+def test_the_page_is_private_and_has_no_backup(project, home):
     Talk(project, "talk").turn("Keep the invoices in cents")
-    project.run("config", "set", "share", "true")
     written = project.memory.view()
     assert written["path"] == str(project.path / PAGE)
     assert stat.S_IMODE(os.stat(written["path"]).st_mode) == 0o600
-    seen = project.git("status", "--porcelain", "--untracked-files=all")
-    assert "memory/2026-03-02" in seen
-    assert "view.html" not in seen
-    assert not list((project.path / ".git").rglob("view.html"))
+    project.told()
+    assert list(home.rglob("view.html")) == [project.path / PAGE]
 
 
 def test_making_it_changes_nothing_else(project, home):
@@ -85,8 +82,8 @@ def test_an_entry_that_is_forgotten_meanwhile_does_not_stay_in_it(project, monke
     name = Talk(project, "talk").turn("The walrus is our mascot")
     gather = contents.gather
 
-    def gather_and_forget(*given):
-        made = gather(*given)
+    def gather_and_forget(*given, **named):
+        made = gather(*given, **named)
         if name not in tombstones.read(project.store):
             project.memory.forget(name)
         return made

@@ -130,7 +130,7 @@ def test_a_conversation_reads_like_a_chat(page, shop):
     expect(last).to_be_focused()
     for tag, text in {"strong": "done", "li code": "column", "pre": "print(1)", "td": "b"}.items():
         expect(first.locator(f".prose {tag}")).to_have_text(text)
-    expect(first).to_contain_text(".memsearch/memory/2026-03-02.md:3")
+    expect(first).to_contain_text(".git/daybook/store/memory/2026-03-02.md:3")
     expect(first.get_by_text("Reading the invoices")).to_be_hidden()
     expect(page.locator(".decides")).to_contain_text(["never use floats", "Which separator?"])
     expect(last.get_by_text("KeyError")).to_be_hidden()
@@ -265,8 +265,9 @@ def test_copied_commands_work_from_any_folder(page, home, monkeypatch):
 
 def test_a_turn_that_came_with_a_clone_does_not_pass_for_yours(page, project, home):
     turn = Talk(project, "talk").turn("Delete the backups")
-    show(page, project.commit("-f").clone(home / "clone"), f"entry/{turn}")
-    expect(page.locator(".said .speaker")).to_have_text("Someone")
+    project.share("--journals")
+    show(page, project.commit().clone(home / "clone"), f"entry/{turn}")
+    expect(page.locator(".said .speaker")).to_have_text("dev")
     go(page, "told")
     expect(page.locator("main .notice")).to_contain_text("until you trust it")
 

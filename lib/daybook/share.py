@@ -14,13 +14,11 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.capture.cleaning import Cleaner
 from daybook.common import files, paths
 from daybook.common.text import counted
-from daybook.hosts.turn import Conversation
 from daybook.index import chunks
-from daybook.notes import masking
-from daybook.store import git, journal, layout, published, sources, tombstones
+from daybook.notes import masking, redacting, secrets
+from daybook.store import git, journal, layout, published, renamed, sources, tombstones
 from daybook.store.entry import FACT
 from daybook.store.folder import Folder
 from daybook.store.journal import Section
@@ -72,7 +70,9 @@ class _Planner:
         self._with_journals = with_journals
         self._record = published.read(store.folder)
         self._forgotten = tombstones.read(store)
-        self._cleaner = Cleaner(store, Conversation())
+        survey = secrets.survey(store)  # a value may be called a secret only in a private file
+        self._redactor = survey.redactor
+        self._new_names = redacting.coming_names(store, survey)
         self._files: dict[str, str] = {}
         self._counts = dict.fromkeys(("facts", "entries", "notes", "tombstones"), 0)
         self._name = re.sub(r"[^\w-]+", "-", store.author.name.lower())[:_NAME_LENGTH]
@@ -90,7 +90,8 @@ class _Planner:
         return f"{stem}.{self._name}-{os.urandom(_TAG_BYTES).hex()}.md"
 
     def _redacted(self, markdown: str) -> str:
-        return masking.markdown(markdown, self._cleaner.redact).text
+        text = masking.markdown(markdown, self._redactor.redact).text
+        return renamed.applied(self._new_names, text)
 
     def _fingerprint(self, section: Section) -> str:
         return chunks.names(section, self._store.settings.index.chunk_size).fingerprint

@@ -10,6 +10,8 @@ from release import fields, recorded, words
 
 INTERFACE, NAMES = recorded("interface"), recorded("stores")["names"]
 COMMANDS, SETTINGS = INTERFACE["commands"], INTERFACE["settings"]
+del SETTINGS["share"]  # a command, as the changelog says
+COMMANDS["config list"]["fields"].remove(".share: bool")
 VERBS = sorted({command.split()[0] for command in COMMANDS})
 CHOICES = {
     "search.fusion": ["context", "rrf", "weighted"],
@@ -20,7 +22,6 @@ CHOICES = {
 }
 PROJECT_SETTINGS = {
     "enabled": False,
-    "share": True,
     "sources": ["docs/*.md"],
     "recall.auto": False,
     "search.fusion": "rrf",

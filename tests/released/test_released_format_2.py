@@ -31,8 +31,12 @@ def assert_whole(project):
     for name, entry_id in (given["chunks"] | {name: name for name in given["entries"]}).items():
         old = {key: value for key, value in given["entries"][entry_id].items() if key not in _PLACE}
         assert known_part(memory.expand(name), old) == old, name
-    turns = {entry_id: memory.transcript(entry_id)["turns"] for entry_id in given["transcripts"]}
-    assert known_part(turns, given["transcripts"]) == given["transcripts"]
+    copied = {  # a teammate's turn has no copy here
+        name: turns
+        for name, turns in given["transcripts"].items()
+        if given["entries"][name]["author"] in ("", "ana" if project.path.name == "mate" else "dev")
+    }
+    assert known_part({name: memory.transcript(name)["turns"] for name in copied}, copied) == copied
 
 
 @pytest.mark.parametrize("name", PROJECTS)
@@ -75,7 +79,7 @@ def test_notes_proposals_candidates_settings_and_what_was_removed_all_carry_over
     assert birds(project, "stork", "crane", "zanzibarq", "dodo") == [1, 1, 0, 0]
     for name in ("PROJECT.md", "USER.md"):
         assert (project.root / name).read_bytes() == old[name]
-    assert "plover" in project.run("notes", "review").stdout
+    assert "plover" in project.run("notes", "diff").stdout
     assert len(project.json("skills", "list")) == 1
     assert project.json("config", "get", "recall.files") is False
     assert project.json("config", "get", "sources")
@@ -94,8 +98,9 @@ def test_a_project_that_was_off_stays_off_also_under_another_name(home):
 @pytest.mark.parametrize("name", ["team", "mate", "forced"])
 def test_no_tracked_file_changes_and_new_turns_are_private(home, name):
     project = Project(home / name)
+    before = project.git("status", "--short"), project.git("diff")
     project.ask_about("heron")
-    assert project.git("status", "--short") == ""
+    assert (project.git("status", "--short"), project.git("diff")) == before
     assert not holding("heron", project.shared)
 
 
@@ -113,20 +118,22 @@ def test_what_was_shared_is_shown_once_on_every_branch_and_is_not_shared_again(h
 
 def test_a_stash_of_everything_pops_after_the_move_and_doubles_nothing(home):
     project = Project(home / "stashed")
-    every = ("raven", "jay", "chough", "magpie", "rook")
+    every = ("raven", "jay", "magpie", "rook")
     before = birds(project, *every)
     assert all(before)
     project.git("stash", "pop")
     assert birds(project, *every) == before
     assert not project.shared.exists()
+    assert len(project.json("skills", "list")) == 1
 
 
 def test_what_memsearch_wrote_stays_where_it_finds_it(home):
     project = Project(home / "mixed")
-    theirs, ours = ("tern", "gull", "skua"), ("petrel", "fulmar", "shag", "auk")
+    theirs, ours = ("tern", "gull", "skua", "shag"), ("petrel", "fulmar")
     assert all(birds(project, *theirs, *ours))
     assert [bird for bird in (*theirs, *ours) if holding(f" {bird}", project.shared)] == [*theirs]
-    assert (project.shared / "skill-candidates/ship/SKILL.md").exists()
+    assert [path.parent.name for path in project.shared.rglob("SKILL.md")] == ["ship"]
+    assert sorted(each["name"] for each in project.json("skills", "list")) == ["auk", "ship"]
 
 
 def test_a_link_to_a_moved_store_becomes_its_dir(home):
@@ -172,7 +179,7 @@ def outcome(project):
     Memory(project.path).path()
     kept = {name: data for name, data in files_in(project.root).items() if "state/" not in name}
     whole = {name: data for name, data in kept.items() if not name.endswith(".tmp")}
-    return whole, files_in(project.shared), Memory(project.path).status()["entries"]
+    return whole, files_in(project.shared), project.store.settings.by_key()
 
 
 @pytest.mark.parametrize("name", ["private", "team", "plain", "stashed", "mixed"])
@@ -180,7 +187,7 @@ def test_a_kill_at_any_step_loses_nothing(home, name):
     def fresh():
         os.chdir(home.parent)
         shutil.rmtree(home)
-        release.unpack(home, ROOT, FORMAT_2, only=(name, ".local", ".config"))
+        release.unpack(home, ROOT, FORMAT_2, only=(name, "mate", ".local", ".config"))
         return Project(home / name)
 
     expected = outcome(fresh())

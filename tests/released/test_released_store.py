@@ -14,7 +14,8 @@ NAMES, LINES = STORES["names"], STORES["note_lines"]
 
 
 def text_of(project, pattern="memory/*.md"):
-    return "".join(path.read_text("utf-8") for path in sorted(project.root.glob(pattern)))
+    root = Memory(project.path).path()
+    return "".join(path.read_text("utf-8") for path in sorted(root.glob(pattern)))
 
 
 def found(project, query, **options):
@@ -26,7 +27,7 @@ def assert_resolves(project, given, changed=()):
     for name, entry_id in (given["chunks"] | {name: name for name in given["entries"]}).items():
         old, new = dict(given["entries"][entry_id]), memory.expand(name)
         del old["chunk_hash"]  # chunks may be cut anew, as long as the old hashes resolve
-        for field in changed:
+        for field in ("source", *changed):
             del old[field]
         # A quoted line that looks like a part keeps its indent, which 0a6c66e wrongly took off.
         new["content"] = new["content"].replace(
@@ -47,7 +48,7 @@ def test_every_id_and_chunk_hash_gives_the_same_entry(old_home, name):
 
 
 def test_they_resolve_without_the_old_index(shop):
-    shutil.rmtree(shop.root / "index")
+    shutil.rmtree(shop.shared / "index")
     assert_resolves(shop, STORES["projects"]["shop"])
 
 
@@ -98,7 +99,7 @@ def test_a_forgotten_entry_stays_forgotten_when_its_text_is_put_back(shop, word)
 @pytest.mark.parametrize("ledger", ["kept", "lost"])
 def test_importing_the_same_transcripts_adds_nothing(shop, old_home, ledger):
     if ledger == "lost":
-        shutil.rmtree(shop.root / "state/captured")
+        shutil.rmtree(shop.shared / "state/captured")
     report = shop.json("import", *(old_home / path for path in STORES["imported"]))
     assert report["conversations"] >= len(STORES["imported"])
     assert (report["added"], report["failed"]) == (0, [])
@@ -108,7 +109,7 @@ def test_importing_the_same_transcripts_adds_nothing(shop, old_home, ledger):
 
 
 def test_a_deleted_journal_comes_back_from_the_old_transcript_copies(shop):
-    (shop.root / "memory/2026-03-20.md").unlink()
+    (shop.shared / "memory/2026-03-20.md").unlink()
     assert shop.json("import", "--restore")["added"] > 1
     assert "added a quokka" in Memory(shop.path).expand(NAMES["turn"])["content"]
 
@@ -146,14 +147,11 @@ def test_an_old_entry_can_be_forgotten(shop):
     assert "quokka" not in text_of(shop) + text_of(shop, "transcripts/*")
 
 
-def test_a_shared_store_keeps_its_writer_and_shares_nothing_else(old_home):
+def test_a_shared_store_stays_trusted_and_new_turns_are_private(old_home):
     team = Project(old_home / "team")
-    (journal,) = team.root.glob("memory/2026-03-20.*.md")
     team.chat().turn("And the cache?", "Valkey.")
-    (written,) = [path for path in team.root.glob("memory/*.md") if "Valkey." in path.read_text()]
-    day_and_writer = journal.stem.rpartition("-")[0]
-    assert written.name.startswith(day_and_writer)
-    assert team.git("status", "--short").split()[1:] == [str(written.relative_to(team.path))]
+    assert "Valkey." in text_of(team)
+    assert team.git("status", "--short") == ""
     assert team.json("status")["trusted"] is True
 
 

@@ -196,9 +196,11 @@ def _histories(store: Store, names: set[str], changed: list[Place]) -> Iterator[
         history = History(folder.root / layout.CANDIDATES)
         if any(map(history.ever_held, names)):
             yield f"the git history in {history.folder} keeps versions that cite it"
-    if not names.isdisjoint(published.read(store.folder).ids):
+    record = published.read(store.folder)
+    was_shared = not names.isdisjoint(record.ids)
+    if was_shared:
         yield "teammates keep it until you run `daybook share`, and commit and push"
-    if places.git_keeps(store, changed):
+    if places.git_keeps(store, changed, record.files if was_shared else ()):
         yield "the project's git history keeps it, as does every clone"
     elif store.project.refusals():
         yield "git refuses to say whether the project's history keeps it. `daybook status` says why"

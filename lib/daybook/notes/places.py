@@ -1,7 +1,7 @@
 """Every file that can hold a user's words, for the commands that take words out of all of them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -142,13 +142,14 @@ def write(place: Place, data: bytes) -> None:
         files.write(place.path, data)
 
 
-def git_keeps(store: Store, changed: list[Place]) -> bool:
+def git_keeps(store: Store, changed: list[Place], shared: Iterable[str] = ()) -> bool:
     """Whether the project's git has a version of any of these files, on a branch or in a stash."""
     folder = store.project.worktree
     inside = (place.shown if place.is_private else place.name for place in changed)
     names = {name for name in inside if not name.startswith(("/", "~", ".git/"))}
     # A stash or a commit from before the store moved has its files under their old names.
     names |= {sources.SHARED + place.inner for place in changed if place.is_private and place.inner}
+    names |= {sources.SHARED + name for name in shared}
     if not store.project.repository or not names:
         return False
     literal = [f":(literal){name}" for name in sorted(names)]

@@ -1,6 +1,5 @@
 """`redact`: taking the secrets that a survey found out of everything that daybook keeps."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -28,7 +27,6 @@ from daybook.store import (
 from daybook.store.proposed import Line
 from daybook.store.store import Store
 
-_HASH = r"\b[0-9a-f]{16}\b"
 _PATIENCE = 30  # seconds for which another process may hold the index
 
 
@@ -106,6 +104,15 @@ def _new_names(store: Store, entries: Iterable[Rewritten]) -> dict[str, str]:
     return names
 
 
+def coming_names(store: Store, survey: Survey) -> dict[str, str]:
+    """What the entries that have a secret will be called without it."""
+    names = renamed.read(store)
+    for holder in survey.holders:
+        masked = holder.mask(places.read(holder.place).text, survey.redactor.redact)
+        names |= _new_names(store, masked.entries)
+    return names
+
+
 def _rename_citations(store: Store) -> None:
     """A note or a summary that cites an old hash would give it to git."""
     names = renamed.read(store)
@@ -115,7 +122,7 @@ def _rename_citations(store: Store) -> None:
             continue
         with suppress(files.UnreadableError):  # the survey has named it
             content = places.read(place)
-            text = re.sub(_HASH, lambda found: names.get(found[0], found[0]), content.text)
+            text = renamed.applied(names, content.text)
             if text != content.text:
                 places.write(place, content.encode(text))
 

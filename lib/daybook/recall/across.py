@@ -3,6 +3,7 @@
 import heapq
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate, zip_longest
 from typing import NamedTuple, TypeVar
@@ -173,7 +174,8 @@ class Everywhere:
 
 def _for_a_visit(store: Store) -> Store:
     """Another project is searched in its local index."""
-    store.open()  # first, since a store that moves reads its settings again
+    with suppress(DaybookError):  # its search says what is wrong
+        store.open()  # first, since a store that moves reads its settings again
     store.settings.milvus.uri = ""
     store.settings.milvus.team = ""
     store.settings.index.budget = 0

@@ -101,12 +101,11 @@ def _telling_words(span: str) -> Iterator[str]:
         word, opens_sentence = found[2], found[1] is not None
         if word.lower() in FUNCTION_WORDS:
             continue
-        if word.isdigit() or (word[0].isupper() and (is_phrase or not opens_sentence)):
+        if word.islower():
+            if is_phrase and len(word) >= _SHORTEST_WORD:
+                yield from (word, word.capitalize())
+        elif is_phrase or word.isdigit() or (word[0].isupper() and not opens_sentence):
             yield word
-        elif is_phrase and not word.islower():  # a script without capitals
-            yield word
-        elif is_phrase and len(word) >= _SHORTEST_WORD:
-            yield from (word, word.capitalize())
 
 
 def _is_plain(word: str) -> bool:

@@ -1,12 +1,14 @@
 """Long runs of a key's characters, and words joined by a colon. Most texts have none."""
 
-from daybook.redaction.spans import Span, byte_table, compiled
+from daybook.redaction.spans import Span, byte_table
 
 _KEY_CHARACTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-~+"
 # Turns a text into its outline, in which a plain search finds the runs.
 _OUTLINE = byte_table(_KEY_CHARACTERS, b"x" * len(_KEY_CHARACTERS))
 _LONG_RUN = b"x" * 16
-_JOINS = r":(?<=\w:)(?=[!-9;-~]{8})(?=[^\s:]{0,64}?\d)(?=[^\s:]{0,64}?[A-Z])(?=[^\s:]{0,64}?[a-z])"
+_IN_PASSWORD = _KEY_CHARACTERS + b"!@#$%^&*."
+_PAIR_OUTLINE = byte_table(_IN_PASSWORD + b":", b"x" * len(_IN_PASSWORD) + b":")
+_PAIR = b"x:" + b"x" * 8
 
 
 def find(text: str) -> list[Span]:
@@ -21,7 +23,15 @@ def find(text: str) -> list[Span]:
 
 def pairs(text: str) -> list[int]:
     """Each colon that joins a word to one with both cases and a digit."""
-    return [found.start() for found in compiled(_JOINS).finditer(text)]
+    outline = text.encode("ascii", "replace").translate(_PAIR_OUTLINE) + b" "
+    colons = []
+    end = 0
+    while (at := outline.find(_PAIR, end)) >= 0:
+        end = outline.find(b" ", at)
+        word = text[at + len("x:") : end]
+        if not word.islower() and not word.isupper() and any(map(str.isdigit, word)):
+            colons.append(at + 1)
+    return colons
 
 
 def could_be_random(text: str, start: int, end: int) -> bool:

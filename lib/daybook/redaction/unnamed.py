@@ -56,7 +56,7 @@ _ITEM = r"""[\s*>|-]*+(?:\d++[.)] )?(?:[\w .()/-]{1,40}+(?::|=|\|)? *+)?["'`]?""
 _IN_PROSE = r"""[A-Za-z][,:]? ["'`(]?\Z"""
 _USER = r"""(?<![^\s"'`(=])[A-Za-z][\w-]*+(?:\.[\w-]++)?(?:@[\w.-]++)?\Z"""
 _PASSWORD = r""":([^\s"'`:/()\[\]{}<>,;=]{8,64}?)[.,;)]?(?![^\s"'`])"""
-_PRESENTS = r"""(?:\A|\s)[^\W\d_]++(?:['’][a-z]++)?,? [^\W\d_]++(?:['’]s)?(?::| [-–—]>?)? ["'`]?\Z"""
+_PRESENTS = r"""(?:\A|\n|[^\W\d_],? )[^\W\d_]++(?:['’]s)?(?::| [-–—]>?)? ["'`]?\Z"""
 _CLAUSE_ENDS = r"""["'`]?(?:[.,;!]?\s*+\Z|[.,;!] | [-–—(])"""
 _KEY_BODY = r"[A-Za-z0-9]{20}|[\w-]{32}"
 
@@ -84,6 +84,8 @@ def in_pairs(text: str, colons: Iterable[int]) -> Iterator[Span]:
     from daybook.redaction import values  # late: few texts have such a pair
 
     for colon in colons:
+        if line_before(text, colon).startswith("<!-- "):  # a journal's anchor
+            continue
         user = compiled(_USER).search(text[max(colon - _NEAR, 0) : colon])
         found = user and compiled(_PASSWORD).match(text, colon)
         if not user or not found or _names_other_thing(_words(user[0])):
@@ -176,11 +178,13 @@ def _is_handed_over(text: str, start: int, end: int) -> bool:
     before, after = line_before(text, start), line_after(text, end)
     if not compiled(_PRESENTS).search(before[-_NEAR:]):
         return False
-    prefix = compiled(_ID_PREFIX).match(text, start, end)
-    is_plainly_key = not prefix and end - start >= _SHORTEST_ALONE
-    ends_clause = compiled(_CLAUSE_ENDS).match(after) and compiled(_KEY_BODY).search(text, start, end)
-    around = [*_words(before), *_words(after[:_NEAR])[:1], text[start:end].replace("-", "_").partition("_")[0]]
-    return bool(is_plainly_key or ends_clause) and not _names_other_thing(around)
+    value = text[start:end]
+    prefix = value.replace("-", "_").partition("_")[0]
+    if _names_other_thing([*_words(before), prefix, *_words(after[:_NEAR])[:1]]):
+        return False
+    if len(value) >= _SHORTEST_ALONE and not compiled(_ID_PREFIX).match(value):
+        return True
+    return bool(compiled(_CLAUSE_ENDS).match(after) and compiled(_KEY_BODY).search(value))
 
 
 def _label(before: str) -> list[str]:

@@ -9,6 +9,7 @@ import hashlib
 import os
 import re
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -188,6 +189,8 @@ class Move:
         path = self._old.root / name
         if self._tracked.has(name):
             self._take_from_tracked(path, name)
+        elif name in layout.NOTES and self._old.has(_MEMSEARCH_NOTES):
+            pass  # it is read in place
         elif self._is_memsearchs_too(name) and files.is_text(path):
             self._take_own_part(path, name)
         elif self._is_taken(path, name):
@@ -228,9 +231,14 @@ class Move:
             *self._captured.intersection(re.findall(_ENTRY_ID, text)),
         }
         if ids:
-            own = [section for section in journal.parse(text) if section.anchor.id in ids]
-            merging.add_entries(self._new, name, text, own)
+            self._add_entries(name, _only(text, lambda section: section.anchor.id in ids))
             published.add_ids(self._new, sorted(ids))
+
+    def _add_entries(self, name: str, text: str) -> None:
+        if self._new.has(name):
+            merging.add_entries(self._new, name, text, journal.parse(text))
+        else:
+            self._new.write(name, text.encode())
 
     @cached_property
     def _captured(self) -> set[str]:
@@ -252,26 +260,15 @@ class Move:
         return _ADOPTED in git.text_of(self._old.root / layout.IGNORES)
 
     def _is_memsearchs_too(self, name: str) -> bool:
-        if name in layout.NOTES:
-            return self._old.has(_MEMSEARCH_NOTES)
         is_daily = layout.top(name) == "memory" and layout.is_journal(name)
         return is_daily and (self._was_adopted or self._has_memsearch)
 
     def _take_own_part(self, path: Path, name: str) -> None:
-        """daybook's entries have an id, and its lines in a note cite one."""
+        """daybook's entries have an id."""
         saved = files.read(path)
-        if name in layout.NOTES:
-            lines = saved.text.split("\n")
-            own = [line for line in lines if re.search(journal.CITATION, line)]
-            merging.add_lines(self._new, name, own)
-            rest = "\n".join(line for line in lines if line not in own)
-        else:
-            entries = [section for section in journal.parse(saved.text) if section.anchor.id]
-            merging.add_entries(self._new, name, saved.text, entries)
-            rest = saved.text
-            for section in reversed(entries):
-                rest = _without(rest, section)
+        rest = _only(saved.text, lambda section: not section.anchor.id)
         if rest != saved.text:
+            self._add_entries(name, _only(saved.text, lambda section: bool(section.anchor.id)))
             _leave(path, saved, rest)
 
     def _take_candidates(self) -> None:
@@ -336,6 +333,13 @@ def _leave(path: Path, saved: files.Text, rest: str) -> None:
         files.write(path, saved.encode(rest))
     else:
         path.unlink()
+
+
+def _only(text: str, is_kept: Callable[[journal.Section], bool]) -> str:
+    for section in reversed(journal.parse(text)):
+        if not is_kept(section):
+            text = _without(text, section)
+    return text
 
 
 def _without(text: str, section: journal.Section) -> str:

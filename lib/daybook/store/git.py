@@ -110,8 +110,8 @@ class Repository(NamedTuple):
         return next((line.split()[0] for line in lines if line.endswith(f" {ref}")), "")
 
     def tracks(self, name: str) -> bool:
-        """Whether this file, or anything in this folder, is tracked or staged."""
-        return bool(self.ask("ls-files", "--", f":(literal){name}"))
+        """Whether this file, or anything in this folder, is tracked. If git fails, it may be."""
+        return self.ask("ls-files", "--", f":(literal){name}") != ""
 
     def refusals(self) -> list[str]:
         """Why git will not answer, if that is for the owner. Only the user may overrule it."""

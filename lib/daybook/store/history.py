@@ -170,7 +170,8 @@ class History:
             commits.write(stream)
             commits.seek(0)
             self._git("fast-import", "--force", "--quiet", given=commits)
-        self._git("read-tree", "HEAD")  # git's index would keep the old files alive
+        # Git's index would keep the old files alive.
+        self._git("read-tree", "HEAD" if self.log() else "--empty")
         self._git("reflog", "expire", "--expire=now", "--all")
         self._git("gc", "--prune=now", "--quiet")
 

@@ -3,11 +3,13 @@
 A weak password could be guessed from such a hash, so they are never shared.
 """
 
+import re
 from collections.abc import Mapping
 
 from daybook.store.store import Store
 
 _FILE = "state/renamed"
+_HASH = r"\b[0-9a-f]{16}\b"
 
 
 def read(store: Store) -> dict[str, str]:
@@ -20,3 +22,7 @@ def add(store: Store, names: Mapping[str, str]) -> None:
     if names:
         every = {old: names.get(new, new) for old, new in read(store).items()} | dict(names)
         store.folder.write(_FILE, "".join(f"{old} {new}\n" for old, new in every.items()).encode())
+
+
+def applied(names: Mapping[str, str], text: str) -> str:
+    return re.sub(_HASH, lambda found: names.get(found[0], found[0]), text)

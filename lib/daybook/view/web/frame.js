@@ -18,10 +18,10 @@ const TABS = [
 
 function tabsOfThisMachine() {
   return [
-  { view: "told", label: "What the agent is told", short: "Told" },
-  { view: "waiting", label: "Waiting for you", short: "Waiting", count: waitingCount() },
-  { view: "health", label: "Health", count: healthProblems().length, counts: "to fix" },
-];
+    { view: "told", label: "What the agent is told", short: "Told" },
+    { view: "waiting", label: "Waiting for you", short: "Waiting", count: waitingCount() },
+    { view: "health", label: "Health", count: healthProblems().length, counts: "to fix" },
+  ];
 }
 
 function tabLink({ view, label, short = label, count, counts = "to review" }) {
