@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from daybook.memory import Hit, Memory
 
 __all__ = ["DaybookError", "Hit", "Memory"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # ONNX Runtime and the model hub's client report to their makers unless they find these as they
 # load. This file runs before any other of daybook's, so no import can come too early.
