@@ -195,8 +195,8 @@ def test_install_sh_upgrades_the_first_release(source, home, offline):
     release.unpack(home, ROOT)
     shop, hooks = Project(home / "shop"), home / ".codex/hooks.json"
     Project(home).write(".codex/config.toml", '[hooks.state."stop"]\ntrusted_hash = "kept"\n')
-    kept = [home / ".codex/config.toml", *shop.root.glob("memory/*.md")]
-    kept += home.glob(".config/daybook/*.toml")
+    kept = [home / ".codex/config.toml", *home.glob(".config/daybook/*.toml")]
+    journal = (shop.shared / "memory/2026-03-20.md").read_bytes()
     before = [path.read_bytes() for path in kept]
     old = json.loads(hooks.read_text())["hooks"]
     venv.create(home / DATA / "env", symlinks=True)
@@ -205,6 +205,7 @@ def test_install_sh_upgrades_the_first_release(source, home, offline):
     output(shop, source.path / "install.sh")
     assert output(shop, home / DATA / "env/bin/python", "-m", "daybook", "--version")
     assert [path.read_bytes() for path in kept] == before
+    assert (shop.memory.path() / "memory/2026-03-20.md").read_bytes() == journal
     new = json.loads(hooks.read_text())["hooks"]
     assert {event: new[event] for event in old} == old  # a hook is trusted by its text and place
     assert new.keys() - old.keys() == {"PreToolUse", "PostToolUse", "SubagentStart"}

@@ -53,8 +53,8 @@ def test_from_setup_to_uninstall(shop, api, home, kind):
     assert api.saw("Hello again")
     assert not api.saw("daybook search") and not api.saw("memory-recall")
     assert shop.bodies() == bodies
-    # The list of the stores stays with them.
-    assert {path.name for path in paths.data_dir().glob("*")} <= {"stores"}
+    # The list of the stores stays with them, as do their backups.
+    assert {path.name for path in paths.data_dir().glob("*")} <= {"stores", "folders"}
 
 
 def turns_with(shop, prompt):

@@ -89,9 +89,9 @@ def test_codex_recalls_inside_its_sandbox_with_no_index(shop, api, sandbox):
     assert_all_layers_reached(api)
     assert api.saw("The web bundle is built with electron-vite")
     assert not api.saw("keyword search only")
-    may_write = sandbox == "workspace-write"
-    assert (shop.root / "index/catalog.db").exists() == may_write
-    assert shop.bodies().count("- The mascot is a heron.") == int(may_write)
+    assert not (shop.root / "index/catalog.db").exists()
+    assert api.saw("when this turn ends")
+    assert shop.bodies().count("- The mascot is a heron.") == 1
 
 
 def test_codex_needs_trust_once_and_keeps_it_through_another_setup(shop, api):

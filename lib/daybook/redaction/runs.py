@@ -22,14 +22,14 @@ def find(text: str) -> list[Span]:
 
 
 def pairs(text: str) -> list[int]:
-    """Each colon that joins a word to one with both cases and a digit."""
+    """Each colon that joins a word to one with both cases."""
     outline = text.encode("ascii", "replace").translate(_PAIR_OUTLINE) + b" "
     colons = []
     end = 0
     while (at := outline.find(_PAIR, end)) >= 0:
         end = outline.find(b" ", at)
         word = text[at + len("x:") : end]
-        if not word.islower() and not word.isupper() and any(map(str.isdigit, word)):
+        if not word.islower() and not word.isupper():
             colons.append(at + 1)
     return colons
 

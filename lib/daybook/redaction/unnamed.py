@@ -56,7 +56,8 @@ _ITEM = r"""[\s*>|-]*+(?:\d++[.)] )?(?:[\w .()/-]{1,40}+(?::|=|\|)? *+)?["'`]?""
 _IN_PROSE = r"""[A-Za-z][,:]? ["'`(]?\Z"""
 _USER = r"""(?<![^\s"'`(=])[A-Za-z][\w-]*+(?:\.[\w-]++)?(?:@[\w.-]++)?\Z"""
 _PASSWORD = r""":([^\s"'`:/()\[\]{}<>,;=]{8,64}?)[.,;)]?(?![^\s"'`])"""
-_PRESENTS = r"""(?:\A|\n|[^\W\d_],? )[^\W\d_]++(?:['’]s)?(?::| [-–—]>?)? ["'`]?\Z"""
+_WORD = r"[^\W\d_]++(?:['’]s)?"
+_PRESENTS = rf"""(?:\A{_WORD}|[^\W\d_],? {_WORD}(?::| [-–—]>?)?) ["'`]?\Z"""
 _CLAUSE_ENDS = r"""["'`]?(?:[.,;!]?\s*+\Z|[.,;!] | [-–—(])"""
 _KEY_BODY = r"[A-Za-z0-9]{20}|[\w-]{32}"
 
@@ -91,7 +92,7 @@ def in_pairs(text: str, colons: Iterable[int]) -> Iterator[Span]:
         if not user or not found or _names_other_thing(_words(user[0])):
             continue
         value = found[1]
-        is_made = _is_mixed(value) and values.is_random(value)
+        is_made = values.is_random(value) and not _is_mostly_words(value)
         if (is_made or values.is_strong(value)) and not values.is_stand_in(value):
             yield found.span(1)
 
