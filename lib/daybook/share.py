@@ -70,7 +70,8 @@ class _Planner:
         self._with_journals = with_journals
         self._record = published.read(store.folder)
         self._forgotten = tombstones.read(store)
-        survey = secrets.survey(store)  # a value may be called a secret only in a private file
+        # A value may be called a secret only in a file that stays private.
+        survey = secrets.survey(store, only_markdown=True)
         self._redactor = survey.redactor
         self._new_names = redacting.coming_names(store, survey)
         self._files: dict[str, str] = {}

@@ -78,13 +78,15 @@ def _learn(holder: Holder, text: str, redactor: Redactor) -> bool:
     return bool(recognised)
 
 
-def survey(store: Store) -> Survey:
+def survey(store: Store, *, only_markdown: bool = False) -> Survey:
     """Every file is read twice: a value is masked also where it stands before its name is given."""
     redactor = Redactor(redacted.read(store))
     redactor.learn_surroundings(os.environ, {store.project.folder, store.project.worktree})
     result = Survey([], [], [], redactor)
     readable = []
     for holder in _holders(store):
+        if only_markdown and not holder.place.has_entries:
+            continue
         try:
             is_telling = _learn(holder, places.read(holder.place).text, redactor)
             readable.append((holder, is_telling))
