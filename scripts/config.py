@@ -77,7 +77,9 @@ def _checked_dir(store: Store, given: str) -> str:
     """Relative to the project if it lies there, so that it follows a rename."""
     project = store.project
     folder = (project.folder / Path(given).expanduser()).resolve()
-    if config.is_shared_dir(project, folder) or project.folder.is_relative_to(folder):
+    is_store = folder == store.root or (folder / layout.FORMAT_FILE).exists()
+    has_others = not is_store and any(path.name != layout.IGNORES for path in folder.glob("*"))
+    if has_others or config.is_shared_dir(project, folder) or project.folder.is_relative_to(folder):
         fix = f"Give it a folder of its own, such as {layout.SHARED}/private"
         raise UsageError(f"private files would share {folder} with others. {fix}")
     return (
@@ -89,6 +91,8 @@ def _changed(arguments: cli.Arguments, store: Store, value: Value | None, scope:
     """Saves a value, says so, and gives the store as it then is."""
     key = arguments.key
     config.check_scope(key, scope)
+    if key in config.OPT_OUTS and value is not False and not store.settings.by_key()[key]:
+        cli.need_a_person(f"daybook config set {key} true")
     path = _save(store, key, value, scope)
     after = Store(arguments.project)
     if key == "dir" and after.root != store.root:

@@ -100,3 +100,28 @@ def test_forget_all_empties_both_places_for_good(filled, data, home):
     assert other.finds("crane")
     filled.ask_about("ibis")
     assert len(filled.entries()) == 1
+
+
+def test_forget_all_reaches_the_backup_under_another_home(filled, data, home):
+    filled.run("forget", "--all", "--yes", HOME=str(home / "container"))
+    assert "restore" not in filled.told()
+    assert not holding("heron", data)
+
+
+def test_a_forgotten_turn_stays_hidden_when_its_store_is_lost(project):
+    chat = project.ask_about("heron")
+    project.run("forget", *project.finds("heron"), "--yes")
+    lose_git(project)
+    assert "heron" not in project.run("transcript", chat.path).stdout
+    assert project.json("import")["added"] == 0
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+def test_a_new_folder_is_only_offered_the_memory_of_a_deleted_one(home, has_git):
+    Project(home / "scratch").ask_about("heron")
+    (home / "scratch").rmdir()
+    new = Project(home / "scratch").init() if has_git else Project(home / "scratch")
+    told = new.told()
+    assert "heron" not in told
+    assert "import --restore" in told
+    assert new.json("import", "--restore")["added"] == 1

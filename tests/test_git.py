@@ -202,3 +202,22 @@ def test_in_a_sandbox_search_works_and_capture_saves_what_remember_checked(proje
     (fact,) = [entry for entry in project.entries() if entry.anchor.kind == "fact"]
     assert fact.anchor.id in said
     assert 'Say "egret".' in fact.text
+
+
+def test_dir_takes_no_folder_that_has_other_files_and_leaves_none_behind(project, home):
+    assert "of its own" in project.run("config", "set", "dir", "src", code=2).stderr
+    project.ask_about("heron")
+    project.run("config", "set", "dir", "notes")
+    project.run("config", "unset", "dir")
+    assert project.finds("heron")
+    assert not (project.path / "notes").exists()
+    assert "notes" not in (project.path / ".git/info/exclude").read_text()
+    assert len(list(home.glob(".local/share/daybook/folders/*/backups/*"))) == 1
+
+
+def test_what_was_forgotten_above_is_not_imported_into_a_project_below(home):
+    top, below = Project(home / "app"), Project(home / "app/web")
+    chat = below.chat().ask("Where is the heron?").say("By the pond.")
+    top.run("import", chat.path)
+    top.run("forget", *top.finds("heron"), "--yes")
+    assert top.json("import", "--all")["added"] == 0

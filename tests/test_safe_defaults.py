@@ -77,7 +77,7 @@ def test_an_agent_reads_only_its_own_project_unasked(project, other, home):
     for words in attempts:
         done = project.process([sys.executable, BOOT, *words], **AGENT)
         assert "heron" not in done.stdout + done.stderr
-        assert "Traceback" not in done.stderr
+        assert done.stderr.startswith("daybook: ")
     assert not (untouched.path / ".git/daybook").exists()
     assert "heron" in project.run("elsewhere", "search", "pond", "--all-projects", **AGENT).stdout
     assert "heron" in project.run("search", "pond", "--project", other.path).stdout
@@ -192,3 +192,9 @@ def test_a_note_that_cannot_be_read_is_named_at_the_start(project, folder):
     notice = project.chat().fire("session_start")["systemMessage"]
     assert "PROJECT.md" in notice
     assert "UTF-8" in notice
+
+
+@pytest.mark.parametrize("change", [["set", "enabled", "true"], ["unset", "enabled"]])
+def test_an_agent_cannot_undo_an_opt_out(project, change):
+    project.run("config", "set", "enabled", "false", **AGENT)
+    assert "needs a person" in project.run("config", *change, code=1, **AGENT).stderr

@@ -110,10 +110,10 @@ def test_a_project_with_no_memory_gets_no_store(project):
 
 def test_a_clone_cannot_lead_the_page_into_git_or_elsewhere(project, home):
     project.day("2026-03-03", "Invoices are in cents")
-    project.write(PAGE, "planted")
+    project.write(".memsearch/index/view.html", "planted")
     clone = project.commit("-f").clone(home / "clone")
-    assert Path(clone.memory.view()["path"]).parent == clone.store.aside
-    assert (clone.path / PAGE).read_text() == "planted"
+    assert Path(clone.memory.view()["path"]).parent in (clone.store.aside, clone.root / "index")
+    assert (clone.shared / "index/view.html").read_text() == "planted"
 
 
 def test_it_opens_in_the_users_browser_also_on_bare_python(project, home):

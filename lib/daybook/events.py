@@ -266,6 +266,7 @@ class _Hook:
         project = self._store.project
         if not project.git_state_dir and self._name == "session_start":
             project.claim()  # afresh, since another folder may have come to have its name
+            self._store.open()
         elif not project.git_state_dir:
             self._store.claim()
 

@@ -8,7 +8,7 @@ import os
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -74,6 +74,7 @@ class _Planner:
         survey = secrets.survey(store, only_markdown=True)
         self._redactor = survey.redactor
         self._new_names = redacting.coming_names(store, survey)
+        self._withdrawn: dict[str, str] = {}
         self._files: dict[str, str] = {}
         self._counts = dict.fromkeys(("facts", "entries", "notes", "tombstones"), 0)
         self._name = re.sub(r"[^\w-]+", "-", store.author.name.lower())[:_NAME_LENGTH]
@@ -101,7 +102,11 @@ class _Planner:
         there = {self._fingerprint(each): each for each in self._already_there()}
         sent, by_stem = set(self._record.versions), defaultdict(list)
         ids, versions = [], []
-        for name, markdown, section in self._own_entries():
+        own = list(self._own_entries())
+        self._withdrawn = _withdrawn([section for _, _, section in own], there)
+        for name, markdown, section in own:
+            if section.anchor.id in self._withdrawn:
+                continue
             version = chunks.digest(markdown)
             if version in sent and self._fingerprint(section) in there:
                 continue  # also if a teammate has since corrected it there
@@ -156,8 +161,11 @@ class _Planner:
             return markdown if section.heading else f"### 00:00\n{markdown}"
         revision = str(old.anchor.rank + 1) if old else ""
         author = self._store.author.name if section.anchor.id else ""
+        replaces, skipped = section.anchor.replaces, dict(self._withdrawn)
+        while replaces in skipped:
+            replaces = skipped.pop(replaces)
         anchor = section.anchor._replace(
-            transcript="", formerly="", author=author, revision=revision
+            transcript="", formerly="", author=author, revision=revision, replaces=replaces
         )
         return journal.with_anchor(markdown, anchor)
 
@@ -202,6 +210,15 @@ class _Planner:
             name = self._new_name(f"{tombstones.SHARED_FOLDER}/{date.today()}")
             self._files[name] = "\n".join(["# Forgotten", "", *lines, ""])
             self._counts["tombstones"] = len(lines)
+
+
+def _withdrawn(own: list[Section], shared: Container[str]) -> dict[str, str]:
+    """The facts that were replaced before they went out, each with what it had replaced."""
+    replaced = {section.anchor.replaces for section in own} - {""}
+    facts = (section.anchor for section in own if section.anchor.kind == FACT)
+    return {
+        each.id: each.replaces for each in facts if each.id in replaced and each.id not in shared
+    }
 
 
 def _is_news(section: Section, old: Section | None) -> bool:

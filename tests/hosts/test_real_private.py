@@ -20,8 +20,6 @@ def test_an_agent_is_known_by_its_hosts_environment(shop, api, kind):
     assert shop.unknown_to_git() == []
 
 
-
-
 def test_from_work_to_a_teammates_clone(shop, api, home):
     claude = installed(ClaudeCode, shop, api)
     claude.fix_the_bug()

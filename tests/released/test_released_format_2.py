@@ -98,9 +98,10 @@ def test_a_project_that_was_off_stays_off_also_under_another_name(home):
 @pytest.mark.parametrize("name", ["team", "mate", "forced"])
 def test_no_tracked_file_changes_and_new_turns_are_private(home, name):
     project = Project(home / name)
-    before = project.git("status", "--short"), project.git("diff")
+    before = project.git("diff", "HEAD")
     project.ask_about("heron")
-    assert (project.git("status", "--short"), project.git("diff")) == before
+    assert project.git("diff", "HEAD") == before
+    assert "??" not in project.git("status", "--short")
     assert not holding("heron", project.shared)
 
 

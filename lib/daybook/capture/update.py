@@ -22,8 +22,6 @@ class Update:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._forgotten = tombstones.read(store)
-        for lost in store.lost_backups():
-            self._forgotten.update(tombstones.own_lines(store.rooted_at(lost)))
         self._ledger = Ledger(store)
         self._days: dict[str, Journals] = {}
         self._added: dict[str, Copy] = {}

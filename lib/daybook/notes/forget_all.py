@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from urllib.parse import unquote
 
 from daybook.capture.ledger import Ledger
 from daybook.capture.off_record import OffRecord
@@ -11,6 +12,7 @@ from daybook.index.refresh import Index
 from daybook.notes import purge
 from daybook.store import backup, layout, published, sources, tombstones
 from daybook.store.folder import Folder
+from daybook.store.project import SUBFOLDERS
 from daybook.store.store import Store, aside_of
 
 
@@ -24,7 +26,8 @@ def describe(store: Store) -> str:
     lines = []
     for root in [*(each.root for each in _stores(store)), *backup.every(store.project)]:
         journals = sum(map(layout.is_journal, Folder(root).names(*layout.JOURNAL_FOLDERS)))
-        lines.append(f"{root}: {counted(journals, 'journal')}")
+        tops = [name for name in layout.EVERYTHING if (root / name).is_dir()]
+        lines.append(f"{root}: {counted(journals, 'journal')}, and all else in {', '.join(tops)}")
     if not lines:
         return f"{store.project.folder} has no private memory."
     rest = "Their facts, notes, transcript copies, skill candidates and index go too."
@@ -36,12 +39,16 @@ def carry_out(store: Store) -> list[str]:
     project, stores = store.project, _stores(store)
     for each in [*stores, *map(store.rooted_at, store.lost_backups())]:
         OffRecord(store).add([*Ledger(each).days(), *tombstones.own_lines(each)])
+    record = published.read(store.folder)
     for each in stores:
         with each.writing():
+            backup.end(project, each.root)
             _remove(each, but={layout.INDEX, "state"})
     remains = refresh.using(store, [], _from_milvus) if store.settings.milvus.uri else []
     for each in stores:
         _remove(each, but=set())
+    if record.files:  # a later share must replace this writer's note, not stand beside it
+        published.write(store.folder, record)
     places = [folder / layout.SHARED for folder in project.known_folders()]
     for folder in [*backup.every(project), store.aside, *map(aside_of, places)]:
         _delete(folder)
@@ -50,6 +57,8 @@ def carry_out(store: Store) -> list[str]:
             pass
     if any(name.startswith(sources.SHARED) for name in sources.own(store)):
         remains.append(f"{layout.SHARED}/ in the work tree is not private, and is still read")
+    for part in sorted(project.state_dir.glob(f"{SUBFOLDERS}/*")):
+        remains.append(f"the project of its own in {unquote(part.name)}/. Run this there too")
     return [*remains, "your global facts", "the hosts' own transcripts"]
 
 

@@ -55,7 +55,7 @@ class Traces:
             self.unreadable.append(place)
             return False
         may_hold = any(len(name) > _ID_LENGTH or name in text for name in self._gone)
-        may_cite = place.top in layout.NOTES or place.is_editors
+        may_cite = place.top in layout.NOTES or place.is_editors or place.is_original
         if not may_hold and not may_cite and SUMMARY not in text:
             return False
         sections = outline.parse(text).sections
@@ -104,7 +104,8 @@ class Traces:
         lines: list[str] = []
         for section in reversed(outline.parse(text).sections):
             if self._is_gone(section):
-                text = journal.remove(text, section)
+                # Git merges two people's removals only if a line that stays lies between them.
+                text = journal.remove(text, section, keep_gap=place.is_shared)
                 sections.insert(0, section)
             elif section.anchor.kind == SUMMARY:
                 kept, lost = self._divide(section)

@@ -43,8 +43,11 @@ def of_file(store: Store, path: Path, session: str = "", *, confined: bool = Fal
     found = hosts.conversations(path)
     if found is None:
         raise DaybookError(f"{path} is not a transcript of {', '.join(hosts.NAMES)}")
-    if confined:
+    if confined and found:
         found = [item for item in found if origins.ran_in(item, store.project)]
+        if not found:
+            fix = "If the user wants it read, run `daybook elsewhere transcript …`, which asks them"
+            raise UnavailableError(f"its transcript is another project's. {fix}")
     if session and len(found) > 1:
         found = [item for item in found if item.session == session]
     forgotten = tombstones.read(store)

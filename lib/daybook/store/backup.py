@@ -15,7 +15,7 @@ from daybook.store.folder import Folder
 from daybook.store.project import Project
 
 NOTE = "state/backup"  # the backup's name, and a number that each write draws anew
-_BACKUPS = "backups"
+_ENDED = "ended-backups"  # beside the store: the names of those whose memory was forgotten
 _KEPT = tuple(name for name in layout.EVERYTHING if name != layout.INDEX)
 _EDITED = tuple(name for name in _KEPT if name not in (layout.TRANSCRIPTS, *layout.HISTORIES))
 _NAME_BYTES = 6
@@ -30,7 +30,7 @@ def every(project: Project) -> list[Path]:
     """Also those that were made under the project's earlier names."""
     earlier = (found for folder in project.known_folders() for found in userdata.left_by(folder))
     folders = dict.fromkeys([project.user_dir, *earlier])
-    return [found for folder in folders for found in sorted(folder.glob(f"{_BACKUPS}/*"))]
+    return [found for folder in folders for found in sorted(folder.glob(f"{userdata.BACKUPS}/*"))]
 
 
 def lost(project: Project, roots: Iterable[Path]) -> list[Path]:
@@ -39,8 +39,21 @@ def lost(project: Project, roots: Iterable[Path]) -> list[Path]:
     return [found for found in every(project) if found not in kept]
 
 
+def end(project: Project, root: Path) -> None:
+    """Its backups under other homes, as in a container, go when daybook next runs there."""
+    if name := name_of(root):
+        files.append_lines(project.state_dir / _ENDED, [name])
+
+
+def remove_ended(project: Project) -> None:
+    ended = git.text_of(project.state_dir / _ENDED).split()
+    for found in every(project):
+        if found.name in ended:
+            shutil.rmtree(found)
+
+
 def _place(project: Project, root: Path) -> Path:
-    return project.user_dir / _BACKUPS / (name_of(root) or "none")
+    return project.user_dir / userdata.BACKUPS / (name_of(root) or "none")
 
 
 def has_memory(root: Path) -> bool:

@@ -13,7 +13,7 @@ from daybook.store import layout, settings
 from daybook.store.project import Project
 from daybook.store.settings import Settings, Value
 
-_OPT_OUTS = ("enabled", "search.all_projects")
+OPT_OUTS = ("enabled", "search.all_projects")
 
 
 def user_file() -> Path:
@@ -115,13 +115,13 @@ class Config:
             table = dict(_flat(_table(path)))
         except (OSError, DaybookError):
             return  # it paused capture while it was in use, and nobody can mend it now
-        self._inherit({key for key in _OPT_OUTS if table.get(key) is False})
+        self._inherit({key for key in OPT_OUTS if table.get(key) is False})
 
     def inherit_from(self, other: "Config") -> None:
         for problem in other.unreadable:
             self._pause(problem)
         values = other.settings.by_key() | ({"enabled": True} if other.is_paused else {})
-        own = (key for key in _OPT_OUTS if other.origins[key] in ("local", "project"))
+        own = (key for key in OPT_OUTS if other.origins[key] in ("local", "project"))
         self._inherit({key for key in own if values[key] is False})
 
     def _inherit(self, turned_off: set[str]) -> None:
@@ -197,7 +197,7 @@ def personal(text: str, *, only_opt_outs: bool) -> dict[str, object]:
             continue
         if isinstance(value, list):
             value = [pattern for pattern in value if not paths.leaves_folder(pattern)]
-        if key in (_OPT_OUTS if only_opt_outs else settings.HARMLESS) and value is not True:
+        if key in (OPT_OUTS if only_opt_outs else settings.HARMLESS) and value is not True:
             values[key] = value
     return values
 

@@ -33,6 +33,13 @@ def hide(folder: Folder) -> None:
     _exclude(folder.root, is_wanted=True)
 
 
+def remove_if_empty(root: Path) -> None:
+    if os.listdir(root) == [layout.IGNORES] and is_ours(root / layout.IGNORES):
+        stop_excluding(root)
+        (root / layout.IGNORES).unlink()
+        root.rmdir()
+
+
 def stop_excluding(root: Path) -> None:
     _exclude(root, is_wanted=False)
 

@@ -104,10 +104,10 @@ def replace(text: str, section: Section, markdown: str) -> str:
     return "\n".join([*lines[: section.start_line - 1], markdown, *lines[section.end_line :]])
 
 
-def remove(text: str, section: Section) -> str:
+def remove(text: str, section: Section, *, keep_gap: bool = False) -> str:
     lines = text.split("\n")
     after = lines[section.end_line :]
-    if after and not after[0]:
+    if after and not after[0] and not keep_gap:
         del after[0]
     return "\n".join(lines[: section.start_line - 1] + after)
 

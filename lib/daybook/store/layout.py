@@ -1,6 +1,7 @@
 """The names inside a private store. The work tree's folder has the same ones for what it holds."""
 
 SHARED = ".memsearch"  # that folder
+STORE = "store"  # the private store's own name
 IGNORES = ".gitignore"
 SETTINGS = "config.toml"
 FORGOTTEN = "forgotten.md"

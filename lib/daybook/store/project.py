@@ -8,8 +8,8 @@ from daybook.common import files, paths
 from daybook.errors import UsageError
 from daybook.store import git, layout, userdata
 
-STORE = "store"
 WORKSPACE_MARK = "workspace"  # makes a folder a project of its own, also inside a repository
+SUBFOLDERS = "subfolders"  # of projects from before the repository was made around them
 KNOWN_FOLDERS = "folders"
 
 
@@ -49,7 +49,7 @@ class Project:
             return None
         folder = self.repository.state_dir
         if self.subfolder:
-            return folder / "subfolders" / self.subfolder.replace("%", "%25").replace("/", "%2F")
+            return folder / SUBFOLDERS / self.subfolder.replace("%", "%25").replace("/", "%2F")
         return folder
 
     @cached_property
@@ -63,12 +63,12 @@ class Project:
     @property
     def store_dir(self) -> Path:
         """It has the user's settings for the project, also when `dir` puts the rest elsewhere."""
-        return paths.data_dir() / "home" if self.is_home else self.state_dir / STORE
+        return paths.data_dir() / "home" if self.is_home else self.state_dir / layout.STORE
 
     @property
     def store_before_git(self) -> Path | None:
         """One that is still in the user's data folder, though the project now has a repository."""
-        earlier = self.user_dir / STORE
+        earlier = self.user_dir / layout.STORE
         return earlier if self.git_state_dir and earlier.is_dir() else None
 
     @property

@@ -47,7 +47,7 @@ def run(project: Project, wait: float) -> str:
     """Returns a notice."""
     from daybook.store import format_2  # needed once in a store's life
 
-    if not project.git_state_dir:
+    if not project.git_state_dir or project.store_before_git:
         project.claim()
     notice = ""
     with files.lock(project.store_dir / layout.LOCK, wait):

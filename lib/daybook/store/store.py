@@ -46,7 +46,7 @@ class Store:
         self.trust = Trust(project, self.root)
         for folder in filter(None, [self.chosen_dir, *(each.root for each in self.shared)]):
             self.config.add_project(folder / layout.SETTINGS)
-        self._inherit_opt_outs()
+        self._inherit()
         self.config.conclude()
 
     def _stand_at(self, root: Path) -> None:
@@ -60,12 +60,15 @@ class Store:
         root = self.project.store_dir
         return root if root.exists() else self.project.store_before_git or root
 
-    def _inherit_opt_outs(self) -> None:
-        """Neither a new project below one that is off, nor a lost store, turns capture on."""
-        for lost in self.lost_backups():
-            self.config.inherit_opt_out(lost / layout.SETTINGS)
-        if not self.project.repository and (above := self.project.enclosing()):
-            self.config.inherit_from(Store(above).config)
+    def _inherit(self) -> None:
+        """Neither a lost store nor a new project below another undoes an opt-out or a `forget`."""
+        self.forerunners = list(map(Folder, self.lost_backups()))
+        for lost in self.forerunners:
+            self.config.inherit_opt_out(lost.root / layout.SETTINGS)
+        if not self.project.repository and (folder := self.project.enclosing()):
+            above = Store(folder)
+            self.config.inherit_from(above.config)
+            self.forerunners += [above.folder, *above.shared, *above.forerunners]
 
     @property
     def shared(self) -> list[Folder]:
@@ -140,6 +143,7 @@ class Store:
                 with self.writing():
                     pass
             if self.lost_backups():
+                backup.remove_ended(self.project)
                 self._name_the_backup()
 
     def claim(self) -> None:
@@ -161,7 +165,7 @@ class Store:
 
     def _name_the_backup(self) -> None:
         if not backup.has_memory(self.root):
-            for lost in filter(backup.has_memory, self.lost_backups()):
+            if lost := next(filter(backup.has_memory, self.lost_backups()), None):
                 fix = (
                     "`daybook import --restore` brings it back, and `daybook forget --all` ends it"
                 )
@@ -228,7 +232,16 @@ class Store:
             author.hand_over(self.folder, other.folder, repository and repository.common_dir)
             with other.writing():
                 merging.take_all(self.folder, other.folder)
+        if self.chosen_dir:
+            self._vacate()
         return f"this project's memory moved to {other.root}"
+
+    def _vacate(self) -> None:
+        Backup(self.project, self.folder).remove()
+        for name in (backup.NOTE, layout.LOCK):
+            self.folder.remove(name)
+        self.folder.prune(*layout.EVERYTHING)
+        hiding.remove_if_empty(self.root)
 
     def _format(self) -> int:
         stated = self.folder.read(layout.FORMAT_FILE).text.strip()

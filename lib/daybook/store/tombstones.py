@@ -59,7 +59,8 @@ def binding(store: Store) -> set[str]:
 
 def read(store: Store) -> set[str]:
     """Those that hide an entry. A stranger's may too, unless the entry is the user's own."""
-    own = ids_in(_file_text(store, store.folder, FILE) + _global_text())
+    texts = (_file_text(store, folder, FILE) for folder in (store.folder, *store.forerunners))
+    own = ids_in("\n".join(texts) + _global_text())
     shared = ids_in("\n".join(_shared_texts(store).values())) - own
     doubtful = shared.intersection(published.read(store.folder).ids) if shared else set()
     return own | (shared - doubtful) | (doubtful & binding(store) if doubtful else set())

@@ -139,7 +139,32 @@ class _Review:
         return git.Names(self._ask("diff", *changed, self._base, *tip))
 
     def doubts(self, name: str) -> bool:
-        return self._unmerged.has(name)
+        return self._unmerged.has(name) or self._may_be_borrowed(name)
+
+    def _may_be_borrowed(self, name: str) -> bool:
+        """As by `merge --squash` or `cherry-pick -n`, which leave a branch's text uncommitted."""
+        return self._uncommitted.has(name) and self._on_other_branches.has(name)
+
+    @cached_property
+    def _untracked(self) -> list[str]:
+        return list(filter(None, (self._ask("ls-files", "--others", "-z") or "").split("\0")))
+
+    @cached_property
+    def _uncommitted(self) -> git.Names:
+        listed = self._ask("status", "--porcelain", "-z", "--no-renames", "--ignored", "-uall")
+        if not listed or not self._repository:
+            return git.Names("")
+        below = f"{self._folder.relative_to(self._repository.worktree).as_posix()}/"
+        names = (line[len("XY ") :].removeprefix(below) for line in listed.split("\0"))
+        return git.Names("\0".join(names))
+
+    def _other_branches(self, *how: str) -> str:
+        others = ("--exclude=refs/stash", "--all", "FETCH_HEAD", "--not", "HEAD", *self._merged)
+        return self._ask("log", "--ignore-missing", "--format=", *how, *others) or ""
+
+    @cached_property
+    def _on_other_branches(self) -> git.Names:
+        return git.Names(self._other_branches("--name-only", "--no-renames", "--relative", "-z"))
 
     def allows(self, text: str) -> bool:
         return all(line in self._known_lines for line in map(str.strip, text.split("\n")) if line)
@@ -147,11 +172,18 @@ class _Review:
     @cached_property
     def _known_lines(self) -> set[str]:
         """A list of what is good, since a line can be spelled so that no list of the bad has it."""
-        merged = self._ask("diff", *_AS_TEXT, _WHOLE_FILES, self._base) if self._base else ""
-        own = [self._committed_here()]
-        if not self._incoming:
-            own += [self._ask("diff", *_AS_TEXT), self._ask("diff", *_AS_TEXT, "--cached")]
-        return _lines(merged, " -").union(*(_lines(patch, "+") for patch in own))
+        changed = self._ask("diff", *_AS_TEXT, _WHOLE_FILES, self._base) if self._base else ""
+        return _lines(changed, " -") | _lines(self._committed_here(), "+") | self._written_here()
+
+    def _written_here(self) -> set[str]:
+        """What is not committed, on this branch or on any other."""
+        if self._incoming:
+            return set()
+        patches = (self._ask("diff", *_AS_TEXT, *staged) for staged in ((), ("--cached",)))
+        lines = set().union(*(_lines(patch, "+") for patch in patches))
+        for name in filter(self._on_other_branches.has, self._untracked):
+            lines.update(map(_bare, git.text_of(self._folder / name).split("\n")))
+        return lines - _lines(self._other_branches("--patch", "--unified=0", *_AS_TEXT), "+")
 
     def _committed_here(self) -> str | None:
         """A commit can name any author, so it must also have been made in this very clone."""
@@ -169,4 +201,8 @@ class _Review:
 
 def _lines(patch: str | None, signs: str) -> set[str]:
     lines = (patch or "").split("\n")
-    return {line[1:].lstrip("\ufeff").strip() for line in lines if line.startswith(tuple(signs))}
+    return {_bare(line[1:]) for line in lines if line.startswith(tuple(signs))}
+
+
+def _bare(line: str) -> str:
+    return line.lstrip("\ufeff").strip()

@@ -12,6 +12,7 @@ from pathlib import Path
 from daybook.common import files, paths, records
 from daybook.store import layout
 
+BACKUPS = "backups"
 _ABOUT = "folder.json"
 
 
@@ -84,9 +85,23 @@ def claim(folder: Path) -> None:
         with suppress(FileNotFoundError):  # another process was quicker
             found.rename(due)
     about = {"folder": str(folder), "born": _birth(folder)}
-    if records.read_table(due / _ABOUT) != about:
+    before = records.read_table(due / _ABOUT)
+    if about["born"] and before.get("born") not in (None, "", about["born"]):
+        _retire_store(due)
+    if before != about:
         files.write(_parent() / layout.IGNORES, b"*\n", sync=False)  # home may be a repository
         records.write_table(due / _ABOUT, about)
+
+
+def _retire_store(found: Path) -> None:
+    """A new folder has a deleted one's path. That one's memory is a backup now, and is not told."""
+    import shutil  # slow to import, and seldom needed
+
+    store = found / layout.STORE
+    if store.is_dir():
+        shutil.rmtree(store / layout.INDEX, ignore_errors=True)
+        files.make_dirs(found / BACKUPS)
+        store.rename(found / BACKUPS / f"retired{store.stat().st_ino}")
 
 
 def is_claimed(found: Path) -> bool:
