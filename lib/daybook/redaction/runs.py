@@ -12,26 +12,23 @@ _PAIR = b"x:" + b"x" * 8
 
 
 def find(text: str) -> list[Span]:
-    outline = text.encode("ascii", "replace").translate(_OUTLINE) + b" "
-    runs = []
-    end = 0
-    while (start := outline.find(_LONG_RUN, end)) >= 0:
-        end = outline.find(b" ", start)
-        runs.append((start, end))
-    return runs
+    return _runs(text, _OUTLINE, _LONG_RUN)
 
 
 def pairs(text: str) -> list[int]:
     """Each colon that joins a word to one with both cases."""
-    outline = text.encode("ascii", "replace").translate(_PAIR_OUTLINE) + b" "
-    colons = []
+    words = ((at + 1, text[at + 2 : end]) for at, end in _runs(text, _PAIR_OUTLINE, _PAIR))
+    return [colon for colon, word in words if not word.islower() and not word.isupper()]
+
+
+def _runs(text: str, table: bytes, opening: bytes) -> list[Span]:
+    outline = text.encode("ascii", "replace").translate(table) + b" "
+    runs = []
     end = 0
-    while (at := outline.find(_PAIR, end)) >= 0:
-        end = outline.find(b" ", at)
-        word = text[at + len("x:") : end]
-        if not word.islower() and not word.isupper():
-            colons.append(at + 1)
-    return colons
+    while (start := outline.find(opening, end)) >= 0:
+        end = outline.find(b" ", start)
+        runs.append((start, end))
+    return runs
 
 
 def could_be_random(text: str, start: int, end: int) -> bool:

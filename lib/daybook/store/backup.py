@@ -4,7 +4,6 @@ A store names its backup, so a new store in the same place never overwrites that
 """
 
 import os
-import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -49,7 +48,7 @@ def remove_ended(project: Project) -> None:
     ended = git.text_of(project.state_dir / _ENDED).split()
     for found in every(project):
         if found.name in ended:
-            shutil.rmtree(found)
+            _delete(found)
 
 
 def _place(project: Project, root: Path) -> Path:
@@ -100,7 +99,13 @@ class Backup:
 
     def remove(self) -> None:
         if self.path.exists():
-            shutil.rmtree(self.path)
+            _delete(self.path)
+
+
+def _delete(folder: Path) -> None:
+    import shutil  # slow to import, and most hooks do without it
+
+    shutil.rmtree(folder)
 
 
 def _copy_if_changed(source: str, copy: str) -> None:

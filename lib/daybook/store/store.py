@@ -1,6 +1,5 @@
 """One project's memory: its parts put together, and the lock under which it is changed."""
 
-import copy
 import hashlib
 import os
 from collections.abc import Iterator
@@ -121,17 +120,22 @@ class Store:
 
     def rooted_at(self, root: Path) -> "Store":
         """One of those as a store, so that text is taken out of it by the same code."""
-        other = copy.copy(self)
+        other = self._copy()
         other._is_a_backup = True
         other._stand_at(root)
         return other
 
     def without_dir(self) -> "Store":
         """The store in its own place, which keeps the settings wherever the rest is."""
-        other = copy.copy(self)
+        other = self._copy()
         other.chosen_dir = None
         other._stand_at(self._own_root())
         return other
+
+    def _copy(self) -> "Store":
+        import copy  # slow to import, and most hooks do without it
+
+        return copy.copy(self)
 
     def open(self) -> None:
         """Make the store ready to read. Where nothing may be written, it is read as it is."""
@@ -164,12 +168,10 @@ class Store:
                 self._look()
 
     def _name_the_backup(self) -> None:
-        if not backup.has_memory(self.root):
-            if lost := next(filter(backup.has_memory, self.lost_backups()), None):
-                fix = (
-                    "`daybook import --restore` brings it back, and `daybook forget --all` ends it"
-                )
-                self.news.once(f"this project's memory is gone, but {lost} has a backup. {fix}")
+        lost = next(filter(backup.has_memory, self.lost_backups()), None)
+        if lost and not backup.has_memory(self.root):
+            fix = "`daybook import --restore` brings it back, and `daybook forget --all` ends it"
+            self.news.once(f"this project's memory is gone, but {lost} has a backup. {fix}")
 
     def prepare(self) -> None:
         """Before anything is put in the store's folder."""
