@@ -16,7 +16,7 @@ from daybook.store.project import Project
 NOTE = "state/backup"  # the backup's name, and a number that each write draws anew
 _ENDED = "ended-backups"  # beside the store: the names of those whose memory was forgotten
 _KEPT = tuple(name for name in layout.EVERYTHING if name != layout.INDEX)
-_EDITED = tuple(name for name in _KEPT if name not in (layout.TRANSCRIPTS, *layout.HISTORIES))
+NEVER_EDITED = (layout.TRANSCRIPTS, *layout.HISTORIES)  # by hand
 _NAME_BYTES = 6
 
 
@@ -82,9 +82,9 @@ class Backup:
         note = f"{name or os.urandom(_NAME_BYTES).hex()} {os.urandom(_NAME_BYTES).hex()}\n"
         files.write(root / NOTE, note.encode(), sync=not name)
 
-    def follow(self, *, quick: bool) -> None:
-        """`quick` takes the caller's word for the many files that nobody edits by hand."""
-        tops = _EDITED if quick and self._was_level else _KEPT
+    def follow(self, unchanged: tuple[str, ...]) -> None:
+        """Of the `unchanged` folders, which hold many files, only what we wrote is looked at."""
+        tops = [name for name in _KEPT if not (self._was_level and name in unchanged)]
         copy = Folder(self.path)
         here = {*self._folder.names(*tops), *filter(self._folder.has, self._folder.changed)}
         there = {*copy.names(*tops), *self._folder.changed}

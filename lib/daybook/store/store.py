@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -179,12 +179,15 @@ class Store:
         if self.chosen_dir:
             hiding.hide(self.folder)
 
-    @contextmanager
-    def writing(self, *, quick: bool = False) -> Iterator[None]:
+    def writing(self, *, quick: bool = False) -> AbstractContextManager[None]:
         """Hold the store's write lock, and back up afterwards.
 
-        `quick` promises that transcript copies and histories change only through `folder`.
+        `quick` promises that journals, copies and histories change only through `folder`.
         """
+        return self._writing((*backup.NEVER_EDITED, *layout.JOURNAL_FOLDERS) if quick else ())
+
+    @contextmanager
+    def _writing(self, unchanged: tuple[str, ...]) -> Iterator[None]:
         if self._is_a_backup:
             yield
             return
@@ -198,16 +201,16 @@ class Store:
             files.make_dirs(self.folder.path("memory"))
             self.author.ensure_identity()
             yield
-            self._back_up(own, quick)
+            self._back_up(own, unchanged)
 
-    def _back_up(self, own: Backup, quick: bool) -> None:
+    def _back_up(self, own: Backup, unchanged: tuple[str, ...]) -> None:
         """A store that the user has put outside the project is theirs to look after."""
         if self.chosen_dir and not self.root.is_relative_to(self.project.folder):
             return
         try:
             if not self.project.is_claimed:
                 self.project.claim()
-            own.follow(quick=quick)
+            own.follow(unchanged)
             self.is_backed_up = True
         except OSError:  # the next write makes up for it
             self.is_backed_up = False
@@ -216,7 +219,7 @@ class Store:
         """Follow hand edits, unless somebody is writing: that does the same."""
         if self.folder.has(layout.FORMAT_FILE):
             patience, self.wait = self.wait, 0
-            with suppress(OSError, BusyError), self.writing(quick=quick):
+            with suppress(OSError, BusyError), self._writing(backup.NEVER_EDITED if quick else ()):
                 pass
             self.wait = patience
 
