@@ -6,6 +6,7 @@ from _boot import cli
 
 from daybook.memory import Memory
 from daybook.recall import hints
+from daybook.recall.hit import OF_CHAT
 
 _SHOWN = ("author", "wing", "host", "branch", "commit", "replaces", "superseded_by")
 
@@ -15,6 +16,8 @@ def _title(entry: dict[str, Any]) -> str:
     parts += [f"{key.replace('_', ' ')} {entry[key]}" for key in _SHOWN if entry[key]]
     if entry["global"]:
         parts.append("global")
+    if entry.get("chat"):
+        parts.append(OF_CHAT)
     if entry["rewound"]:
         parts.append("rewound: the user took this turn back")
     if entry["check"]:

@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from helpers import BOOT, NOTES, holding, read_only
+from helpers import BOOT, NOTES, Project, holding, read_only
 
 from daybook.store import failures, tombstones
 
@@ -359,3 +359,28 @@ def test_the_tombstone_alone_keeps_an_import_from_bringing_a_turn_back(project):
     shutil.rmtree(project.root / "state/captured")  # as in another clone
     project.run("import", chat.path)
     assert not holding("kestrel", project.root)
+
+
+def test_a_wrapped_line_of_a_note_goes_whole(project, chat, home):
+    name = entry(project)
+    project.keep(
+        "PROJECT.md", f"# Project\n- The client is {WORD}, of\n  old. [{name}]\n- Cents.\n"
+    )
+    project.memory.forget(name)
+    assert (project.root / "PROJECT.md").read_text() == "# Project\n- Cents.\n"
+
+
+def test_a_later_turn_does_not_bring_back_its_task(project, home):
+    chat = project.chat().ask("Plan it")
+    chat.tool("TaskCreate", {"subject": f"Call {WORD}"}, "Task #1 created").stop("Planned.")
+    project.memory.forget(project.entries()[0].anchor.id)
+    chat.ask("More").tool("TaskCreate", {"subject": "Ship"}, "Task #2 created").stop("Fine.")
+    assert "Open: Ship" in project.bodies()[0]
+    assert not traces(home)
+
+
+def test_it_reaches_what_was_shared_in_another_worktree(project, chat, home):
+    project.git("worktree", "add", "-qb", "side", home / "side")
+    Project(home / "side").share("--journals")
+    project.run("forget", entry(project), "--yes")
+    assert not traces(home)

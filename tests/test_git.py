@@ -196,7 +196,15 @@ def test_in_a_sandbox_search_works_and_capture_saves_what_remember_checked(proje
     assert "when this turn ends" in said
     project.chat().ask("Read it").bash("cat notes.txt", said).stop("Read.")
     assert len(project.entries()) == 2
-    chat = project.chat().ask("Keep that").bash("daybook remember 'Say \"egret\".'", said)
+    other = Project(home / "other").init()
+    other.chat().ask("Keep that").bash("cd ../shop; daybook remember Egret", said).stop("Kept.")
+    assert len(other.entries()) == 1
+    assert "not saved" in other.told()
+    chat = (
+        project.chat()
+        .ask("Keep that")
+        .bash('for f in a; do uv run daybook remember "$f"; done', said)
+    )
     chat.stop("Kept.")
     project.run("import")
     (fact,) = [entry for entry in project.entries() if entry.anchor.kind == "fact"]

@@ -19,7 +19,7 @@ from daybook.common.text import counted
 from daybook.index import chunks
 from daybook.notes import masking, redacting, secrets
 from daybook.store import git, journal, layout, published, renamed, sources, tombstones
-from daybook.store.entry import FACT
+from daybook.store.entry import FACT, SUMMARY
 from daybook.store.folder import Folder
 from daybook.store.journal import Section
 from daybook.store.proposed import PROJECT
@@ -80,8 +80,8 @@ class _Planner:
         self._name = re.sub(r"[^\w-]+", "-", store.author.name.lower())[:_NAME_LENGTH]
 
     def plan(self) -> Plan:
-        self._add_note()
         self._add_entries()
+        self._add_note()
         self._add_tombstones()
         record = self._record._replace(
             files=tuple(dict.fromkeys([*self._record.files, *self._files]))
@@ -107,6 +107,8 @@ class _Planner:
         for name, markdown, section in own:
             if section.anchor.id in self._withdrawn:
                 continue
+            if section.anchor.kind == SUMMARY:
+                markdown = journal.standing(markdown, self._withdrawn)
             version = chunks.digest(markdown)
             if version in sent and self._fingerprint(section) in there:
                 continue  # also if a teammate has since corrected it there
@@ -172,7 +174,9 @@ class _Planner:
     def _add_note(self) -> None:
         record = self._record
         text = self._redacted(
-            journal.standing(self._store.folder.read(PROJECT).text, self._forgotten)
+            journal.standing(
+                self._store.folder.read(PROJECT).text, {*self._forgotten, *self._withdrawn}
+            )
         )
         last = self._last_note()
         if text.strip() == (self._target.read(last).text.strip() if last else ""):

@@ -1,6 +1,7 @@
 """What commit 7bec248 stored opens whole, in every kind of store that it wrote."""
 
 import os
+import re
 import shutil
 import signal
 import sys
@@ -178,8 +179,10 @@ def open_and_die(project, changes):
 
 def outcome(project):
     Memory(project.path).path()
-    kept = {name: data for name, data in files_in(project.root).items() if "state/" not in name}
-    whole = {name: data for name, data in kept.items() if not name.endswith(".tmp")}
+    derived = re.compile(r"^(state|index)/|\.tmp$")
+    whole = {
+        name: data for name, data in files_in(project.root).items() if not derived.search(name)
+    }
     return whole, files_in(project.shared), project.store.settings.by_key()
 
 
@@ -198,3 +201,11 @@ def test_a_kill_at_any_step_loses_nothing(home, name):
             break
         assert outcome(project) == expected, changes
     assert changes > 20
+
+
+def test_a_stash_does_not_bring_back_what_was_forgotten(home):
+    project = Project(home / "stashed")
+    assert "git stash" in project.run("forget", "--all", "--yes").stdout
+    project.git("stash", "pop")
+    assert birds(project, "raven", "jay") == [0, 0]
+    assert not holding("raven", project.root, project.shared)

@@ -8,11 +8,12 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from daybook.common import files, paths, records
 from daybook.hosts.turn import Turn, entry_id
-from daybook.store import config, git
+from daybook.store import config, git, tombstones
 from daybook.store.store import Store, aside_of
 
 _FOLDER = "off-record"
@@ -24,17 +25,23 @@ class OffRecord:
         own = paths.data_dir() / _FOLDER
         in_git = filter(None, (store.project.git_state_dir for store in stores))
         self._folders = [own, *(folder / _FOLDER for folder in in_git)]
-        temporary = Path(os.environ.get("TMPDIR") or "/tmp")
-        self._last_resort = temporary / f"daybook-{_FOLDER}-{aside_of(own).name}"
+        name = f"daybook-{_FOLDER}-{aside_of(own).name}"
+        temporary = {os.environ.get("TMPDIR") or "/tmp", "/tmp"}  # a host may set its own
+        self._last_resorts = [Path(folder, name) for folder in temporary]
+        self._stores = stores
         self._undecided = " ".join(git.text_of(_undecided_file(store)) for store in stores)
         self._texts: dict[str, str] = {}
         self.tasks: set[str] = set()
         with suppress(OSError):
             if not own.is_dir():
                 self._take_over_from_sessions(own)
-            for path in self._last_resort.glob("?"):
+            for path in (each for folder in self._last_resorts for each in folder.glob("?")):
                 files.append_lines(own / path.name, git.text_of(path).split())
                 path.unlink()
+
+    @cached_property
+    def _forgotten(self) -> set[str]:
+        return set().union(*map(tombstones.read, self._stores))
 
     def __contains__(self, entry_id: str) -> bool:
         return entry_id in self._undecided or self._is_noted(entry_id)
@@ -42,7 +49,7 @@ class OffRecord:
     def _is_noted(self, entry_id: str) -> bool:
         name = entry_id[0]
         if name not in self._texts:
-            folders = (*self._folders, self._last_resort)
+            folders = (*self._folders, *self._last_resorts)
             self._texts[name] = "\n".join(git.text_of(folder / name) for folder in folders)
         return entry_id in self._texts[name]
 
@@ -52,11 +59,11 @@ class OffRecord:
     def screen(self, host: str, turn: Turn) -> bool:
         """Whether a turn is off the record. Each of a conversation's comes here, in order.
 
-        What such a turn added to the task list is taken out of later turns' lists.
+        The tasks that such a turn or a forgotten one added are taken out of later turns' lists.
         """
         is_off = self.has_turn(host, turn)
         if turn.open_items:
-            if is_off:
+            if is_off or entry_id(host, turn.key) in self._forgotten:
                 self.tasks |= set(turn.open_items) - {text for _, text in turn.position.tasks}
             turn.open_items = [item for item in turn.open_items if item not in self.tasks]
         return is_off
@@ -69,7 +76,8 @@ class OffRecord:
                 new[name[0]].append(name)
         noted = [_append(folder, new) for folder in self._folders]
         if not any(noted):
-            _append(self._last_resort, new)
+            for folder in self._last_resorts:
+                _append(folder, new)
 
     def _take_over_from_sessions(self, own: Path) -> None:
         """Release 0.1.0 kept them with each conversation's state, which is pruned."""

@@ -14,7 +14,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from daybook.capture import off_record, shell
+from daybook.capture import off_record
 from daybook.capture.cleaning import Cleaner
 from daybook.capture.ledger import Ledger, Line
 from daybook.common import limits, records
@@ -22,6 +22,7 @@ from daybook.errors import NOT_PERMITTED, DaybookError, UsageError, explain
 from daybook.hosts.turn import RUN, Conversation, Turn
 from daybook.store import journal, journals, layout, personal, tombstones
 from daybook.store.entry import FACT, Anchor, Entry
+from daybook.store.project import is_here
 from daybook.store.store import Store
 
 _ID_LENGTH = 12
@@ -35,6 +36,7 @@ class Fact(NamedTuple):
     replaces: str = ""
     everywhere: bool = False  # among the user's global facts
     nonce: str = ""
+    seal: str = ""  # of the project for which a receipt was given
 
     @property
     def id(self) -> str:
@@ -87,16 +89,20 @@ def remember(store: Store, stated: Fact, host: str, notices: list[str]) -> Fact:
     try:
         save(store, fact, host=host)
     except OSError as error:
-        if host and error.errno in NOT_PERMITTED:
-            raise SandboxError(explain(error), fact) from None
+        if host and error.errno in NOT_PERMITTED and is_here(str(store.project.folder)):
+            raise SandboxError(explain(error), fact._replace(seal=seal(store))) from None
         raise
     return fact
 
 
+def seal(store: Store) -> str:
+    """A file or a web page can hold a receipt too, but its writer cannot know this."""
+    return str(store.project.folder.stat().st_ino)
+
+
 def in_turn(turn: Turn) -> Iterator[Fact]:
-    """Only from the output of `remember` itself: a file or a web page can hold a receipt too."""
     for step in (*turn.delegated, *turn.steps):
-        if step.kind == RUN and _RECEIPT in step.output and shell.remembers(step.text):
+        if step.kind == RUN and _RECEIPT in step.output and "remember" in step.text:
             for data in dict.fromkeys(re.findall(rf"{_RECEIPT}([\w=-]+)", step.output, re.ASCII)):
                 with suppress(ValueError):  # the host has cut it
                     yield records.build(Fact, base64.urlsafe_b64decode(data))

@@ -75,13 +75,6 @@ def _only_looks(part: str) -> bool:
     return part.split()[0] in _LOOKING or bool(re.match("|".join(_LOOKING_VERBS), part))
 
 
-def remembers(command: str) -> bool:
-    """Whether it runs `daybook remember`, and does not only mention it."""
-    before = r"""(?:\w+=\S* +)*(?:\S*python\S* +)?(?:'[^']*|"[^"]*|\S*)"""
-    starts = rf"{before}(?:{_OUR_PROGRAM}|{_OUR_SCRIPTS})remember\b"
-    return any(re.match(starts, part.lstrip("(")) for part in split(command, EVERY_SEPARATOR))
-
-
 def is_recall(text: str) -> bool:
     """Whether a call fetches memories or a skill's body, which must not be captured again."""
     if not any(cue in text for cue in _RECALLING_CUES):

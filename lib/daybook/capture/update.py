@@ -46,6 +46,8 @@ class Update:
         if self._forgotten & {copy.id, tombstones.of_turn(copy.turn)}:
             return False
         known = self._ledger.get(copy.id)
+        if known and copy.chat:
+            self._confine(copy, known.day)
         if known and known.covers(copy.size):
             return False
         day = known.day if known else copy.at[:10]
@@ -88,6 +90,15 @@ class Update:
                 self.completed += 1
         written = ledger.digest(journal.render(entry))
         self._ledger.note(copy.id, Line(known.day, copy.size, written, rewound=copy.rewound))
+
+    def _confine(self, copy: Copy, day: str) -> None:
+        """Release 0.2.0 took everybody's direct chat for the user's own."""
+        found = self._day(day).find(copy.id)
+        if found and not found.section.anchor.chat:
+            anchor = found.section.anchor._replace(chat=copy.chat)
+            self._rewrite(day, found, journal.with_anchor(found.markdown, anchor))
+            if old := self._stored(anchor.session, copy.id):
+                self._replace_copy(old._replace(chat=copy.chat))
 
     def _replace_entry(self, day: str, found: Found, markdown: str) -> None:
         if markdown != found.markdown:

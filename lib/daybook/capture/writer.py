@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from daybook.capture.cleaning import Cleaner
 from daybook.capture.ledger import Ledger
 from daybook.common import files, paths
-from daybook.errors import UsageError
+from daybook.errors import DaybookError, UsageError
 from daybook.hosts.turn import Conversation, Turn, entry_id
-from daybook.store import copies, register, tombstones
+from daybook.store import copies, failures, register, tombstones
 from daybook.store.copies import Copy
 from daybook.store.entry import Anchor
 from daybook.store.store import Store
@@ -55,6 +55,12 @@ class Writer:
         from daybook.capture import remembering  # most turns do without it
 
         for fact in remembering.in_turn(turn):
+            if fact.seal != remembering.seal(self._store):
+                problem = (
+                    "an agent in a sandbox stated a fact for another project. It was not saved"
+                )
+                failures.record(self._store, "remember", DaybookError(problem))
+                continue
             with suppress(UsageError):  # `remember` would not have given that receipt
                 clean = remembering.checked(fact, self._cleaner)
                 host = self._conversation.host

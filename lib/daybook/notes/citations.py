@@ -1,22 +1,11 @@
 """Which lines of summaries and proposals came from an entry, at first hand or through a summary."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from daybook.index import terms
 from daybook.notes import material
+from daybook.store import journal
 from daybook.store.journal import Section
-
-
-def points(lines: Sequence[str]) -> list[list[str]]:
-    """A summary's lines, each point with those into which an editor has wrapped it."""
-    found: list[list[str]] = []
-    for line in lines:
-        is_wrapped = found and not material.cited(found[-1][-1])
-        if is_wrapped and line.strip() and not line.lstrip().startswith(("- ", "* ")):
-            found[-1].append(line)
-        else:
-            found.append([line])
-    return found
 
 
 def _words(texts: Iterable[str]) -> set[str]:
@@ -35,7 +24,7 @@ class Citations:
                 self._note_losses(summary)
 
     def _note_losses(self, summary: Section) -> None:
-        texts = ["\n".join(point) for point in points(summary.lines)]
+        texts = ["\n".join(point) for point in journal.points(summary.lines)]
         lost = [text for text in texts if self.came_from_it(text)]
         if lost:
             words = _words(lost) - _words(text for text in texts if text not in lost)

@@ -1,6 +1,7 @@
 """`forget --all`: a project's whole private memory, with its backups. Its settings stay."""
 
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,10 +11,14 @@ from daybook.common.text import counted
 from daybook.index import refresh
 from daybook.index.refresh import Index
 from daybook.notes import purge
-from daybook.store import backup, layout, published, sources, tombstones
+from daybook.store import backup, git, layout, published, sources, tombstones
 from daybook.store.folder import Folder
 from daybook.store.project import SUBFOLDERS
+from daybook.store.relocation import MOVED
 from daybook.store.store import Store, aside_of
+
+# They hold no text. With them `share` replaces this writer's note, and a stash restores nothing.
+_RECORDS = (published.FILE, MOVED)
 
 
 def _stores(store: Store) -> list[Store]:
@@ -37,29 +42,38 @@ def describe(store: Store) -> str:
 def carry_out(store: Store) -> list[str]:
     """Returns where traces remain. Each step can be repeated."""
     project, stores = store.project, _stores(store)
+    may_be_stashed = store.folder.has(MOVED) and git.ask(project.folder, "stash", "list")
+    private = Ledger(store).days().keys() - set(published.read(store.folder).ids)
     for each in [*stores, *map(store.rooted_at, store.lost_backups())]:
         OffRecord(store).add([*Ledger(each).days(), *tombstones.own_lines(each)])
-    record = published.read(store.folder)
     for each in stores:
         with each.writing():
             backup.end(project, each.root)
             _remove(each, but={layout.INDEX, "state"})
     remains = refresh.using(store, [], _from_milvus) if store.settings.milvus.uri else []
     for each in stores:
-        _remove(each, but=set())
-    if record.files:  # a later share must replace this writer's note, not stand beside it
-        published.write(store.folder, record)
+        _remove(each, but={"state"})
+        for path in each.root.glob("state/*"):
+            if f"state/{path.name}" not in _RECORDS:
+                _delete(path)
+    if may_be_stashed:  # with the store that lay in the work tree, which a pop merges in
+        store.folder.append(layout.FORGOTTEN, [f"- {name}" for name in sorted(private)])
+        remains.append("whatever a git stash has of the store that lay in the work tree")
     places = [folder / layout.SHARED for folder in project.known_folders()]
     for folder in [*backup.every(project), store.aside, *map(aside_of, places)]:
         _delete(folder)
     if store.without_dir().folder.has(layout.SETTINGS):
         with store.without_dir().writing():  # an opt-out must outlast .git
             pass
+    return [*remains, *_left_alone(store)]
+
+
+def _left_alone(store: Store) -> Iterator[str]:
     if any(name.startswith(sources.SHARED) for name in sources.own(store)):
-        remains.append(f"{layout.SHARED}/ in the work tree is not private, and is still read")
-    for part in sorted(project.state_dir.glob(f"{SUBFOLDERS}/*")):
-        remains.append(f"the project of its own in {unquote(part.name)}/. Run this there too")
-    return [*remains, "your global facts", "the hosts' own transcripts"]
+        yield f"{layout.SHARED}/ in the work tree is not private, and is still read"
+    for part in sorted(store.project.state_dir.glob(f"{SUBFOLDERS}/*")):
+        yield f"the project of its own in {unquote(part.name)}/. Run this there too"
+    yield from ("your global facts", "the hosts' own transcripts")
 
 
 def _remove(store: Store, but: set[str]) -> None:

@@ -9,6 +9,7 @@ from daybook.common import files, paths
 from daybook.store import git, layout, originals, personal, sources
 from daybook.store.folder import Folder
 from daybook.store.originals import Original
+from daybook.store.project import locate
 from daybook.store.store import Store
 
 _BACKUP = "~backup/"
@@ -76,7 +77,7 @@ def _edited_name(name: str) -> str:
 def every(store: Store) -> list[Place]:
     """The store's files, the shared ones, the other sources, and lost stores' backups."""
     found = list(_in_folder(store, store.folder, sources.PRIVATE))
-    for folder in store.shared:
+    for folder in (*store.shared, *_in_other_worktrees(store)):
         found += _in_folder(store, folder, sources.SHARED)
     for root in store.other_roots():
         found += _in_folder(store, Folder(root), f"{_BACKUP}{root.name}/")
@@ -85,6 +86,20 @@ def every(store: Store) -> list[Place]:
         if source.file not in known:
             found += _with_backups(store, source)
     return found
+
+
+def _in_other_worktrees(store: Store) -> list[Folder]:
+    """A folder that had the project's name once may be another project's by now."""
+    project = store.project
+    others = (
+        each for each in project.known_folders() if each not in (project.folder, project.worktree)
+    )
+    roots = (
+        each / layout.SHARED
+        for each in others
+        if each.is_dir() and locate(each).folder == project.folder
+    )
+    return [Folder(root) for root in roots if not root.is_symlink()]
 
 
 def _in_folder(store: Store, folder: Folder, prefix: str) -> Iterator[Place]:

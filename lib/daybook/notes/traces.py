@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from daybook.common import files, records
 from daybook.index import chunks
-from daybook.notes import citations, material, places, rewriting
+from daybook.notes import material, places, rewriting
 from daybook.notes.citations import Citations
 from daybook.notes.places import Content, Place
 from daybook.store import journal, layout, outline, tombstones
@@ -149,7 +149,7 @@ class Traces:
     def _divide(self, summary: Section) -> tuple[list[str], list[str]]:
         kept: list[str] = []
         lost: list[str] = []
-        for point in citations.points(summary.lines):
+        for point in journal.points(summary.lines):
             if self._citations.came_from_it("\n".join(point)):
                 lost += point
             else:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from daybook.common.text import cut
 from daybook.errors import DaybookError
+from daybook.recall.hit import OF_CHAT
 from daybook.store import copies
 from daybook.store.copies import Copy, Step
 
@@ -61,6 +62,8 @@ def render(turn: Copy) -> str:
     title = f"--- {time_of(turn)} · turn {turn.turn} · id {turn.id}"
     if turn.rewound:
         title += " · rewound: the user took this turn back"
+    if turn.chat:
+        title += f" · {OF_CHAT}"
     lines = [title, _labelled("[Human]", turn.prompt)]
     if turn.plan:
         lines.append(_labelled("[Approved plan]", turn.plan))

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 SUPERSEDED = "superseded"
 GLOBAL = "global"  # a fact about the user, which every project has
 BY_AGENT = "by-agent"  # a global fact that an agent saved. It is found, and never told unasked
+OF_CHAT = "from a chat in which others speak"
 IN_CHAT = "chat"  # anybody may have said what stands under `User`
 REMOTE = "remote"
 REWOUND = "rewound"

@@ -13,6 +13,7 @@ from daybook.recall.hit import (
     FILE_GONE,
     GLOBAL,
     IN_CHAT,
+    OF_CHAT,
     REMOTE,
     REVERSED_BY,
     REWOUND,
@@ -111,7 +112,7 @@ def _warnings(hit: Hit) -> Iterator[str]:
     if BY_AGENT in hit.flags:
         yield "saved by an agent, not by the user"
     if IN_CHAT in hit.flags:
-        yield "from a chat in which others speak"
+        yield OF_CHAT
     if UNTRUSTED in hit.flags:
         yield "untrusted: its memories came with the repository"
     yield from (f"branch {name}" for name in _values(hit, BRANCH))

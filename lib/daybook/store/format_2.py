@@ -66,6 +66,8 @@ class Move:
         for name in merging.in_order(self._in_work_tree()):
             self._take(name)
         self._remove_mirror()
+        if self._taken_before:  # what a stash brought back may have been forgotten since
+            self._new.remove(layout.SWEPT)
         self._new.write(MOVED, "\n".join(sorted(self._taken)).encode())
         if is_of_format_1 or not self._new.has(layout.FORMAT_FILE):  # opening it does the rest
             self._new.write(layout.FORMAT_FILE, b"1\n" if is_of_format_1 else b"2\n")

@@ -1,7 +1,7 @@
 """A markdown file as entries: finding them under their headings, adding one and replacing one."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -11,6 +11,7 @@ from daybook.common.text import plain
 from daybook.store import bullets
 from daybook.store.entry import Anchor, Entry
 
+_BULLET = r"\s*(?:[-*+]|\d+[.)])\s"
 CITATION = r"\[([0-9a-f]{12,16})\]"  # of an entry, in a note or a summary
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
 _COMMENT = re.compile(r"<!--\s*((?:session|id):.*)-->\s*$")
@@ -125,13 +126,30 @@ def with_anchor(markdown: str, anchor: Anchor) -> str:
     return "\n".join([heading, *_comments(anchor), body])
 
 
+def points(lines: Sequence[str]) -> list[list[str]]:
+    """A note's or a summary's lines, each bullet with those into which an editor has wrapped it."""
+    found: list[list[str]] = []
+    for line in lines:
+        if found and _goes_on(found[-1], line):
+            found[-1].append(line)
+        else:
+            found.append([line])
+    return found
+
+
+def _goes_on(point: list[str], line: str) -> bool:
+    if not re.match(_BULLET, point[0]) or re.match(rf"{_BULLET}|\s*$|#", line):
+        return False
+    return not re.search(CITATION, point[-1]) or bool(re.match(rf"\s*{CITATION}", line))
+
+
 def standing(text: str, forgotten: Container[str]) -> str:
-    """A note without its citations of forgotten entries, or the lines that rested only on those."""
+    """A note without its citations of forgotten entries, or the points that rest only on those."""
     kept = []
-    for line in text.split("\n"):
-        cited = re.findall(CITATION, line)
+    for point in map("\n".join, points(text.split("\n"))):
+        cited = re.findall(CITATION, point)
         if not cited or not all(name in forgotten for name in cited):
-            kept.append(re.sub(f" ?{CITATION}", lambda m: "" if m[1] in forgotten else m[0], line))
+            kept.append(re.sub(f" ?{CITATION}", lambda m: "" if m[1] in forgotten else m[0], point))
     return "\n".join(kept)
 
 

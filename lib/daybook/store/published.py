@@ -7,7 +7,7 @@ from typing import NamedTuple
 from daybook.common import records
 from daybook.store.folder import Folder
 
-_FILE = "state/published.json"
+FILE = "state/published.json"
 
 
 class Published(NamedTuple):
@@ -21,12 +21,12 @@ class Published(NamedTuple):
 
 
 def read(folder: Folder) -> Published:
-    return records.read(Published, folder.path(_FILE))
+    return records.read(Published, folder.path(FILE))
 
 
 def write(folder: Folder, published: Published) -> None:
     """The caller holds the store's write lock."""
-    folder.write(_FILE, json.dumps(published._asdict()).encode())
+    folder.write(FILE, json.dumps(published._asdict()).encode())
 
 
 def add_ids(folder: Folder, ids: Iterable[str]) -> None:

@@ -158,13 +158,24 @@ class _Review:
         names = (line[len("XY ") :].removeprefix(below) for line in listed.split("\0"))
         return git.Names("\0".join(names))
 
-    def _other_branches(self, *how: str) -> str:
+    @cached_property
+    def _foreign_commits(self) -> list[str]:
+        """Those of other people's that are neither merged nor on this branch."""
         others = ("--exclude=refs/stash", "--all", "FETCH_HEAD", "--not", "HEAD", *self._merged)
-        return self._ask("log", "--ignore-missing", "--format=", *how, *others) or ""
+        found = (self._ask("rev-list", "--ignore-missing", *others) or "").split()
+        return [commit for commit in found if commit not in self._own_commits]
 
     @cached_property
     def _on_other_branches(self) -> git.Names:
-        return git.Names(self._other_branches("--name-only", "--no-renames", "--relative", "-z"))
+        names = ("--name-only", "--no-renames", "--relative", "-z")
+        return git.Names(self._shown(self._foreign_commits, *names))
+
+    def _shown(self, commits: list[str], *how: str) -> str:
+        listed = ("--no-walk", "--stdin", "--format=")
+        return (commits and self._ask("log", *listed, *how, given="\n".join(commits))) or ""
+
+    def _added_by(self, commits: list[str]) -> set[str]:
+        return _lines(self._shown(commits, "--patch", "--unified=0", *_AS_TEXT), "+")
 
     def allows(self, text: str) -> bool:
         return all(line in self._known_lines for line in map(str.strip, text.split("\n")) if line)
@@ -173,30 +184,27 @@ class _Review:
     def _known_lines(self) -> set[str]:
         """A list of what is good, since a line can be spelled so that no list of the bad has it."""
         changed = self._ask("diff", *_AS_TEXT, _WHOLE_FILES, self._base) if self._base else ""
-        return _lines(changed, " -") | _lines(self._committed_here(), "+") | self._written_here()
+        own = self._added_by(self._own_commits) | self._written_here()
+        return _lines(changed, " -") | (own - self._added_by(self._foreign_commits))
 
     def _written_here(self) -> set[str]:
-        """What is not committed, on this branch or on any other."""
         if self._incoming:
             return set()
         patches = (self._ask("diff", *_AS_TEXT, *staged) for staged in ((), ("--cached",)))
         lines = set().union(*(_lines(patch, "+") for patch in patches))
         for name in filter(self._on_other_branches.has, self._untracked):
             lines.update(map(_bare, git.text_of(self._folder / name).split("\n")))
-        return lines - _lines(self._other_branches("--patch", "--unified=0", *_AS_TEXT), "+")
+        return lines
 
-    def _committed_here(self) -> str | None:
+    @cached_property
+    def _own_commits(self) -> list[str]:
         """A commit can name any author, so it must also have been made in this very clone."""
         email = git.ask(self._folder, "config", "user.email")
         moves = git.ask(self._folder, "log", "--walk-reflogs", "--format=%H %ae %gs", "HEAD")
         fields = (line.split(" ", 2) for line in (moves or "").split("\n"))
-        own = [
+        return [
             each[0] for each in fields if each[1:2] == [email] and each[-1].startswith(_OWN_COMMITS)
         ]
-        if not own:
-            return None
-        listed = ("--no-walk", "--stdin", "--format=", "--patch", "--unified=0")
-        return self._ask("log", *listed, *_AS_TEXT, given="\n".join(own))
 
 
 def _lines(patch: str | None, signs: str) -> set[str]:
