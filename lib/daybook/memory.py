@@ -235,6 +235,8 @@ class Memory:
         with self._call():
             if not chat and path.is_file():
                 turns = transcript.of_file(store, path, confined=confined)
+                if confined and not turns:
+                    self.notices.append(transcript.NOT_HERE)
             elif not (turns := transcript.of_name(store, path, chat)):
                 entry = self._entry_named(path)
                 self._note_opened(entry.id)

@@ -13,6 +13,10 @@ from daybook.store.entry import Anchor, Entry
 from daybook.store.store import Store
 
 _UUID_LENGTH = 36  # a host may put more before the session's id in a file's name
+NOT_HERE = (
+    "that file has no turn of this project. If the user wants another project's read, run "
+    "`daybook elsewhere transcript …`, which asks them first"
+)
 
 
 class UnavailableError(DaybookError):
@@ -43,11 +47,8 @@ def of_file(store: Store, path: Path, session: str = "", *, confined: bool = Fal
     found = hosts.conversations(path)
     if found is None:
         raise DaybookError(f"{path} is not a transcript of {', '.join(hosts.NAMES)}")
-    if confined and found:
+    if confined:
         found = [item for item in found if origins.ran_in(item, store.project)]
-        if not found:
-            fix = "If the user wants it read, run `daybook elsewhere transcript …`, which asks them"
-            raise UnavailableError(f"its transcript is another project's. {fix}")
     if session and len(found) > 1:
         found = [item for item in found if item.session == session]
     forgotten = tombstones.read(store)
