@@ -45,6 +45,9 @@ class Copier:
         self._roots = (store.project.worktree, store.project.folder, conversation.cwd)
         self.cleaner = cleaner
 
+    def chat_of(self, turn: Turn) -> str:
+        return self._conversation.chat if turn.chat is None else turn.chat
+
     def copy(self, turn: Turn) -> Copy | None:
         """None for a turn with nothing of its own to remember."""
         clean = self.cleaner.clean
@@ -72,7 +75,7 @@ class Copier:
             tasks="" if turn.open_items is None else str(len(turn.open_items)),
             check=_verdict(check),
             rewound=bool(turn.rewound),
-            chat=self._conversation.chat if turn.chat is None else turn.chat,
+            chat=self.chat_of(turn),
             size=turn.size,
             written=written.of(turn.delegated + turn.steps, self.cleaner, self._path),
         )

@@ -44,10 +44,11 @@ class Writer:
             return
         from daybook.capture.copying import Copier  # a hook that finds nothing new does without it
 
-        if copy := Copier(self._store, self._conversation, self._cleaner).copy(turn):
+        copier = Copier(self._store, self._conversation, self._cleaner)
+        if copy := copier.copy(turn):
             self._batch[copy.id] = copy
-            if not copy.chat:
-                self._save_facts(turn)
+        if not copier.chat_of(turn):  # also of a turn that only recalls, and so is not kept
+            self._save_facts(turn)
 
     def _save_facts(self, turn: Turn) -> None:
         if not any("remember" in step.text for step in (*turn.steps, *turn.delegated)):
