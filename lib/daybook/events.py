@@ -18,7 +18,7 @@ from daybook.hosts import rows
 from daybook.hosts.host import EVENTS, Answer, Host
 from daybook.hosts.turn import Event, Row
 from daybook.hosts.verbs import asks_recall
-from daybook.store import config, failures
+from daybook.store import config, failures, layout
 from daybook.store.store import Store
 
 
@@ -33,6 +33,11 @@ class _Times(NamedTuple):
 _WHILE_A_PERSON_WAITS = _Times(capture_for=0.25, break_capture=0.6, end=0.9)
 _AFTER_A_TURN = _Times(capture_for=0.6, break_capture=2.6, end=2.7)
 _AWAITED = ("session_start", "user_prompt")
+# These hooks back up hand edits, other than in these folders. Nobody edits the many copies.
+_NOT_LOOKED_AT = {
+    "session_start": (layout.TRANSCRIPTS, *layout.HISTORIES),
+    "session_end": (layout.TRANSCRIPTS,),
+}
 _SIFTING = 0.05  # seconds of processor time; the background run reads the rest
 _SHORT_WAIT = 0.5  # seconds for the store's lock; a later hook catches up
 
@@ -248,8 +253,8 @@ class _Hook:
         elif session.new:
             failures.resolve(store, "capture")
         self._correct_notes()
-        if self._name in ("session_start", "session_end"):
-            store.back_up(quick=self._name == "session_start")
+        if self._name in _NOT_LOOKED_AT:
+            store.back_up(_NOT_LOOKED_AT[self._name])
         if store.settings.summary.enabled and any(new.values()):
             background.queue_summaries(store, new)
         if session.is_behind:

@@ -16,7 +16,6 @@ from daybook.store.project import Project
 NOTE = "state/backup"  # the backup's name, and a number that each write draws anew
 _ENDED = "ended-backups"  # beside the store: the names of those whose memory was forgotten
 _KEPT = tuple(name for name in layout.EVERYTHING if name != layout.INDEX)
-NEVER_EDITED = (layout.TRANSCRIPTS, *layout.HISTORIES)  # by hand
 _NAME_BYTES = 6
 
 

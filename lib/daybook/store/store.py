@@ -21,6 +21,7 @@ from daybook.store.trust import Trust
 FORMAT = 3
 REDACTED = "state/redacted.json"
 _PATIENCE = 20.0  # seconds
+_OF_MANY_FILES = (layout.TRANSCRIPTS, *layout.HISTORIES, *layout.JOURNAL_FOLDERS)
 
 
 class Store:
@@ -184,7 +185,7 @@ class Store:
 
         `quick` promises that journals, copies and histories change only through `folder`.
         """
-        return self._writing((*backup.NEVER_EDITED, *layout.JOURNAL_FOLDERS) if quick else ())
+        return self._writing(_OF_MANY_FILES if quick else ())
 
     @contextmanager
     def _writing(self, unchanged: tuple[str, ...]) -> Iterator[None]:
@@ -215,11 +216,11 @@ class Store:
         except OSError:  # the next write makes up for it
             self.is_backed_up = False
 
-    def back_up(self, *, quick: bool = False) -> None:
+    def back_up(self, unchanged: tuple[str, ...] = ()) -> None:
         """Follow hand edits, unless somebody is writing: that does the same."""
         if self.folder.has(layout.FORMAT_FILE):
             patience, self.wait = self.wait, 0
-            with suppress(OSError, BusyError), self._writing(backup.NEVER_EDITED if quick else ()):
+            with suppress(OSError, BusyError), self._writing(unchanged):
                 pass
             self.wait = patience
 
