@@ -13,12 +13,13 @@ from unittest import mock
 from rank_bm25 import BM25Okapi
 
 from daybook import Hit
-from daybook.index import embedders as embedding
-from daybook.index import models, refresh, shadow, terms
-from daybook.index.milvus import using
+from daybook.index import refresh, terms
 from daybook.store import journal
 from daybook.store.entry import Anchor, Entry
 from daybook.store.store import Store
+from daybook.vectors import embedders as embedding
+from daybook.vectors import models, shadow
+from daybook.vectors.milvus import using
 from evaluation import corpus, datasets
 from evaluation.datasets import Case, Question
 from evaluation.processes import Launcher, measure, write_launcher

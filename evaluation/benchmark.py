@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import median
 
 from daybook.common import paths
-from daybook.index import models
 from daybook.store.settings import Settings
 from daybook.store.store import Store
+from daybook.vectors import models
 from evaluation import corpus, growth, large, mining_growth
 from evaluation.datasets import SAMPLE, rows
 from evaluation.jobs import FLOOR, PEER, WARM_UP, Bench, Job, chunks_indexed, floor

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from daybook import hosts
 from daybook.capture import writer
-from daybook.hosts.turn import EDIT, SAY, Conversation, Step, Turn
+from daybook.hosts.turn import EDIT, SAY, Conversation, RawStep, RawTurn
 from daybook.index import terms
 from daybook.store.store import Store
 from evaluation.datasets import SAMPLE, rows
@@ -69,15 +69,15 @@ def fill(project: Path, entries: int) -> None:
         writer.save(store, Conversation(hosts.DEFAULT, f"session-{first}", ""), turns)
 
 
-def _turn(number: int, morning: datetime, pool: list[str], chance: random.Random) -> Turn:
+def _turn(number: int, morning: datetime, pool: list[str], chance: random.Random) -> RawTurn:
     at = morning + timedelta(minutes=number % _WORKING_MINUTES)
-    turn = Turn(f"turn-{number}", f"{chance.choice(pool)} (ticket {number})", at)
+    turn = RawTurn(f"turn-{number}", f"{chance.choice(pool)} (ticket {number})", at)
     turn.branch = OLD_BRANCH if number < _TURNS_ON_BRANCH else ""
     length = round(chance.lognormvariate(_REPLY_MU, _REPLY_SIGMA))
     length = min(max(length, 1), _LONGEST_REPLY)
     turn.steps = [
-        Step(EDIT, f"src/part_{number % _SOURCE_FILES}.py"),
-        Step(SAY, " ".join(chance.choices(pool, k=length))),
+        RawStep(EDIT, f"src/part_{number % _SOURCE_FILES}.py"),
+        RawStep(SAY, " ".join(chance.choices(pool, k=length))),
     ]
     return turn
 

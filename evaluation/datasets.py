@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from daybook import hosts
 from daybook.capture import importer, writer
-from daybook.hosts.turn import EDIT, SAY, Conversation, Step, Turn
+from daybook.hosts.turn import EDIT, SAY, Conversation, RawStep, RawTurn
 from daybook.store import journal
 from daybook.store.store import Store
 from evaluation import capture
@@ -79,7 +79,7 @@ def _store(project: Path) -> Store:
     return Store(project, workspace=True)
 
 
-def _save(store: Store, session: str, turns: list[Turn]) -> None:
+def _save(store: Store, session: str, turns: list[RawTurn]) -> None:
     writer.save(store, Conversation(hosts.DEFAULT, session, ""), turns)
 
 
@@ -104,10 +104,10 @@ def sample(work: Path) -> Iterator[Case]:
         yield Case(f"sample-{language}", store.project.folder, questions)
 
 
-def _sample_turn(row: Row) -> Turn:
-    turn = Turn(row["id"], row["user"], datetime.fromisoformat(row["at"]))
-    turn.steps += [Step(EDIT, path) for path in row.get("edited", [])]
-    turn.steps.append(Step(SAY, row["agent"]))
+def _sample_turn(row: Row) -> RawTurn:
+    turn = RawTurn(row["id"], row["user"], datetime.fromisoformat(row["at"]))
+    turn.steps += [RawStep(EDIT, path) for path in row.get("edited", [])]
+    turn.steps.append(RawStep(SAY, row["agent"]))
     return turn
 
 
@@ -217,7 +217,7 @@ def _save_session(store: Store, session: str, at: datetime, said: list[Row]) -> 
     places = {}
     for first in range(0, len(said), 2):
         pair = said[first : first + 2]
-        turn = Turn(pair[0]["dia_id"], _spoken(pair[0]), at)
+        turn = RawTurn(pair[0]["dia_id"], _spoken(pair[0]), at)
         if len(pair) == 2:
             turn.say(_spoken(pair[1]))
         turns.append(turn)

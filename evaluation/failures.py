@@ -13,17 +13,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook import gate
 from daybook.capture import importer
 from daybook.capture.update import Update
 from daybook.common import calls
+from daybook.hooks import gate
 from daybook.hosts.turn import Conversation, Moment
+from daybook.inject import sieve
+from daybook.inject.tool import Hook
 from daybook.store import copies
-from daybook.store.copies import EDIT, RUN, Copy, Step
+from daybook.store.copies import EDIT, RUN, Step, Turn
 from daybook.store.entry import Anchor
 from daybook.store.store import Store
-from daybook.timely import sieve
-from daybook.timely.hook import Hook
 from evaluation.report import isolate
 
 _NEXT_STEPS = 8
@@ -31,7 +31,7 @@ _NEXT_STEPS = 8
 
 class Firing(NamedTuple):
     kind: str
-    turn: Copy
+    turn: Turn
     place: int  # of the step
     text: str
 
@@ -46,19 +46,19 @@ class Firing(NamedTuple):
         )
 
 
-def _turns(transcripts: Path, folder: Path) -> list[Copy]:
+def _turns(transcripts: Path, folder: Path) -> list[Turn]:
     folder.mkdir()
     store = Store(folder, workspace=True)
     importer.run(store, [transcripts])
     return turns_of(store)
 
 
-def turns_of(store: Store) -> list[Copy]:
+def turns_of(store: Store) -> list[Turn]:
     found = (turn for name in copies.names(store) for turn in copies.read(store, name))
     return sorted(found, key=lambda turn: turn.at)
 
 
-def _payload(store: Store, turn: Copy, step: Step) -> dict[str, object]:
+def _payload(store: Store, turn: Turn, step: Step) -> dict[str, object]:
     common: dict[str, object] = {"session_id": turn.session, "cwd": str(store.project.folder)}
     if step.kind == EDIT:
         given = {"file_path": step.text}
@@ -67,14 +67,14 @@ def _payload(store: Store, turn: Copy, step: Step) -> dict[str, object]:
     return common | {"hook_event_name": calls.FAILURE} | failure
 
 
-def _ask(store: Store, turn: Copy, step: Step) -> str:
+def _ask(store: Store, turn: Turn, step: Step) -> str:
     payload = _payload(store, turn, step)
     if gate.rules_out(json.dumps(payload).encode()):
         return ""
     return Hook(store, Moment(Conversation(turn.host, turn.session), calls.Call(payload))).answer()
 
 
-def replay(turns: list[Copy], folder: Path, counts: Counter[str]) -> Iterator[Firing]:
+def replay(turns: list[Turn], folder: Path, counts: Counter[str]) -> Iterator[Firing]:
     folder.mkdir()
     store = Store(folder, workspace=True)
     edited = set()
@@ -93,7 +93,7 @@ def replay(turns: list[Copy], folder: Path, counts: Counter[str]) -> Iterator[Fi
         _journal(store, turn)
 
 
-def _journal(store: Store, turn: Copy) -> None:
+def _journal(store: Store, turn: Turn) -> None:
     with store.writing():
         update = Update(store)
         update.put(turn, Anchor(), str)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from daybook import hosts
 from daybook.capture import importer
-from daybook.hosts.turn import Conversation, Turn, entry_id
+from daybook.hosts.turn import Conversation, RawTurn, entry_id
 from daybook.store.entry import Entry
 from daybook.store.store import Store
 from evaluation import datasets
@@ -82,7 +82,7 @@ def _moments(conversation: Conversation) -> Iterator[Moment]:
         yield Moment(name, turn.turn, conversation.session, turn.branch, prompt, sent, ended)
 
 
-def _as_sent(turn: Turn) -> str:
+def _as_sent(turn: RawTurn) -> str:
     """Capture files a plan apart from the prompt that brought it, but the hook sees that prompt."""
     if turn.plan and not turn.prompt:
         return f"Implement the following plan:\n\n{turn.plan}"

@@ -10,11 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from daybook.index import chunks, documents, embedders, refresh, vectors
+from daybook.index import chunks, documents, refresh
 from daybook.index.catalog import Filter
 from daybook.index.documents import Document, Reading
 from daybook.index.filing import Filing
 from daybook.store.store import Store
+from daybook.vectors import embedders, local_vectors
 
 _DIRECTIONS = 32  # real vectors too fill few of their dimensions, which a graph index relies on
 
@@ -46,7 +47,7 @@ def _multiply(times: int, index: refresh.Index) -> None:
     with catalog.db.transaction(write=True):
         for file, originals in sorted(by_file.items()):
             _file_again(index, file, originals, times)
-    vectors.fill(index, _StandIn(embedders.load(index.store.settings)), budget=None)
+    local_vectors.fill(index, _StandIn(embedders.load(index.store.settings)), budget=None)
 
 
 def _file_again(index: refresh.Index, file: str, originals: list[Document], times: int) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook.capture import importer
-from daybook.distil import evidence, mining
+from daybook.skills import evidence, mining
 from daybook.store import copies
 from daybook.store.copies import RUN, Step
 from daybook.store.store import Store

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from daybook.common import paths
 from daybook.store import copies
-from daybook.store.copies import EDIT, RUN, Copy, Step
+from daybook.store.copies import EDIT, RUN, Step, Turn
 from daybook.store.store import Store
 from evaluation import corpus
 from evaluation.mining import REQUESTS, ROUTINES
@@ -24,7 +24,7 @@ _TURNS_A_SCRIPT = 50  # so that a longer history has more different commands, to
 _FILES = 300
 
 
-def _turn(number: int, size: int, pool: list[str], chance: random.Random) -> Copy:
+def _turn(number: int, size: int, pool: list[str], chance: random.Random) -> Turn:
     prompt = chance.choice(pool)
     path = f"src/part{chance.randrange(_FILES)}.py"
     script = f"./tools/job{chance.randrange(size // _TURNS_A_SCRIPT)}.sh"
@@ -35,7 +35,7 @@ def _turn(number: int, size: int, pool: list[str], chance: random.Random) -> Cop
         commands = [step.format(v=f"v{number}") for step in steps]
     runs = (Step(RUN, command, failed=chance.random() < _FAILURE) for command in commands)
     at = (_START + timedelta(minutes=number)).isoformat()
-    return Copy(f"{number:012x}", at=at, prompt=prompt, steps=(Step(EDIT, path), *runs))
+    return Turn(f"{number:012x}", at=at, prompt=prompt, steps=(Step(EDIT, path), *runs))
 
 
 def _fill(project: Path, size: int) -> None:

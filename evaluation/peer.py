@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from daybook.common import files
-from daybook.index import models
 from daybook.store.settings import Settings
+from daybook.vectors import models
 from evaluation.processes import Result, measure
 
 # It scans a flat index, so a search takes as long whatever the vectors are.

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from daybook.index import refresh
-from daybook.recall import chances, cues, quotes, search, sentences
-from daybook.recall.chances import Signs
-from daybook.recall.pipeline import Result, Retrievers, Where
+from daybook.search import cues, quotes, search, sentences, snippet_score
+from daybook.search.pipeline import Result, Retrievers, Where
+from daybook.search.snippet_score import Signs
 from daybook.store.store import Store
 from evaluation import answers
 from evaluation.answers import Asked
@@ -47,7 +47,9 @@ def _sentences(listed: Listed) -> Iterator[tuple[Signs, bool]]:
     wordings = [wording for passage in listed.asked.passages for wording in passage]
     for number, result in enumerate(listed.results):
         text = sentences.of(result.document)
-        for sentence, signs in zip(text, chances.signs(listed.results, number, text), strict=True):
+        for sentence, signs in zip(
+            text, snippet_score.signs(listed.results, number, text), strict=True
+        ):
             if signs:
                 yield signs, any(answers.stands_in(each, sentence.text) for each in wordings)
 
@@ -96,12 +98,12 @@ def main() -> None:
     rows = []
     for paths, own in zip(given, sets, strict=True):
         unseen = fit([each for other in sets if other is not own for each in other])
-        misses = _misses(own, chances.WEIGHTS), _misses(own, unseen), _out_of_reach(own)
+        misses = _misses(own, snippet_score.WEIGHTS), _misses(own, unseen), _out_of_reach(own)
         rows.append([paths[0].name, len(own), *misses])
     head = ["Set", "Questions", "Shipped weights", "Fitted on the others", "In no listed entry"]
     table("Not in the list", head, rows)
     fitted = fit([each for own in sets for each in own])
-    columns = zip(Signs._fields, chances.WEIGHTS, fitted, strict=True)
+    columns = zip(Signs._fields, snippet_score.WEIGHTS, fitted, strict=True)
     table("Weights", ["Sign", "Shipped", "Fitted on all"], columns)
 
 

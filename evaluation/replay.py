@@ -10,8 +10,7 @@ from unittest import mock
 
 from daybook.capture.state import State
 from daybook.index import refresh
-from daybook.recall import auto, wakeup
-from daybook.recall.unasked import echo
+from daybook.inject import auto, echo, wakeup
 from daybook.store import journal
 from daybook.store.store import Store
 from daybook.work import wording

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from daybook import Hit, Memory
 from daybook.index import refresh
-from daybook.recall import auto
-from daybook.recall.unasked.situation import Situation
+from daybook.inject import auto
+from daybook.inject.situation import Situation
 from daybook.store.store import Store
 from evaluation import metrics
 from evaluation.datasets import Case, Question

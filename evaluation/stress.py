@@ -17,12 +17,12 @@ from typing import NamedTuple
 
 from daybook import Memory
 from daybook.common import files
-from daybook.distil import candidates
-from daybook.index import models
 from daybook.notes import proposals
+from daybook.skills import candidates
 from daybook.store import backup
 from daybook.store.settings import Settings
 from daybook.store.store import Store
+from daybook.vectors import models
 from evaluation import corpus, datasets
 from evaluation.processes import write_launcher
 from evaluation.report import isolate, table

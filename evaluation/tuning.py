@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 
 from daybook import Memory
 from daybook.index import refresh
-from daybook.recall import blend, cues, pipeline, ranking
-from daybook.recall.blend import Signals, Weights
+from daybook.search import cues, fusion, pipeline, ranking
+from daybook.search.fusion import Signals, Weights
 from daybook.store.store import Store
 from evaluation import datasets
 from evaluation.datasets import Case
@@ -84,7 +84,7 @@ def _gather(case: Case, index: refresh.Index) -> Iterator[Asked]:
         signals = ranking.signals(pool.rows, pool.matches, pool.dense)
         lifts = partial(ranking.with_time, dict.fromkeys(signals, 0.0), pool.rows, query.period)
         period, recency = lifts(Weights(period=1, recency=0)), lifts(Weights(period=0))
-        usual = {key: blend.score(each, Weights()) + period[key] for key, each in signals.items()}
+        usual = {key: fusion.score(each, Weights()) + period[key] for key, each in signals.items()}
         units: dict[str, list[tuple[float, ...]]] = {}
         for key in sorted(usual, key=usual.__getitem__, reverse=True)[:_KEPT]:
             if key not in unit_of:
@@ -121,7 +121,9 @@ class Scorer:
 
     def _margins(self, weights: Weights) -> Array:
         """By how much each needed fact leads the fifth of the other hits."""
-        scores = blend.score(self._signals, weights) + weights.period * self._period + self._recency
+        scores = (
+            fusion.score(self._signals, weights) + weights.period * self._period + self._recency
+        )
         lists = np.full(self._questions * _KEPT, _ABSENT)
         lists[self._slots] = np.maximum.reduceat(scores, self._starts)
         by_fact = lists.reshape(-1, _KEPT)[self._asker]

@@ -42,7 +42,7 @@ def run_hook(argv: list[str]) -> None:
             sys.meta_path.append(_LatePackages())
         payload = None
         if argv[:1] == ["tool"]:  # it runs at every edit, and seldom has anything to say
-            from daybook import gate
+            from daybook.hooks import gate
 
             payload = sys.stdin.buffer.read()
             if gate.rules_out(payload):
@@ -51,7 +51,7 @@ def run_hook(argv: list[str]) -> None:
             payload = sys.stdin.buffer.read()
             if b"daybook" not in payload:
                 return
-        from daybook import events
+        from daybook.hooks import events
 
         events.main(argv, payload)
     except BaseException as error:

@@ -5,7 +5,7 @@ from datetime import date
 from _boot import cli
 
 from daybook.arguments import between
-from daybook.notes import forget
+from daybook.erase import forget
 from daybook.notes.compact import compact
 from daybook.store.store import Store
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from _boot import cli
 
-from daybook.memory import Memory
-from daybook.recall import hints
-from daybook.recall.hit import OF_CHAT
+from daybook.api import Memory
+from daybook.search import hints
+from daybook.search.hit import OF_CHAT
 
 _SHOWN = ("author", "wing", "host", "branch", "commit", "replaces", "superseded_by")
 

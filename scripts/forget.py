@@ -3,8 +3,8 @@
 from _boot import cli
 
 from daybook.common.text import counted, plain
+from daybook.erase import forget, forget_all, forget_session
 from daybook.index import refresh
-from daybook.notes import forget, forget_all, forget_session
 from daybook.store.store import Store
 
 _PATIENCE = 30  # seconds for which another process may hold the index

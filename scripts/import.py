@@ -10,9 +10,9 @@ from pathlib import Path
 from _boot import cli
 
 from daybook.capture import importer, restoring
+from daybook.inject import sieve
 from daybook.store import register
 from daybook.store.store import Store
-from daybook.timely import sieve
 
 _SKIPPED_SHOWN = 5
 
@@ -49,11 +49,11 @@ def main(argv: list[str]) -> int:
     store = Store(arguments.project)
     if arguments.restore:
         store.open()
-        store.news.take()  # such as that there is a backup
+        store.notices.take()  # such as that there is a backup
         restoring.restore_settings(store)
         store = Store(arguments.project)
         added = restoring.restore(store)
-        cli.tell(store.news.take())
+        cli.tell(store.notices.take())
         cli.show(arguments, {"added": added}, f"Entries restored: {added}.")
         return 0
     progress = cli.progress("importing", "conversations")
@@ -64,7 +64,7 @@ def main(argv: list[str]) -> int:
             register.add(filled)  # it may have been moved, or filled by an earlier release
             if added:
                 sieve.update(filled, deadline=math.inf)
-    cli.tell([*store.news.take(), *_notices(report)])
+    cli.tell([*store.notices.take(), *_notices(report)])
     cli.show(arguments, vars(report), _describe(report, arguments.all))
     return 1 if report.failed else 0
 

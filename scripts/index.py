@@ -2,7 +2,7 @@
 
 from _boot import cli
 
-from daybook.memory import Memory
+from daybook.api import Memory
 
 
 def main(argv: list[str]) -> int:

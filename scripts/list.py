@@ -11,7 +11,7 @@ def main(argv: list[str]) -> None:
     problems: list[str] = []
     store = Store(arguments.project)
     found = status.listing(store, problems)
-    cli.tell([*store.news.take(), *problems])
+    cli.tell([*store.notices.take(), *problems])
     lines = [f"{file.status:6} {file.entries:5}  {file.path}  {file.error}" for file in found]
     text = "\n".join(map(str.rstrip, lines)) or "This project has no memory files yet."
     cli.show(arguments, [file._asdict() for file in found], text)

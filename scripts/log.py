@@ -10,8 +10,8 @@ from typing import Any
 
 from _boot import cli
 
+from daybook.api import Memory
 from daybook.common.text import counted, one_line
-from daybook.memory import Memory
 
 _OPEN = 160  # characters
 

@@ -6,8 +6,9 @@ A proposal changes nothing until a person accepts it. The notes can also be edit
 from _boot import cli
 
 from daybook.common.text import counted
+from daybook.erase import forget
 from daybook.errors import DaybookError, UsageError
-from daybook.notes import forget, proposals, review
+from daybook.notes import proposals, review
 from daybook.store import proposed
 from daybook.store.proposed import Line
 from daybook.store.store import Store

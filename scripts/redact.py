@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from _boot import cli
 
-from daybook.notes import redacting, secrets
-from daybook.notes.secrets import Survey
+from daybook.erase import redacting, secrets
+from daybook.erase.secrets import Survey
 from daybook.store import page
 from daybook.store.store import Store
 
@@ -30,7 +30,7 @@ def main(argv: list[str]) -> None:
     store = Store(arguments.project)
     store.open()
     survey = secrets.survey(store)
-    cli.tell(store.news.take())
+    cli.tell(store.notices.take())
     if not survey.findings:
         with suppress(OSError):  # it may have a secret that was since deleted by hand
             page.remove(store)

@@ -5,10 +5,10 @@ import sys
 
 from _boot import cli
 
+from daybook.api import Memory
 from daybook.capture.remembering import Fact, SandboxError
 from daybook.common import files, limits
 from daybook.common.text import plain
-from daybook.memory import Memory
 from daybook.redaction import redact
 
 

@@ -7,7 +7,7 @@ Examples:
 
 from _boot import cli
 
-from daybook.memory import Memory
+from daybook.api import Memory
 
 
 def main(argv: list[str]) -> None:

@@ -11,8 +11,8 @@ Examples:
 
 from _boot import cli
 
-from daybook.memory import Memory
-from daybook.recall import printed
+from daybook.api import Memory
+from daybook.search import printed
 
 
 def _parser() -> cli.Parser:

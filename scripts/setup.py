@@ -15,19 +15,19 @@ from pathlib import Path
 from _boot import cli
 
 from daybook import hosts
+from daybook.api import Memory
 from daybook.capture import importer
 from daybook.common import paths
 from daybook.common.text import counted, plain
 from daybook.errors import DaybookError, explain
 from daybook.hosts import bundle
-from daybook.index import models
+from daybook.inject import sieve
 from daybook.install import environment, packages, selfcheck, wiring
 from daybook.install.packages import Group, Lack
-from daybook.memory import Memory
 from daybook.store import config
 from daybook.store.settings import Settings
 from daybook.store.store import Store
-from daybook.timely import sieve
+from daybook.vectors import models
 from daybook.work.pieces import Piece, Work
 from daybook.work.turns import recency
 

@@ -7,7 +7,7 @@ new. Nothing reaches anybody until you commit and push.
 from _boot import cli
 
 from daybook import share
-from daybook.notes import forget
+from daybook.erase import forget
 from daybook.store.store import Store
 
 
@@ -20,7 +20,7 @@ def main(argv: list[str]) -> None:
     store = Store(arguments.project)
     store.open()
     forget.finish_pending(store)
-    cli.tell(store.news.take())
+    cli.tell(store.notices.take())
     plan = share.plan(store, journals=arguments.journals)
     text = "Nothing new to share."
     if plan.files:

@@ -8,10 +8,10 @@ from pathlib import Path
 from _boot import cli
 
 from daybook.common import files, limits
-from daybook.distil import adding, candidates, evidence, install, mining, skill_file, versions
-from daybook.distil.candidates import Candidate
+from daybook.erase import forget
 from daybook.errors import UsageError
-from daybook.notes import forget
+from daybook.skills import adding, candidates, evidence, install, mining, skill_file, versions
+from daybook.skills.candidates import Candidate
 from daybook.store import settings
 from daybook.store.store import Store
 

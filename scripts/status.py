@@ -85,7 +85,7 @@ def main(argv: list[str]) -> None:
     arguments = cli.parser("status", __doc__).parse_args(argv)
     store = Store(arguments.project)
     found = status.report(store)
-    cli.tell(store.news.take())
+    cli.tell(store.notices.take())
     cli.show(arguments, found, _text(found))
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from _boot import cli
 
+from daybook.api import Memory
 from daybook.common.text import counted
-from daybook.memory import Memory
 from daybook.view.writing import Written
 
 _SIGNS_OF_A_BROWSER = ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")

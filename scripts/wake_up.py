@@ -2,7 +2,7 @@
 
 from _boot import cli
 
-from daybook.recall import wakeup
+from daybook.inject import wakeup
 from daybook.store.store import Store
 
 
@@ -14,7 +14,7 @@ def main(argv: list[str]) -> None:
     store.open()
     text = wakeup.text(store, arguments.wing or store.settings.wing)
     waiting = wakeup.waiting(store)
-    cli.tell(store.news.take())
+    cli.tell(store.notices.take())
     cli.show(arguments, {"text": text, "waiting": waiting}, f"{text}\n{waiting}".strip())
 
 

@@ -7,12 +7,12 @@ Examples:
 
 from _boot import cli
 
-from daybook.memory import Memory
-from daybook.recall import hints
-from daybook.recall.excerpt import excerpt
-from daybook.recall.hit import REWOUND, Hit
-from daybook.why.answer import ROLE
-from daybook.why.evidence import BEFORE, COMMITTED, EDITED, MOVED, NEARBY, WROTE
+from daybook.api import Memory
+from daybook.search import hints
+from daybook.search.excerpt import excerpt
+from daybook.search.hit import REWOUND, Hit
+from daybook.work.why.answer import ROLE
+from daybook.work.why.evidence import BEFORE, COMMITTED, EDITED, MOVED, NEARBY, WROTE
 
 _EXCERPT = 480  # characters
 _ROLES = {

@@ -7,7 +7,7 @@ from helpers import CACHE, Project
 from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
-from daybook.index import models
+from daybook.vectors import models
 
 pytest.register_assert_rewrite("team")
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=120)

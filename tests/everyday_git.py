@@ -12,7 +12,7 @@ from hatchling.builders.sdist import SdistBuilder
 from helpers import Project
 
 from daybook.capture import writer
-from daybook.hosts.turn import Conversation, Turn
+from daybook.hosts.turn import Conversation, RawTurn
 
 MODES = ("private", "facts", "journals")  # what is shared
 GIT = ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.com"]
@@ -82,7 +82,7 @@ class Game:
 
     def turn(self, desk):
         word = self.new_word(desk)
-        turn = Turn(word, f"Where is {word}?", self.chance.choice(DAYS))
+        turn = RawTurn(word, f"Where is {word}?", self.chance.choice(DAYS))
         turn.say("By the pond.")
         desk.turns.append(turn)
         self.save(desk, turn)

@@ -15,9 +15,9 @@ from pymilvus import MilvusClient, MilvusException
 
 from daybook import DaybookError, hosts, llm
 from daybook.common import files, paths
+from daybook.git.history import History
 from daybook.hosts import wiring
-from daybook.index import embedders
-from daybook.store.history import History
+from daybook.vectors import embedders
 
 # PowerShell
 

@@ -7,7 +7,7 @@ from helpers import NOTES
 from written import fact
 
 from daybook.capture.state import State
-from daybook.recall import auto
+from daybook.inject import auto
 
 TASK = "add retries to the uploader"
 BUG = (

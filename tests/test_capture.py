@@ -301,7 +301,7 @@ def test_a_hook_imports_no_package_and_no_network_code(project, name):
     env = {"DAYBOOK_MILVUS_URI": "lite", "COVERAGE_PROCESS_START": ""}  # coverage imports socket
     log = project.process(command, json.dumps(payload), **env).stderr
     loaded = set(re.findall(r"\| +([\w.]+)$", log, re.MULTILINE))
-    assert "daybook.events" in loaded
+    assert "daybook.hooks.events" in loaded
     assert not loaded & {
         "numpy",
         "onnxruntime",

@@ -5,7 +5,7 @@ from written import fact, long_text, turn
 
 from daybook import DaybookError, Memory
 from daybook.capture.state import State
-from daybook.recall import auto, wakeup
+from daybook.inject import auto, wakeup
 from daybook.store import failures
 
 GROUP = "agent:main:telegram:group:-1001"
@@ -81,12 +81,12 @@ def test_a_transcript_has_only_the_chats_turns_and_never_a_hosts_file(project, s
 
 
 def test_the_commands_take_the_chat(project, said):
-    project.store.news.add("SECRET was converted")
+    project.store.notices.add("SECRET was converted")
     for words in (("search", "kestrel"), ("expand", said[0]), ("transcript", "talk")):
         done = project.run(*words, "--chat", GROUP)
         assert "roof" in done.stdout
         assert "SECRET" not in done.stdout + done.stderr
-    assert project.store.news.take() == ["SECRET was converted"]
+    assert project.store.notices.take() == ["SECRET was converted"]
 
 
 def test_nothing_private_is_injected(project, said):

@@ -5,7 +5,7 @@ from helpers import BARE, NOTES
 from written import long_text, turn
 
 from daybook.capture.state import State
-from daybook.recall import auto
+from daybook.inject import auto
 from daybook.store import copies
 from daybook.store.entry import Remark
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from daybook.recall import dates
+from daybook.search import dates
 
 TODAY = date(2026, 3, 25)  # a Wednesday
 

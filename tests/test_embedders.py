@@ -10,8 +10,8 @@ import pytest
 from helpers import CACHE, NOTES, ROOT, holding
 from mock_model import Server
 
-from daybook.index import embedders, models
 from daybook.store.settings import Settings
+from daybook.vectors import embedders, models
 
 KEY = "dummy-0123456789"
 QUESTION = "how do we compile the front-end?"

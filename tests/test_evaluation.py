@@ -4,7 +4,7 @@ import pytest
 from helpers import ROOT
 
 from daybook import Memory
-from daybook.recall.blend import Signals, Weights
+from daybook.search.fusion import Signals, Weights
 from daybook.store.store import Store
 from evaluation import corpus, datasets, jobs, large, metrics, processes, scoring, tuning
 

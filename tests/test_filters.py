@@ -5,13 +5,13 @@ from helpers import BARE, holding
 
 from daybook.capture import writer
 from daybook.errors import UsageError
-from daybook.hosts.turn import Conversation, Turn
+from daybook.hosts.turn import Conversation, RawTurn
 
 CROWD = 260  # more than the pool of candidates
 
 
 def turn(prompt, reply, branch="main"):
-    made = Turn(f"{prompt} {reply} {branch}", prompt, None)
+    made = RawTurn(f"{prompt} {reply} {branch}", prompt, None)
     made.branch = branch
     made.say(reply)
     return made

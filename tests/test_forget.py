@@ -191,10 +191,10 @@ def test_a_prompt_that_a_hook_still_holds_is_blanked(project, home):
     waiting.ask(f"The client is {WORD}").fire("user_prompt", prompt=f"The client is {WORD}")
     waiting.say("Working on it.")
     project.run("import")
-    assert holding(WORD, project.store.aside)
+    assert holding(WORD, project.store.user_state_dir)
     project.memory.forget(entry(project))
     assert not traces(home)
-    assert holding("walnut", project.store.aside)
+    assert holding("walnut", project.store.user_state_dir)
 
 
 def test_a_torn_copy_goes_too(project, chat, home):

@@ -13,9 +13,10 @@ from types import SimpleNamespace
 import pytest
 from helpers import SAMPLES, holding, jsonl
 
-from daybook import events, gate, hosts
+from daybook import hosts
 from daybook.capture import importer, misread, state
 from daybook.common import paths
+from daybook.hooks import events, gate
 from daybook.hosts.copilot import lag, tasks
 from daybook.install import wiring
 from daybook.store.entry import Remark
@@ -86,7 +87,7 @@ class Live:
 
 @pytest.fixture
 def live(project, capsys, monkeypatch):
-    monkeypatch.setattr("daybook.background.start", lambda _store: None)
+    monkeypatch.setattr("daybook.hooks.background.start", lambda _store: None)
     monkeypatch.setattr(state, "_START_WAIT", 0)  # most of these conversations have no start hook
     for limits in ("_WHILE_A_PERSON_WAITS", "_AFTER_A_TURN"):  # they count from the process's start
         monkeypatch.setattr(events, limits, events._Times(1e6, 1e6, 1e6))

@@ -11,10 +11,10 @@ from helpers import BARE, NOTES, Project
 from daybook import Memory, hosts
 from daybook.capture import writer
 from daybook.common import paths
-from daybook.hosts.turn import EDIT, RUN, SAY, Conversation, Step, Turn
-from daybook.recall import printed
+from daybook.hosts.turn import EDIT, RUN, SAY, Conversation, RawStep, RawTurn
+from daybook.search import printed
 
-FILLER = " ".join(f"Step {n} went as it was planned to go." for n in range(40))
+FILLER = " ".join(f"RawStep {n} went as it was planned to go." for n in range(40))
 
 
 @pytest.fixture(autouse=True)
@@ -27,8 +27,8 @@ def talk(project, session, day, *turns):
     start = datetime.fromisoformat(day).replace(hour=9, tzinfo=UTC)
     made = []
     for n, (prompt, reply, *steps) in enumerate(turns):
-        made.append(Turn(f"{session}-{n}", prompt, start + timedelta(minutes=n)))
-        made[-1].steps += [*steps, Step(SAY, reply)]
+        made.append(RawTurn(f"{session}-{n}", prompt, start + timedelta(minutes=n)))
+        made[-1].steps += [*steps, RawStep(SAY, reply)]
     writer.save(project.store, Conversation(hosts.DEFAULT, session, ""), made)
 
 
@@ -40,7 +40,10 @@ def listed(project, query, **options):
 
 def test_a_hit_quotes_the_finding_whole_under_its_speaker_and_title(project):
     finding = "The walnut export stalls because the cursor holds a lock on the ledger table."
-    chatter = [Step(SAY, "Now let me look at the walnut export."), Step(RUN, "make walnut-export")]
+    chatter = [
+        RawStep(SAY, "Now let me look at the walnut export."),
+        RawStep(RUN, "make walnut-export"),
+    ]
     talk(
         project,
         "one",
@@ -71,7 +74,7 @@ def test_two_hits_may_quote_the_same_short_answer(project):
 def test_a_table_is_quoted_by_whole_rows_and_a_command_only_for_its_own_words(project):
     rows = "".join(f"| job{n} | {n} s |\n" for n in range(150))
     table = f"| Job | Time |\n|---|---|\n{rows}| pecan | 412 s |"
-    talk(project, "one", "2026-03-02", ("Time the jobs", table, Step(RUN, "./clock --hazel")))
+    talk(project, "one", "2026-03-02", ("Time the jobs", table, RawStep(RUN, "./clock --hazel")))
     assert "pecan | 412 s" in listed(project, "pecan")
     assert "---" not in listed(project, "pecan")
     assert "Ran: `./clock --hazel`" in listed(project, "hazel")
@@ -87,7 +90,7 @@ def test_the_last_draft_stands_for_the_others(project):
 
 
 def test_only_a_file_that_git_had_is_gone(project):
-    edits = [Step(EDIT, name) for name in ("src/cart.py", "scratch.py", "/tmp/probe.sh")]
+    edits = [RawStep(EDIT, name) for name in ("src/cart.py", "scratch.py", "/tmp/probe.sh")]
     talk(project, "one", "2026-03-02", ("Mend the walnut total", "Done.", *edits))
     assert project.memory.search("walnut")[0].flags == []
     (project.path / "src/cart.py").unlink()
@@ -101,7 +104,7 @@ def test_a_file_of_another_branch_is_not_gone_and_a_staged_deletion_is(project):
     project.write("src/new.py", "")
     project.commit().git("switch", "-q", "main")
     project.git("rm", "-q", "src/cart.py")
-    edits = [Step(EDIT, "src/new.py"), Step(EDIT, "src/cart.py")]
+    edits = [RawStep(EDIT, "src/new.py"), RawStep(EDIT, "src/cart.py")]
     talk(project, "one", "2026-03-02", ("Mend the walnut total", "Done.", *edits))
     talk(project, "two", "2090-03-02", ("Mend the pecan total", "Done.", *edits))  # since a commit
     for query in ("walnut", "pecan"):
@@ -166,7 +169,7 @@ def test_nearby_words_are_whole(project):
 @pytest.mark.parametrize("python", [BARE, [sys.executable]])
 def test_an_explanation_leads_before_a_command_that_names_its_subject(project, python):
     reply = "It is slow because the heron cache is cold after every deploy of the web tier."
-    talk(project, "one", "2026-03-02", ("Why so slow?", reply, Step(RUN, "make heron")))
+    talk(project, "one", "2026-03-02", ("Why so slow?", reply, RawStep(RUN, "make heron")))
     text = project.run("transcript", "one", "--query", "heron", python=python).stdout
     assert reply in text.partition("\n\n")[0]
     assert "[Command] make heron" in text

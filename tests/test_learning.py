@@ -9,10 +9,10 @@ import written
 from helpers import BARE, holding
 
 from daybook.errors import UsageError
+from daybook.inject import wakeup
 from daybook.notes import material, proposals, review
 from daybook.notes.learning import learn, lessons
 from daybook.notes.learning.messages import Message
-from daybook.recall import wakeup
 from daybook.store import proposed
 from daybook.store.entry import Anchor, Entry, Remark
 from evaluation import datasets, notes
@@ -233,7 +233,7 @@ def test_the_user_alone_is_reminded_and_at_most_weekly(project, say):
     assert "notes diff" not in answer["hookSpecificOutput"]["additionalContext"]
     for days, is_told in ((6, False), (8, True)):
         then = time.time() - days * DAY
-        os.utime(project.store.aside / "reminded.stamp", (then, then))
+        os.utime(project.store.user_state_dir / "reminded.stamp", (then, then))
         assert bool(wakeup.reminder(project.store)) == is_told
     assert not wakeup.reminder(project.store)
     assert wakeup.waiting(project.store)

@@ -8,9 +8,9 @@ import frontmatter
 import pytest
 from helpers import holding
 
-from daybook.distil import adding, candidates, effects, evidence, install, mining, versions
+from daybook.skills import adding, candidates, effects, evidence, install, mining, versions
 from daybook.store import copies
-from daybook.store.copies import EDIT, MESSAGE, RUN, TOOL, Copy, Step
+from daybook.store.copies import EDIT, MESSAGE, RUN, TOOL, Step, Turn
 
 FETCH = "gh api repos/acme/shop/pulls/{n}/comments"
 REPLY = 'gh api repos/acme/shop/pulls/{n}/comments/9{n}/replies -f body="Fixed in a{n}bc"'
@@ -35,7 +35,7 @@ class History:
             n = next(self.numbers)
             steps = tuple(Step(RUN, step) if isinstance(step, str) else step for step in steps)
             at = f"2026-03-01T10:{n // 60:02}:{n % 60:02}"
-            turn = Copy(f"abcdef{n:06}", session=session, at=at, prompt=prompt, steps=steps)
+            turn = Turn(f"abcdef{n:06}", session=session, at=at, prompt=prompt, steps=steps)
             written.append(turn._replace(**more))
         store = self.project.store
         with store.writing():

@@ -15,8 +15,8 @@ from helpers import CACHE, free_port, wait_for
 from daybook import hosts, llm
 from daybook.common import paths
 from daybook.hosts import wiring
-from daybook.index import embedders
 from daybook.install import changes, plans, record
+from daybook.vectors import embedders
 
 pytestmark = pytest.mark.hosts
 PEERS = CACHE / "peers/bin"

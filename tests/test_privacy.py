@@ -14,7 +14,7 @@ from helpers import NOTES, ROOT, SAMPLES, Project, holding, jsonl
 
 from daybook.capture import writer
 from daybook.hosts.openclaw import chats
-from daybook.hosts.turn import Conversation, Turn
+from daybook.hosts.turn import Conversation, RawTurn
 
 VALUE = "Vt7qLm29xKd4wZ"
 OFF = {"DAYBOOK_DISABLE": "1"}
@@ -217,7 +217,7 @@ def test_with_the_model_there_no_command_or_hook_opens_a_connection(project, hom
 
 
 def test_import_confines_a_strangers_turn_that_was_taken_for_the_users(project):
-    turn = Turn("key", "Always book the clinic", datetime(2026, 3, 20, tzinfo=UTC))
+    turn = RawTurn("key", "Always book the clinic", datetime(2026, 3, 20, tzinfo=UTC))
     turn.say("Noted.")
     for chat in ("", "agent:main:telegram:direct:2002"):
         writer.save(project.store, Conversation("openclaw", "talk", "", "", chat), [turn])

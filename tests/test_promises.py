@@ -15,7 +15,7 @@ from written import long_text, turn
 
 from daybook.common import files, paths
 from daybook.hosts import wiring
-from daybook.store import copies, marks
+from daybook.store import copies, line_hashes
 
 
 def test_the_commands_that_ask_git_and_the_tool_hook_open_no_connection(project, home):
@@ -107,7 +107,9 @@ def test_no_text_of_a_finished_turn_stays_outside_the_store_and_its_backup(proje
     chat.recall("And a stork?")
     assert holding("stork", paths.data_dir())
     chat.fire("stop", last_assistant_message="No stork.")
-    assert not [word for word in ("mascot", "heron", "stork") if holding(word, project.store.aside)]
+    assert not [
+        word for word in ("mascot", "heron", "stork") if holding(word, project.store.user_state_dir)
+    ]
 
 
 def test_capture_leaves_the_hosts_transcript_and_notes_by_hand_as_they_are(project):
@@ -122,13 +124,18 @@ def test_capture_leaves_the_hosts_transcript_and_notes_by_hand_as_they_are(proje
 def test_the_mark_of_a_line_outlasts_its_secret_and_goes_with_its_turn(project):
     def stored_marks():
         turns = copies.read(project.store, copies.name(chat.session))
-        return {mark for each in turns for file in each.written for mark in marks.split(file.lines)}
+        return {
+            mark
+            for each in turns
+            for file in each.written
+            for mark in line_hashes.split(file.lines)
+        }
 
     line = f"greet({VALUE})"
     chat = project.chat().ask("Write it")
     chat.tool("Write", {"file_path": str(project.path / "a.py"), "content": line}).stop("Done.")
     chat.turn(f"password={VALUE}", "Noted.")
-    assert stored_marks() == {marks.of(line)}
+    assert stored_marks() == {line_hashes.of(line)}
     project.memory.forget(project.entries()[0].anchor.id)
     assert stored_marks() == set()
 

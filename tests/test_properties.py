@@ -14,7 +14,7 @@ from daybook import hosts
 from daybook.capture import copying, writer
 from daybook.capture.cleaning import Cleaner
 from daybook.common.text import plain
-from daybook.hosts.turn import Conversation, Step, Turn
+from daybook.hosts.turn import Conversation, RawStep, RawTurn
 from daybook.index import chunks
 from daybook.redaction import redact
 from daybook.store import journal
@@ -55,12 +55,12 @@ shared = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(prompt=texts, reply=texts, command=texts, name=texts)
 def test_any_captured_text_comes_back_as_exactly_one_entry(home, prompt, reply, command, name):
     project = Project(Path(tempfile.mkdtemp(dir=home)))
-    turns = [Turn(key, f"a{prompt}z", datetime(2026, 3, 20, tzinfo=UTC)) for key in "12"]
+    turns = [RawTurn(key, f"a{prompt}z", datetime(2026, 3, 20, tzinfo=UTC)) for key in "12"]
     for turn in turns:
         turn.steps = [
-            Step("run", command, command, True),
-            Step("edit", name),
-            Step("say", f"a{reply}z"),
+            RawStep("run", command, command, True),
+            RawStep("edit", name),
+            RawStep("say", f"a{reply}z"),
         ]
         turn.branch = name
     writer.save(project.store, Conversation("codex", f"s{name}", name), turns)

@@ -11,13 +11,13 @@ from helpers import CACHE, NOTES, read_only
 
 from daybook import DaybookError
 from daybook.common import files
-from daybook.index import embedders, runtime, vectors
 from daybook.index.catalog import Row
-from daybook.recall import pipeline, ranking
-from daybook.recall.blend import Weights
-from daybook.recall.query import Query
-from daybook.recall.ranking import Dense
+from daybook.search import pipeline, ranking
+from daybook.search.fusion import Weights
+from daybook.search.query import Query
+from daybook.search.ranking import Dense
 from daybook.store.settings import Settings
+from daybook.vectors import embedders, local_vectors, runtime
 
 PLAIN = "when do password reset links expire?"
 REWORDED = "how do we compile the front-end?"
@@ -43,7 +43,7 @@ def test_a_plain_question_imports_no_package_even_after_a_new_turn(project, embe
     project.day("2026-01-06", "The mascot is a heron.")
     done = project.run("search", PLAIN, python=[sys.executable, "-X", "importtime"])
     assert "one hour" in done.stdout
-    assert "daybook.recall.ranking" in done.stderr
+    assert "daybook.search.ranking" in done.stderr
     assert "numpy" not in done.stderr
 
 
@@ -195,5 +195,5 @@ def test_an_entry_that_is_about_the_subject_throughout_leads():
 
 def test_the_whole_of_a_document_is_the_direction_of_its_chunks_mean():
     rows = np.eye(2, dtype=np.float32)
-    found = vectors.Closeness.of(["a", "b"], rows, rows[0])
+    found = local_vectors.Closeness.of(["a", "b"], rows, rows[0])
     assert found == ({"a": 1, "b": 0}, pytest.approx(0.5**0.5))

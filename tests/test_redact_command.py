@@ -65,7 +65,7 @@ def test_no_byte_of_it_is_left(project, leaky, home, monkeypatch, uri):
     project.keep("USER.md", f"---\ntitle: {SECRET}\n---\n# {SECRET}\n## Me\nZoë\n")
     project.keep("memory/keys.txt", SECRET)
     project.keep("state/originals/memory/old.md", f"Zoë {SECRET}\n".encode("utf-16"))
-    leak(project.root, project.store.aside)
+    leak(project.root, project.store.user_state_dir)
     project.run("index")
     assert holding(SECRET, project.root / "index")
     result = project.json("redact", "--yes")

@@ -9,9 +9,9 @@ from daybook import DaybookError
 from daybook.capture.state import State
 from daybook.index import chunks, refresh
 from daybook.index.catalog import Filter
+from daybook.inject import auto
 from daybook.notes import material
-from daybook.recall import auto
-from daybook.recall.expand import locate
+from daybook.search.expand import locate
 from daybook.store import journal, tombstones
 
 OPENING = "Deploys go out on weekdays. " * 21 + "Always."

@@ -97,7 +97,7 @@ def test_a_long_plan_is_whole_as_a_call_and_as_a_prompt(project):
 
 def test_a_task_list_is_followed_from_hook_to_hook(project):
     chat = project.chat().ask("Migrate")
-    for number, subject in (("1", "Copy osprey"), ("2", "Backfill kestrel")):
+    for number, subject in (("1", "Turn osprey"), ("2", "Backfill kestrel")):
         chat.tool("TaskCreate", {"subject": subject}, toolUseResult={"task": {"id": number}})
     chat.stop("Listed.")
     chat.turn("Why?", "Because.").turn("And?", "That is all.")
@@ -106,7 +106,7 @@ def test_a_task_list_is_followed_from_hook_to_hook(project):
             "Done."
         )
     assert [(turn.open_items, turn.anchor.tasks) for turn in project.turns()] == [
-        (("Copy osprey", "Backfill kestrel"), "2"),
+        (("Turn osprey", "Backfill kestrel"), "2"),
         ((), ""),
         ((), ""),
         (("Backfill kestrel",), "1"),
@@ -311,7 +311,7 @@ def test_a_task_list_is_read_from_javascript_as_a_model_writes_it(project, home)
     rollout = Rollout(home).row("event_msg", type="task_started", turn_id="t")
     item = {"type": "UserMessage", "content": [{"type": "text", "text": "Migrate"}]}
     rollout.row("event_msg", type="item_completed", turn_id="t", item=item)
-    plan = """[{step: 'Copy', status: 'completed'}, {status: "pending", step: 'It\\'s left'}]"""
+    plan = """[{step: 'Turn', status: 'completed'}, {status: "pending", step: 'It\\'s left'}]"""
     script = f"await tools.update_plan({{plan: {plan}}})"
     rollout.row("response_item", type="custom_tool_call", name="exec", input=script)
     assert imported(project, rollout.path)[0].open_items == ("It's left",)

@@ -6,7 +6,7 @@ import frontmatter
 import pytest
 from helpers import ROOT, wait_for
 
-from daybook.distil import skill_file
+from daybook.skills import skill_file
 from daybook.store import copies
 
 STEPS = ["./scripts/bump.sh <version>", "npm run build", "npm publish --tag next"]

@@ -8,7 +8,7 @@ import pytest
 from helpers import BARE
 
 from daybook.index import database, terms
-from daybook.store import naming
+from daybook.store import note_names
 
 
 def found(project, query, **options):
@@ -71,14 +71,14 @@ def test_a_file_name_finds_its_note(project):
     ],
 )
 def test_the_usual_ways_to_date_a_name(name):
-    assert naming.day_of_file(f"memory/{name}.md") == "2026-03-10"
+    assert note_names.day_of_file(f"memory/{name}.md") == "2026-03-10"
 
 
 @pytest.mark.parametrize(
     "name", ["03-10-2026", "2026_13_40", "ticket-120260310", "10-marks-2026", "CVE-2026-0310"]
 )
 def test_a_name_that_gives_no_sure_day(name):
-    assert naming.day_of_file(f"memory/{name}.md") == ""
+    assert note_names.day_of_file(f"memory/{name}.md") == ""
 
 
 def test_a_dated_note_belongs_to_its_day(project):

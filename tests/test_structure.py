@@ -12,8 +12,8 @@ from daybook.common import injection
 from daybook.errors import UsageError
 from daybook.index import documents, refresh
 from daybook.index.catalog import Filter
+from daybook.inject import auto, wakeup
 from daybook.notes import material
-from daybook.recall import auto, wakeup
 from daybook.store.entry import Anchor, Entry
 
 TASK = "add retries to the uploader"
@@ -179,7 +179,7 @@ def test_one_new_turn_costs_the_work_of_one_turn(project, monkeypatch):
 
 def test_news_of_the_store_is_told_once_and_never_taken_by_a_hooks_recall(project):
     turn(project, "Should the uploader retry?", "No retries.")
-    project.store.news.add("something happened")
+    project.store.notices.add("something happened")
     injected(project)
     told = [project.run("search", "x", "--mode", "keyword").stderr for _ in range(2)]
     assert told == ["daybook: something happened\n", ""]

@@ -6,11 +6,11 @@ import sys
 import pytest
 from helpers import BOOT, ROOT, holding
 
-from daybook import timely
-from daybook.common import signs
+from daybook import inject
+from daybook.inject import record, rulings
+from daybook.inject.sieve import Sieve
+from daybook.shell import error_lines
 from daybook.store.entry import Anchor, Entry
-from daybook.timely import record, rulings
-from daybook.timely.sieve import Sieve
 
 ERROR = "ImportError: libpq.so.5: cannot open shared object file in {}, line {} (pid {})"
 THEN = ERROR.format("/home/ann/shop/db.py", 12, 4121)
@@ -65,8 +65,8 @@ def old_fact(project, day, text):
     ],
 )
 def test_errors_that_differ_only_in_paths_and_numbers_are_the_same(one, other):
-    assert signs.in_output(one)
-    assert signs.in_output(one).keys() == signs.in_output(other).keys()
+    assert error_lines.in_output(one)
+    assert error_lines.in_output(one).keys() == error_lines.in_output(other).keys()
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_errors_that_differ_only_in_paths_and_numbers_are_the_same(one, other):
     ],
 )
 def test_errors_about_different_things_differ(template, one, other):
-    first, second = (signs.in_output(template.format(each)) for each in (one, other))
+    first, second = (error_lines.in_output(template.format(each)) for each in (one, other))
     assert first
     assert not first.keys() & second.keys()
 
@@ -98,7 +98,7 @@ def test_errors_about_different_things_differ(template, one, other):
     ],
 )
 def test_a_generic_error_has_no_sign(line):
-    assert not signs.in_output(line)
+    assert not error_lines.in_output(line)
 
 
 def test_a_failure_brings_its_earlier_fix_once_and_not_to_the_conversation_that_made_it(project):
@@ -222,8 +222,8 @@ def test_a_hook_with_nothing_to_say_imports_neither_the_store_nor_typing(project
     for call in (edit_call(chat), edit_call(chat, "new.py"), failure):
         command = [sys.executable, "-S", "-X", "importtime", BOOT, "hook", "tool"]
         imported = project.process(command, json.dumps(common | call)).stderr.split()
-        assert "daybook.gate" in imported
-        assert not {"typing", "pathlib", "daybook.events"} & set(imported)
+        assert "daybook.hooks.gate" in imported
+        assert not {"typing", "pathlib", "daybook.hooks.events"} & set(imported)
 
 
 def test_damaged_files_of_the_gate_lose_nothing(project, home):
@@ -349,13 +349,13 @@ def test_status_sums_up_what_was_injected_and_opened_and_the_record_has_no_text(
     }
     assert f"{spent:,} characters per conversation" in project.run("status").stdout
     for word in ("reformat", "libpq", "cart.py"):
-        assert not holding(word, project.store.aside.parent)
+        assert not holding(word, project.store.user_state_dir.parent)
 
 
 def test_the_record_is_capped(project):
     store = project.store
     for n in range(40):
-        record.add(store, str(n), timely.PROMPT, "", "text", ["0123456789ab"] * 2000)
+        record.add(store, str(n), inject.PROMPT, "", "text", ["0123456789ab"] * 2000)
     assert record.path(store).stat().st_size <= record.MOST_BYTES
     assert record.read(store)[-1].session == "39"
 

@@ -13,10 +13,10 @@ from talks import Talk
 from written import add, fact
 
 from daybook import DaybookError, Memory
-from daybook.distil import adding
+from daybook.inject import record
+from daybook.skills import adding
 from daybook.store import tombstones
 from daybook.store.entry import Anchor, Entry
-from daybook.timely import record
 from daybook.view import contents, document, markup, writing
 from daybook.view.reading import Room
 
@@ -50,7 +50,7 @@ def test_making_it_changes_nothing_else(project, home):
     project.memory.remember("Amounts are in cents.")
     project.memory.search("cents", mode="keyword")
     record.add(project.store, "later", "prompt", "work on this branch", "pointer", [name])
-    project.store.news.add("the store was moved")
+    project.store.notices.add("the store was moved")
     before = bytes_below(home)
     project.memory.view()
     after = bytes_below(home)
@@ -97,7 +97,7 @@ def test_a_read_only_store_gets_its_page_elsewhere_and_forget_finds_it(project):
     name = Talk(project, "talk").turn("The walrus is our mascot")
     python = [*read_only(project.path), sys.executable]
     path = Path(project.json("view", "--no-open", python=python)["path"])
-    assert path.parent == project.store.aside
+    assert path.parent == project.store.user_state_dir
     assert "walrus" in path.read_text()
     project.memory.forget(name)
     assert not path.exists()
@@ -112,7 +112,10 @@ def test_a_clone_cannot_lead_the_page_into_git_or_elsewhere(project, home):
     project.day("2026-03-03", "Invoices are in cents")
     project.write(".memsearch/index/view.html", "planted")
     clone = project.commit("-f").clone(home / "clone")
-    assert Path(clone.memory.view()["path"]).parent in (clone.store.aside, clone.root / "index")
+    assert Path(clone.memory.view()["path"]).parent in (
+        clone.store.user_state_dir,
+        clone.root / "index",
+    )
     assert (clone.shared / "index/view.html").read_text() == "planted"
 
 

@@ -12,10 +12,10 @@ from playwright.sync_api import Error, expect
 from talks import BRANCH, FAILING, GOAL, Talk
 from written import fact
 
-from daybook.distil import adding, candidates
+from daybook.inject import record
+from daybook.skills import adding, candidates
 from daybook.store import proposed
 from daybook.store.entry import Command, Commit, Remark
-from daybook.timely import record
 from daybook.view import markup, writing
 from daybook.view.reading import Room
 from evaluation.browser import chromium

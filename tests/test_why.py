@@ -9,8 +9,8 @@ from helpers import BARE, Project, holding
 from daybook import Memory
 from daybook.capture import writer
 from daybook.hosts import tools
-from daybook.hosts.turn import Conversation, Turn
-from daybook.store import copies, marks
+from daybook.hosts.turn import Conversation, RawTurn
+from daybook.store import copies, line_hashes
 
 TAX = "def tax(amount, region):\n    rate = RATES.get(region, FALLBACK)\n    return amount * rate\n"
 BY_HAND = "def shipping(weight):\n    return weight * PRICE_PER_KILO\n"
@@ -41,7 +41,7 @@ def shop(clock, home):
 
 
 def act(shop, clock, *calls, session="s", prompt="Do it", chat="", delegated=False):
-    turn = Turn(str(clock.tick()), prompt, clock.now)
+    turn = RawTurn(str(clock.tick()), prompt, clock.now)
     steps = [step for name, given in calls for step in tools.steps(name, given)]
     (turn.delegated if delegated else turn.steps).extend(steps)
     turn.say("Done.")
@@ -178,7 +178,7 @@ def test_marks_are_bounded_and_none_is_of_a_secret(shop, clock):
     many = "".join(f"value_{n} = {n}\n" for n in range(50_000))
     act(shop, clock, write(shop, "a.py", f"{secret}\nretries = 3\n"), write(shop, "b.py", many))
     small, large = copies.read(shop.store, copies.name("s"))[0].written
-    assert marks.split(small.lines) == {marks.of("retries = 3")}
+    assert line_hashes.split(small.lines) == {line_hashes.of("retries = 3")}
     assert 0 < len(large.lines) <= 24_000
 
 

@@ -318,7 +318,7 @@ def test_the_table_of_contents_changes_no_answer_and_follows_a_hand_edit(project
         Talk(project, f"s{day}", f"2026-04-{day}", "main").turn("Mend the job", "Long. " * 50_000)
     before = project.memory.resume(), project.memory.log()
     project.chat().fire("session_start")
-    assert (project.store.aside / "contents.tsv").exists()
+    assert (project.store.user_state_dir / "contents.tsv").exists()
     assert (project.memory.resume(), project.memory.log()) == before
     path = project.root / "memory/2026-04-10.md"
     project.write(path, path.read_text().replace("branch:main", f"branch:{BRANCH}"))

@@ -4,7 +4,7 @@ import hashlib
 
 from daybook.common.text import cut
 from daybook.store import copies, journal
-from daybook.store.copies import Copy, Step
+from daybook.store.copies import Step, Turn
 from daybook.store.entry import Anchor, Entry
 
 KEPT = 2000  # characters of each text that the journal keeps
@@ -30,7 +30,7 @@ def turn(project, prompt, reply, *, file="2026-03-20.md", plan="", remarks=(), *
     usual = Anchor(session="talk", turn=key[12:24], id=key[:12], at=f"{file[:10]}T14:30:05+00:00")
     anchor = usual._replace(**keys)
     said = [Step(remark.kind, remark.text, about=remark.about) for remark in remarks]
-    copy = Copy(
+    copy = Turn(
         id=anchor.id,
         session=anchor.session,
         turn=anchor.turn,

@@ -6,7 +6,7 @@ from daybook.errors import DaybookError
 
 TYPE_CHECKING = False  # `typing` would take a tool hook longer to import than its work does
 if TYPE_CHECKING:
-    from daybook.memory import Hit, Memory
+    from daybook.api import Hit, Memory
 
 __all__ = ["DaybookError", "Hit", "Memory"]
 __version__ = "0.3.0"
@@ -19,7 +19,7 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 def __getattr__(name: str) -> object:
     if name in ("Hit", "Memory"):
-        from daybook import memory  # a capture hook needs none of the search code
+        from daybook import api  # a capture hook needs none of the search code
 
-        return getattr(memory, name)
+        return getattr(api, name)
     raise AttributeError(f"module 'daybook' has no attribute {name!r}")

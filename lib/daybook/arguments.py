@@ -29,7 +29,7 @@ def as_day(when: When) -> date:
 
 def between(since: When, until: When, today: date) -> "Filter":
     from daybook.index.catalog import Filter
-    from daybook.recall import dates
+    from daybook.search import dates
 
     def days(when: When) -> tuple[str, str]:
         if isinstance(when, str):

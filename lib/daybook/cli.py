@@ -264,11 +264,11 @@ def _run_verb(verb: str, rest: list[str]) -> int | None:
         command: Command = _script(verb).main
         return command(rest)
     if verb == "hook":
-        from daybook import events  # brings in all of capture
+        from daybook.hooks import events  # brings in all of capture
 
         events.main(rest)
     elif verb == "background":
-        from daybook import background  # brings in the index and the model's tasks
+        from daybook.hooks import background  # brings in the index and the model's tasks
 
         background.work(*rest)
     elif verb == "--version":

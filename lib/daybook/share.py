@@ -14,11 +14,12 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from daybook import git
 from daybook.common import files, paths
 from daybook.common.text import counted
+from daybook.erase import masking, redacting, secrets
 from daybook.index import chunks
-from daybook.notes import masking, redacting, secrets
-from daybook.store import git, journal, layout, published, renamed, sources, tombstones
+from daybook.store import journal, layout, published, renamed, sources, tombstones
 from daybook.store.entry import FACT, SUMMARY
 from daybook.store.folder import Folder
 from daybook.store.journal import Section

@@ -10,16 +10,16 @@ from daybook.capture import misread, restoring
 from daybook.common import files
 from daybook.common.text import counted
 from daybook.errors import DaybookError, explain
-from daybook.index import models, refresh
+from daybook.index import refresh
 from daybook.index.catalog import Counts
 from daybook.index.refresh import Index
+from daybook.inject import record, wakeup
 from daybook.install import wiring
-from daybook.recall import wakeup
 from daybook.redaction import redact
 from daybook.store import backup, failures, journal, sources
 from daybook.store.config import disabled
 from daybook.store.store import Store
-from daybook.timely import record
+from daybook.vectors import models
 
 _RECENT_JOURNALS = 30
 _NAMED_ENTRIES = 5

@@ -12,7 +12,7 @@ from daybook.common.text import cut, ends, joined_at_cut, plain
 from daybook.hosts import rows
 from daybook.hosts.turn import Conversation
 from daybook.store import redacted
-from daybook.store.copies import Copy
+from daybook.store.copies import Turn
 from daybook.store.store import Store
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class Cleaner:
     def mask(self, text: str) -> str:
         return self._redactor.mask(text) if text else ""
 
-    def masked(self, copy: Copy) -> Copy:
+    def masked(self, copy: Turn) -> Turn:
         """A turn without the values that were recognised only after it had been cleaned."""
         return copy.with_texts(self.mask)
 

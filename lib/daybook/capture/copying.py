@@ -2,16 +2,16 @@
 
 import re
 
-from daybook import hosts
-from daybook.capture import origins, outcomes, shell, written
+from daybook import hosts, shell
+from daybook.capture import origins, outcomes, written
 from daybook.capture.cleaning import Cleaner
 from daybook.common import limits, paths
 from daybook.common.text import cut
 from daybook.hosts import turn as kinds
-from daybook.hosts.turn import EDIT, PAUSE, RUN, SAY, TOOL, Conversation, Turn, entry_id
+from daybook.hosts.turn import EDIT, PAUSE, RUN, SAY, TOOL, Conversation, RawTurn, entry_id
 from daybook.hosts.verbs import asks_recall
 from daybook.store import copies
-from daybook.store.copies import USERS_KINDS, Copy, Step
+from daybook.store.copies import USERS_KINDS, Step, Turn
 from daybook.store.entry import FAILED, PASSED, Commit
 from daybook.store.store import Store
 
@@ -21,10 +21,10 @@ _STEP_OVERHEAD = 60  # characters of JSON
 _MOST_STEPS = limits.COPY_TURN // _STEP_OVERHEAD  # more could never fit
 
 
-def copies_of(store: Store, conversation: Conversation) -> list[Copy]:
+def copies_of(store: Store, conversation: Conversation) -> list[Turn]:
     """A whole conversation from the host's own file, but for what is off the record."""
     copier = Copier(store, conversation, Cleaner(store, conversation))
-    found: list[Copy] = []
+    found: list[Turn] = []
     rewound: set[str] = set()
     off_record = origins.off_record(conversation, store)
     for turn in hosts.get(conversation.host).turns(conversation):
@@ -45,10 +45,10 @@ class Copier:
         self._roots = (store.project.worktree, store.project.folder, conversation.cwd)
         self.cleaner = cleaner
 
-    def chat_of(self, turn: Turn) -> str:
+    def chat_of(self, turn: RawTurn) -> str:
         return self._conversation.chat if turn.chat is None else turn.chat
 
-    def copy(self, turn: Turn) -> Copy | None:
+    def copy(self, turn: RawTurn) -> Turn | None:
         """None for a turn with nothing of its own to remember."""
         clean = self.cleaner.clean
         prompt = clean(turn.prompt, limits.COPY_MESSAGE)  # first, for its private spans
@@ -56,7 +56,7 @@ class Copier:
         check = outcomes.last_check(own_steps)
         if check:
             check.failed = outcomes.has_failed(check)
-        copy = Copy(
+        copy = Turn(
             id=entry_id(self._conversation.host, turn.key),
             host=self._conversation.host,
             session=self._conversation.session,
@@ -87,23 +87,23 @@ class Copier:
     def _path(self, path: str) -> str:
         return self._line(paths.portable(path, *self._roots))
 
-    def _edited(self, steps: list[kinds.Step]) -> tuple[str, ...]:
+    def _edited(self, steps: list[kinds.RawStep]) -> tuple[str, ...]:
         edits = dict.fromkeys(step.text for step in steps if step.kind == EDIT and not step.failed)
         return tuple(dict.fromkeys(filter(None, map(self._path, edits))))
 
-    def _commits(self, steps: list[kinds.Step]) -> tuple[Commit, ...]:
+    def _commits(self, steps: list[kinds.RawStep]) -> tuple[Commit, ...]:
         return tuple(
             item._replace(subject=self._line(item.subject)) for item in outcomes.commits(steps)
         )
 
-    def _steps(self, steps: list[kinds.Step]) -> tuple[Step, ...]:
+    def _steps(self, steps: list[kinds.RawStep]) -> tuple[Step, ...]:
         steps = [step for step in steps if step.kind != PAUSE]
         middle = range(_MOST_STEPS // 2, len(steps) - _MOST_STEPS // 2)
         read = [step for n, step in enumerate(steps) if n not in middle or step.kind in USERS_KINDS]
         cleaned = [step for step in map(self._step, read) if step.text or step.about]
         return _fit(cleaned, len(steps) - len(read))
 
-    def _step(self, step: kinds.Step) -> Step:
+    def _step(self, step: kinds.RawStep) -> Step:
         clean = self.cleaner.clean
         if step.kind in USERS_KINDS:
             about = step.about
@@ -122,17 +122,17 @@ class Copier:
         return Step(step.kind, text, clean(step.output, limits.COPY_OUTPUT), step.failed)
 
 
-def _recalls(step: kinds.Step) -> bool:
+def _recalls(step: kinds.RawStep) -> bool:
     return step.kind in (RUN, TOOL) and shell.is_recall(step.text)
 
 
-def _verdict(check: kinds.Step | None) -> str:
+def _verdict(check: kinds.RawStep | None) -> str:
     if not check:
         return ""
     return FAILED if check.failed else PASSED
 
 
-def _is_worth_keeping(copy: Copy) -> bool:
+def _is_worth_keeping(copy: Turn) -> bool:
     if asks_recall(copy.prompt):
         commands = (step.text for step in copy.steps if step.kind == RUN)
         said_more = any(step.kind in USERS_KINDS for step in copy.steps)
@@ -142,7 +142,7 @@ def _is_worth_keeping(copy: Copy) -> bool:
     return bool(copy.prompt or copy.plan) or any(step.kind in USERS_KINDS for step in copy.steps)
 
 
-def _reply(steps: list[kinds.Step]) -> str:
+def _reply(steps: list[kinds.RawStep]) -> str:
     """What the agent said last, each time it stopped. If it never did, its last remark."""
     said: list[str] = []
     closing: list[str] = []

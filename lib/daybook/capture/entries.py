@@ -5,10 +5,11 @@ The user's words get their room first, and then the reply. Commands and chatter 
 
 from typing import cast
 
-from daybook.capture import outcomes, shell
+from daybook import shell
+from daybook.capture import outcomes
 from daybook.common import limits
 from daybook.common.text import cut, one_line
-from daybook.store.copies import RUN, SAY, USERS_KINDS, Copy, Step
+from daybook.store.copies import RUN, SAY, USERS_KINDS, Step, Turn
 from daybook.store.entry import FAILED, Anchor, Command, Entry, Remark, RemarkKind
 
 _FILES = 20
@@ -20,7 +21,7 @@ _REMARK_LINE = 140
 _ANNOUNCEMENT = 40  # so few characters, such as "I'll run the test first.", tell nothing
 
 
-def anchor_of(copy: Copy, known: Anchor) -> Anchor:
+def anchor_of(copy: Turn, known: Anchor) -> Anchor:
     """`known` has what the copy does not say, such as the author."""
     return known._replace(
         session=copy.session,
@@ -37,7 +38,7 @@ def anchor_of(copy: Copy, known: Anchor) -> Anchor:
     )
 
 
-def of(copy: Copy, anchor: Anchor) -> Entry:
+def of(copy: Turn, anchor: Anchor) -> Entry:
     prompt = cut(copy.prompt, limits.USERS_TEXT)
     room = limits.ENTRY - len(prompt)
     reply = cut(copy.reply, room)
@@ -70,7 +71,7 @@ def _command(step: Step) -> Command:
     return Command(one_line(step.text, _COMMAND_LINE), step.failed, one_line(error, _COMMAND_LINE))
 
 
-def _commands(copy: Copy, room: int) -> tuple[Command, ...]:
+def _commands(copy: Turn, room: int) -> tuple[Command, ...]:
     """Each once and in order: the first failures, the last successes, and a check that fails."""
     runs = [step for step in copy.steps if step.kind == RUN and not shell.only_looks(step.text)]
     distinct: dict[tuple[str, bool], Command] = {}
@@ -94,7 +95,7 @@ def _commands(copy: Copy, room: int) -> tuple[Command, ...]:
     return (*(command for command in distinct.values() if command in chosen), *failing)
 
 
-def _progress(copy: Copy, room: int) -> str:
+def _progress(copy: Turn, room: int) -> str:
     """What the agent said as it worked, which can name findings that its reply leaves out."""
     if copy.plan:  # then it only goes through the plan's steps again
         return ""

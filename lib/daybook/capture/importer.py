@@ -10,7 +10,7 @@ from daybook.capture import off_record, origins, writer
 from daybook.common import files
 from daybook.errors import DaybookError, UsageError, explain
 from daybook.hosts import rows
-from daybook.hosts.turn import Conversation, Turn
+from daybook.hosts.turn import Conversation, RawTurn
 from daybook.store import layout, register
 from daybook.store.store import Store
 
@@ -140,7 +140,7 @@ def _load(conversation: Conversation, store: Store, report: Report) -> None:
     off_record.decide(store)
     off = origins.off_record(conversation, store)
     every = hosts.get(conversation.host).turns(conversation)
-    turns: Iterator[Turn] = (turn for turn in every if not off.screen(conversation.host, turn))
+    turns: Iterator[RawTurn] = (turn for turn in every if not off.screen(conversation.host, turn))
     if not damage.is_utf8:
         turns = filter(_is_readable, turns)
         problem = files.not_utf8(conversation.path)
@@ -157,6 +157,6 @@ def _load(conversation: Conversation, store: Store, report: Report) -> None:
     report.projects[project] = report.projects.get(project, 0) + added
 
 
-def _is_readable(turn: Turn) -> bool:
+def _is_readable(turn: RawTurn) -> bool:
     texts = (turn.prompt, turn.plan, *(step.text for step in turn.steps))
     return not any(_REPLACEMENT in text for text in texts)

@@ -11,10 +11,11 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from daybook import git
 from daybook.common import files, paths, records
-from daybook.hosts.turn import Turn, entry_id
-from daybook.store import config, git, tombstones
-from daybook.store.store import Store, aside_of
+from daybook.hosts.turn import RawTurn, entry_id
+from daybook.store import config, tombstones
+from daybook.store.store import Store, user_state_dir_of
 
 _FOLDER = "off-record"
 _UNDECIDED = "undecided"  # turns that were made while the settings could not be read
@@ -25,7 +26,7 @@ class OffRecord:
         own = paths.data_dir() / _FOLDER
         in_git = filter(None, (store.project.git_state_dir for store in stores))
         self._folders = [own, *(folder / _FOLDER for folder in in_git)]
-        name = f"daybook-{_FOLDER}-{aside_of(own).name}"
+        name = f"daybook-{_FOLDER}-{user_state_dir_of(own).name}"
         temporary = {os.environ.get("TMPDIR") or "/tmp", "/tmp"}  # a host may set its own
         self._last_resorts = [Path(folder, name) for folder in temporary]
         self._stores = stores
@@ -53,10 +54,10 @@ class OffRecord:
             self._texts[name] = "\n".join(git.text_of(folder / name) for folder in folders)
         return entry_id in self._texts[name]
 
-    def has_turn(self, host: str, turn: Turn) -> bool:
+    def has_turn(self, host: str, turn: RawTurn) -> bool:
         return any(entry_id(host, name) in self for name in filter(None, {turn.key, *turn.aliases}))
 
-    def screen(self, host: str, turn: Turn) -> bool:
+    def screen(self, host: str, turn: RawTurn) -> bool:
         """Whether a turn is off the record. Each of a conversation's comes here, in order.
 
         The tasks that such a turn or a forgotten one added are taken out of later turns' lists.

@@ -3,12 +3,11 @@
 from contextlib import suppress
 from pathlib import Path
 
-from daybook import hosts
+from daybook import git, hosts
 from daybook.capture.off_record import OffRecord
 from daybook.errors import DaybookError
-from daybook.hosts.turn import EDIT, Conversation, Turn
-from daybook.store import git
-from daybook.store.branches import Branches
+from daybook.git.branches import Branches
+from daybook.hosts.turn import EDIT, Conversation, RawTurn
 from daybook.store.project import Project
 from daybook.store.store import Store
 
@@ -41,7 +40,7 @@ def ran_in(conversation: Conversation, project: Project) -> bool:
 
 def _ran_in_lost_worktree(conversation: Conversation, project: Project) -> bool:
     """Git keeps no record of a removed worktree, but it has the commits and the branch."""
-    turns: list[Turn] = []
+    turns: list[RawTurn] = []
     with suppress(OSError, DaybookError, ImportError):
         turns = list(hosts.get(conversation.host).turns(conversation))
     folder, branches = project.worktree, Branches(project)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from daybook.capture import shell
-from daybook.hosts.turn import RUN, Step
+from daybook import shell
+from daybook.hosts.turn import RUN, RawStep
 from daybook.store.entry import Commit
 
 _COMMITTING = (
@@ -44,7 +44,7 @@ _ERROR_LINES = (
 _LINE_READ = 300  # characters
 
 
-def commits(steps: Iterable[Step]) -> list[Commit]:
+def commits(steps: Iterable[RawStep]) -> list[Commit]:
     """One for each subject: a commit that was amended keeps its last hash."""
     hashes: dict[str, str] = {}
     for step in steps:
@@ -54,7 +54,7 @@ def commits(steps: Iterable[Step]) -> list[Commit]:
     return [Commit(subject, short_hash) for subject, short_hash in hashes.items()]
 
 
-def _commits(step: Step) -> Iterator[Commit]:
+def _commits(step: RawStep) -> Iterator[Commit]:
     committing = [part for part in _parts(step.text) if re.match(_COMMITTING, part.lstrip("("))]
     if not committing:
         return
@@ -118,12 +118,12 @@ def _is_check(part: str) -> bool:
     return is_script and bool(re.search(_CHECK_SCRIPT, words[0]))
 
 
-def last_check(steps: list[Step]) -> Step | None:
+def last_check(steps: list[RawStep]) -> RawStep | None:
     finished = (step for step in reversed(steps) if step.kind == RUN and step.finished)
     return next((step for step in finished if is_check(step.text)), None)
 
 
-def has_failed(check: Step) -> bool:
+def has_failed(check: RawStep) -> bool:
     """After a pipe or a semicolon the exit code is another command's, so the output must tell."""
     if check.failed:
         return True

@@ -2,7 +2,7 @@
 
 from daybook.capture.state import State
 from daybook.common.text import plain
-from daybook.hosts.turn import MESSAGE, Turn
+from daybook.hosts.turn import MESSAGE, RawTurn
 
 _COMPARED = 60  # characters: a host may expand or wrap the rest
 _MARKS = ("[REDACTED]", "[private]", "[…")
@@ -18,7 +18,7 @@ def with_remark(state: State, said: str) -> State:
     return state._replace(remarks=(*state.remarks, said)) if said else state
 
 
-def without_found(state: State, turn: Turn, entry_id: str) -> State:
+def without_found(state: State, turn: RawTurn, entry_id: str) -> State:
     is_new = entry_id != state.before
     is_named = state.key in turn.aliases or _is_among(state.prompt, turn.as_sent)
     if state.prompt and (is_named or (is_new and is_in(state.prompt, turn))):
@@ -26,7 +26,7 @@ def without_found(state: State, turn: Turn, entry_id: str) -> State:
     return state._replace(remarks=tuple(text for text in state.remarks if not is_in(text, turn)))
 
 
-def is_in(seen: str, turn: Turn) -> bool:
+def is_in(seen: str, turn: RawTurn) -> bool:
     messages = (step.text for step in turn.steps if step.kind == MESSAGE)
     return _is_among(seen, [turn.prompt, turn.plan, *messages, *turn.as_sent])
 

@@ -19,8 +19,8 @@ from daybook.capture.cleaning import Cleaner
 from daybook.capture.ledger import Ledger, Line
 from daybook.common import limits, records
 from daybook.errors import NOT_PERMITTED, DaybookError, UsageError, explain
-from daybook.hosts.turn import RUN, Conversation, Turn
-from daybook.store import journal, journals, layout, personal, tombstones
+from daybook.hosts.turn import RUN, Conversation, RawTurn
+from daybook.store import global_facts, journal, journals, layout, tombstones
 from daybook.store.entry import FACT, Anchor, Entry
 from daybook.store.project import is_here
 from daybook.store.store import Store
@@ -100,7 +100,7 @@ def seal(store: Store) -> str:
     return str(store.project.folder.stat().st_ino)
 
 
-def in_turn(turn: Turn) -> Iterator[Fact]:
+def in_turn(turn: RawTurn) -> Iterator[Fact]:
     for step in (*turn.delegated, *turn.steps):
         if step.kind == RUN and _RECEIPT in step.output and "remember" in step.text:
             for data in dict.fromkeys(re.findall(rf"{_RECEIPT}([\w=-]+)", step.output, re.ASCII)):
@@ -118,7 +118,7 @@ def save(
         return False
     if fact.everywhere:  # its anchor says nothing of this project, and an agent's ends nothing
         anchor = anchor._replace(replaces="") if host else anchor
-        return personal.add(Entry(anchor, text=fact.text))
+        return global_facts.add(Entry(anchor, text=fact.text))
     branch, commit = store.project.head()
     signature = store.author.signature
     anchor = anchor._replace(branch=branch, commit=commit, author=signature, wing=fact.wing)

@@ -9,7 +9,7 @@ from daybook.capture.ledger import Ledger
 from daybook.capture.update import Update
 from daybook.common import files
 from daybook.store import config, copies, journal, journals, layout, merging, sources, tombstones
-from daybook.store.copies import Copy
+from daybook.store.copies import Turn
 from daybook.store.entry import Anchor
 from daybook.store.folder import Folder
 from daybook.store.sources import Source
@@ -33,7 +33,7 @@ def _missing(store: Store, days_by_id: dict[str, str]) -> set[str]:
     return missing and missing - _ids_in(source for source in every if source not in likely)
 
 
-def without_deleted(store: Store, turns: list[Copy]) -> list[Copy]:
+def without_deleted(store: Store, turns: list[Turn]) -> list[Turn]:
     """Without those whose entry a person has deleted by hand."""
     ledger = Ledger(store)
     lines = {turn.id: ledger.get(turn.id) for turn in turns}
@@ -51,7 +51,7 @@ def deleted(store: Store) -> list[str]:
     return sorted(missing & copied, key=lambda name: (days[name], name), reverse=True)
 
 
-def _turns(store: Store) -> Iterable[Copy]:
+def _turns(store: Store) -> Iterable[Turn]:
     return (copy for file in copies.names(store) for copy in copies.read(store, file))
 
 

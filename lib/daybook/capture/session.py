@@ -13,7 +13,7 @@ from daybook.capture.off_record import OffRecord
 from daybook.capture.writer import Writer
 from daybook.common import budget, limits
 from daybook.hosts import rows
-from daybook.hosts.turn import START, Conversation, Event, Position, Turn, entry_id
+from daybook.hosts.turn import START, Conversation, Event, Position, RawTurn, entry_id
 from daybook.store.store import Store
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Session:
     def _id(self, key: str) -> str:
         return entry_id(self._conversation.host, key)
 
-    def _turns(self, event: Event, stopped: bool) -> Iterable[Turn]:
+    def _turns(self, event: Event, stopped: bool) -> Iterable[RawTurn]:
         if event.turns is not None:
             return event.turns if stopped else []
         return hosts.get(self._conversation.host).turns(self._conversation, self.state.position)
@@ -152,27 +152,27 @@ class Session:
         self.state = self._committed = self.state._replace(held=self.state.held[-_HELD:])
         self.save()
 
-    def _hold(self, turn: Turn) -> None:
+    def _hold(self, turn: RawTurn) -> None:
         name = self._id(turn.key)
         if name != self.state.last and name not in self.state.held:  # a compaction let that one go
             self.state = self.state._replace(held=(*self.state.held, name))
         self.state = self.state._replace(last=name)
 
-    def _is_off(self, turn: Turn) -> bool:
+    def _is_off(self, turn: RawTurn) -> bool:
         return self._off_record.has_turn(self._conversation.host, turn)
 
     def _went_with_a_store(self, name: str) -> bool:
         """A store that was deleted stays deleted, though its conversations go on."""
         return any(ledger.get(name) for ledger in self._lost) and not Ledger(self._store).get(name)
 
-    def _keep_off_the_record(self, turn: Turn) -> None:
+    def _keep_off_the_record(self, turn: RawTurn) -> None:
         name = self._id(turn.key)
         if self.state.next_is_off and name not in self._off_record:
             self._off_record.add([name])
             self.state = self.state._replace(next_is_off=False)
         self._off_record.screen(self._conversation.host, turn)
 
-    def _add(self, turn: Turn, following: Turn | None = None) -> None:
+    def _add(self, turn: RawTurn, following: RawTurn | None = None) -> None:
         name = self._id(turn.key)
         is_unchanged = name == self._read_before and self._writer.has_all_of(turn)
         if (
@@ -185,7 +185,7 @@ class Session:
         else:
             self._writer.add(turn, following)
 
-    def _add_last(self, event: Event, last: Turn | None, *, stopped: bool, ended: bool) -> None:
+    def _add_last(self, event: Event, last: RawTurn | None, *, stopped: bool, ended: bool) -> None:
         unfound = self._unfound(event, last, stopped) if stopped or ended else None
         if stopped and unfound and event.key in ("", unfound.key):
             self._finish(unfound, event)
@@ -200,13 +200,13 @@ class Session:
         if unfound:
             self._add(unfound)
 
-    def _add_remarks(self, turn: Turn) -> None:
+    def _add_remarks(self, turn: RawTurn) -> None:
         for remark in self.state.remarks:
             turn.user_says(remark)
             self._report_unfound(turn)
         self.state = self.state._replace(remarks=())
 
-    def _finish(self, turn: Turn, event: Event) -> None:
+    def _finish(self, turn: RawTurn, event: Event) -> None:
         """The transcript can lag the stop event, whose payload always has the reply."""
         self._add_remarks(turn)
         if not (turn.last_words and event.reply.strip().endswith(turn.last_words)):
@@ -215,7 +215,7 @@ class Session:
             branch, turn.commit = self._store.project.head()
             turn.branch = branch or turn.branch
 
-    def _look_for_pending(self, turn: Turn, event: Event) -> None:
+    def _look_for_pending(self, turn: RawTurn, event: Event) -> None:
         name, prompt = self._id(turn.key), self.state.prompt
         if name == self.state.unfound:
             misread.withdraw(name)
@@ -228,13 +228,13 @@ class Session:
         if not self._is_off(turn):
             self.state = pending.without_found(self.state, turn, name)
 
-    def _unfound(self, event: Event, last: Turn | None, stopped: bool) -> Turn | None:
+    def _unfound(self, event: Event, last: RawTurn | None, stopped: bool) -> RawTurn | None:
         """A turn for the prompt that the hook saw and the transcript does not show."""
         prompt = self.state.prompt
         self.state = self.state._replace(prompt="")
         if not prompt or not (stopped or (event.turns is None and self._has_transcript())):
             return None  # with no sign of an answer or a transcript, it never reached the agent
-        turn = Turn(self.state.key, prompt, None)
+        turn = RawTurn(self.state.key, prompt, None)
         if last and self._id(last.key) == self.state.before:
             self.state = self.state._replace(closed=self.state.before)
         if stopped:
@@ -250,11 +250,11 @@ class Session:
         path = rows.locate(self._conversation.path)
         return bool(path and path.stat().st_size)
 
-    def _report_unfound(self, turn: Turn) -> None:
+    def _report_unfound(self, turn: RawTurn) -> None:
         if self._has_transcript():
             misread.note(self._conversation, self._id(turn.key))
 
 
-def _is_about(event: Event, turn: Turn) -> bool:
+def _is_about(event: Event, turn: RawTurn) -> bool:
     """Some hosts give no id to compare. A turn that has its reply is over."""
     return not event.key or event.key in turn.aliases or not turn.last_words

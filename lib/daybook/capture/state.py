@@ -72,11 +72,11 @@ def _pairs(lines: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
 
 
 def file_of(store: Store, session: str) -> Path:
-    return store.aside / "sessions" / f"{copies.file_stem(session)}.json"
+    return store.user_state_dir / "sessions" / f"{copies.file_stem(session)}.json"
 
 
 def every_file(store: Store) -> Iterator[Path]:
-    return store.aside.glob("sessions/*.json")
+    return store.user_state_dir.glob("sessions/*.json")
 
 
 def read(path: Path) -> State:

@@ -3,7 +3,7 @@
 from daybook import llm
 from daybook.common.text import cut
 from daybook.store import bullets, copies, journals, tombstones
-from daybook.store.copies import USERS_KINDS, Copy, Step
+from daybook.store.copies import USERS_KINDS, Step, Turn
 from daybook.store.entry import Entry
 from daybook.store.store import Store
 
@@ -24,7 +24,7 @@ def add(store: Store, session: str, entry_id: str) -> None:
     _write(store, copy, summary)
 
 
-def _material(copy: Copy) -> str:
+def _material(copy: Turn) -> str:
     """Tool output is left out: a fetched page must not be able to dictate a memory."""
     lines = [f"user: {copy.prompt}"]
     if copy.plan:
@@ -41,7 +41,7 @@ def _line(step: Step) -> str:
     return f"{label}: {step.text}"
 
 
-def _write(store: Store, copy: Copy, summary: str) -> None:
+def _write(store: Store, copy: Turn, summary: str) -> None:
     """A model's summary goes below the turn's own words."""
     with store.writing():
         day = journals.of_day(store, copy.at[:10])

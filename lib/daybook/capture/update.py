@@ -9,7 +9,7 @@ from collections.abc import Callable
 from daybook.capture import entries, ledger
 from daybook.capture.ledger import Ledger, Line
 from daybook.store import copies, journal, journals, tombstones
-from daybook.store.copies import USERS_KINDS, Copy
+from daybook.store.copies import USERS_KINDS, Turn
 from daybook.store.entry import Anchor, Entry
 from daybook.store.journal import Section
 from daybook.store.journals import Found, Journals
@@ -24,8 +24,8 @@ class Update:
         self._forgotten = tombstones.read(store)
         self._ledger = Ledger(store)
         self._days: dict[str, Journals] = {}
-        self._added: dict[str, Copy] = {}
-        self._changed: dict[str, Copy] = {}
+        self._added: dict[str, Turn] = {}
+        self._changed: dict[str, Turn] = {}
         self.completed = 0  # entries whose text has gained something
 
     def _day(self, day: str) -> Journals:
@@ -33,15 +33,15 @@ class Update:
             self._days[day] = journals.of_day(self._store, day)
         return self._days[day]
 
-    def _stored(self, session: str, entry_id: str) -> Copy | None:
+    def _stored(self, session: str, entry_id: str) -> Turn | None:
         waiting = self._added.get(entry_id) or self._changed.get(entry_id)
         return waiting or copies.find(self._store, session, entry_id)
 
-    def _replace_copy(self, copy: Copy) -> None:
+    def _replace_copy(self, copy: Turn) -> None:
         waiting = self._added if copy.id in self._added else self._changed
         waiting[copy.id] = copy
 
-    def put(self, copy: Copy, anchor: Anchor, mask: Mask) -> bool:
+    def put(self, copy: Turn, anchor: Anchor, mask: Mask) -> bool:
         """Journal a new turn, or complete one that has grown. True if it is new."""
         if self._forgotten & {copy.id, tombstones.of_turn(copy.turn)}:
             return False
@@ -60,13 +60,13 @@ class Update:
         self._added[copy.id] = copy
         return True
 
-    def add_entry(self, copy: Copy, anchor: Anchor) -> None:
+    def add_entry(self, copy: Turn, anchor: Anchor) -> None:
         entry, day = entries.of(copy, anchor), copy.at[:10]
         self._day(day).add(entry)
         written = ledger.digest(journal.render(entry))
         self._ledger.note(copy.id, Line(day, copy.size, written, rewound=copy.rewound))
 
-    def _complete(self, copy: Copy, found: Found, known: Line, mask: Mask) -> None:
+    def _complete(self, copy: Turn, found: Found, known: Line, mask: Mask) -> None:
         anchor = found.section.anchor
         old = self._stored(anchor.session, copy.id)
         if old and old.session != copy.session and len(copy.steps) < len(old.steps):
@@ -91,7 +91,7 @@ class Update:
         written = ledger.digest(journal.render(entry))
         self._ledger.note(copy.id, Line(known.day, copy.size, written, rewound=copy.rewound))
 
-    def _confine(self, copy: Copy, day: str) -> None:
+    def _confine(self, copy: Turn, day: str) -> None:
         """Release 0.2.0 took everybody's direct chat for the user's own."""
         found = self._day(day).find(copy.id)
         if found and not found.section.anchor.chat:
@@ -134,7 +134,7 @@ class Update:
         if old := self._stored(anchor.session, entry_id):
             self._replace_copy(old._replace(rewound=rewound))
 
-    def mask(self, copy: Copy, mask: Mask) -> None:
+    def mask(self, copy: Turn, mask: Mask) -> None:
         """Take a value that has since turned out to be a secret out of an earlier turn."""
         masked = copy.with_texts(mask)
         if masked == copy:
@@ -159,7 +159,7 @@ class Update:
         self._ledger.write()
 
 
-def _with_what_only_we_have(new: Copy, old: Copy) -> Copy:
+def _with_what_only_we_have(new: Turn, old: Turn) -> Turn:
     """A hook's payload can hold words that the transcript never gets."""
     said = [step.text for step in new.steps]
     only_old = [step for step in old.steps if step.kind in USERS_KINDS and step.text not in said]
@@ -168,7 +168,7 @@ def _with_what_only_we_have(new: Copy, old: Copy) -> Copy:
     )
 
 
-def _by_file(turns: dict[str, Copy]) -> dict[str, list[Copy]]:
+def _by_file(turns: dict[str, Turn]) -> dict[str, list[Turn]]:
     files = defaultdict(list)
     for copy in turns.values():
         files[copies.name(copy.session)].append(copy)

@@ -9,9 +9,9 @@ from daybook.capture.cleaning import Cleaner
 from daybook.capture.ledger import Ledger
 from daybook.common import files, paths
 from daybook.errors import DaybookError, UsageError
-from daybook.hosts.turn import Conversation, Turn, entry_id
+from daybook.hosts.turn import Conversation, RawTurn, entry_id
 from daybook.store import copies, failures, register, tombstones
-from daybook.store.copies import Copy
+from daybook.store.copies import Turn
 from daybook.store.entry import Anchor
 from daybook.store.store import Store
 
@@ -28,7 +28,7 @@ class Writer:
         self._store = store
         self._conversation = conversation
         self._cleaner = cleaner
-        self._batch: dict[str, Copy] = {}
+        self._batch: dict[str, Turn] = {}
         self._rewound: dict[str, bool] = {}
         self.new: list[str] = []  # the ids of the entries that were added
         self.completed = 0
@@ -38,7 +38,7 @@ class Writer:
     def is_full(self) -> bool:
         return len(self._batch) >= _BATCH
 
-    def add(self, turn: Turn, following: Turn | None = None) -> None:
+    def add(self, turn: RawTurn, following: RawTurn | None = None) -> None:
         self.skip(turn, following)
         if following and not turn.steps and _repeats(following, turn):
             return
@@ -50,7 +50,7 @@ class Writer:
         if not copier.chat_of(turn):  # also of a turn that only recalls, and so is not kept
             self._save_facts(turn)
 
-    def _save_facts(self, turn: Turn) -> None:
+    def _save_facts(self, turn: RawTurn) -> None:
         if not any("remember" in step.text for step in (*turn.steps, *turn.delegated)):
             return
         from daybook.capture import remembering  # most turns do without it
@@ -68,7 +68,7 @@ class Writer:
                 if remembering.save(self._store, clean, host=host, at=turn.at):
                     self.facts.append(clean)
 
-    def skip(self, turn: Turn, following: Turn | None = None) -> None:
+    def skip(self, turn: RawTurn, following: RawTurn | None = None) -> None:
         """Take in only what a turn tells about others."""
         self._rewound |= dict.fromkeys(turn.takes_back, True)
         if turn.rewound is not None:
@@ -76,7 +76,7 @@ class Writer:
         if following:
             self._cleaner.learn_answer(turn.last_words, following.prompt)
 
-    def has_all_of(self, turn: Turn) -> bool:
+    def has_all_of(self, turn: RawTurn) -> bool:
         known = Ledger(self._store).get(entry_id(self._conversation.host, turn.key))
         return bool(known and known.covers(turn.size))
 
@@ -111,7 +111,7 @@ class Writer:
                 # An empty plan to forget has the next command scrub the index.
                 files.write(tombstones.plan_path(store), b"{}")
 
-    def _earlier_turns_with(self, values: list[str]) -> list[Copy]:
+    def _earlier_turns_with(self, values: list[str]) -> list[Turn]:
         """The conversation's stored turns, if any of them holds one of these."""
         if not values:
             return []
@@ -124,12 +124,12 @@ class Writer:
         return copies.read(self._store, file)
 
 
-def _repeats(later: Turn, unanswered: Turn) -> bool:
+def _repeats(later: RawTurn, unanswered: RawTurn) -> bool:
     """Whether a prompt that got no answer was sent again."""
     return later.prompt.startswith(unanswered.prompt) and later.plan == unanswered.plan
 
 
-def save(store: Store, conversation: Conversation, turns: Iterable[Turn]) -> Writer:
+def save(store: Store, conversation: Conversation, turns: Iterable[RawTurn]) -> Writer:
     """Journal new turns, and complete those that have grown."""
     writer = Writer(store, conversation, Cleaner(store, conversation))
     last = None

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from daybook.capture.cleaning import Cleaner
 from daybook.hosts import tools
-from daybook.hosts.turn import EDIT, RUN, Step
-from daybook.store import marks
-from daybook.store.marks import Written
+from daybook.hosts.turn import EDIT, RUN, RawStep
+from daybook.store import line_hashes
+from daybook.store.line_hashes import Written
 
 _TURN_TEXT = 160_000  # characters that are read, since each must be redacted within a hook's time
 _MOST_LINES = 4_000
@@ -27,7 +27,9 @@ class _Change(NamedTuple):
     is_replacement: bool = False
 
 
-def of(steps: list[Step], cleaner: Cleaner, portable: Callable[[str], str]) -> tuple[Written, ...]:
+def of(
+    steps: list[RawStep], cleaner: Cleaner, portable: Callable[[str], str]
+) -> tuple[Written, ...]:
     changes = [change for step in steps for change in _changes(step)][-_MOST_CHANGES:]
     room = _room_for_each([len(change.text) for change in changes])
     lines: dict[str, dict[str, None]] = defaultdict(dict)
@@ -36,13 +38,13 @@ def of(steps: list[Step], cleaner: Cleaner, portable: Callable[[str], str]) -> t
     # All are cleaned first, because a later one can show that an earlier line holds a secret.
     cleaned = [cleaner.clean(change.text[:room], 2 * room) for change in changes]
     for change, text in zip(changes, cleaned, strict=True):
-        harmless = set(map(marks.squeezed, cleaner.mask(text).split("\n")))
-        added = [line for line in change.added if marks.squeezed(line) in harmless][:left]
+        harmless = set(map(line_hashes.squeezed, cleaner.mask(text).split("\n")))
+        added = [line for line in change.added if line_hashes.squeezed(line) in harmless][:left]
         left -= len(added)
-        lines[change.path] |= dict.fromkeys(map(marks.of, added))
+        lines[change.path] |= dict.fromkeys(map(line_hashes.of, added))
         if change.is_replacement:
             ends = {change.text.partition("\n")[0], change.text.rpartition("\n")[2]}
-            fragments[change.path] |= {marks.of(line): None for line in added if line in ends}
+            fragments[change.path] |= {line_hashes.of(line): None for line in added if line in ends}
     return tuple(
         Written(portable(path), "".join(found), "".join(fragments[path]))
         for path, found in lines.items()
@@ -60,14 +62,14 @@ def _room_for_each(lengths: list[int]) -> int:
     return _TURN_TEXT
 
 
-def _changes(step: Step) -> Iterator[_Change]:
+def _changes(step: RawStep) -> Iterator[_Change]:
     if step.kind == EDIT and step.written and not step.failed:
         yield _of_edit(step)
     elif step.kind == RUN and "<<" in step.text:  # what follows the document may be what failed
         yield from _of_command(step.text[:_TURN_TEXT])
 
 
-def _of_edit(step: Step) -> _Change:
+def _of_edit(step: RawStep) -> _Change:
     lines = step.written[:_TURN_TEXT].split("\n")
     if not step.replaced and _is_patch(lines):
         text = "\n".join(line[1:] for line in lines if line.startswith(("+", " ")))

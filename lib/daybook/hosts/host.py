@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from daybook.common.calls import Call
 from daybook.common.records import string
-from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
+from daybook.hosts.turn import START, Conversation, Event, Moment, Position, RawTurn, Row
 
 if TYPE_CHECKING:  # hooks have no use for it, so hosts import it when they are asked for a plan
     from daybook.hosts.wiring import Plan
@@ -120,7 +120,7 @@ class Host(ABC):
         """None if the file is not this host's. Subagents' conversations are left out."""
 
     @abstractmethod
-    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
+    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[RawTurn]:
         """The turns from `start` on."""
 
     def version(self, conversation: Conversation) -> str:

@@ -6,7 +6,7 @@ import shlex
 from daybook.common import limits
 from daybook.common.records import items, string
 from daybook.hosts.rows import blocks, table
-from daybook.hosts.turn import EDIT, RUN, TOOL, Row, Step, Turn
+from daybook.hosts.turn import EDIT, RUN, TOOL, RawStep, RawTurn, Row
 
 _SHELLS = (
     "bash",
@@ -40,7 +40,7 @@ _REPLACED_KEYS = ("old_string", "oldString", "oldText", "old_str")
 CLOSED = ("completed", "cancelled", "deleted", "done")
 
 
-def record_call(turn: Turn, call_id: object, name: object, arguments: object) -> None:
+def record_call(turn: RawTurn, call_id: object, name: object, arguments: object) -> None:
     tool = string(name).lower()
     given = table(arguments)
     if tool in _QUESTIONS:
@@ -52,7 +52,7 @@ def record_call(turn: Turn, call_id: object, name: object, arguments: object) ->
         turn.call(call_id, steps(name, arguments))
 
 
-def record_task_list(turn: Turn, tasks: object) -> None:
+def record_task_list(turn: RawTurn, tasks: object) -> None:
     """From a call that gives the whole list."""
     if isinstance(tasks, list):
         unfinished = [task for task in blocks(tasks) if task.get("status") not in CLOSED]
@@ -60,13 +60,13 @@ def record_task_list(turn: Turn, tasks: object) -> None:
         turn.open_items = list(filter(None, texts))
 
 
-def steps(name: object, arguments: object) -> list[Step]:
+def steps(name: object, arguments: object) -> list[RawStep]:
     tool = string(name).lower()
     given = table(arguments)
     if tool == "apply_patch":
         return patch_steps(string(given.get("patchText") or given.get("input") or arguments))
     if tool in _SHELLS and (command := given.get("command") or given.get("cmd")):
-        return [Step(RUN, shell_text(command))]
+        return [RawStep(RUN, shell_text(command))]
     if tool in _EDITORS and (path := _first(given, _PATH_KEYS)):
         changes = blocks(given.get("edits")) or [given]
         step = edit(path, "\n".join(_first(change, _WRITTEN_KEYS) for change in changes))
@@ -76,20 +76,20 @@ def steps(name: object, arguments: object) -> list[Step]:
         return []
     details = [value for value in given.values() if isinstance(value, str)]
     label = "Read" if tool in _READERS else string(name)
-    return [Step(TOOL, " ".join([label, *details]).strip())]
+    return [RawStep(TOOL, " ".join([label, *details]).strip())]
 
 
 def _first(given: Row, keys: tuple[str, ...]) -> str:
     return next(filter(None, (string(given.get(key)) for key in keys)), "")
 
 
-def edit(path: str, written: str) -> Step:
-    step = Step(EDIT, path)
+def edit(path: str, written: str) -> RawStep:
+    step = RawStep(EDIT, path)
     step.written = written
     return step
 
 
-def patch_steps(patch: str) -> list[Step]:
+def patch_steps(patch: str) -> list[RawStep]:
     pieces = re.split(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$", patch)
     return [edit(path, change) for path, change in zip(pieces[1::2], pieces[2::2], strict=True)]
 
@@ -104,8 +104,8 @@ def shell_text(command: object) -> str:
     return shlex.join(words)
 
 
-def oversize() -> Step:
-    return Step(TOOL, f"[a row of more than {limits.ROW_BYTES >> 20} MB was cut]")
+def oversize() -> RawStep:
+    return RawStep(TOOL, f"[a row of more than {limits.ROW_BYTES >> 20} MB was cut]")
 
 
 def plan_title(plan: str) -> str:

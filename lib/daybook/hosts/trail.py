@@ -1,6 +1,6 @@
 """What a reader carries from one turn to the next, and so from one hook to the next."""
 
-from daybook.hosts.turn import Position, Turn, entry_id
+from daybook.hosts.turn import Position, RawTurn, entry_id
 
 _TURNS_KEPT = 200  # how far back a rewind is recognised without reading from the start
 _TURNS_HELD = 5  # for how many later turns a running subagent has its own turn read again
@@ -14,7 +14,7 @@ class Trail:
         self._begun = 0
         self._held: dict[str, tuple[Position, int]] = {}
 
-    def begin(self, turn: Turn, offset: int, mark: str = "") -> None:
+    def begin(self, turn: RawTurn, offset: int, mark: str = "") -> None:
         """Give a new turn its position."""
         self._begun += 1
         held = [place for place, begun in self._held.values() if self._begun - begun <= _TURNS_HELD]
@@ -22,7 +22,7 @@ class Trail:
         turn.position = held[0] if held else here
         self.earlier.append((entry_id(self._host, turn.key), mark))
 
-    def hold(self, subagent: str, turn: Turn) -> None:
+    def hold(self, subagent: str, turn: RawTurn) -> None:
         """A subagent may go on after its turn has stopped, so that turn must be read again."""
         self._held[subagent] = (turn.position, self._begun)
 

@@ -20,7 +20,7 @@ ANSWER = "answer"
 REFUSAL = "refusal"
 
 
-class Step:
+class RawStep:
     def __init__(self, kind: str, text: str = "", output: str = "", failed: bool = False) -> None:
         self.kind = kind
         self.text = text
@@ -47,7 +47,7 @@ def entry_id(host: str, key: str) -> str:
     return hashlib.sha256(f"{host}\n{key}".encode(errors="replace")).hexdigest()[:12]
 
 
-class Turn:
+class RawTurn:
     """A prompt and all that came of it, as the host recorded it."""
 
     def __init__(self, key: str, prompt: str, at: datetime | None, *, turn: str = "") -> None:
@@ -60,24 +60,24 @@ class Turn:
         self.position = START
         self.branch = ""
         self.commit = ""
-        self.steps: list[Step] = []
-        self.delegated: list[Step] = []  # what its subagents did
+        self.steps: list[RawStep] = []
+        self.delegated: list[RawStep] = []  # what its subagents did
         self.plan = ""  # one that the user approved
         self.open_items: list[str] | None = None  # None if the turn left the task list alone
         self.rewound: bool | None = None  # None if only a later turn can tell
         self.chat: str | None = None  # set where one session has several speakers
         self.takes_back: list[str] = []  # the entry ids of turns that the user has rewound
-        self._calls: dict[str, list[Step]] = {}
+        self._calls: dict[str, list[RawStep]] = {}
         self._questions: dict[str, list[str]] = {}
 
     def say(self, text: str) -> None:
         if text.strip():
-            self.steps.append(Step(SAY, text.strip()))
+            self.steps.append(RawStep(SAY, text.strip()))
 
     def pause(self) -> None:
-        self.steps.append(Step(PAUSE))
+        self.steps.append(RawStep(PAUSE))
 
-    def call(self, call_id: object, steps: list[Step]) -> None:
+    def call(self, call_id: object, steps: list[RawStep]) -> None:
         for step in steps:
             step.finished = False
         self.steps += steps
@@ -101,7 +101,7 @@ class Turn:
         for step in self._calls.get(str(call_id), []):
             step.kind = TOOL
 
-    def drop(self, call_id: object) -> list[Step]:
+    def drop(self, call_id: object) -> list[RawStep]:
         """Take a call's steps out of the turn."""
         dropped = self._calls.pop(str(call_id), [])
         self.steps = [step for step in self.steps if step not in dropped]
@@ -114,10 +114,10 @@ class Turn:
 
     def begin_earlier(self, prompt: str) -> None:
         """What looked like the prompt was a message during the turn."""
-        self.steps.insert(0, Step(MESSAGE, self.prompt))
+        self.steps.insert(0, RawStep(MESSAGE, self.prompt))
         self.prompt = prompt
 
-    def continue_with(self, later: "Turn") -> None:
+    def continue_with(self, later: "RawTurn") -> None:
         """Take in what looked like another turn, but began with a message during this one."""
         self.user_says(later.prompt)
         self.steps += later.steps
@@ -160,7 +160,7 @@ class Turn:
         self.steps[:0] = [step for reason, step in refused.items() if reason not in known]
 
     def _remark(self, kind: str, text: str, about: str = "") -> None:
-        step = Step(kind, text.strip())
+        step = RawStep(kind, text.strip())
         step.about = about
         self.steps.append(step)
 
@@ -195,7 +195,7 @@ class Event(NamedTuple):
     prompt: str = ""
     reply: str = ""
     compacted: bool = False  # the model has just lost the earlier turns
-    turns: list[Turn] | None = None  # set by a host that sends the messages themselves
+    turns: list[RawTurn] | None = None  # set by a host that sends the messages themselves
     compaction: str = ""  # names the last one, from a host that has no event after it
     wakes: bool | None = None  # false at a start puts the wake-up off; true at a prompt gives it
 

@@ -10,9 +10,9 @@ from collections.abc import Container, Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
-from daybook.index import chunks, middles, terms, voice
+from daybook.index import chunks, terms, truncated_text, user_text
 from daybook.index.chunks import Chunk
-from daybook.store import copies, naming, outline, sources
+from daybook.store import copies, note_names, outline, sources
 from daybook.store.entry import Anchor
 from daybook.store.journal import Section
 from daybook.store.sources import Source
@@ -91,11 +91,13 @@ class Reader:
         self._source = source
         self._old_copies = old_copies
         self._size = store.settings.index.chunk_size
-        self._middles = middles.Reader(store)
+        self._middles = truncated_text.Reader(store)
         self._reading = Reading(set(), {}, {})
         self._outline = outline.read(source.file)
-        self._named_day = naming.day_of_file(source.name) or self._outline.day
-        self._labels = f"{naming.subject_of_file(_own_name(source))} {self._outline.labels}".strip()
+        self._named_day = note_names.day_of_file(source.name) or self._outline.day
+        self._labels = (
+            f"{note_names.subject_of_file(_own_name(source))} {self._outline.labels}".strip()
+        )
         self._saved_day = str(date.fromtimestamp(os.stat(source.path).st_mtime))
 
     def read(self, forgotten: Container[str], known: Mapping[str, int]) -> Reading:
@@ -132,12 +134,12 @@ class Reader:
 
     def _stamp(self, section: Section, key: str, old_stamp: str | None) -> str:
         """The key, and where the journal cut a text, the version of the turn's copy."""
-        is_cut = old_stamp != key if old_stamp else middles.has_any(section)
+        is_cut = old_stamp != key if old_stamp else truncated_text.has_any(section)
         if not is_cut:
             return key
         file, signatures = copies.name(section.anchor.session), self._reading.copies
         if file not in signatures:
-            signatures[file] = middles.signature(self._store, file)
+            signatures[file] = truncated_text.signature(self._store, file)
         if old_stamp and signatures[file] == self._old_copies.get(file):
             return old_stamp
         return f"{key} {self._middles.version(section)}"
@@ -169,7 +171,7 @@ class Reader:
             wing=self._source.wing or section.anchor.wing,
             edited=section.entry.edits,
             chunks=chunks.split(section, self._size),
-            said=voice.of_section(section),
+            said=user_text.of_section(section),
             is_dated=bool(self._stated_day(section)),
             labels=self._labels_of(section),
         )
@@ -177,7 +179,9 @@ class Reader:
     def _cut_documents(self, section: Section, whole: Document) -> list[Document]:
         cut = whole._replace(chunks=self._middles.chunks(section, self._size), is_cut=True)
         return [
-            part._replace(position=_CUT_POSITION, said=voice.of_chunks(part.anchor, part.chunks))
+            part._replace(
+                position=_CUT_POSITION, said=user_text.of_chunks(part.anchor, part.chunks)
+            )
             for part in _divided(cut, _CUT_CHUNKS)
         ]
 

@@ -13,10 +13,10 @@ from typing import TypeVar
 from daybook.common import files
 from daybook.common.records import write_table
 from daybook.errors import BusyError, DaybookError, explain
-from daybook.index import damage, documents, filing, middles
+from daybook.index import damage, documents, filing, truncated_text
 from daybook.index.catalog import Catalog
 from daybook.index.database import LISTED, DamagedError, listed
-from daybook.store import personal, register, sources, tombstones
+from daybook.store import global_facts, register, sources, tombstones
 from daybook.store.store import Store
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ class Index:
 
     @property
     def has_own_sources(self) -> bool:
-        return any(name != personal.SOURCE for name in self.sources)
+        return any(name != global_facts.SOURCE for name in self.sources)
 
     def close(self) -> None:
         self.catalog.close()
@@ -84,7 +84,7 @@ class Index:
         names = known.keys() - self.sources.keys()
         names |= {name for name in self.sources if known.get(name) != self.signature(name)}
         for file, copy_file, signature in db.run("SELECT * FROM copies").fetchall():
-            if signature != middles.signature(self.store, copy_file):
+            if signature != truncated_text.signature(self.store, copy_file):
                 names.add(file)
         applied = set(db.get("forgotten").split())
         if applied - self.forgotten:  # a tombstone was taken away

@@ -7,10 +7,10 @@ import shutil
 import sys
 from pathlib import Path
 
+from daybook import git
 from daybook.common import paths
 from daybook.hosts.host import Host
 from daybook.hosts.wiring import Exclude, Plan
-from daybook.store import git
 
 
 def is_present(host: Host) -> bool:

@@ -1,1 +1,1 @@
-"""PROJECT.md and USER.md: proposals, review and history."""
+"""The durable notes: proposing lines, and a person's decision on them."""

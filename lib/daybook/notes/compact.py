@@ -9,7 +9,7 @@ from daybook.hosts.turn import Conversation
 from daybook.index.catalog import Filter
 from daybook.notes import material
 from daybook.notes.material import Item
-from daybook.recall.excerpt import gist
+from daybook.search.excerpt import gist
 from daybook.store.entry import FACT, SUMMARY
 from daybook.store.store import Store
 

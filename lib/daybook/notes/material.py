@@ -10,8 +10,8 @@ from daybook.index import chunks, refresh
 from daybook.index.catalog import Filter
 from daybook.index.documents import Document
 from daybook.index.refresh import Index
-from daybook.recall import expand
-from daybook.store import outline, personal, sources
+from daybook.search import expand
+from daybook.store import global_facts, outline, sources
 from daybook.store.entry import Entry
 from daybook.store.journal import CITATION, Section
 from daybook.store.store import Store
@@ -45,7 +45,7 @@ def load(
         for name, document in found.items():
             if document.entry in replaced or sources.note_of(sources.inner(document.file)):
                 continue
-            if document.file == personal.SOURCE:  # what is made from these items may be shared
+            if document.file == global_facts.SOURCE:  # what is made from these items may be shared
                 continue
             section = sections_of(document.file).get(document.fingerprint)
             if not section or section.anchor.rewound:

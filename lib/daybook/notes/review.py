@@ -8,14 +8,15 @@ from pathlib import Path
 from daybook.common import files
 from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
+from daybook.git import history
+from daybook.git.history import BY_HAND, History, Revision
 from daybook.index.catalog import Filter
 from daybook.notes import decided, material, proposals
 from daybook.notes.learning import stance
 from daybook.notes.material import Item
 from daybook.notes.proposals import Change
 from daybook.redaction import redact
-from daybook.store import history, layout, proposed
-from daybook.store.history import BY_HAND, History, Revision
+from daybook.store import layout, proposed
 from daybook.store.proposed import NOTES, Line
 from daybook.store.store import Store
 from daybook.work import wording

@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from daybook.store import git
+from daybook import git
 from daybook.store.folder import Folder
 from daybook.store.settings import Settings
 

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from daybook import git
 from daybook.common import files
-from daybook.store import git, layout, userdata
+from daybook.store import layout, userdata
 from daybook.store.folder import Folder
 from daybook.store.project import Project
 

@@ -10,7 +10,7 @@ from daybook.common import records
 from daybook.hosts.turn import ANSWER, EDIT, MESSAGE, REFUSAL, RUN, SAY, TOOL
 from daybook.store import tombstones
 from daybook.store.entry import Commit
-from daybook.store.marks import Written
+from daybook.store.line_hashes import Written
 from daybook.store.store import Store
 
 __all__ = ["ANSWER", "EDIT", "MESSAGE", "REFUSAL", "RUN", "SAY", "TOOL"]  # the kinds of step
@@ -26,7 +26,7 @@ class Step(NamedTuple):
     about: str = ""  # for the user's step: the question that it answers, or what it refuses
 
 
-class Copy(NamedTuple):
+class Turn(NamedTuple):
     """One turn, redacted and capped. Its journal entry is made from this."""
 
     id: str = ""
@@ -51,7 +51,7 @@ class Copy(NamedTuple):
     size: int = 0  # grows as more of the turn becomes known
     written: tuple[Written, ...] = ()  # by its subagents too
 
-    def with_texts(self, change: Callable[[str], str]) -> "Copy":
+    def with_texts(self, change: Callable[[str], str]) -> "Turn":
         """The same turn, with `change` applied to all that was said, run or printed."""
         steps = tuple(
             step._replace(
@@ -104,15 +104,15 @@ def _lines(store: Store, file: str) -> list[bytes]:
     return path.read_bytes().splitlines() if path.is_file() else []
 
 
-def _parse(line: bytes) -> Copy:
+def _parse(line: bytes) -> Turn:
     fields = records.table(line)
     steps = tuple(records.build(Step, step) for step in records.items(fields.get("steps")))
     commits = tuple(records.build(Commit, item) for item in records.items(fields.get("commits")))
     written = tuple(records.build(Written, item) for item in records.items(fields.get("written")))
-    return records.build(Copy, fields)._replace(steps=steps, commits=commits, written=written)
+    return records.build(Turn, fields)._replace(steps=steps, commits=commits, written=written)
 
 
-def _line(copy: Copy) -> str:
+def _line(copy: Turn) -> str:
     fields = copy.to_json()
     if copy.written:
         fields["written"] = [item._asdict() for item in copy.written]
@@ -123,32 +123,32 @@ def _line_start(entry_id: str) -> bytes:
     return f'{{"id": "{entry_id}"'.encode()
 
 
-def read(store: Store, file: str) -> list[Copy]:
+def read(store: Store, file: str) -> list[Turn]:
     """The turns in order, without forgotten ones and torn lines."""
     by_id = {copy.id: copy for copy in map(_parse, _lines(store, file)) if copy.id and copy.at}
     forgotten = tombstones.read(store)
     return [copy for copy in by_id.values() if copy.id not in forgotten]
 
 
-def find(store: Store, session: str, entry_id: str) -> Copy | None:
+def find(store: Store, session: str, entry_id: str) -> Turn | None:
     """One turn, without parsing the others."""
     start = _line_start(entry_id)
     found = (_parse(line) for line in _lines(store, name(session))[::-1] if line.startswith(start))
     return next((copy for copy in found if copy.id), None)
 
 
-def with_failures(store: Store, session: str, entry_ids: Iterable[str]) -> list[Copy]:
+def with_failures(store: Store, session: str, entry_ids: Iterable[str]) -> list[Turn]:
     """Those of these turns in which a step failed, without parsing the others."""
     starts = tuple(map(_line_start, entry_ids))
     lines = _lines(store, name(session))
     return [_parse(line) for line in lines if line.startswith(starts) and b'"failed": true' in line]
 
 
-def append(store: Store, file: str, turns: Iterable[Copy]) -> None:
+def append(store: Store, file: str, turns: Iterable[Turn]) -> None:
     store.folder.append(file, [_line(copy) for copy in turns])
 
 
-def replace(store: Store, file: str, turns: Iterable[Copy]) -> None:
+def replace(store: Store, file: str, turns: Iterable[Turn]) -> None:
     """Give turns their new text, each in its place. One that the file lacks goes at the end."""
     old = _lines(store, file)
     new = list(old)

@@ -29,7 +29,7 @@ class _Failure(NamedTuple):
 
 
 def log_path(store: Store) -> Path:
-    return store.aside / "failures.json"
+    return store.user_state_dir / "failures.json"
 
 
 def _read(store: Store) -> dict[str, _Failure]:

@@ -4,8 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from daybook import git
 from daybook.common import files
-from daybook.store import git, layout
+from daybook.store import layout
 from daybook.store.folder import Folder
 
 _SIGNATURES = ("# Kept by daybook", "# Written by daybook")  # the second is format 1's

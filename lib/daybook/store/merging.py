@@ -10,8 +10,9 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from daybook import git
 from daybook.common import files
-from daybook.store import backup, git, journal, layout
+from daybook.store import backup, journal, layout
 from daybook.store.folder import Folder
 from daybook.store.journal import Section
 

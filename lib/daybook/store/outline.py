@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.store import journal, naming
+from daybook.store import journal, note_names
 from daybook.store.entry import Anchor
 from daybook.store.journal import Section
 
@@ -33,7 +33,7 @@ def parse(text: str) -> Outline:
     if labels and not sections:
         sections = [Section("", Anchor(), lines[1 : first - 1], 1, 2, first, 0)]
     sections.sort(key=lambda section: section.start_line)
-    day = naming.day(" ".join(fields.get(key, "") for key in _DATE_KEYS))
+    day = note_names.day(" ".join(fields.get(key, "") for key in _DATE_KEYS))
     return Outline(sections, labels[:_LONGEST_LABELS], day)
 
 
@@ -63,5 +63,5 @@ def _lone_headings(lines: list[str], first: int, sections: list[Section]) -> Ite
     for start, end in zip(starts, ends, strict=True):
         for number, line in enumerate(lines[start:end], start + 1):
             title = line.lstrip("#").strip()
-            if line.startswith("#") and naming.subject(title):
+            if line.startswith("#") and note_names.subject(title):
                 yield Section(title, Anchor(), [line], number, number, number, number)

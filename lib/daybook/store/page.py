@@ -17,7 +17,7 @@ def places(store: Store) -> Iterator[Path]:
     if store.root.is_dir():
         with suppress(DaybookError):  # a link
             yield store.folder.path(_IN_STORE)
-    yield store.aside / _FILE
+    yield store.user_state_dir / _FILE
 
 
 def _unlink(path: Path) -> None:
@@ -35,5 +35,5 @@ def remove_own(store: Store) -> None:
 def remove(store: Store) -> None:
     """Every page in the user's folder goes too: it has the global facts, or an earlier path."""
     remove_own(store)
-    for path in store.aside.parent.glob(f"*/{_FILE}"):
+    for path in store.user_state_dir.parent.glob(f"*/{_FILE}"):
         _unlink(path)

@@ -4,9 +4,10 @@ import os
 from functools import cached_property
 from pathlib import Path
 
+from daybook import git
 from daybook.common import files, paths
 from daybook.errors import UsageError
-from daybook.store import git, layout, userdata
+from daybook.store import layout, userdata
 
 WORKSPACE_MARK = "workspace"  # makes a folder a project of its own, also inside a repository
 SUBFOLDERS = "subfolders"  # of projects from before the repository was made around them

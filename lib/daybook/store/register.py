@@ -13,7 +13,7 @@ from pathlib import Path
 from daybook.common import files, paths, records
 from daybook.errors import DaybookError
 from daybook.store import layout
-from daybook.store.store import Store, aside_of
+from daybook.store.store import Store, user_state_dir_of
 
 
 def _folder() -> Path:
@@ -22,7 +22,7 @@ def _folder() -> Path:
 
 def add(store: Store) -> None:
     """For a store that is known already, this costs one look at a file."""
-    path = _folder() / f"{store.aside.name}.json"
+    path = _folder() / f"{store.user_state_dir.name}.json"
     if path.exists():
         return
     place = {"project": str(store.project.folder), "store": str(store.root)}
@@ -54,12 +54,12 @@ def _registered(notices: list[str]) -> Iterator[Store]:
         place = records.read_table(path)
         project, root = records.string(place.get("project")), records.string(place.get("store"))
         store = _store_of(project)
-        if store and store.aside.name == path.stem and store.exists:
+        if store and store.user_state_dir.name == path.stem and store.exists:
             yield store
         elif (
             store
             and not store.chosen_dir
-            and aside_of(Path(root)).name == path.stem
+            and user_state_dir_of(Path(root)).name == path.stem
             and os.path.isdir(root)
         ):
             # A variable named the store's folder.
@@ -74,7 +74,7 @@ def _known_from_hooks() -> Iterator[Store]:
             continue
         ran_in = (records.read_table(path).get("cwd") for path in aside.glob("sessions/*.json"))
         store = next(filter(None, (_store_of(records.string(each)) for each in ran_in)), None)
-        if store and store.aside == aside and store.exists:
+        if store and store.user_state_dir == aside and store.exists:
             yield store
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from daybook import hosts
 from daybook.common import paths
-from daybook.store import layout, personal, published
+from daybook.store import global_facts, layout, published
 from daybook.store.folder import Folder
 from daybook.store.store import Store
 
@@ -93,7 +93,7 @@ def discover(store: Store) -> dict[str, Source]:
 
 def own(store: Store) -> dict[str, Source]:
     """Those in daybook's layout: the private store's, the shared ones, and the global facts."""
-    return _existing([*listed(store), (personal.SOURCE, str(personal.file()))])
+    return _existing([*listed(store), (global_facts.SOURCE, str(global_facts.file()))])
 
 
 def listed(store: Store, folders: tuple[str, ...] = layout.JOURNAL_FOLDERS) -> list[_Named]:
@@ -158,8 +158,8 @@ def _existing(named: list[_Named]) -> dict[str, Source]:
 
 def shown(store: Store, name: str) -> str:
     """A source's path for people: relative to the project, unless the file lies elsewhere."""
-    if name == personal.SOURCE:
-        return paths.portable(str(personal.file()))
+    if name == global_facts.SOURCE:
+        return paths.portable(str(global_facts.file()))
     if name.startswith(PRIVATE):
         return paths.portable(str(store.root / inner(name)), store.project.folder)
     return name.removeprefix(OF_HOST)

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from daybook.common import files, paths
 from daybook.errors import BusyError, DaybookError, UsageError
-from daybook.store import backup, config, hiding, layout, relocation
+from daybook.migrate import relocation
+from daybook.store import backup, config, hiding, layout
 from daybook.store import project as projects
 from daybook.store.author import Author
 from daybook.store.backup import Backup
 from daybook.store.config import Config
 from daybook.store.folder import Folder
-from daybook.store.news import News
+from daybook.store.notices import Notices
 from daybook.store.trust import Trust
 
 FORMAT = 3
@@ -91,15 +92,15 @@ class Store:
         return not root.is_symlink() or (root.resolve() != self.root and self.trust.covers(root))
 
     @cached_property
-    def aside(self) -> Path:
+    def user_state_dir(self) -> Path:
         """A folder of the user's own, which outlives a broken store."""
         if self.project.is_home and not self.chosen_dir:
-            return aside_of(self.root)
-        return aside_of(self.chosen_dir or self.project.folder / layout.SHARED)
+            return user_state_dir_of(self.root)
+        return user_state_dir_of(self.chosen_dir or self.project.folder / layout.SHARED)
 
     @cached_property
-    def news(self) -> News:
-        return News(self.aside / "news.json")
+    def notices(self) -> Notices:
+        return Notices(self.user_state_dir / "news.json")
 
     @property
     def exists(self) -> bool:
@@ -163,16 +164,16 @@ class Store:
         if relocation.is_due(self.project):
             try:
                 if notice := relocation.run(self.project, self.wait):
-                    self.news.once(notice)
+                    self.notices.once(notice)
             finally:
-                vars(self).pop("aside", None)
+                vars(self).pop("user_state_dir", None)
                 self._look()
 
     def _name_the_backup(self) -> None:
         lost = next(filter(backup.has_memory, self.lost_backups()), None)
         if lost and not backup.has_memory(self.root):
             fix = "`daybook import --restore` brings it back, and `daybook forget --all` ends it"
-            self.news.once(f"this project's memory is gone, but {lost} has a backup. {fix}")
+            self.notices.once(f"this project's memory is gone, but {lost} has a backup. {fix}")
 
     def prepare(self) -> None:
         """Before anything is put in the store's folder."""
@@ -266,16 +267,17 @@ class Store:
             self.folder.write(layout.FORMAT_FILE, f"{FORMAT}\n".encode())
 
     def _upgrade(self) -> None:
-        from daybook.store import format_1, merging  # needed once in a store's life
+        from daybook.migrate import format_1  # needed once in a store's life
+        from daybook.store import merging
 
-        marks = self.aside / "redacted.json"  # format 2 kept them there
+        marks = self.user_state_dir / "redacted.json"  # format 2 kept them there
         if marks.exists():
             merging.move(marks, self.folder, REDACTED)
         if format_1.is_of(self.folder):
             for file in format_1.unconverted(self.folder):
-                self.news.add(format_1.convert(self.folder, file))
+                self.notices.add(format_1.convert(self.folder, file))
             self._look()
 
 
-def aside_of(place: Path) -> Path:
+def user_state_dir_of(place: Path) -> Path:
     return paths.data_dir() / "projects" / hashlib.sha256(os.fsencode(place)).hexdigest()[:16]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from daybook.common import files
 from daybook.errors import DaybookError
-from daybook.store import layout, personal, published
+from daybook.store import global_facts, layout, published
 from daybook.store.folder import Folder
 from daybook.store.store import Store
 
@@ -21,7 +21,7 @@ _ID_LENGTH = 12
 
 def plan_path(store: Store) -> Path:
     """An unfinished `forget`, which the next command finishes: ids and file names, never text."""
-    return store.aside / layout.PLAN
+    return store.user_state_dir / layout.PLAN
 
 
 def _file_text(store: Store, folder: Folder, name: str) -> str:
@@ -73,14 +73,14 @@ def own_lines(store: Store) -> dict[str, str]:
 
 
 def _global_text() -> str:
-    path = personal.folder() / FILE
+    path = global_facts.folder() / FILE
     return "\n" + path.read_bytes().decode("ascii", "ignore") if path.is_file() else ""
 
 
 def add_global(tombstone: str) -> None:
-    with personal.writing():
+    with global_facts.writing():
         if f"- {tombstone} " not in _global_text():
-            files.append_lines(personal.folder() / FILE, [f"- {tombstone} {date.today()}"])
+            files.append_lines(global_facts.folder() / FILE, [f"- {tombstone} {date.today()}"])
 
 
 def other_names(store: Store, tombstones: Container[str]) -> set[str]:

@@ -7,9 +7,10 @@ trust`, so may what the team has merged. What only somebody else's branch has ne
 from functools import cached_property
 from pathlib import Path
 
+from daybook import git
 from daybook.common import files
-from daybook.store import git, layout
-from daybook.store.branches import Branches
+from daybook.git.branches import Branches
+from daybook.store import layout
 from daybook.store.project import Project
 
 # Marks, which lie out of a clone's reach

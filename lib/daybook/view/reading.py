@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from daybook.errors import DaybookError, explain
-from daybook.store import journal, personal, proposed, sources, tombstones
+from daybook.store import global_facts, journal, proposed, sources, tombstones
 from daybook.store.entry import FACT
 from daybook.store.skim import Skimmed
 from daybook.store.sources import Source
@@ -50,7 +50,7 @@ class Item(NamedTuple):
 
     @property
     def is_global(self) -> bool:
-        return self.source.name == personal.SOURCE
+        return self.source.name == global_facts.SOURCE
 
 
 class Period(NamedTuple):
@@ -167,7 +167,7 @@ def _by_id(items: list[Item]) -> dict[str, Item]:
 
 
 def _is_projects(source: Source) -> bool:
-    is_personal = source.name == personal.SOURCE or sources.inner(source.name) == proposed.USER
+    is_personal = source.name == global_facts.SOURCE or sources.inner(source.name) == proposed.USER
     return not is_personal and not source.name.startswith(sources.OF_HOST)
 
 

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from daybook.recall import facts, wakeup
+from daybook.inject import KINDS, facts, record, wakeup
 from daybook.store import sources
 from daybook.store.store import Store
-from daybook.timely import KINDS, record
 from daybook.view.reading import Reading
 from daybook.work.pieces import Work
 

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from daybook import hosts
 from daybook.common import files, paths
-from daybook.distil import candidates, skill_file
-from daybook.distil.candidates import Candidate
-from daybook.distil.meta import is_hash_of
 from daybook.errors import DaybookError, explain
+from daybook.git import history
 from daybook.install import plans
-from daybook.store import history, journal, proposed, sources
+from daybook.skills import candidates, skill_file
+from daybook.skills.candidates import Candidate
+from daybook.skills.meta import is_hash_of
+from daybook.store import journal, proposed, sources
 from daybook.store.store import Store
 
 _DIFF_HEADER = 2  # lines

@@ -4,9 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from daybook import git
 from daybook.common import files
 from daybook.errors import BusyError, DaybookError, UsageError, explain
-from daybook.store import git, page, redacted, tombstones
+from daybook.store import page, redacted, tombstones
 from daybook.store.store import Store
 from daybook.view import contents, document
 from daybook.view.contents import Contents

@@ -33,7 +33,7 @@ def _signature(path: str) -> str:
 
 class Contents:
     def __init__(self, store: Store) -> None:
-        self._path = store.aside / _FILE
+        self._path = store.user_state_dir / _FILE
         try:
             lines = (
                 self._path.read_bytes().decode(errors="replace").split("\n")[:-1]

@@ -5,8 +5,8 @@ from datetime import timedelta
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from daybook.git.branches import Branches
 from daybook.store import journal
-from daybook.store.branches import Branches
 from daybook.store.store import Store
 from daybook.work import turns as placed
 from daybook.work import wording

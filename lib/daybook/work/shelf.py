@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 
 from daybook.common import files, limits
-from daybook.store import journal, personal, skim, sources, tombstones
+from daybook.store import global_facts, journal, skim, sources, tombstones
 from daybook.store.entry import FACT
 from daybook.store.store import Store
 from daybook.work import turns as placed
@@ -247,7 +247,7 @@ class Shelf:
 
     def _replaced_elsewhere(self) -> set[str]:
         """By a global fact, or in a wing."""
-        found = {section.anchor.replaces for section in personal.sections()}
+        found = {section.anchor.replaces for section in global_facts.sections()}
         for name, path in sources.listed(self.store, ("wings",)):
             if "/wings/" in name and _REPLACES.encode() in (data := read(path)):
                 entries = skim.entries(self._text(name, path, data), (_REPLACES,))

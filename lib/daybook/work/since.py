@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from daybook.store.branches import Branches
-from daybook.store.git import Repository
+from daybook.git import Repository
+from daybook.git.branches import Branches
 from daybook.work import standing
 from daybook.work.layout import Line
 from daybook.work.pieces import Piece

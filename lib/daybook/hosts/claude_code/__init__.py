@@ -14,7 +14,7 @@ from daybook.hosts import rows
 from daybook.hosts.claude_code import words
 from daybook.hosts.claude_code.reader import Reader
 from daybook.hosts.host import Host, ModelCall, Skills
-from daybook.hosts.turn import START, Conversation, Event, Position, Row, Turn
+from daybook.hosts.turn import START, Conversation, Event, Position, RawTurn, Row
 
 if TYPE_CHECKING:
     from daybook.hosts.wiring import Plan
@@ -88,7 +88,7 @@ class ClaudeCode(Host):
         is_ours = any(row.keys() & {"sessionId", "leafUuid", "snapshot"} for row in opening)
         return [] if is_ours else None
 
-    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
+    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[RawTurn]:
         return Reader(conversation, start).turns()
 
     def version(self, conversation: Conversation) -> str:

@@ -8,7 +8,7 @@ from daybook.common.records import string
 from daybook.hosts import rows, tools
 from daybook.hosts.claude_code import words
 from daybook.hosts.trail import Trail
-from daybook.hosts.turn import EDIT, Conversation, Position, Row, Step, Turn
+from daybook.hosts.turn import EDIT, Conversation, Position, RawStep, RawTurn, Row
 
 _WANTED = (b'"user"', b'"assistant"', b'"queued_command"', b'"queue-operation"')
 _NO_PARENT = "first"  # the mark of a prompt that begins the conversation
@@ -23,16 +23,16 @@ class Reader:
         self._conversation = conversation
         self._start = rows.resumed(conversation.path, start)
         self._trail = Trail(conversation.host, self._start)
-        self._turn: Turn | None = None
+        self._turn: RawTurn | None = None
         self._calls: dict[str, Row] = {}  # the current turn's, by id
         self._subagents: list[str] = []
-        self._inline = Turn("", "", None)  # subagents' rows that stand in this same file
+        self._inline = RawTurn("", "", None)  # subagents' rows that stand in this same file
         self._queue: list[str] = []
         self._handed_over: list[str] = []  # messages from the queue that no attachment has shown
         self._rewound: list[str] = []
         self._is_chained = False  # whether rows name their parents
 
-    def turns(self) -> Iterator[Turn]:
+    def turns(self) -> Iterator[RawTurn]:
         for offset, row in rows.jsonl(self._conversation.path, self._start.offset, _WANTED):
             if row.get("isSidechain") or row.get("type") == "progress":
                 _subagent_row(self._inline, row)
@@ -42,7 +42,7 @@ class Reader:
                 self._other_row(self._turn, row)
         yield from self._finish()
 
-    def _finish(self) -> Iterator[Turn]:
+    def _finish(self) -> Iterator[RawTurn]:
         if turn := self._turn:
             turn.takes_back += self._rewound
             turn.delegated = list(self._inline.steps)
@@ -51,9 +51,9 @@ class Reader:
             turn.lift_reasons()
             yield turn
         self._calls, self._subagents, self._handed_over = {}, [], []
-        self._inline = Turn("", "", None)
+        self._inline = RawTurn("", "", None)
 
-    def _other_row(self, turn: Turn, row: Row) -> None:
+    def _other_row(self, turn: RawTurn, row: Row) -> None:
         kind = row.get("type")
         if kind == rows.OVERSIZE:
             turn.steps.append(tools.oversize())
@@ -69,7 +69,7 @@ class Reader:
 
     # What the user sent
 
-    def _user_row(self, offset: int, row: Row) -> Iterator[Turn]:
+    def _user_row(self, offset: int, row: Row) -> Iterator[RawTurn]:
         content = rows.blocks(rows.table(row.get("message")).get("content"))
         results = [block for block in content if block.get("type") == "tool_result"]
         said = self._said(row, content)
@@ -106,10 +106,10 @@ class Reader:
             return words.Said("[image]")
         return said
 
-    def _begin(self, offset: int, row: Row, said: words.Said) -> Turn:
+    def _begin(self, offset: int, row: Row, said: words.Said) -> RawTurn:
         uuid = string(row.get("uuid")) or f"{self._conversation.session}:{offset}"
         key = string(row.get("turnPromptId")) or uuid  # a fork rewrites promptId, and not these
-        turn = self._turn = Turn(key, said.text, rows.moment(row.get("timestamp")), turn=uuid)
+        turn = self._turn = RawTurn(key, said.text, rows.moment(row.get("timestamp")), turn=uuid)
         turn.plan = said.plan
         if row.get("gitBranch") != "HEAD":
             turn.branch = string(row.get("gitBranch"))
@@ -124,7 +124,7 @@ class Reader:
         if parent:
             self._rewound += self._trail.take_back(self._trail.turns_since(parent))
 
-    def _attachment(self, turn: Turn, attachment: Row) -> None:
+    def _attachment(self, turn: RawTurn, attachment: Row) -> None:
         if attachment.get("type") != "queued_command":
             return
         text = rows.text(attachment.get("prompt"))
@@ -137,7 +137,7 @@ class Reader:
         else:
             turn.user_says(words.read(text).text)
 
-    def _queue_operation(self, turn: Turn, row: Row) -> None:
+    def _queue_operation(self, turn: RawTurn, row: Row) -> None:
         """Some versions show a message that was typed during a turn only here."""
         operation, text = row.get("operation"), string(row.get("content"))
         if operation == "enqueue":
@@ -153,7 +153,7 @@ class Reader:
 
     # What came of a call
 
-    def _result(self, turn: Turn, row: Row, block: Row) -> None:
+    def _result(self, turn: RawTurn, row: Row, block: Row) -> None:
         call_id = string(block.get("tool_use_id"))
         call = self._calls.get(call_id, {})
         name, given = call.get("name"), rows.table(call.get("input"))
@@ -182,14 +182,16 @@ class Reader:
         if text.startswith("<task-notification>"):
             self._trail.release(text.partition("<task-id>")[2].partition("<")[0])
 
-    def _create_task(self, turn: Turn, call_id: str, given: Row, details: Row, output: str) -> None:
+    def _create_task(
+        self, turn: RawTurn, call_id: str, given: Row, details: Row, output: str
+    ) -> None:
         task = rows.table(details.get("task"))
         number = task.get("id") or "".join(re.findall(r"^Task #(\w+)", output)) or call_id
         if subject := string(given.get("subject") or task.get("subject")):
             self._trail.tasks[str(number)] = subject
             turn.open_items = list(self._trail.tasks.values())
 
-    def _update_task(self, turn: Turn, call: Row) -> None:
+    def _update_task(self, turn: RawTurn, call: Row) -> None:
         given = rows.table(call.get("input"))
         number, tasks = str(given.get("taskId")), self._trail.tasks
         if call.get("name") != "TaskUpdate" or number not in tasks:
@@ -210,7 +212,7 @@ def _output(block: Row) -> str:
     return rows.without(rows.text(block.get("content")), "system-reminder").strip()
 
 
-def _failure(turn: Turn, call_id: str, call: Row, output: str, feedback: str) -> None:
+def _failure(turn: RawTurn, call_id: str, call: Row, output: str, feedback: str) -> None:
     reason = feedback or words.refusal(output)
     if reason is None:
         turn.result(call_id, output, failed=True)
@@ -224,7 +226,7 @@ def _failure(turn: Turn, call_id: str, call: Row, output: str, feedback: str) ->
         turn.refuse(call_id, reason, tools.plan_title(plan))
 
 
-def _assistant_row(turn: Turn, row: Row) -> list[Row]:
+def _assistant_row(turn: RawTurn, row: Row) -> list[Row]:
     """Adds its steps to the turn, and returns its tool calls."""
     message = rows.table(row.get("message"))
     if row.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
@@ -241,7 +243,7 @@ def _assistant_row(turn: Turn, row: Row) -> list[Row]:
     return calls
 
 
-def _is_plan_file(step: Step) -> bool:
+def _is_plan_file(step: RawStep) -> bool:
     """The host keeps plans in a folder of its own, so writing one changes nothing in a project."""
     return step.kind == EDIT and "/.claude/plans/" in step.text.replace("\\", "/")
 
@@ -251,7 +253,7 @@ def _agent_id(details: Row, output: str) -> str:
     return agent if re.fullmatch(r"[\w-]+", agent) else ""
 
 
-def _subagent_row(work: Turn, row: Row) -> None:
+def _subagent_row(work: RawTurn, row: Row) -> None:
     if row.get("type") == "progress":
         row = rows.table(rows.table(row.get("data")).get("message"))
     if row.get("type") == "assistant":
@@ -266,8 +268,8 @@ def _subagent_row(work: Turn, row: Row) -> None:
             work.result(call_id, output, failed=False)
 
 
-def _subagent_steps(transcript: Path, agent: str, depth: int = 1) -> list[Step]:
-    work = Turn(agent, "", None)
+def _subagent_steps(transcript: Path, agent: str, depth: int = 1) -> list[RawStep]:
+    work = RawTurn(agent, "", None)
     nested = []
     folders = (transcript.parent / rows.stem(transcript) / "subagents", transcript.parent)
     for folder in folders:

@@ -12,7 +12,7 @@ from daybook.hosts import rows
 from daybook.hosts.codex import words
 from daybook.hosts.codex.reader import Reader
 from daybook.hosts.host import Host, ModelCall, Skills
-from daybook.hosts.turn import START, Conversation, Event, Position, Row, Turn
+from daybook.hosts.turn import START, Conversation, Event, Position, RawTurn, Row
 
 if TYPE_CHECKING:
     from daybook.hosts.wiring import Plan
@@ -64,7 +64,7 @@ class Codex(Host):
         session = string(meta.get("id")) or rows.stem(path)
         return [Conversation(self.name, session, str(path), string(meta.get("cwd")))]
 
-    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
+    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[RawTurn]:
         return Reader(conversation, start, self.home()).turns()
 
     def version(self, conversation: Conversation) -> str:

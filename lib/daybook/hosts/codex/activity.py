@@ -8,7 +8,7 @@ import re
 from daybook.common.records import string
 from daybook.hosts import rows, tools
 from daybook.hosts.codex import words
-from daybook.hosts.turn import RUN, Row, Step, Turn
+from daybook.hosts.turn import RUN, RawStep, RawTurn, Row
 
 _CALLS = ("function_call", "custom_tool_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -17,7 +17,7 @@ _DECLINED = r'(?:exec command|patch) rejected by user$|Rejected\(\\?"rejected by
 
 
 class Activity:
-    def __init__(self, turn: Turn, is_itemised: bool) -> None:
+    def __init__(self, turn: RawTurn, is_itemised: bool) -> None:
         self.turn = turn
         self.is_itemised = is_itemised  # then the model's own messages mostly repeat the items
         self.proposed_plan = ""
@@ -62,12 +62,12 @@ class Activity:
         elif kind == "AgentMessage" and item.get("delivery") != "async":
             self._say(rows.text(item.get("content")))
         elif kind == "CommandExecution":
-            self._finished(item, [Step(RUN, tools.shell_text(item.get("command")))])
+            self._finished(item, [RawStep(RUN, tools.shell_text(item.get("command")))])
         elif kind == "FileChange":
             changes = rows.table(item.get("changes"))
             self._finished(item, [tools.edit(path, _written(changes[path])) for path in changes])
 
-    def _finished(self, item: Row, steps: list[Step]) -> None:
+    def _finished(self, item: Row, steps: list[RawStep]) -> None:
         self.turn.call("item", steps)
         if item.get("status") == "declined":
             self.turn.refuse("item", "")  # Codex has the user give a reason as the next prompt

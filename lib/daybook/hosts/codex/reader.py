@@ -12,7 +12,7 @@ from daybook.hosts import rows
 from daybook.hosts.codex import words
 from daybook.hosts.codex.activity import Activity
 from daybook.hosts.trail import Trail
-from daybook.hosts.turn import Conversation, Position, Row, Step, Turn, entry_id
+from daybook.hosts.turn import Conversation, Position, RawStep, RawTurn, Row, entry_id
 
 _SHORT_HASH = 7
 _OWN_WORK_BEGINS = "You are the newly spawned agent"  # before it, a fork repeats its parent
@@ -36,7 +36,7 @@ class Reader:
         self._has_events = False
         self._last_event = ("", False)  # its text, and whether it was an item
 
-    def turns(self) -> Iterator[Turn]:
+    def turns(self) -> Iterator[RawTurn]:
         for offset, row in rows.jsonl(self._conversation.path, self._start.offset):
             self._time = rows.moment(row.get("timestamp")) or self._time
             payload = rows.table(row.get("payload")) or row
@@ -54,14 +54,14 @@ class Reader:
                 yield from self._row(offset, payload)
         yield from self._accept_unconfirmed()
         if self._rewound and not self._now:  # nothing has been said since
-            self._now = Activity(Turn("", "", self._time), is_itemised=False)
+            self._now = Activity(RawTurn("", "", self._time), is_itemised=False)
         yield from self._finish()
 
     def _start_task(self, task: str, offset: int) -> None:
         if task and task != self._task:
             self._task, self._task_offset = task, offset
 
-    def _row(self, offset: int, payload: Row) -> Iterator[Turn]:
+    def _row(self, offset: int, payload: Row) -> Iterator[RawTurn]:
         kind, item = payload.get("type"), rows.table(payload.get("item"))
         if kind == "message" and payload.get("role") == "user":
             self._unconfirmed.append((offset, rows.text(payload.get("content"))))
@@ -89,7 +89,7 @@ class Reader:
     def _is_under_way(self) -> bool:
         return bool(self._now and self._task and self._now.turn.key == self._task)
 
-    def _confirmed(self, offset: int, text: str, *, is_item: bool) -> Iterator[Turn]:
+    def _confirmed(self, offset: int, text: str, *, is_item: bool) -> Iterator[RawTurn]:
         is_twin = not self._unconfirmed and self._last_event == (text, not is_item)
         self._has_events, self._last_event = True, (text, is_item)
         if is_twin and self._now:  # some versions give each message in both forms
@@ -100,13 +100,13 @@ class Reader:
         self._unconfirmed = []
         yield from self._user(offset, text, is_item=is_item)
 
-    def _accept_unconfirmed(self) -> Iterator[Turn]:
+    def _accept_unconfirmed(self) -> Iterator[RawTurn]:
         unconfirmed, self._unconfirmed = self._unconfirmed, []
         for offset, text in unconfirmed:
             if not self._has_events:
                 yield from self._user(offset, text, is_item=False)
 
-    def _user(self, offset: int, text: str, *, is_item: bool) -> Iterator[Turn]:
+    def _user(self, offset: int, text: str, *, is_item: bool) -> Iterator[RawTurn]:
         said = words.read(text)
         if said.is_empty:
             return
@@ -124,15 +124,15 @@ class Reader:
         for question, answer in said.answers:
             turn.answer(question, {question: answer})
 
-    def _begin(self, offset: int, prompt: str, is_item: bool) -> Turn:
-        turn = Turn(self._task or f"{self._conversation.session}:{offset}", prompt, self._time)
+    def _begin(self, offset: int, prompt: str, is_item: bool) -> RawTurn:
+        turn = RawTurn(self._task or f"{self._conversation.session}:{offset}", prompt, self._time)
         turn.branch = string(self._git.get("branch"))
         turn.commit = string(self._git.get("commit_hash"))[:_SHORT_HASH]
         self._trail.begin(turn, self._task_offset if self._task else offset)
         self._now = Activity(turn, is_item)
         return turn
 
-    def _approve(self, turn: Turn, said: words.Said, before: Activity | None) -> None:
+    def _approve(self, turn: RawTurn, said: words.Said, before: Activity | None) -> None:
         turn.plan = said.plan or self._read_plan(said.plan_file)
         if not turn.plan and before and before.proposed_plan:
             turn.plan = before.proposed_plan
@@ -150,7 +150,7 @@ class Reader:
                 plan = files.read(self._home / "attachments" / within[1] / within[2]).text
         return plan.strip() or "[the file that held the plan is gone]"
 
-    def _finish(self) -> Iterator[Turn]:
+    def _finish(self) -> Iterator[RawTurn]:
         if not self._now:
             return
         turn = self._now.turn
@@ -189,9 +189,9 @@ class Reader:
                     yield entry_id(self._conversation.host, string(task))
 
 
-def _subagent_steps(path: Path, parent: Turn, until: datetime) -> list[Step]:
+def _subagent_steps(path: Path, parent: RawTurn, until: datetime) -> list[RawStep]:
     """What a subagent did for one turn of its parent."""
-    work = Activity(Turn("", "", None), is_itemised=False)
+    work = Activity(RawTurn("", "", None), is_itemised=False)
     is_for_this_turn = True
     for _, row in rows.jsonl(path):
         payload = rows.table(row.get("payload"))
@@ -206,7 +206,7 @@ def _subagent_steps(path: Path, parent: Turn, until: datetime) -> list[Step]:
     return work.turn.steps
 
 
-def _was_started_by(task: Row, parent: Turn, until: datetime) -> bool:
+def _was_started_by(task: Row, parent: RawTurn, until: datetime) -> bool:
     """Older versions do not name the parent's turn, so there the time must tell."""
     if named := string(rows.table(task.get("payload")).get("root_turn_id")):
         return named == parent.key

@@ -14,7 +14,7 @@ from daybook.hosts import rows
 from daybook.hosts.copilot import lag, words
 from daybook.hosts.copilot.reader import Reader
 from daybook.hosts.host import Answer, Host, ModelCall, Skills
-from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
+from daybook.hosts.turn import START, Conversation, Event, Moment, Position, RawTurn, Row
 
 if TYPE_CHECKING:
     from daybook.hosts.wiring import Plan
@@ -106,7 +106,7 @@ class Copilot(Host):
             return None
         return [Conversation(self.name, string(start.get("sessionId")), str(path), _folder(start))]
 
-    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
+    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[RawTurn]:
         return Reader(conversation, start).turns()
 
     def version(self, conversation: Conversation) -> str:

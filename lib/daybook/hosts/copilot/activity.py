@@ -5,7 +5,7 @@ import re
 from daybook.common.records import items, string
 from daybook.hosts import rows, tools
 from daybook.hosts.copilot import words
-from daybook.hosts.turn import EDIT, Row, Turn
+from daybook.hosts.turn import EDIT, RawTurn, Row
 
 _SHELLS = ("bash", "powershell")
 _SHELL_READERS = ("read_bash", "read_powershell", "write_bash", "write_powershell")
@@ -15,7 +15,7 @@ _ANSWERED = r"User (?:responded|selected):\s*"
 
 
 class Activity:
-    def __init__(self, turn: Turn, tasks: dict[str, str]) -> None:
+    def __init__(self, turn: RawTurn, tasks: dict[str, str]) -> None:
         self._turn = turn
         self._tasks = tasks
         self._calls: dict[str, tuple[str, Row]] = {}  # each one's tool and arguments

@@ -6,7 +6,7 @@ from daybook.common.records import string
 from daybook.hosts import rows, tools
 from daybook.hosts.copilot.activity import Activity
 from daybook.hosts.trail import Trail
-from daybook.hosts.turn import START, Conversation, Position, Row, Turn, entry_id
+from daybook.hosts.turn import START, Conversation, Position, RawTurn, Row, entry_id
 
 _PROMPT = "user.message"
 _WITH_BRANCH = ("session.start", "session.resume", "session.context_changed")
@@ -23,15 +23,15 @@ class Reader:
         self._trail = Trail(conversation.host, self._start)
         self._branch = ""
         self._has_rows = False
-        self._follow(Turn("", "", None))  # for whatever comes before the first prompt
+        self._follow(RawTurn("", "", None))  # for whatever comes before the first prompt
 
-    def _follow(self, turn: Turn) -> None:
+    def _follow(self, turn: RawTurn) -> None:
         self._turn = turn
         self._activity = Activity(turn, self._trail.tasks)
-        self._delegated = Turn("", "", None)
+        self._delegated = RawTurn("", "", None)
         self._subagents = Activity(self._delegated, {})
 
-    def turns(self) -> Iterator[Turn]:
+    def turns(self) -> Iterator[RawTurn]:
         for offset, row in rows.jsonl(self._conversation.path, self._start.offset, _WANTED):
             kind, data = row.get("type"), rows.table(row.get("data"))
             self._has_rows = True
@@ -46,7 +46,7 @@ class Reader:
             self._turn.takes_back = self._rewound
             yield self._turn
 
-    def _finish(self) -> Iterator[Turn]:
+    def _finish(self) -> Iterator[RawTurn]:
         if self._turn.key:
             self._turn.delegated = self._delegated.steps
             self._turn.lift_reasons()
@@ -62,7 +62,7 @@ class Reader:
         else:
             self._activity.add(kind, data)
 
-    def _message(self, offset: int, row: Row, data: Row) -> Iterator[Turn]:
+    def _message(self, offset: int, row: Row, data: Row) -> Iterator[RawTurn]:
         typed, sent = string(data.get("content")).strip(), string(data.get("transformedContent"))
         if data.get("source", "user") != "user" or data.get("isAutopilotContinuation"):
             self._turn.as_sent.append(sent or typed)
@@ -77,7 +77,7 @@ class Reader:
 
     def _begin(self, offset: int, row: Row, prompt: str) -> None:
         key = string(row.get("id")) or f"{self._conversation.session}:{offset}"  # a fork keeps it
-        turn = Turn(key, prompt, rows.moment(row.get("timestamp")))
+        turn = RawTurn(key, prompt, rows.moment(row.get("timestamp")))
         turn.branch = "" if self._branch == "HEAD" else self._branch
         turn.takes_back, self._rewound = self._rewound, []
         self._trail.begin(turn, offset)

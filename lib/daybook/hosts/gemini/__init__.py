@@ -12,7 +12,7 @@ from daybook.common.records import string
 from daybook.hosts import rows
 from daybook.hosts.gemini import storage, words
 from daybook.hosts.host import Answer, Host, ModelCall, Skills
-from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
+from daybook.hosts.turn import START, Conversation, Event, Moment, Position, RawTurn, Row
 
 if TYPE_CHECKING:
     from daybook.hosts.wiring import Plan
@@ -100,7 +100,7 @@ class Gemini(Host):
         project = storage.project(path, string(header["projectHash"]))
         return [Conversation(self.name, string(header["sessionId"]), str(path), project)]
 
-    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
+    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[RawTurn]:
         from daybook.hosts.gemini.reader import Reader  # other hosts' searches import this package
 
         return Reader(conversation, start).turns()

@@ -8,7 +8,7 @@ from daybook.common import files
 from daybook.common.records import string
 from daybook.hosts import rows, tools
 from daybook.hosts.gemini import storage, words
-from daybook.hosts.turn import Row, Step, Turn
+from daybook.hosts.turn import RawStep, RawTurn, Row
 
 _ENDED = ("success", "error", "cancelled")
 _REFUSED = ("Reason: User denied execution", "Reason: User did not allow tool call")
@@ -19,7 +19,7 @@ _OWN_FILE = r"[^\n]*[/\\]\.gemini[/\\]tmp[/\\]"  # a plan or a note, which is no
 
 
 class Activity:
-    def __init__(self, turn: Turn, tasks: dict[str, str], subagents: Path | None) -> None:
+    def __init__(self, turn: RawTurn, tasks: dict[str, str], subagents: Path | None) -> None:
         self._turn = turn
         self._tasks = tasks
         self._subagents = subagents  # the folder of their logs
@@ -118,10 +118,10 @@ class Activity:
             return
         self._turn.open_items = list(self._tasks.values())
 
-    def _subagent_steps(self, agent: str) -> list[Step]:
+    def _subagent_steps(self, agent: str) -> list[RawStep]:
         if not self._subagents or not re.fullmatch(r"[\w-]+", agent):
             return []
-        work = Turn(agent, "", None)
+        work = RawTurn(agent, "", None)
         activity = Activity(work, {}, None)  # a subagent cannot start another
         for _, row in storage.log(self._subagents / f"{agent}.jsonl", 0, (b'"toolCalls"',)):
             activity.add(row)

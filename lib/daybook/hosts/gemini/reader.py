@@ -11,7 +11,7 @@ from daybook.hosts import rows, tools
 from daybook.hosts.gemini import storage, words
 from daybook.hosts.gemini.activity import Activity
 from daybook.hosts.trail import Trail
-from daybook.hosts.turn import Conversation, Position, Row, Turn
+from daybook.hosts.turn import Conversation, Position, RawTurn, Row
 
 _WANTED = (b'"type"', b'"$rewindTo"', b'"$patch"', b'"sessionId"')
 _GO_ON = "Please continue."
@@ -22,12 +22,12 @@ class Reader:
         self._conversation = conversation
         self._start = rows.resumed(conversation.path, start)
         self._trail = Trail(conversation.host, self._start)
-        self._turn = Turn("", "", None)  # for whatever comes before the first prompt
+        self._turn = RawTurn("", "", None)  # for whatever comes before the first prompt
         self._activity = Activity(self._turn, {}, None)
         self._begun = ""  # the time of the turn's prompt, as the log writes it
         self._was_cancelled = False
 
-    def turns(self) -> Iterator[Turn]:
+    def turns(self) -> Iterator[RawTurn]:
         log = storage.log(self._conversation.path, self._start.offset, _WANTED)
         for offset, row in _without_copies(log):
             if row.get("type") == "user":
@@ -36,11 +36,11 @@ class Reader:
                 self._other_row(row)
         yield from self._finish()
 
-    def _finish(self) -> Iterator[Turn]:
+    def _finish(self) -> Iterator[RawTurn]:
         if self._turn.key:
             yield self._turn
 
-    def _user_row(self, offset: int, row: Row) -> Iterator[Turn]:
+    def _user_row(self, offset: int, row: Row) -> Iterator[RawTurn]:
         turn, content = self._turn, rows.blocks(row.get("content"))
         sent = words.read(words.text_of(content))
         typed = words.read(words.text_of(row.get("displayContent"))).text or sent.text
@@ -66,7 +66,7 @@ class Reader:
     def _begin(self, offset: int, row: Row, prompt: str) -> None:
         session, path = self._conversation.session, Path(self._conversation.path)
         key = string(row.get("id")) or f"{session}:{offset}"  # a fork keeps the id
-        self._turn = Turn(key, prompt, rows.moment(row.get("timestamp")))
+        self._turn = RawTurn(key, prompt, rows.moment(row.get("timestamp")))
         self._activity = Activity(self._turn, self._trail.tasks, path.parent / session)
         self._begun, self._was_cancelled = string(row.get("timestamp")), False
         self._trail.begin(self._turn, offset, key)

@@ -14,7 +14,7 @@ from daybook.errors import UsageError
 from daybook.hosts import rows
 from daybook.hosts.host import Answer, Host, ModelCall, Skills
 from daybook.hosts.openclaw import chats, reader, words
-from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
+from daybook.hosts.turn import START, Conversation, Event, Moment, Position, RawTurn, Row
 
 if TYPE_CHECKING:
     from daybook.hosts.wiring import Plan
@@ -143,7 +143,7 @@ class OpenClaw(Host):
         )
         return list(filter(None, found))
 
-    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
+    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[RawTurn]:
         return reader.stored_turns(conversation, reader.key_of(conversation))
 
     def reopen_command(self, session: str) -> str:

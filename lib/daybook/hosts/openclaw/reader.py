@@ -10,7 +10,7 @@ from daybook.common.records import string, strings
 from daybook.errors import DaybookError
 from daybook.hosts import rows, tools
 from daybook.hosts.openclaw import chats, words
-from daybook.hosts.turn import Conversation, Row, Step, Turn, entry_id
+from daybook.hosts.turn import Conversation, RawStep, RawTurn, Row, entry_id
 
 DATABASE = "agent/openclaw-agent.sqlite"
 _EVENTS = "SELECT event_json, event_zstd FROM transcript_events WHERE session_id = ? ORDER BY seq"
@@ -41,13 +41,13 @@ def key_of(conversation: Conversation) -> str:
     return next((string(key) for (key,) in found), "")
 
 
-def stored_turns(conversation: Conversation, key: str) -> Iterator[Turn]:
+def stored_turns(conversation: Conversation, key: str) -> Iterator[RawTurn]:
     return _joined(_turns(conversation, key, _stored_events(conversation)))
 
 
 def live_turns(
     conversation: Conversation, key: str, run: str, messages: list[Row], source: Row
-) -> list[Turn]:
+) -> list[RawTurn]:
     """What a run that has just ended adds. The plugin is given the whole context."""
     if source.get("kind", words.FROM_A_PERSON) != words.FROM_A_PERSON:
         # Such as a subagent's report, which completes an earlier turn.
@@ -60,7 +60,7 @@ def live_turns(
     return turns
 
 
-def _stored_if_readable(conversation: Conversation, key: str) -> list[Turn]:
+def _stored_if_readable(conversation: Conversation, key: str) -> list[RawTurn]:
     """Its large rows need a package, and a live turn must not wait on the file."""
     try:
         return list(stored_turns(conversation, key))
@@ -119,10 +119,10 @@ def _stored_events(conversation: Conversation) -> Iterator[Row]:
             yield rows.table(rows.unpack(packed) if packed else text)
 
 
-def _turns(conversation: Conversation, key: str, events: Iterable[Row]) -> Iterator[Turn]:
+def _turns(conversation: Conversation, key: str, events: Iterable[Row]) -> Iterator[RawTurn]:
     """One for each message of the user's."""
     turn = None
-    begun: list[Turn] = []
+    begun: list[RawTurn] = []
     begun_by_row: dict[str, int] = {}
     for event in events:
         message = rows.table(event.get("message"))
@@ -148,7 +148,7 @@ def _turns(conversation: Conversation, key: str, events: Iterable[Row]) -> Itera
         yield turn
 
 
-def _add_message(turn: Turn, message: Row, conversation: Conversation) -> None:
+def _add_message(turn: RawTurn, message: Row, conversation: Conversation) -> None:
     role = message.get("role")
     if role == "assistant":
         if not turn.steps and _run_of(message):
@@ -164,8 +164,8 @@ def _add_message(turn: Turn, message: Row, conversation: Conversation) -> None:
             turn.delegated += _subagent_steps(conversation, child)
 
 
-def _subagent_steps(parent: Conversation, key: str) -> list[Step]:
-    work = Turn(key, "", None)
+def _subagent_steps(parent: Conversation, key: str) -> list[RawStep]:
+    work = RawTurn(key, "", None)
     with suppress(DaybookError, ImportError):  # the parent's turn is kept all the same
         for (session,) in list(rows.query(parent.path, _SESSIONS_OF_KEY, key)):
             for event in _stored_events(parent._replace(session=session)):
@@ -173,7 +173,7 @@ def _subagent_steps(parent: Conversation, key: str) -> list[Step]:
     return work.steps + work.delegated
 
 
-def _begin(event: Row, message: Row) -> Turn | None:
+def _begin(event: Row, message: Row) -> RawTurn | None:
     said = words.read(message)
     if not said:
         return None
@@ -181,10 +181,10 @@ def _begin(event: Row, message: Row) -> Turn | None:
     # The run's id is what a live event and a stored row have in common.
     run = string(event.get("run")) or string(message.get("idempotencyKey")).removesuffix(":user")
     run = string(rows.table(message.get("__openclaw")).get("steerTargetRunId")) or run
-    return Turn(run or f"{event.get('id')}:{at and at.timestamp()}", "\n\n".join(said), at)
+    return RawTurn(run or f"{event.get('id')}:{at and at.timestamp()}", "\n\n".join(said), at)
 
 
-def _joined(turns: Iterable[Turn]) -> Iterator[Turn]:
+def _joined(turns: Iterable[RawTurn]) -> Iterator[RawTurn]:
     first = None
     for turn in turns:
         if first and first.key == turn.key:
@@ -197,7 +197,7 @@ def _joined(turns: Iterable[Turn]) -> Iterator[Turn]:
         yield first
 
 
-def _assistant(turn: Turn, message: Row) -> None:
+def _assistant(turn: RawTurn, message: Row) -> None:
     if turn.last_words:  # it had finished, and something has woken it
         turn.pause()
     for block in rows.blocks(message.get("content")):
@@ -213,7 +213,7 @@ def _assistant(turn: Turn, message: Row) -> None:
             turn.say(string(block.get("text")))
 
 
-def _result(turn: Turn, message: Row) -> None:
+def _result(turn: RawTurn, message: Row) -> None:
     call_id, details = message.get("toolCallId"), rows.table(message.get("details"))
     output = re.sub(_EXIT_NOTE, "", rows.text(message.get("content")))
     if details.get("status") == "answered":

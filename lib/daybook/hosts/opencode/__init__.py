@@ -12,7 +12,7 @@ from daybook.common.records import string
 from daybook.hosts import rows
 from daybook.hosts.host import Host, ModelCall, Skills
 from daybook.hosts.opencode import reader, storage
-from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Row, Turn
+from daybook.hosts.turn import START, Conversation, Event, Moment, Position, RawTurn, Row
 
 if TYPE_CHECKING:
     from daybook.hosts.wiring import Plan
@@ -69,7 +69,7 @@ class OpenCode(Host):
         found = rows.query(path, sql)
         return [Conversation(self.name, name, str(path), directory) for name, directory in found]
 
-    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[Turn]:
+    def turns(self, conversation: Conversation, start: Position = START) -> Iterator[RawTurn]:
         return reader.turns(conversation, start)
 
     def version(self, conversation: Conversation) -> str:

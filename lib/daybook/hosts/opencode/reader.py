@@ -9,7 +9,7 @@ from daybook.hosts import rows, tools
 from daybook.hosts.opencode import storage
 from daybook.hosts.opencode.storage import Message
 from daybook.hosts.trail import Trail
-from daybook.hosts.turn import Conversation, Position, Row, Step, Turn
+from daybook.hosts.turn import Conversation, Position, RawStep, RawTurn, Row
 
 _SKILL_ENDING = r"\nBase directory for this skill: (.+)\n(?:Relative paths.*\n?)?"
 _COMMENT = r"(?s)The user made the following comment regarding .+? of (\S+): (.+)"
@@ -38,7 +38,7 @@ def users_words(parts: list[Row]) -> str:
     return "\n".join(filter(None, said)).strip()
 
 
-def turns(conversation: Conversation, start: Position) -> Iterator[Turn]:
+def turns(conversation: Conversation, start: Position) -> Iterator[RawTurn]:
     path, session = Path(conversation.path), conversation.session
     if not path.is_file():
         return
@@ -60,7 +60,7 @@ def turns(conversation: Conversation, start: Position) -> Iterator[Turn]:
         elif turn and message.info.get("role") == "assistant":
             _assistant(turn, message, path)
     if rewound:  # nothing has been said since
-        turn = Turn("", "", None)
+        turn = RawTurn("", "", None)
         turn.position, turn.takes_back = start, rewound
     if turn:
         yield turn
@@ -77,7 +77,7 @@ def _undone(trail: Trail, path: Path, session: str, undone_from: str) -> list[st
     return deleted + [name for name, _ in marked]
 
 
-def _begin(message: Message, trail: Trail) -> Turn | None:
+def _begin(message: Message, trail: Trail) -> RawTurn | None:
     created = rows.table(message.info.get("time")).get("created")
     if message.info.get("role") != "user" or not isinstance(created, int):
         return None
@@ -86,7 +86,7 @@ def _begin(message: Message, trail: Trail) -> Turn | None:
         return None
     # A fork gives every message a new id, and keeps its time and its text.
     key = f"{created}:{_typed(message.parts)}"
-    turn = Turn(key, prompt, rows.moment(created), turn=message.id)
+    turn = RawTurn(key, prompt, rows.moment(created), turn=message.id)
     trail.earlier = [(name, mark) for name, mark in trail.earlier if mark != message.id]
     trail.begin(turn, created, message.id)
     # Its position names the turn itself too, so that the next hook notices if it is deleted.
@@ -94,7 +94,7 @@ def _begin(message: Message, trail: Trail) -> Turn | None:
     return turn
 
 
-def _assistant(turn: Turn, message: Message, path: Path, depth: int = 0) -> None:
+def _assistant(turn: RawTurn, message: Message, path: Path, depth: int = 0) -> None:
     for number, part in enumerate(message.parts):
         if part.get("type") == "text" and not part.get("synthetic"):
             turn.say(string(part.get("text")))
@@ -106,7 +106,7 @@ def _assistant(turn: Turn, message: Message, path: Path, depth: int = 0) -> None
                 turn.delegated += _subagent_steps(path, child, depth + 1)
 
 
-def _tool(turn: Turn, call_id: str, name: str, state: Row) -> None:
+def _tool(turn: RawTurn, call_id: str, name: str, state: Row) -> None:
     details, error = rows.table(state.get("metadata")), string(state.get("error"))
     tools.record_call(turn, call_id, name, state.get("input"))
     if error.startswith(_REFUSED):
@@ -124,7 +124,7 @@ def _tool(turn: Turn, call_id: str, name: str, state: Row) -> None:
             turn.not_run(call_id)
 
 
-def _written_plan(steps: list[Step]) -> str:
+def _written_plan(steps: list[RawStep]) -> str:
     """The host keeps a plan only in a file, so it is put together from the edits to that."""
     plan = ""
     for step in steps:
@@ -133,8 +133,8 @@ def _written_plan(steps: list[Step]) -> str:
     return plan.strip()
 
 
-def _subagent_steps(path: Path, session: str, depth: int) -> list[Step]:
-    work = Turn(session, "", None)
+def _subagent_steps(path: Path, session: str, depth: int) -> list[RawStep]:
+    work = RawTurn(session, "", None)
     for message in storage.messages(path, session):
         if message.info.get("role") == "assistant":
             _assistant(work, message, path, depth)

@@ -1,1 +1,0 @@
-"""Skill candidates: mining, review and installation."""

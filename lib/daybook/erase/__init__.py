@@ -1,0 +1,1 @@
+"""Taking text out of everything that daybook keeps: `forget` and `redact`."""

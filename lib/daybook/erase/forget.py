@@ -1,0 +1,206 @@
+"""`forget`: showing an entry and what came from it, removing them, and naming what is left."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from daybook.common import files
+from daybook.erase import places, sweep
+from daybook.erase.places import Place
+from daybook.erase.sweep import Job
+from daybook.erase.traces import Edit, Traces
+from daybook.errors import DaybookError, explain
+from daybook.git.history import History
+from daybook.index import chunks, refresh
+from daybook.index.refresh import Index
+from daybook.search import expand
+from daybook.search.expand import UnknownEntryError
+from daybook.skills import forgetting
+from daybook.store import global_facts, layout, published, register, tombstones
+from daybook.store.journal import Section
+from daybook.store.store import Store
+
+
+class Preview(NamedTuple):
+    id: str
+    date: str
+    job: Job
+    edits: list[Edit]
+    candidates: list[str]  # mined skills that go with it
+
+    @property
+    def sections(self) -> list[Section]:
+        return [section for edit in self.edits for section in edit.sections]
+
+
+def preview(index: Index, name: str) -> Preview:
+    """What forgetting would remove. For an entry that is forgotten already, what is left of it."""
+    name, store = expand.normal(name), index.store
+    size = store.settings.index.chunk_size
+    unknown = UnknownEntryError(f"the entry {name} was forgotten")
+    entry_id, date, ids = name, "forgotten", [name]
+    cited_as = tombstones.other_names(store, {name})
+    if name not in index.forgotten:
+        try:
+            found = _locate(index, name)
+        except UnknownEntryError as error:  # one that was deleted by hand still has its copy
+            unknown, date = error, "deleted"
+        else:
+            entry_id, date = found[0].id, found[0].date
+            ids = [tombstone for item in found for tombstone in tombstones_of(item)]
+            cited_as = {chunks.names(item.section, size).name for item in found} - set(ids)
+    edits = list(Traces(places.every(store), size, set(ids), cited_as).edits())[::-1]
+    if not edits:
+        raise unknown
+    shown = tuple(sorted({edit.place.name for edit in edits}))
+    job = Job(tuple(dict.fromkeys(ids)), shown, tuple(sorted(cited_as)))
+    return Preview(entry_id, date, job, edits, mined_from(store, job))
+
+
+def mined_from(store: Store, job: Job) -> list[str]:
+    found = (forgetting.derived(each, set(job.ids)) for each in store.with_other_roots())
+    return list(dict.fromkeys(candidate.name for each in found for candidate in each))
+
+
+def _locate(index: Index, name: str) -> list[expand.Found]:
+    try:
+        return expand.locate(index, name)
+    except UnknownEntryError:
+        author = expand.expand(index, name).anchor.author  # fails alike, unless the team has it
+    raise DaybookError(f"this entry is on {author}'s machine, and only they can forget it")
+
+
+def tombstones_of(found: expand.Found) -> list[str]:
+    anchor = found.section.anchor
+    if anchor.turn and not anchor.id:
+        return [found.tombstone, tombstones.of_turn(anchor.turn)]
+    return [found.tombstone]
+
+
+def describe(shown: Preview) -> str:
+    """Each place where the entry stands, and then the lines that came from it."""
+    visible = [edit for edit in shown.edits if edit.sections and not edit.place.is_copy]
+    parts = [
+        f"[{shown.id}] {shown.date} in {edit.place.shown}\n{section.text}"
+        for edit in visible
+        for section in edit.sections
+    ]
+    if not parts:
+        texts = [section.text for section in shown.sections]
+        texts += [copy.prompt for edit in shown.edits for copy in edit.copies]
+        parts = [f"[{shown.id}] {shown.date}\n{text}" for text in texts[:1]]
+    return "\n\n".join([*parts, *what_goes_too(shown)])
+
+
+def what_goes_too(shown: Preview) -> list[str]:
+    parts = []
+    for edit in shown.edits:
+        if edit.lines and not edit.place.is_copy:
+            title = f"These lines in {edit.place.shown} came from it, and go too:"
+            if edit.place.top == layout.PROPOSALS:
+                title = f"The proposal in {edit.place.shown} no longer adds or removes these lines:"
+            elif edit.place.top in layout.NOTES:
+                title = (
+                    f"These lines in {edit.place.shown} cite it. Each goes, unless it cites others:"
+                )
+            parts.append("\n".join([title, *(line.strip() for line in edit.lines)]))
+    copies = [edit.place.shown for edit in shown.edits if edit.copies or edit.place.is_copy]
+    if copies:
+        parts.append(f"It is also removed from {', '.join(copies)}.")
+    if shown.candidates:
+        title = "These skill candidates were mined from it, and go with their history:"
+        parts.append("\n".join([title, *shown.candidates]))
+    return parts
+
+
+def carry_out(index: Index, shown: Preview) -> list[str]:
+    """Returns where traces remain."""
+    store = index.store
+    with store.writing():
+        sweep.plan(store, {shown.id: shown.job})
+    if shown.candidates:
+        with suppress(DaybookError, ImportError):  # without git they stay, and are named below
+            for each in store.with_other_roots():
+                forgetting.discard(each, set(shown.job.ids))
+    changed, remains = sweep.run(index)
+    names = {shown.id, *shown.job.ids, *shown.job.cited_as}
+    remains += _citing(store, names)
+    remains += _histories(store, names, changed)
+    if global_facts.SOURCE in shown.job.files:
+        remains += _from_other_projects(store)
+    for transcript in dict.fromkeys(section.anchor.transcript for section in shown.sections):
+        if transcript:
+            remains.append(f"the host's own transcript may still have it: {transcript}")
+    return remains
+
+
+def forget(index: Index, name: str) -> list[str]:
+    """Without a question. Returns where traces remain."""
+    return carry_out(index, preview(index, name))
+
+
+def finish(index: Index) -> None:
+    """Act on new tombstones, and end a `forget` or a `redact` that was cut short.
+
+    It is called unasked, when `tombstones.pending` says so. Where it cannot write, it leaves the
+    work to the next command. What a person should know goes into the store's news.
+    """
+    store = index.store
+    patience, store.wait = store.wait, index.wait
+    try:
+        new = tombstones.unswept(store)
+        remains = sweep.run(index).remains
+        remains += _citing(store, new | tombstones.other_names(store, new))
+    except (OSError, DaybookError):
+        return
+    finally:
+        store.wait = patience
+    for line in remains:
+        store.notices.add(f"something was forgotten, but {line}")
+
+
+def finish_pending(store: Store) -> None:
+    """The same, for a command that has no index open."""
+    if tombstones.pending(store):
+        refresh.using(store, [], finish)
+
+
+def _text_of(place: Place) -> str:
+    try:
+        return places.read(place).text
+    except (OSError, files.UnreadableError):
+        return ""  # the sweep has named it
+
+
+def _citing(store: Store, names: set[str]) -> Iterator[str]:
+    """Other entries stay, and so do skills that were written or installed."""
+    for place in places.every(store):
+        if names and place.has_entries:
+            text = _text_of(place)
+            if any(f"[{name}]" in text for name in names):
+                yield f"{place.shown} cites it"
+    yield from forgetting.remains(store, names)
+
+
+def _from_other_projects(store: Store) -> Iterator[str]:
+    """Each one's index and page have the global facts too. Yields what remains."""
+    for other in register.every(store, []):
+        try:
+            finish_pending(other)
+        except (OSError, DaybookError) as error:
+            yield f"the index of {other.project.folder} may keep it: {explain(error)}"
+
+
+def _histories(store: Store, names: set[str], changed: list[Place]) -> Iterator[str]:
+    for folder in (store.folder, *store.shared):
+        history = History(folder.root / layout.CANDIDATES)
+        if any(map(history.ever_held, names)):
+            yield f"the git history in {history.folder} keeps versions that cite it"
+    record = published.read(store.folder)
+    was_shared = not names.isdisjoint(record.ids)
+    if was_shared:
+        yield "teammates keep it until you run `daybook share`, and commit and push"
+    if places.git_keeps(store, changed, record.files if was_shared else ()):
+        yield "the project's git history keeps it, as does every clone"
+    elif store.project.refusals():
+        yield "git refuses to say whether the project's history keeps it. `daybook status` says why"

@@ -1,0 +1,95 @@
+"""What git's own files say of branches."""
+
+from typing import NamedTuple
+
+from daybook import git
+from daybook.store.project import Project
+
+USUAL_TRUNKS = ("main", "master", "trunk", "develop")
+_NO_BRANCH = ("", "HEAD")
+_REMOTE_HEAD = "refs/remotes/origin/HEAD"
+_REBASES = ("rebase-merge/head-name", "rebase-apply/head-name")
+_CREATED = "branch: Created from "
+
+
+class Move(NamedTuple):
+    """A line of a branch's reflog."""
+
+    commit: str
+    seconds: float
+    reason: str
+
+
+class Branches:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._repository = project.repository
+        self._trunks: dict[str, bool] = {}
+        self.default = self._file(_REMOTE_HEAD).removeprefix("ref: refs/remotes/origin/")
+
+    def _file(self, name: str) -> str:
+        # A name from a journal can hold anything.
+        if not self._repository or ".." in name or "\0" in name:
+            return ""
+        return git.text_of(self._repository.common_dir / name)
+
+    @property
+    def current(self) -> str:
+        """In the worktree where the agent runs. During a rebase, the branch that is being moved."""
+        branch = self._project.head().branch
+        if branch or not self._repository:
+            return branch
+        moved = "".join(git.text_of(self._repository.git_dir / name) for name in _REBASES)
+        return moved.removeprefix("refs/heads/") if moved.startswith("refs/heads/") else ""
+
+    def is_trunk(self, name: str) -> bool:
+        """Work with no branch counts as the trunk's."""
+        if name not in self._trunks:
+            is_known = name in (*_NO_BRANCH, *USUAL_TRUNKS, self.default)
+            self._trunks[name] = is_known or self._began_the_repository(name)
+        return self._trunks[name]
+
+    def has_had(self, name: str) -> bool:
+        """Also a branch that was deleted after it was merged here."""
+        if not self._repository or ".." in name or "\0" in name:
+            return False
+        refs = (f"refs/heads/{name}", f"refs/remotes/origin/{name}")
+        return any(map(self._repository.commit_of, refs)) or f"merge {name}:" in self._file(
+            "logs/HEAD"
+        )
+
+    def merged(self) -> list[str]:
+        """The commits that hold what the team has merged.
+
+        Of the local branches only one counts: checking out a fork's `develop` makes one too.
+        """
+        if not self._repository:
+            return []
+        commit_of = self._repository.commit_of
+        names = list(filter(None, [self.default, *USUAL_TRUNKS]))
+        remote = [commit_of(f"refs/remotes/origin/{name}") for name in names]
+        if self._began_the_repository(self.current):
+            names.append(self.current)
+        local = (commit_of(f"refs/heads/{name}") for name in names[: 1 if self.default else None])
+        return list(filter(None, [*remote, next(filter(None, local), "")]))
+
+    def _began_the_repository(self, name: str) -> bool:
+        if self.default or "/" in name:
+            return False
+        return any(move.reason.startswith("commit (initial)") for move in self.moves(name)[:1])
+
+    def moves(self, name: str) -> list[Move]:
+        found = []
+        for line in self._file(f"logs/refs/heads/{name}").splitlines():
+            about, _, reason = line.partition("\t")
+            words = about.split()
+            if len(words) > 3 and words[-2].isdecimal():
+                found.append(Move(words[1], float(words[-2]), reason))
+        return found
+
+    def begun(self, name: str) -> float | None:
+        """When the branch was started here. None if it came from a remote, or git has no record."""
+        for first in self.moves(name)[:1]:
+            if first.reason.startswith(_CREATED) and not first.reason.endswith(f"/{name}"):
+                return first.seconds
+        return None

@@ -1,1 +1,0 @@
-"""Finding memories: ranking, the three layers, wake-up and auto-recall."""

@@ -1,1 +1,0 @@
-"""The grounds on which auto-recall speaks, and what it says."""

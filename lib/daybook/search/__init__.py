@@ -1,0 +1,1 @@
+"""The three layers of recall: search, expand and transcript."""

@@ -1,0 +1,87 @@
+"""What a search gives for an entry, and the flags that it can carry."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from daybook.store import global_facts, sources
+from daybook.store.store import Store
+
+if TYPE_CHECKING:
+    from daybook.index.chunks import Chunk
+    from daybook.index.documents import Document
+
+SUPERSEDED = "superseded"
+GLOBAL = "global"  # a fact about the user, which every project has
+BY_AGENT = "by-agent"  # a global fact that an agent saved. It is found, and never told unasked
+OF_CHAT = "from a chat in which others speak"
+IN_CHAT = "chat"  # anybody may have said what stands under `User`
+REMOTE = "remote"
+REWOUND = "rewound"
+CUT = "cut"  # the match is in text that the journal cut from the entry
+UNTRUSTED = "untrusted"  # from another project, whose memories came with its repository
+REVERSED_BY = "reversed-by:"  # a later entry seems to go back on it
+FILE_GONE = "file-gone:"
+BRANCH = "branch:"
+
+
+class Hit(NamedTuple):
+    id: str
+    chunk_hash: str
+    content: str
+    source: str
+    heading: str
+    start_line: int
+    end_line: int
+    score: float
+    date: str
+    session: str
+    turn: str
+    wing: str
+    match: str  # "strong" or "weak"
+    flags: list[str]
+    author: str
+    host: str
+    branch: str
+    superseded_by: str
+    title: str = ""  # of its conversation
+    excerpt: str = ""  # the sentences that a list shows, each run under its speaker's label
+    project: str = ""  # its project's folder, in a search of all projects
+
+
+class Nearby(NamedTuple):
+    """What may make a second query better than one that found nothing strong."""
+
+    words: tuple[str, ...] = ()  # that the store uses near the query, as its entries spell them
+    unknown: tuple[str, ...] = ()  # the query's words that no entry has
+
+
+def of(store: Store, document: "Document", chunk: "Chunk") -> Hit:
+    """All that can be said of an entry without a query."""
+    anchor = document.anchor
+    holding = {
+        REWOUND: anchor.rewound,
+        CUT: document.is_cut,
+        GLOBAL: document.file == global_facts.SOURCE,
+        BY_AGENT: document.file == global_facts.SOURCE and anchor.host,
+        IN_CHAT: anchor.chat,
+    }
+    return Hit(
+        id=document.entry,
+        # Twins share their first chunk, so its hash could lead to the other one.
+        chunk_hash=document.entry if chunk.hash == document.name else chunk.hash,
+        content=chunk.text,
+        source=sources.shown(store, document.file),
+        heading=document.heading,
+        start_line=chunk.start_line,
+        end_line=chunk.end_line,
+        score=0.0,
+        date=document.day,
+        session=anchor.session,
+        turn=anchor.turn,
+        wing=document.wing,
+        match="strong",
+        flags=[flag for flag, holds in holding.items() if holds],
+        author=anchor.author or document.wing or anchor.host,
+        host=anchor.host,
+        branch=anchor.branch,
+        superseded_by="",
+    )

@@ -1,0 +1,141 @@
+"""A query as ranking sees it: its terms, how much each says, and the time it names."""
+
+import math
+from collections.abc import Callable
+from datetime import date
+from itertools import pairwise
+
+from daybook.index import terms
+from daybook.search import dates
+from daybook.search.dates import Period
+
+_MOST_TERMS = 24
+_MOST_LOOKED_UP = 8 * _MOST_TERMS
+_LEAST_SELECTIVE = 2  # terms that are searched for, however common they are
+_IMAGINED_DOCUMENTS = 30  # they keep a store of ten from calling a word common
+_SUBJECT_WEIGHT = 0.8  # about one rare word
+_LEAST_EMPHASIS = 0.05
+
+# The share of its rarity that a term weighs.
+_FILLER_SHARE = 0.15
+_PAIR_SHARE = 0.6  # of characters, in a script that does not space its words
+_UNKNOWN_PAIR_SHARE = 0.25
+
+# Words of asking and instructing. They help to rank, but an entry that lacks them is no less
+# about the subject.
+_FILLER = frozenset(
+    """ahead carry continue cool fine good great looks nice perfect proceed right sounds thank yeah
+    yep actually add added ago already anything back better came change changed check come
+    conversation conversations create decide decided decision discuss discussed done earlier end
+    ended ever everything exactly explain find fix fixed get give go going got handle handled happen
+    happened help implement know last let like look made make many mean much need needed new no not
+    now ok okay one out please previous previously recall recap recent recently remember remind run
+    said say see session sessions show something still summarise summarize summary sure take talk
+    talked tell thanks thing things think time try up update use used using want wanted way went
+    work worked working write yes
+    做 干 工作 发生 讨论 聊 之前 上次 当时 后来 最后 现在 问题 解决 一下 帮我 原因""".split()
+)
+
+
+class Query:
+    def __init__(self, text: str, today: date, total: int, frequency: Callable[[str], int]) -> None:
+        """`total` counts the documents, and `frequency` says how many of them hold a term."""
+        self.total = total
+        self.frequency = frequency
+        self.period, self.text = _take_time(text, today)
+
+        words = terms.words(self.text, query=True)
+        self.sequence = terms.stem([words])[0]
+        stems = zip(words, self.sequence, strict=True)
+        self.filler = {term for word, term in stems if word in _FILLER}
+
+        distinct = list(dict.fromkeys(self.sequence))
+        self.counts = {term: frequency(term) for term in distinct[:_MOST_LOOKED_UP]}
+        self.known_share = 1.0
+        if len(self.counts) > _MOST_TERMS:
+            self._keep_rarest()
+        self.weigh()
+
+    def _keep_rarest(self) -> None:
+        """Of pasted text, keep the rarest words that the store knows."""
+        known = self._known_by_rarity()
+        self.known_share = len(known) / len(self.counts)
+        self.counts = {term: self.counts[term] for term in known[:_MOST_TERMS]}
+
+    def _known_by_rarity(self) -> list[str]:
+        known = [term for term, count in self.counts.items() if count]
+        return sorted(known, key=lambda term: self.counts[term])
+
+    def weigh(self) -> None:
+        """Derive the weights from `counts` and `total`. Call it again when those change."""
+        self.idf = {term: idf(count, self.total) for term, count in self.counts.items()}
+        self.worth = sum(self.idf[term] for term in self.idf if not self._is_stray(term)) or 1
+        self.phrases = {
+            f"{first} {second}": (self.idf[first] + self.idf[second]) / 2
+            for first, second in pairwise(self.sequence)
+            if self.counts.get(first) and self.counts.get(second)
+        }
+        self.rarity = {term: _rarity(count, self.total) for term, count in self.counts.items()}
+        self.weights = {term: self.rarity[term] * self._share(term) for term in self.counts}
+
+    def _is_stray(self, term: str) -> bool:
+        """A pair of characters that no entry holds most often straddles two words."""
+        return terms.is_cjk(term) and not self.counts[term]
+
+    def _share(self, term: str) -> float:
+        if term in self.filler:
+            return _FILLER_SHARE
+        if not terms.is_cjk(term):
+            return 1.0
+        return _UNKNOWN_PAIR_SHARE if self._is_stray(term) else _PAIR_SHARE
+
+    @property
+    def only_time(self) -> bool:
+        return bool(self.period) and self.filler.issuperset(self.sequence)
+
+    @property
+    def has_subject(self) -> bool:
+        """Many entries cover "ok, run the tests", and it asks about none of them."""
+        weights = [weight for term, weight in self.weights.items() if term not in self.filler]
+        return sum(weights) >= _SUBJECT_WEIGHT
+
+    def selective(self, postings: int) -> list[str]:
+        """The rarest terms, as many as match about `postings` documents.
+
+        Common ones cost much and select little.
+        """
+        chosen: list[str] = []
+        for term in self._known_by_rarity():
+            postings -= self.counts[term]
+            if postings < 0 and len(chosen) >= _LEAST_SELECTIVE:
+                break
+            chosen.append(term)
+        return chosen
+
+    def emphasis(self, word: str) -> float:
+        """How much a word should count in the query's vector: little, if most entries have it."""
+        rarities = [self.rarity.get(term, 0) for term in terms.extract(word, query=True)]
+        return max(rarities, default=0) + _LEAST_EMPHASIS
+
+
+def _take_time(text: str, today: date) -> tuple[Period | None, str]:
+    """The period that the text asks about, and the rest of the text."""
+    period, rest = dates.find(text, today)
+    if period:
+        return period, rest
+    rest = dates.without_lately(text)
+    if rest != text and _FILLER.issuperset(terms.words(rest, query=True)):
+        return Period(date.min, today), rest  # the newest sessions, however old
+    return None, text
+
+
+def idf(count: int, total: int) -> float:
+    """Lucene's form, which stays positive for a term that most documents hold."""
+    lacking = max(total - count, 0)
+    return math.log(1 + (lacking + 0.5) / (count + 0.5))
+
+
+def _rarity(count: int, total: int) -> float:
+    """From 0 to 1 in a store of any size."""
+    total += _IMAGINED_DOCUMENTS
+    return idf(max(count, 1), total) / idf(1, total)

@@ -1,0 +1,1 @@
+"""Mining routines, and the skill candidates that wait for a person."""

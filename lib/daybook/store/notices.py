@@ -1,0 +1,60 @@
+"""What daybook did to the store unasked. Each notice waits until a person can be told."""
+
+import hashlib
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from daybook.common import files, records
+
+_DIGEST_LENGTH = 16
+_WEEK = 7 * 86_400  # seconds
+
+
+class Notices:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def _waiting(self) -> list[str]:
+        return list(records.strings(records.read_table(self._path).get("notices")))
+
+    def add(self, notice: str) -> None:
+        waiting = self._waiting()
+        if notice not in waiting:
+            with suppress(OSError):
+                records.write_table(self._path, {"notices": [*waiting, notice]})
+
+    def once(self, notice: str) -> None:
+        """For what stays true: it is told the first time only."""
+        if self.is_first_time(notice):
+            self.add(notice)
+
+    def is_first_time(self, subject: str) -> bool:
+        digest = hashlib.sha256(subject.encode(errors="replace")).hexdigest()[:_DIGEST_LENGTH]
+        mark = self._path.with_name("told") / digest
+        if mark.exists():
+            return False
+        with suppress(OSError):
+            files.write(mark, b"", sync=False)
+        return True
+
+    def weekly(self, reminder: str) -> str:
+        """The reminder, or nothing within a week of the last one that was given."""
+        if not reminder:
+            return ""
+        stamp = self._path.with_name("reminded.stamp")
+        with suppress(OSError):
+            if abs(time.time() - stamp.stat().st_mtime) < _WEEK:
+                return ""
+        try:
+            files.write(stamp, b"", sync=False)
+        except OSError:
+            return ""  # it would be given at every start
+        return reminder
+
+    def take(self) -> list[str]:
+        waiting = self._waiting()
+        if waiting:
+            with suppress(OSError):
+                self._path.unlink()
+        return waiting

@@ -1,0 +1,1 @@
+"""Meaning: embedders, the local vectors, and Milvus."""

@@ -1,1 +1,0 @@
-"""From a line or a file to the turns that wrote it."""
