@@ -12,7 +12,8 @@ import numpy as np
 
 from daybook.index import chunks, documents, refresh
 from daybook.index.catalog import Filter
-from daybook.index.documents import Document, Reading
+from daybook.index.document import Document
+from daybook.index.documents import Reading
 from daybook.index.filing import Filing
 from daybook.store.store import Store
 from daybook.vectors import embedders, local_vectors

@@ -40,33 +40,11 @@ def run_hook(argv: list[str]) -> None:
     try:
         if sys.flags.no_site:
             sys.meta_path.append(_LatePackages())
-        payload = None
-        if argv[:1] == ["tool"]:  # it runs at every edit, and seldom has anything to say
-            from daybook.hooks import gate
+        from daybook import hooks
 
-            payload = sys.stdin.buffer.read()
-            if gate.rules_out(payload):
-                return
-        elif argv[:1] == ["approve"]:  # a host may run it before every command
-            payload = sys.stdin.buffer.read()
-            if b"daybook" not in payload:
-                return
-        from daybook.hooks import events
-
-        events.main(argv, payload)
+        hooks.main(argv)
     except BaseException as error:
         sys.stderr.write(f"daybook: the hook could not run: {error!r}\n")
-
-
-def run_search() -> None:
-    """It leaves nothing open, and unloading the model's packages would take a tenth longer."""
-    try:
-        cli.main()
-    except SystemExit as end:
-        if end.code:
-            raise
-        sys.stdout.flush()  # `--help` has not done so
-        os._exit(0)
 
 
 if __name__ == "__main__" and sys.argv[1:2] == ["hook"]:
@@ -77,7 +55,5 @@ else:
 
     __all__ = ["cli"]
 
-    if __name__ == "__main__" and sys.argv[1:2] == ["search"]:
-        run_search()
-    elif __name__ == "__main__":
+    if __name__ == "__main__":
         cli.main()

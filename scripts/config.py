@@ -5,18 +5,16 @@ Scopes: `user` is for all your projects. `local` is yours, for this project alon
 """
 
 import json
-from pathlib import Path
 
 from _boot import cli
 
-from daybook.capture import off_record
+from daybook import configure
 from daybook.errors import UsageError
-from daybook.store import config, layout, settings
+from daybook.store import config, settings
 from daybook.store.settings import Value
 from daybook.store.store import Store
 
 _SCOPES = ("user", "local", "project")
-_FOR_THIS_PROJECT = ("enabled", "sources", "search.all_projects", *settings.PER_PROJECT)
 _ADVICE = {
     "embedding.model": "run `daybook index` to download the model and embed with it",
     "milvus.team": "from now on each search publishes this project's entries to the Milvus server",
@@ -41,59 +39,13 @@ def _parse(argv: list[str]) -> cli.Arguments:
     return parser.parse_args(argv)
 
 
-def _suitable_scope(store: Store, key: str) -> str:
-    """One in which a change takes effect, and reaches no further than the setting should."""
-    is_overridden = store.config.origins[key] in ("local", "project")
-    return "local" if is_overridden or key in _FOR_THIS_PROJECT else "user"
-
-
-def _save(store: Store, key: str, value: Value | None, scope: str) -> Path:
-    """Returns the file that was changed."""
-    off_record.decide(store)
-    if scope == "local":
-        return _save_local(store, key, value)
-    path = config.user_file()
-    if scope == "project":
-        path = store.shared_target().path(layout.SETTINGS)
-    with config.saving():
-        config.save(path, key, value)
-    if scope == "project" and key == "enabled":  # else a pull could turn the user's capture on
-        _save_local(store, key, False if value is False else None)
-    return path
-
-
-def _save_local(store: Store, key: str, value: Value | None) -> Path:
-    own = store.without_dir()
-    with own.writing(quick=True):
-        config.save(own.folder.path(layout.SETTINGS), key, value)
-    if store.config.names_the_folder:  # such a table would outrank it
-        with config.saving():
-            for folder in store.project.known_folders():
-                config.save(config.user_file(), key, None, ("projects", str(folder)))
-    return own.folder.path(layout.SETTINGS)
-
-
-def _checked_dir(store: Store, given: str) -> str:
-    """Relative to the project if it lies there, so that it follows a rename."""
-    project = store.project
-    folder = (project.folder / Path(given).expanduser()).resolve()
-    is_store = folder == store.root or (folder / layout.FORMAT_FILE).exists()
-    has_others = not is_store and any(path.name != layout.IGNORES for path in folder.glob("*"))
-    if has_others or config.is_shared_dir(project, folder) or project.folder.is_relative_to(folder):
-        fix = f"Give it a folder of its own, such as {layout.SHARED}/private"
-        raise UsageError(f"private files would share {folder} with others. {fix}")
-    return (
-        str(folder.relative_to(project.folder)) if folder.is_relative_to(project.folder) else given
-    )
-
-
 def _changed(arguments: cli.Arguments, store: Store, value: Value | None, scope: str) -> Store:
     """Saves a value, says so, and gives the store as it then is."""
     key = arguments.key
     config.check_scope(key, scope)
     if key in config.OPT_OUTS and value is not False and not store.settings.by_key()[key]:
         cli.need_a_person(f"daybook config set {key} true")
-    path = _save(store, key, value, scope)
+    path = configure.save(store, key, value, scope)
     after = Store(arguments.project)
     if key == "dir" and after.root != store.root:
         cli.tell([store.hand_over_to(after)])
@@ -113,8 +65,10 @@ def _set(arguments: cli.Arguments, store: Store) -> None:
     if key == "milvus.team" and value:
         cli.need_a_person(f"daybook config set {key}")
     if key == "dir" and value:
-        value = _checked_dir(store, str(value))
-    now = _changed(arguments, store, value, arguments.scope or _suitable_scope(store, key)).config
+        value = configure.checked_dir(store, str(value))
+    now = _changed(
+        arguments, store, value, arguments.scope or configure.suitable_scope(store, key)
+    ).config
     in_force = now.settings.by_key()[key]
     if now.unreadable:
         cli.tell(now.problems)
@@ -127,7 +81,7 @@ def _set(arguments: cli.Arguments, store: Store) -> None:
 def _unset(arguments: cli.Arguments, store: Store) -> None:
     settings.check_key(arguments.key)
     origin = store.config.origins[arguments.key]
-    usual = origin if origin in _SCOPES else _suitable_scope(store, arguments.key)
+    usual = origin if origin in _SCOPES else configure.suitable_scope(store, arguments.key)
     _changed(arguments, store, None, arguments.scope or usual)
 
 

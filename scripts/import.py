@@ -4,13 +4,11 @@ With no path it takes this project's conversations from the hosts' own folders. 
 earlier release captured gain the parts that it left out, unless they were edited by hand.
 """
 
-import math
 from pathlib import Path
 
 from _boot import cli
 
 from daybook.capture import importer, restoring
-from daybook.inject import sieve
 from daybook.store import register
 from daybook.store.store import Store
 
@@ -58,12 +56,10 @@ def main(argv: list[str]) -> int:
         return 0
     progress = cli.progress("importing", "conversations")
     report = importer.run(store, arguments.paths, arguments.all, progress)
-    for folder, added in report.projects.items():
+    for folder in report.projects:
         filled = store if Path(folder) == store.project.folder else Store(folder, is_start=True)
         if filled.root.is_dir():
             register.add(filled)  # it may have been moved, or filled by an earlier release
-            if added:
-                sieve.update(filled, deadline=math.inf)
     cli.tell([*store.notices.take(), *_notices(report)])
     cli.show(arguments, vars(report), _describe(report, arguments.all))
     return 1 if report.failed else 0

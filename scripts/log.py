@@ -6,30 +6,10 @@ Examples:
   daybook log --standup --since "last week"
 """
 
-from typing import Any
-
 from _boot import cli
 
 from daybook.api import Memory
-from daybook.common.text import counted, one_line
-
-_OPEN = 160  # characters
-
-
-def _describe(conversation: dict[str, Any]) -> str:
-    facts = [conversation[key] for key in ("author", "host", "branch")]
-    facts.append(counted(conversation["turns"], "turn"))
-    for key, noun in (("edited", "file"), ("commits", "commit")):
-        if conversation[key]:
-            facts.append(counted(len(conversation[key]), noun))
-    if conversation["session"]:
-        facts.append(f"session {conversation['session']}")
-    ended = conversation["ended"][:16].replace("T", " ")
-    lines = [f"{ended} {conversation['title']} [{conversation['id']}]"]
-    lines.append("  " + " ".join(" · ".join(filter(None, facts)).split()))
-    if conversation["open"]:
-        lines.append(f"  Open: {one_line('; '.join(conversation['open']), _OPEN)}")
-    return "\n".join(lines)
+from daybook.work.log import describe
 
 
 def _parser() -> cli.Parser:
@@ -55,7 +35,7 @@ def main(argv: list[str]) -> None:
         cli.show(arguments, report, report["text"])
     else:
         found = memory.log(arguments.top_k, **wanted)
-        cli.show(arguments, found, "\n".join(map(_describe, found)) or "No conversation was found.")
+        cli.show(arguments, found, "\n".join(map(describe, found)) or "No conversation was found.")
     cli.tell(memory.notices)
 
 

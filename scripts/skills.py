@@ -10,16 +10,12 @@ from _boot import cli
 from daybook.common import files, limits
 from daybook.erase import forget
 from daybook.errors import UsageError
-from daybook.skills import adding, candidates, evidence, install, mining, skill_file, versions
+from daybook.skills import adding, candidates, evidence, install, mining, printed, versions
 from daybook.skills.candidates import Candidate
 from daybook.store import settings
 from daybook.store.store import Store
 
 _BODY_LIMIT = 8 * limits.SKILL  # anything this long is refused, with the real limit named
-_HINT = (
-    "Next: `daybook skills status NAME`, then `skills install NAME --path DIR`"
-    " or `skills reject NAME`"
-)
 
 
 def _parse(argv: list[str]) -> cli.Arguments:
@@ -74,17 +70,8 @@ def _install_arguments(parser: cli.Parser) -> None:
     cli.add_yes(parser)
 
 
-def _describe(candidate: Candidate) -> str:
-    state = candidate.state
-    if candidate.meta.occurrences:
-        state += f", seen in {candidate.meta.occurrences} conversations"
-    if skill_file.is_user_only(candidate.text):
-        state += ", user-only"
-    return f"{candidate.name} ({state})\n  {candidate.meta.description}"
-
-
 def _show(arguments: cli.Arguments, found: list[Candidate], if_none: str = "") -> None:
-    text = "\n".join([*map(_describe, found), _HINT]) if found else if_none
+    text = printed.listing(found) if found else if_none
     cli.show(arguments, [candidate.summary() for candidate in found], text)
 
 
@@ -140,15 +127,8 @@ def _status(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
     candidate = candidates.get(store, arguments.name)
     log = candidates.repository(store).log(candidate.name)
     history = [revision._asdict() for revision in log]
-    lines = [
-        candidate.text,
-        f"State: {candidate.state}",
-        f"Entries: {' '.join(candidate.meta.sources) or 'none'}",
-        "History:",
-        *(f"  {' '.join(revision)}" for revision in log),
-    ]
     data = candidate.summary() | {"text": candidate.text, "history": history}
-    cli.show(arguments, data, "\n".join(lines))
+    cli.show(arguments, data, printed.whole(candidate, log))
 
 
 def _diff(arguments: cli.Arguments, store: Store, _notices: list[str]) -> None:

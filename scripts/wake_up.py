@@ -2,7 +2,8 @@
 
 from _boot import cli
 
-from daybook.inject import wakeup
+from daybook.api import Memory
+from daybook.inject import reminders
 from daybook.store.store import Store
 
 
@@ -10,11 +11,10 @@ def main(argv: list[str]) -> None:
     parser = cli.parser("wake-up", __doc__)
     parser.add_argument("--wing", metavar="NAME", help="lead with this agent's own notes")
     arguments = parser.parse_args(argv)
-    store = Store(arguments.project)
-    store.open()
-    text = wakeup.text(store, arguments.wing or store.settings.wing)
-    waiting = wakeup.waiting(store)
-    cli.tell(store.notices.take())
+    memory = Memory(arguments.project)
+    text = memory.wake_up(arguments.wing)
+    waiting = reminders.waiting(Store(arguments.project))
+    cli.tell(memory.notices)
     cli.show(arguments, {"text": text, "waiting": waiting}, f"{text}\n{waiting}".strip())
 
 

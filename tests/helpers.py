@@ -1,6 +1,7 @@
 """A project to test in, driven the way hosts and people drive it: through processes."""
 
 import atexit
+import fcntl
 import functools
 import json
 import os
@@ -18,6 +19,7 @@ from contextlib import chdir, closing, contextmanager, suppress
 from pathlib import Path
 
 from daybook import Memory
+from daybook.common import paths
 from daybook.install import plans
 from daybook.store import journal
 from daybook.store.project import locate
@@ -73,6 +75,13 @@ def wait_for(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.05)
+
+
+def after_the_hooks():
+    """Wait for the children in which hooks finish their work."""
+    for path in paths.data_dir().glob("projects/*/finishing.lock"):
+        with suppress(OSError), path.open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
 
 
 def free_port():
@@ -216,6 +225,7 @@ class Project:
         *wrappers, _, _ = python  # such as `read_only`, before BARE
         done = self.process([*wrappers, launcher(), "hook", name, *flags], given, **env)
         assert (done.returncode, done.stderr) == (0, "")
+        after_the_hooks()
         return json.loads(done.stdout or "{}")
 
     @property

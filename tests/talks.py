@@ -4,11 +4,11 @@ import hashlib
 
 from written import add
 
-from daybook.store.entry import Anchor, Command, Entry
+from daybook.store.entry import Anchor, Entry, Run
 
 BRANCH = "feat/csv-export"
 GOAL = "Add a CSV export to the invoices page"
-FAILING = (Command("pytest tests/test_export.py", failed=True, error="KeyError: 'vat'"),)
+FAILING = (Run("pytest tests/test_export.py", failed=True, error="KeyError: 'vat'"),)
 
 
 class Talk:

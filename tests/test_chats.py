@@ -98,4 +98,4 @@ def test_nothing_private_is_injected(project, said):
         assert "memory tools" in text
         assert "SECRET" not in text
         assert "`" not in text
-    assert "SECRET" in wakeup.text(project.store)
+    assert "SECRET" in project.memory.wake_up()

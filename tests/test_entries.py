@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from daybook.store import bullets, journal
-from daybook.store.entry import FACT, SUMMARY, Anchor, Command, Commit, Entry, Remark
+from daybook.store.entry import FACT, SUMMARY, Anchor, Commit, Entry, Remark, Run
 
 TRAPS = [
     *("\n", "\n\n", "\r", " ", "    ", "\t", "\u2028", "\x85", "\0"),
@@ -45,7 +45,7 @@ turns = st.builds(
     edits=some(texts),
     more_edits=st.integers(0, 2),
     commits=some(st.builds(Commit, texts, texts)),
-    commands=some(st.builds(Command, texts, st.booleans(), texts)),
+    commands=some(st.builds(Run, texts, st.booleans(), texts)),
     progress=texts,
     summary=texts,
 )
@@ -94,5 +94,5 @@ def test_a_turn_that_was_edited_by_hand_keeps_every_word():
         text="my own note",
         prompt="Hi\nand more",
         reply="Hello.",
-        commands=(Command("make, twice"),),
+        commands=(Run("make, twice"),),
     )

@@ -6,13 +6,13 @@ from itertools import count
 
 import pytest
 import written
+from daybook.notes.learning.messages import Message
 from helpers import BARE, holding
 
 from daybook.errors import UsageError
-from daybook.inject import wakeup
+from daybook.inject import reminders
 from daybook.notes import material, proposals, review
 from daybook.notes.learning import learn, lessons
-from daybook.notes.learning.messages import Message
 from daybook.store import proposed
 from daybook.store.entry import Anchor, Entry, Remark
 from evaluation import datasets, notes
@@ -219,7 +219,7 @@ def test_a_written_line_takes_the_place_of_the_learned_one(project, say):
 def test_the_wake_up_spends_its_room_on_one_citation(project, say):
     ids = [say(text) for text in PNPM]
     review.accept(project.store, lines(project))
-    (told,) = [line for line in wakeup.text(project.store).split("\n") if line.startswith("- Use")]
+    (told,) = [line for line in project.memory.wake_up().split("\n") if line.startswith("- Use")]
     assert material.cited(told) == ids[-1:]
 
 
@@ -234,9 +234,9 @@ def test_the_user_alone_is_reminded_and_at_most_weekly(project, say):
     for days, is_told in ((6, False), (8, True)):
         then = time.time() - days * DAY
         os.utime(project.store.user_state_dir / "reminded.stamp", (then, then))
-        assert bool(wakeup.reminder(project.store)) == is_told
-    assert not wakeup.reminder(project.store)
-    assert wakeup.waiting(project.store)
+        assert bool(reminders.reminder(project.store)) == is_told
+    assert not reminders.reminder(project.store)
+    assert reminders.waiting(project.store)
 
 
 def test_most_of_the_labelled_cases_are_met(tmp_path):

@@ -12,7 +12,7 @@ from daybook.common import injection
 from daybook.errors import UsageError
 from daybook.index import documents, refresh
 from daybook.index.catalog import Filter
-from daybook.inject import auto, wakeup
+from daybook.inject import auto
 from daybook.notes import material
 from daybook.store.entry import Anchor, Entry
 
@@ -22,7 +22,7 @@ TASK = "add retries to the uploader"
 def injected(project, prompt=TASK):
     """The wake-up and auto-recall, as the hooks inject them."""
     return [
-        injection.wrap(wakeup.text(project.store)),
+        injection.wrap(project.memory.wake_up()),
         auto.recall(project.store, prompt, State()).text,
     ]
 

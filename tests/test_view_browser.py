@@ -15,7 +15,7 @@ from written import fact
 from daybook.inject import record
 from daybook.skills import adding, candidates
 from daybook.store import proposed
-from daybook.store.entry import Command, Commit, Remark
+from daybook.store.entry import Commit, Remark, Run
 from daybook.view import markup, writing
 from daybook.view.reading import Room
 from evaluation.browser import chromium
@@ -299,7 +299,7 @@ def test_stored_text_stays_text(page, home, monkeypatch, has_markdown):
             text,
             f"{text}\n\n```<b>x\n{text}\n```",
             remarks=(Remark("refusal", text, text),),
-            commands=(Command(text, True, text),),
+            commands=(Run(text, True, text),),
             commits=(Commit(text, text),),
             tasks="1",
             **names | parts | lists,

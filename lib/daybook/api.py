@@ -3,7 +3,6 @@
 A method imports what only it needs, so that each command starts quickly.
 """
 
-import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -21,15 +20,16 @@ from daybook.store import settings, sources, tombstones
 from daybook.store.store import Store
 
 if TYPE_CHECKING:
+    from daybook.index.catalog import Filter
     from daybook.index.refresh import Index
     from daybook.search.expand import Expanded
-    from daybook.work.log import Wanted
     from daybook.work.pieces import Work
 
 __all__ = ["Hit", "Memory"]
 T = TypeVar("T")
 
 _NAMED_FAILURES = 3
+_TOPIC_MATCHES = 10
 # Seconds for which another process may keep us from the index.
 _INDEX_WAIT = 300
 _FORGET_WAIT = 30
@@ -84,15 +84,12 @@ class Memory:
         self, force: bool = False, *, progress: Callable[[int, int], object] | None = None
     ) -> dict[str, Any]:
         """Index everything, with no time budget, downloading the model if need be. Gives counts."""
-        from daybook.inject import sieve
         from daybook.vectors import upkeep
 
         with self._call():
             self._store.back_up()
             build = partial(upkeep.build, force=force, progress=progress, start=time.monotonic())
             built = self._using(build, _INDEX_WAIT)
-            if self._store.root.is_dir():
-                sieve.update(self._store, deadline=math.inf)
         return built._asdict()
 
     def search(
@@ -118,8 +115,8 @@ class Memory:
         `session` may be the start of an id. `from_user` reads and gives only the user's words.
         `all_projects` adds every store that this user's hooks or imports have written to.
         """
-        from daybook.search import cues, search
-        from daybook.search.pipeline import Retrievers, Where
+        from daybook.search import search
+        from daybook.search.pipeline import Asked, Retrievers, Where
 
         query, today = as_text("the query", query), as_day(now)
         if not query.strip():
@@ -129,7 +126,7 @@ class Memory:
         if fusion:
             settings.check("search.fusion", fusion)
         limit = as_count("the number of hits", top_k, least=1)
-        cue = cues.of_query(plain(query[: limits.QUERY]), today, limit)
+        asked = Asked(plain(query[: limits.QUERY]), today, limit)
         within = between(since, until, today)._replace(
             wing=plain(as_text("wing", wing)),
             file=self._project_path(file),
@@ -147,7 +144,7 @@ class Memory:
             if more := len(errors[_NAMED_FAILURES:]):
                 index.notices.append(f"not indexed: {more} more, which `daybook list` names")
             only = within._replace(session=self._whole_session(index, session))
-            return search.answer(cue, Where(index, only), retrievers)
+            return search.answer(asked, Where(index, only), retrievers)
 
         with self._call():
             if len(query) > limits.QUERY:
@@ -158,7 +155,7 @@ class Memory:
                 from daybook.search.across import Everywhere
 
                 within = within._replace(session=plain(as_text("session", session)))
-                answer = Everywhere(self._store, cue, within, self.notices).answer(retrievers)
+                answer = Everywhere(self._store, asked, within, self.notices).answer(retrievers)
             else:
                 answer = self._using(job)
         self.nearby = answer.nearby
@@ -327,16 +324,24 @@ class Memory:
         given = {"the query": query, "branch": branch, "session": session}
         meant = resume.Meant(*(as_text(what, value).strip() for what, value in given.items()))
 
-        def search(topic: str) -> list[resume.Match]:
-            told = self.notices
-            hits = self.search(topic, resume.MATCHES)
-            self.notices[:0] = told
-            return [resume.Match(hit.id, hit.date[:10], hit.match == "strong") for hit in hits]
+        def brief(work: "Work") -> dict[str, Any]:
+            return resume.run(work, meant, partial(self._about, work.timeline.index))
 
         with self._call():
             if not self._chat:
                 self.notices += self._store.project.refusals()
-            return resume.run(self._work(), meant, search)
+            return self._on_work(brief)
+
+    def _about(self, index: "Index", topic: str) -> list[str]:
+        """The ids of the entries that match a topic strongly."""
+        from daybook.index.catalog import Filter
+        from daybook.search.pipeline import Asked, Retrievers, Where, recall
+
+        asked = Asked(plain(topic[: limits.QUERY]), as_day(None), _TOPIC_MATCHES)
+        usual = self._store.settings.search
+        where = Where(index, Filter(chat=self._chat))
+        found = recall(asked, where, Retrievers(usual.mode, usual.fusion))
+        return [each.document.entry for each in found if each.is_strong]
 
     def log(
         self,
@@ -356,10 +361,8 @@ class Memory:
             top_k = LARGEST_COUNT if since else log.USUAL_COUNT
         count = as_count("the number of conversations", top_k, least=1)
         with self._call():
-            return [
-                each._asdict()
-                for each in log.conversations(self._work(with_chats=True), wanted, count)
-            ]
+            listing = partial(log.conversations, wanted=wanted, count=count)
+            return [each._asdict() for each in self._on_work(listing, with_chats=True)]
 
     def standup(
         self,
@@ -375,20 +378,20 @@ class Memory:
 
         wanted = self._wanted(branch, since, until, file, now)
         with self._call():
-            return standup.of(self._work(), wanted, as_day(now)).to_json()
+            return self._on_work(lambda work: standup.of(work, wanted, as_day(now))).to_json()
 
-    def _work(self, *, with_chats: bool = False) -> "Work":
+    def _on_work(self, job: Callable[["Work"], T], *, with_chats: bool = False) -> T:
+        from daybook.index.timeline import Timeline
         from daybook.work.pieces import Work
 
-        return Work(self._store, self._chat, with_chats=with_chats)
+        chat = self._chat
+        return self._using(lambda index: job(Work(Timeline(index, chat, with_chats=with_chats))))
 
     def _wanted(
         self, branch: str | None, since: When, until: When, file: Path | str | None, now: When
-    ) -> "Wanted":
-        from daybook.work.log import Wanted
-
-        first, last = between(since, until, as_day(now))[:2] if since or until else ("", "")
-        return Wanted(as_text("branch", branch), first, last, self._project_path(file))
+    ) -> "Filter":
+        days = between(since, until, as_day(now))
+        return days._replace(branch=plain(as_text("branch", branch)), file=self._project_path(file))
 
     def forget_session(self, session: str) -> list[str]:
         """The same for a whole conversation, which may be named by the start of its id."""
@@ -432,14 +435,20 @@ class Memory:
 
         self._refuse_in_chat()
         path = None if output is None else Path(as_text("output", output))
-        asked = reading.Period(*between(since, until, as_day(None))[:2])
+        asked = reading.Days(*between(since, until, as_day(None))[:2])
         with self._call(takes_news=False):  # the page marks nothing as seen
             return writing.write(self._store, path, asked, self.notices)._asdict()
 
     def wake_up(self, wing: str | None = None) -> str:
         """What an agent is told at the start of a session."""
+        from daybook.index.timeline import Timeline
         from daybook.inject import wakeup
 
         wing = as_text("wing", wing)
+
+        def compose(index: "Index") -> str:
+            timeline = Timeline(index, self._chat, unasked=True)
+            return wakeup.compose(timeline, wing or self._store.settings.wing).text
+
         with self._call():
-            return wakeup.text(self._store, wing or self._store.settings.wing, self._chat)
+            return self._using(compose)

@@ -29,10 +29,11 @@ def as_day(when: When) -> date:
 
 def between(since: When, until: When, today: date) -> "Filter":
     from daybook.index.catalog import Filter
-    from daybook.search import dates
 
     def days(when: When) -> tuple[str, str]:
         if isinstance(when, str):
+            from daybook.search import dates  # most calls name no day
+
             period = dates.parse(when, today)
             return str(period.first), str(period.last)
         day = str(as_day(when)) if when else ""

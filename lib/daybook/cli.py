@@ -264,9 +264,9 @@ def _run_verb(verb: str, rest: list[str]) -> int | None:
         command: Command = _script(verb).main
         return command(rest)
     if verb == "hook":
-        from daybook.hooks import events  # brings in all of capture
+        from daybook import hooks  # no other command needs them
 
-        events.main(rest)
+        hooks.main(rest)
     elif verb == "background":
         from daybook.hooks import background  # brings in the index and the model's tasks
 

@@ -13,7 +13,7 @@ from daybook.errors import DaybookError, explain
 from daybook.index import refresh
 from daybook.index.catalog import Counts
 from daybook.index.refresh import Index
-from daybook.inject import record, wakeup
+from daybook.inject import record, reminders
 from daybook.install import wiring
 from daybook.redaction import redact
 from daybook.store import backup, failures, journal, sources
@@ -193,7 +193,7 @@ def report(store: Store) -> dict[str, Any]:
         "shared": any(name.startswith(sources.SHARED) for name, _ in sources.listed(store)),
         "backups": [str(path) for path in backup.every(store.project)],
         "lost": [str(path) for path in store.lost_backups() if backup.has_memory(path)],
-        "trusted": not wakeup.awaits_trust(store),
+        "trusted": not reminders.awaits_trust(store),
         "hosts": host_states,
         "subagents": "left out; their edits, commits and reports are kept with the parent's turn",
         "last_capture": _last_capture(store),
@@ -201,6 +201,6 @@ def report(store: Store) -> dict[str, Any]:
         "index": _index_json(store, survey),
         "llm": _llm_json(store),
         "injected": record.summary(store).to_json(),
-        "waiting": wakeup.waiting(store).removeprefix("daybook: "),
+        "waiting": reminders.waiting(store).removeprefix("daybook: "),
         "problems": list(dict.fromkeys(problems)),
     }

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from daybook import hosts
 from daybook.capture import state
-from daybook.capture.off_record import OffRecord
 from daybook.capture.session import Session
 from daybook.common import budget
 from daybook.errors import DaybookError
@@ -19,13 +18,12 @@ _OVER_AFTER = 3_600  # seconds of silence
 
 def run(store: Store, deadline: float, skip: str = "") -> dict[str, list[str]]:
     """Returns the ids of the new entries, by session."""
-    OffRecord(store)  # it takes over what an earlier release kept in the files that are pruned here
     new = {}
     for path in state.every_file(store):
         if budget.is_past(deadline):
             break
         if path.stat().st_mtime < time.time() - _KEPT_FOR:
-            path.unlink(missing_ok=True)
+            state.remove(path)
             continue
         known = state.read(path)
         if known.settled or known.session == skip or known.host not in hosts.NAMES:

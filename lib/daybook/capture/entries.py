@@ -10,7 +10,7 @@ from daybook.capture import outcomes
 from daybook.common import limits
 from daybook.common.text import cut, one_line
 from daybook.store.copies import RUN, SAY, USERS_KINDS, Step, Turn
-from daybook.store.entry import FAILED, Anchor, Command, Entry, Remark, RemarkKind
+from daybook.store.entry import FAILED, Anchor, Entry, Remark, RemarkKind, Run
 
 _FILES = 20
 _COMMANDS = 6
@@ -66,20 +66,20 @@ def _remark(step: Step) -> Remark:
     return Remark(kind, cut(step.text, limits.USERS_TEXT), one_line(step.about, _OCCASION_LINE))
 
 
-def _command(step: Step) -> Command:
+def _command(step: Step) -> Run:
     error = outcomes.error_line(step.output) if step.failed else ""
-    return Command(one_line(step.text, _COMMAND_LINE), step.failed, one_line(error, _COMMAND_LINE))
+    return Run(one_line(step.text, _COMMAND_LINE), step.failed, one_line(error, _COMMAND_LINE))
 
 
-def _commands(copy: Turn, room: int) -> tuple[Command, ...]:
+def _commands(copy: Turn, room: int) -> tuple[Run, ...]:
     """Each once and in order: the first failures, the last successes, and a check that fails."""
     runs = [step for step in copy.steps if step.kind == RUN and not shell.only_looks(step.text)]
-    distinct: dict[tuple[str, bool], Command] = {}
+    distinct: dict[tuple[str, bool], Run] = {}
     for command in map(_command, runs):
         distinct.setdefault((command.text, command.failed), command)
     failing = []
     if copy.check == FAILED:  # it always has room, and it stands last
-        checks = [step for step in runs if step.failed and outcomes.is_check(step.text)]
+        checks = [step for step in runs if step.failed and shell.is_check(step.text)]
         failing = [_command(step) for step in checks[-1:]]
     for command in failing:
         del distinct[command.text, True]

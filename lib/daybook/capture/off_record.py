@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from daybook import git
-from daybook.common import files, paths, records
+from daybook.common import files, paths
 from daybook.hosts.turn import RawTurn, entry_id
 from daybook.store import config, tombstones
 from daybook.store.store import Store, user_state_dir_of
@@ -35,7 +35,10 @@ class OffRecord:
         self.tasks: set[str] = set()
         with suppress(OSError):
             if not own.is_dir():
-                self._take_over_from_sessions(own)
+                from daybook.migrate import hook_states  # needed once
+
+                self.add(hook_states.off_record_ids())
+                files.make_dirs(own)
             for path in (each for folder in self._last_resorts for each in folder.glob("?")):
                 files.append_lines(own / path.name, git.text_of(path).split())
                 path.unlink()
@@ -79,15 +82,6 @@ class OffRecord:
         if not any(noted):
             for folder in self._last_resorts:
                 _append(folder, new)
-
-    def _take_over_from_sessions(self, own: Path) -> None:
-        """Release 0.1.0 kept them with each conversation's state, which is pruned."""
-        earlier: list[str] = []
-        for path in paths.data_dir().glob("projects/*/sessions/*.json"):
-            if b'"off"' in path.read_bytes():
-                earlier += filter(str.isalnum, records.strings(records.read_table(path).get("off")))
-        self.add(earlier)
-        files.make_dirs(own)
 
 
 def _append(folder: Path, by_file: dict[str, list[str]]) -> bool:

@@ -6,7 +6,6 @@ from pathlib import Path
 from daybook import git, hosts
 from daybook.capture.off_record import OffRecord
 from daybook.errors import DaybookError
-from daybook.git.branches import Branches
 from daybook.hosts.turn import EDIT, Conversation, RawTurn
 from daybook.store.project import Project
 from daybook.store.store import Store
@@ -43,7 +42,7 @@ def _ran_in_lost_worktree(conversation: Conversation, project: Project) -> bool:
     turns: list[RawTurn] = []
     with suppress(OSError, DaybookError, ImportError):
         turns = list(hosts.get(conversation.host).turns(conversation))
-    folder, branches = project.worktree, Branches(project)
+    folder, branches = project.worktree, project.branches
     commit = next((turn.commit for turn in turns if turn.commit.isalnum()), "")
     if commit:
         return git.ask(folder, "cat-file", "-e", f"{commit}^{{commit}}") is not None

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.common import records
+from daybook.common import files, records
 from daybook.hosts.turn import Conversation, Position
-from daybook.store import copies
+from daybook.store import copies, layout
 from daybook.store.store import Store
 
 _START_WAIT = 3.0  # seconds
@@ -46,7 +46,6 @@ class State(NamedTuple):
     held: tuple[str, ...] = ()  # the turns in the model's context; in a fork, other sessions' too
     shown: tuple[str, ...] = ()  # the entries that the wake-up or auto-recall has shown
     named: tuple[str, ...] = ()  # those that only the wake-up has
-    said: str = ""  # one-way marks of the wake-up's words
     compacted: bool = False
     compaction: str = ""  # the last one that was met with a wake-up, as Event names it
     owes_wake_up: bool = False  # at the next prompt
@@ -72,11 +71,11 @@ def _pairs(lines: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
 
 
 def file_of(store: Store, session: str) -> Path:
-    return store.user_state_dir / "sessions" / f"{copies.file_stem(session)}.json"
+    return store.user_state_dir / layout.SESSIONS / f"{copies.file_stem(session)}.json"
 
 
 def every_file(store: Store) -> Iterator[Path]:
-    return store.user_state_dir.glob("sessions/*.json")
+    return store.user_state_dir.glob(f"{layout.SESSIONS}/*.json")
 
 
 def read(path: Path) -> State:
@@ -100,3 +99,16 @@ def write(path: Path, before: State, after: State) -> None:
     if changes:
         with suppress(OSError):
             records.write(path, read(path)._replace(**changes))
+            if changes.get("open"):
+                files.write(_open_mark(path), b"", sync=False)
+            elif "open" in changes:
+                _open_mark(path).unlink(missing_ok=True)
+
+
+def remove(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    _open_mark(path).unlink(missing_ok=True)
+
+
+def _open_mark(path: Path) -> Path:
+    return path.parent.with_name(layout.OPEN_TURNS) / path.stem

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from daybook import shell
 from daybook.capture.cleaning import Cleaner
 from daybook.hosts import tools
 from daybook.hosts.turn import EDIT, RUN, RawStep
@@ -14,9 +15,7 @@ from daybook.store.line_hashes import Written
 _TURN_TEXT = 160_000  # characters that are read, since each must be redacted within a hook's time
 _MOST_LINES = 4_000
 _MOST_CHANGES = 400
-_DOCUMENT = r"""(?ms)^([^\n]*?)(?<!<)<<-? ?\\?['"]?(\w+)['"]?([^\n]*)\n(.*?)(?:^\t*\2$|\Z)"""
 _TARGET = r"""(?:(?<![\d&])>>?|\btee(?: -a)? ) *(?:"([^"]+)"|'([^']+)'|([^\s"'<>|;&]+))"""
-_INTERPRETER = r"\b(?:python[\d.]*|node|ruby|perl)\b"
 _PATCH_STARTS = ("+", "-", " ", "@@", "***", "\\")
 
 
@@ -87,13 +86,18 @@ def _is_patch(lines: list[str]) -> bool:
 
 def _of_command(command: str) -> Iterator[_Change]:
     """The here-documents that go into a file, or to a program that may write them into one."""
-    for before, _, after, document in re.findall(_DOCUMENT, command + "\n"):
-        reader = re.split(r"&&|;", before)[-1] + re.split(r"&&|;", after)[0]
+    for pipeline in shell.split(command):
+        programs = [each.program for each in shell.parse(pipeline)]
+        reader, _, rest = pipeline.partition("\n")
+        opened = re.search(shell.OPENS_DOCUMENT, reader)
+        if not opened:
+            continue
+        document = rest.removesuffix(opened[1])
         target = re.search(_TARGET, reader)
         if "apply_patch" in reader:
             yield from map(_of_edit, tools.patch_steps(document))
-        elif re.search(_INTERPRETER, reader.partition(">")[0]):
+        elif any(map(shell.is_interpreter, programs)):
             yield _Change("", document, document.split("\n"))
-        elif target and re.search(r"\b(?:cat|tee)\b", reader):
+        elif target and {"cat", "tee"} & set(programs):
             path = "".join(target.groups("")).removeprefix("./")
             yield _Change(path, document, document.split("\n"))

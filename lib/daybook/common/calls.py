@@ -1,8 +1,17 @@
 """A tool call as a hook is told of it. Command hooks share one form, which the JS plugins copy.
 
-The gate imports this before anything else is loaded, so it imports nothing.
+The quick hooks use this, so it imports only `json`.
 """
 
+import json
+
+# Our name for each hook, and the event on which hosts with command hooks run it.
+EVENTS = {
+    "session_start": "SessionStart",
+    "user_prompt": "UserPromptSubmit",
+    "stop": "Stop",
+    "session_end": "SessionEnd",
+}
 BEFORE = "PreToolUse"
 AFTER = "PostToolUse"
 FAILURE = "PostToolUseFailure"
@@ -15,6 +24,14 @@ _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
 _PATCH_KEYS = ("command", "patchText", "input")
 _PATCHED = ("*** Update File: ", "*** Add File: ", "*** Delete File: ")
 _OPENING_VERBS = (" expand ", " transcript ")
+
+
+def output(event: str, context: str, notice: str = "") -> str:
+    """What a command hook prints."""
+    fields: dict[str, object] = {"systemMessage": notice} if notice else {}
+    if context:
+        fields["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": context}
+    return json.dumps(fields) if fields else ""
 
 
 def _text(table: object, *keys: str) -> str:

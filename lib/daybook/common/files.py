@@ -4,17 +4,15 @@ import codecs
 import os
 import stat
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.common import limits
+from daybook.common import limits, locks
 from daybook.errors import BusyError, DaybookError
 
 _STRAY_NULS = 0.02  # the share that a crash or an export may leave in a text file
-_LOCK_POLL = 0.01  # seconds
 
 
 class UnreadableError(DaybookError):
@@ -129,32 +127,13 @@ def append_lines(path: Path, lines: list[str]) -> None:
         file.write(text.encode(errors="replace"))
 
 
-def _try_lock(descriptor: int) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
-
-
 @contextmanager
 def lock(path: Path, wait: float = 20) -> Iterator[None]:
     """An operating-system lock, so it ends with its holder however that ends."""
     descriptor = open_private(path, os.O_RDWR)
     try:
-        deadline = time.monotonic() + wait
-        while not _try_lock(descriptor):
-            if time.monotonic() >= deadline:
-                holder = f"another daybook process holds {path}"
-                raise BusyError(f"busy: {holder}. Try again in a moment")
-            time.sleep(_LOCK_POLL)
+        if not locks.take(descriptor, wait):
+            raise BusyError(f"busy: another daybook process holds {path}. Try again in a moment")
         yield
     finally:
         os.close(descriptor)

@@ -1,11 +1,14 @@
 """Shortening text, and making it safe to store and to show."""
 
 import re
+from collections.abc import Iterator
 
 _ESCAPE_CODE = r"\x1b\[[0-9;?]{0,32}[A-Za-z]|\x1b\][^\x07\x1b\n]{0,256}(?:\x07|\x1b\\)"
 _CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
 _CUT_MARK_ROOM = 32
 _CUT_MARK_END = " characters cut …] "
+_BREAKS = ("\n- ", "\n\n", "\n", ". ", "。", " ")  # the best place to end a span comes first
+_SLACK = 8  # a span may run over its even share by this fraction of the size
 
 
 def plain(text: str) -> str:
@@ -62,3 +65,23 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     """Such as "1 file" or "2 files"."""
     several = plural or f"{noun}s"
     return f"{count:,} {noun if count == 1 else several}"
+
+
+def spans(text: str, size: int) -> Iterator[tuple[int, int]]:
+    """Cover text with spans of like length, and of at most `size`. Chunks' hashes rest on them."""
+    start = 0
+    while len(text) - start > size:
+        left = len(text) - start
+        even_share = left // ((left + size - 1) // size)
+        end = _break_before(text, start, min(size, even_share + size // _SLACK))
+        yield start, end
+        start = end
+    yield start, len(text)
+
+
+def _break_before(text: str, start: int, length: int) -> int:
+    for mark in _BREAKS:
+        found = text.rfind(mark, start + length // 2, start + length)
+        if found >= 0:
+            return found + 1
+    return start + length

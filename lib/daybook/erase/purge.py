@@ -5,7 +5,7 @@ import shutil
 
 from daybook.common import files
 from daybook.errors import DaybookError, explain
-from daybook.index import refresh
+from daybook.index import filing, refresh
 from daybook.index.refresh import Index
 from daybook.store import backup, sources, tombstones
 from daybook.store.store import Store
@@ -38,7 +38,7 @@ def catalog(index: Index) -> bool:
     if not index.catalog.path:
         path = refresh.usable_path(index.store, [])
         return not (path and path.exists())
-    index.catalog.scrub()
+    filing.scrub(index.catalog.db)
     return True
 
 

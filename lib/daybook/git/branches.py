@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from daybook import git
-from daybook.store.project import Project
 
-USUAL_TRUNKS = ("main", "master", "trunk", "develop")
+_USUAL_TRUNKS = ("main", "master", "trunk", "develop")
 _NO_BRANCH = ("", "HEAD")
 _REMOTE_HEAD = "refs/remotes/origin/HEAD"
 _REBASES = ("rebase-merge/head-name", "rebase-apply/head-name")
@@ -21,9 +20,8 @@ class Move(NamedTuple):
 
 
 class Branches:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._repository = project.repository
+    def __init__(self, repository: git.Repository | None) -> None:
+        self._repository = repository
         self._trunks: dict[str, bool] = {}
         self.default = self._file(_REMOTE_HEAD).removeprefix("ref: refs/remotes/origin/")
 
@@ -36,8 +34,9 @@ class Branches:
     @property
     def current(self) -> str:
         """In the worktree where the agent runs. During a rebase, the branch that is being moved."""
-        branch = self._project.head().branch
-        if branch or not self._repository:
+        if not self._repository:
+            return ""
+        if branch := self._repository.head().branch:
             return branch
         moved = "".join(git.text_of(self._repository.git_dir / name) for name in _REBASES)
         return moved.removeprefix("refs/heads/") if moved.startswith("refs/heads/") else ""
@@ -45,7 +44,7 @@ class Branches:
     def is_trunk(self, name: str) -> bool:
         """Work with no branch counts as the trunk's."""
         if name not in self._trunks:
-            is_known = name in (*_NO_BRANCH, *USUAL_TRUNKS, self.default)
+            is_known = name in (*_NO_BRANCH, *_USUAL_TRUNKS, self.default)
             self._trunks[name] = is_known or self._began_the_repository(name)
         return self._trunks[name]
 
@@ -66,7 +65,7 @@ class Branches:
         if not self._repository:
             return []
         commit_of = self._repository.commit_of
-        names = list(filter(None, [self.default, *USUAL_TRUNKS]))
+        names = list(filter(None, [self.default, *_USUAL_TRUNKS]))
         remote = [commit_of(f"refs/remotes/origin/{name}") for name in names]
         if self._began_the_repository(self.current):
             names.append(self.current)

@@ -4,24 +4,28 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from daybook.common import files
 from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
 from daybook.git import is_foreign
 
+if TYPE_CHECKING:
+    from git import Repo
+
 BY_HAND = "Edit by hand"  # the message for changes that daybook found and did not make
 _SHORT_HASH = 7
 _ERROR_LENGTH = 300
 _DATA = rb"(?m)^(blob\nmark :\d+\n)?data (\d+)\n"  # in an export, before a file or a message
-_PRIVATE_UMASK = 0o077
 _SETTINGS = {
     "user.name": "daybook",
     "user.email": "daybook@localhost",
     "core.hooksPath": os.devnull,
+    "core.sharedRepository": "0600",
     "core.fsmonitor": "false",
     "core.autocrlf": "false",
     "core.excludesFile": os.devnull,
@@ -88,32 +92,31 @@ class History:
                 fix = f"Take what was added out of {settings}, or make the folder yours"
                 raise DaybookError(f"{problem}, so git could run their programs. {fix}")
 
-    def _git(
-        self, *arguments: str, git_dir: Path | None = None, given: BinaryIO | None = None
-    ) -> str:
+    @contextmanager
+    def _repo(self, git_dir: Path | None = None) -> Iterator["Repo"]:
+        """Apart from the user's settings, hooks and variables. With `git_dir`, a new one there."""
         if not shutil.which("git"):
             fix = "Install it: the history of notes and skills is kept in git"
             raise DaybookError(f"git is not on PATH. {fix}")
         self._check_owner()
-        if self.exists:  # it can be empty, and then a move or a backup leaves it out
-            files.make_dirs(self.git_dir / "refs")
         import git  # a heavy package, which fails to import where there is no git
 
-        command = ["git"]
-        for key, value in _SETTINGS.items():
-            command += ["-c", f"{key}={value}"]
+        variables = _environment(self.folder, git_dir or self.git_dir)
         try:
-            output = git.Git(self.folder).execute(
-                [*command, *arguments],
-                istream=given,
-                env=_environment(self.folder, git_dir or self.git_dir),
-                umask=_PRIVATE_UMASK,
-                strip_newline_in_stdout=False,
-            )
-        except git.GitCommandError as error:
-            cause = one_line(error.stderr, _ERROR_LENGTH)
+            if git_dir:
+                maker = git.Git(self.folder)
+                maker.init("--quiet", "--template=", "--initial-branch=main", env=variables)
+            else:  # it can be empty, and then a move or a backup leaves it out
+                files.make_dirs(self.git_dir / "refs")
+            with git.Repo(git_dir or self.folder, expand_vars=False) as repo:
+                repo.git = git.Git(self.folder)
+                repo.git.update_environment(**variables)
+                repo.git.set_persistent_git_options(c=[f"{k}={v}" for k, v in _SETTINGS.items()])
+                repo.odb = git.GitCmdObjectDB(repo.odb.root_path(), repo.git)
+                yield repo
+        except git.GitError as error:
+            cause = one_line(getattr(error, "stderr", str(error)), _ERROR_LENGTH)
             raise DaybookError(f"git failed in {self.folder}: {cause}") from None
-        return str(output)
 
     def _create(self) -> None:
         if os.path.lexists(self.git_dir):
@@ -121,8 +124,10 @@ class History:
         files.make_dirs(self.folder)
         # Made aside and then renamed, so that a crash cannot leave half a repository.
         draft = Path(tempfile.mkdtemp(".tmp", ".", self.folder.parent))
-        self._git("init", "--quiet", "--template=", "--initial-branch=main", git_dir=draft)
-        self._git("config", "--unset", "core.worktree", git_dir=draft)
+        with self._repo(draft) as repo:
+            repo.git.config("--unset", "core.worktree")
+        for path in draft.rglob("*"):
+            path.chmod(0o700 if path.is_dir() else 0o600)
         draft.rename(self.git_dir)
 
     def commit(self, message: str) -> bool:
@@ -131,16 +136,18 @@ class History:
             self._create()
         for stale in [*self.git_dir.glob("*.lock"), *self.git_dir.glob("refs/heads/*.lock")]:
             stale.unlink(missing_ok=True)  # we hold the store's lock, so whoever left it is gone
-        self._git("add", "--all", "--force", "--", ".", ":(exclude)*.tmp")
-        if not self._git("diff", "--cached", "--name-only"):
-            return False
-        self._git("commit", "--quiet", "--message", message)
+        with self._repo() as repo:
+            repo.git.add("--all", "--force", "--", ".", ":(exclude)*.tmp")
+            if not repo.git.diff("--cached", "--name-only"):
+                return False
+            repo.git.commit("--quiet", "--message", message)
         return True
 
     def erase(self, name: str) -> None:
         """Remove a committed folder as if it had never been. Other commits may get new hashes."""
         others = self._export("--", ".", f":(exclude,literal){name}")
-        self._git("rm", "-r", "--force", "--quiet", "--", f":(literal){name}")
+        with self._repo() as repo:
+            repo.git.rm("-r", "--force", "--quiet", "--", f":(literal){name}")
         self._replace_commits(others)
 
     def rewrite(self, change: Callable[[str], str]) -> None:
@@ -163,35 +170,48 @@ class History:
             self._replace_commits(new)
 
     def _export(self, *paths: str) -> bytes:
-        return self._git("fast-export", "--all", *paths).encode(errors="surrogateescape")
+        with self._repo() as repo:
+            raw = {"stdout_as_string": False, "strip_newline_in_stdout": False}
+            return bytes(repo.git.fast_export("--all", *paths, **raw))
 
     def _replace_commits(self, stream: bytes) -> None:
-        with tempfile.TemporaryFile() as commits:
+        with self._repo() as repo, tempfile.TemporaryFile() as commits:
             commits.write(stream)
             commits.seek(0)
-            self._git("fast-import", "--force", "--quiet", given=commits)
-        # Git's index would keep the old files alive.
-        self._git("read-tree", "HEAD" if self.log() else "--empty")
-        self._git("reflog", "expire", "--expire=now", "--all")
-        self._git("gc", "--prune=now", "--quiet")
+            repo.git.fast_import("--force", "--quiet", istream=commits)
+            # Git's index would keep the old files alive.
+            repo.git.read_tree("HEAD" if self.log() else "--empty")
+            repo.git.reflog("expire", "--expire=now", "--all")
+            repo.git.gc("--prune=now", "--quiet")
 
     def log(self, path: str = ".") -> list[Revision]:
         """Newest first."""
         if not self.exists:
             return []
-        text = self._git("log", "--all", "--format=%h%x09%as%x09%s", "--", path)
-        return [Revision(*line.split("\t", 2)) for line in text.splitlines()]
+        with self._repo() as repo:
+            return [
+                Revision(
+                    each.hexsha[:_SHORT_HASH], str(each.authored_datetime.date()), str(each.summary)
+                )
+                for each in repo.iter_commits("--all", paths=path)
+            ]
 
     def ever_held(self, text: str) -> bool:
-        return self.exists and bool(self._git("log", "--all", "--format=%h", f"-S{text}"))
+        if not self.exists:
+            return False
+        with self._repo() as repo:
+            return bool(repo.git.log("--all", "--format=%h", f"-S{text}"))
 
     def text(self, revision: str, path: str) -> str:
         """A file as it was, or nothing if it was not there."""
         if not revision.isalnum() or not any(item.is_named(revision) for item in self.log()):
             raise UsageError(f"there is no revision {revision!r}. Use one from the log")
-        if not self._git("ls-tree", revision, "--", path):
-            return ""
-        return self._git("show", f"{revision}:{path}")
+        with self._repo() as repo:
+            try:
+                blob = repo.commit(revision[:_SHORT_HASH]).tree / path
+            except KeyError:
+                return ""
+            return str(blob.data_stream.read().decode(errors="replace"))
 
 
 def diff(old: str, new: str, name: str) -> str:

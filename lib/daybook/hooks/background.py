@@ -99,9 +99,11 @@ def _duties(store: Store) -> None:
     """What keeps a promise, and so is done whatever the settings say."""
     from daybook.capture import catch_up, off_record
     from daybook.erase import forget
+    from daybook.hooks import reading
 
     forget.finish_pending(store)
     store.back_up()
+    reading.prune(store)
     off_record.decide(store)
     if not store.settings.enabled:
         return
@@ -121,13 +123,6 @@ def _index(store: Store) -> None:
                 upkeep.embed(index, _BUDGET)
 
     refresh.using(store, [], job, deadline=time.process_time() + _BUDGET)
-
-
-def _sieve(store: Store) -> None:
-    from daybook.inject import sieve
-
-    sieve.update(store, time.process_time() + _BUDGET)
-    sieve.prune(store)
 
 
 def _notes(store: Store) -> None:
@@ -160,7 +155,6 @@ def work(project: str) -> None:
     _summaries(store)
     with suppress(BusyError), files.lock(store.user_state_dir / "background.lock", wait=0):
         _logged(store, "upkeep", _duties)
-        _logged(store, "sieve", _sieve)
         if settings.index.background:
             _logged(store, "index", _index)
         if settings.notes.background and _is_due(store, "notes", _DAY):

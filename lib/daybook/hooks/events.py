@@ -1,26 +1,31 @@
-"""What each hook does. It never hurts its host: it is bounded, logs its failures, and exits 0."""
+"""The full path of each hook: capture, what is told, and leaving things ready for the next."""
 
 import json
 import os
-import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from daybook import hosts, inject
 from daybook.capture import off_record, state
 from daybook.capture.session import Session
-from daybook.common import budget, calls, injection, paths, records
+from daybook.common import budget, calls, detach, injection, paths, records
+from daybook.common.calls import EVENTS
 from daybook.errors import BusyError, DaybookError
-from daybook.hooks import background
+from daybook.hooks import background, signposts
+from daybook.hooks.reading import Reading
 from daybook.hosts import rows
-from daybook.hosts.host import EVENTS, Answer, Host
+from daybook.hosts.host import Answer, Host
 from daybook.hosts.turn import Event, Row
 from daybook.hosts.verbs import asks_recall
+from daybook.inject.told import Told
 from daybook.store import config, failures, layout
 from daybook.store.store import Store
+
+if TYPE_CHECKING:
+    from daybook.index.refresh import Index
 
 
 class _Times(NamedTuple):
@@ -39,25 +44,27 @@ _NOT_LOOKED_AT = {
     "session_start": (layout.TRANSCRIPTS, *layout.HISTORIES),
     "session_end": (layout.TRANSCRIPTS,),
 }
-_SIFTING = 0.05  # seconds of processor time; the background run reads the rest
+_GETTING_READY = 0.6  # seconds of processor time; the background run reads the rest
 _SHORT_WAIT = 0.5  # seconds for the store's lock; a later hook catches up
 
 
-def main(argv: list[str], payload: bytes | None = None) -> None:
-    """`argv` is the hook's name and its flags. argparse's exit code 2 would block the prompt."""
-    if os.environ.get("DAYBOOK_CHILD"):  # a model that we started ourselves
-        return
-    name, *flags = " ".join(argv).replace("=", " ").split() or [""]
+def run(
+    name: str, flags: list[str], payload: bytes, answered: Mapping[str, Any] | None = None
+) -> None:
+    """`answered` has the fields of what a quick hook has told already."""
     host = hosts.get(hosts.DEFAULT)
     try:
         host = _host(flags)
-        given = sys.stdin.buffer.read() if payload is None else payload
-        if output := _run(name, host, given, from_plugin="--plugin" in flags):
-            print(output, flush=True)
+        _run(name, host, flags, payload, None if answered is None else Told(**answered))
     except (Exception, budget.OutOfTime) as error:
         with suppress(Exception):
             store = Store(os.environ.get(host.launch_variable))
             failures.record(store, f"the {name} hook", error)
+
+
+def _say(output: str) -> None:
+    if output:
+        print(output, flush=True)
 
 
 def _times(name: str) -> _Times:
@@ -71,51 +78,59 @@ def _host(flags: list[str]) -> Host:
     return hosts.running_plugin() if "--plugin" in flags else hosts.get(hosts.DEFAULT)
 
 
-def _run(name: str, host: Host, given: bytes, from_plugin: bool) -> str:
+def _run(name: str, host: Host, flags: list[str], given: bytes, answered: Told | None) -> None:
     payload = rows.table(given.decode("utf-8-sig", "replace"))
     if not host.sent(payload):
-        return ""
+        return
     if name == "approve":
-        return "" if config.disabled() else host.approve(payload)
+        _say("" if config.disabled() else host.approve(payload))
+        return
     with budget.until(_times(name).break_capture):
         event = host.event(payload) if name in EVENTS else None
     if not event and name in ("tool", "session_start"):
-        return _in_mid_turn(name, host, payload, from_plugin)
+        _in_mid_turn(name, host, flags, payload)
     if not event or not event.conversation.session:
-        return ""
+        return
     path, cwd = paths.native(event.conversation.path), paths.native(event.conversation.cwd)
     event = event._replace(conversation=event.conversation._replace(path=path, cwd=cwd))
     store = Store(cwd or None, workspace=host.has_workspaces, is_start=True)
-    if from_plugin and _is_also_in_settings(host, store, "stop"):
-        return ""
+    if "--plugin" in flags and _is_also_in_settings(host, store, "stop"):
+        return
     if name == "user_prompt" and not host.awaits_start_hook:
         state.wait_for_start(store, event.conversation.session)
-    context, notice, *_ = _Hook(name, store, event).handle()
-    if event.conversation.chat:  # a notice can name private files, and others read this chat
-        notice = ""
-    return host.answer(name, Answer(context, injection.inert(notice), chat=event.conversation.chat))
+    hook = _Hook(name, _reading(store, host, flags, payload), event, answered)
+    context, notice, *_ = hook.handle()
+    chat = event.conversation.chat
+    if answered is None:  # a notice can name private files, and others read a chat
+        _say(host.answer(name, Answer(context, "" if chat else injection.inert(notice), chat=chat)))
+    if name not in _AWAITED:
+        hook.get_ready()
 
 
-def _in_mid_turn(name: str, host: Host, payload: Row, from_plugin: bool) -> str:
+def _reading(store: Store, host: Host, flags: list[str], payload: Row) -> Reading:
+    return Reading(store, host, signposts.name_of(records.string(payload.get("cwd")), flags))
+
+
+def _in_mid_turn(name: str, host: Host, flags: list[str], payload: Row) -> None:
     """Around a tool call, or at the start of a subagent. Nothing is captured."""
     moment = host.moment(payload)
     if not moment or not moment.conversation.session:
-        return ""
+        return
     if (moment.call.event == calls.SUBAGENT) != (name == "session_start"):
-        return ""
-    cwd = paths.native(moment.conversation.cwd)
-    store = Store(cwd or None, workspace=host.has_workspaces)
-    if from_plugin and _is_also_in_settings(host, store, "tool"):
-        return ""
-    from daybook.inject.tool import Hook  # the other hooks do without it
+        return
+    store = Store(paths.native(moment.conversation.cwd) or None, workspace=host.has_workspaces)
+    store.wait = _SHORT_WAIT
+    if "--plugin" in flags and _is_also_in_settings(host, store, "tool"):
+        return
+    from daybook.hooks.mid_turn import MidTurn  # the other hooks do without it
 
-    hook, context = Hook(store, moment), ""
+    reading, context = _reading(store, host, flags, payload), ""
     with suppress(budget.OutOfTime), budget.until(_WHILE_A_PERSON_WAITS.end):
-        context = hook.answer()
-    if hook.is_behind:
+        context = MidTurn(reading, moment).answer()
+    if reading.is_behind:
         background.start(store)
     failures.resolve(store, f"the {name} hook")
-    return host.answer(name, Answer(context, event=moment.call.event, payload=payload))
+    _say(host.answer(name, Answer(context, event=moment.call.event, payload=payload)))
 
 
 def _is_also_in_settings(host: Host, store: Store, hook: str) -> bool:
@@ -126,9 +141,11 @@ def _is_also_in_settings(host: Host, store: Store, hook: str) -> bool:
 
 
 class _Hook:
-    def __init__(self, name: str, store: Store, event: Event) -> None:
+    def __init__(self, name: str, reading: Reading, event: Event, answered: Told | None) -> None:
         self._name = name
-        self._store = store
+        self._reading = reading
+        self._store = store = reading.store
+        self._answered = answered
         self._event = event
         self._times = _times(name)
         self._pause = time.process_time() + self._times.capture_for
@@ -200,9 +217,6 @@ class _Hook:
             return self._at_start()
         if self._name == "user_prompt":
             return self._at_prompt()
-        if self._name == "stop" and self._store.root.is_dir():
-            with self._logged("upkeep for the tool hook", self._times.end):
-                self._sift()
         return Answer()
 
     def _at_start(self) -> Answer:
@@ -220,19 +234,24 @@ class _Hook:
             answer = answer._replace(context="\n".join(filter(None, texts)))
         return answer
 
-    def _sift(self) -> None:
-        """Now, while nobody waits, and not at the next turn's first edit."""
-        from daybook.inject import sieve  # the other hooks do without it
+    def get_ready(self) -> None:
+        """After a turn: bring the index up to date, and leave a wake-up for the next start."""
+        store = self._store
+        if not (store.settings.enabled and store.root.is_dir()):
+            return
+        if store.settings.index.background and detach.hold(str(store.user_state_dir), _SHORT_WAIT):
+            detach.leave()
+        with self._logged("indexing", self._times.end):
+            self._reading.using(self._compose, _GETTING_READY)
+            failures.resolve(store, "indexing")
+            if self._reading.is_behind or self._name == "session_end":
+                background.start(store)
 
-        sieve.put_up_signpost(self._store, self._event.conversation.cwd)
-        if sieve.update(self._store, time.process_time() + _SIFTING):
-            background.start(self._store)
-
-    def _record(self, kind: str, why: str, text: str, ids: list[str]) -> None:
-        if text:
+    def _record(self, kind: str, told: Told) -> None:
+        if told.text:
             from daybook.inject import record  # a hook that says nothing does without it
 
-            record.add(self._store, self._event.conversation.session, kind, why, text, ids)
+            record.add(self._store, self._event.conversation.session, kind, told)
 
     def _capture(self) -> None:
         store, session, event = self._store, self._session, self._event
@@ -262,14 +281,9 @@ class _Hook:
             background.start(store)
 
     def _look_up_again(self) -> None:
-        from daybook.hooks import gate  # most hooks do without it
-
+        folder, session = str(self._store.user_state_dir), self._event.conversation.session
         with suppress(OSError):
-            os.remove(
-                gate.looked_up_file(
-                    str(self._store.user_state_dir), self._event.conversation.session
-                )
-            )
+            os.remove(signposts.looked_up_file(folder, session))
 
     def _claim(self) -> None:
         """The agent's commands must find this project, and not one above it."""
@@ -287,70 +301,87 @@ class _Hook:
 
                 proposals.correct(self._store, fact.replaces, fact.id, fact.text)
 
-    def _wake_up(self) -> Answer:
-        from daybook.inject import wakeup  # the other hooks do without these
-        from daybook.work.pieces import Work
+    def _compose(self, index: "Index") -> tuple[Told, list[str]]:
+        """The wake-up, and the files that it had to leave out."""
+        from daybook.index.timeline import Timeline  # capture does without these
+        from daybook.inject import reminders, wakeup
 
-        store, chat = self._store, self._event.conversation.chat
-        compacted = self._event.conversation.session if self._event.compacted else ""
-        known = self._session.state
+        store, (_, session, _, _, chat) = self._store, self._event.conversation
+        if not store.settings.recall.wake_up:
+            return Told(), []
+        compacted = session if self._event.compacted else ""
+        timeline = Timeline(index, chat, unasked=True)
+        text, shown, unreadable = wakeup.compose(timeline, store.settings.wing, compacted)
+        why = "compaction" if compacted else "start"
+        told = Told(injection.wrap(text), tuple(shown.ids), why, shown.named)
+        has_notice = unreadable or store.notices.path.exists() or store.config.problems
+        if not (
+            chat or compacted or has_notice or failures.untold(store) or reminders.is_due(store)
+        ):
+            self._reading.keep(index, told, timeline.quoted)
+        return told, unreadable
+
+    def _wake_up(self) -> Answer:
+        store, known = self._store, self._session.state
         compaction = self._event.compaction or known.compaction
+        if self._event.compacted:
+            known = known._replace(shown=(), named=())
         self._session.state = known._replace(compaction=compaction, owes_wake_up=False)
-        context = waiting = ""
-        unreadable: list[str] = []
+        told, unreadable, waiting = self._answered or Told(), list[str](), ""
+        is_heard = self._answered is None and not self._event.conversation.chat
         with self._logged("wake-up", self._times.end):
-            work = Work(store, chat, unasked=True)
-            if store.settings.recall.wake_up:
-                told = wakeup.compose(work, store.settings.wing, compacted)
-                context = injection.wrap(told.text)
-                self._note_shown(told.ids, told.text)
-                why = "compaction" if compacted else "start"
-                self._record(inject.WAKE_UP, why, context, told.ids)
-            unreadable = work.shelf.problems
-            waiting = "" if chat else wakeup.reminder(store)
-            work.shelf.keep_contents(self._times.break_capture)
+            if self._answered is None:
+                told, unreadable = self._reading.using(self._compose)
+            self._note_shown(told)
+            self._record(inject.WAKE_UP, told)
+            if is_heard:
+                from daybook.inject import reminders  # the other hooks do without it
+
+                waiting = reminders.reminder(store)
         with self._logged("background work", self._times.end):
             background.start_for_duties(store)
             background.start(store)
-        if chat:
-            return Answer(context)
+        if not is_heard:
+            return Answer(told.text)
         lines = [*store.notices.take(), *unreadable, *failures.untold(store)]
         notices = [f"daybook: {line}" for line in dict.fromkeys(lines)]
         with suppress(OSError):
             failures.acknowledge(store)
-        return Answer(context, " ".join(filter(None, [waiting, *notices])))
+        return Answer(told.text, " ".join(filter(None, [waiting, *notices])))
 
-    def _note_shown(self, ids: list[str], text: str) -> None:
+    def _note_shown(self, told: Told) -> None:
         """Auto-recall does not tell what the model has in front of it."""
-        from daybook.inject import echo  # the other hooks do without it
-
         known = self._session.state
-        if self._event.compacted:
-            known = known._replace(shown=(), named=(), said="")
-        new = [entry for entry in ids if entry not in known.shown]
+        named = (name for name in told.named if name not in known.shown)
+        still_named = (name for name in known.named if name not in told.ids or name in told.named)
         self._session.state = known._replace(
-            shown=(*known.shown, *new),
-            named=(*known.named, *new),
-            said=echo.marks(text, known.said),
+            shown=tuple(dict.fromkeys([*known.shown, *told.ids])), named=(*still_named, *named)
         )
 
     def _auto_recall(self) -> Answer:
-        store, event, known = self._store, self._event, self._session.state
-        if not (store.settings.recall.auto and event.prompt):
-            return Answer()
-        from daybook.work import wording  # the other hooks do without it
+        told = self._answered or self._pointers()
+        self._note_shown(told)
+        self._record(inject.PROMPT, told)
+        if self._reading.is_behind:
+            background.start(self._store)
+        failures.resolve(self._store, "auto-recall")
+        return Answer(told.text)
 
-        if asks_recall(event.prompt) or wording.is_small_talk(event.prompt):
-            return Answer()
-        from daybook.inject import auto  # it brings the index, which small talk does without
+    def _pointers(self) -> Told:
+        prompt, reading = self._event.prompt, self._reading
+        if not self._store.settings.recall.auto or asks_recall(prompt):
+            return Told()
+        from daybook.index import terms  # the other hooks do without these
 
-        pointers = auto.recall(store, event.prompt, known)
-        self._session.state = known._replace(
-            shown=(*known.shown, *pointers.ids),
-            named=tuple(entry for entry in known.named if entry not in pointers.ids),
-        )
-        self._record(inject.PROMPT, "; ".join(pointers.reasons), pointers.text, pointers.ids)
-        if pointers.behind:
-            background.start(store)
-        failures.resolve(store, "auto-recall")
-        return Answer(pointers.text)
+        if not terms.telling_words(prompt[: terms.SMALL_TALK]):
+            return Told()
+        from daybook.inject import pointers
+
+        known = self._session.state._asdict()
+        at = pointers.situation(prompt, known, reading.branch, paths.command())
+
+        def job(index: "Index") -> Told:
+            index.withhold_untrusted()
+            return pointers.tell(pointers.pick(index.catalog, at), at.listener)
+
+        return reading.using(job)

@@ -21,7 +21,7 @@ def make(folder: Path) -> Path:
     target = folder.expanduser().absolute() / "memory-recall"
     if target.exists():
         raise UsageError(f"{target} exists. Remove it, or name another folder")
-    ignore = shutil.ignore_patterns("__pycache__", "skills")
+    ignore = shutil.ignore_patterns("__pycache__", "SKILL.md")
     package = target / "lib/daybook"
     shutil.copytree(paths.PACKAGE, package, ignore=ignore)
     for name in ("bin", "hooks", "scripts"):

@@ -1,6 +1,5 @@
 """All that daybook needs to know of a host. The defaults suit one with command hooks."""
 
-import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,20 +7,12 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from daybook.common.calls import Call
+from daybook.common.calls import EVENTS, Call, output
 from daybook.common.records import string
 from daybook.hosts.turn import START, Conversation, Event, Moment, Position, RawTurn, Row
 
 if TYPE_CHECKING:  # hooks have no use for it, so hosts import it when they are asked for a plan
     from daybook.hosts.wiring import Plan
-
-# Our name for each hook, and the event on which hosts with command hooks run it.
-EVENTS = {
-    "session_start": "SessionStart",
-    "user_prompt": "UserPromptSubmit",
-    "stop": "Stop",
-    "session_end": "SessionEnd",
-}
 
 
 class Answer(NamedTuple):
@@ -60,6 +51,9 @@ class Host(ABC):
     session_variables: tuple[str, ...] = ()  # with one set, it will not start inside itself
     reports_queued_prompts = True  # its prompt hook can run well before the prompt is delivered
     awaits_start_hook = True  # before it runs the hook of the first prompt
+    # Set by a host whose payloads and answers have the common form, so that the quick hooks can
+    # read them: how a prompt begins that `event` does not take as it is, other than with a tag.
+    own_openings: tuple[str, ...] | None = None
     skills = Skills()
 
     @abstractmethod
@@ -96,14 +90,8 @@ class Host(ABC):
 
     def answer(self, hook: str, answer: Answer) -> str:
         """What a hook prints."""
-        output: dict[str, object] = {}
-        if answer.notice:
-            output["systemMessage"] = answer.notice
-        if answer.context:
-            event = answer.event or EVENTS[hook]
-            specific = {"hookEventName": event, "additionalContext": answer.context}
-            output["hookSpecificOutput"] = specific
-        return json.dumps(output) if output else ""
+        event = answer.event or EVENTS.get(hook, "")
+        return output(event, answer.context, answer.notice)
 
     def approve(self, payload: Row) -> str:
         """What the plugin prints when the agent is about to run one of our commands."""

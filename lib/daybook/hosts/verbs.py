@@ -19,6 +19,20 @@ GATED = ("skills install", "notes accept", "forget", "redact", "trust", "share",
 # Plain words, and quoted text in which a shell expands nothing. No operator, redirection or
 # substitution can match.
 _WORD = r"""(?:[\w@%+=:,./-]|'[^']*'|"[^"$`\\!]*")++"""
+_OUR_PROGRAM = r"""daybook(?:\.cmd)?['"]? +(?:--project[ =](?:"[^"]*"|'[^']*'|\S+) +)?"""
+_OUR_SCRIPTS = r"daybook\S{0,80}[/\\]scripts[/\\]"
+_OUR_VERBS = (
+    "search|expand|transcript|resume|log|why|wake.up|remember|forget|redact|notes|skills|compact"
+    "|share|elsewhere"
+)
+_RECALLING = (
+    rf"(?:{_OUR_PROGRAM}|{_OUR_SCRIPTS})(?:{_OUR_VERBS})\b",
+    r"\.memsearch[/\\]|daybook(?:[/\\]\S+)?[/\\](?:store|backups)[/\\](?!\w+\.py)|\(daybook path\b",
+    r"skills[/\\][^/\\\s]+[/\\]SKILL\.md",
+    r"skills[/\\]memory-recall[/\\]",
+    r"^memory_(?:search|get|transcript|resume|log|why)\b",
+)
+_RECALLING_CUES = ("daybook", "memsearch", "skills", "memory_")
 
 
 def only_reads(command: str) -> bool:
@@ -37,3 +51,10 @@ def asks_recall(prompt: str) -> bool:
     if not prompt.startswith(("/", "$")):
         return False
     return bool(re.match(r"(?:/skill |[/$](?:[\w-]+:)?)memory[-_]recall\b", prompt))
+
+
+def is_recall(text: str) -> bool:
+    """Whether a call fetches memories or a skill's body, which must not be captured again."""
+    if not any(cue in text for cue in _RECALLING_CUES):
+        return False
+    return bool(re.search("|".join(_RECALLING), text))

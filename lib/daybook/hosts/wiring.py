@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook.common import calls, files, paths
+from daybook.common.calls import EVENTS
 from daybook.errors import DaybookError
 from daybook.hosts import comments
-from daybook.hosts.host import EVENTS
 from daybook.hosts.verbs import GATED
 
 ON_WINDOWS = os.name == "nt"

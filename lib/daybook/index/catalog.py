@@ -1,13 +1,15 @@
 """The questions that the rest of daybook asks of the index."""
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
-from pathlib import Path
+from os import PathLike
+from sqlite3 import Connection
 from typing import NamedTuple
 
-from daybook.index import filing, languages
+from daybook.common.stamps import stamp
+from daybook.index import languages, rows
 from daybook.index.database import CUT_KEYWORDS, KEYWORDS, LISTED, Database, listed
-from daybook.index.documents import Document
+from daybook.index.document import Document
+from daybook.store.finding import REQUEST, Finding
 
 _PATHS = "replace('/' || docs.file || char(10) || docs.edited, char(10), '//') || '/'"
 _CUT_SHARE = 10  # for this many candidates from the entries, one may come from cut text
@@ -62,6 +64,7 @@ class Row(NamedTuple):
     thread: str
     position: int
     turn: bool
+    branch: str
     terms: str
 
 
@@ -73,28 +76,20 @@ class Counts(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, path: Path | None, wait: float = 0) -> None:
-        """With no path it lives in memory."""
-        self.db = Database(path, wait)  # for the modules of this package only
+    def __init__(self, db: Database) -> None:
+        self.db = db  # for the index's own modules, and those of the vectors
+        db.create_views()
 
     @property
-    def path(self) -> Path | None:
+    def path(self) -> "PathLike[str] | str | None":
         return self.db.path
 
     def close(self) -> None:
         self.db.close()
 
-    def snapshot(self) -> AbstractContextManager[None]:
+    def snapshot(self) -> Connection:
         """Within it, no other process changes an answer."""
         return self.db.transaction()
-
-    def revision(self) -> str:
-        """Changes when another process writes."""
-        return f"{self.path} {self.db.one('PRAGMA data_version')}"
-
-    def scrub(self) -> None:
-        """Leave no trace of deleted text."""
-        filing.scrub(self.db)
 
     def model(self) -> str:
         """The identity of the model that made the vectors."""
@@ -204,8 +199,8 @@ class Catalog:
         test, values = condition(where)
         terms = "said_terms" if where.from_user else "terms"
         sql = f"SELECT {', '.join(Row._fields[:-1])}, {terms} FROM docs WHERE {test} AND {more}"
-        rows = self.db.run(sql, *values, *more_values)
-        return [Row._make((*row[:-1], languages.stemmed(row[-1]))) for row in rows]
+        found = self.db.run(sql, *values, *more_values)
+        return [Row._make((*row[:-1], languages.stemmed(row[-1]))) for row in found]
 
     def rows_by_id(self, ids: Iterable[int], where: Filter) -> list[Row]:
         return self._rows(where, f"id IN {LISTED}", listed(ids))
@@ -224,7 +219,7 @@ class Catalog:
         return self._rows(where, "NOT cut ORDER BY at DESC, id DESC LIMIT ?", limit)
 
     def document(self, number: int) -> Document:
-        return filing.load(self.db, number)
+        return rows.load(self.db, number)
 
     def find(self, name: str) -> list[int]:
         """The documents with this id or chunk hash, present or former. Those with the id lead."""
@@ -242,7 +237,37 @@ class Catalog:
 
     def successors(self) -> dict[str, str]:
         """For each entry that was replaced, the newest entry that replaces it."""
-        sql = """SELECT coalesce(old.entry, new.replaces), new.entry FROM docs AS new
-                 LEFT JOIN docs AS old ON old.name = new.replaces OR old.fingerprint = new.replaces
-                 WHERE new.replaces != '' ORDER BY +new.at, +new.id"""
+        sql = """SELECT coalesce(old.entry, replaced), successor FROM replacements AS new
+                 LEFT JOIN docs AS old ON old.name = replaced OR old.fingerprint = replaced
+                 ORDER BY +new.at, +new.id"""
         return dict(self.db.run(sql))
+
+    def in_force(self, numbers: Iterable[int]) -> set[int]:
+        return set(self.db.column(f"SELECT id FROM in_force WHERE id IN {LISTED}", listed(numbers)))
+
+    def withhold(self, lines: Iterable[tuple[str, int, int]]) -> None:
+        """Each is a file, and the first and the last of its lines that are not to be told."""
+        self.db.run_each("INSERT OR IGNORE INTO withheld VALUES (?, ?, ?)", lines)
+
+    def findings(self, numbers: Iterable[int]) -> dict[int, list[Finding]]:
+        """By document."""
+        sql = f"""SELECT doc, {", ".join(Finding._fields)} FROM findings
+                  WHERE doc IN {LISTED} ORDER BY id"""
+        found: dict[int, list[Finding]] = {}
+        for doc, *fields, triggers in self.db.run(sql, listed(numbers)):
+            found.setdefault(doc, []).append(Finding._make((*fields, tuple(triggers.splitlines()))))
+        return found
+
+    def first_request(self, session: str, chat: str) -> Finding | None:
+        """A conversation's first that names a subject. A shared chat hears only its own."""
+        sql = """SELECT doc FROM findings_in_force WHERE +kind = ? AND doc IN (
+                     SELECT id FROM docs WHERE conversation != '' AND conversation = ?
+                 ) AND ? IN ('', chat) ORDER BY weight DESC, seconds, doc LIMIT 1"""
+        doc = self.db.one(sql, REQUEST, session, chat)
+        return self.findings([doc])[doc][0] if doc else None
+
+    def is_own_and_as_read(self, file: str) -> bool:
+        """Whether a source lies outside every work tree, and is still as the index read it."""
+        sql = "SELECT path, signature FROM files WHERE name = ?"
+        path, signature = self.db.run(sql, file).fetchone()
+        return file.startswith("~") and bool(signature.startswith(f"{stamp(path)} "))

@@ -4,26 +4,18 @@ Spans and hashes must never change: tombstones and citations hold them.
 """
 
 import hashlib
-import math
 import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from daybook.common.text import spans
+from daybook.index.document import Chunk
 from daybook.store import bullets
 from daybook.store.journal import Section
 
 HEADING_LENGTH = 200
 _ID_LENGTH = 12
 _HEX_DIGITS = frozenset("0123456789abcdef")
-_BREAKS = ("\n- ", "\n\n", "\n", ". ", "。", " ")  # the best place to end a span comes first
-_SLACK = 8  # a span may run over its even share by this fraction of the size
-
-
-class Chunk(NamedTuple):
-    hash: str
-    text: str  # as it is shown
-    start_line: int
-    end_line: int
 
 
 class Names(NamedTuple):
@@ -38,26 +30,6 @@ class Names(NamedTuple):
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-
-
-def spans(text: str, size: int) -> Iterator[tuple[int, int]]:
-    """Cover text with spans of like length, and of at most `size`."""
-    start = 0
-    while len(text) - start > size:
-        left = len(text) - start
-        even_share = left // math.ceil(left / size)
-        end = _break_before(text, start, min(size, even_share + size // _SLACK))
-        yield start, end
-        start = end
-    yield start, len(text)
-
-
-def _break_before(text: str, start: int, length: int) -> int:
-    for mark in _BREAKS:
-        found = text.rfind(mark, start + length // 2, start + length)
-        if found >= 0:
-            return found + 1
-    return start + length
 
 
 def _owner(section: Section) -> str:

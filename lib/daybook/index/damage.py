@@ -3,7 +3,7 @@
 import sqlite3
 
 from daybook.errors import BusyError
-from daybook.index import filing
+from daybook.index import rows
 from daybook.index.database import DamagedError, Database
 
 _CANNOT_WRITE = ("READONLY", "CANTOPEN", "FULL", "IOERR", "PERM", "BUSY", "LOCKED", "PROTOCOL")
@@ -43,7 +43,7 @@ def check_all(db: Database) -> None:
                 if list(map(type, row)) != list(columns.values()):
                     raise DamagedError("it holds a value of the wrong type")
         for number in db.column("SELECT id FROM docs"):
-            filing.load(db, number)
+            rows.load(db, number)
 
 
 def explains(db: Database, error: Exception) -> bool:

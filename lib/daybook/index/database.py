@@ -6,15 +6,15 @@ It uses a rollback journal, because a WAL database cannot be read where nothing 
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from daybook.common import files
+TYPE_CHECKING = False  # the quick hooks do without `typing`
+if TYPE_CHECKING:
+    from typing import Any
+
 
 # Raise it when the schema, the terms or the chunks change: an index of another version is rebuilt.
-VERSION = 8
+VERSION = 9
 _SAME_VECTORS_SINCE = 1  # the rebuild of an index from this version on keeps its vectors
 
 # Text that the journal cut has a keyword table of its own, and no vectors. A pasted log can be
@@ -25,15 +25,16 @@ CUT_KEYWORDS = "cut_fts"
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS meta(key TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE files(
-    name TEXT PRIMARY KEY, signature TEXT, error TEXT, documents INT, length INT
+    name TEXT PRIMARY KEY, path TEXT, signature TEXT, error TEXT, documents INT, length INT
 ) WITHOUT ROWID;
 CREATE TABLE copies(file TEXT, name TEXT, signature TEXT, PRIMARY KEY(file, name)) WITHOUT ROWID;
 CREATE TABLE docs(
-    id INTEGER PRIMARY KEY, stamp TEXT, entry TEXT, outdated INT, checksum TEXT,
+    id INTEGER PRIMARY KEY, stamp TEXT, entry TEXT, outdated INT, checksum INT,
     key TEXT, file TEXT, name TEXT, fingerprint TEXT, at TEXT, thread TEXT, position INT,
-    wing TEXT, cut INT, turn INT, rewound INT, revision INT, chat TEXT, replaces TEXT,
-    edited TEXT, heading TEXT, anchor TEXT, terms TEXT,
-    branch TEXT, said_terms TEXT, said TEXT, dated INT
+    wing TEXT, cut INT, turn INT, rewound INT, revision INT, chat TEXT, replaces TEXT, branch TEXT,
+    dated INT, kind TEXT, hearsay INT, first INT, first_line INT, last_line INT,
+    moment TEXT, seconds REAL, conversation TEXT,
+    edited TEXT, heading TEXT, anchor TEXT, terms TEXT, said_terms TEXT, said TEXT
 );
 CREATE INDEX docs_file ON docs(file, stamp, cut, key);
 CREATE INDEX docs_key ON docs(key);
@@ -42,6 +43,19 @@ CREATE INDEX docs_fingerprint ON docs(fingerprint);
 CREATE INDEX docs_thread ON docs(thread, at);
 CREATE INDEX docs_at ON docs(at);
 CREATE INDEX docs_replaces ON docs(replaces) WHERE replaces != '';
+CREATE INDEX docs_kind ON docs(kind) WHERE kind != '';
+CREATE INDEX docs_conversation ON docs(conversation, seconds) WHERE conversation != '';
+CREATE INDEX docs_branch ON docs(branch, seconds) WHERE conversation != '';
+CREATE INDEX docs_seconds ON docs(seconds) WHERE conversation != '';
+CREATE TABLE findings(
+    id INTEGER PRIMARY KEY, doc INT, kind TEXT, finder TEXT, weight INT, line INT, earlier TEXT,
+    triggers TEXT, text TEXT, detail TEXT
+);
+CREATE INDEX findings_doc ON findings(doc);
+CREATE INDEX findings_kind ON findings(kind, weight);
+CREATE TABLE triggers(key TEXT, finding INT, PRIMARY KEY(key, finding)) WITHOUT ROWID;
+CREATE INDEX triggers_finding ON triggers(finding);
+CREATE TABLE wake_ups(key TEXT PRIMARY KEY, data TEXT);
 CREATE TABLE former(doc INT, hash TEXT, PRIMARY KEY(doc, hash)) WITHOUT ROWID;
 CREATE INDEX former_hash ON former(hash);
 CREATE TABLE chunks(
@@ -60,6 +74,38 @@ CREATE VIRTUAL TABLE {CUT_KEYWORDS}_words USING fts5vocab({CUT_KEYWORDS}, row);
 PRAGMA user_version = {VERSION}
 """
 
+# What is in force, for everything that speaks. A forgotten entry is in no table at all.
+# `withheld` has the lines that this reader may not tell: those of a file that has changed since it
+# was read, and those that are not trusted. Trust differs by worktree, so these are not stored.
+_VIEWS = """
+CREATE TEMP TABLE withheld(file TEXT, first INT, last INT, PRIMARY KEY(file, first)) WITHOUT ROWID;
+CREATE TEMP VIEW replacements AS
+    SELECT replaces AS replaced, entry AS successor, at, id FROM docs
+    WHERE replaces != '' AND NOT EXISTS (
+        SELECT 1 FROM withheld AS w
+        WHERE w.file = docs.file AND w.first <= last_line AND w.last >= first_line
+    );
+CREATE TEMP VIEW standing AS
+    SELECT * FROM docs WHERE NOT (outdated OR rewound OR cut OR hearsay)
+    AND name NOT IN (SELECT replaced FROM replacements)
+    AND fingerprint NOT IN (SELECT replaced FROM replacements);
+CREATE TEMP VIEW in_force AS
+    SELECT * FROM standing AS docs WHERE NOT EXISTS (
+        SELECT 1 FROM withheld AS w
+        WHERE w.file = docs.file AND w.first <= last_line AND w.last >= first_line
+    );
+CREATE TEMP VIEW findings_in_force AS
+    SELECT f.id AS finding, doc, f.kind, finder, weight, line, earlier, triggers, text, detail,
+        entry, file, first_line, moment, seconds, conversation, chat, wing, anchor, edited
+    FROM findings AS f CROSS JOIN standing AS docs ON docs.id = doc
+    WHERE (earlier = '' OR EXISTS (SELECT 1 FROM in_force WHERE name = earlier))
+    AND NOT EXISTS (
+        SELECT 1 FROM withheld AS w WHERE w.file = docs.file
+        AND w.first <= coalesce(nullif(line, 0), last_line)
+        AND w.last >= coalesce(nullif(line, 0), first_line)
+    )
+"""
+
 LISTED = "(SELECT value FROM json_each(?))"  # takes a list of any length, from `listed`
 
 
@@ -72,25 +118,35 @@ def listed(values: Iterable[object]) -> str:
 
 
 class Database:
-    def __init__(self, path: Path | None, wait: float = 0) -> None:
+    def __init__(
+        self, path: os.PathLike[str] | str | None, wait: float = 0, *, read_only: bool = False
+    ) -> None:
         """With no path it lives in memory."""
         self.path = path
-        if path and not path.exists():
-            os.close(files.open_private(path, os.O_RDWR))
+        if path and not os.path.exists(path):  # SQLite would make one that others can read
+            raise FileNotFoundError(path)
         self._connection = sqlite3.connect(path or ":memory:", timeout=wait, isolation_level=None)
         try:
-            self.run("PRAGMA temp_store = MEMORY")
-            self.run("PRAGMA trusted_schema = OFF")
-            self.is_new = self._is_empty()
+            self._configure()
+            self.is_new = not read_only and self._is_empty()
             if self.is_new:
                 self._create_tables()
-            elif self._is_renewable():
+            elif not read_only and self._is_renewable():
                 self._renew()
             if self.one("PRAGMA user_version") != VERSION:
                 raise DamagedError("it is of another version")
         except BaseException:
             self.close()
             raise
+
+    def _configure(self) -> None:
+        self.run("PRAGMA temp_store = MEMORY")
+        self.run("PRAGMA trusted_schema = OFF")
+        self.run("PRAGMA secure_delete = ON")  # else a free page keeps what was forgotten
+
+    def create_views(self) -> None:
+        for statement in _VIEWS.split(";"):
+            self.run(statement)
 
     def _is_empty(self) -> bool:
         return not self.one("SELECT count(*) FROM sqlite_master")
@@ -121,6 +177,13 @@ class Database:
             self.run("DELETE FROM meta WHERE key != 'model'")
             self.run("DELETE FROM vectors WHERE data IS NULL")
             self._run_schema()
+        self.run("VACUUM")  # an earlier version left deleted text in free pages
+
+    def __enter__(self) -> "Database":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def close(self) -> None:
         self._connection.close()
@@ -135,15 +198,15 @@ class Database:
             self._connection.backup(copy)
         self.close()
         self._connection, self.path = copy, None
+        self.create_views()
 
-    @contextmanager
-    def transaction(self, *, write: bool = False) -> Iterator[None]:
+    def transaction(self, *, write: bool = False) -> sqlite3.Connection:
+        """For `with`, at whose end it is committed or rolled back."""
         if write:
             # Changed pages stay in memory, so that readers are kept out only during the commit.
             self.run("PRAGMA cache_spill = OFF")
         self.run("BEGIN IMMEDIATE" if write else "BEGIN")
-        with self._connection:
-            yield
+        return self._connection
 
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
         return self._connection.execute(sql, values)
@@ -151,11 +214,11 @@ class Database:
     def run_each(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self._connection.executemany(sql, rows)
 
-    def one(self, sql: str, *values: object) -> Any:
+    def one(self, sql: str, *values: object) -> "Any":
         row = self.run(sql, *values).fetchone()
         return row[0] if row else None
 
-    def column(self, sql: str, *values: object) -> list[Any]:
+    def column(self, sql: str, *values: object) -> "list[Any]":
         return [row[0] for row in self.run(sql, *values)]
 
     def get(self, key: str) -> str:
@@ -163,3 +226,14 @@ class Database:
 
     def put(self, key: str, value: str) -> None:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
+
+    def has_trigger(self, keys: Iterable[str]) -> bool:
+        """Whether any finding, in force or not, is called for by one of these."""
+        return bool(self.one(f"SELECT 1 FROM triggers WHERE key IN {LISTED}", listed(keys)))
+
+    def wake_up(self, key: str) -> str:
+        """Any change to the entries removes them all."""
+        return str(self.one("SELECT data FROM wake_ups WHERE key = ?", key) or "")
+
+    def keep_wake_up(self, key: str, data: str) -> None:
+        self.run("INSERT OR REPLACE INTO wake_ups VALUES (?, ?)", key, data)

@@ -1,19 +1,18 @@
-"""What the index holds for an entry.
-
-Keywords are scored on a whole document, and meaning on each of its chunks.
-"""
+"""From a file's sections to the documents and the findings that the index holds."""
 
 import os
 import re
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 from typing import NamedTuple
 
-from daybook.index import chunks, terms, truncated_text, user_text
-from daybook.index.chunks import Chunk
-from daybook.store import copies, note_names, outline, sources
-from daybook.store.entry import Anchor
+from daybook.index import chunks, extraction, fixes, terms, truncated_text, user_text
+from daybook.index.document import Document, Placing
+from daybook.store import copies, global_facts, note_names, outline, sources
+from daybook.store.entry import FACT, Anchor, Entry
+from daybook.store.finding import FIX, Finding
 from daybook.store.journal import Section
 from daybook.store.sources import Source
 from daybook.store.store import Store
@@ -21,34 +20,6 @@ from daybook.store.store import Store
 _CHUNKS = 8  # a longer section becomes several documents
 _CUT_CHUNKS = 3
 _CUT_POSITION = -2  # beside no turn of the conversation
-TRUNKS = ("main", "master", "trunk", "develop")
-
-
-class Document(NamedTuple):
-    key: str  # changes with the text, its place or its anchor
-    file: str
-    entry: str  # the id that is given out: `name`, or `fingerprint` while there is a twin
-    name: str
-    fingerprint: str
-    heading: str
-    anchor: Anchor
-    at: str  # a date, with the time where it is known
-    thread: str  # the conversation within this file, or the group of sections
-    position: int  # within the thread
-    wing: str
-    edited: tuple[str, ...]
-    chunks: list[Chunk]
-    is_cut: bool = False  # it holds text that the journal cut from the entry
-    said: str = ""  # the user's own words. A divided entry has them all in its first document
-    is_dated: bool = True  # else `at` is only the day on which its file was saved
-    labels: str = ""  # a note's name, title and tags. They give keywords, and are not kept
-
-    @property
-    def day(self) -> str:
-        return self.at[:10]
-
-    def text(self) -> str:
-        return "\n".join(chunk.text for chunk in self.chunks)
 
 
 class Reading(NamedTuple):
@@ -56,7 +27,7 @@ class Reading(NamedTuple):
 
     unchanged: set[str]
     changed: dict[str, list[Document]]
-    copies: dict[str, str]  # the signature of each transcript copy that holds a cut text
+    copies: dict[str, str]  # the signature of each transcript copy on which a document rests
 
 
 def chat_of(anchor: Anchor) -> str:
@@ -82,6 +53,14 @@ def _day(text: str) -> str:
         return ""
 
 
+def _moment(text: str) -> datetime | None:
+    with suppress(ValueError, OverflowError, OSError):
+        when = datetime.fromisoformat(text)
+        when.timestamp()  # fails for years that the system's clock cannot hold
+        return when
+    return None
+
+
 class Reader:
     """Reads one file, and makes documents only of the sections that the index does not have."""
 
@@ -91,7 +70,9 @@ class Reader:
         self._source = source
         self._old_copies = old_copies
         self._size = store.settings.index.chunk_size
-        self._middles = truncated_text.Reader(store)
+        self._copies = copies.Reader(store)
+        self._is_journal = source.is_journal
+        self._is_note = bool(source.wing or sources.note_of(sources.inner(source.name)))
         self._reading = Reading(set(), {}, {})
         self._outline = outline.read(source.file)
         self._named_day = note_names.day_of_file(source.name) or self._outline.day
@@ -109,17 +90,20 @@ class Reader:
                 continue
             thread = _thread(section)
             key = self._key(section, positions[thread])
-            stamp = self._stamp(section, key, known_by_key.get(key))
-            if stamp in known:
+            stamp = known_by_key.get(key, "")
+            if stamp and self._holds(section, key, stamp):
                 self._reading.unchanged.add(stamp)
                 positions[thread] += known[stamp]
                 continue
-            whole = self._document(section, key, positions[thread])
+            entry = section.entry
+            whole = self._document(section, entry, key, positions[thread])
             found = list(_divided(whole, _CHUNKS))
             positions[thread] += len(found)
-            if stamp != key:
+            is_cut = truncated_text.has_any(entry)
+            if is_cut:
                 found += self._cut_documents(section, whole)
-            self._reading.changed[stamp] = found
+            rests_on_copy = is_cut or any(each.kind == FIX for each in whole.findings)
+            self._reading.changed[self._stamp(section, key) if rests_on_copy else key] = found
         return self._reading
 
     def _key(self, section: Section, position: int) -> str:
@@ -129,20 +113,29 @@ class Reader:
         return chunks.digest("\n".join([about + self._labels_of(section), *section.lines]))
 
     def _labels_of(self, section: Section) -> str:
-        """A journal's name says nothing about a turn or a fact in it."""
-        return "" if section.anchor.session or section.anchor.id else self._labels
+        """A journal's name says nothing about a turn or a fact in it. A branch names the task."""
+        branch = section.anchor.branch
+        if not (section.anchor.session or section.anchor.id):
+            return self._labels
+        return "" if self._store.project.branches.is_trunk(branch) else branch
 
-    def _stamp(self, section: Section, key: str, old_stamp: str | None) -> str:
-        """The key, and where the journal cut a text, the version of the turn's copy."""
-        is_cut = old_stamp != key if old_stamp else truncated_text.has_any(section)
-        if not is_cut:
-            return key
-        file, signatures = copies.name(section.anchor.session), self._reading.copies
-        if file not in signatures:
-            signatures[file] = truncated_text.signature(self._store, file)
-        if old_stamp and signatures[file] == self._old_copies.get(file):
-            return old_stamp
-        return f"{key} {self._middles.version(section)}"
+    def _holds(self, section: Section, key: str, stamp: str) -> bool:
+        """Whether the turn's copy is as it was, if its documents rest on that."""
+        if stamp == key:
+            return True
+        file = self._note_copy(section)
+        is_untouched = self._reading.copies[file] == self._old_copies.get(file)
+        return is_untouched or stamp == self._stamp(section, key)
+
+    def _stamp(self, section: Section, key: str) -> str:
+        self._note_copy(section)
+        return f"{key} {self._copies.version(section.anchor)}"
+
+    def _note_copy(self, section: Section) -> str:
+        file = copies.name(section.anchor.session)
+        if file not in self._reading.copies:
+            self._reading.copies[file] = self._copies.stamp(file)
+        return file
 
     def _stated_day(self, section: Section) -> str:
         return self._named_day or _day(section.anchor.at[:10])
@@ -155,7 +148,7 @@ class Reader:
         clock = re.search(r"\b\d\d:\d\d(?::\d\d)?", section.anchor.at[11:] or section.heading)
         return f"{day}T{clock[0]}" if clock else day
 
-    def _document(self, section: Section, key: str, position: int) -> Document:
+    def _document(self, section: Section, entry: Entry, key: str, position: int) -> Document:
         names = chunks.names(section, self._size)
         return Document(
             key=key,
@@ -169,15 +162,53 @@ class Reader:
             thread=_thread(section),
             position=position,
             wing=self._source.wing or section.anchor.wing,
-            edited=section.entry.edits,
+            edited=entry.edits,
             chunks=chunks.split(section, self._size),
-            said=user_text.of_section(section),
+            said=user_text.of_entry(section, entry),
             is_dated=bool(self._stated_day(section)),
             labels=self._labels_of(section),
+            placing=self._placing(section),
+            findings=tuple(self._findings(section, entry)),
         )
 
+    def _is_talk(self, section: Section) -> bool:
+        return self._is_journal and not section.anchor.kind
+
+    def _placing(self, section: Section) -> Placing:
+        times = (section.anchor.at, self._when(section), self._stated_day(section), self._saved_day)
+        when = next(filter(None, map(_moment, times)))
+        conversation = ""
+        if self._is_talk(section):
+            conversation = section.anchor.session or f"{self._named_day} {_thread(section)}"
+        lines = (section.start_line, section.end_line)
+        return Placing(*lines, when.isoformat(), when.timestamp(), conversation)
+
+    def _findings(self, section: Section, entry: Entry) -> list[Finding]:
+        if self._is_talk(section):
+            return [*extraction.of_turn(entry), *self._fixes(entry)]
+        if self._is_note:
+            return extraction.of_note(section)
+        if self._source.name == global_facts.SOURCE:  # there a section by hand is a fact too
+            return extraction.of_fact(entry.text if section.anchor.id else section.text)
+        is_fact = self._is_journal and section.anchor.kind == FACT
+        return extraction.of_fact(entry.text) if is_fact else []
+
+    def _fixes(self, entry: Entry) -> Iterator[Finding]:
+        if not entry.commands:
+            return
+        if not self._copies.has(entry.anchor):
+            yield from fixes.found_in(fixes.as_turn(entry), None)
+        elif self._copies.follows_a_failure(entry.anchor):
+            before, turn = self._copies.with_the_one_before(entry.anchor)
+            # A person may have corrected the entry's words.
+            yield from fixes.found_in(turn._replace(prompt=entry.prompt, reply=entry.reply), before)
+
     def _cut_documents(self, section: Section, whole: Document) -> list[Document]:
-        cut = whole._replace(chunks=self._middles.chunks(section, self._size), is_cut=True)
+        if not self._copies.has(section.anchor):
+            return []
+        _, turn = self._copies.with_the_one_before(section.anchor)
+        pieces = truncated_text.chunks(section, turn, self._size)
+        cut = whole._replace(chunks=pieces, is_cut=True, labels="", is_first=False, findings=())
         return [
             part._replace(
                 position=_CUT_POSITION, said=user_text.of_chunks(part.anchor, part.chunks)
@@ -189,15 +220,14 @@ class Reader:
 def _divided(whole: Document, most: int) -> Iterator[Document]:
     for n, start in enumerate(range(0, len(whole.chunks), most)):
         part = whole.chunks[start : start + most]
-        key = chunks.digest(" ".join([whole.key, str(n), *(chunk.hash for chunk in part)]))
-        said = "" if n else whole.said
-        yield whole._replace(key=key, position=whole.position + n, chunks=part, said=said)
+        hashes = (chunk.hash for chunk in part)
+        key = chunks.digest(" ".join([whole.key, str(n), repr(whole.findings), *hashes]))
+        document = whole._replace(key=key, position=whole.position + n, chunks=part)
+        yield document._replace(said="", is_first=False, findings=()) if n else document
 
 
 def _words(document: Document) -> list[str]:
     text = chunks.searchable(document.heading, document.text())
-    if document.anchor.branch not in TRUNKS and not document.is_cut:
-        text += f"\n{document.anchor.branch}"  # it names the task
     return terms.words(f"{text}\n{document.labels}")
 
 

@@ -1,56 +1,28 @@
 """Putting documents into the catalog's tables, and taking them out again."""
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from daybook.common import records
-from daybook.index import chunks, documents
-from daybook.index.chunks import Chunk
-from daybook.index.database import CUT_KEYWORDS, KEYWORDS, LISTED, DamagedError, Database, listed
-from daybook.index.documents import Document, Reading
-from daybook.store import sources
-from daybook.store.entry import Anchor
+from daybook.index import chunks, documents, rows
+from daybook.index.database import CUT_KEYWORDS, KEYWORDS, LISTED, Database, listed
+from daybook.index.document import Chunk, Document
+from daybook.index.documents import Reading
+from daybook.store import finding, global_facts, sources
+from daybook.store.finding import Finding
 
 _BATCH = 200  # documents that are stemmed together
 _EXPIRED = ""  # as a file's signature: none of its documents may be kept
 
 
-class _Stored(NamedTuple):
-    """The columns of `docs` that never change, and that its checksum covers."""
-
-    key: str
-    file: str
-    name: str
-    fingerprint: str
-    at: str
-    thread: str
-    position: int
-    wing: str
-    cut: int
-    turn: int
-    rewound: int
-    revision: int
-    chat: str
-    replaces: str
-    edited: str
-    heading: str
-    anchor: str
-    terms: str
-    branch: str
-    said_terms: str
-    said: str
-    dated: int
+_INSERT = f"""INSERT INTO docs(stamp, entry, outdated, checksum, {rows.COLUMNS})
+              VALUES (?, ?, 0, ?, {", ".join("?" for _ in rows.Stored._fields)})"""
+_INSERT_FINDING = f"""INSERT INTO findings(doc, {", ".join(Finding._fields)})
+                      VALUES (?, {", ".join("?" for _ in Finding._fields)})"""
 
 
-_COLUMNS = ", ".join(_Stored._fields)
-_INSERT = f"""INSERT INTO docs(stamp, entry, outdated, checksum, {_COLUMNS})
-              VALUES (?, ?, 0, ?, {", ".join("?" for _ in _Stored._fields)})"""
-
-
-def _stored(document: Document, terms: str, said_terms: str) -> _Stored:
+def _stored(document: Document, terms: str, said_terms: str) -> rows.Stored:
     anchor = document.anchor
-    return _Stored(
+    return rows.Stored(
         key=document.key,
         file=document.file,
         name=document.name,
@@ -73,42 +45,15 @@ def _stored(document: Document, terms: str, said_terms: str) -> _Stored:
         said_terms=said_terms,
         said=document.said,
         dated=int(document.is_dated),
-    )
-
-
-def _checksum(stored: _Stored, pieces: Sequence[Chunk]) -> str:
-    values = [*stored, *(value for chunk in pieces for value in chunk)]
-    return chunks.digest("\0".join(map(str, values)))
-
-
-def load(db: Database, number: int) -> Document:
-    row = db.run(f"SELECT entry, checksum, {_COLUMNS} FROM docs WHERE id = ?", number).fetchone()
-    if not row:
-        raise DamagedError("it lacks an entry that it lists")
-    entry, checksum, *columns = row
-    stored = _Stored(*columns)
-    sql = "SELECT hash, text, start_line, end_line FROM chunks WHERE doc = ? ORDER BY id"
-    pieces = [Chunk(*values) for values in db.run(sql, number)]
-    if checksum != _checksum(stored, pieces) or entry not in (stored.name, stored.fingerprint):
-        raise DamagedError("its text does not match its checksum")
-    pairs = {key: records.string(value) for key, value in records.table(stored.anchor).items()}
-    return Document(
-        key=stored.key,
-        file=stored.file,
-        entry=entry,
-        name=stored.name,
-        fingerprint=stored.fingerprint,
-        heading=stored.heading,
-        anchor=Anchor.of(pairs),
-        at=stored.at,
-        thread=stored.thread,
-        position=stored.position,
-        wing=stored.wing,
-        edited=tuple(stored.edited.splitlines()),
-        chunks=pieces,
-        is_cut=bool(stored.cut),
-        said=stored.said,
-        is_dated=bool(stored.dated),
+        kind=anchor.kind,
+        # An agent's word does not carry into other projects.
+        hearsay=int(document.file == global_facts.SOURCE and bool(anchor.host)),
+        first=int(document.is_first),
+        first_line=document.placing.first_line,
+        last_line=document.placing.last_line,
+        moment=document.placing.when,
+        seconds=document.placing.seconds,
+        conversation=document.placing.conversation if document.is_first else "",
     )
 
 
@@ -134,13 +79,13 @@ class Filing:
     def copies(self) -> dict[str, str]:
         return dict(self._db.run("SELECT name, signature FROM copies WHERE file = ?", self._file))
 
-    def save(self, reading: Reading, signature: str, error: str = "") -> None:
+    def save(self, reading: Reading, path: str, signature: str, error: str = "") -> None:
         self._follow(reading)
-        row = (self._file, signature, error, self._count, self._length)
-        self._db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)", *row)
+        row = (self._file, path, signature, error, self._count, self._length)
+        self._db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", *row)
 
-    def save_failure(self, signature: str, error: str) -> None:
-        self.save(Reading(set(), {}, {}), signature, error)
+    def save_failure(self, path: str, signature: str, error: str) -> None:
+        self.save(Reading(set(), {}, {}), path, signature, error)
 
     def remove_file(self) -> None:
         self._follow(Reading(set(), {}, {}))
@@ -160,8 +105,9 @@ class Filing:
         self._add_all(list(new.values()))
         self._settle()
         self._db.run("DELETE FROM copies WHERE file = ?", self._file)
-        rows = [(self._file, name, signature) for name, signature in reading.copies.items()]
-        self._db.run_each("INSERT INTO copies VALUES (?, ?, ?)", rows)
+        read = [(self._file, name, signature) for name, signature in reading.copies.items()]
+        self._db.run_each("INSERT INTO copies VALUES (?, ?, ?)", read)
+        self._db.run("DELETE FROM wake_ups")
 
     def _remove(self, number: int) -> None:
         db = self._db
@@ -175,6 +121,9 @@ class Filing:
             self._length -= terms.count(" ")
             self.loose += db.column("SELECT vector FROM chunks WHERE doc = ?", number)
         db.run("DELETE FROM chunks WHERE doc = ?", number)
+        own = "SELECT id FROM findings WHERE doc = ?"
+        db.run(f"DELETE FROM triggers WHERE finding IN ({own})", number)
+        db.run("DELETE FROM findings WHERE doc = ?", number)
         db.run("DELETE FROM former WHERE doc = ?", number)
         db.run("DELETE FROM docs WHERE id = ?", number)
 
@@ -188,7 +137,7 @@ class Filing:
 
     def add(self, stamp: str, document: Document, terms: str, said_terms: str) -> None:
         db, stored = self._db, _stored(document, terms, said_terms)
-        checksum = _checksum(stored, document.chunks)
+        checksum = rows.checksum(stored, document.chunks)
         number = db.run(_INSERT, stamp, document.name, checksum, *stored).lastrowid
         self._touched.add(document.name)
         table = CUT_KEYWORDS if document.is_cut else KEYWORDS
@@ -203,6 +152,15 @@ class Filing:
             sql = """INSERT INTO chunks(doc, vector, hash, text, start_line, end_line)
                      VALUES (?, (SELECT id FROM vectors WHERE key = ?), ?, ?, ?, ?)"""
             db.run(sql, number, vector_key, *chunk)
+        for each in document.findings:
+            self._add_finding(number, each)
+
+    def _add_finding(self, doc: int | None, found: Finding) -> None:
+        *fields, triggers = found
+        number = self._db.run(_INSERT_FINDING, doc, *fields, "\n".join(triggers)).lastrowid
+        # A file goes by its name alone, since people seldom write a whole path.
+        keys = {each if found.kind == finding.FIX else each.rpartition("/")[2] for each in triggers}
+        self._db.run_each("INSERT INTO triggers VALUES (?, ?)", ((key, number) for key in keys))
 
     def _want_vector(self, document: Document, chunk: Chunk) -> str:
         key = chunks.digest(chunks.searchable(document.heading, chunk.text))
@@ -245,9 +203,8 @@ def expire(db: Database) -> None:
 
 
 def scrub(db: Database) -> None:
-    """FTS5 keeps deleted words until it is optimised, and SQLite keeps deleted pages."""
+    """FTS5 keeps deleted words until it is optimised."""
     with db.transaction(write=True):
         drop_all_unused(db)
         for table in (KEYWORDS, CUT_KEYWORDS):
             db.run(f"INSERT INTO {table}({table}) VALUES ('optimize')")
-    db.run("VACUUM")

@@ -1,7 +1,9 @@
 """Bringing the index up to date with the markdown, whatever state it is found in."""
 
 import math
+import os
 import sqlite3
+import sys
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -13,10 +15,10 @@ from typing import TypeVar
 from daybook.common import files
 from daybook.common.records import write_table
 from daybook.errors import BusyError, DaybookError, explain
-from daybook.index import damage, documents, filing, truncated_text
+from daybook.index import damage, documents, filing
 from daybook.index.catalog import Catalog
-from daybook.index.database import LISTED, DamagedError, listed
-from daybook.store import global_facts, register, sources, tombstones
+from daybook.index.database import LISTED, DamagedError, Database, listed
+from daybook.store import copies, global_facts, register, sources, tombstones
 from daybook.store.store import Store
 
 T = TypeVar("T")
@@ -27,6 +29,7 @@ _STATE = "index/state.json"
 _SLICE = 0.5  # seconds of work in one transaction, and so the most that a crash can cost
 _DISCARD_WAIT = 5
 _TRIES_ON_DISK = 2
+_COPIED_IN_A_HURRY = 64 << 20  # bytes of an index that a hook has time to copy into memory
 
 
 class Index:
@@ -41,19 +44,20 @@ class Index:
         self.sources = sources.discover(store)
         self.forgotten = tombstones.read(store)
         self.stale: set[str] = set()  # files that a deadline left unread
-        self.catalog = self._open_file() if on_disk else Catalog(None)
+        self.catalog = self._open_file() if on_disk else Catalog(Database(None))
 
     def _open_file(self) -> Catalog:
         path = usable_path(self.store, self.notices)
         if not path:
-            return Catalog(None)
+            return Catalog(Database(None))
         existed = path.exists()
         if not existed:
             if not self.has_own_sources:  # searching a project with no memory leaves nothing in it
-                return Catalog(None)
+                return Catalog(Database(None))
             self.store.prepare()
             register.add(self.store)  # forgetting a global fact must find this index
-        catalog = Catalog(path, 2 * self.wait)
+            os.close(files.open_private(path, os.O_RDWR))
+        catalog = Catalog(Database(path, 2 * self.wait))
         if existed and catalog.db.is_new and self.store.folder.has(_STATE):
             self.notices.append("the index was empty, and is rebuilt from the markdown")
         return catalog
@@ -84,7 +88,7 @@ class Index:
         names = known.keys() - self.sources.keys()
         names |= {name for name in self.sources if known.get(name) != self.signature(name)}
         for file, copy_file, signature in db.run("SELECT * FROM copies").fetchall():
-            if signature != truncated_text.signature(self.store, copy_file):
+            if signature != copies.stamp_of(self.store, copy_file):
                 names.add(file)
         applied = set(db.get("forgotten").split())
         if applied - self.forgotten:  # a tombstone was taken away
@@ -95,27 +99,37 @@ class Index:
         return sorted(names)
 
     def signature(self, name: str) -> str:
-        return f"{self.sources[name].signature}:{self.store.settings.index.chunk_size}"
+        return f"{self.sources[name].signature} {self.store.settings.index.chunk_size}"
 
     def update(self, deadline: float | None = None) -> None:
         """Refresh the keywords: in full, or for a hook until a deadline in processor time."""
         names = self.changed()
-        if not names:
-            return
-        if self.catalog.path:
+        if names:
+            self._update(names, deadline)
+        self.catalog.withhold((name, 0, sys.maxsize) for name in self.stale)
+
+    def withhold_untrusted(self) -> None:
+        """Before anything is told unasked."""
+        for name, source in self.sources.items():
+            if not name.startswith(sources.PRIVATE):
+                doubted = self.store.trust.doubted_lines(source.file)
+                self.catalog.withhold((name, *lines) for lines in doubted)
+
+    def _update(self, names: list[str], deadline: float | None) -> None:
+        if path := self.catalog.path:
             try:
                 self._update_file(names, deadline)
                 return
             except (OSError, BusyError) as error:
                 _note_unwritable(self.notices, error)
-            if deadline:
+            if deadline and os.path.getsize(path) > _COPIED_IN_A_HURRY:
                 self.stale = set(names)
                 return
             self.catalog.db.move_to_memory()
         self._read(self.changed(), deadline)
 
     def _update_file(self, names: list[str], deadline: float | None) -> None:
-        with files.lock(self.store.folder.path(_LOCK), wait=0 if deadline else self.wait):
+        with files.lock(self.store.folder.path(_LOCK), wait=self.wait):
             if not self.sources.keys() >= set(names):
                 # A file that looks deleted may be newer than our list.
                 self.sources = sources.discover(self.store)
@@ -125,10 +139,17 @@ class Index:
     def _read(self, names: list[str], deadline: float | None) -> None:
         end = deadline or math.inf
         loose: list[int] = []
+        if deadline:
+            names = sorted(names, key=self._urgency, reverse=True)
         while names and time.process_time() <= end:
             pause = min(time.process_time() + _SLICE, end)
             names = self.write(partial(self._read_until, pause, names, loose))
         self.stale = set(names)
+
+    def _urgency(self, name: str) -> tuple[bool, str]:
+        """Notes before journals, and the newest journal first."""
+        source = self.sources.get(name)
+        return not (source and source.is_journal), sources.inner(name)
 
     def _read_until(self, pause: float, names: list[str], loose: list[int]) -> list[str]:
         """Returns the names that are left."""
@@ -146,13 +167,14 @@ class Index:
         if name not in self.sources:
             change.remove_file()
             return change.loose
+        source = self.sources[name]
         try:
-            reader = documents.Reader(self.store, self.sources[name], change.copies())
+            reader = documents.Reader(self.store, source, change.copies())
             found = reader.read(self.forgotten, change.stamps())
         except (OSError, DaybookError) as error:
-            change.save_failure(self.signature(name), explain(error))
+            change.save_failure(source.path, self.signature(name), explain(error))
         else:
-            change.save(found, self.signature(name))
+            change.save(found, source.path, self.signature(name))
         return change.loose
 
     def record(self) -> None:

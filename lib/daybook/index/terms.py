@@ -6,19 +6,8 @@ from contextlib import closing
 from itertools import pairwise
 
 from daybook.index import languages
+from daybook.wordings import CHINESE_STOP_WORDS, FILLER, STOP_WORDS
 
-STOP_WORDS = frozenset(
-    """a about after again all also am an and any are as at be because been before being both but by
-    can could d did didn do does doesn doing don during each for from had has have having he her
-    here hers him his how i if in into is isn it its just ll m me my of on or our ours re s she
-    should so some such t than that the their theirs them then there these they this those to too us
-    ve very was wasn we were what when where which while who whom whose why will with would you your
-    yours""".split()
-)
-_CHINESE_STOP_WORDS = (
-    "为什么|怎么样|是不是|有没有|什么|怎么|如何|哪些|哪个|哪里|多少|我们|你们|这个|那个"
-    "|[的了吗呢吧是]"
-)
 # Kana, Han, Hangul, Thai, Lao, Burmese and Khmer: spaces do not mark off their words.
 _UNSPACED_RUN = (
     "([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+)"
@@ -26,12 +15,19 @@ _UNSPACED_RUN = (
 _WORD = r"\w[\w%s]{0,99}"  # with the text's combining marks. A longer run is split
 _BETWEEN_PARTS = r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})"
 _STEMMER = "porter unicode61 remove_diacritics 2"
+SMALL_TALK = 1500  # characters, in which any other prompt has a telling word
+_ENDING = 2  # the most letters at the end of a stem that its word may lack
 
 _stems: dict[str, str] = {}  # of every word that this process has met
 
 
 def extract(text: str, *, query: bool = False) -> list[str]:
     return stem([words(text, query=query)])[0]
+
+
+def telling_words(text: str) -> set[str]:
+    """The words that could name a subject. "Yes, go ahead" has none."""
+    return {word for word in words(text, query=True) if word not in FILLER and word[1:]}
 
 
 def is_cjk(term: str) -> bool:
@@ -74,7 +70,7 @@ def _identifier_words(name: str) -> list[str]:
 
 def _mixed_words(text: str, query: bool) -> list[str]:
     if query:
-        text = re.sub(_CHINESE_STOP_WORDS, " ", text)
+        text = re.sub(CHINESE_STOP_WORDS, " ", text)
     runs = re.split(_UNSPACED_RUN, text)  # spaced and unspaced in turn, with spaced at both ends
     found = _spaced_words(runs[0])
     for unspaced, spaced in zip(runs[1::2], runs[2::2], strict=True):
@@ -119,3 +115,17 @@ def _porter(words: list[str]) -> dict[str, str]:
         scratch.executemany("INSERT INTO words(rowid, word) VALUES (?, ?)", enumerate(words))
         stems = dict(scratch.execute("SELECT doc, term FROM stems"))
     return {word: stems.get(number, word) for number, word in enumerate(words)}
+
+
+def held_in(texts: list[str], asked: set[str]) -> list[set[str]]:
+    """Which of these terms each text has. Stemming is slow, so only likely words are stemmed."""
+    starts = tuple(term[: max(len(term) - _ENDING, 1)] for term in asked)
+    likely = [_likely_words(text, starts) for text in texts]
+    return [asked.intersection(stems) for stems in stem(likely)]
+
+
+def _likely_words(text: str, starts: tuple[str, ...]) -> list[str]:
+    joined = text.lower().replace("_", "")  # as in the term for a whole identifier
+    if text.isascii() and not any(map(joined.__contains__, starts)):
+        return []
+    return [word for word in words(text) if word.startswith(starts) or not word.isascii()]

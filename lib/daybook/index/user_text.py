@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from daybook.index.chunks import Chunk, spans
+from daybook.common.text import spans
+from daybook.index.document import Chunk, Document
 from daybook.store import bullets
 from daybook.store.entry import Anchor, Entry
 from daybook.store.journal import Section
@@ -10,11 +11,8 @@ from daybook.store.journal import Section
 _OPENING = 40  # characters by which a piece is found in the chunk that holds it
 
 
-def of_section(section: Section) -> str:
+def of_entry(section: Section, entry: Entry) -> str:
     """As bullets, without the questions and proposals that they answer."""
-    if not section.anchor.is_turn:
-        return ""
-    entry = section.entry
     if not entry.user_words:
         return ""
     remarks = tuple(remark._replace(about="") for remark in entry.remarks if remark.text)
@@ -30,11 +28,11 @@ def of_chunks(anchor: Anchor, pieces: Iterable[Chunk]) -> str:
     return "\n".join(f"- {each.label}: {each.text}" for each in passages if each.is_users)
 
 
-def in_place_of(whole: list[Chunk], said: str, size: int) -> list[Chunk]:
-    """Chunks of only those words, under the hashes that `expand` knows."""
-    found = []
-    for start, end in spans(said, size):
-        text = said[start:end].strip("\n")
+def alone(document: Document, size: int) -> Document:
+    """With chunks of only those words, under the hashes that `expand` knows."""
+    found, whole = [], document.chunks
+    for start, end in spans(document.said, size):
+        text = document.said[start:end].strip("\n")
         holder = next((chunk for chunk in whole if text[:_OPENING] in chunk.text), whole[0])
         found.append(holder._replace(text=text))
-    return found
+    return document._replace(chunks=found)

@@ -1,4 +1,4 @@
-"""What the agent is told in the middle of a turn, and the record of all that it was told."""
+"""All that an agent is told unasked, and the record of it."""
 
 # The kinds of injection
 WAKE_UP = "wake-up"

@@ -6,7 +6,6 @@ It lies outside the store, and the oldest half goes when it is full.
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -15,6 +14,7 @@ from typing import NamedTuple
 from daybook.common import files, records
 from daybook.errors import BusyError
 from daybook.inject import KINDS
+from daybook.inject.told import Told
 from daybook.store.store import Store
 
 _OPENED = "opened"
@@ -74,9 +74,9 @@ def _append(store: Store, row: Row) -> None:
             files.write(file, newer, sync=False)
 
 
-def add(store: Store, session: str, kind: str, why: str, text: str, ids: Iterable[str]) -> None:
-    if text:
-        _append(store, Row("", session[:_SESSION], kind, why, tuple(ids), len(text)))
+def add(store: Store, session: str, kind: str, told: Told) -> None:
+    if told.text:
+        _append(store, Row("", session[:_SESSION], kind, told.why, tuple(told.ids), len(told.text)))
 
 
 def opened(store: Store, text: str) -> None:

@@ -94,18 +94,19 @@ def _copy_code() -> None:
     ignore = shutil.ignore_patterns("__pycache__")
     shutil.copytree(paths.PACKAGE, new / "daybook", ignore=ignore)
     for name in _BESIDE_THE_LIBRARY:
-        shutil.copytree(paths.ROOT / name, new / "daybook" / name, ignore=ignore)
+        shutil.copytree(
+            paths.ROOT / name, new / "daybook" / name, ignore=ignore, dirs_exist_ok=True
+        )
+    shutil.copy(paths.ROOT / "pyproject.toml", new / "daybook")
     if code_folder().exists():
         code_folder().rename(old)
     new.rename(code_folder())
     shutil.rmtree(old, ignore_errors=True)
 
 
-def tidy() -> None:
-    """Once the hosts run the copy, it takes the place of a release among the packages."""
+def link() -> None:
+    """Let the environment's Python find the copy."""
     packages = Path(sysconfig.get_path("purelib"))
-    for earlier in (packages / "daybook", *packages.glob("daybook-*.dist-info")):
-        shutil.rmtree(earlier, ignore_errors=True)
     files.write(packages / "daybook.pth", os.fsencode(code_folder()) + b"\n")
     compileall.compile_dir(code_folder(), quiet=2)  # a sandboxed command could not save that
 

@@ -7,11 +7,13 @@ import re
 import shlex
 import shutil
 import sys
+import tomllib
 from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from daybook.common import paths
 from daybook.install import environment, watched
 
 
@@ -21,7 +23,7 @@ class Group(NamedTuple):
 
     @property
     def requirements(self) -> list[str]:
-        return [_REQUIREMENTS[module] for module in self.modules]
+        return list(map(_requirement, self.modules))
 
 
 class Lack(NamedTuple):
@@ -30,28 +32,8 @@ class Lack(NamedTuple):
     fix: str
 
 
-# As in pyproject.toml, which an installed daybook no longer has. A test keeps the two alike.
-_REQUIREMENTS = {
-    "fastembed": "fastembed>=0.10,<1",
-    "frontmatter": "python-frontmatter>=1.1,<2",
-    "git": "GitPython>=3.1.41,<4",
-    "huggingface_hub": "huggingface-hub>=0.36,<3",
-    "json5": "json5>=0.9,<1",
-    "markdown_it": "markdown-it-py>=4.0,<5",
-    "milvus_lite": "milvus-lite>=3.2,<4",
-    "numpy": "numpy>=2.0,<3",
-    "onnxruntime": "onnxruntime>=1.20,<2",
-    "openai": "openai>=1.56,<4",
-    "pymilvus": "pymilvus>=3.0,<4",
-    "rank_bm25": "rank-bm25>=0.2.2,<1",
-    "Stemmer": "PyStemmer>=3.0,<4",
-    "tokenizers": "tokenizers>=0.20,<1",
-    "tomlkit": "tomlkit>=0.13,<1",
-    "tqdm": "tqdm>=4.66,<5",
-    "yaml": "PyYAML>=6.0.1,<7",
-    "zstandard": "zstandard>=0.22,<1",
-}
-
+# The packages whose names do not begin like their modules'.
+_PACKAGES = {"frontmatter": "python-frontmatter", "Stemmer": "PyStemmer", "yaml": "PyYAML"}
 BASICS = Group(
     "`config set`, skills, the notes' history and compressed transcripts",
     ("frontmatter", "git", "json5", "markdown_it", "tomlkit", "tqdm", "yaml", "zstandard"),
@@ -78,6 +60,15 @@ _OFFLINE = (
 _UNREACHED = r"(?i)connection broken|failed to (?:fetch|download)"
 _WHEELS = "ONNX Runtime has wheels for 64-bit Linux with glibc 2.27, macOS 13 and Windows"
 _OTHER_PYTHON = f"{_WHEELS}, but not for every Python. Python 3.13 has the most"
+
+
+def _requirement(module: str) -> str:
+    """As pyproject.toml has it, less its marker: a missing wheel is for the installer to report."""
+    project = tomllib.loads((paths.ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    name = _PACKAGES.get(module, module.replace("_", "-")).lower()
+    declared: list[str] = [*project["dependencies"], *extras["lite"], *extras["openai"]]
+    return next(line for line in declared if line.lower().startswith(name)).partition(";")[0]
 
 
 def is_there(group: Group) -> bool:
@@ -155,7 +146,7 @@ def survey(groups: list[Group]) -> list[Lack]:
 
 def _lack_here(group: Group) -> Lack:
     absent = [module for module in group.modules if not find_spec(module)]
-    fix = f"{_how_to_add([_REQUIREMENTS[module] for module in absent])}, then `daybook setup`"
+    fix = f"{_how_to_add(list(map(_requirement, absent)))}, then `daybook setup`"
     if "onnxruntime" in absent:
         fix += f". That fails if there is no wheel for {_this_platform()}. {_OTHER_PYTHON}"
     return Lack(group, "packages are not installed", fix)

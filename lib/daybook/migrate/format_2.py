@@ -229,9 +229,16 @@ class Move:
     def _take_own_entries(self, path: Path, name: str) -> None:
         text = files.read(path).text
         is_own = self._is_own_journal(name) and not self._was_overwritten(name)
-        vetted = self._trust.vetted(path, text) if is_own else ""
+        doubted = self._trust.doubted_lines(path)
+        vetted = [
+            each.anchor.id
+            for each in (journal.parse(text) if is_own else ())
+            if not any(
+                first <= each.end_line and last >= each.start_line for first, last in doubted
+            )
+        ]
         ids = {
-            *re.findall(_ENTRY_ID, vetted),
+            *filter(None, vetted),
             *self._captured.intersection(re.findall(_ENTRY_ID, text)),
         }
         if ids:

@@ -1,19 +1,18 @@
 """Entries as material for notes and summaries, and the check that a line rests on them."""
 
 import re
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from daybook import llm
 from daybook.common.text import cut
-from daybook.index import chunks, refresh
+from daybook.index import refresh
 from daybook.index.catalog import Filter
-from daybook.index.documents import Document
 from daybook.index.refresh import Index
+from daybook.index.timeline import Timeline
 from daybook.search import expand
-from daybook.store import global_facts, outline, sources
+from daybook.store import bullets, global_facts, sources
 from daybook.store.entry import Entry
-from daybook.store.journal import CITATION, Section
+from daybook.store.journal import CITATION
 from daybook.store.store import Store
 
 _MOST = 2000
@@ -21,84 +20,36 @@ _ID_ROOM = 24  # characters that a listing adds to each text
 _LEAST_ROOM = 300
 
 
-class Item(NamedTuple):
-    id: str
-    at: str
-    kind: str  # the anchor's, else "turn" or "note"
-    session: str
-    text: str
-    source: str
-    entry: Entry  # only a turn in the store's journals has `user_words`
-
-
-def load(
-    store: Store, where: Filter, ids: list[str] | None = None, most: int = _MOST
-) -> dict[str, Item]:
+def load(store: Store, where: Filter, ids: list[str] | None = None) -> dict[str, Entry]:
     """The newest entries that are trusted and in force, oldest first; or those with these ids."""
 
-    def job(index: Index) -> dict[str, Item]:
-        with index.catalog.snapshot():
-            found = _newest(index, where, most) if ids is None else _named(index, ids)
-            replaced = index.catalog.successors()
-        sections_of = cache(lambda file: _sections(index, file))
-        items = {}
-        for name, document in found.items():
-            if document.entry in replaced or sources.note_of(sources.inner(document.file)):
-                continue
-            if document.file == global_facts.SOURCE:  # what is made from these items may be shared
-                continue
-            section = sections_of(document.file).get(document.fingerprint)
-            if not section or section.anchor.rewound:
-                continue
-            if store.trust.covers_piece(index.sources[document.file].file, section.text):
-                items[name] = _item(name, document, section)
-        return items
+    def job(index: Index) -> dict[str, Entry]:
+        timeline = Timeline(index, unasked=True, with_chats=ids is not None)
+        if ids is None:
+            return {entry.id: entry for entry in timeline.newest(where, _MOST)}
+        names = dict(_entry_ids(index, ids))
+        found = {entry.id: entry for entry in timeline.named(set(names.values()))}
+        return {name: found[entry_id] for name, entry_id in names.items() if entry_id in found}
 
-    return refresh.using(store, [], job)
+    found = refresh.using(store, [], job)
+    return {name: entry for name, entry in found.items() if _is_material(entry.source)}
 
 
-def _newest(index: Index, where: Filter, most: int) -> dict[str, Document]:
-    rows = index.catalog.newest(where._replace(unasked=True), most)
-    return {row.entry: index.catalog.document(row.id) for row in reversed(rows)}
+def _is_material(source: str) -> bool:
+    """What is made from it may be shared, which a global fact never is."""
+    return source != global_facts.SOURCE and not sources.note_of(sources.inner(source))
 
 
-def _named(index: Index, ids: list[str]) -> dict[str, Document]:
-    found = {}
-    for name in ids:
-        if numbers := expand.numbers(index, name):
-            document = index.catalog.document(numbers[0])
-            is_id = name in (document.name, document.fingerprint)  # else it is a chunk's hash
-            found[name if is_id else document.entry] = document
-    return found
+def _entry_ids(index: Index, names: list[str]) -> Iterator[tuple[str, str]]:
+    """By the name under which each may be cited, which a chunk's hash is not."""
+    for name in names:
+        for document in map(index.catalog.document, expand.numbers(index, name)[:1]):
+            is_id = name in (document.name, document.fingerprint)
+            yield name if is_id else document.entry, document.entry
 
 
-def _sections(index: Index, file: str) -> dict[str, Section]:
-    """By fingerprint, each in its highest revision."""
-    if file not in index.sources:  # another process has just indexed it
-        return {}
-    size = index.store.settings.index.chunk_size
-    sections = outline.read(index.sources[file].file).sections
-    sections.sort(key=lambda section: section.anchor.rank)
-    return {chunks.names(section, size).fingerprint: section for section in sections}
-
-
-def _item(name: str, document: Document, section: Section) -> Item:
-    anchor = section.anchor
-    # Anyone can write a turn's anchor into a note of the repository's.
-    is_turn = anchor.is_turn and sources.inner(document.file).startswith("memory/")
-    entry = section.entry
-    if anchor.is_turn and not is_turn:
-        entry = Entry(anchor, text=section.text)
-    kind = "turn" if is_turn else anchor.kind or "note"
-    return Item(
-        name,
-        document.at,
-        kind,
-        f"{document.file} {document.thread}",
-        section.text,
-        document.file,
-        entry,
-    )
+def text_of(entry: Entry) -> str:
+    return bullets.render(entry) if entry.conversation or entry.anchor.id else entry.text
 
 
 def listing(texts: dict[str, str], room: int) -> str:
@@ -122,13 +73,13 @@ def wording_of(line: str) -> str:
     return uncited(line).removeprefix("- ").removeprefix("* ")
 
 
-def fault(line: str, items: dict[str, Item]) -> str:
+def fault(line: str, items: dict[str, Entry]) -> str:
     """Why a line cannot be kept, or nothing."""
     if not cited(line):
         return "it cites no entry. End it with the entry's id in square brackets"
     if unknown := [name for name in cited(line) if name not in items]:
         return f"there is no current entry {unknown[0]}"
-    grounds = " ".join(f"{items[name].at} {items[name].text}" for name in cited(line))
+    grounds = " ".join(f"{items[name].minute} {text_of(items[name])}" for name in cited(line))
     if names := llm.invented(uncited(line), grounds):
         return f"the entries that it cites do not mention {names[0]!r}"
     return ""

@@ -7,12 +7,10 @@ from daybook.common.text import cut, one_line, plain
 from daybook.errors import UsageError
 from daybook.index import terms
 from daybook.index.catalog import Filter
-from daybook.notes import decided, material
-from daybook.notes.learning import learn, lessons, messages
-from daybook.notes.material import Item
+from daybook.notes import decided, learning, material
 from daybook.redaction import redact
-from daybook.store import proposed, tombstones
-from daybook.store.entry import FACT
+from daybook.store import proposed, sources, tombstones
+from daybook.store.entry import FACT, Entry
 from daybook.store.proposed import PROJECT, USER, Line
 from daybook.store.store import Store
 
@@ -89,15 +87,13 @@ def _citing(text: str, entry_id: str) -> str:
     return f"{one_line(text, _FACT_LENGTH)} [{entry_id}]"
 
 
-def _users_words(store: Store, item: Item) -> str:
-    return (
-        "\n".join(item.entry.user_words)
-        if messages.is_own(store, item.entry.anchor, item.source)
-        else ""
-    )
+def _users_words(store: Store, item: Entry) -> str:
+    """In a chat or a teammate's turn, somebody else may have spoken."""
+    is_own = not item.anchor.chat and sources.is_users(store, item.source, item.anchor.author)
+    return "\n".join(item.user_words) if is_own else ""
 
 
-def _user_said(store: Store, line: str, items: dict[str, Item]) -> bool:
+def _user_said(store: Store, line: str, items: dict[str, Entry]) -> bool:
     claimed = set(terms.extract(material.uncited(line))) - _REPORTING_WORDS
     words = (_users_words(store, items[name]) for name in material.cited(line))
     said = terms.extract(" ".join(words))
@@ -126,7 +122,7 @@ def _as_lines(note: str, add: list[str], remove: list[str]) -> list[Line]:
 
 def _is_reworded(line: Line, new: list[str]) -> bool:
     """A written line takes the place of the learned one that it puts better."""
-    return line.is_learned and lessons.says_any(line.add, new)
+    return line.is_learned and learning.says_any(line.add, new)
 
 
 def _submit(store: Store, note: str, add: list[str], remove: list[str]) -> list[str]:
@@ -145,7 +141,7 @@ def _submit(store: Store, note: str, add: list[str], remove: list[str]) -> list[
             line for line in add if line not in faults and decided.fingerprint(line) not in known
         ]
         rejected = decided.rejected(store)
-        faults |= {line: _LIKE_REJECTED for line in new if lessons.says_any(line, rejected)}
+        faults |= {line: _LIKE_REJECTED for line in new if learning.says_any(line, rejected)}
         new = [line for line in new if line not in faults]
         waiting = [line for line in waiting if not _is_reworded(line, new)]
         going = {line.remove for line in waiting}
@@ -174,16 +170,16 @@ def correct(store: Store, old_id: str, new_id: str, text: str) -> list[str]:
 
 
 def propose(store: Store, notices: list[str]) -> None:
-    """What the user keeps saying. Then what a configured model finds, or the remembered facts."""
-    learn.run(store, notices)
+    """Explicit rules. Then what a configured model finds, or the remembered facts."""
+    learning.run(store, notices)
     items = list(material.load(store, Filter()).values())
     if llm.configured(store.settings):
-        notices += _ask_model(store, PROJECT, {item.id: item.text for item in items})
+        notices += _ask_model(store, PROJECT, {item.id: material.text_of(item) for item in items})
         notices += _ask_model(store, USER, {item.id: _users_words(store, item) for item in items})
         return
-    if facts := [_citing(item.entry.text, item.id) for item in items if item.kind == FACT]:
+    if facts := [_citing(item.text, item.id) for item in items if item.anchor.kind == FACT]:
         rejected = decided.rejected(store)
-        new = [line for line in facts if not lessons.says_any(line, rejected)]
+        new = [line for line in facts if not learning.says_any(line, rejected)]
         notices += _submit(store, PROJECT, new, [])
 
 
@@ -202,15 +198,8 @@ def _ask_model(store: Store, note: str, texts: dict[str, str]) -> list[str]:
 
 def reject(store: Store, lines: list[Line]) -> None:
     """Drop these lines, and never propose them again, in these words or in others."""
-    wordings = [text for line in lines if line.add for text in _wordings(store, line.add)]
     with store.writing():
         gone = tombstones.read(store)  # `forget` may have run meanwhile
-        decided.note_rejection(store, [t for t in wordings if gone.isdisjoint(material.cited(t))])
+        added = [line.add for line in lines if line.add]
+        decided.note_rejection(store, [t for t in added if gone.isdisjoint(material.cited(t))])
         proposed.drop(store, lines)
-
-
-def _wordings(store: Store, line: str) -> list[str]:
-    """The line, and each time that the user said it, which outlasts the forgetting of another."""
-    items = material.load(store, Filter(), material.cited(line)).values()
-    said = [message for item in items for message in messages.of_entry(item.entry, item.id)]
-    return [line, *map(redact, lessons.wordings(line, said))]

@@ -11,15 +11,14 @@ from daybook.errors import DaybookError, UsageError
 from daybook.git import history
 from daybook.git.history import BY_HAND, History, Revision
 from daybook.index.catalog import Filter
-from daybook.notes import decided, material, proposals
-from daybook.notes.learning import stance
-from daybook.notes.material import Item
+from daybook.notes import decided, learning, material, proposals
 from daybook.notes.proposals import Change
 from daybook.redaction import redact
 from daybook.store import layout, proposed
+from daybook.store.entry import Entry
+from daybook.store.finding import RULE
 from daybook.store.proposed import NOTES, Line
 from daybook.store.store import Store
-from daybook.work import wording
 
 HISTORY = layout.NOTES_HISTORY
 _ORIGIN_LENGTH = 160
@@ -60,25 +59,20 @@ def _without_removed(
     return (path, old, new) if new != old.text else None
 
 
-def _with_origins(line: Line, items: dict[str, Item]) -> str:
+def _with_origins(line: Line, items: dict[str, Entry]) -> str:
     shown = [f"{line.id}  {_summary(line)}"]
     for name in dict.fromkeys(material.cited(line.add)):
         if item := items.get(name):
-            shown.append(
-                f"  [{name}] {item.at[:10]} {one_line(_origin(line, item), _ORIGIN_LENGTH)}"
-            )
+            shown.append(f"  [{name}] {item.day} {one_line(_origin(line, item), _ORIGIN_LENGTH)}")
         else:
             shown.append(f"  [{name}] is gone")
     return "\n".join(shown)
 
 
-def _origin(line: Line, item: Item) -> str:
+def _origin(line: Line, item: Entry) -> str:
     """A learned line may come from a refusal, or from the last sentence of a prompt."""
-    said = [each for text in item.entry.user_words for each in wording.sentences(text)]
-    if not line.is_learned or not said:
-        return item.text
-    meant = stance.terms_of(line.add)
-    return max(said, key=lambda sentence: len(meant & stance.terms_of(sentence)))
+    said = [rule.detail for rule in item.found(RULE) if learning.says_any(rule.text, [line.add])]
+    return said[0] if line.is_learned and said else material.text_of(item)
 
 
 def _summary(line: Line) -> str:

@@ -14,11 +14,11 @@ from daybook.errors import DaybookError, explain
 from daybook.index import refresh
 from daybook.index.catalog import Filter
 from daybook.search import search, sessions
-from daybook.search.cues import Cue
 from daybook.search.hit import GLOBAL, REVERSED_BY, UNTRUSTED, Nearby
-from daybook.search.pipeline import Result, Retrievers, Where
+from daybook.search.pipeline import Asked, Retrievers, Where
+from daybook.search.pool import Result
 from daybook.search.query import Query
-from daybook.search.search import Answer, Found
+from daybook.search.search import Answer, Described
 from daybook.store import register
 from daybook.store.store import Store
 
@@ -39,10 +39,10 @@ class _Ranked(NamedTuple):
 
 
 class Everywhere:
-    def __init__(self, here: Store, cue: Cue, within: Filter, notices: list[str]) -> None:
+    def __init__(self, here: Store, asked: Asked, within: Filter, notices: list[str]) -> None:
         """`within.session` may be the start of an id."""
         self._here = here
-        self._cue = cue
+        self._asked = asked
         self._within = within
         self._notices = notices
         self._stores = [here, *map(_for_a_visit, register.others(here, notices))]
@@ -58,7 +58,7 @@ class Everywhere:
             self._settle_session()
         stores, retrievers = self._worth_searching(retrievers)
         ranked = self._ranked(stores, retrievers)
-        best = _merged(ranked)[: self._cue.limit]
+        best = _merged(ranked)[: self._asked.limit]
         hits = search.quoted(self._described([each.store for each in best], ranked))
         if any(hit.match == "strong" for hit in hits):
             return Answer(hits)
@@ -67,7 +67,7 @@ class Everywhere:
 
     def _ranked(self, stores: list[Store], retrievers: Retrievers) -> dict[Store, list[Result]]:
         """The other projects share one budget for embedding, and send nothing to an endpoint."""
-        rank = partial(search.rank, self._cue, retrievers=retrievers)
+        rank = partial(search.rank, self._asked, retrievers=retrievers)
         ranked = {}
         budget = self._here.settings.index.budget
         for store in stores:
@@ -129,7 +129,7 @@ class Everywhere:
             return self._stores, retrievers._replace(mode="hybrid")
         likely = [store for store in self._stores if shares[store] >= _WORTH_A_SEARCH * best]
         if not self._names_a_time():
-            likely = sorted(likely, key=lambda store: -shares[store])[: self._cue.limit]
+            likely = sorted(likely, key=lambda store: -shares[store])[: self._asked.limit]
         return likely, retrievers._replace(mode="keyword")
 
     def _wants_the_model(self, retrievers: Retrievers) -> bool:
@@ -138,13 +138,12 @@ class Everywhere:
         return retrievers.mode == "auto" and bool(has_chosen or self._here.settings.milvus.uri)
 
     def _names_a_time(self) -> bool:
-        return bool(Query(self._cue.text, self._cue.today, 0, lambda term: 0).period)
+        return bool(Query(self._asked.text, self._asked.today, 0, lambda term: 0).period)
 
     def _probe(self, where: Where) -> float:
         """The most of the query's weight that one of the best entries holds."""
         catalog = where.memory.catalog
-        frequency = partial(catalog.frequency, where=where.filter)
-        query = Query(self._cue.text, self._cue.today, catalog.totals()[0], frequency)
+        query = where.query(self._asked)
         if query.only_time:
             return 1.0
         wanted = list(query.counts) if where.filter.narrows else query.selective(_POSTINGS)
@@ -153,19 +152,20 @@ class Everywhere:
         held = (sum(weights[term] for term in weights if f" {term} " in row.terms) for row in rows)
         return max(held, default=0) / (sum(weights.values()) or 1)
 
-    def _described(self, order: list[Store], ranked: dict[Store, list[Result]]) -> list[Found]:
+    def _described(self, order: list[Store], ranked: dict[Store, list[Result]]) -> list[Described]:
         """Each store fills the places that it has won with the head of its own list."""
         lists = {}
         for store in dict.fromkeys(order):
             describe = partial(search.describe, ranked[store], limit=order.count(store) + 1)
             lists[store] = self._in(store, describe) or []
         listed = [_named(found, store) for store in order for found in _take(lists[store])]
-        return listed[: self._cue.limit]
+        return listed[: self._asked.limit]
 
     def _nearby(self, stores: list[Store], ranked: dict[Store, list[Result]]) -> Nearby:
         """No word is called unknown, because another project may have it."""
         jobs = {
-            store: partial(search.words_near, self._cue, ranked.get(store, [])) for store in stores
+            store: partial(search.words_near, self._asked, ranked.get(store, []))
+            for store in stores
         }
         lists = [(self._in(store, job) or Nearby()).words for store, job in jobs.items()]
         in_turn = (word for words in zip_longest(*lists) for word in words if word)
@@ -182,7 +182,7 @@ def _for_a_visit(store: Store) -> Store:
     return store
 
 
-def _take(waiting: list[Found]) -> list[Found]:
+def _take(waiting: list[Described]) -> list[Described]:
     """The first, and with it what reversed it."""
     is_pair = len(waiting) > 1 and REVERSED_BY + waiting[1].hit.id in waiting[0].hit.flags
     taken = waiting[: 2 if is_pair else 1]
@@ -217,10 +217,13 @@ def _with_merit(store: Store, results: list[Result]) -> Iterator[_Ranked]:
         yield _Ranked(falling, store, result)
 
 
-def _named(found: Found, store: Store) -> Found:
+def _named(found: Described, store: Store) -> Described:
     hit = found.hit
     if GLOBAL in hit.flags:
         return found
-    is_trusted = store.trust.covers_piece(store.project.folder / hit.source, hit.content)
+    doubted = store.trust.doubted_lines(store.project.folder / hit.source)
+    is_trusted = not any(
+        first <= hit.end_line and last >= hit.start_line for first, last in doubted
+    )
     flags = hit.flags if is_trusted or hit.source.startswith("~") else [*hit.flags, UNTRUSTED]
     return found._replace(hit=hit._replace(project=str(store.project.folder), flags=flags))

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from daybook.common.text import cut, one_line
 from daybook.errors import DaybookError, UsageError
 from daybook.index import chunks, documents
-from daybook.index.chunks import Chunk
-from daybook.index.documents import Document
+from daybook.index.document import Chunk, Document
 from daybook.index.refresh import Index
 from daybook.search import hit
 from daybook.search.hit import GLOBAL, REMOTE, Hit

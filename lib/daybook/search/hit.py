@@ -6,8 +6,7 @@ from daybook.store import global_facts, sources
 from daybook.store.store import Store
 
 if TYPE_CHECKING:
-    from daybook.index.chunks import Chunk
-    from daybook.index.documents import Document
+    from daybook.index.document import Chunk, Document
 
 SUPERSEDED = "superseded"
 GLOBAL = "global"  # a fact about the user, which every project has

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from daybook.index.catalog import Row
 from daybook.search.query import Query
+from daybook.wordings import GIVING_UP_STEMS
 
 # A near-duplicate is about as long, and shares most of its terms.
 _SHORTEST = 0.7
@@ -11,9 +12,7 @@ _LONGEST = 1.43
 _SHARED_TERMS = 0.8
 _REMEMBERED_ROWS = 1024  # more than a pool holds
 
-# Stems of words that announce a change. What follows one is the thing that was given up.
-_CHANGES = frozenset("replac switch migrat drop instead longer stop retir abandon move".split())
-_GIVEN_UP_TERMS = 2  # after such a word
+_GIVEN_UP_TERMS = 2  # after a word such as "drop"
 _SUBJECT_REACH = 3  # terms on either side of a word of the query
 _SUBJECT_WEIGHT = 0.3  # the least that such a word must weigh
 # The thing given up must be rare: in one document of so many, or in a handful.
@@ -52,7 +51,7 @@ def _given_up(row: Row) -> set[str]:
     terms = row.terms.split()
     found: set[str] = set()
     for n, term in enumerate(terms):
-        if term in _CHANGES:
+        if term in GIVING_UP_STEMS:
             found.update(terms[n + 1 : n + 1 + _GIVEN_UP_TERMS])
     return found
 

@@ -3,13 +3,16 @@
 from typing import NamedTuple
 
 from daybook.index import terms
-from daybook.search import reversals
-from daybook.search.pipeline import Result, Where
+from daybook.index.catalog import Row
+from daybook.search import likeness
+from daybook.search.pipeline import Where
+from daybook.search.pool import Result
+from daybook.wordings import STOP_WORDS
 
 _ALIKE = 0.4  # the share of two entries' words that both hold
 _PUNCTUATION = str.maketrans(dict.fromkeys("""!"#'()*,-./:;=?[]`{|}""", " "))
 _COMPARED = 30  # results; whoever asks for more wants them all
-_CHECKED = 2  # the first hits, if they match equally well: a reader is likely to act on them
+_CHECKED = 2  # the first hits: a reader is likely to act on them
 
 
 class Listed(NamedTuple):
@@ -22,7 +25,7 @@ def of(ranked: list[Result], where: Where, limit: int) -> list[Listed]:
         return [Listed(result) for result in ranked[:limit]]
     if not where.filter.session:
         ranked = _varied(ranked[:_COMPARED], limit) + ranked[_COMPARED:]
-    return _with_reversals(ranked[:limit], where)[:limit]
+    return _with_reversals(ranked[:limit], ranked[:_COMPARED], where)[:limit]
 
 
 def _varied(ranked: list[Result], limit: int) -> list[Result]:
@@ -64,7 +67,7 @@ class _Words:
                 if text.isascii()
                 else terms.words(text)
             )
-            self._by_key[document.key] = set(words) - terms.STOP_WORDS
+            self._by_key[document.key] = set(words) - STOP_WORDS
         return self._by_key[document.key]
 
     def are_drafts(self, one: Result, other: Result) -> bool:
@@ -76,16 +79,29 @@ class _Words:
         return len(ones & others) >= _ALIKE * len(ones | others)
 
 
-def _with_reversals(results: list[Result], where: Where) -> list[Listed]:
+def _with_reversals(results: list[Result], ranked: list[Result], where: Where) -> list[Listed]:
     """What reversed a hit comes directly after it, unless it stands higher already."""
     listed: dict[str, Listed] = {}
-    own = {result.document.entry: result for result in results}
     for number, result in enumerate(results):
-        leads = number < _CHECKED and result.coverage >= results[0].coverage
-        is_checked = leads and result.is_strong and not result.successor
-        later = reversals.of(result, where) if is_checked else None
+        is_checked = number < _CHECKED and result.is_strong and not result.successor
+        later = _reversal(result, ranked, where) if is_checked else None
         name = later.document.entry if later else ""
         listed[result.document.entry] = Listed(result, name)
         if later and name not in listed:
-            listed[name] = Listed(own.get(name, later))
+            listed[name] = Listed(later)
     return list(listed.values())
+
+
+def _reversal(result: Result, ranked: list[Result], where: Where) -> Result | None:
+    """Only the user's words and notes count. An agent says "instead of" of every other change."""
+
+    def stated(each: Result) -> list[Row]:
+        own = where.filter._replace(from_user=each.document.anchor.is_turn)
+        return where.memory.catalog.rows_of_entry(each.document.entry, own)[:1]
+
+    later = [each for each in ranked if each.document.day > result.document.day]
+    for old in stated(result) if later else ():
+        for each in later:
+            if any(likeness.overturns(new, old, result.query) for new in stated(each)):
+                return each
+    return None

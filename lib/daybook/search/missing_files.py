@@ -4,7 +4,7 @@ import os
 from datetime import date, timedelta
 from pathlib import Path
 
-from daybook.index.documents import Document
+from daybook.index.document import Document
 from daybook.store.project import Project
 
 _MOST_ASKED = 100  # paths on git's command line

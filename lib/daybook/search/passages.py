@@ -1,13 +1,13 @@
 """`transcript --query`: a conversation cut down to the passages that match."""
 
 from collections.abc import Iterator
+from importlib.util import find_spec
 from typing import NamedTuple
 
-from daybook.common.text import cut
+from daybook.common import sentences
+from daybook.common.text import cut, spans
 from daybook.index import terms
-from daybook.index.chunks import spans
 from daybook.search import dialogue
-from daybook.search.query import idf
 from daybook.store.copies import EDIT, RUN, SAY, TOOL, Turn
 
 _MOST = 3
@@ -21,7 +21,6 @@ _PROMPT, _PLAN, _REPLY, _OPEN = -1, -3, -5, -7
 _LABELS = {_PROMPT: "[Human]", _PLAN: "[Approved plan]", _REPLY: "[Reply]", _OPEN: "[Open]"}
 _WHOLE_PART = 2400  # characters
 _MARGIN = 600
-_SENTENCE_ENDS = ("\n", ". ", "。")
 _ABOVE = "(the best match, above)"
 
 
@@ -57,12 +56,10 @@ def _all_passages(turns: list[Turn]) -> Iterator[_Passage]:
 def _bm25(texts: list[str], query: str) -> list[float]:
     asked = set(terms.extract(query, query=True))
     held = terms.stem([terms.words(text) for text in texts])
-    try:
-        from rank_bm25 import BM25Plus  # a package
-    except ImportError:  # the rarity of the words that a passage holds will do
-        sets = [asked.intersection(words) for words in held]
-        rarity = {term: idf(sum(term in found for found in sets), len(sets)) for term in asked}
-        return [sum(rarity[term] for term in found) for found in sets]
+    if not find_spec("rank_bm25"):  # on bare Python, the first passages with most of the words
+        return [len(asked.intersection(words)) for words in held]
+    from rank_bm25 import BM25Plus  # slow to import
+
     # BM25Plus, because Okapi's weights turn negative in a conversation of two or three passages.
     scorer = BM25Plus([words or [""] for words in held], b=_BY_LENGTH, delta=0)
     return list(scorer.get_scores(sorted(asked)))
@@ -139,10 +136,11 @@ def _lead(turn: Turn, passage: _Passage) -> str:
 
 def _widened(text: str, start: int, end: int) -> tuple[int, int]:
     """From the start of the sentence before it to the end of the sentence after it."""
-    earliest, latest = max(start - _MARGIN, 0), min(end + _MARGIN, len(text))
-    before = [text.rfind(mark, earliest, max(start - len(mark), 0)) for mark in _SENTENCE_ENDS]
-    after = [found for mark in _SENTENCE_ENDS if (found := text.find(mark, end + 1, latest)) >= 0]
-    return max(*before, earliest - 1) + 1, min(after, default=latest - 1) + 1
+    earliest = max(start - _MARGIN, 0)
+    stops = [earliest + place for place in sentences.starts(text[earliest : end + _MARGIN])]
+    before = (place for place in stops if place < start)
+    after = (place for place in stops if place > end + 1)
+    return max(before, default=earliest), min(after, default=min(end + _MARGIN, len(text)))
 
 
 def _without(turn: Turn, lead: _Passage, best: list[_Passage]) -> Turn:

@@ -6,8 +6,10 @@ from datetime import date
 from itertools import pairwise
 
 from daybook.index import terms
+from daybook.index.catalog import Catalog, Filter
 from daybook.search import dates
 from daybook.search.dates import Period
+from daybook.wordings import FILLER
 
 _MOST_TERMS = 24
 _MOST_LOOKED_UP = 8 * _MOST_TERMS
@@ -21,21 +23,6 @@ _FILLER_SHARE = 0.15
 _PAIR_SHARE = 0.6  # of characters, in a script that does not space its words
 _UNKNOWN_PAIR_SHARE = 0.25
 
-# Words of asking and instructing. They help to rank, but an entry that lacks them is no less
-# about the subject.
-_FILLER = frozenset(
-    """ahead carry continue cool fine good great looks nice perfect proceed right sounds thank yeah
-    yep actually add added ago already anything back better came change changed check come
-    conversation conversations create decide decided decision discuss discussed done earlier end
-    ended ever everything exactly explain find fix fixed get give go going got handle handled happen
-    happened help implement know last let like look made make many mean much need needed new no not
-    now ok okay one out please previous previously recall recap recent recently remember remind run
-    said say see session sessions show something still summarise summarize summary sure take talk
-    talked tell thanks thing things think time try up update use used using want wanted way went
-    work worked working write yes
-    做 干 工作 发生 讨论 聊 之前 上次 当时 后来 最后 现在 问题 解决 一下 帮我 原因""".split()
-)
-
 
 class Query:
     def __init__(self, text: str, today: date, total: int, frequency: Callable[[str], int]) -> None:
@@ -47,7 +34,7 @@ class Query:
         words = terms.words(self.text, query=True)
         self.sequence = terms.stem([words])[0]
         stems = zip(words, self.sequence, strict=True)
-        self.filler = {term for word, term in stems if word in _FILLER}
+        self.filler = {term for word, term in stems if word in FILLER}
 
         distinct = list(dict.fromkeys(self.sequence))
         self.counts = {term: frequency(term) for term in distinct[:_MOST_LOOKED_UP]}
@@ -55,6 +42,10 @@ class Query:
         if len(self.counts) > _MOST_TERMS:
             self._keep_rarest()
         self.weigh()
+
+    @classmethod
+    def in_catalog(cls, text: str, today: date, catalog: Catalog, where: Filter) -> "Query":
+        return cls(text, today, catalog.totals()[0], lambda term: catalog.frequency(term, where))
 
     def _keep_rarest(self) -> None:
         """Of pasted text, keep the rarest words that the store knows."""
@@ -124,7 +115,7 @@ def _take_time(text: str, today: date) -> tuple[Period | None, str]:
     if period:
         return period, rest
     rest = dates.without_lately(text)
-    if rest != text and _FILLER.issuperset(terms.words(rest, query=True)):
+    if rest != text and FILLER.issuperset(terms.words(rest, query=True)):
         return Period(date.min, today), rest  # the newest sessions, however old
     return None, text
 

@@ -6,14 +6,16 @@ The list shares its room, so the best hit says most.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from daybook.search import sentences, snippet_score
-from daybook.search.excerpt import excerpt
-from daybook.search.pipeline import Result
-from daybook.search.sentences import HEADING, Sentence
-from daybook.search.snippet_score import Signs
+from daybook.common.sentences import HEADING
+from daybook.common.text import one_line
+from daybook.index.document import Document
+from daybook.search import snippet_score, snippets
+from daybook.search.pool import Result
+from daybook.search.snippets import Snippet
 from daybook.store import bullets
 
 _ROOM_A_HIT = 295  # characters
+_OPENING = 480
 _MOST_OF_ENTRIES = 0.7  # of short ones too, the least likely sentences are left out
 _LEAST_ROOM = 700  # for a list, however short
 _MOST_QUOTED = 30  # hits; the later ones of a longer list give their opening, which is quicker
@@ -29,34 +31,35 @@ class _Offer(NamedTuple):
     text: str
 
 
-def of(results: list[Result], weights: Signs = snippet_score.WEIGHTS) -> list[str]:
-    """One line for each result."""
-    return [*_quoted(results[:_MOST_QUOTED], weights), *map(_opening_of, results[_MOST_QUOTED:])]
+def of(results: list[Result], room: int = 0) -> list[str]:
+    """One line for each result. Without a `room` for them all, it goes by their number."""
+    later = (opening_of(result.document) for result in results[_MOST_QUOTED:])
+    return [*_quoted(results[:_MOST_QUOTED], room), *later]
 
 
-def _opening_of(result: Result) -> str:
-    is_turn = result.document.anchor.is_turn
-    return excerpt(result.best_chunk().text, "", _ROOM_A_HIT, is_turn=is_turn)
+def opening_of(document: Document) -> str:
+    """Where there is no query to choose by."""
+    text = snippets.of(document._replace(chunks=document.chunks[:1]))
+    line = _line(text, list(range(len(text))), is_turn=document.anchor.is_turn)
+    return one_line(line, _OPENING)
 
 
-def _quoted(results: list[Result], weights: Signs) -> list[str]:
-    texts = [sentences.of(result.document) for result in results]
-    offers = list(_offers(results, texts, weights))
+def _quoted(results: list[Result], room: int) -> list[str]:
+    texts = [snippets.of(result.document) for result in results]
+    offers = list(_offers(results, texts))
     whole = sum(len(offer.text) for offer in offers)
-    room = min(_ROOM_A_HIT * len(results), int(_MOST_OF_ENTRIES * whole))
-    chosen = _choose(offers, max(room, _LEAST_ROOM))
+    usual = min(_ROOM_A_HIT * len(results), int(_MOST_OF_ENTRIES * whole))
+    chosen = _choose(offers, room or max(usual, _LEAST_ROOM))
     return [
-        _line(texts[n], sorted(chosen[n]), is_turn=result.document.anchor.is_turn)
-        if n in chosen
-        else _opening_of(result)  # it has no words
+        _line(texts[n], sorted(chosen.get(n, [])), is_turn=result.document.anchor.is_turn)
         for n, result in enumerate(results)
     ]
 
 
-def _offers(results: list[Result], texts: list[list[Sentence]], weights: Signs) -> Iterator[_Offer]:
+def _offers(results: list[Result], texts: list[list[Snippet]]) -> Iterator[_Offer]:
     for number, text in enumerate(texts):
         for n, signs in enumerate(snippet_score.signs(results, number, text)):
-            chance = snippet_score.chance(signs, weights) if signs else 0.0
+            chance = snippet_score.chance(signs, snippet_score.WEIGHTS) if signs else 0.0
             cost = max(len(text[n].text), _SHORTEST_COST) + _LAYOUT_COST
             yield _Offer(chance / cost, number, n, text[n].text)
 
@@ -89,7 +92,7 @@ def _saying(offer: _Offer) -> tuple[int | None, str]:
     return offer.hit if len(offer.text) < _SHORTEST_COST else None, offer.text
 
 
-def _line(text: list[Sentence], chosen: list[int], *, is_turn: bool) -> str:
+def _line(text: list[Snippet], chosen: list[int], *, is_turn: bool) -> str:
     """A label says whose words follow, and an ellipsis that some are left out."""
     words: list[str] = []
     last = -1

@@ -12,8 +12,7 @@ from typing import NamedTuple
 from daybook.index.catalog import Row
 from daybook.search import fusion, likeness
 from daybook.search.dates import Period
-from daybook.search.fusion import Signals
-from daybook.search.fusion import Weights as Weights
+from daybook.search.fusion import Signals, Weights
 from daybook.search.query import Query, idf
 
 Scores = dict[int, float]
@@ -124,9 +123,7 @@ def weighted(matches: dict[int, Match], dense: Dense, keyword: float, meaning: f
     return {key: keyword * words[key] + meaning * vectors.get(key, 0) for key in matches}
 
 
-def context(
-    rows: list[Row], matches: dict[int, Match], dense: Dense, average: float, weights: Weights
-) -> Scores:
+def context(rows: list[Row], matches: dict[int, Match], dense: Dense, weights: Weights) -> Scores:
     """Keywords and meaning, plus what the neighbouring turns and the whole conversation say."""
     found = signals(rows, matches, dense)
     return {key: fusion.score(each, weights) for key, each in found.items()}

@@ -1,22 +1,21 @@
 """Layer one: the best entries for a query, each described as a hit."""
 
-from functools import partial
+import math
 from typing import NamedTuple
 
-from daybook.git.branches import Branches
-from daybook.index.documents import Document
-from daybook.search import hit, listing, missing_files, quotes, titles
-from daybook.search.cues import Cue
+from daybook.index.document import Document
+from daybook.search import hit, listing, missing_files, quotes
 from daybook.search.hit import BRANCH, FILE_GONE, REMOTE, REVERSED_BY, SUPERSEDED, Hit, Nearby
 from daybook.search.listing import Listed
-from daybook.search.pipeline import Result, Retrievers, Where, recall
-from daybook.search.query import Query
+from daybook.search.pipeline import Asked, Retrievers, Where, recall
+from daybook.search.pool import Result
 from daybook.store.store import Store
+from daybook.work import goals
 
 _SPARE = 7  # results beyond those that are wanted, to take the place of drafts
 
 
-class Found(NamedTuple):
+class Described(NamedTuple):
     hit: Hit  # as yet without its excerpt, which depends on the whole list
     result: Result
 
@@ -26,66 +25,60 @@ class Answer(NamedTuple):
     nearby: Nearby = Nearby()
 
 
-def hits(cue: Cue, where: Where, retrievers: Retrievers) -> list[Hit]:
-    return quoted(describe(rank(cue, where, retrievers), where, cue.limit))
-
-
-def answer(cue: Cue, where: Where, retrievers: Retrievers) -> Answer:
-    ranked = rank(cue, where, retrievers)
-    best = quoted(describe(ranked, where, cue.limit))
+def answer(asked: Asked, where: Where, retrievers: Retrievers) -> Answer:
+    ranked = rank(asked, where, retrievers)
+    best = quoted(describe(ranked, where, asked.limit))
     if any(each.match == "strong" for each in best):
         return Answer(best)
-    return Answer(best, words_near(cue, ranked, where))
+    return Answer(best, words_near(asked, ranked, where))
 
 
-def rank(cue: Cue, where: Where, retrievers: Retrievers) -> list[Result]:
-    ranked = recall(cue._replace(limit=cue.limit + _SPARE), where, retrievers)
+def rank(asked: Asked, where: Where, retrievers: Retrievers) -> list[Result]:
+    ranked = recall(asked._replace(limit=asked.limit + _SPARE), where, retrievers)
     if where.filter.chat:  # what replaced a chat's turn was not said in that chat
         return [result._replace(successor="") for result in ranked]
     return ranked
 
 
-def words_near(cue: Cue, ranked: list[Result], where: Where) -> Nearby:
+def words_near(asked: Asked, ranked: list[Result], where: Where) -> Nearby:
     from daybook.search import suggestions  # a search with a strong hit does without it
 
-    catalog = where.memory.catalog
-    with catalog.snapshot():
-        frequency = partial(catalog.frequency, where=where.filter)
-        return suggestions.of(
-            Query(cue.text, cue.today, catalog.totals()[0], frequency), ranked, where
-        )
+    with where.memory.catalog.snapshot():
+        return suggestions.of(where.query(asked), ranked, where)
 
 
-def describe(ranked: list[Result], where: Where, limit: int) -> list[Found]:
+def describe(ranked: list[Result], where: Where, limit: int) -> list[Described]:
     index = where.memory
     with index.catalog.snapshot():
         listed = listing.of(ranked, where, limit)
         sessions = {each.result.document.anchor.session for each in listed} - {""}
-        title = {session: titles.of(index, session, where.filter.chat) for session in sessions}
+        requests = {each: index.catalog.first_request(each, where.filter.chat) for each in sessions}
     local = [each.result.document for each in listed if not each.result.is_remote]
     warnings = _Warnings(index.store, local)
     found = []
+    ceiling = math.inf
     for each in listed:
         one = _hit(index.store, each, warnings)
-        found.append(Found(one._replace(title=title.get(one.session, "")), each.result))
+        ceiling = min(ceiling, one.score)  # a hit that a rule has moved down scores as its place
+        request = requests.get(one.session)
+        title = goals.title_of(request) if request else ""
+        found.append(Described(one._replace(title=title, score=ceiling), each.result))
     return found
 
 
-def quoted(found: list[Found]) -> list[Hit]:
+def quoted(found: list[Described]) -> list[Hit]:
     excerpts = quotes.of([each.result for each in found])
-    # Rules that move a hit leave its score behind, and callers expect scores to fall.
-    scores = sorted((each.hit.score for each in found), reverse=True)
-    return [
-        each.hit._replace(excerpt=excerpt, score=score)
-        for each, excerpt, score in zip(found, excerpts, scores, strict=True)
-    ]
+    return [each.hit._replace(excerpt=text) for each, text in zip(found, excerpts, strict=True)]
 
 
 def of_document(store: Store, document: Document, score: float, *, is_strong: bool) -> Hit:
     """The opening of an entry that was found by other means than a query."""
     plain = hit.of(store, document, document.chunks[0])
     flags = [*plain.flags, *_Warnings(store, [document]).of(document)]
-    return plain._replace(score=round(score, 4), match=_match(is_strong), flags=flags)
+    quote = quotes.opening_of(document)
+    return plain._replace(
+        score=round(score, 4), match=_match(is_strong), flags=flags, excerpt=quote
+    )
 
 
 def _match(is_strong: bool) -> str:
@@ -97,7 +90,7 @@ class _Warnings:
 
     def __init__(self, store: Store, local: list[Document]) -> None:
         self._gone = missing_files.files(store.project, local)
-        self._branches = Branches(store.project) if store.project.repository else None
+        self._branches = store.project.branches if store.project.repository else None
         self._current = self._branches.current if self._branches else ""
 
     def of(self, document: Document) -> list[str]:

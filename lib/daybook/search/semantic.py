@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from daybook.errors import DaybookError, explain
 from daybook.index import chunks, documents, languages
 from daybook.index.catalog import Filter, Row
-from daybook.index.documents import Document
+from daybook.index.document import Document
 from daybook.index.refresh import Index
 from daybook.search.query import Query
 from daybook.search.ranking import Dense
@@ -81,7 +81,8 @@ class Semantic:
             hashes = [chunk.hash for chunk in doc.chunks]
             self._closeness[-n] = local_vectors.Closeness.of(hashes, remote.vectors, self._vector)
             is_turn = doc.anchor.is_turn
-            row = Row(-n, doc.file, doc.entry, doc.at, doc.thread, doc.position, is_turn, terms)
+            place = (doc.file, doc.entry, doc.at, doc.thread, doc.position)
+            row = Row(-n, *place, is_turn, doc.anchor.branch, terms)
             self.remote_rows.append(row)
         # Term statistics are this machine's, with the teammates' candidates added.
         query.total += len(keywords)

@@ -1,6 +1,6 @@
 """How likely each sentence of a hit is to be the one that answers the query.
 
-`python -m evaluation.quoting` fits the weights, and tries them on an unseen project.
+The weights were fitted on two projects. `python -m evaluation answers` scores them.
 """
 
 import math
@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from daybook.search.excerpt import terms_held
-from daybook.search.pipeline import Result
-from daybook.search.sentences import HEADING, PROSE, Sentence
+from daybook.common.sentences import HEADING, PROSE, is_question
+from daybook.index.terms import held_in, telling_words
+from daybook.search.pool import Result
+from daybook.search.snippets import Snippet
 from daybook.store.bullets import Passage
-from daybook.work import wording
 
 
 class Signs(NamedTuple):
@@ -24,13 +24,12 @@ class Signs(NamedTuple):
     own_words: float  # the same, where a word that is all over the entry counts for less
     words_before: float  # an answer often follows the words that name its subject
     opening: float  # it is near the start of a reply, a plan, a note or a typed message
-    announced: float  # it is shortly after a heading such as "Root cause"
+    announced: float  # it is shortly after a heading
     place: float  # the logarithm of its number in its part of the entry
     length: float  # a logarithm too
     stressed: float
     activity: float  # a command, a list of files, or a remark on the way
     says_little: float
-    chatter: float
     question: float  # it has the query's words and no answer
 
 
@@ -41,13 +40,12 @@ WEIGHTS = Signs(
     own_words=1.1,
     words_before=1.2,
     opening=0.95,
-    announced=1.05,
+    announced=0.6,
     place=-0.45,
     length=0.75,
     stressed=0.55,
     activity=-1.35,
     says_little=-0.65,
-    chatter=-0.4,
     question=-1.1,
 )
 
@@ -62,17 +60,6 @@ _LONGEST_CHATTER = 90
 _LONG = 250  # a longer sentence is no likelier
 
 _LEAST_SUBSTANCE = 3  # words
-_ANNOUNCING = (
-    *("cause", "fix", "problem", "issue", "bug", "why", "context", "finding", "result", "answer"),
-    *("verdict", "recommend", "conclusion", "what changed", "summary"),
-)
-_CHATTY = (
-    *("all tests", "tests pass", "all done", "all green", "here's", "here is", "let me"),
-    *("now let me", "now i ", "i now have", "want me", "would you like", "shall i", "should i"),
-    *("i'll ", "i’ll ", "i’m ", "perfect", "excellent"),
-    *("all pass", "all clean", "all checks", "everything passes", "done. here", "done! all"),
-    *("great question", "good question", "good catch", "good point", "you're right."),
-)
 
 
 def chance(signs: Signs, weights: Signs) -> float:
@@ -80,12 +67,12 @@ def chance(signs: Signs, weights: Signs) -> float:
     return math.exp(sum(sign * weight for sign, weight in zip(signs, weights, strict=True)))
 
 
-def signs(results: list[Result], number: int, text: list[Sentence]) -> Iterator[Signs | None]:
+def signs(results: list[Result], number: int, text: list[Snippet]) -> Iterator[Signs | None]:
     """For each sentence of one of the results. None for one that is not worth quoting."""
     result = results[number]
     score = max(result.score, 0) / max(0.01, *(each.score for each in results))
     weights = result.query.weights
-    held = terms_held([sentence.text for sentence in text], set(weights))
+    held = held_in([sentence.text for sentence in text], set(weights))
     own_share = _own_shares(held, weights)
     whole = sum(weights.values()) or 1
     told = (terms for terms, each in zip(held, text, strict=True) if not each.part.is_activity)
@@ -108,13 +95,12 @@ def signs(results: list[Result], number: int, text: list[Sentence]) -> Iterator[
             stressed=sentence.is_stressed,
             activity=sentence.part.is_activity,
             says_little=_says_little(sentence),
-            chatter=_is_chatter(sentence),
-            question=sentence.text.endswith(("?", "？")),
+            question=is_question(sentence.text),
         )
         yield found if _is_worth_quoting(sentence, terms, in_account) else None
         before = max(own, before * _FADING)
-        announced = float(_announces(sentence)) if _leads_in(sentence) else announced * _FADING
-        if sentence.form == PROSE and not (found.chatter or sentence.text.endswith(":")):
+        announced = 1.0 if _leads_in(sentence) else announced * _FADING
+        if sentence.form == PROSE and not (found.says_little or sentence.text.endswith(":")):
             opening *= _OPENING_FADES
 
 
@@ -124,7 +110,7 @@ def _own_shares(held: list[set[str]], weights: dict[str, float]) -> dict[str, fl
     return {term: weights[term] / whole / math.sqrt(count) for term, count in spread.items()}
 
 
-def _is_worth_quoting(sentence: Sentence, terms: set[str], in_account: set[str]) -> bool:
+def _is_worth_quoting(sentence: Snippet, terms: set[str], in_account: set[str]) -> bool:
     if sentence.part.is_activity:
         return bool(terms - in_account)  # for a word that nothing else in the entry has
     is_bare_heading = sentence.form == HEADING and len(sentence.text) < _TELLING
@@ -137,22 +123,12 @@ def _opens(part: Passage) -> bool:
     return part.is_reply or part.is_plan or not part.label
 
 
-def _leads_in(sentence: Sentence) -> bool:
+def _leads_in(sentence: Snippet) -> bool:
     is_label = sentence.text.endswith(":") and len(sentence.text) < _LONGEST_LEAD_IN
     return is_label or sentence.form == HEADING
 
 
-def _announces(sentence: Sentence) -> bool:
-    said = sentence.text.lower()
-    return any(word in said for word in _ANNOUNCING)
-
-
-def _says_little(sentence: Sentence) -> bool:
-    """Such as "The issue is clear now.", a closing brace, or a file's name above its changes."""
+def _says_little(sentence: Snippet) -> bool:
+    """Such as "That is clear now.", a closing brace, or a file's name above its changes."""
     is_short = len(sentence.text) <= _LONGEST_CHATTER
-    return is_short and wording.substance(sentence.text) < _LEAST_SUBSTANCE
-
-
-def _is_chatter(sentence: Sentence) -> bool:
-    is_short = len(sentence.text) <= _LONGEST_CHATTER
-    return is_short and not sentence.part.is_users and sentence.text.lower().startswith(_CHATTY)
+    return is_short and len(telling_words(sentence.text)) < _LEAST_SUBSTANCE

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 
 from daybook.index import languages, terms
-from daybook.index.documents import Document
-from daybook.search import sentences
+from daybook.index.document import Document
+from daybook.search import snippets
 from daybook.search.hit import Nearby
-from daybook.search.pipeline import Result, Where
+from daybook.search.pipeline import Where
+from daybook.search.pool import Result
 from daybook.search.query import Query, idf
-from daybook.work import wording
 
 _MOST = 8
 _ENTRIES = 10
@@ -42,11 +42,11 @@ def _unknown(query: Query) -> list[str]:
 
 
 def _could_name(word: str) -> bool:
-    return word.lower() not in terms.STOP_WORDS and bool(wording.keywords(word))
+    return bool(terms.telling_words(word)) and not word.isdecimal()
 
 
 def _words_in(document: Document) -> list[str]:
-    said = [each.text for each in sentences.of(document) if not each.part.is_activity]
+    said = [each.text for each in snippets.of(document) if not each.part.is_activity]
     text = " ".join([document.heading, *said])
     found = [*re.findall(_WORD % languages.marks_in(text), text), *document.edited]
     words = (word.rstrip("./-").rpartition("/")[2] for word in found)

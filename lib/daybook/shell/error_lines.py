@@ -1,6 +1,6 @@
 """What makes two errors the same: their words, without paths, line numbers and process ids.
 
-The gate imports this before anything else is loaded, so it uses text methods and no patterns.
+The quick tool hook uses this, so it uses text methods and no patterns.
 """
 
 Sign = tuple[str, ...]
@@ -9,7 +9,7 @@ _READ = 6_000  # characters at each end of an output
 _LINE = 400
 _MOST = 12  # signs of one output
 _LEAST_WORDS = 2
-_OPENING_WORDS = 8  # a journal keeps only the start of an error's line
+_KEY_WORDS = 12  # a journal keeps only the start of an error's line
 _PORT_DIGITS = 4  # a longer one was most likely picked at random
 _AROUND = "\"'`‘’“”()[]{}<>,;:.!?*="
 _BETWEEN = str.maketrans(dict.fromkeys("\"'`‘’“”()[]{}<>,;:.!?*=/\\|#", " "))
@@ -67,8 +67,8 @@ def in_output(output: str) -> dict[Sign, str]:
     return found
 
 
-def opening(sign: Sign) -> str:
-    return " ".join(sign[:_OPENING_WORDS])
+def key(sign: Sign) -> str:
+    return " ".join(sign[:_KEY_WORDS])
 
 
 def telling(sign: Sign) -> list[str]:

@@ -14,7 +14,6 @@ EDITING = "edit"  # the name of any edit but a document's or a manifest's, which
 
 _STOP_AT_CONFLICTS = ("git merge", "git rebase", "git cherry-pick")  # which is their usual course
 _CONTROL = re.compile(r"(?:^|[;&|\n] *)(?:for|while|until|if|case|function) ")
-_WORD = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\S)++""", re.DOTALL)
 _LONG_TEXT = r"""(?s)"\$\(cat <<-?\s?['"]?(\w+)['"]?\n(.*?)\n\s*\1\s*\)\""""
 _SILENCER = re.compile(r"\d?>(?:&\d|/dev/null)")
 _DOCUMENT = re.compile(r"(?:[\w.-]+/)?[\w.-]+\.(?:md|rst|txt|toml|json|ya?ml|cfg|xml|gradle)")
@@ -89,22 +88,13 @@ def _essential_words(command: str) -> Words:
         return ()
     while pipeline[1:] and _only_filters(pipeline[-1]):
         pipeline.pop()
-    words = [word for word in _split(" | ".join(pipeline)) if not _SILENCER.fullmatch(word)]
+    written = shell.split_words(" | ".join(pipeline))
+    words = [word for word in written if not _SILENCER.fullmatch(word)]
     if words[:2] == ["git", "-C"]:
         del words[1:3]
     if "--jq" in words:
         del words[words.index("--jq") : words.index("--jq") + 2]
     return tuple(words)
-
-
-def _split(command: str) -> list[str]:
-    """A here-document is one word."""
-    words: list[str] = []
-    for word in _WORD.finditer(command):
-        if word[0].startswith("<<"):
-            return [*words, command[word.start() :]]
-        words.append(word[0])
-    return words
 
 
 def _reads_files(command: str) -> bool:

@@ -1,5 +1,6 @@
 """A routine's turns, retold for a reader: what was asked, what was done, and the reply."""
 
+from daybook.common import sentences
 from daybook.common.text import counted, cut
 from daybook.skills import kinds, quoting
 from daybook.skills.actions import Action
@@ -9,7 +10,6 @@ from daybook.skills.routines import Occurrence
 from daybook.store import copies
 from daybook.store.copies import Turn
 from daybook.store.store import Store
-from daybook.work import wording
 
 _CASES = 3
 _RELATED = 6  # turns
@@ -33,7 +33,7 @@ def _heading(turn: Exchange, copy: Turn) -> str:
 
 
 def _reply(copy: Turn) -> list[str]:
-    text = quoting.prose(wording.prose(copy.reply), _REPLY)
+    text = quoting.prose(sentences.prose(copy.reply), _REPLY)
     return [f"  - The agent: {text}"] if text else []
 
 
@@ -59,8 +59,8 @@ def _telling(turn: Exchange, steps: set[str]) -> list[Action]:
     found = []
     for n, action in enumerate(turn.actions):
         name = action.name
-        is_plain = kinds.is_check(name) or kinds.is_housekeeping(name) or kinds.only_looks(name)
-        is_stumble = action.failed and not kinds.is_check(name)
+        is_plain = kinds.verifies(name) or kinds.is_housekeeping(name) or kinds.only_looks(name)
+        is_stumble = action.failed and not kinds.verifies(name)
         if is_stumble or (last.get(name) == n and (name in steps or not is_plain)):
             found.append(action)
     return found

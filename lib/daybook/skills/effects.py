@@ -56,9 +56,6 @@ _SQL = r"(?i)\b(?:drop (?:table|database|schema)|delete from|truncate table)\b"
 _CODE = r"(?ms)^ *(?:```+|~~~+)[^\n]*\n(.*?)^ *(?:```|~~~)|`([^`\n]+)`|^    +([a-z.][^\n`]+)$"
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'[^']*+'|<[\w-]+>"""
 _TOOL = r"\bmcp_[\w-]+|(?<=the tool `)[\w.-]+"
-_BEFORE_COMMAND = (
-    rf"^(?:(?:\$|do|then|sudo|env|time|npx|xargs|\w+=\S*|{'|'.join(naming.RUNNERS)}) )+"
-)
 
 
 def _commands(text: str) -> list[str]:
@@ -70,8 +67,8 @@ def _commands(text: str) -> list[str]:
         return bool(span) and any(set(span.split()) < line for line in lines)
 
     blocks = ("".join(each).replace("\\\n", " ") for each in found if not only_refers(each[1]))
-    parts = (part for block in blocks for part in shell.split(block, shell.EVERY_SEPARATOR))
-    return [re.sub(_BEFORE_COMMAND, "", part) for part in parts if not part.startswith("#")]
+    commands = (command for block in blocks for command in shell.parse(block))
+    return [" ".join(each.words) for each in commands if not each.text.startswith("#")]
 
 
 def _of_words(command: str) -> set[str]:
@@ -90,7 +87,7 @@ def _only_reads(command: str) -> bool:
 
 def _of_command(command: str) -> set[str]:
     bare = re.sub(_QUOTED, "X", command)
-    if shell.only_looks(bare) and " -delete" not in bare:
+    if shell.only_looks(bare):
         return set()
     found = _of_words(re.sub(_HARMLESS, "", bare))
     if naming.name(tuple(command.split())).endswith(naming.SENDING):

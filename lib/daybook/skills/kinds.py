@@ -37,7 +37,7 @@ def is_housekeeping(name: str) -> bool:
 
 
 @lru_cache(_NAMES_KEPT)
-def is_check(name: str) -> bool:
+def verifies(name: str) -> bool:
     """It tests, lints, formats or builds. A container's image is built to be shipped."""
     return not name.startswith((EDITING, "docker")) and bool(re.search(_CHECK, name))
 
@@ -60,7 +60,7 @@ def is_edit(name: str) -> bool:
 @lru_cache(_NAMES_KEPT)
 def is_particular(name: str) -> bool:
     """A script, a task, an endpoint or a tool that an agent has to be told of, or to look for."""
-    is_plain = is_housekeeping(name) or is_check(name) or only_looks(name)
+    is_plain = is_housekeeping(name) or verifies(name) or only_looks(name)
     return not is_plain and not re.match(_COMMON_TOOLS, name)
 
 

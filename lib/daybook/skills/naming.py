@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, groupby, islice
 
+from daybook import shell
+
 Words = tuple[str, ...]
 
 SENDING = ":post"  # ends the name of a request that sends, which is another step than fetching
@@ -20,9 +22,6 @@ _GROUPS = frozenset(
 _MOST_SUBCOMMANDS = 3
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9:_-]*")
 _PHASES = ("--continue", "--abort")  # each is another step than the command that began it
-_WRAPPER = re.compile(r"sudo|time|env|timeout|npx|-[A-Za-z]|--yes|\d+[smh]?|\w+=[^$]*")
-RUNNERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec")
-_INTERPRETER = re.compile(r"(?:python[\d.]*|node|bash|sh|ruby|perl|php|deno)$")
 # Any other script's words are its arguments.
 _TAKES_TASKS = re.compile(r"(?:.*[/ ])?(?:manage\.py|artisan|rails|rake|gradlew|mvnw)")
 _NO_JOB = ("echo", "cat", "printf", "export", "set", "source", "sed")
@@ -33,17 +32,16 @@ _RESOURCE_WORDS = 2
 
 def name(words: Words) -> str:
     """The program and its subcommands. Empty for what is no step of any routine."""
-    while words and _WRAPPER.fullmatch(words[0]):
-        words = words[1:]
+    words = shell.unwrapped(words, runners=())  # a project's runner is a part of the step
     if not words or words[0] in _NO_JOB or not re.fullmatch(r"[\w./~-]+", words[0]):
         return ""
     program, arguments = words[0], words[1:]
     start = " ".join(words[:2])
-    if start in RUNNERS and (inner := name(words[2:])):
+    if start in shell.RUNNERS and (inner := name(words[2:])):
         return f"{start} {inner}"
     if client := next((each for each in (program, start) if each in HTTP_CLIENTS), ""):
         return _request_name(client, arguments)
-    if _INTERPRETER.match(program):
+    if shell.is_interpreter(program):
         script = next((word for word in arguments if not word.startswith("-")), "")
         if not re.fullmatch(r"[\w./-]+", script):
             return ""
@@ -103,7 +101,7 @@ def next_word(name: str, words: Words) -> str:
     """The first word beyond a command's name that could be a subcommand."""
     named = name.split()
     for word in _operands(words):
-        is_new = word not in named and not _INTERPRETER.match(word) and not _WRAPPER.fullmatch(word)
+        is_new = word not in named and not shell.is_interpreter(word) and shell.unwrapped((word,))
         if is_new and _SUBCOMMAND.fullmatch(word):
             return word
     return ""

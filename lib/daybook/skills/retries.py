@@ -112,7 +112,7 @@ def _retry(failed: Action, worked: Action, between: list[Action]) -> Retry | Non
         return Retry(failed, worked) if _teaches(failed, worked) else None
     if _refused(failed, worked) and kinds.is_particular(failed.name):
         return Retry(failed, worked)
-    if 0 < len(between) <= _MOST_PREPARING and not all(kinds.is_check(a.name) for a in between):
+    if 0 < len(between) <= _MOST_PREPARING and not all(kinds.verifies(a.name) for a in between):
         return Retry(failed, worked, tuple(between))
     return None
 
@@ -125,7 +125,7 @@ def _refused(failed: Action, worked: Action) -> set[str]:
 
 def _teaches(failed: Action, worked: Action) -> bool:
     """After a failed test the agent runs a part of it, and that is no correction."""
-    if not kinds.is_check(failed.name) and not kinds.is_housekeeping(failed.name):
+    if not kinds.verifies(failed.name) and not kinds.is_housekeeping(failed.name):
         return True
     changed = set(form(failed.words)) ^ set(form(worked.words))
     return failed.words[0] != worked.words[0] or any(map(kinds.is_unusual, changed))

@@ -106,7 +106,7 @@ def _failing(command: str, words: Words, failures: list[_Run]) -> Change | None:
                 new = _with_parameters(retry.worked.words, retry.failed.words, words)
                 return Change(command, new, f"{note} What worked: {quoting.code(new)}.", entries)
     keeps_failing = len({run.conversation for run in failures}) > 1
-    if re.search(_GONE, last.error) or (keeps_failing and not kinds.is_check(last.name)):
+    if re.search(_GONE, last.error) or (keeps_failing and not kinds.verifies(last.name)):
         return Change(command, "", f"{note} Nothing is known to work in its place.", entries)
     return None
 

@@ -104,7 +104,7 @@ def _places_of_keys(conversations: list[Conversation], least: int) -> dict[str, 
 def _may_be_key(name: str, is_tricky: bool) -> bool:
     if kinds.is_housekeeping(name) or (kinds.only_looks(name) and name.startswith("git ")):
         return False
-    return is_tricky or not kinds.is_check(name)
+    return is_tricky or not kinds.verifies(name)
 
 
 def _spread(places: Iterable[Place]) -> int:

@@ -5,14 +5,27 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from daybook.common import sentences
 from daybook.index import terms
-from daybook.work import wording
 
 # In characters
 _TYPED = 700  # of a longer message only the first line is taken for the user's own
 _SENTENCE = 240
 _MOST_SENTENCES = 5
 _WORDS_KEPT = 1 << 16
+_SMALL_WORDS = frozenset(
+    """a about actually after again ah ahead all already also alright am an and any anything are as
+    at awesome back be because been before bit both but by bye can cheers cool could d did didn do
+    does doesn doing don done dont else everything excellent exit few fine first for from get give
+    go going good got great had has have hello here hey hi hmm how i if in into is isn it its just
+    keep know last latest let lets lgtm like ll look looks lot lovely m make makes many maybe me
+    more morning much my need new next nice no nope not now of off oh ok okay on one ones only or
+    other our out over perfect please pls quick re really right s see seem seems sense should so
+    some sorry sounds still sure t take than thank thanks that the their them then there these they
+    thing things think this those thx to today together too try ty up us ve very want was way we
+    well were what when where which who why will with work worked working works would yeah yep yes
+    yet you your yup""".split()
+)
 _NOT_WORDS = r"\S*://\S*|\S+/\S+/\S*"
 _BETWEEN_CLAUSES = (
     r"\s*[,;(]\s*|: (?![A-Z])|\.\.+\s*|\s[-–—>]+\s|\s(?:and then|and|then|but|so|\+)\s"
@@ -43,11 +56,16 @@ def typed(message: str) -> list[str]:
     own = "\n".join(message.replace('"""', "```").split("```")[::2]).strip()
     if len(own) > _TYPED:
         own = own.partition("\n")[0]
-    if wording.is_pasted(own.lstrip(".- ")) and own.isascii():
+    if _is_pasted(own.lstrip(".- ")) and own.isascii():
         return []
     lines = (line for line in own.split("\n") if not line.lstrip().startswith((">", "❯", "$ ")))
-    found = wording.sentences("\n".join(lines).replace("’", "'"))
+    found = (each.text for each in sentences.split("\n".join(lines).replace("’", "'")))
     return [sentence for sentence in found if len(sentence) <= _SENTENCE][:_MOST_SENTENCES]
+
+
+def _is_pasted(message: str) -> bool:
+    """Whether it opens with a diff, a command line or a log."""
+    return not message[:1].isalpha() and not message.startswith(("`", '"', "1"))
 
 
 def objects(message: str) -> bool:
@@ -57,7 +75,7 @@ def objects(message: str) -> bool:
 
 @lru_cache(_WORDS_KEPT)
 def _is_telling(word: str) -> bool:
-    return word.isalpha() and len(word) > 1 and not wording.is_small_talk(word)
+    return word.isalpha() and len(word) > 1 and word not in _SMALL_WORDS
 
 
 def telling_words(text: str) -> list[str]:

@@ -89,10 +89,10 @@ def _chosen(
             names.append(name)
     names.sort(key=lambda name: (name not in routine.keys, -sum(name in each for each in done)))
     checks: dict[str, str] = {}  # `test` and `test:ci` are two ways of one check
-    for name in filter(kinds.is_check, names):
+    for name in filter(kinds.verifies, names):
         checks.setdefault(name.partition(":")[0], name)
     kept = list(checks.values())[:_MOST_CHECKS]
-    return [name for name in names if name in kept or not kinds.is_check(name)][:_MOST_STEPS]
+    return [name for name in names if name in kept or not kinds.verifies(name)][:_MOST_STEPS]
 
 
 def _alternatives(keys: list[str], done: list[set[str]]) -> list[str]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from daybook import git
-from daybook.common import files
+from daybook.common import files, stamps
 from daybook.store import layout, userdata
 from daybook.store.folder import Folder
 from daybook.store.project import Project
@@ -110,15 +110,6 @@ def _delete(folder: Path) -> None:
 
 def _copy_if_changed(source: str, copy: str) -> None:
     with suppress(FileNotFoundError):  # an editor has just replaced it, and the next look sees that
-        info = os.stat(source)
         is_note = source.endswith(NOTE)  # two writes can fall within one tick of the clock
-        if is_note or _version(copy) != (info.st_size, info.st_mtime_ns):
+        if is_note or stamps.of_content(copy) != stamps.of_content(source):
             files.copy(Path(source), Path(copy), sync=False)
-
-
-def _version(path: str) -> tuple[int, int] | None:
-    try:
-        info = os.stat(path)
-    except FileNotFoundError:
-        return None
-    return info.st_size, info.st_mtime_ns

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from daybook.common.text import plain
-from daybook.store.entry import Anchor, Command, Commit, Entry, Remark, RemarkKind
+from daybook.store.entry import Anchor, Commit, Entry, Remark, RemarkKind, Run
 
 _INDENT = "    "
 _LABEL_ROOM = 20  # characters at the start of a line
@@ -236,16 +236,16 @@ def _read_code(text: str) -> tuple[str, str] | None:
     return (code, rest) if closed else None
 
 
-def _write_command(command: Command) -> _Bullet:
+def _write_command(command: Run) -> _Bullet:
     text = _write_code(command.text)
     if command.error:
         text += f": {command.error}"
     return _Bullet(_FAILED if command.failed else _RAN, text)
 
 
-def _read_command(bullet: _Bullet) -> Command:
+def _read_command(bullet: _Bullet) -> Run:
     text, rest = _read_code(bullet.text) or (bullet.text, "")
-    return Command(text, bullet.label == _FAILED, rest.removeprefix(": "))
+    return Run(text, bullet.label == _FAILED, rest.removeprefix(": "))
 
 
 def _write_commit(commit: Commit) -> str:
@@ -343,12 +343,6 @@ def passages(text: str) -> list[Passage]:
     return [Passage(label, "\n".join(lines)) for label, lines in found]
 
 
-def turn_in(anchor: Anchor, text: str) -> Entry:
-    """A turn's parts, from text that `shown` gave."""
-    found = [_Bullet(each.label, each.text.removeprefix("- ")) for each in passages(text)]
-    return _parse_turn(anchor, found)
-
-
 def without_labels(text: str) -> str:
     """The words of an entry that say something."""
     lines = []
@@ -356,6 +350,10 @@ def without_labels(text: str) -> str:
         label = _label_of(line)
         lines.append(_after_label(line, "" if label in _SEARCHABLE_LABELS else label))
     return "\n".join(lines)
+
+
+def as_users(line: str) -> str:
+    return f"{_USER}: {line}"
 
 
 def looks_like_users(line: str) -> bool:

@@ -4,12 +4,15 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
-from daybook.common import records
+from daybook.common import records, stamps
+from daybook.errors import DaybookError
 from daybook.hosts.turn import ANSWER, EDIT, MESSAGE, REFUSAL, RUN, SAY, TOOL
 from daybook.store import tombstones
-from daybook.store.entry import Commit
+from daybook.store.entry import Anchor, Commit
 from daybook.store.line_hashes import Written
 from daybook.store.store import Store
 
@@ -137,11 +140,46 @@ def find(store: Store, session: str, entry_id: str) -> Turn | None:
     return next((copy for copy in found if copy.id), None)
 
 
-def with_failures(store: Store, session: str, entry_ids: Iterable[str]) -> list[Turn]:
-    """Those of these turns in which a step failed, without parsing the others."""
-    starts = tuple(map(_line_start, entry_ids))
-    lines = _lines(store, name(session))
-    return [_parse(line) for line in lines if line.startswith(starts) and b'"failed": true' in line]
+class Reader:
+    """Reads the copies behind one journal, and parses as little of them as it can."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._stamps: dict[str, str] = {}
+        self._pairs: dict[str, dict[bytes, tuple[bytes, bytes]]] = {}
+
+    def stamp(self, file: str) -> str:
+        """From before the file was read."""
+        return self._stamps.setdefault(file, stamp_of(self._store, file))
+
+    def _pair(self, anchor: Anchor) -> tuple[bytes, bytes]:
+        """The line before a turn's, and its own. Either may be empty."""
+        if anchor.session not in self._pairs:
+            file, lines = name(anchor.session), []
+            self.stamp(file)
+            with suppress(OSError, DaybookError):  # `transcript` names the cause
+                lines = [line for line in _lines(self._store, file) if line.endswith(b"}")]
+            pairs = pairwise([b"", *lines])
+            self._pairs[anchor.session] = {pair[1].partition(b",")[0]: pair for pair in pairs}
+        return self._pairs[anchor.session].get(_line_start(anchor.id), (b"", b""))
+
+    def has(self, anchor: Anchor) -> bool:
+        return bool(self._pair(anchor)[1])
+
+    def version(self, anchor: Anchor) -> str:
+        """Changes with those two lines, and not when the conversation merely goes on."""
+        return hashlib.sha256(b"\n".join(self._pair(anchor))).hexdigest()[:16]
+
+    def follows_a_failure(self, anchor: Anchor) -> bool:
+        return any(b'"failed": true' in line for line in self._pair(anchor))
+
+    def with_the_one_before(self, anchor: Anchor) -> tuple[Turn | None, Turn]:
+        before, turn = map(_parse, self._pair(anchor))
+        return before if before.id and before.chat == turn.chat else None, turn
+
+
+def stamp_of(store: Store, file: str) -> str:
+    return stamps.stamp(f"{store.root}/{file}")
 
 
 def append(store: Store, file: str, turns: Iterable[Turn]) -> None:

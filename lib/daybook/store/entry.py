@@ -1,11 +1,16 @@
 """What the markdown holds for a turn, a fact or a note's section."""
 
+import time
+from datetime import datetime
 from typing import Literal, NamedTuple
+
+from daybook.store.finding import Finding
 
 FACT = "fact"
 SUMMARY = "summary"
 PASSED = "passed"
 FAILED = "failed"
+CLOCK_SKEW = 3600  # seconds by which another machine may be ahead
 
 RemarkKind = Literal["message", "answer", "refusal"]
 
@@ -65,7 +70,7 @@ class Remark(NamedTuple):
     about: str = ""  # the agent's words: the question that was answered, or what was refused
 
 
-class Command(NamedTuple):
+class Run(NamedTuple):
     text: str
     failed: bool = False
     error: str = ""
@@ -90,9 +95,38 @@ class Entry(NamedTuple):
     edits: tuple[str, ...] = ()
     more_edits: int = 0  # files beyond those that are named
     commits: tuple[Commit, ...] = ()
-    commands: tuple[Command, ...] = ()
+    commands: tuple[Run, ...] = ()
     progress: str = ""
     summary: str = ""  # a model's
+    # Its place, which an entry has once it is read through the index
+    id: str = ""
+    source: str = ""
+    heading: str = ""
+    line: int = 0
+    when: datetime = datetime.min  # on its writer's clock
+    seconds: float = 0.0
+    conversation: str = ""  # its session, or the heading that groups it. Empty for a fact or a note
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def day(self) -> str:
+        return str(self.when.date())
+
+    @property
+    def minute(self) -> str:
+        return self.when.isoformat(" ")[:16]
+
+    @property
+    def is_in_future(self) -> bool:
+        return self.seconds > time.time() + CLOCK_SKEW
+
+    @property
+    def recency(self) -> tuple[bool, float]:
+        """A wrong clock's entries count as the oldest, so that they hide no real work."""
+        return not self.is_in_future, self.seconds
+
+    def found(self, kind: str) -> list[Finding]:
+        return [finding for finding in self.findings if finding.kind == kind]
 
     @property
     def user_words(self) -> list[str]:

@@ -158,16 +158,6 @@ def mentions_id(text: str, entry_id: str) -> bool:
     return f"id:{entry_id}" in text
 
 
-def mark(key: str, value: str) -> str:
-    """The text by which a search of a file's bytes finds the anchors with this value."""
-    return f"{key}:{_encode(value)} "
-
-
-def anchor_in(lines: list[str]) -> Anchor:
-    """From the lines that follow a heading."""
-    return _read_anchor(lines, 0, len(lines))[0]
-
-
 def has_turn(text: str, session: str, turn: str) -> bool:
     return f"<!-- session:{session} turn:{turn} " in text
 

@@ -10,9 +10,12 @@ LOCK = "state/lock"
 LEDGER = "state/captured"
 FACT_COPIES = "state/facts.md"  # a turn's copy is in TRANSCRIPTS
 ORIGINALS = "state/originals"  # files as they were before a migration changed them
+REDACTED = "state/redacted.json"
 SWEPT = "state/swept"  # the tombstones that have been acted on
 PLAN = "forgetting.json"  # in the user's own folder. An empty one has the index scrubbed
 
+SESSIONS = "sessions"  # there too: what the hooks remember of each conversation
+OPEN_TURNS = "open-turns"  # and a file for each that is in the middle of a turn
 INDEX = "index"
 TRANSCRIPTS = "transcripts"
 PROPOSALS = "proposals"

@@ -13,16 +13,17 @@ _WEEK = 7 * 86_400  # seconds
 
 class Notices:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
+        self._reminded = path.with_name("reminded.stamp")
 
     def _waiting(self) -> list[str]:
-        return list(records.strings(records.read_table(self._path).get("notices")))
+        return list(records.strings(records.read_table(self.path).get("notices")))
 
     def add(self, notice: str) -> None:
         waiting = self._waiting()
         if notice not in waiting:
             with suppress(OSError):
-                records.write_table(self._path, {"notices": [*waiting, notice]})
+                records.write_table(self.path, {"notices": [*waiting, notice]})
 
     def once(self, notice: str) -> None:
         """For what stays true: it is told the first time only."""
@@ -31,23 +32,25 @@ class Notices:
 
     def is_first_time(self, subject: str) -> bool:
         digest = hashlib.sha256(subject.encode(errors="replace")).hexdigest()[:_DIGEST_LENGTH]
-        mark = self._path.with_name("told") / digest
+        mark = self.path.with_name("told") / digest
         if mark.exists():
             return False
         with suppress(OSError):
             files.write(mark, b"", sync=False)
         return True
 
+    @property
+    def may_remind(self) -> bool:
+        with suppress(OSError):
+            return abs(time.time() - self._reminded.stat().st_mtime) >= _WEEK
+        return True
+
     def weekly(self, reminder: str) -> str:
         """The reminder, or nothing within a week of the last one that was given."""
-        if not reminder:
+        if not reminder or not self.may_remind:
             return ""
-        stamp = self._path.with_name("reminded.stamp")
-        with suppress(OSError):
-            if abs(time.time() - stamp.stat().st_mtime) < _WEEK:
-                return ""
         try:
-            files.write(stamp, b"", sync=False)
+            files.write(self._reminded, b"", sync=False)
         except OSError:
             return ""  # it would be given at every start
         return reminder
@@ -56,5 +59,5 @@ class Notices:
         waiting = self._waiting()
         if waiting:
             with suppress(OSError):
-                self._path.unlink()
+                self.path.unlink()
         return waiting

@@ -7,6 +7,7 @@ from pathlib import Path
 from daybook import git
 from daybook.common import files, paths
 from daybook.errors import UsageError
+from daybook.git.branches import Branches
 from daybook.store import layout, userdata
 
 WORKSPACE_MARK = "workspace"  # makes a folder a project of its own, also inside a repository
@@ -35,6 +36,10 @@ class Project:
 
     def head(self) -> git.Head:
         return self.repository.head() if self.repository else git.Head()
+
+    @cached_property
+    def branches(self) -> Branches:
+        return Branches(self.repository)
 
     def refusals(self) -> list[str]:
         return self.repository.refusals() if self.repository else []

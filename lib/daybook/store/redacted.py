@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from daybook.common import records
-from daybook.store.store import REDACTED, Store
+from daybook.store.layout import REDACTED
+from daybook.store.store import Store
 
 
 def read(store: Store) -> tuple[str, ...]:

@@ -15,6 +15,8 @@ from daybook.errors import DaybookError
 from daybook.store import layout
 from daybook.store.store import Store, user_state_dir_of
 
+_COMPLETE = "complete"
+
 
 def _folder() -> Path:
     return paths.data_dir() / "stores"
@@ -34,7 +36,7 @@ def add(store: Store) -> None:
 def every(here: Store, notices: list[str]) -> Iterator[Store]:
     """The others that are still where they were."""
     seen = {os.path.realpath(here.root)}
-    for store in chain(_registered(notices), _known_from_hooks()):
+    for store in chain(_complete(), _registered(notices)):
         if (root := os.path.realpath(store.root)) not in seen:
             seen.add(root)
             yield store
@@ -67,15 +69,20 @@ def _registered(notices: list[str]) -> Iterator[Store]:
             notices.append(f"{paths.portable(project)}: its store is not searched without {fix}")
 
 
-def _known_from_hooks() -> Iterator[Store]:
-    """Release 0.1.0 kept no register, but its hooks noted where each conversation ran."""
-    for aside in sorted(paths.data_dir().glob("projects/*")):
-        if (_folder() / f"{aside.name}.json").exists():
-            continue
-        ran_in = (records.read_table(path).get("cwd") for path in aside.glob("sessions/*.json"))
-        store = next(filter(None, (_store_of(records.string(each)) for each in ran_in)), None)
-        if store and store.user_state_dir == aside and store.exists:
-            yield store
+def _complete() -> list[Store]:
+    """Release 0.1.0 kept no register. Gives its stores, and enters them for the next time."""
+    if (_folder() / _COMPLETE).exists():
+        return []
+    from daybook.migrate import hook_states  # needed once
+
+    found = ((name, _store_of(folder)) for name, folder in hook_states.folders())
+    stores = [each for name, each in found if each and each.user_state_dir.name == name]
+    for store in filter(lambda each: each.exists, stores):
+        add(store)
+    if stores:
+        with suppress(OSError):
+            files.write(_folder() / _COMPLETE, b"", sync=False)
+    return [store for store in stores if store.exists]
 
 
 def _store_of(project: str) -> Store | None:

@@ -4,12 +4,14 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import date
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
 from daybook import hosts
 from daybook.common import paths
+from daybook.common.stamps import MISSING, stamp
 from daybook.store import global_facts, layout, published
 from daybook.store.folder import Folder
 from daybook.store.store import Store
@@ -23,6 +25,7 @@ _PROJECT_PATTERNS = ("MEMORY.md", "agents/*/memory.md")
 _TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
 _PATTERN_DEPTH = 40  # folders
 _WRITERS_NOTE = r"PROJECT\.([\w-]+)\.(\d{1,9})-\w+\.md"
+_DAY = r"\d{4}-\d\d-\d\d"
 _PRIVATE_RANK = 10**9  # above any revision
 
 _Named = tuple[str, str]  # a source's name and its path
@@ -43,9 +46,26 @@ class Source(NamedTuple):
         return bool(inner(self.name))
 
     @property
+    def is_journal(self) -> bool:
+        """A day's. Anyone can write a turn's anchor into a note of the repository's."""
+        return inner(self.name).startswith("memory/") and bool(self.day)
+
+    @property
+    def day(self) -> str:
+        """The one that its file's name gives, as a journal's does."""
+        named = re.search(_DAY, self.name.rpartition("/")[2])
+        with suppress(ValueError):
+            return str(date.fromisoformat(named[0])) if named else ""
+        return ""
+
+    @property
     def wing(self) -> str:
-        found = re.match(r"(?:wings|agents)/([^/]+)/memory[^/]*$", inner(self.name) or self.name)
-        return found[1] if found else ""
+        return wing_of(self.name)
+
+
+def wing_of(name: str) -> str:
+    found = re.match(r"(?:wings|agents)/([^/]+)/memory[^/]*$", inner(name) or name)
+    return found[1] if found else ""
 
 
 def inner(name: str) -> str:
@@ -96,15 +116,15 @@ def own(store: Store) -> dict[str, Source]:
     return _existing([*listed(store), (global_facts.SOURCE, str(global_facts.file()))])
 
 
-def listed(store: Store, folders: tuple[str, ...] = layout.JOURNAL_FOLDERS) -> list[_Named]:
-    """The notes and these folders' journals, without a look at each file."""
+def listed(store: Store) -> list[_Named]:
+    """The notes and the journals, without a look at each file."""
     shared: dict[str, str] = {}
     for folder in reversed(store.shared):
-        for name, path in _in_folder(folder, SHARED, folders):
+        for name, path in _in_folder(folder, SHARED):
             if not (name in shared and _is_same_journal(name, path, shared[name])):
                 shared[name] = path
         shared |= _writers_notes(folder)
-    return [*_in_folder(store.folder, PRIVATE, folders), *_in_force(store, shared)]
+    return [*_in_folder(store.folder, PRIVATE), *_in_force(store, shared)]
 
 
 def _is_same_journal(name: str, path: str, other: str) -> bool:
@@ -114,12 +134,8 @@ def _is_same_journal(name: str, path: str, other: str) -> bool:
     return False
 
 
-def notes(store: Store) -> list[Source]:
-    return list(_existing(listed(store, ())).values())
-
-
-def _in_folder(folder: Folder, prefix: str, folders: tuple[str, ...]) -> Iterator[_Named]:
-    for name in folders:
+def _in_folder(folder: Folder, prefix: str) -> Iterator[_Named]:
+    for name in layout.JOURNAL_FOLDERS:
         if not (folder.root / name).is_symlink():
             yield from _walk(str(folder.root / name), prefix + name)
     for name in folder.names(*layout.NOTES):
@@ -145,14 +161,11 @@ def _in_force(store: Store, shared: dict[str, str]) -> list[_Named]:
 def _existing(named: list[_Named]) -> dict[str, Source]:
     found = {}
     for name, path in named:
-        try:
-            info = os.stat(path)
-        except OSError:
+        if (signature := stamp(path)) == MISSING:
             continue
         if not name.isascii():  # one spelling in every locale, and never an undecodable one
             name = os.fsencode(name).decode(errors="replace")
-        # The change time also catches an edit that kept the size and the modification time.
-        found[name] = Source(name, path, f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}")
+        found[name] = Source(name, path, signature)
     return found
 
 

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from daybook.common import files, paths
+from daybook.common import detach, files, paths
 from daybook.errors import BusyError, DaybookError, UsageError
 from daybook.migrate import relocation
 from daybook.store import backup, config, hiding, layout
@@ -20,8 +20,8 @@ from daybook.store.notices import Notices
 from daybook.store.trust import Trust
 
 FORMAT = 3
-REDACTED = "state/redacted.json"
 _PATIENCE = 20.0  # seconds
+_FOR_A_HOOK = 3.0
 _OF_MANY_FILES = (layout.TRANSCRIPTS, *layout.HISTORIES, *layout.JOURNAL_FOLDERS)
 
 
@@ -36,6 +36,7 @@ class Store:
         self.wait = _PATIENCE  # how long another writer may keep us waiting
         self.is_backed_up = True  # after the last write
         self._is_a_backup = False
+        self._has_waited = False
         self._look()
 
     def _look(self) -> None:
@@ -142,6 +143,9 @@ class Store:
     def open(self) -> None:
         """Make the store ready to read. Where nothing may be written, it is read as it is."""
         with suppress(OSError, BusyError):
+            if not self._has_waited:  # once, since it may hold the write lock at a later call
+                detach.wait_for(str(self.user_state_dir), min(self.wait, _FOR_A_HOOK))
+                self._has_waited = True
             self._relocate()
             if self.config.names_the_folder:  # so that those settings follow it to another name
                 self.claim()
@@ -267,15 +271,10 @@ class Store:
             self.folder.write(layout.FORMAT_FILE, f"{FORMAT}\n".encode())
 
     def _upgrade(self) -> None:
-        from daybook.migrate import format_1  # needed once in a store's life
-        from daybook.store import merging
+        from daybook.migrate import in_place  # needed once in a store's life
 
-        marks = self.user_state_dir / "redacted.json"  # format 2 kept them there
-        if marks.exists():
-            merging.move(marks, self.folder, REDACTED)
-        if format_1.is_of(self.folder):
-            for file in format_1.unconverted(self.folder):
-                self.notices.add(format_1.convert(self.folder, file))
+        for notice in in_place.upgrade(self.folder, self.user_state_dir):
+            self.notices.add(notice)
             self._look()
 
 

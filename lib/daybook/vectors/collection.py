@@ -12,8 +12,7 @@ from daybook.common import records
 from daybook.common.text import plain
 from daybook.index import chunks, terms
 from daybook.index.catalog import Filter
-from daybook.index.chunks import Chunk
-from daybook.index.documents import Document
+from daybook.index.document import Chunk, Document
 from daybook.store import bullets
 from daybook.store.entry import Anchor
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.common import files, paths, records
+from daybook.common import files, paths, records, stamps
 from daybook.common.text import one_line
 from daybook.errors import DaybookError
 from daybook.store.settings import Settings
@@ -209,8 +209,7 @@ def _new_receipt(model: Model, file: str, listed: bool) -> Receipt:
 
 def stamp(folder: Path, *names: str) -> tuple[str, ...]:
     """Changes when one of the files does."""
-    found = [(folder / name).stat() for name in names]
-    return tuple(f"{info.st_size}:{info.st_mtime_ns}" for info in found)
+    return tuple(stamps.of_content(folder / name) for name in names)
 
 
 def _sha256(path: Path) -> str:

@@ -14,7 +14,7 @@ from daybook.common import files, paths
 from daybook.index import chunks, user_text
 from daybook.index.catalog import Filter
 from daybook.index.database import LISTED, listed
-from daybook.index.documents import Document
+from daybook.index.document import Document
 from daybook.index.refresh import Index
 from daybook.store import global_facts, sources
 from daybook.store.store import Store
@@ -136,7 +136,7 @@ class Shadow:
     def _state(self) -> str:
         """Changes with all that `_wanted` rests on, and is far cheaper to read."""
         with self._db.transaction():
-            known_files = self._db.run("SELECT * FROM files ORDER BY name").fetchall()
+            known_files = self._db.run("SELECT name, signature FROM files ORDER BY name").fetchall()
             rest = (self._db.get("forgotten"), self._index.catalog.backlog())
         return chunks.digest(repr((known_files, rest)))
 

@@ -5,13 +5,17 @@ import shutil
 import sys
 from collections.abc import Mapping
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 from daybook import __version__, status
 from daybook.common import paths
+from daybook.index import refresh
+from daybook.index.refresh import Index
+from daybook.index.timeline import Timeline
 from daybook.store.store import Store
 from daybook.view import entries, markup, reading, told, waiting, work
-from daybook.view.reading import Period, Room
+from daybook.view.reading import Days, Room
 from daybook.work.pieces import Work
 
 _MOVES_THE_STORE = ("DAYBOOK_DIR", "MEMSEARCH_DIR")
@@ -24,15 +28,15 @@ class Contents(NamedTuple):
     made: str
     program: list[str]  # the words with which each command begins
     has_markdown: bool
-    asked: Period
-    covered: Period
+    asked: Days
+    covered: Days
     is_cut: bool
     problems: list[str]
     entries: list[dict[str, object]]
     conversations: list[work.Conversation]
     pieces: list[work.Shown]
     notes: list[str]  # the ids of the sections that the wake-up draws on
-    told: told.Told
+    told: told.Injected
     waiting: waiting.Waiting
     health: Mapping[str, object] | None  # none in an export
 
@@ -51,14 +55,29 @@ def _program() -> list[str]:
     return ["env", *variables, *_daybook()] if variables else _daybook()
 
 
-def gather(store: Store, asked: Period, room: Room, *, is_export: bool = False) -> Contents:
+def gather(store: Store, asked: Days, room: Room, *, is_export: bool = False) -> Contents:
     """An export may be given to others, so it has the entries and nothing of this machine."""
     problems: list[str] = []
-    what_is_told = told.NOTHING if is_export else told.of(store)
+    what_is_told = told.NOTHING if is_export else refresh.using(store, [], told.of)
     what_waits = waiting.Waiting([], []) if is_export else waiting.of(store, problems)
+    page = partial(_gather, asked, room, what_is_told, what_waits, is_export)
+    made = refresh.using(store, [], page)
+    health = None if is_export else status.report(store)
+    return made._replace(problems=[*made.problems, *problems], health=health)
+
+
+def _gather(
+    asked: Days,
+    room: Room,
+    what_is_told: told.Injected,
+    what_waits: waiting.Waiting,
+    is_export: bool,
+    index: Index,
+) -> Contents:
+    store, timeline = index.store, Timeline(index, with_chats=True)
     cited = what_is_told.cited | what_waits.cited
-    read = reading.read(store, asked, cited, room, is_export=is_export)
-    all_work = Work(store, with_chats=True)
+    read = reading.read(timeline, asked, cited, room, is_export=is_export)
+    all_work = Work(timeline)
     briefs = work.briefs(all_work, read, with_later=not is_export)
     decisions = [line for _, made in briefs for line in made.decided]
     return Contents(
@@ -71,12 +90,12 @@ def gather(store: Store, asked: Period, room: Room, *, is_export: bool = False) 
         asked=asked,
         covered=read.covered,
         is_cut=read.is_cut,
-        problems=[*read.problems, *problems],
-        entries=entries.every(store, read, decisions),
+        problems=read.problems,
+        entries=entries.every(timeline, read, decisions),
         conversations=work.conversations(all_work, read),
-        pieces=work.every(read, briefs),
+        pieces=work.every(briefs),
         notes=told.notes(store, read),
         told=what_is_told,
         waiting=what_waits,
-        health=None if is_export else status.report(store),
+        health=None,
     )

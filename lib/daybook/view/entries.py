@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from daybook.store import sources
-from daybook.store.entry import FACT, Command, Commit, Entry
-from daybook.store.store import Store
+from daybook.common import sentences
+from daybook.index.timeline import Timeline
+from daybook.store import global_facts, sources
+from daybook.store.entry import FACT, Commit, Entry, Run
+from daybook.store.sources import Source
 from daybook.view import markup
 from daybook.view.markup import Markup
-from daybook.view.reading import Item, Reading
-from daybook.work import wording
+from daybook.view.reading import Selection
 from daybook.work.layout import Line
 
 _TURN = "turn"
@@ -57,14 +58,14 @@ class Shown(NamedTuple):
     edits: tuple[str, ...]
     more_edits: int
     commits: tuple[Commit, ...]
-    commands: tuple[Command, ...]
+    commands: tuple[Run, ...]
     progress: str
 
 
-def _kind(item: Item) -> str:
-    if item.is_talk:
+def _kind(entry: Entry) -> str:
+    if entry.conversation:
         return _TURN
-    return item.turn.anchor.kind or (FACT if item.is_global else _NOTE)
+    return entry.anchor.kind or (FACT if entry.source == global_facts.SOURCE else _NOTE)
 
 
 def _said(entry: Entry, decisions: list[str]) -> list[Said]:
@@ -72,30 +73,28 @@ def _said(entry: Entry, decisions: list[str]) -> list[Said]:
     messages = [("prompt", entry.prompt, "")] if entry.prompt else []
     found = []
     for kind, text, about in (*messages, *entry.remarks):
-        is_quoted = any(words in wording.flat(text) for words in openings)
+        is_quoted = any(words in sentences.flat(text) for words in openings)
         decides = is_quoted or kind in ("answer", "refusal")
         found.append(Said(kind, markup.of(text, is_typed=True), markup.of(about), decides))
     return found
 
 
-def _shown(name: str, item: Item, source: str, decisions: list[str]) -> Shown:
-    anchor, entry, kind = item.turn.anchor, item.turn.entry, _kind(item)
-    if anchor.is_turn and not item.is_talk:  # it must not pass for the user's words
-        entry = Entry(anchor, text=item.turn.text)
+def _shown(entry: Entry, source: Source, path: str, decisions: list[str]) -> Shown:
+    anchor, kind = entry.anchor, _kind(entry)
     return Shown(
-        id=name,
+        id=entry.id,
         kind=kind,
-        at=item.turn.time,
-        source=source,
-        line=item.line,
-        heading="" if re.fullmatch(_ONLY_A_TIME, item.heading) else item.heading,
+        at=entry.minute,
+        source=path,
+        line=entry.line,
+        heading="" if re.fullmatch(_ONLY_A_TIME, entry.heading) else entry.heading,
         host=anchor.host,
         branch=anchor.branch,
         author=anchor.author,
-        wing=item.source.wing or anchor.wing,
+        wing=source.wing or anchor.wing,
         chat=anchor.chat,
         check=anchor.check,
-        is_global=item.is_global,
+        is_global=entry.source == global_facts.SOURCE,
         is_rewound=bool(anchor.rewound),
         replaces=anchor.replaces,
         fact=entry.text if kind == FACT else "",
@@ -114,15 +113,16 @@ def _shown(name: str, item: Item, source: str, decisions: list[str]) -> Shown:
     )
 
 
-def every(store: Store, reading: Reading, decisions: list[Line]) -> list[dict[str, object]]:
+def every(timeline: Timeline, reading: Selection, decisions: list[Line]) -> list[dict[str, object]]:
     """Without their empty fields, which would double the size of the page."""
-    names = {item.source.name for item in reading.items.values()}
-    paths = {name: sources.shown(store, name) for name in names}
+    known = timeline.index.sources
+    names = {entry.source for entry in reading.entries.values()}
+    paths = {name: sources.shown(timeline.store, name) for name in names}
     decided = defaultdict(list)
     for line in decisions:
         decided[line.id].append(line.text)
     found = []
-    for name, item in reading.items.items():
-        shown = _shown(name, item, paths[item.source.name], decided[name])
+    for entry in reading.entries.values():
+        shown = _shown(entry, known[entry.source], paths[entry.source], decided[entry.id])
         found.append({key: value for key, value in shown._asdict().items() if value})
     return found

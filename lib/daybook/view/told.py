@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
-from daybook.inject import KINDS, facts, record, wakeup
+from daybook.index.refresh import Index
+from daybook.index.timeline import Timeline
+from daybook.inject import KINDS, facts, record, reminders, wakeup
 from daybook.store import sources
+from daybook.store.finding import NOTE
 from daybook.store.store import Store
-from daybook.view.reading import Reading
-from daybook.work.pieces import Work
+from daybook.view.reading import Selection
 
 _LATEST = 200  # injections
 
@@ -21,7 +23,7 @@ class Injection(NamedTuple):
     opened: list[str]  # those of its entries that were then read in full
 
 
-class Told(NamedTuple):
+class Injected(NamedTuple):
     wake_up: str
     is_on: bool
     is_trusted: bool
@@ -35,7 +37,7 @@ class Told(NamedTuple):
         return {*self.shown, *(name for each in self.injections for name in each.ids)}
 
 
-NOTHING = Told("", False, True, "", [], [], [])
+NOTHING = Injected("", False, True, "", [], [], [])
 
 
 def _injections(store: Store) -> list[Injection]:
@@ -52,26 +54,26 @@ def _injections(store: Store) -> list[Injection]:
     return found[:_LATEST]
 
 
-def notes(store: Store, reading: Reading) -> list[str]:
+def notes(store: Store, reading: Selection) -> list[str]:
     """In the order in which they stand in their files."""
     wing = store.settings.wing
     found = [
-        (item.source.name, item.line, name)
-        for name, item in reading.items.items()
-        if sources.note_of(sources.inner(item.source.name)) or (wing and item.source.wing == wing)
+        (entry.source, entry.line, entry.id)
+        for entry in reading.entries.values()
+        if entry.found(NOTE) and sources.wing_of(entry.source) in ("", wing)
     ]
     return [name for _, _, name in sorted(found)]
 
 
-def of(store: Store) -> Told:
-    work = Work(store, unasked=True)  # as the hook has it
-    told = wakeup.compose(work, store.settings.wing)
-    return Told(
+def of(index: Index) -> Injected:
+    store, timeline = index.store, Timeline(index, unasked=True)  # as the hook has it
+    told = wakeup.compose(timeline, store.settings.wing)
+    return Injected(
         wake_up=told.text,
         is_on=store.settings.enabled and store.settings.recall.wake_up,
-        is_trusted=not wakeup.awaits_trust(store),
-        branch=work.branches.current,
-        shown=told.ids,
-        facts=[fact.id for fact in facts.standing(work.shelf)],
+        is_trusted=not reminders.awaits_trust(store),
+        branch=store.project.branches.current,
+        shown=told.shown.ids,
+        facts=[fact.id for fact in facts.standing(timeline)],
         injections=_injections(store),
     )

@@ -11,7 +11,7 @@ from daybook.store import page, redacted, tombstones
 from daybook.store.store import Store
 from daybook.view import contents, document
 from daybook.view.contents import Contents
-from daybook.view.reading import Period, Room
+from daybook.view.reading import Days, Room
 
 ROOM = Room()
 _PRIVATE = 0o600
@@ -93,7 +93,7 @@ def _notices(made: Contents, output: Path | None) -> list[str]:
     return notices
 
 
-def write(store: Store, output: Path | None, asked: Period, notices: list[str]) -> Written:
+def write(store: Store, output: Path | None, asked: Days, notices: list[str]) -> Written:
     output = _checked(store, output) if output else None
     for _ in range(_ATTEMPTS):
         before = _removals(store)

@@ -1,4 +1,4 @@
-"""Fitting sections of cited lines into a budget, so that none crowds out another."""
+"""Fitting blocks of cited lines into a budget, so that none crowds out another."""
 
 from typing import NamedTuple
 
@@ -13,9 +13,10 @@ class Line(NamedTuple):
     id: str = ""  # the entry that it rests on
     note: str = ""  # a qualification, which is never cut
     weight: int = 0  # where not all fit, the heavier stay
+    has_outcome: bool = False  # else it only names its entry, which a pointer may still tell
 
 
-class Section(NamedTuple):
+class Block(NamedTuple):
     title: str
     lines: list[Line]
     width: int  # of each line's text
@@ -30,6 +31,7 @@ class Shown(NamedTuple):
 
     lines: list[str]
     ids: list[str]
+    named: tuple[str, ...] = ()  # those of them whose outcome it leaves untold
 
     @property
     def size(self) -> int:
@@ -43,26 +45,26 @@ def cited(line: Line, width: int) -> str:
     return f"{text} [{line.id}]" if line.id else text
 
 
-def _by_priority(section: Section) -> list[int]:
-    places = list(range(len(section.lines)))
-    if section.keeps_newest:
+def _by_priority(block: Block) -> list[int]:
+    places = list(range(len(block.lines)))
+    if block.keeps_newest:
         places.reverse()
-    return sorted(places, key=lambda place: -section.lines[place].weight)[: section.most]
+    return sorted(places, key=lambda place: -block.lines[place].weight)[: block.most]
 
 
-def fit(sections: list[Section], room: int) -> Shown:
-    """The sections take turns to add a line each."""
-    waiting = [_by_priority(section) for section in sections]
-    chosen: list[list[int]] = [[] for _ in sections]
-    turn_order = sorted(zip(sections, waiting, chosen, strict=True), key=lambda each: each[0].rank)
+def fit(blocks: list[Block], room: int) -> Shown:
+    """The blocks take turns to add a line each."""
+    waiting = [_by_priority(block) for block in blocks]
+    chosen: list[list[int]] = [[] for _ in blocks]
+    turn_order = sorted(zip(blocks, waiting, chosen, strict=True), key=lambda each: each[0].rank)
     while any(waiting):
-        for section, queue, places in turn_order:
+        for block, queue, places in turn_order:
             if not queue:
                 continue
-            cost = len(cited(section.lines[queue[0]], section.width)) + len("- \n")
-            if not places or not section.is_list:
-                cost += len(section.title)
-            if not places and section.is_list:
+            cost = len(cited(block.lines[queue[0]], block.width)) + len("- \n")
+            if not places or not block.is_list:
+                cost += len(block.title)
+            if not places and block.is_list:
                 cost += _MORE_ROOM
             if cost > room:
                 queue.clear()
@@ -70,29 +72,31 @@ def fit(sections: list[Section], room: int) -> Shown:
             room -= cost
             places.append(queue.pop(0))
     shown = Shown([], [])
-    for section, places in zip(sections, chosen, strict=True):
-        lines = [section.lines[place] for place in sorted(places)]
-        shown.lines.extend(_render(section, lines))
+    told: set[str] = set()
+    for block, places in zip(blocks, chosen, strict=True):
+        lines = [block.lines[place] for place in sorted(places)]
+        shown.lines.extend(_render(block, lines))
         shown.ids.extend(line.id for line in lines if line.id)
-    return shown
+        told.update(line.id for line in lines if line.has_outcome)
+    return shown._replace(named=tuple(name for name in shown.ids if name not in told))
 
 
-def is_whole(sections: list[Section], shown: Shown) -> bool:
+def is_whole(blocks: list[Block], shown: Shown) -> bool:
     """Whether `fit` had room for every line."""
-    lines = [section.lines[: section.most] for section in sections]
-    titles = [section for section in sections if section.lines and section.is_list]
+    lines = [block.lines[: block.most] for block in blocks]
+    titles = [block for block in blocks if block.lines and block.is_list]
     return len(shown.lines) == sum(map(len, lines)) + len(titles)
 
 
-def _render(section: Section, lines: list[Line]) -> list[str]:
-    texts = [cited(line, section.width) for line in lines]
+def _render(block: Block, lines: list[Line]) -> list[str]:
+    texts = [cited(line, block.width) for line in lines]
     if not texts:
         return []
-    if not section.is_list:
-        return [f"{section.title}: {text}" for text in texts]
-    title = section.title
-    if len(lines) < len(section.lines):
-        title += f" ({len(lines)} of {len(section.lines)})"
+    if not block.is_list:
+        return [f"{block.title}: {text}" for text in texts]
+    title = block.title
+    if len(lines) < len(block.lines):
+        title += f" ({len(lines)} of {len(block.lines)})"
     return [f"{title}:", *(f"- {text}" for text in texts)]
 
 

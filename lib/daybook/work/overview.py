@@ -1,10 +1,11 @@
 """Short forms for a session's start: a line for each piece, and a compacted conversation."""
 
+from daybook.common import sentences
 from daybook.common.text import one_line
-from daybook.work import brief, goals, layout, standing, wording
-from daybook.work.layout import Line, Section, Shown
+from daybook.store.entry import Entry
+from daybook.work import brief, goals, layout, standing
+from daybook.work.layout import Block, Line, Shown
 from daybook.work.pieces import Piece
-from daybook.work.turns import Turn
 
 _BRANCH = 60  # characters
 _TITLE_LINE = 130
@@ -25,49 +26,48 @@ class Listing:
     def within(self, room: int) -> Shown:
         """Lines get shorter before any is left out, and then the unfinished stay."""
         for width in _WIDTHS:
-            shown = layout.fit([Section(self._title, self._lines, width)], room)
+            shown = layout.fit([Block(self._title, self._lines, width)], room)
             if len(shown.ids) == len(self._lines):
                 break
         return shown
 
 
 def _line(piece: Piece, number: int) -> Line:
-    goal = goals.find(piece.from_start, piece.branch)
+    goal = goals.first(piece.from_start)
     place = piece.last.day
     if piece.branch:
         place += f" on {one_line(piece.branch, _BRANCH)}"
-    title = goals.title_of(goal, piece.turns, piece.branch)
-    text = f"{place}: {title}"
+    text = f"{place}: {goals.title([goal])}"
     is_newest = number < _WITH_OUTCOME
-    reply = wording.prose(goal.turn.entry.reply) if is_newest else ""
-    if reply and "→" not in title:
+    reply = sentences.prose(goal.reply) if is_newest else ""
+    if reply:
         text += f" → {reply}"
     left = standing.unfinished(piece.turns, piece.is_followed)
     note = f"unfinished: {one_line(left[0].text, _OPEN_ITEM)}" if left else ""
-    return Line(text, goal.turn.id, note, weight=int(is_newest) + int(bool(left)))
+    return Line(text, goal.id, note, int(is_newest) + int(bool(left)), has_outcome=bool(reply))
 
 
-def after_compaction(turns: list[Turn], room: int) -> Shown:
+def after_compaction(turns: list[Entry], room: int) -> Shown:
     """What a host's summary loses: the user's exact words, and what is still open."""
     piece = Piece("", turns).abridged()
     made = brief.of(piece)
-    told = {line.id for line in [*made.goal, *made.first, *made.decided]}
+    told = {line.id for line in [*made.goal, *made.decided]}
     asked = [
-        Line(f'"{goals.asked(turn)}"', turn.id)
+        Line(f'"{goals.request(turn).text}"', turn.id)
         for turn in piece.turns
-        if turn.id not in told and turn.entry.prompt and wording.substance(goals.asked(turn))
+        if turn.id not in told and turn.prompt and goals.request(turn).weight
     ]
-    sections = [
-        Section(
-            "This conversation's goal",
-            made.goal or made.first,
+    blocks = [
+        Block(
+            "Asked in this conversation",
+            made.goal,
             min(_GOAL, room // 4),
             is_list=False,
         ),
-        Section("Approved plan", made.plan, min(_GOAL, room // 5), is_list=False, rank=1),
-        Section("The user's instructions in it", made.decided, _INSTRUCTION, keeps_newest=True),
-        Section("Also asked", asked, _TITLE_LINE, keeps_newest=True, rank=2),
-        Section("Still open", made.left, _TITLE_LINE),
+        Block("Approved plan", made.plan, min(_GOAL, room // 5), is_list=False, rank=1),
+        Block("The user's instructions in it", made.decided, _INSTRUCTION, keeps_newest=True),
+        Block("Also said", asked, _TITLE_LINE, keeps_newest=True, rank=2),
+        Block("Still open", made.left, _TITLE_LINE),
     ]
     # The replies are not told, so auto-recall may still point to these turns.
-    return layout.fit(sections, room)._replace(ids=[])
+    return layout.fit(blocks, room)._replace(ids=[], named=())

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from itertools import groupby, islice
+from itertools import groupby
 from typing import NamedTuple
 
+from daybook import wordings
 from daybook.git.branches import Branches
-from daybook.store import journal
-from daybook.store.store import Store
-from daybook.work import turns as placed
-from daybook.work import wording
-from daybook.work.shelf import Shelf
-from daybook.work.turns import Turn
+from daybook.index import terms
+from daybook.index.catalog import Filter
+from daybook.index.timeline import Place, Timeline
+from daybook.store.entry import Entry
 
 # In seconds
 _PLAN_HANDOVER = 3600  # between a planning conversation and the one that starts with its plan
@@ -27,10 +26,10 @@ _LAST_TURNS = 250
 
 class Piece(NamedTuple):
     branch: str  # empty for work on the trunk
-    turns: list[Turn]  # oldest first
+    turns: list[Entry]  # oldest first
     is_followed: bool = False  # its last conversation went on, about something else
     is_reused: bool = False  # the branch of that name is a newer one than this work's
-    opening: tuple[Turn, ...] = ()  # set if the turns between these and `turns` are left out
+    opening: tuple[Entry, ...] = ()  # set if the turns between these and `turns` are left out
 
     def abridged(self) -> "Piece":
         """As much as a hook has time to read."""
@@ -40,49 +39,47 @@ class Piece(NamedTuple):
         return self._replace(opening=opening, turns=self.turns[-_LAST_TURNS:])
 
     @property
-    def from_start(self) -> list[Turn]:
+    def from_start(self) -> list[Entry]:
         return [*self.opening, *self.turns]
 
     @property
-    def last(self) -> Turn:
+    def last(self) -> Entry:
         return self.turns[-1]
 
     @property
-    def conversations(self) -> list[list[Turn]]:
+    def conversations(self) -> list[list[Entry]]:
         return conversations(self.turns)
 
 
-def conversations(turns: Iterable[Turn]) -> list[list[Turn]]:
+def conversations(turns: Iterable[Entry]) -> list[list[Entry]]:
     """In the order in which they began."""
-    found: dict[str, list[Turn]] = {}
+    found: dict[str, list[Entry]] = {}
     for turn in turns:
         found.setdefault(turn.conversation, []).append(turn)
     return list(found.values())
 
 
-def _since_last_commit(turns: list[Turn]) -> int:
+def _since_last_commit(turns: list[Entry]) -> int:
     """Where the work began that the last turn took to a new branch, perhaps by committing it."""
-    committing = (n for n in reversed(range(len(turns) - 1)) if turns[n].entry.commits)
+    committing = (n for n in reversed(range(len(turns) - 1)) if turns[n].commits)
     return next(committing, -1) + 1
 
 
 class Work:
-    def __init__(
-        self, store: Store, chat: str = "", *, unasked: bool = False, with_chats: bool = False
-    ) -> None:
-        self.shelf = Shelf(store, chat, unasked=unasked, with_chats=with_chats)
-        self.branches = Branches(store.project)
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self.branches = timeline.store.project.branches
 
     def on_branch(self, branch: str) -> Piece | None:
         """The work on a branch other than the trunk, however old."""
-        own = self.shelf.on_branch(branch)
+        own = self.timeline.on_branch(branch)
         if not own:
             return None
         own = [turn for turn in own if not turn.is_in_future] or own
         earlier = self._of_earlier_namesake(branch, own)
         is_reused = earlier == len(own)
         own = own[earlier:] or own
-        found = self._pieces(self.shelf.whole(own))
+        found = self._pieces(self.timeline.conversations(turn.conversation for turn in own))
         piece = next((each for each in found if each.branch == branch), Piece(branch, own))
         opener = own[0].conversation
         turns = [
@@ -93,13 +90,13 @@ class Work:
         ]
         return piece._replace(turns=turns or own, is_reused=is_reused)
 
-    def _of_earlier_namesake(self, branch: str, turns: list[Turn]) -> int:
+    def _of_earlier_namesake(self, branch: str, turns: list[Entry]) -> int:
         """How many of the first turns were on a deleted branch that had the same name."""
         begun = self.branches.begun(branch) or 0
         before = [turn for turn in turns if turn.seconds < begun]
         held = tuple(move.commit for move in self.branches.moves(branch))
 
-        def is_on_this(turn: Turn) -> bool:
+        def is_on_this(turn: Entry) -> bool:
             return any(commit.startswith(turn.anchor.commit) for commit in held)
 
         # The turn that makes a branch begins before it, but ends on one of its commits.
@@ -112,75 +109,68 @@ class Work:
         # An imported turn may name no commit, so only a long pause can tell.
         return len(before) if after[0].seconds - before[-1].seconds > _REUSE_GAP else 0
 
-    def conversation(self, session: str) -> list[Turn]:
-        """The turns of one conversation, by its whole id."""
-        if not session:
-            return []
-        days = self.shelf.days(mark=journal.mark("session", session))
-        turns = (turn for day in days for turn in day if turn.anchor.session == session)
-        return self.shelf.whole(list(islice(turns, 1)))
-
-    def around(self, turn: Turn) -> Piece:
+    def around(self, turn: Entry) -> Piece:
         """The piece of work that a turn belongs to."""
-        piece = _holding(self.of([turn]), turn)
+        piece = _holding(self.of([turn.conversation]), turn)
         if piece.branch:
             return _holding([self.on_branch(piece.branch) or piece, piece], turn)
         for _ in range(_LONGEST_CHAIN):
             first, last = piece.turns[0], piece.last
             start = first.when - _NEIGHBOURS if _may_continue(first) else first.when
-            days = self.shelf.days(str(start.date()), str((last.when + _NEIGHBOURS).date()))
-            known, piece = piece, _holding(self.of([each for day in days for each in day]), turn)
+            days = Filter(str(start.date()), str((last.when + _NEIGHBOURS).date()))
+            near = {place.conversation for place in self.timeline.latest(days)}
+            known, piece = piece, _holding(self.of(near), turn)
             if len(piece.turns) <= len(known.turns):
                 return known
         return piece
 
     def recent(self, count: int, most_days: int) -> list[Piece]:
-        """Newest first. Each has only the conversations that ran on the days that were read."""
-        turns: list[Turn] = []
-        for number, day in enumerate(self.shelf.days(), start=1):
-            if day[-1].is_in_future and turns:
+        """Newest first. Each has only its latest conversations."""
+        places: list[Place] = []
+        pieces: set[str] = set()
+        days: set[str] = set()
+        for place in self.timeline.latest(Filter()):
+            pieces.add(place.conversation if self.branches.is_trunk(place.branch) else place.branch)
+            days.add(place.day)
+            is_misdated = places and place.seconds > places[-1].seconds
+            if len(days) > most_days or len(pieces) > count or is_misdated or places[_LAST_TURNS:]:
                 break
-            turns += day
-            places = {self._place(turn) for turn in turns}
-            if number >= most_days or len(places) >= count or len(turns) > _LAST_TURNS:
-                break
-        turns = placed.in_order([turn for turn in turns if not turn.is_in_future] or turns)
-        return self.of(turns)[:count]
+            places.append(place)
+        return self.of(place.conversation for place in places)[:count]
 
-    def of(self, turns: list[Turn]) -> list[Piece]:
-        """The pieces that these turns' conversations make, newest first."""
-        return self.among(self.shelf.whole(turns))
+    def of(self, conversations: Iterable[str]) -> list[Piece]:
+        """The pieces that these conversations make, newest first."""
+        return self.among(self.timeline.conversations(conversations))
 
-    def among(self, turns: list[Turn]) -> list[Piece]:
+    def among(self, turns: list[Entry]) -> list[Piece]:
         """The same, of these turns alone. They come oldest first."""
         found = self._pieces(turns)
-        return sorted(found, key=lambda piece: placed.recency(piece.last), reverse=True)
+        return sorted(found, key=lambda piece: piece.last.recency, reverse=True)
 
-    def feature_of(self, turns: list[Turn]) -> str:
+    def feature_of(self, turns: list[Entry]) -> str:
         """The last branch other than the trunk that a conversation was on."""
         branches = (turn.anchor.branch for turn in reversed(turns))
         return next((branch for branch in branches if not self.branches.is_trunk(branch)), "")
 
-    def _place(self, turn: Turn) -> str:
-        branch = turn.anchor.branch
-        return turn.conversation if self.branches.is_trunk(branch) else branch
-
-    def _pieces(self, turns: list[Turn]) -> list[Piece]:
-        by_branch: dict[str, list[Turn]] = {}
-        on_trunk: list[list[Turn]] = []
+    def _pieces(self, turns: list[Entry]) -> list[Piece]:
+        by_branch: dict[str, list[Entry]] = {}
+        on_trunk: list[list[Entry]] = []
         endings = set()
         for conversation in conversations(turns):
-            endings.add(conversation[-1])
+            endings.add(conversation[-1].id)
             for branch, stretch in self._stretches(conversation):
                 if branch:
                     by_branch.setdefault(branch, []).extend(stretch)
                 else:
                     on_trunk.append(stretch)
-        found = [Piece(branch, placed.in_order(each)) for branch, each in by_branch.items()]
+        found = [
+            Piece(branch, sorted(each, key=lambda turn: turn.recency))
+            for branch, each in by_branch.items()
+        ]
         found += [Piece("", chain) for chain in _chained(on_trunk)]
-        return [piece._replace(is_followed=piece.last not in endings) for piece in found]
+        return [piece._replace(is_followed=piece.last.id not in endings) for piece in found]
 
-    def _stretches(self, conversation: list[Turn]) -> Iterator[tuple[str, list[Turn]]]:
+    def _stretches(self, conversation: list[Entry]) -> Iterator[tuple[str, list[Entry]]]:
         """Work often begins on the trunk and then gets a branch, to which it all belongs."""
         feature = _Feature(self.branches)
         runs = [(branch, list(run)) for branch, run in groupby(conversation, feature)]
@@ -201,22 +191,22 @@ class _Feature:
         self._branches = branches
         self._last = ""
 
-    def __call__(self, turn: Turn) -> str:
+    def __call__(self, turn: Entry) -> str:
         branch = turn.anchor.branch
         if branch not in ("", "HEAD"):
             self._last = "" if self._branches.is_trunk(branch) else branch
         return self._last
 
 
-def _holding(pieces: list[Piece], turn: Turn) -> Piece:
+def _holding(pieces: list[Piece], turn: Entry) -> Piece:
     found = (piece for piece in pieces if any(each.id == turn.id for each in piece.turns))
     return next(found, Piece("", [turn]))
 
 
-def _chained(stretches: list[list[Turn]]) -> list[list[Turn]]:
+def _chained(stretches: list[list[Entry]]) -> list[list[Entry]]:
     """Join each conversation on the trunk to the one that it continues."""
-    chains: list[list[Turn]] = []
-    for stretch in sorted(stretches, key=lambda each: placed.recency(each[0])):
+    chains: list[list[Entry]] = []
+    for stretch in sorted(stretches, key=lambda each: each[0].recency):
         opening = stretch[0]
         candidates = chains if chains and _may_continue(opening) else []
         ended = [chain for chain in candidates if chain[-1].seconds <= opening.seconds]
@@ -228,22 +218,23 @@ def _chained(stretches: list[list[Turn]]) -> list[list[Turn]]:
     return chains
 
 
-def _may_continue(opening: Turn) -> bool:
+def _may_continue(opening: Entry) -> bool:
     """A host starts a new conversation with a plan when the user has it clear the context."""
-    entry = opening.entry
-    return wording.carries_on(entry.prompt) or bool(entry.plan and not entry.prompt)
+    rest = wordings.beside_carrying_on(opening.prompt)
+    only_carries_on = rest is not None and not terms.telling_words(rest)
+    return only_carries_on or bool(opening.plan and not opening.prompt)
 
 
-def _continues(opening: Turn, before: list[Turn]) -> bool:
+def _continues(opening: Entry, before: list[Entry]) -> bool:
     last = before[-1]
     pause = opening.seconds - last.seconds
     if (opening.anchor.author, opening.anchor.chat) != (last.anchor.author, last.anchor.chat):
         return False
     if pause > _CARRYING_ON:
         return False
-    if opening.entry.prompt:
+    if opening.prompt:
         return True
-    if pause > _PLAN_HANDOVER or last.entry.edits:
+    if pause > _PLAN_HANDOVER or last.edits:
         return False
-    asked = wording.keywords(" ".join(turn.entry.prompt for turn in before))
-    return len(asked & wording.keywords(opening.entry.plan)) >= _SHARED_WORDS
+    asked = terms.telling_words(" ".join(turn.prompt for turn in before))
+    return len(asked & terms.telling_words(opening.plan)) >= _SHARED_WORDS

@@ -6,25 +6,18 @@ from typing import NamedTuple
 from daybook import hosts
 from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
+from daybook.index.catalog import Filter
+from daybook.index.extraction import NAMES_A_SUBJECT
 from daybook.store import sources
+from daybook.store.entry import Entry
 from daybook.work import brief, goals, overview, since
 from daybook.work.pieces import Piece, Work
-from daybook.work.turns import Turn
 
-MATCHES = 10  # search hits that are read for a topic
 _RECENT_PIECES = 8
 _RECENT_DAYS = 10
 _SESSION_START = 6  # characters; a shorter word is taken for a topic
 _LONGEST_SESSION = 128
 _NAMED = 100  # characters of a name that a message repeats
-
-
-class Match(NamedTuple):
-    """An entry that a search for a topic found."""
-
-    id: str
-    day: str
-    is_strong: bool
 
 
 class Meant(NamedTuple):
@@ -33,7 +26,7 @@ class Meant(NamedTuple):
     session: str = ""
 
 
-Search = Callable[[str], list[Match]]
+Search = Callable[[str], list[str]]  # gives the ids of the entries that are about a topic
 
 
 def run(work: Work, meant: Meant, search: Search) -> dict[str, object]:
@@ -76,25 +69,28 @@ def _of_branch(work: Work, branch: str) -> Piece | None:
         return work.on_branch(branch)
     # The trunk has many pieces of work. The last one that was about something is meant.
     found: list[Piece] = []
-    for number, day in enumerate(work.shelf.days()):
-        there = [turn for turn in day if turn.anchor.branch in (branch, "") or not branch]
-        if found and (number >= _RECENT_DAYS or day[-1].is_in_future):
-            break
-        for turn in {turn.conversation: turn for turn in there[::-1]}.values():
-            piece = work.around(turn)
-            if not piece.branch:
-                if goals.find(piece.turns).is_stated:
-                    return piece
-                found.append(piece)
+    seen: set[str] = set()
+    for place in work.timeline.latest(Filter()):
+        if place.conversation in seen or (branch and place.branch not in (branch, "")):
+            continue
+        seen.add(place.conversation)
+        pieces = [work.around(turn) for turn in work.timeline.read([place])]
+        for piece in (each for each in pieces if not each.branch):
+            if found and (found[_RECENT_PIECES:] or piece.last.is_in_future):
+                return found[0]
+            if goals.request(goals.first(piece.turns)).weight >= NAMES_A_SUBJECT:
+                return piece
+            found.append(piece)
     return found[0] if found else None
 
 
 def _of_session(work: Work, start: str) -> Piece | None:
-    turns = work.shelf.of_session(start)
-    turns = [turn for turn in turns if turn.anchor.session == start] or turns
-    sessions = {turn.anchor.session for turn in turns}
+    sessions = work.timeline.sessions(start)
+    if start in sessions:
+        sessions = {start}
     if len(sessions) > 1:
         raise UsageError(f"{len(sessions)} conversations' ids start like that. Give more of it")
+    turns = work.timeline.conversations(sessions)
     if not turns:
         return None
     branch = work.feature_of(turns)
@@ -108,23 +104,19 @@ def _of_query(work: Work, query: str, search: Search) -> Piece | None:
         is_id = len(query) >= _SESSION_START and not query.isalpha()
         if is_id and (piece := _of_session(work, query)):
             return piece
-    for match in search(query):
-        if match.is_strong and (turn := _turn(work, match)):
-            return work.around(turn)
+    for name in search(query):
+        for turn in work.timeline.named([name]):
+            if turn.conversation:
+                return work.around(turn)
     return None
 
 
-def _turn(work: Work, match: Match) -> Turn | None:
-    turns = (turn for day in work.shelf.days(match.day, match.day) for turn in day)
-    return next((turn for turn in turns if match.id in turn.names), None)
-
-
-def reopen_command(work: Work, turn: Turn) -> str:
+def reopen_command(work: Work, turn: Entry) -> str:
     """Only the user's own conversations are on this machine."""
     anchor = turn.anchor
-    is_own = sources.is_users(work.shelf.store, turn.source, anchor.author)
+    is_own = sources.is_users(work.timeline.store, turn.source, anchor.author)
     is_plain = anchor.session[:1].isalnum() and anchor.session.isprintable()
-    if work.shelf.chat or not is_own or anchor.host not in hosts.NAMES:
+    if work.timeline.chat or not is_own or anchor.host not in hosts.NAMES:
         return ""
     if not is_plain or len(anchor.session) > _LONGEST_SESSION:
         return ""
@@ -133,13 +125,12 @@ def reopen_command(work: Work, turn: Turn) -> str:
 
 def whole_brief(work: Work, piece: Piece) -> brief.Brief:
     """With what git says of the work."""
-    project = work.shelf.store.project
+    project = work.timeline.store.project
     made = brief.of(piece)
-    if project.repository and not work.shelf.chat:
+    if project.repository and not work.timeline.chat:
         history = since.History(project.repository, work.branches, piece)
-        made = made._replace(since=history.changes(project.subfolder))
-        if made.first:
-            made = made._replace(history=history.first_commits())
+        since_then = history.changes(project.subfolder)
+        made = made._replace(since=since_then, history=history.first_commits())
     return made
 
 
@@ -155,7 +146,7 @@ def _report(work: Work, piece: Piece) -> dict[str, object]:
     }
     return {
         "found": True,
-        "title": goals.title(piece.turns, piece.branch),
+        "title": goals.title(piece.turns),
         "branch": piece.branch or last.anchor.branch,
         "sessions": [turns[0].anchor.session for turns in piece.conversations],
         "host": last.anchor.host,

@@ -4,30 +4,28 @@ from collections import Counter
 from collections.abc import Iterator
 
 from daybook.common.text import counted, one_line
-from daybook.store.entry import FAILED, Commit
-from daybook.work import wording
+from daybook.store.entry import Commit, Entry
+from daybook.store.finding import FAILING, QUESTION, TASK, UNANSWERED
 from daybook.work.layout import Line
-from daybook.work.turns import Turn
 
 _OUTSIDE = ("/", "~")
 _SCRATCH = ("/tmp/", "/var/", "/private/", "~/.")
 _NEW_BRANCH = ("git checkout -b ", "git switch -c ")
 _NAME = 60  # characters
-_ENDING = 400  # characters of a reply in which a closing question is looked for
 
 
-def commits(turns: list[Turn]) -> list[tuple[Commit, Turn]]:
+def commits(turns: list[Entry]) -> list[tuple[Commit, Entry]]:
     """Oldest first, and one for each subject."""
-    found = {commit.subject: (commit, turn) for turn in turns for commit in turn.entry.commits}
+    found = {commit.subject: (commit, turn) for turn in turns for commit in turn.commits}
     return list(found.values())
 
 
-def elsewhere(turn: Turn, branch: str) -> str:
+def elsewhere(turn: Entry, branch: str) -> str:
     """Why a turn's commits may not be on the branch, if there is a sign of that."""
-    edits = [path for path in turn.entry.edits if not path.startswith(_SCRATCH)]
+    edits = [path for path in turn.edits if not path.startswith(_SCRATCH)]
     if edits and all(path.startswith(_OUTSIDE) for path in edits):
         return "the turn edited another folder"
-    for command in turn.entry.commands if branch else ():
+    for command in turn.commands if branch else ():
         for making in _NEW_BRANCH:
             made = command.text.partition(making)[2].split()[:1]
             if made and made[0].strip("'\"") != branch and not made[0].endswith("…"):
@@ -35,66 +33,51 @@ def elsewhere(turn: Turn, branch: str) -> str:
     return ""
 
 
-def edited(turns: list[Turn]) -> list[str]:
+def edited(turns: list[Entry]) -> list[str]:
     """The most often edited first. Scratch files outside the project count only if alone."""
-    counts = Counter(path for turn in turns for path in turn.entry.edits)
+    counts = Counter(path for turn in turns for path in turn.edits)
     paths = [path for path, _ in counts.most_common()]
     return [path for path in paths if not path.startswith(_OUTSIDE)] or paths
 
 
-def left(turns: list[Turn], is_followed: bool = False) -> list[Line]:
+def left(turns: list[Entry], is_followed: bool = False) -> list[Line]:
     return [*_failing(turns), *_waiting(turns[-1], is_followed), *open_items(turns)]
 
 
-def unfinished(turns: list[Turn], is_followed: bool = False) -> list[Line]:
+def unfinished(turns: list[Entry], is_followed: bool = False) -> list[Line]:
     """What is left, without a reply's closing question, which is often only an offer."""
-    is_asking = bool(turns[-1].entry.unanswered) and not is_followed
+    is_asking = bool(turns[-1].unanswered) and not is_followed
     return left(turns, is_followed=not is_asking)
 
 
-def _last_with(turns: list[Turn], key: str) -> int | None:
+def _last_with(turns: list[Entry], key: str) -> int | None:
     return next((n for n in reversed(range(len(turns))) if getattr(turns[n].anchor, key)), None)
 
 
-def _editing(turns: list[Turn]) -> int:
-    return sum(1 for turn in turns if turn.entry.edits or turn.entry.commits)
+def _editing(turns: list[Entry]) -> int:
+    return sum(1 for turn in turns if turn.edits or turn.commits)
 
 
-def open_items(turns: list[Turn]) -> list[Line]:
+def open_items(turns: list[Entry]) -> list[Line]:
     """The task list as the last turn that changed it left it."""
     place = _last_with(turns, "tasks")
     if place is None:
         return []
     turn, later = turns[place], _editing(turns[place + 1 :])
     note = f"may be done: {counted(later, 'later turn')} made changes" if later else ""
-    return [Line(wording.flat(item), turn.id, note) for item in turn.entry.open_items]
+    return [Line(item.text, turn.id, note) for item in turn.found(TASK)]
 
 
-def _failing(turns: list[Turn]) -> Iterator[Line]:
+def _failing(turns: list[Entry]) -> Iterator[Line]:
     place = _last_with(turns, "check")
-    if place is None or turns[place].anchor.check != FAILED:
+    if place is None:
         return
-    turn = turns[place]
-    text = "The last test or build failed"
-    for command in [command for command in turn.entry.commands if command.failed][-1:]:
-        text = f"Failing when last run: `{command.text}` {command.error}".strip()
     note = "not run again after later changes" if _editing(turns[place + 1 :]) else ""
-    yield Line(wording.flat(text), turn.id, note, weight=2)
+    for check in turns[place].found(FAILING):
+        text = f"Failing when last run: {check.text}" if check.text else "The last check failed"
+        yield Line(text, turns[place].id, note, weight=2)
 
 
-def _waiting(last: Turn, is_followed: bool) -> Iterator[Line]:
-    if is_followed:
-        return
-    for question in last.entry.unanswered or _closing_question(last.entry.reply):
-        yield Line(
-            f"The agent was waiting for an answer: {wording.flat(question)}", last.id, weight=1
-        )
-
-
-def _closing_question(reply: str) -> list[str]:
-    ending = reply[-_ENDING:].rstrip("*_ \n")
-    if not ending.endswith(("?", "？")):
-        return []
-    sentences = list(wording.sentences(ending.rpartition("\n")[2]))
-    first = next(n for n, sentence in enumerate(sentences) if sentence.endswith(("?", "？")))
-    return [" ".join(sentences[first:])]
+def _waiting(last: Entry, is_followed: bool) -> Iterator[Line]:
+    for question in () if is_followed else (*last.found(UNANSWERED), *last.found(QUESTION)):
+        yield Line(f"The agent was waiting for an answer: {question.text}", last.id, weight=1)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from datetime import date
+from itertools import groupby
 from typing import NamedTuple
 
+from daybook.common import sentences
 from daybook.common.text import counted, one_line
-from daybook.work import goals, standing, wording
-from daybook.work.log import Wanted, wanted_days
+from daybook.index.catalog import Filter
+from daybook.index.timeline import Place
+from daybook.store.entry import Entry
+from daybook.work import goals, standing
 from daybook.work.pieces import Piece, Work
-from daybook.work.turns import Turn
 
 _LINE = 240  # characters
 _FILES = 4
@@ -34,27 +37,34 @@ class Standup(NamedTuple):
         return {"since": self.first, "until": self.last, "work": items, "text": _text(self)}
 
 
-def of(work: Work, wanted: Wanted, today: date) -> Standup:
+def of(work: Work, wanted: Filter, today: date) -> Standup:
     """The user's own work. With no period, on the last day before today that had any."""
-    own = ("", work.shelf.store.author.name)
-    days = (
-        [turn for turn in day if turn.anchor.author in own and not turn.is_in_future]
-        for day in wanted_days(work.shelf, wanted)
-    )
-    if wanted.first:
+    days = (_own(work, places) for _, places in groupby(work.timeline.latest(wanted), _day))
+    if wanted.since:
         turns = [turn for day in days for turn in day]
     else:
-        turns = _last_working_day(days, wanted.last or str(today), bool(wanted.last))
+        turns = _last_working_day(days, wanted.until or str(today), bool(wanted.until))
     if not turns:
-        return Standup(wanted.first, wanted.last, [])
+        return Standup(wanted.since, wanted.until, [])
     ids = {turn.id for turn in turns}
     last = max(turn.day for turn in turns)
-    items = (_item(work, piece, ids, last) for piece in reversed(work.of(turns)))
+    pieces = work.of(turn.conversation for turn in turns)
+    items = (_item(work, piece, ids, last) for piece in reversed(pieces))
     return Standup(min(turn.day for turn in turns), last, [item for item in items if item])
 
 
-def _last_working_day(days: Iterator[list[Turn]], today: str, is_included: bool) -> list[Turn]:
-    todays: list[Turn] = []
+def _day(place: Place) -> str:
+    return place.day
+
+
+def _own(work: Work, places: Iterator[Place]) -> list[Entry]:
+    own = ("", work.timeline.store.author.name)
+    turns = work.timeline.read(places)
+    return [turn for turn in turns if turn.anchor.author in own and not turn.is_in_future]
+
+
+def _last_working_day(days: Iterator[list[Entry]], today: str, is_included: bool) -> list[Entry]:
+    todays: list[Entry] = []
     for turns in filter(None, days):
         if is_included or turns[0].day < today:
             return turns
@@ -70,18 +80,17 @@ def _item(work: Work, piece: Piece, ids: set[str], last_day: str) -> Item | None
         whole = work.on_branch(piece.branch)
         piece = whole if whole and any(turn.id in ids for turn in whole.turns) else piece
     so_far = [turn for turn in piece.turns if turn.day <= last_day]
-    goal = goals.find(so_far, piece.branch)
     done = _done(within)
-    if not goal.text and not done:
+    if not goals.request(goals.first(so_far)).weight and not done:
         return None  # only small talk
     is_followed = piece.is_followed or len(so_far) < len(piece.turns)
     left = [one_line(line.text, _LINE) for line in standing.unfinished(so_far, is_followed)]
-    return Item(goals.title_of(goal, so_far, piece.branch), piece.branch, done, left)
+    return Item(goals.title(so_far), piece.branch, done, left)
 
 
-def _done(turns: list[Turn]) -> list[str]:
+def _done(turns: list[Entry]) -> list[str]:
     done = [commit.subject for commit, _ in standing.commits(turns)]
-    done += [wording.flat(turn.entry.text) for turn in turns if turn.entry.text]
+    done += [sentences.flat(turn.text) for turn in turns if turn.text]
     if more := len(done[_DONE:]):
         done[_DONE:] = [f"and {more} more"]
     paths = standing.edited(turns)

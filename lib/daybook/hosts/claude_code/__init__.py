@@ -30,6 +30,7 @@ class ClaudeCode(Host):
     transcripts = "projects/*/*.jsonl"
     key_variables = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
     session_variables = ("CLAUDECODE",)
+    own_openings = words.OWN_OPENINGS
     skills = Skills(
         folders=(".claude/skills",),
         instructions=("CLAUDE*.md", ".claude/*.md", ".claude/rules/*.md", ".claude/commands/*.md"),

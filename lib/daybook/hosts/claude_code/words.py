@@ -43,6 +43,7 @@ _WRAPPERS = (
     "mobile-simulator-selected-element",
 )
 _PLAN_OPENING = "Implement the following plan:\n"
+OWN_OPENINGS = (*_RESUMPTIONS, *_NOISE, _PLAN_OPENING)
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
 _PLAN_ENDINGS = (
     "\nIf you need specific details from before exiting plan mode",

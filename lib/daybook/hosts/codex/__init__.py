@@ -29,6 +29,7 @@ class Codex(Host):
     program = "codex"
     transcripts = "rollout-*"
     key_variables = ("OPENAI_API_KEY", "CODEX_API_KEY")
+    own_openings = words.OWN_OPENINGS
     skills = Skills(
         folders=(".agents/skills", ".codex/skills"),
         instructions=("AGENTS*.md",),

@@ -37,6 +37,7 @@ _QUESTION_REPLY = "send_user_message_question_reply"
 APPROVAL = "Implement the plan."
 _PLAN_FILE = r"Read the approved plan at (.+) and implement it\."
 _PLAN_OPENINGS = ("PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan below")
+OWN_OPENINGS = (*_INJECTED, *_CONTEXT_OPENINGS, *_PLAN_OPENINGS, APPROVAL, "Read the approved plan")
 _OTHER_CHOICE = "None of the above"
 _NOTE = "user_note: "
 

@@ -1,6 +1,7 @@
 """`why`: the turns behind a line or a file, as hits."""
 
 from collections import Counter
+from itertools import accumulate
 
 from daybook.common.text import one_line
 from daybook.errors import UsageError
@@ -9,10 +10,10 @@ from daybook.search import search
 from daybook.search.hit import Hit
 from daybook.store import line_hashes
 from daybook.work.why import history
-from daybook.work.why.evidence import BEFORE, EDITED, MOVED, WROTE, Change, Tie
+from daybook.work.why.evidence import BEFORE, EDITED, MOVED, WROTE, CommitsPart, Tie
 from daybook.work.why.history import Origin
 from daybook.work.why.target import Target, is_named
-from daybook.work.why.turns import Conversations, Work, day
+from daybook.work.why.turns import Contribution, Conversations, day
 
 ROLE = "why:"  # the flag that says how a hit is tied to the code
 _DISCUSSION = 2  # turns before the one that wrote it
@@ -24,7 +25,7 @@ def hits(index: Index, target: Target, limit: int, chat: str = "") -> list[Hit]:
     inquiry = _Inquiry(index, target, chat)
     ties = inquiry.of_line(target.number) if target.number else inquiry.of_file()
     ties = _each_once([*ties[:1], *inquiry.discussion(ties[:1]), *ties[1:]], ties)[:limit]
-    scores = sorted((tie.score for tie in ties), reverse=True)  # callers expect them to fall
+    scores = accumulate((tie.score for tie in ties), min)  # none is above the one before it
     return [_hit(index, tie, score) for tie, score in zip(ties, scores, strict=True)]
 
 
@@ -78,7 +79,7 @@ class _Inquiry:
         return [tie._replace(role=MOVED, is_sure=is_unique) for tie in writers]
 
     def _ties(self, origin: Origin) -> list[Tie]:
-        change = Change(self._project, self._target, origin, self._earlier_names)
+        change = CommitsPart(self._project, self._target, origin, self._earlier_names)
         known = self._conversations
         sessions = known.that_touched(change.names, origin.committed)
         sessions += known.around(origin.authored)
@@ -101,15 +102,15 @@ class _Inquiry:
         shares = ((work, lines[work.row.entry] / max(len(target.lines), 1)) for work in editors)
         return [Tie(work, WROTE if share else EDITED, True, share) for work, share in shares]
 
-    def _edits(self, work: Work, names: set[str]) -> bool:
+    def _edits(self, work: Contribution, names: set[str]) -> bool:
         paths = (*work.edited, *(item.path for item in work.written))
         return any(is_named(self._project, path, names) for path in paths)
 
     def _lines_by_turn(
-        self, newest_first: list[Work], names: set[str], origins: list[Origin]
+        self, newest_first: list[Contribution], names: set[str], origins: list[Origin]
     ) -> Counter[str]:
         """A line goes to the last turn that wrote it before its commit."""
-        writers: dict[str, list[Work]] = {}
+        writers: dict[str, list[Contribution]] = {}
         for work in newest_first:
             own = (item for item in work.written if is_named(self._project, item.path, names))
             for mark in line_hashes.split("".join(item.lines for item in own)):

@@ -13,7 +13,7 @@ from daybook.store.project import Project
 from daybook.work.why import history
 from daybook.work.why.history import Origin
 from daybook.work.why.target import Target, is_named
-from daybook.work.why.turns import DAY, Work
+from daybook.work.why.turns import DAY, Contribution
 
 # How a hit is tied to the code.
 WROTE = "wrote"
@@ -46,7 +46,7 @@ _OF_FRESHNESS = 0.13
 
 
 class Tie(NamedTuple):
-    work: Work
+    work: Contribution
     role: str
     is_sure: bool
     score: float
@@ -56,7 +56,7 @@ class Tie(NamedTuple):
         return self.is_sure, not self.work.rewound, self.score, self.work.start
 
 
-class Change:
+class CommitsPart:
     """One commit's part of the file, or the part that is not committed."""
 
     def __init__(self, project: Project, target: Target, origin: Origin, names: set[str]) -> None:
@@ -69,7 +69,7 @@ class Change:
         self._old_marks = set(map(line_hashes.of, self._before.lines))
         self._counts = Counter(map(line_hashes.squeezed, target.lines))
 
-    def ties(self, turns: list[Work]) -> Iterator[Tie]:
+    def ties(self, turns: list[Contribution]) -> Iterator[Tie]:
         """Of one conversation's turns, to the line that was asked about."""
         earlier = [work for work in turns if work.start <= self._origin.committed + _CLOCK_SKEW]
         makers = [work for work in earlier if self._made_it(work)]
@@ -78,7 +78,7 @@ class Change:
             if tie := self._tie(work, led_to_commit, work in makers):
                 yield tie
 
-    def _made_it(self, work: Work) -> bool:
+    def _made_it(self, work: Contribution) -> bool:
         """A subject such as "Fix tests" comes again, so the time must fit too."""
         if any(self._has_hash(commit) for commit in work.commits):
             return True
@@ -95,7 +95,7 @@ class Change:
             return subject in self._subjects
         return any(known.startswith(start) for known in self._subjects)
 
-    def _is_fresh(self, work: Work) -> bool:
+    def _is_fresh(self, work: Contribution) -> bool:
         """Whether no earlier commit of the file can have taken up all of the turn's work."""
         if work.end < max(self._before.authored, self._origin.authored - _LONGEST_WAIT):
             return False
@@ -104,7 +104,7 @@ class Change:
     def _is_earlier(self, commit: Commit) -> bool:
         return commit.subject == self._before.subject and not self._has_subject(commit.subject)
 
-    def _tie(self, work: Work, led_to_commit: bool, made_it: bool) -> Tie | None:
+    def _tie(self, work: Contribution, led_to_commit: bool, made_it: bool) -> Tie | None:
         own = [item for item in work.written if self._is_file(item.path)]
         edited = bool(own) or any(map(self._is_file, work.edited))
         is_fresh = made_it or self._is_fresh(work)
@@ -182,7 +182,9 @@ class Change:
         pieces = ("".join(tokens[start:end]) for end in ends for start in range(end))
         return {line_hashes.of(piece) for piece in pieces if len(piece) >= _SHORTEST_PIECE}
 
-    def _has_part(self, work: Work, own: list[line_hashes.Written], led_to_commit: bool) -> bool:
+    def _has_part(
+        self, work: Contribution, own: list[line_hashes.Written], led_to_commit: bool
+    ) -> bool:
         """Whether it replaced a part of the line, by an edit or by a command such as `sed`."""
         if any(line_hashes.split(item.fragments) & self._pieces for item in own):
             return True

@@ -26,7 +26,7 @@ _SCANNED_BYTES = 256 << 20
 _LONGEST_TURN = DAY / 2  # assumed, where no next turn says when it had ended
 
 
-class Work(NamedTuple):
+class Contribution(NamedTuple):
     """What one turn did."""
 
     row: Row
@@ -45,7 +45,7 @@ class Conversations:
     def __init__(self, index: Index, chat: str) -> None:
         self._index = index
         self._filter = Filter(chat=chat)
-        self._read: dict[str, list[Work]] = {}
+        self._read: dict[str, list[Contribution]] = {}
         self._seen: dict[str, dict[str, str]] = defaultdict(dict)  # by session: each entry's day
 
     def that_touched(self, names: set[str], until: float | None = None) -> list[str]:
@@ -82,13 +82,13 @@ class Conversations:
             if left < 0:
                 return
 
-    def turns(self, session: str) -> list[Work]:
+    def turns(self, session: str) -> list[Contribution]:
         """In order."""
         if session not in self._read:
             self._read[session] = _with_ends(list(self._turns(session)))
         return self._read[session]
 
-    def _turns(self, session: str) -> Iterator[Work]:
+    def _turns(self, session: str) -> Iterator[Contribution]:
         catalog, store = self._index.catalog, self._index.store
         copied = {copy.id: copy for copy in copies.read(store, copies.name(session))}
         seen = self._seen[session]
@@ -104,7 +104,7 @@ class Conversations:
                 else:
                     yield self._of_entry(rows)
 
-    def _of_entry(self, rows: list[Row]) -> Work:
+    def _of_entry(self, rows: list[Row]) -> Contribution:
         """For a turn with no copy here, such as a teammate's."""
         documents = [self._index.catalog.document(row.id) for row in rows]
         first = documents[0]
@@ -112,7 +112,7 @@ class Conversations:
             first.anchor, "\n".join(each.text() for each in documents).split("\n")
         )
         steps = [RawStep(RUN, command.text, failed=command.failed) for command in entry.commands]
-        return Work(
+        return Contribution(
             row=rows[0],
             start=datetime.fromisoformat(first.anchor.at or first.at).timestamp(),
             end=math.inf,
@@ -124,9 +124,9 @@ class Conversations:
         )
 
 
-def _of_copy(row: Row, copy: Turn) -> Work:
+def _of_copy(row: Row, copy: Turn) -> Contribution:
     runs = [RawStep(RUN, s.text, s.output, s.failed) for s in copy.steps if s.kind == RUN]
-    return Work(
+    return Contribution(
         row=row,
         start=datetime.fromisoformat(copy.at).timestamp(),
         end=math.inf,
@@ -138,7 +138,7 @@ def _of_copy(row: Row, copy: Turn) -> Work:
     )
 
 
-def _with_ends(turns: list[Work]) -> list[Work]:
+def _with_ends(turns: list[Contribution]) -> list[Contribution]:
     turns.sort(key=lambda work: work.start)
     next_starts = [*(work.start for work in turns[1:]), math.inf]
     return [

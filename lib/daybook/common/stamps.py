@@ -1,0 +1,29 @@
+"""Whether a file has changed. The quick hooks import this, so it needs only `os`."""
+
+import os
+
+MISSING = "missing"
+
+
+def stamp(path: str | os.PathLike[str]) -> str:
+    """Changes when the file does. A folder's changes when a file in it comes or goes."""
+    try:
+        info = os.stat(path)
+    except OSError:
+        return MISSING
+    # The change time also catches an edit that kept the size and the modification time.
+    return f"{info.st_ino}:{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}"
+
+
+def hold(stamps: dict[str, str]) -> bool:
+    """Whether each of these paths still has its stamp."""
+    return all(stamp(path) == known for path, known in stamps.items())
+
+
+def of_content(path: str | os.PathLike[str]) -> str:
+    """A coarser one, which a copy that keeps the time shares with its original."""
+    try:
+        info = os.stat(path)
+    except OSError:
+        return MISSING
+    return f"{info.st_size}:{info.st_mtime_ns}"

@@ -1,0 +1,85 @@
+"""The tool hook's full path, and the start of a subagent. Neither decides on a permission."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from daybook import inject, shell
+from daybook.capture import state
+from daybook.common import calls, files, paths
+from daybook.errors import BusyError
+from daybook.hooks import signposts
+from daybook.hooks.reading import Reading
+from daybook.hosts.turn import Moment
+from daybook.hosts.verbs import is_recall
+from daybook.index.timeline import Timeline
+from daybook.inject import facts, on_edit, on_failure, record
+from daybook.inject.told import Listener, Told
+
+_LOCK_WAIT = 0.5  # seconds
+
+
+class MidTurn:
+    def __init__(self, reading: Reading, moment: Moment) -> None:
+        self._reading = reading
+        self._store = reading.store
+        self._conversation, self._call = moment
+
+    def answer(self) -> str:
+        """The text to inject."""
+        store, call, recall = self._store, self._call, self._store.settings.recall
+        if not store.settings.enabled:
+            self._reading.point_nowhere()
+            return ""
+        if call.event == calls.SUBAGENT:
+            return self._told(inject.SUBAGENT, facts.for_subagent) if recall.subagents else ""
+        if call.opens_an_entry:
+            record.opened(store, call.command)  # in a sandbox, the command itself could not
+        if not signposts.cues(call):
+            return ""
+        if call.files:
+            return self._told(inject.FILE, self._before_edit)
+        return self._told(inject.FAILURE, self._after_failure)
+
+    def _told(self, kind: str, tell: Callable[[Timeline], Told]) -> str:
+        chat = self._conversation.chat
+        told = self._reading.using(lambda index: tell(Timeline(index, chat, unasked=True)))
+        record.add(self._store, self._conversation.session, kind, told)
+        return told.text
+
+    def _before_edit(self, timeline: Timeline) -> Told:
+        project = self._store.project
+        if not self._store.settings.recall.files:
+            return Told()
+        real = (os.path.realpath(paths.native(path)) for path in self._claim())
+        relative = [paths.portable(path, project.worktree, project.folder) for path in real]
+        inside = [path for path in relative if not path.startswith(("/", "~"))]
+        return on_edit.tell(timeline, inside, self._listener())
+
+    def _after_failure(self, timeline: Timeline) -> Told:
+        call = self._call
+        is_unsure = call.event == calls.AFTER  # it may have printed a log, and succeeded
+        if is_recall(call.command) or (is_unsure and shell.only_looks(call.command)):
+            return Told()
+        if not self._store.settings.recall.failures:
+            return Told()
+        return on_failure.tell(timeline, self._claim(), self._listener())
+
+    def _claim(self) -> list[str]:
+        """The cues that this conversation has not looked up yet. Calls can run side by side."""
+        call, folder = self._call, str(self._store.user_state_dir)
+        path = Path(signposts.looked_up_file(folder, call.session, call.agent))
+        with suppress(OSError, BusyError), files.lock(path.with_name("lock"), _LOCK_WAIT):
+            new = signposts.new_cues(folder, call)
+            if new:
+                files.append_lines(path, list(map(signposts.digest, new)))
+            return list(new)
+        return []  # silence is better than the same words at every call
+
+    def _listener(self) -> Listener:
+        session, chat = self._conversation.session, self._conversation.chat
+        if self._call.agent or self._call.session != session:  # a subagent lacks its parent's turns
+            return Listener(paths.command(), chat)
+        known = state.read(state.file_of(self._store, session))
+        return Listener(paths.command(), chat, "" if known.compacted else session, set(known.held))

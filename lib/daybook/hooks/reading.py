@@ -1,0 +1,150 @@
+"""The index as a hook uses it. Each use leaves what the quick hooks need for the next time."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from daybook.common import files, paths
+from daybook.common.stamps import stamp
+from daybook.hooks import signposts
+from daybook.hooks.signposts import Signpost
+from daybook.hosts.host import Host
+from daybook.store import config, failures, global_facts, layout, tombstones
+from daybook.store.store import Store
+
+if TYPE_CHECKING:
+    from daybook.index.refresh import Index
+    from daybook.inject.told import Told
+
+T = TypeVar("T")
+
+# In seconds
+_REFRESH = 0.3  # of processor time for changed files, while a person waits
+_WAIT = 0.25
+_WAKE_UP_LASTS = 86_400  # then a start takes the full path, which sees to what is due daily
+_KEPT_FOR = 45 * 86_400
+_WATCHED = (*layout.NOTES, *layout.JOURNAL_FOLDERS, layout.FORGOTTEN, tombstones.SHARED_FOLDER)
+_WATCHED_FILES = 50  # notes; a change to any other shows when it is picked, or after a turn
+_NEWEST_JOURNALS = 2
+
+
+class Reading:
+    def __init__(self, store: Store, host: Host, post_name: str) -> None:
+        self.store = store
+        self.is_behind = False  # the index has files left to read
+        self._host = host
+        self._name = post_name
+        self._stamps: dict[str, str] = {}
+
+    @property
+    def branch(self) -> str:
+        """Empty on the trunk."""
+        branches = self.store.project.branches
+        return "" if branches.is_trunk(branches.current) else branches.current
+
+    def using(self, job: Callable[["Index"], T], seconds: float = _REFRESH) -> T:
+        from daybook.index import refresh  # a hook that only captures does without it
+
+        # First, so that a change during the work shows.
+        self._stamps = _stamps([*self._settings_files(), *self._folders()])
+
+        def run(index: "Index") -> T:
+            self._stamps |= _of_sources(index)
+            self.is_behind = bool(index.stale)
+            is_kept = bool(index.catalog.path) or not index.sources
+            if is_kept and not index.stale:
+                self._point_to(os.fspath(index.catalog.path or ""))
+            return job(index)
+
+        return refresh.using(self.store, [], run, time.process_time() + seconds, _WAIT)
+
+    def point_nowhere(self) -> None:
+        self._save(Signpost(stamps=_stamps(list(self._settings_files()))))
+
+    def _point_to(self, index_file: str) -> None:
+        recall, openings = self.store.settings.recall, self._host.own_openings
+        self._save(
+            Signpost(
+                stamps=self._stamps,
+                index=index_file,
+                state_dir=str(self.store.user_state_dir),
+                on_tools=recall.files or recall.failures,
+                on_prompts=recall.auto,
+                branch=self.branch,
+                command=paths.command(),
+                openings=openings,
+            )
+        )
+
+    def _save(self, post: Signpost) -> None:
+        path, text = Path(signposts.folder(), self._name), json.dumps(vars(post))
+        if signposts.text_of(str(path)) != text:
+            with suppress(OSError):
+                files.write(path, text.encode(), sync=False)
+
+    def keep(self, index: "Index", told: "Told", quoted: set[str]) -> None:
+        """Leave a wake-up that has no notice for the next start. It stamps each file it quotes."""
+        if index.stale or not index.catalog.path:
+            return
+        store = self.store
+        own = (index.sources[name] for name in quoted if name in index.sources)
+        notices = [store.notices.path, failures.log_path(store), tombstones.plan_path(store)]
+        waiting = [store.root / layout.PROPOSALS, store.root / layout.CANDIDATES]
+        stamps = self._stamps | {source.path: source.signature for source in own}
+        stamps |= _stamps([*notices, *waiting, *self._of_trust()])
+        until = time.time() + _WAKE_UP_LASTS
+        data = json.dumps({"until": until, "stamps": stamps, "told": told._asdict()})
+        index.write(lambda: index.catalog.db.keep_wake_up(self._name, data))
+
+    def _settings_files(self) -> Iterator[Path]:
+        """All that says which project this is, on which branch, and with which settings."""
+        store, project = self.store, self.store.project
+        yield from (config.user_file(), *config.local_files(project))
+        yield from (root / layout.SETTINGS for root in (store.root, *project.shared_dirs))
+        yield from self._host.hook_files(project.folder)
+        yield store.root / layout.FORMAT_FILE
+        if project.repository:
+            yield project.repository.git_dir / "HEAD"
+        else:  # a new folder may take this one's name, and a repository may be made around it
+            yield project.folder
+            yield from (folder / ".git/HEAD" for folder in project.folder.parents)
+
+    def _folders(self) -> Iterator[Path]:
+        shared = self.store.project.shared_dirs
+        yield from (root / name for root in (self.store.root, *shared) for name in _WATCHED)
+        yield from (*shared, global_facts.file(), global_facts.folder() / layout.FORGOTTEN)
+
+    def _of_trust(self) -> list[Path]:
+        """What may be told of the work tree changes with git's state, and with `daybook trust`."""
+        project = self.store.project
+        if not project.repository or not self.store.shared:
+            return []
+        own, common = project.repository.git_dir, project.repository.common_dir
+        return [project.state_dir, own / "logs/HEAD", own / "FETCH_HEAD", common / "refs/heads"]
+
+
+def _stamps(watched: list[Path]) -> dict[str, str]:
+    return {str(path): stamp(path) for path in watched}
+
+
+def _of_sources(index: "Index") -> dict[str, str]:
+    """An edit in place leaves its folder's stamp alone, so the likeliest files are watched."""
+    from daybook.store import sources  # the index has loaded it
+
+    by_day = sorted(index.sources.values(), key=lambda source: sources.inner(source.name))
+    journals = [source for source in by_day if source.is_journal][-_NEWEST_JOURNALS:]
+    notes = [source for source in reversed(by_day) if not source.is_journal][:_WATCHED_FILES]
+    return {source.path: source.signature for source in (*journals, *notes)}
+
+
+def prune(store: Store) -> None:
+    """Remove the signposts of old folders, and the marks of old conversations."""
+    for folder in (Path(signposts.folder()), store.user_state_dir / signposts.LOOKED_UP):
+        for path in folder.glob("*"):
+            with suppress(OSError):
+                if path.stat().st_mtime < time.time() - _KEPT_FOR:
+                    path.unlink()

@@ -1,0 +1,122 @@
+"""From an entry to its findings. It quotes and counts, and claims nothing of what words mean."""
+
+import re
+from collections.abc import Iterator
+
+from daybook import wordings
+from daybook.common import sentences
+from daybook.common.text import one_line
+from daybook.index import terms
+from daybook.store import finding
+from daybook.store.entry import FAILED, Entry, Remark
+from daybook.store.finding import CODE, HOST, USER, Finding
+from daybook.store.journal import Section
+
+# In characters
+_QUOTE = 600
+_OCCASION = 140
+_ENDING = 400  # of a reply, in which a closing question is looked for
+_LONGEST_PATH = 300
+
+NAMES_A_SUBJECT = 2  # telling words, and so the greatest weight of a request
+_TOKEN = r"[\w@~.+/\\-]+"
+_FILE_NAME = r"(?:.*/)?(?:[\w@.+-]*\.[A-Za-z]\w*|\w+file|[A-Z]{6,})|.+/[\w-]+"
+
+
+def of_fact(text: str) -> list[Finding]:
+    return [Finding(finding.FACT, USER, text, triggers=file_names(text))]
+
+
+def of_note(section: Section) -> list[Finding]:
+    return [
+        Finding(finding.NOTE, USER, line, line=number, triggers=file_names(line))
+        for number, line in enumerate(section.text.split("\n"), section.body_line)
+        if line.strip()
+    ]
+
+
+def of_turn(entry: Entry) -> list[Finding]:
+    """Also of an entry that a person or another tool wrote into a journal."""
+    found = [_request(entry), *_rules(entry.prompt)]
+    for remark in entry.remarks:
+        found += [_remark(remark), *_rules(remark.text)]
+    return [*found, *_open_items(entry)]
+
+
+def _quote(text: str) -> str:
+    return one_line(sentences.flat(text), _QUOTE)
+
+
+def plan_title(plan: str) -> str:
+    first = _quote(plan.lstrip().partition("\n")[0])
+    return re.sub(r"(?i)^(?:\w+ )?plan: *", "", first)
+
+
+def _request(entry: Entry) -> Finding:
+    own = entry.prompt or entry.text.strip().partition("\n")[0]
+    text, plan = _quote(sentences.without_command(own)), plan_title(entry.plan)
+    weight = min(len(terms.telling_words(f"{plan} {text}"[:_OCCASION])), NAMES_A_SUBJECT)
+    return Finding(finding.REQUEST, USER, text or _quote(own), plan, weight)
+
+
+def _rules(message: str) -> Iterator[Finding]:
+    """A slash command's text is a task, whatever it says."""
+    if not wordings.may_hold_a_rule(message) or sentences.without_command(message) != message:
+        return
+    typed = sentences.typed(message)
+    for n, sentence in enumerate(typed):
+        rule, force = wordings.rule_in(sentence.text)
+        if not rule:
+            continue
+        # The sentence before it may name its subject, and the one after may give the reason.
+        near = [each.text for each in typed[max(n - 1, 0) : n + 2] if each.line == sentence.line]
+        setting = " ".join(text for text in near if not sentences.is_question(text))
+        before = setting.partition(sentence.text)[0]
+        names = _whole_files(sentence.text) or _whole_files(before)
+        yield Finding(finding.RULE, USER, rule, _quote(setting), force, triggers=names)
+
+
+def _remark(remark: Remark) -> Finding:
+    about = one_line(sentences.flat(remark.about), _OCCASION)
+    said = Finding(finding.REMARK, USER, _quote(remark.text))
+    if remark.kind == "message":
+        return said._replace(detail="said while the agent worked")
+    # A command that was refused may name any number of files, and the reason is about none.
+    subject = remark.about if remark.kind == "answer" or about.startswith("edit ") else ""
+    occasion = f"asked: {about}" if remark.kind == "answer" else f"refusing {about}"
+    decides = 0 < len(remark.text) <= sentences.TYPED and not sentences.is_question(remark.text)
+    return said._replace(
+        detail=occasion.removesuffix("asked: ").strip(),
+        weight=1,
+        triggers=file_names(f"{remark.text} {subject}") if decides else (),
+    )
+
+
+def _open_items(entry: Entry) -> Iterator[Finding]:
+    if entry.anchor.check == FAILED:
+        failed = [f"`{run.text}` {run.error}" for run in entry.commands if run.failed]
+        yield Finding(finding.FAILING, CODE, _quote("".join(failed[-1:])))
+    yield from (Finding(finding.UNANSWERED, HOST, _quote(each)) for each in entry.unanswered)
+    if not entry.unanswered and sentences.is_question(entry.reply):
+        last = [each.text for each in sentences.split(entry.reply[-_ENDING:].rpartition("\n")[2])]
+        first = next((n for n, text in enumerate(last) if sentences.is_question(text)), 0)
+        yield Finding(finding.QUESTION, CODE, " ".join(last[first:]))
+    yield from (Finding(finding.TASK, HOST, _quote(item)) for item in entry.open_items)
+
+
+def file_names(text: str) -> tuple[str, ...]:
+    """As they were written, but in lower case."""
+    tokens = (token.rstrip(".-").lstrip("@") for token in re.findall(_TOKEN, text))
+    paths = (token.replace("\\", "/").removeprefix("./") for token in tokens)
+    return tuple(dict.fromkeys(path.lower() for path in paths if _is_file(path)))
+
+
+def _is_file(token: str) -> bool:
+    if token.isalpha() and token.islower() and not token.endswith("file"):  # most words
+        return False
+    return len(token) < _LONGEST_PATH and bool(re.fullmatch(_FILE_NAME, token))
+
+
+def _whole_files(sentence: str) -> tuple[str, ...]:
+    """A remark on one line of a file is a review of the code as it was then."""
+    return file_names(re.sub(rf"{_TOKEN}:\d", "", sentence))

@@ -1,0 +1,115 @@
+"""Offering what the user said holds from now on. It takes no model, and so only explicit words."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from daybook import hosts, wordings
+from daybook.common import files, sentences
+from daybook.index import refresh, terms
+from daybook.index.timeline import Established, Timeline
+from daybook.notes import decided, material
+from daybook.redaction import redact
+from daybook.store import proposed, sources, tombstones
+from daybook.store.finding import RULE
+from daybook.store.proposed import NOTES, PROJECT, USER, Line
+from daybook.store.store import Store
+
+MOST = 30  # lines at a time
+_CITED = 50  # the newest, so that a line stays within what the notes take
+_SAME_SUBJECT = 0.65  # the share of two lines' words that both hold
+
+
+class _Meaning(NamedTuple):
+    subject: frozenset[str]
+    forbids: bool
+
+    def is_about(self, other: "_Meaning") -> bool:
+        shared = len(self.subject & other.subject)
+        return bool(shared) and shared >= _SAME_SUBJECT * len(self.subject | other.subject)
+
+    def agrees(self, other: "_Meaning") -> bool:
+        return self.is_about(other) and self.forbids == other.forbids
+
+
+def _meaning(line: str) -> _Meaning:
+    text = material.wording_of(line)
+    (stems,) = terms.stem([sorted(terms.telling_words(wordings.subject_of(text)))])
+    return _Meaning(frozenset(stems), wordings.forbids(text))
+
+
+def says_any(line: str, others: Sequence[str]) -> bool:
+    """In nearly the same words."""
+    meant = _meaning(line)
+    return any(meant.agrees(_meaning(other)) for other in others)
+
+
+def run(store: Store, notices: list[str]) -> None:
+    """The learned lines are derived, so each run replaces those of the last."""
+    waiting = proposed.every(store)
+    written = [line.add for line in waiting if line.add and not line.is_learned]
+    known = list(map(_meaning, [*decided.rejected(store), *written, *_instructions(store)]))
+    notes = {
+        Line(note, remove=text): _meaning(text) for note in NOTES for text in _lines(store, note)
+    }
+    settled = frozenset().union(*decided.fingerprints(store))
+    found = []
+    for meant, said in _by_subject(store).items():
+        text = _line(said)
+        same_subject = [line for line, other in notes.items() if meant.is_about(other)]
+        is_known = any(map(meant.agrees, [*known, *(notes[line] for line in same_subject)]))
+        if not is_known and decided.fingerprint(text) not in settled:
+            note = USER if wordings.is_about_the_user(text) else PROJECT
+            found.append((same_subject or [Line(note)])[0]._replace(add=text, is_learned=True))
+    if found[MOST:]:
+        notices.append(f"there are more than these {MOST} lines. Decide, and ask again")
+    if found or any(line.is_learned for line in waiting):
+        _save(store, found[:MOST])
+
+
+def _by_subject(store: Store) -> dict[_Meaning, list[Established]]:
+    """Newest first. Of what was said on one subject, the last word stands."""
+    rules = refresh.using(
+        store, [], lambda index: Timeline(index, unasked=True).of_kind(RULE, wordings.STANDING)
+    )
+    found: dict[_Meaning, list[Established]] = {}
+    for rule in reversed(rules):
+        meant = _meaning(rule.finding.text)
+        if not meant.subject or not sources.is_users(store, rule.source, rule.anchor.author):
+            continue
+        later = next(filter(meant.is_about, found), meant)
+        if later.forbids == meant.forbids:
+            found.setdefault(later, []).append(rule)
+    return found
+
+
+def _line(said: list[Established]) -> str:
+    text = material.uncited(said[0].finding.text).rstrip(" .!,")
+    citations = " ".join(f"[{name}]" for name in dict.fromkeys(e.id for e in said[:_CITED][::-1]))
+    return redact(f"- {text[:1].upper()}{text[1:]}. {citations}")
+
+
+def _save(store: Store, learned: list[Line]) -> None:
+    with store.writing():
+        gone = tombstones.read(store)  # `forget` may have run meanwhile
+        learned = [line for line in learned if gone.isdisjoint(material.cited(line.add))]
+        for note in NOTES:
+            written = [line for line in proposed.of_note(store, note) if not line.is_learned]
+            going = {line.remove for line in written if line.remove}
+            new = [line for line in learned if line.note == note and line.remove not in going]
+            proposed.save(store, note, written + new)
+
+
+def _lines(store: Store, note: str) -> list[str]:
+    """A note's lines, but for its headings and comments."""
+    lines = proposed.lines_of(store, note)
+    return [line for line in lines if line.strip() and line.strip()[0] not in "#<"]
+
+
+def _instructions(store: Store) -> Iterator[str]:
+    """The sentences of the files that the hosts give their models."""
+    patterns = dict.fromkeys(each for host in hosts.every() for each in host.skills.instructions)
+    for pattern in patterns:
+        for path in store.project.worktree.glob(pattern):
+            with suppress(OSError, files.UnreadableError):  # at worst a line says it again
+                yield from (each.text for each in sentences.split(files.read(path).text))

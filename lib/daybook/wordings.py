@@ -1,0 +1,98 @@
+"""The words that daybook knows: those that say nothing, and a few explicit wordings.
+
+Nothing else in the library decides what a sentence means, and these lists are not to grow. What
+people say in other words is for a model to find. The skill miner and dates have their own.
+"""
+
+import re
+
+# The index leaves these out, so a change here needs a new version of it.
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being both but by
+    can could d did didn do does doesn doing don during each for from had has have having he her
+    here hers him his how i if in into is isn it its just ll m me my of on or our ours re s she
+    should so some such t than that the their theirs them then there these they this those to too us
+    ve very was wasn we were what when where which while who whom whose why will with would you your
+    yours""".split()
+)
+CHINESE_STOP_WORDS = (
+    "为什么|怎么样|是不是|有没有|什么|怎么|如何|哪些|哪个|哪里|多少|我们|你们|这个|那个"
+    "|[的了吗呢吧是]"
+)
+# Words of greeting, asking and instructing. They help to rank, and name no subject.
+FILLER = frozenset(
+    """ah alright awesome bye cheers excellent hello hey hi hmm lets lgtm nope oh pls sorry thx yup
+    ahead carry continue cool fine good great looks nice perfect proceed right sounds thank yeah
+    yep actually add added ago already anything back better came change changed check come
+    conversation conversations create decide decided decision discuss discussed done earlier end
+    ended ever everything exactly explain find fix fixed get give go going got handle handled happen
+    happened help implement know last let like look made make many mean much need needed new no not
+    now ok okay one out please previous previously recall recap recent recently remember remind run
+    said say see session sessions show something still summarise summarize summary sure take talk
+    talked tell thanks thing things think time try up update use used using want wanted way went
+    work worked working write yes
+    做 干 工作 发生 讨论 聊 之前 上次 当时 后来 最后 现在 问题 解决 一下 帮我 原因""".split()
+)
+# As the index has them. What follows one of these was given up.
+GIVING_UP_STEMS = frozenset(
+    "replac switch migrat drop instead longer stop retir abandon move".split()
+)
+
+# How far a sentence binds.
+ORDER = 1  # it may be about one task
+STANDING = 2  # it says that it holds from now on
+
+_CLAUSE = r"(?:^|[,;:] |\s[-—] )(?:(?:and|but|so|ok|okay|no|yes|also|btw|please|just|let's)\W+)*"
+_FROM_NOW_ON = r"\b(?:from now on|going forward)\b,? ?"
+# "Never mind" and "always fails" are no orders.
+_EVER = (
+    r"(?:(?:we|you) (?:should |must )?)?(?:always|never|(?:do not|don't) ever) "
+    r"(?!mind|\w+(?:[^su]s|[^e]ed)\b)\w"
+)
+_ORDER = (
+    r"(?:(?:we|you) )?(?:do not|don't|must|avoid|(?:only )?use|stop using|stick (?:to|with)|go with"
+    r"|leave .+ alone)\b(?! (?:know|think|see|understand))"
+)
+_NEGATION = r"\b(?:never|not|no|don't|avoid|stop)\b"
+_ABOUT_THE_USER = r"\b(?:me|my|i prefer)\b"
+_CARRYING_ON = r"\b(?:continue|carry on|go on|keep going|(?:pick up )?where (?:we|you) left off)\b"
+
+
+def _search(pattern: str, text: str) -> re.Match[str] | None:
+    return re.search(pattern, text.replace("’", "'"), re.IGNORECASE)
+
+
+def may_hold_a_rule(message: str) -> bool:
+    """A quick test, which spares reading most messages."""
+    return bool(_search(f"{_FROM_NOW_ON}|\\b(?:{_EVER}|{_ORDER})", message))
+
+
+def rule_in(sentence: str) -> tuple[str, int]:
+    """The part of a sentence that is worded as a rule, and how far it binds. Else no text."""
+    if "?" in sentence:
+        return "", 0
+    if found := _search(_FROM_NOW_ON, sentence):
+        return (sentence[found.end() :].strip(" .!") or sentence[: found.start()]), STANDING
+    for pattern, force in ((_EVER, STANDING), (_ORDER, ORDER)):
+        if found := _search(f"{_CLAUSE}({pattern})", sentence):
+            return sentence[found.start(1) :], force
+    return "", 0
+
+
+def forbids(rule: str) -> bool:
+    return bool(_search(_NEGATION, rule))
+
+
+def subject_of(rule: str) -> str:
+    """Without the words that say whether it is wanted."""
+    return re.sub(rf"(?i){_NEGATION}|\b(?:always|ever)\b", " ", rule.replace("’", "'"))
+
+
+def is_about_the_user(rule: str) -> bool:
+    return bool(_search(_ABOUT_THE_USER, rule))
+
+
+def beside_carrying_on(prompt: str) -> str | None:
+    """What else a prompt says, if it asks to go on."""
+    found = _search(_CARRYING_ON, prompt)
+    return prompt[: found.start()] + prompt[found.end() :] if found else None
