@@ -136,7 +136,7 @@ def _row(kind: str, readings: list[Reading]) -> list[object]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m evaluation.answers", description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("project", type=Path, help="a project whose store is imported and indexed")
     add("questions", type=Path, help="JSON lines with id, question, kind and gold")
@@ -155,7 +155,3 @@ def main() -> None:
     head = ["Kind", "Questions", "Not in the list", "Tokens a list", "Not after expand"]
     head += ["Tokens an answer", "Commands"]
     table("Answers", head, [_row(kind, found) for kind, found in by_kind.items()])
-
-
-if __name__ == "__main__":
-    main()

@@ -2,7 +2,6 @@
 
 import argparse
 import compileall
-import os
 import shutil
 import tempfile
 from collections import defaultdict
@@ -14,7 +13,7 @@ from daybook.common import paths
 from daybook.store.settings import Settings
 from daybook.store.store import Store
 from daybook.vectors import models
-from evaluation import corpus, growth, large, mining_growth
+from evaluation import corpus
 from evaluation.datasets import SAMPLE, rows
 from evaluation.jobs import FLOOR, PEER, WARM_UP, Bench, Job, chunks_indexed, floor
 from evaluation.peer import MemSearch
@@ -24,7 +23,6 @@ from evaluation.report import isolate, table
 Runs = dict[str, list[Result]]  # by job, one for each round
 
 _QUERY_STRIDE = 3  # the sample is sorted by kind, so this takes some of each
-_LARGEST_REAL = 10_000  # entries. For searches alone, a larger store is a multiple: see large.py
 _LARGEST_EMBEDDED_BY_PEER = 1000
 
 
@@ -33,30 +31,23 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         work = (arguments.work or Path(temporary)).resolve()
         isolate(work)
-        os.environ["DAYBOOK_INDEX_BACKGROUND"] = "false"  # it would compete with what is timed
         models.fetch(models.chosen(Settings()))
         _compile(paths.ROOT)
         if arguments.against:
             _compile(arguments.against)
         for size in arguments.sizes:
-            if arguments.searches and size > _LARGEST_REAL:
-                _benchmark_large(size, work, arguments)
-            else:
-                _benchmark(size, work, arguments)
-        if not arguments.against and not arguments.searches:
-            growth.report()
-            mining_growth.report()
+            _benchmark(size, work, arguments)
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python -m evaluation.benchmark", description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000], help="in entries")
     add("--rounds", type=int, default=15)
     add("--against", type=Path, metavar="DIR", help="another checkout, to time in turn with this")
     add("--memsearch", default=shutil.which("memsearch"), help="its program, if not on PATH")
     add("--milvus", nargs="?", const="lite", metavar="URI", help="also on Lite, or on a server")
-    add("--searches", action="store_true", help="time only searches; large stores are then quick")
+    add("--searches", action="store_true", help="time only searches")
     add("--work", type=Path, metavar="DIR", help="keep the stores here, to reuse them")
     return parser
 
@@ -113,18 +104,6 @@ def _searches(bench: Bench, milvus: str | None) -> dict[str, Job]:
     return bench.searches(milvus or "")
 
 
-def _benchmark_large(size: int, work: Path, arguments: argparse.Namespace) -> None:
-    real = Bench(work / str(_LARGEST_REAL) / "ours", paths.ROOT, _seed(_LARGEST_REAL, work))
-    real.first_index()
-    folder = work / str(size) / "multiplied"
-    is_new = not folder.exists()
-    ours = Bench(folder, paths.ROOT, real.root)
-    if is_new:
-        large.multiply(ours.project, size // _LARGEST_REAL)
-    jobs = {FLOOR: floor(ours.project)} | _searches(ours, arguments.milvus)
-    _report_times(f"{size:,} entries", _take_turns([jobs], arguments.rounds)[0])
-
-
 def _queries(count: int) -> list[str]:
     english = [row["question"] for row in rows(SAMPLE / "questions.jsonl") if row["lang"] == "en"]
     return list(islice(cycle(english[::_QUERY_STRIDE]), count))
@@ -157,6 +136,10 @@ def _processor(results: list[Result]) -> float:
     return median(result.processor_seconds for result in results)
 
 
+def _all(results: list[Result]) -> float:
+    return median(result.processor_seconds + result.detached_seconds for result in results)
+
+
 def _milliseconds(seconds: float) -> int:
     return round(seconds * 1000)
 
@@ -171,7 +154,8 @@ def _report_first_index(title: str, built: dict[str, Result]) -> None:
 
 
 def _report_times(title: str, runs: Runs) -> None:
-    head = ["Process", "Wall ms", "Processor ms", "Peak MiB", f"Processor × `{FLOOR}`"]
+    head = ["Process", "Wall ms", "Processor ms", "Peak MiB", f"Wall × `{FLOOR}`"]
+    head += ["Processor ×", "With its child ×"]
     if PEER in runs:
         head += ["Times as fast as MemSearch", "In processor time"]
     lines = []
@@ -179,7 +163,9 @@ def _report_times(title: str, runs: Runs) -> None:
         line: list[object] = [name]
         line += [_milliseconds(_wall(results)), _milliseconds(_processor(results))]
         line.append(round(max(result.mebibytes for result in results)))
-        line.append(f"{_processor(results) / _processor(runs[FLOOR]):.1f}")
+        line += [
+            f"{clock(results) / clock(runs[FLOOR]):.2f}" for clock in (_wall, _processor, _all)
+        ]
         if PEER in runs:
             line += [f"{clock(runs[PEER]) / clock(results):.1f}" for clock in (_wall, _processor)]
         lines.append(line)
@@ -198,7 +184,3 @@ def _report_ratios(title: str, ours: Runs, theirs: Runs) -> None:
             line += [_milliseconds(mine), _milliseconds(other), f"{mine / other:.2f}"]
         lines.append(line)
     table(title, head, lines)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""Count what reaches the journal: python -m evaluation.capture GIT_DIR_OR_FOLDER [--misses]"""
+"""Count what reaches the journal: python -m evaluation capture GIT_DIR_OR_FOLDER [--misses]"""
 
 import argparse
 import json
@@ -294,7 +294,3 @@ def main() -> None:
                 f"No transcripts in {arguments.source}. Give a folder of .jsonl files."
             )
         report(wanted, journal(folder, work), arguments.misses)
-
-
-if __name__ == "__main__":
-    main()

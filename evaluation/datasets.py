@@ -112,7 +112,7 @@ def _sample_turn(row: Row) -> RawTurn:
 
 
 def own(project: Path, path: Path) -> Iterator[Case]:
-    """Questions about a user's own journals, from `python -m evaluation.questions`."""
+    """Questions about a user's own journals, from `python -m evaluation questions`."""
     yield Case("own", project, [_question(row) for row in rows(path)], unit="id")
 
 

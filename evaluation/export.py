@@ -46,5 +46,5 @@ def export(name: str, folder: Path) -> None:
     model.config.save_pretrained(folder)
 
 
-if __name__ == "__main__":
+def main() -> None:
     export(sys.argv[1], Path(sys.argv[2]))

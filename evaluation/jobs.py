@@ -44,6 +44,7 @@ class Bench:
             shutil.copytree(seed, self.root, ignore=shutil.ignore_patterns("format"))
         self._short = Transcript(self.project, "short")
         self._long = Transcript(self.project, "long")
+        self._latest = self._short  # the conversation that was started last
         self._plain = cycle(corpus.plain_questions())
         self._reworded = cycle(corpus.questions("paraphrase"))
         self._turns: set[str] = set()  # the keys of those that were given to the stop hook
@@ -72,18 +73,20 @@ class Bench:
     def jobs(self) -> dict[str, Job]:
         """All the others, in the order in which they must run."""
         self._prepare_long_transcript()
-        entry = json.loads(self._daybook("search", "ticket", "--json").output)[0]["id"]
-        resumed = self._short.payload(source="resume")
+        hits = json.loads(self._daybook("search", "ticket", "-k", "200", "--json").output)
+        entry, *others = (hit["id"] for hit in hits)
         jobs: dict[str, Job] = {
-            "session start hook": lambda _: self._hook("session_start", resumed),
             "stop hook": lambda _: self._take_turn(self._short),
-            "prompt hook, after a new turn": self._prompt,
+            "session start hook": self._start,
+            "prompt hook, on a question": self._prompt,
+            "stop hook, after that prompt": lambda _: self._take_turn(self._latest),
             "stop hook, 50 MB transcript": lambda _: self._take_turn(self._long),
             "session end hook": lambda _: self._hook("session_end", self._long.payload()),
             **self._tool_jobs(),
             WARM_UP: self._search,  # embeds the turns above
             "hybrid search, after a new turn": self._search_after_turn,
             "expand": lambda _: self._daybook("expand", entry),
+            "forget": lambda _: self._daybook("forget", others.pop(), "--yes"),
         }
         return jobs | self._work_jobs()
 
@@ -104,7 +107,7 @@ class Bench:
             "resume": lambda _: self._daybook("resume"),
             "resume, the oldest branch": lambda _: self._daybook("resume", "--branch", OLD_BRANCH),
             "log": lambda _: self._daybook("log"),
-            "session start hook, the oldest branch": self._start_on_old_branch,
+            "session start hook, after a checkout of the oldest branch": self._start_on_old_branch,
         }
 
     def _start_on_old_branch(self, _: str) -> Result:
@@ -149,7 +152,11 @@ class Bench:
         return self._hook("stop", _add_turn(transcript, key))
 
     def _prompt(self, query: str) -> Result:
-        return self._hook("user_prompt", self._short.payload(prompt=query))
+        return self._hook("user_prompt", self._latest.payload(prompt=query))
+
+    def _start(self, _: str) -> Result:
+        self._latest = Transcript(self.project, uuid.uuid4().hex)
+        return self._hook("session_start", self._latest.payload(source="startup"))
 
     def _tool(self, event: str, tool: str, given: dict[str, str], **more: str) -> Result:
         """A call on which there is nothing to say."""

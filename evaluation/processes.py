@@ -19,12 +19,20 @@ sys.path.insert(0, sys.argv[1])
 from daybook.install import plans
 sys.stdout.buffer.write(next(iter(plans.command().files.values())).encode())"""
 # A small parent takes the measurement, because a child's peak memory starts at its parent's.
-_METER = """import os, sys, time
+# On Linux it also adopts a hook's detached child and waits for that, so that no job competes.
+_METER = """import ctypes, os, sys, time
+if sys.platform == "linux":
+    ctypes.CDLL(None).prctl(36, 1)  # PR_SET_CHILD_SUBREAPER
 start = time.perf_counter()
 child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ)
 _, status, usage = os.wait4(child, 0)
 seconds = time.perf_counter() - start
-print("\\n", seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, status)"""
+detached = 0
+try:
+    while True:
+        detached += sum(os.wait3(0)[2][:2])
+except ChildProcessError:
+    print("\\n", seconds, sum(usage[:2]), usage.ru_maxrss, status, detached)"""
 
 
 class Launcher(NamedTuple):
@@ -44,6 +52,7 @@ class Result(NamedTuple):
     processor_seconds: float
     mebibytes: float
     output: str
+    detached_seconds: float = 0.0  # of processor time, for which nobody waits
 
 
 def write_launcher(folder: Path, checkout: Path = paths.ROOT) -> Launcher:
@@ -71,7 +80,7 @@ def measure(command: list[str], project: Path, given: str = "", **env: str) -> R
     if done.returncode:  # it could not be started
         raise failure
     output, _, figures = done.stdout.rstrip().rpartition("\n")
-    seconds, processor_seconds, peak, status = map(float, figures.split())
+    seconds, processor_seconds, peak, status, detached = map(float, figures.split())
     if status or "keyword search only" in done.stderr:
         raise failure
-    return Result(seconds, processor_seconds, peak / _MAXRSS_PER_MEBIBYTE, output)
+    return Result(seconds, processor_seconds, peak / _MAXRSS_PER_MEBIBYTE, output, detached)

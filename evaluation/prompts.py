@@ -1,4 +1,4 @@
-"""Score auto-recall on real prompts. evaluation/prompts.md has the method and the figures."""
+"""Score auto-recall on real prompts. README.md has the method and the figures."""
 
 import argparse
 import json
@@ -135,7 +135,7 @@ def _write_firings(found: list[Scored], path: Path) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python -m evaluation.prompts", description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--coding", type=Path, metavar="DIR", required=True, help="the coding set's folder")
     add("--second", type=Path, metavar="DIR", help="the second project's transcripts")
@@ -175,7 +175,3 @@ def main() -> None:
             _write_firings(found, arguments.firings)
         cases = [*datasets.sample(work), *datasets.coding(arguments.coding, work)]
         scoring.report_auto_recall(cases)
-
-
-if __name__ == "__main__":
-    main()

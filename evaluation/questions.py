@@ -35,7 +35,7 @@ def _rows(store: Store, entries: int) -> Iterator[dict[str, object]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m evaluation.questions", description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("project", type=Path)
     parser.add_argument("out", type=Path)
     cost = "each costs one call, within llm.daily_cap"
@@ -47,7 +47,3 @@ def main() -> None:
     text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     arguments.out.write_text(text, encoding="utf-8")
     print(f"Wrote {len(rows)} model-labelled questions to {arguments.out}.")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""Measure redaction: python -m evaluation.redaction [SET...] [--coding DIR] [--scanner PROGRAM]
+"""Measure redaction: python -m evaluation redaction [SET...] [--coding DIR] [--scanner PROGRAM]
 
 A set has a JSON object on each line, with `kind` and `text`. A secret's value stands in ⟦ ⟧.
 {a20}, {h32}, {U16}, {b40} and {d6} stand for so many random letters and digits, hex digits,
@@ -222,7 +222,3 @@ def main() -> None:
         real_conversations(options.coding)
     if not options.no_growth:
         growth()
-
-
-if __name__ == "__main__":
-    main()

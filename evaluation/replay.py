@@ -4,17 +4,17 @@ import shutil
 import subprocess
 from collections import deque
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
 from daybook.capture.state import State
-from daybook.index import refresh
-from daybook.inject import auto, echo, wakeup
+from daybook.index import refresh, terms
+from daybook.index.timeline import Timeline
+from daybook.inject import pointers, wakeup
 from daybook.store import journal
 from daybook.store.store import Store
-from daybook.work import wording
-from daybook.work.pieces import Work
 from evaluation.history import History, Moment
 
 
@@ -68,25 +68,30 @@ def run(history: History, prompts: list[Prompt], folder: Path) -> Iterator[Outco
         with mock.patch("time.time", return_value=moment.sent):
             store = past.at(moment)
             if moment in openings:
-                woken[moment.session] = wakeup.compose(Work(store))
+                woken[moment.session] = refresh.using(
+                    store, [], lambda index: wakeup.compose(Timeline(index))
+                )
             if prompt := asked.get(moment):
                 yield _send(history, store, prompt, woken[moment.session])
 
 
 def _send(history: History, store: Store, prompt: Prompt, wake_up: wakeup.WakeUp) -> Outcome:
-    refresh.using(store, [], lambda _: None)  # as the background job does between turns
     forks = [each.id for name in prompt.excluded for each in history.conversations.get(name, [])]
-    woken = wake_up.ids
+    woken = wake_up.shown.ids
     answered = [each.id for each in prompt.earlier if each.ended > each.sent]
     state = State(
         session=prompt.moment.session,
-        before=answered[-1] if answered else "",
+        last=answered[-1] if answered else "",
         held=tuple(moment.id for moment in prompt.earlier),
         shown=(*woken, *forks),
-        named=tuple(name for name in woken if name not in forks),
-        said=echo.marks(wake_up.text),
+        named=tuple(name for name in wake_up.shown.named if name not in forks),
     )
-    if wording.is_small_talk(prompt.moment.prompt):  # as the hook does
+    moment = prompt.moment
+    if not terms.telling_words(moment.prompt[: terms.SMALL_TALK]):  # as the hook does
         return Outcome(prompt, woken, [], "")
-    recalled = auto.recall(store, prompt.moment.prompt, state)
-    return Outcome(prompt, woken, recalled.ids, recalled.text)
+    branch = "" if store.project.branches.is_trunk(moment.branch) else moment.branch
+    at = pointers.situation(moment.prompt, state._asdict(), branch, "daybook")
+    at = at._replace(now=datetime.fromtimestamp(moment.sent))
+    picks = refresh.using(store, [], lambda index: pointers.pick(index.catalog, at))
+    told = pointers.tell(picks, at.listener)
+    return Outcome(prompt, woken, list(told.ids), told.text)

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from daybook import Hit, Memory
 from daybook.index import refresh
-from daybook.inject import auto
-from daybook.inject.situation import Situation
+from daybook.inject import pointers
+from daybook.inject.grounds import Situation
+from daybook.inject.told import Listener
 from daybook.store.store import Store
 from evaluation import metrics
 from evaluation.datasets import Case, Question
@@ -125,8 +126,9 @@ def _auto_recall(case: Case, index: refresh.Index) -> list[AutoRecall]:
 
 def _pointed_at(index: refresh.Index, question: Question, unit: str) -> set[str]:
     """The entries that the prompt hook would point at, named as `gold` names them."""
-    situation = Situation(question.text, datetime.combine(question.today, time.max))
-    documents = [pick.document for pick in auto.picks(index, situation)]
+    now = datetime.combine(question.today, time.max)
+    situation = Situation(question.text, now, Listener("daybook"))
+    documents = [pick.document for pick in pointers.pick(index.catalog, situation)]
     if unit == "id":
         return {document.entry for document in documents}
     return {getattr(document.anchor, unit) for document in documents}

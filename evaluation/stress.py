@@ -252,7 +252,7 @@ def _recovers(project: _Project, trial: _Trial) -> bool:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m evaluation.stress", description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--conversations", type=int, default=16)
     parser.add_argument("--turns", type=int, default=100)
     parser.add_argument("--searchers", type=int, default=8)
@@ -268,7 +268,3 @@ def main() -> None:
         table("Crashes", list(killed), [list(killed.values())])
     if any(counts.get(fault) for counts in (loaded, killed) for fault in _FAULTS):
         sys.exit(1)
-
-
-if __name__ == "__main__":
-    main()

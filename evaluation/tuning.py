@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from daybook import Memory
 from daybook.index import refresh
-from daybook.search import cues, fusion, pipeline, ranking
+from daybook.search import fusion, pipeline, ranking
 from daybook.search.fusion import Signals, Weights
 from daybook.store.store import Store
 from evaluation import datasets
@@ -79,9 +79,12 @@ def gather(case: Case) -> list[Asked]:
 def _gather(case: Case, index: refresh.Index) -> Iterator[Asked]:
     unit_of: dict[int, str] = {}
     for question in filter(lambda question: question.gold, case.questions):
-        cue = cues.of_query(question.text, question.today, _HITS_READ)
-        query, pool = pipeline.candidates(cue, pipeline.Where(index), pipeline.Retrievers())
-        signals = ranking.signals(pool.rows, pool.matches, pool.dense)
+        asked = pipeline.Asked(question.text, question.today, _HITS_READ)
+        search = pipeline.Search(asked, pipeline.Where(index), pipeline.Retrievers())
+        if not (search.may_do_without_meaning and search.is_sure(search.gather()[0])):
+            search.add_meaning()
+        query, (pool, dense) = search.query, search.gather()
+        signals = ranking.signals(pool.rows, pool.matches, dense)
         lifts = partial(ranking.with_time, dict.fromkeys(signals, 0.0), pool.rows, query.period)
         period, recency = lifts(Weights(period=1, recency=0)), lifts(Weights(period=0))
         usual = {key: fusion.score(each, Weights()) + period[key] for key, each in signals.items()}
@@ -90,7 +93,7 @@ def _gather(case: Case, index: refresh.Index) -> Iterator[Asked]:
             if key not in unit_of:
                 unit_of[key] = getattr(index.catalog.document(key).anchor, case.unit)
             units.setdefault(unit_of[key], []).append((*signals[key], period[key], recency[key]))
-        yield Asked(case.name, question.kind, question.gold, units, bool(pool.dense.cosines))
+        yield Asked(case.name, question.kind, question.gold, units, bool(dense.cosines))
 
 
 class Scorer:
@@ -199,7 +202,7 @@ def report_model_use(asked: list[Asked]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m evaluation.tuning", description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     datasets.add_flags(parser)
     arguments = parser.parse_args()
     if not (arguments.data or arguments.locomo or arguments.coding or arguments.second):
@@ -210,7 +213,3 @@ def main() -> None:
         asked = [each for case in datasets.named(arguments, work) for each in gather(case)]
     report_model_use(asked)
     report(Scorer(asked))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,6 @@
 """How often `why` names the right conversation, on a project whose commits name their sessions.
 
-    python -m evaluation.why CLONE --seed 2 --lines 300
+    python -m evaluation why CLONE --seed 2 --lines 300
 
 CLONE is a clone of github.com/entireio/git-sync into which its transcripts have been imported.
 The `Entire-Checkpoint` trailer is the label, and is read only here.
@@ -113,7 +113,3 @@ def main() -> None:
         for outcome, count in sorted(outcomes.items()):
             print(f"  {count:4} {count / len(sample):6.1%} {outcome}")
         print(f"  {time.process_time() - started:.1f} s of processor time, without git's")
-
-
-if __name__ == "__main__":
-    main()

@@ -29,20 +29,6 @@ _PASSED = (
     "LD_LIBRARY_PATH",
     "SYSTEMROOT",
 )
-# The quick tier: no download, no server, and under a minute in all.
-_QUICK = {
-    "test_architecture",
-    "test_capture",
-    "test_dates",
-    "test_decisions",
-    "test_entries",
-    "test_files",
-    "test_gemini_copilot",
-    "test_readers",
-    "test_redaction",
-    "test_redaction_values",
-    "test_shapes",
-}
 
 
 def _isolate(patch, home):
@@ -57,12 +43,6 @@ def _isolate(patch, home):
     patch.setenv("XDG_CACHE_HOME", str(CACHE))
     patch.setenv("DAYBOOK_INDEX_BACKGROUND", "false")
     time.tzset()
-
-
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if item.path.stem in _QUICK:
-            item.add_marker("quick")
 
 
 @pytest.fixture(scope="session")

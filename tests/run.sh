@@ -67,8 +67,10 @@ if [ -n "$newest" ]; then
   .venv/bin/uv venv --quiet --allow-existing --python "${python:-$version}" "$cache/newest"
   install "$cache/newest" --editable '.[dev]'
   "$cache/newest/bin/python" -m pytest -q -n auto tests/released/test_released_{api,hooks,store}.py \
-    tests/test_{auto_recall,capture,commands,dates,decisions,embedders,files,hits,hooks,learning,limits}.py \
-    tests/test_{log,mining,ranking,readers,redaction,resume,view,why}.py
+    tests/test_cli.py \
+    tests/{capture/test_session.py,common,hooks,inject,notes,work} tests/hosts/test_{readers,user_steps}.py \
+    tests/search/test_{dates,ranking,results}.py tests/{redaction,skills/test_mining.py} \
+    tests/{vectors/test_embedders,view/test_contents}.py
 fi
 
 if [ -n "$oldest" ]; then
@@ -76,7 +78,9 @@ if [ -n "$oldest" ]; then
   install "$cache/oldest" --resolution lowest-direct --editable '.[lite,openai]'
   install "$cache/oldest" hypothesis onnx pytest pytest-xdist
   "$cache/oldest/bin/python" -m pytest -q -n auto \
-    tests/test_{assumptions,commands,embedders,layers,ranking,readers,search,skills,sources,view}.py
+    tests/{test_cli,install/test_other_programs,vectors/test_embedders,hosts/test_readers}.py \
+    tests/search/test_{expand_transcript,ranking,pipeline}.py \
+    tests/{skills/test_candidates,store/test_sources,view/test_contents}.py
 fi
 
 if [ -n "$hosts" ]; then

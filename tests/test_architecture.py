@@ -6,10 +6,13 @@ import sys
 import tomllib
 from importlib.metadata import packages_distributions
 
+import pytest
 from helpers import ROOT
 
 from daybook import cli, hosts
 from daybook.store import settings
+
+pytestmark = pytest.mark.quick
 
 # A module may import its own package and those of earlier rows.
 LAYERS = [

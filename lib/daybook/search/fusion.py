@@ -1,6 +1,6 @@
 """The `context` fusion: what is known of each candidate, and how much each thing counts.
 
-`python -m evaluation.tuning` chooses the weights, and shows what each is worth on a corpus that
+`python -m evaluation tuning` chooses the weights, and shows what each is worth on a corpus that
 had no part in the choice.
 """
 
