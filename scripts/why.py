@@ -8,7 +8,7 @@ Examples:
 from _boot import cli
 
 from daybook.api import Memory
-from daybook.work.why import printed
+from daybook.why import printed
 
 
 def main(argv: list[str]) -> None:

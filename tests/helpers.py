@@ -19,7 +19,10 @@ from contextlib import chdir, closing, contextmanager, suppress
 from pathlib import Path
 
 from daybook import Memory
+from daybook.capture.state import State
 from daybook.common import paths
+from daybook.index import refresh
+from daybook.inject import pointers
 from daybook.install import plans
 from daybook.store import journal
 from daybook.store.project import locate
@@ -348,3 +351,17 @@ class Chat:
         other = Chat(self.project)
         shutil.copy(self.path, other.path)
         return other
+
+
+def pointed(project, prompt, **state):
+    """What the prompt hook would tell a conversation in this state."""
+    branches = project.store.project.branches
+    branch = "" if branches.is_trunk(branches.current) else branches.current
+    at = pointers.situation(prompt, State(**state)._asdict(), branch, "daybook")
+
+    def job(index):
+        index.withhold_untrusted()
+        told = pointers.tell(pointers.pick(index.catalog, at), at.listener)
+        return told._replace(ids=list(told.ids))
+
+    return refresh.using(project.store, [], job)

@@ -68,7 +68,7 @@ if [ -n "$newest" ]; then
   install "$cache/newest" --editable '.[dev]'
   "$cache/newest/bin/python" -m pytest -q -n auto tests/released/test_released_{api,hooks,store}.py \
     tests/test_cli.py \
-    tests/{capture/test_session.py,common,hooks,inject,notes,work} tests/hosts/test_{readers,user_steps}.py \
+    tests/{capture/test_session.py,common,hooks,inject,notes,why,work} tests/hosts/test_{readers,user_steps}.py \
     tests/search/test_{dates,ranking,results}.py tests/{redaction,skills/test_mining.py} \
     tests/{vectors/test_embedders,view/test_contents}.py
 fi

@@ -16,21 +16,24 @@ pytestmark = pytest.mark.quick
 
 # A module may import its own package and those of earlier rows.
 LAYERS = [
-    ["errors"],
-    ["common"],
-    ["hosts", "redaction", "gate"],
-    ["store"],
+    ["errors", "wordings"],
+    ["common", "shell"],
+    ["hosts", "redaction", "git"],
+    ["store", "migrate"],
     ["llm"],
     ["index"],
-    ["capture", "install", "work"],
-    ["recall", "distil"],
-    ["notes", "timely", "why", "arguments"],
-    ["status", "background", "share"],
+    ["vectors", "capture", "install"],
+    ["work"],
+    ["search", "skills"],
+    ["notes", "why", "inject", "arguments", "configure"],
+    ["erase"],
+    ["status", "status_text", "share"],
     ["view"],
-    ["memory"],
-    ["events", "__init__"],
+    ["api"],
+    ["hooks", "__init__"],
     ["cli"],
-    ["__main__", "hooks", "scripts"],
+    ["first_run"],
+    ["__main__", "scripts"],
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 SOURCES = ((ROOT / "lib/daybook", "**/*.py"), (ROOT, "hooks/*.py"), (ROOT, "scripts/*.py"))
@@ -78,43 +81,78 @@ def places(is_wanted):
 
 def test_imports_point_down():
     pairs = {(name.split(".")[0], used) for name in MODULES for used in packages(imports(name))}
-    assert ("recall", "index") in pairs
+    assert ("search", "index") in pairs
+    pairs -= {("store", "migrate"), ("migrate", "store")}  # a store is migrated as it is opened
     assert not [(user, used) for user, used in pairs if user != used and LEVEL[used] >= LEVEL[user]]
 
 
 def test_mining_and_the_hooks_cannot_import_the_skill_installer():
     seen = reachable(["scripts._boot"])
-    assert "distil.mining" in seen
-    assert "distil.install" not in seen
-    assert [name for name in MODULES if "distil.install" in imports(name)] == ["scripts.skills"]
+    assert "skills.mining" in seen
+    assert "skills.install" not in seen
+    assert [name for name in MODULES if "skills.install" in imports(name)] == ["scripts.skills"]
 
 
 def test_no_hosts_name_appears_outside_hosts():
     names = [word for host in hosts.every() for word in (host.name, host.program)]
     naming = modules_with(f"(?i){'|'.join(names)}")
-    assert packages(naming - {"work.wording"}) == {"hosts"}  # it lists review bots among its words
+    assert packages(naming) == {"hosts"}
 
 
 def test_no_sql_stands_outside_the_index_and_the_hosts_readers():
     statement = r"\b(SELECT .*\bFROM|INSERT (OR \w+ )?INTO|DELETE FROM|UPDATE \w+ SET|PRAGMA)\b"
     with_sql = packages(modules_with(statement)) - {"redaction"}  # it recognises users' SQL
-    assert with_sql == {"index", "hosts"}
+    assert with_sql == {"index", "vectors", "hosts"}
     assert packages(name for name in MODULES if "sqlite3" in imported_names(name)) == {
         "index",
         "hosts",
     }
-    assert packages(modules_with(r"\.execute(many|script)?\(")) <= {"index", "hosts", "store"}
+    assert packages(modules_with(r"\.execute(many|script)?\(")) <= {"index", "hosts"}
 
 
 def test_one_module_knows_the_labels():
     label = r"""["'](- |\\n- )?(User( added| answered| refused)?|Agent|Edited|Ran|Progress): """
     assert not modules_with(label)
+    assert not modules_with(r"- \{\w+\.label\}")
     assert modules_with(r'= "Edited"') == {"store.bullets"}
 
 
-def test_untyped_dicts_are_only_a_hosts_row_and_the_json_of_the_api():
-    api = {"memory", "recall.expand", "status", "scripts.expand", "scripts.status"}
-    assert modules_with(r"dict\[str, Any\]") <= {"hosts.turn", "scripts.log", *api}
+def test_no_field_of_a_record_is_an_untyped_dict():
+    classes = [node for nodes in NODES.values() for node in nodes if isinstance(node, ast.ClassDef)]
+    fields = {
+        f"{node.name}.{field.target.id}": ast.unparse(field.annotation)
+        for node in classes
+        for field in node.body
+        if isinstance(field, ast.AnnAssign)
+    }
+    untyped = {name for name, kind in fields.items() if re.search(r"\[str, (Any|object)\]", kind)}
+    assert untyped == {"Contents.entries", "Contents.health"}  # the page's JSON
+
+
+def test_each_of_the_five_types_is_defined_once():
+    defined = [n.name for nodes in NODES.values() for n in nodes if isinstance(n, ast.ClassDef)]
+    assert [defined.count(name) for name in ("Turn", "Entry", "Finding", "Query", "Hit")] == [1] * 5
+
+
+@pytest.mark.parametrize(
+    ("sign", "homes"),
+    [
+        (r"st_mtime_ns(?!\))", {"common.stamps"}),
+        (r'"master"', {"git.branches"}),
+        (r'\["git",', {"git"}),
+        (r'"&&"', {"shell", "skills.actions"}),
+        (r"\(\?<=\[\.\?!", {"common.sentences"}),
+        (r"(?i)from now on\|", {"wordings"}),
+    ],
+)
+def test_each_idea_has_one_home(sign, homes):
+    assert modules_with(sign) == homes
+
+
+def test_each_script_is_thin():
+    lengths = {name: text.count("\n") for name, text in TEXTS.items() if "scripts." in name}
+    assert max(lengths.values()) < 200
+    assert sum(lengths.values()) < 60 * len(lengths)
 
 
 def test_no_text_or_list_is_multiplied_by_a_condition():

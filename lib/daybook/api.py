@@ -183,7 +183,7 @@ class Memory:
 
     def why(self, path: Path | str, line: int | None = None, *, top_k: int = 5) -> list[Hit]:
         """The turns that wrote a file or one line of it. `path` may end in `:LINE`."""
-        from daybook.work.why import answer, target
+        from daybook.why import answer, target
 
         limit = as_count("the number of hits", top_k, least=1)
         if line is not None and not isinstance(line, int):

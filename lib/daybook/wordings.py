@@ -50,8 +50,8 @@ _EVER = (
     r"(?!mind|\w+(?:[^su]s|[^e]ed)\b)\w"
 )
 _ORDER = (
-    r"(?:(?:we|you) )?(?:do not|don't|must|avoid|(?:only )?use|stop using|stick (?:to|with)|go with"
-    r"|leave .+ alone)\b(?! (?:know|think|see|understand))"
+    r"(?:(?:we|you) )?(?:do not|don't|avoid|(?:only )?use|stop using|stick (?:to|with)|go with"
+    r"|leave .+ alone)\b(?! (?:know|think|see|understand|forget))"
 )
 _NEGATION = r"\b(?:never|not|no|don't|avoid|stop)\b"
 _ABOUT_THE_USER = r"\b(?:me|my|i prefer)\b"
@@ -64,7 +64,7 @@ def _search(pattern: str, text: str) -> re.Match[str] | None:
 
 def may_hold_a_rule(message: str) -> bool:
     """A quick test, which spares reading most messages."""
-    return bool(_search(f"{_FROM_NOW_ON}|\\b(?:{_EVER}|{_ORDER})", message))
+    return bool(_search(f"{_FROM_NOW_ON}|\\b(?:{_EVER}|{_ORDER}|must)", message))
 
 
 def rule_in(sentence: str) -> tuple[str, int]:
@@ -76,7 +76,7 @@ def rule_in(sentence: str) -> tuple[str, int]:
     for pattern, force in ((_EVER, STANDING), (_ORDER, ORDER)):
         if found := _search(f"{_CLAUSE}({pattern})", sentence):
             return sentence[found.start(1) :], force
-    return "", 0
+    return (sentence, ORDER) if _search(r"\bmust\b", sentence) else ("", 0)
 
 
 def forbids(rule: str) -> bool:

@@ -3,13 +3,12 @@
 import hashlib
 
 import pytest
+from helpers import pointed
 from written import fact, turn
 
 from daybook import DaybookError
-from daybook.capture.state import State
 from daybook.index import chunks, refresh
 from daybook.index.catalog import Filter
-from daybook.inject import auto
 from daybook.notes import material
 from daybook.search.expand import locate
 from daybook.store import journal, tombstones
@@ -40,7 +39,7 @@ def test_a_rewound_turn_is_flagged_and_never_used_unasked(project):
     assert "rewound" in project.run("search", "memcached", "--mode", "keyword").stdout
     assert "rewound" in project.run("expand", gone).stdout
     assert "rewound" not in project.run("expand", kept).stdout
-    assert auto.recall(project.store, "move the session cache to memcached", State()).ids == [kept]
+    assert pointed(project, "move the session cache to memcached").ids == [kept]
     assert list(material.load(project.store, Filter())) == [kept]
     assert list(material.load(project.store, Filter(), [gone, kept])) == [kept]
     turn(project, "Try memcached after all", "Tried it.", rewound="1")

@@ -115,12 +115,12 @@ def test_a_turn_that_is_too_much_for_a_hook_does_not_block_later_ones(project):
     payload = {"session_id": chat.session, "transcript_path": str(chat.path)}
     with_no_time = (
         f"import sys; sys.path.insert(0, {str(ROOT / 'lib')!r})\n"
-        "from daybook import events\n"
+        "from daybook import hooks\n"
         "from daybook.capture.copying import Copier\n"
         "from daybook.common.budget import OutOfTime\n"
         "def copy(*_): raise OutOfTime\n"
         "Copier.copy = copy\n"
-        "events.main(['stop'])"
+        "hooks.main(['stop'])"
     )
     given = json.dumps(payload | {"cwd": str(project.path)})
     project.process([sys.executable, "-c", with_no_time], given)

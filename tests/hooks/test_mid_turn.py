@@ -4,11 +4,11 @@ import json
 import sys
 
 import pytest
-from daybook.inject.sieve import Sieve
 from helpers import BOOT, ROOT, holding
 
 from daybook import inject
-from daybook.inject import record, rulings
+from daybook.index import extraction
+from daybook.inject import on_edit, record
 from daybook.shell import error_lines
 from daybook.store.entry import Anchor, Entry
 
@@ -179,7 +179,10 @@ def test_the_first_edit_brings_facts_and_decisions_once_and_decides_nothing(proj
     ],
 )
 def test_only_a_rule_of_the_users_is_a_decision(said, decides):
-    assert bool(rulings.of_entry(Entry(Anchor(session="s"), prompt=said))) is decides
+    assert (
+        any(each.triggers for each in extraction.of_turn(Entry(Anchor(session="s"), prompt=said)))
+        is decides
+    )
 
 
 @pytest.mark.parametrize(
@@ -194,7 +197,7 @@ def test_only_a_rule_of_the_users_is_a_decision(said, decides):
     ],
 )
 def test_which_names_stand_for_a_path(name, path, expected):
-    assert rulings.means(name, path) is expected
+    assert on_edit.means(name, path, []) is expected
 
 
 def test_a_note_and_a_global_fact_that_are_written_later_are_seen_and_a_replaced_one_is_not(
@@ -222,26 +225,17 @@ def test_a_hook_with_nothing_to_say_imports_neither_the_store_nor_typing(project
     for call in (edit_call(chat), edit_call(chat, "new.py"), failure):
         command = [sys.executable, "-S", "-X", "importtime", BOOT, "hook", "tool"]
         imported = project.process(command, json.dumps(common | call)).stderr.split()
-        assert "daybook.hooks.gate" in imported
+        assert "daybook.hooks.quick" in imported
         assert not {"typing", "pathlib", "daybook.hooks.events"} & set(imported)
 
 
-def test_damaged_files_of_the_gate_lose_nothing(project, home):
+def test_damaged_files_of_the_quick_hook_lose_nothing(project, home):
     project.memory.remember(RULE)
     assert edits(project.chat())
-    for pattern in ("signposts/*", "*/sieve"):
-        (path,) = home.glob(f".local/share/daybook/projects/{pattern}")
+    (signpost,) = home.glob(".local/share/daybook/projects/signposts/*")
+    for path in (signpost, project.root / "index/catalog.db"):
         path.write_bytes(b"\xff[")
         assert RULE in edits(project.chat())
-
-
-def test_a_sieve_that_is_behind_still_finds_the_journals_that_name_a_file(project):
-    old_fact(project, "2024-01-05", RULE)
-    old_fact(project, "2024-01-06", "Prices are in cents")
-    behind = Sieve(project.store)
-    behind.update(deadline=0)
-    assert behind.is_behind
-    assert [source.file.name for source in behind.holding([], ["Cart.py"])] == ["2024-01-05.md"]
 
 
 def test_a_clone_gets_only_global_facts_until_it_is_trusted(project, home):

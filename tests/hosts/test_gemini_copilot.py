@@ -16,7 +16,7 @@ from helpers import SAMPLES, holding, jsonl
 from daybook import hosts
 from daybook.capture import importer, misread, state
 from daybook.common import paths
-from daybook.hooks import events, gate
+from daybook.hooks import events, quick
 from daybook.hosts.copilot import lag, tasks
 from daybook.install import wiring
 from daybook.store.entry import Remark
@@ -75,7 +75,7 @@ class Live:
         payload = payload or {"hook_event_name": EVENTS[self.host].get(hook, "SessionEnd")}
         here = {"session_id": self.session, "transcript_path": str(self.path)}
         payload = payload | here | {"cwd": str(self.project.path)} | fields
-        events.main([hook, "--host", self.host], json.dumps(payload).encode())
+        events.run(hook, ["--host", self.host], json.dumps(payload).encode())
         return self.capsys.readouterr().out
 
     def turn(self, prompt, until, sent=None):
@@ -301,7 +301,7 @@ def test_a_files_rule_is_told_at_a_patch_and_the_gate_knows_both_hosts(project, 
         recorded("gemini", hook_event_name="AfterTool", tool_name="run_shell_command"),
         recorded("copilot", hook_event_name="PostToolUse", tool_name="Bash"),
     ]
-    assert all(gate.rules_out(json.dumps(payload).encode()) for payload in quiet)
+    assert all(quick.answer("tool", [], json.dumps(payload).encode()) == {} for payload in quiet)
 
 
 def test_only_geminis_local_subagents_get_the_facts(project, live):
@@ -370,7 +370,7 @@ def test_hooks_that_another_program_runs_do_nothing(project, live, capsys, host,
     project.memory.remember(RULE)
     payload = {"session_id": "s", "cwd": str(project.path), "prompt": "Why whole cents in totals?"}
     for hook in ("session_start", "user_prompt", "stop"):
-        events.main([hook, "--host", host], json.dumps(payload | GUESTS[guest]).encode())
+        events.run(hook, ["--host", host], json.dumps(payload | GUESTS[guest]).encode())
     assert capsys.readouterr().out == "" and len(project.turns()) == 1
 
 
@@ -378,10 +378,10 @@ def test_in_copilot_the_plugin_gives_way_to_the_hooks_of_setup(project, live, ca
     for variable in ("PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "COPILOT_PROJECT_DIR"):
         monkeypatch.setenv(variable, str(project.path))
     payload = json.dumps({"session_id": "s", "cwd": str(project.path)}).encode()
-    events.main(["session_start", "--plugin"], payload)
+    events.run("session_start", ["--plugin"], payload)
     assert list(json.loads(capsys.readouterr().out)) == ["additionalContext"]
     wiring.wire(["copilot"], None)
-    events.main(["session_start", "--plugin"], payload)
+    events.run("session_start", ["--plugin"], payload)
     assert capsys.readouterr().out == ""
 
 

@@ -1,11 +1,10 @@
 """A group or a channel is told only what was said in it."""
 
 import pytest
+from helpers import pointed
 from written import fact, long_text, turn
 
 from daybook import DaybookError, Memory
-from daybook.capture.state import State
-from daybook.inject import auto, wakeup
 from daybook.store import failures
 
 GROUP = "agent:main:telegram:group:-1001"
@@ -61,7 +60,7 @@ def test_no_pointer_leads_out_of_the_chat(project, said):
     memory = Memory(project.path, chat=GROUP)
     (hit,) = memory.search("kestrel party", mode="keyword")
     assert successor not in str([hit, memory.expand(hit.id)])
-    assert auto.recall(project.store, ASKED, State(chat=GROUP)).text == ""
+    assert pointed(project, ASKED, chat=GROUP).text == ""
 
 
 def test_a_transcript_has_only_the_chats_turns_and_never_a_hosts_file(project, said):
@@ -91,9 +90,9 @@ def test_the_commands_take_the_chat(project, said):
 
 def test_nothing_private_is_injected(project, said):
     failures.record(project.store, "capture", ValueError("SECRET"))
-    recalled = auto.recall(project.store, ASKED, State(chat=GROUP))
+    recalled = pointed(project, ASKED, chat=GROUP)
     assert recalled.ids == [said[0]]
-    for text in (recalled.text, wakeup.text(project.store, "", GROUP)):
+    for text in (recalled.text, Memory(project.path, chat=GROUP).wake_up()):
         assert "roof" in text
         assert "memory tools" in text
         assert "SECRET" not in text

@@ -1,11 +1,9 @@
 """What the journal cut from a long text is still found and shown."""
 
 import pytest
-from helpers import BARE, NOTES
+from helpers import BARE, NOTES, pointed
 from written import long_text, turn
 
-from daybook.capture.state import State
-from daybook.inject import auto
 from daybook.store import copies
 from daybook.store.entry import Remark
 
@@ -60,7 +58,7 @@ def test_a_huge_paste_changes_no_other_score_and_is_never_injected(project):
     project.day("2026-01-05", *NOTES)
     name = turn(project, long_text("invoices calendar tigerbeetle ledger. " * 20_000), "Done.")
     with_paste = found(project, "password reset database")
-    assert auto.recall(project.store, "tigerbeetle ledger", State()).ids == []
+    assert pointed(project, "tigerbeetle ledger").ids == []
     assert [hit.id for hit in found(project, "tigerbeetle")] == [name]
     assert project.memory.index()["embedded"] < 20
     text = project.memory.transcript(name)["text"]

@@ -3,11 +3,8 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from helpers import NOTES
+from helpers import NOTES, pointed
 from written import fact
-
-from daybook.capture.state import State
-from daybook.inject import auto
 
 TASK = "add retries to the uploader"
 BUG = (
@@ -76,7 +73,7 @@ def test_a_question_gets_the_fact_that_stands_and_not_the_one_it_replaced(projec
     old = fact(project, "The kestrel exporter listens on port 8125.")
     new = fact(project, "The kestrel exporter listens on port 9125.", replaces=old)
     question = "Remind me, which port is the kestrel exporter on?"
-    assert auto.recall(project.store, question, State()).ids == [new]
+    assert pointed(project, question).ids == [new]
 
 
 def test_auto_recall_can_be_turned_off(project, past):
@@ -85,7 +82,7 @@ def test_auto_recall_can_be_turned_off(project, past):
 
 
 def recall(project, prompt, **state):
-    return auto.recall(project.store, prompt, State(session="new", **state))
+    return pointed(project, prompt, session="new", **state)
 
 
 def work(project, hours_ago, branch, reply=FINDING):

@@ -6,18 +6,15 @@ from itertools import count
 
 import pytest
 import written
-from daybook.notes.learning.messages import Message
 from helpers import BARE, holding
 
 from daybook.errors import UsageError
 from daybook.inject import reminders
-from daybook.notes import material, proposals, review
-from daybook.notes.learning import learn, lessons
+from daybook.notes import learning, material, proposals, review
 from daybook.store import proposed
 from daybook.store.entry import Anchor, Entry, Remark
-from evaluation import datasets, notes
 
-PNPM = ("use pnpm, not npm", "no, we install with pnpm", "I told you: pnpm instead of npm")
+PNPM = ("always install with pnpm", "no, always install with pnpm", "from now on install with pnpm")
 DAY = 86_400
 
 
@@ -37,26 +34,12 @@ def say(project):
 
 
 def lines(project):
-    learn.run(project.store, [])
+    learning.run(project.store, [])
     return proposed.every(project.store)
 
 
 def texts(project):
     return [material.wording_of(line.add) for line in lines(project)]
-
-
-def test_a_correction_in_three_wordings_is_one_line_that_cites_each(project, say):
-    ids = [
-        say(PNPM[0]),
-        say("add a date library", Remark("refusal", "pnpm please, never npm", "npm install dayjs")),
-        say("set up the site", Remark("answer", "pnpm", "Which package manager, npm or pnpm?")),
-    ]
-    say("commit and push")
-    (line,) = project.json("notes", "propose", python=BARE)["PROJECT.md"]["add"]
-    assert "pnpm" in line
-    assert material.cited(line) == ids
-    shown = review.describe(project.store, proposed.every(project.store))
-    assert f"[{ids[1]}] 2026-03-20 pnpm please, never npm" in shown
 
 
 @pytest.mark.parametrize(
@@ -68,7 +51,6 @@ def test_a_correction_in_three_wordings_is_one_line_that_cites_each(project, say
         ("don't commit yet, but never force push", "PROJECT.md", "Never force push."),
         ("looks good. btw never edit gen/", "PROJECT.md", "Never edit gen/."),
         ("Rules:\n- never edit vendor/\nthanks", "PROJECT.md", "Never edit vendor/."),
-        ("you rebased main. never do that", "PROJECT.md", "You rebased main — never do that."),
     ],
 )
 def test_a_standing_instruction_needs_saying_once(project, say, said, note, line):
@@ -84,6 +66,7 @@ def test_a_standing_instruction_needs_saying_once(project, say, said, note, line
         "the login test always fails",
         "should we always use tabs?",
         "commit and push",
+        "use pnpm, not npm",
         "their readme says: always sign your commits",
         'what does "never call this from a thread" mean',
         "see below\n```\nAlways use tabs.\n```",
@@ -94,14 +77,6 @@ def test_a_standing_instruction_needs_saying_once(project, say, said, note, line
 def test_what_is_no_instruction_gives_no_line_however_often_it_is_said(project, say, said):
     for _ in range(3):
         say(said)
-    assert not lines(project)
-
-
-def test_neither_a_fork_nor_one_conversation_is_several(project, say):
-    for _ in range(3):
-        say(PNPM[0], turn="the-same-turn")
-    for text in ("no, indent with tabs", "use tabs, not spaces", "I said tabs, not spaces"):
-        say(text, session="one")
     assert not lines(project)
 
 
@@ -126,22 +101,10 @@ def test_journals_that_came_with_a_clone_teach_nothing(project, say, tmp_path, m
 def test_a_waiting_line_gains_citations_and_goes_with_a_replaced_entry(project, say):
     first = say("always use tabs")
     (before,) = lines(project)
-    second = say("use tabs")
+    second = say("Always use tabs!")
     (after,) = lines(project)
     assert (after.id, material.cited(after.add)) == (before.id, [first, second])
     written.fact(project, "The formatter decides.", replaces=first)
-    assert not lines(project)
-
-
-def test_a_newer_instruction_replaces_a_note_and_an_older_one_does_not(project, say):
-    say("always indent with spaces")
-    tabs = f"- Indent with tabs. [{say('tabs for indentation please')}]"
-    project.keep("USER.md", f"{tabs}\n- Use npm.\n- Never force push.\n")
-    name = say("use pnpm instead of npm")
-    (line,) = lines(project)
-    review.accept(project.store, [line])
-    kept = f"{tabs}\n- Use pnpm instead of npm. [{name}]\n- Never force push.\n"
-    assert (project.root / "USER.md").read_text() == kept
     assert not lines(project)
 
 
@@ -165,29 +128,18 @@ def test_instructions_that_only_share_a_subject_stay_apart(project, say, said):
     assert sorted(texts(project)) == sorted(said)
 
 
-def test_a_detail_that_is_always_added_to_a_chore_is_offered(project, say):
-    for text in (
-        "commit, push and open a draft PR",
-        "create a draft PR please",
-        "raise a draft PR",
-    ):
-        say("fix the build")
-        say(text)
-    assert texts(project) == ["For pull requests: create a draft PR."]
-
-
 def test_forgetting_a_replacement_leaves_the_note_alone(project, say):
     project.keep("PROJECT.md", "- Use npm.\n")
-    name = say("from now on use pnpm")
+    name = say("never use npm")
     assert [line.remove for line in lines(project)] == ["- Use npm."]
     project.run("forget", name, "--yes")
     assert not proposed.every(project.store)
 
 
-def test_a_rejected_line_stays_away_in_other_words_and_is_forgotten(project, say, home):
+def test_a_rejected_line_stays_away_when_it_is_said_again_and_is_forgotten(project, say, home):
     first, *_ = (say(text) for text in (f"{PNPM[0]} on quokka", *PNPM[1:]))
     proposals.reject(project.store, lines(project))
-    again = say("from now on always install things using pnpm")
+    again = say("from now on always install with pnpm")
     say("never force push")
     assert texts(project) == ["Never force push."]
     with pytest.raises(UsageError, match="a line like it was rejected"):
@@ -210,7 +162,7 @@ def test_what_is_written_down_or_was_taken_out_is_not_offered(project, say):
 
 def test_a_written_line_takes_the_place_of_the_learned_one(project, say):
     ids = [say(text) for text in PNPM]
-    better = f"Install packages with pnpm, not npm. [{ids[0]}]"
+    better = f"Install packages with pnpm. [{ids[0]}]"
     assert lines(project)
     proposals.propose_lines(project.store, "PROJECT.md", [better], [])
     assert [line.add for line in lines(project)] == [f"- {better}"]
@@ -219,7 +171,9 @@ def test_a_written_line_takes_the_place_of_the_learned_one(project, say):
 def test_the_wake_up_spends_its_room_on_one_citation(project, say):
     ids = [say(text) for text in PNPM]
     review.accept(project.store, lines(project))
-    (told,) = [line for line in project.memory.wake_up().split("\n") if line.startswith("- Use")]
+    (told,) = [
+        line for line in project.memory.wake_up().split("\n") if line.startswith("- Install")
+    ]
     assert material.cited(told) == ids[-1:]
 
 
@@ -239,12 +193,6 @@ def test_the_user_alone_is_reminded_and_at_most_weekly(project, say):
     assert reminders.waiting(project.store)
 
 
-def test_most_of_the_labelled_cases_are_met(tmp_path):
-    cases = [case for case in datasets.rows(notes.CASES) if case["batch"] == 1][::2]
-    missed = [case for n, case in enumerate(cases) if not notes.is_met(case, tmp_path / str(n))]
-    assert len(missed) <= len(cases) // 10, missed
-
-
 def test_a_waiting_line_goes_when_its_turn_is_rewound(project, say):
     name = say("always use tabs")
     say("never force push")
@@ -262,24 +210,21 @@ def test_redact_reaches_what_waits_and_what_was_rejected(project, say, home):
     secret = "Vt7qLm29xKd4Hs3n"
     say(f"never paste {secret} into a ticket")
     proposals.reject(project.store, lines(project))
-    project.keep("PROJECT.md", "- Use npm.\n")
-    say(f"from now on use pnpm instead of npm, with {secret}")
-    assert [line.remove for line in lines(project)] == ["- Use npm."]
+    project.keep("PROJECT.md", "- Use npm in the web folder.\n")
+    say(f"never use npm in the web folder with {secret}")
+    assert [line.remove for line in lines(project)] == ["- Use npm in the web folder."]
     assert len(holding(secret, project.root / "proposals")) == 2
     project.keep("memory/setup.md", f"DB_PASSWORD={secret}\n")
     project.run("redact", "--yes")
     assert not holding(secret, home)
     (line,) = proposed.every(project.store)
-    assert (line.remove, line.is_learned) == ("- Use npm.", True)
+    assert (line.remove, line.is_learned) == ("- Use npm in the web folder.", True)
     assert lines(project) == [line]
 
 
-@pytest.mark.parametrize("is_a_subject", [False, True])
-def test_among_much_talk_a_repetition_counts_if_it_is_always_curt(is_a_subject):
-    said = [f"look at page{n}" for n in range(300)]
-    said += ["British spelling in the docs please", "British spelling reads odd there"]
-    said += ["use British spelling, colour and so on"]
-    if is_a_subject:
-        said[-2] += ". " + "The checker has a long story behind it. " * 5
-    talk = [Message(f"{n:012x}", f"talk-{n}", n, text) for n, text in enumerate(said)]
-    assert bool(lessons.lines(talk, lessons.Known())) != is_a_subject
+def test_a_rule_in_a_refusal_is_offered_on_bare_python_with_the_users_words(project, say):
+    name = say("add dayjs", Remark("refusal", "no, never use npm here", "npm install dayjs"))
+    (line,) = project.json("notes", "propose", python=BARE)["PROJECT.md"]["add"]
+    assert line == f"- Never use npm here. [{name}]"
+    shown = review.describe(project.store, proposed.every(project.store))
+    assert f"[{name}] 2026-03-20 no, never use npm here" in shown

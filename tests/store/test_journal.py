@@ -4,15 +4,13 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from helpers import NOTES
+from helpers import NOTES, pointed
 from written import add, fact, long_text, turn
 
-from daybook.capture.state import State
 from daybook.common import injection
 from daybook.errors import UsageError
 from daybook.index import documents, refresh
 from daybook.index.catalog import Filter
-from daybook.inject import auto
 from daybook.notes import material
 from daybook.store.entry import Anchor, Entry
 
@@ -23,7 +21,7 @@ def injected(project, prompt=TASK):
     """The wake-up and auto-recall, as the hooks inject them."""
     return [
         injection.wrap(project.memory.wake_up()),
-        auto.recall(project.store, prompt, State()).text,
+        pointed(project, prompt).text,
     ]
 
 

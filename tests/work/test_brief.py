@@ -312,13 +312,13 @@ def test_auto_recall_does_not_repeat_the_wake_up_until_a_compaction(project):
     assert "is charged" in chat.recall("add retries to the uploader")
 
 
-def test_the_table_of_contents_changes_no_answer_and_follows_a_hand_edit(project, talk):
+def test_the_index_changes_no_answer_and_follows_a_hand_edit(project, talk):
     talk.turn(GOAL)
     for day in range(10, 14):
         Talk(project, f"s{day}", f"2026-04-{day}", "main").turn("Mend the job", "Long. " * 50_000)
     before = project.memory.resume(), project.memory.log()
     project.chat().fire("session_start")
-    assert (project.store.user_state_dir / "contents.tsv").exists()
+    (project.root / "index/catalog.db").unlink()
     assert (project.memory.resume(), project.memory.log()) == before
     path = project.root / "memory/2026-04-10.md"
     project.write(path, path.read_text().replace("branch:main", f"branch:{BRANCH}"))

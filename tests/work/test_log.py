@@ -1,12 +1,10 @@
 """The log and the stand-up."""
 
 import pytest
-from daybook.work.shelf import Shelf
 from helpers import BARE
 from talks import BRANCH, GOAL, Talk
 
 from daybook.store.entry import Commit
-from daybook.work import log
 
 
 def snapshot(*folders):
@@ -47,7 +45,6 @@ def test_the_log_lists_whole_conversations_and_writes_nothing(project, week, hom
     }
     project.run("log", "--standup")
     assert snapshot(home) == before
-    assert log.title(Shelf(project.store), "first", "2026-03-06") == GOAL
 
 
 @pytest.mark.parametrize(

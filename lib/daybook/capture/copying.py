@@ -10,6 +10,7 @@ from daybook.common.text import cut
 from daybook.hosts import turn as kinds
 from daybook.hosts.turn import EDIT, PAUSE, RUN, SAY, TOOL, Conversation, RawTurn, entry_id
 from daybook.hosts.verbs import asks_recall, is_recall
+from daybook.shell import output
 from daybook.store import copies
 from daybook.store.copies import USERS_KINDS, Step, Turn
 from daybook.store.entry import FAILED, PASSED, Commit
@@ -55,7 +56,7 @@ class Copier:
         own_steps = [step for step in turn.steps if not _recalls(step)]
         check = outcomes.last_check(own_steps)
         if check:
-            check.failed = check.failed or outcomes.has_failed(check.text, check.output)
+            check.failed = check.failed or output.has_failed(check.text, check.output)
         copy = Turn(
             id=entry_id(self._conversation.host, turn.key),
             host=self._conversation.host,

@@ -6,9 +6,9 @@ The user's words get their room first, and then the reply. Commands and chatter 
 from typing import cast
 
 from daybook import shell
-from daybook.capture import outcomes
 from daybook.common import limits
 from daybook.common.text import cut, one_line
+from daybook.shell import output
 from daybook.store.copies import RUN, SAY, USERS_KINDS, Step, Turn
 from daybook.store.entry import FAILED, Anchor, Entry, Remark, RemarkKind, Run
 
@@ -67,7 +67,7 @@ def _remark(step: Step) -> Remark:
 
 
 def _command(step: Step) -> Run:
-    error = outcomes.error_line(step.output) if step.failed else ""
+    error = output.error_line(step.output) if step.failed else ""
     return Run(one_line(step.text, _COMMAND_LINE), step.failed, one_line(error, _COMMAND_LINE))
 
 

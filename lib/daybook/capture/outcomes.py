@@ -1,4 +1,4 @@
-"""What a turn's commands show: its commits, whether its last check passed, and what went wrong."""
+"""What a turn's commands show: its commits, and its last check."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,19 +11,6 @@ _COMMITTING = ("commit", "cherry-pick", "revert")
 _COMMITTED = r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,40})\] (.+)$"  # such as [main 1a2b3c4] Fix the total
 _MESSAGE = r"""\s(?:-[a-zA-Z]*m|--message)[ =]*(?:"((?:[^"\\\n]|\\.)+)|'([^'\n]+)|([^\s"']+))"""
 _NOT_COMMITTED = ("nothing to commit", "no changes added to commit", "nothing added to commit")
-
-_FAILURE_SIGNS = (
-    r"(?m)^(?:--- )?FAIL\b|^FAILED\b|\b[1-9]\d* (?:failed|failing)\b|^error(?:\[\w+\]| TS\d+)?:"
-    r"|BUILD FAIL|^npm (?:ERR!|error)|task failed|^make.*: \*\*\*|: error\b|^\S+\.go:\d+:\d+: "
-)
-
-# The line of an output that says most about a failure, best kind first.
-_ERROR_LINES = (
-    r"^[\w.]*(?:Error|Exception)\b.*:",
-    r"(?i)\.\w+:\d+:|^fatal|^panic|--- FAIL",
-    r"(?i)error|fail",
-)
-_LINE_READ = 300  # characters
 
 
 def commits(steps: Iterable[RawStep]) -> list[Commit]:
@@ -73,18 +60,3 @@ def _listed_hash(subject: str, output: str) -> str:
 def last_check(steps: list[RawStep]) -> RawStep | None:
     finished = (step for step in reversed(steps) if step.kind == RUN and step.finished)
     return next((step for step in finished if shell.is_check(step.text)), None)
-
-
-def has_failed(command: str, output: str) -> bool:
-    """Whether a check failed though its exit code, being another command's, was 0."""
-    return shell.hides_exit_code(command) and bool(re.search(_FAILURE_SIGNS, output))
-
-
-def error_line(output: str) -> str:
-    lines = [line.strip() for line in output.splitlines() if line.strip()]
-    lines = [line for line in lines if not line.startswith("Exit code")] or lines
-    for pattern in _ERROR_LINES:
-        for line in lines:
-            if re.search(pattern, line[:_LINE_READ]):
-                return line
-    return lines[-1] if lines else ""

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from daybook import shell
-from daybook.capture import outcomes
 from daybook.common import sentences
 from daybook.common.text import is_cut, one_line
 from daybook.index import terms
-from daybook.shell import error_lines
+from daybook.shell import error_lines, output
 from daybook.shell.error_lines import Sign
 from daybook.store import finding
 from daybook.store.copies import EDIT, MESSAGE, RUN, SAY, USERS_KINDS, Step, Turn
@@ -82,7 +81,7 @@ def _passing(steps: list[Step], errors: list[dict[Sign, str]], start: int, sign:
 def _is_clean(step: Step, sign: Sign) -> bool:
     found = error_lines.in_output(step.output)
     if shell.hides_exit_code(step.text):
-        return not found and not outcomes.has_failed(step.text, step.output)
+        return not found and not output.has_failed(step.text, step.output)
     return sign not in found
 
 

@@ -25,7 +25,7 @@ def of_chunks(anchor: Anchor, pieces: Iterable[Chunk]) -> str:
     if not anchor.is_turn:
         return ""
     passages = bullets.passages("\n".join(chunk.text for chunk in pieces))
-    return "\n".join(f"- {each.label}: {each.text}" for each in passages if each.is_users)
+    return "\n".join(each.bullet for each in passages if each.is_users)
 
 
 def alone(document: Document, size: int) -> Document:

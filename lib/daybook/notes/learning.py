@@ -28,6 +28,9 @@ class _Meaning(NamedTuple):
         shared = len(self.subject & other.subject)
         return bool(shared) and shared >= _SAME_SUBJECT * len(self.subject | other.subject)
 
+    def is_part_of(self, other: "_Meaning") -> bool:
+        return self.subject <= other.subject and self.forbids == other.forbids
+
     def agrees(self, other: "_Meaning") -> bool:
         return self.is_about(other) and self.forbids == other.forbids
 
@@ -48,7 +51,8 @@ def run(store: Store, notices: list[str]) -> None:
     """The learned lines are derived, so each run replaces those of the last."""
     waiting = proposed.every(store)
     written = [line.add for line in waiting if line.add and not line.is_learned]
-    known = list(map(_meaning, [*decided.rejected(store), *written, *_instructions(store)]))
+    known = list(map(_meaning, [*decided.rejected(store), *written]))
+    instructions = list(map(_meaning, _instructions(store)))
     notes = {
         Line(note, remove=text): _meaning(text) for note in NOTES for text in _lines(store, note)
     }
@@ -58,6 +62,7 @@ def run(store: Store, notices: list[str]) -> None:
         text = _line(said)
         same_subject = [line for line, other in notes.items() if meant.is_about(other)]
         is_known = any(map(meant.agrees, [*known, *(notes[line] for line in same_subject)]))
+        is_known |= any(map(meant.is_part_of, instructions))
         if not is_known and decided.fingerprint(text) not in settled:
             note = USER if wordings.is_about_the_user(text) else PROJECT
             found.append((same_subject or [Line(note)])[0]._replace(add=text, is_learned=True))

@@ -11,6 +11,7 @@ from daybook.notes import decided, learning, material
 from daybook.redaction import redact
 from daybook.store import proposed, sources, tombstones
 from daybook.store.entry import FACT, Entry
+from daybook.store.finding import RULE
 from daybook.store.proposed import PROJECT, USER, Line
 from daybook.store.store import Store
 
@@ -197,9 +198,16 @@ def _ask_model(store: Store, note: str, texts: dict[str, str]) -> list[str]:
 
 
 def reject(store: Store, lines: list[Line]) -> None:
-    """Drop these lines, and never propose them again, in these words or in others."""
+    """Drop these lines, and never propose them again, in these words or nearly the same."""
+    added = [text for line in lines if line.add for text in _wordings(store, line.add)]
     with store.writing():
         gone = tombstones.read(store)  # `forget` may have run meanwhile
-        added = [line.add for line in lines if line.add]
         decided.note_rejection(store, [t for t in added if gone.isdisjoint(material.cited(t))])
         proposed.drop(store, lines)
+
+
+def _wordings(store: Store, line: str) -> list[str]:
+    """The line, and each time that the user said it, which outlasts the forgetting of another."""
+    cited = material.load(store, Filter(), material.cited(line)).values()
+    said = (f"- {rule.text} [{entry.id}]" for entry in cited for rule in entry.found(RULE))
+    return [line, *(redact(text) for text in said if learning.says_any(text, [line]))]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from daybook import shell
-from daybook.capture import outcomes
 from daybook.common.text import is_cut
+from daybook.shell import output
 from daybook.skills.naming import Words, name
 from daybook.store.copies import EDIT, RUN, TOOL, Step
 
@@ -46,7 +46,7 @@ def of_step(step: Step, entry: str) -> list[Action]:
 
 
 def _error(step: Step) -> str:
-    line = outcomes.error_line(step.output) if step.failed else ""
+    line = output.error_line(step.output) if step.failed else ""
     return "" if line.startswith(_NO_ERROR) else line
 
 

@@ -53,6 +53,10 @@ class Passage(NamedTuple):
     text: str
 
     @property
+    def bullet(self) -> str:
+        return f"- {self.label}: {self.text}"
+
+    @property
     def is_users(self) -> bool:
         return self.label in _USERS_LABELS
 

@@ -7,7 +7,7 @@ import time
 from typing import NamedTuple
 
 from daybook import git
-from daybook.work.why.target import Target
+from daybook.why.target import Target
 
 _NEAR = 30  # lines on each side of the one that was asked about
 _NAMES_DEPTH = 2_000  # commits of one file

@@ -2,8 +2,8 @@
 
 from daybook.search import hints
 from daybook.search.hit import REWOUND, Hit
-from daybook.work.why.answer import ROLE
-from daybook.work.why.evidence import BEFORE, COMMITTED, EDITED, MOVED, NEARBY, WROTE
+from daybook.why.answer import ROLE
+from daybook.why.evidence import BEFORE, COMMITTED, EDITED, MOVED, NEARBY, WROTE
 
 _ROLES = {
     WROTE: "wrote it",

@@ -9,11 +9,11 @@ from daybook.index.refresh import Index
 from daybook.search import search
 from daybook.search.hit import Hit
 from daybook.store import line_hashes
-from daybook.work.why import history
-from daybook.work.why.evidence import BEFORE, EDITED, MOVED, WROTE, CommitsPart, Tie
-from daybook.work.why.history import Origin
-from daybook.work.why.target import Target, is_named
-from daybook.work.why.turns import Contribution, Conversations, day
+from daybook.why import history
+from daybook.why.evidence import BEFORE, EDITED, MOVED, WROTE, CommitsPart, Tie
+from daybook.why.history import Origin
+from daybook.why.target import Target, is_named
+from daybook.why.turns import Contribution, Conversations, day
 
 ROLE = "why:"  # the flag that says how a hit is tied to the code
 _DISCUSSION = 2  # turns before the one that wrote it

@@ -10,10 +10,10 @@ from daybook import shell
 from daybook.store import line_hashes
 from daybook.store.entry import Commit
 from daybook.store.project import Project
-from daybook.work.why import history
-from daybook.work.why.history import Origin
-from daybook.work.why.target import Target, is_named
-from daybook.work.why.turns import DAY, Contribution
+from daybook.why import history
+from daybook.why.history import Origin
+from daybook.why.target import Target, is_named
+from daybook.why.turns import DAY, Contribution
 
 # How a hit is tied to the code.
 WROTE = "wrote"

@@ -1,0 +1,41 @@
+"""One parser: every reader of commands sees through the same wrappers."""
+
+import pytest
+
+from daybook import shell
+from daybook.capture import outcomes
+from daybook.hosts.turn import RUN, RawStep
+from daybook.skills import effects
+
+pytestmark = pytest.mark.quick
+
+WRAPPERS = [
+    "{}",
+    "env NODE_ENV=test {}",
+    "CI=1 timeout 60 {}",
+    "command {}",
+    "sudo -E nice {}",
+    "sh -c '{}'",
+    "cd shop && uv run {} 2>&1 | tail -3",
+    "cat <<'END' | wc -l\nnot && a command\nEND\n{}",
+]
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+def test_a_wrapper_hides_a_command_from_no_reader(wrapper):
+    assert shell.is_check(wrapper.format("npm test"))
+    assert not shell.only_looks(wrapper.format("npm test"))
+    assert shell.only_looks(wrapper.format("git -C api status"))
+    assert effects.of(f"```sh\n{wrapper.format('git push')}\n```") == ["pushes"]
+    step = RawStep(RUN, wrapper.format('git commit -m "Fix it"'))
+    assert [commit.subject for commit in outcomes.commits([step])] == ["Fix it"]
+
+
+def test_quotes_brackets_and_documents_stay_whole():
+    text = "echo 'a; b' && x=$(c | d)\ncat <<END > f\ne && f\nEND\nls"
+    assert shell.split(text) == ["echo 'a; b'", "x=$(c | d)", "cat <<END > f\ne && f\nEND", "ls"]
+    assert [command.only_looks for command in shell.parse("cat a > b; find . -delete; env")] == [
+        False,
+        False,
+        True,
+    ]
