@@ -355,8 +355,7 @@ class Chat:
 
 def pointed(project, prompt, **state):
     """What the prompt hook would tell a conversation in this state."""
-    branches = project.store.project.branches
-    branch = "" if branches.is_trunk(branches.current) else branches.current
+    branch = project.store.project.branches.feature
     at = pointers.situation(prompt, State(**state)._asdict(), branch, "daybook")
 
     def job(index):

@@ -113,7 +113,7 @@ def test_no_sql_stands_outside_the_index_and_the_hosts_readers():
 def test_one_module_knows_the_labels():
     label = r"""["'](- |\\n- )?(User( added| answered| refused)?|Agent|Edited|Ran|Progress): """
     assert not modules_with(label)
-    assert not modules_with(r"- \{\w+\.label\}")
+    assert modules_with(r"- \{\w+\.label\}") == {"store.bullets"}
     assert modules_with(r'= "Edited"') == {"store.bullets"}
 
 
@@ -126,7 +126,7 @@ def test_no_field_of_a_record_is_an_untyped_dict():
         if isinstance(field, ast.AnnAssign)
     }
     untyped = {name for name, kind in fields.items() if re.search(r"\[str, (Any|object)\]", kind)}
-    assert untyped == {"Contents.entries", "Contents.health"}  # the page's JSON
+    assert untyped == {"Contents.entries", "Contents.health", "Meta.stored"}  # JSON that passes by
 
 
 def test_each_of_the_five_types_is_defined_once():
@@ -139,7 +139,7 @@ def test_each_of_the_five_types_is_defined_once():
     [
         (r"st_mtime_ns(?!\))", {"common.stamps"}),
         (r'"master"', {"git.branches"}),
-        (r'\["git",', {"git"}),
+        (r'\["git", "--', {"git"}),
         (r'"&&"', {"shell", "skills.actions"}),
         (r"\(\?<=\[\.\?!", {"common.sentences"}),
         (r"(?i)from now on\|", {"wordings"}),

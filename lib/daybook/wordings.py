@@ -42,7 +42,9 @@ GIVING_UP_STEMS = frozenset(
 ORDER = 1  # it may be about one task
 STANDING = 2  # it says that it holds from now on
 
-_CLAUSE = r"(?:^|[,;:] |\s[-—] )(?:(?:and|but|so|ok|okay|no|yes|also|btw|please|just|let's)\W+)*"
+_CLAUSE = (
+    r"(?:^(?:\w+: )?|[,;] |\s[-—] )(?:(?:and|but|so|ok|okay|no|yes|also|btw|please|just|let's)\W+)*"
+)
 _FROM_NOW_ON = r"\b(?:from now on|going forward)\b,? ?"
 # "Never mind" and "always fails" are no orders.
 _EVER = (
@@ -55,6 +57,8 @@ _ORDER = (
 )
 _NEGATION = r"\b(?:never|not|no|don't|avoid|stop)\b"
 _ABOUT_THE_USER = r"\b(?:me|my|i prefer)\b"
+_REQUEST = r"\b(?:can|could|would) (?:you|we)\b(?! (?:remind|tell) me)"
+_PAST = r"\b(?:did|was|were|remind|remember|last time)\b|之前|上次|当时"
 _CARRYING_ON = r"\b(?:continue|carry on|go on|keep going|(?:pick up )?where (?:we|you) left off)\b"
 
 
@@ -92,7 +96,16 @@ def is_about_the_user(rule: str) -> bool:
     return bool(_search(_ABOUT_THE_USER, rule))
 
 
+def is_request(question: str) -> bool:
+    """Such as "Can you add a flag?", which wants no answer."""
+    return bool(_search(_REQUEST, question))
+
+
+def is_about_the_past(question: str) -> bool:
+    return bool(_search(_PAST, question))
+
+
 def beside_carrying_on(prompt: str) -> str | None:
     """What else a prompt says, if it asks to go on."""
-    found = _search(_CARRYING_ON, prompt)
-    return prompt[: found.start()] + prompt[found.end() :] if found else None
+    rest, count = re.subn(_CARRYING_ON, "", prompt, flags=re.IGNORECASE)
+    return rest if count else None

@@ -9,6 +9,7 @@ from helpers import BOOT, ROOT, holding
 from daybook import inject
 from daybook.index import extraction
 from daybook.inject import on_edit, record
+from daybook.inject.told import Told
 from daybook.shell import error_lines
 from daybook.store.entry import Anchor, Entry
 
@@ -349,7 +350,7 @@ def test_status_sums_up_what_was_injected_and_opened_and_the_record_has_no_text(
 def test_the_record_is_capped(project):
     store = project.store
     for n in range(40):
-        record.add(store, str(n), inject.PROMPT, "", "text", ["0123456789ab"] * 2000)
+        record.add(store, str(n), inject.PROMPT, Told("text", ["0123456789ab"] * 2000))
     assert record.path(store).stat().st_size <= record.MOST_BYTES
     assert record.read(store)[-1].session == "39"
 

@@ -55,7 +55,7 @@ def test_a_start_is_told_the_same_quickly_and_on_the_full_path(project):
 
 def test_a_prompt_is_told_the_same_once_and_is_kept_without_its_secret(project, home):
     project.run("config", "set", "recall.wake_up", "false")
-    prompt = f"{QUESTION} password=Vt7qLm29xKd4Hs3n"
+    prompt = f"{QUESTION} It loaded each customer alone. password=Vt7qLm29xKd4Hs3n"
     chat, other = project.chat().turn("Hello", "Hi."), project.chat().turn("Hello", "Hi.")
     quick, loaded = fire(chat, "user_prompt", prompt=prompt)
     assert is_quick(loaded) and "each customer" in quick
@@ -78,12 +78,11 @@ def test_a_hand_edit_of_any_quoted_file_shows_at_once(project):
         project.day(day, f"Something else, on {day}")
     chat = project.chat().turn("Hello", "Hi.")
     old = project.root / "memory/2026-03-20.md"
+    assert "Why did the quokka" in fire(project.chat(), "session_start")[0]
+    edit_in_place(old, "Why did the", "Why may the")
+    assert "Why may the quokka" in fire(project.chat(), "session_start")[0]
     edit_in_place(old, "each customer", "each supplier")
     assert "each supplier" in fire(chat, "user_prompt", prompt=QUESTION)[0]
-    chat.stop("Done.")
-    assert "quokka" in fire(project.chat(), "session_start")[0]
-    edit_in_place(old, "quokka", "wombat")
-    assert "quokka" not in fire(project.chat(), "session_start")[0]
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,7 @@ def test_list_and_status_tell_fresh_from_stale_and_failed(project):
     project.day("2026-01-05", *NOTES)
     project.write("memory/bad.md", bytes(range(256)) * 4)
     project.run("index")
-    project.chat().turn("Hi", "Hello.")
+    (project.root / "memory/2026-03-20.md").touch()
     assert {item["path"]: item["status"] for item in project.json("list")} == {
         ".git/daybook/store/memory/2026-01-05.md": "fresh",
         ".git/daybook/store/memory/2026-03-20.md": "stale",

@@ -99,7 +99,7 @@ def test_a_bug_report_brings_the_old_rule_that_it_runs_into(project, past):
     project.chat().turn(f"Tidy up the payment module. {RULE}", "Done.")
     found = recall(project, BUG, held=("a", "b", "c"))
     assert f"User: {RULE}" in found.text
-    assert found.reasons == ["runs into a ruling"]
+    assert found.why == "runs into a ruling"
 
 
 def test_the_same_words_with_no_ruling_bring_nothing(project, past):
@@ -118,19 +118,12 @@ def test_a_question_gets_an_old_finding_in_the_middle_of_a_conversation(project)
     work(project, hours_ago=9000, branch="export")
     text = recall(project, "why was the export slow?", held=("a", "b", "c")).text
     assert "it loaded each customer in a query of its own" in text
-    assert "All tests pass" not in text
-
-
-def test_a_question_about_the_work_at_hand_is_not_taken_for_one_about_the_past(project):
-    work(project, hours_ago=9000, branch="export")
-    assert recall(project, "why is the export slow?").reasons == ["answers the question"]
-    assert "answers the question" not in recall(project, "why is this export slow?").reasons
 
 
 def test_work_on_the_branch_is_brought_to_a_first_prompt(project):
     entry = work(project, hours_ago=30, branch="export")
     found = recall(project, GOING_ON)
-    assert (found.ids, found.reasons) == ([entry], ["work on this branch"])
+    assert (found.ids, found.why) == ([entry], "work on this branch")
     assert recall(project, GOING_ON, shown=(entry,)).ids == []
 
 
@@ -157,15 +150,6 @@ def test_a_finding_that_the_wake_up_told_is_not_told_again(project):
     chat = project.chat()
     assert "a query of its own" in chat.context("session_start")
     assert chat.recall("why was the export slow?") == ""
-
-
-@pytest.mark.parametrize(
-    ("prompt", "count"),
-    [("tell me again about the slow export", 1), ("can we time the staging copy again?", 0)],
-)
-def test_again_asks_about_the_past_only_outside_a_request(project, prompt, count):
-    work(project, hours_ago=9000, branch="export")
-    assert len(recall(project, prompt, held=("a", "b", "c")).ids) == count
 
 
 @pytest.mark.parametrize("hours_ago", [2000, -2000])

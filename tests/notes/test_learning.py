@@ -47,7 +47,7 @@ def texts(project):
     [
         ("fix the total. always use cents. then rerun it", "PROJECT.md", "Always use cents."),
         ("ok, from now on squash before merging", "PROJECT.md", "Squash before merging."),
-        ("Never apologise to me, please", "USER.md", "Never apologise to me."),
+        ("Never apologise to me", "USER.md", "Never apologise to me."),
         ("don't commit yet, but never force push", "PROJECT.md", "Never force push."),
         ("looks good. btw never edit gen/", "PROJECT.md", "Never edit gen/."),
         ("Rules:\n- never edit vendor/\nthanks", "PROJECT.md", "Never edit vendor/."),
@@ -105,7 +105,7 @@ def test_a_waiting_line_gains_citations_and_goes_with_a_replaced_entry(project, 
     (after,) = lines(project)
     assert (after.id, material.cited(after.add)) == (before.id, [first, second])
     written.fact(project, "The formatter decides.", replaces=first)
-    assert not lines(project)
+    assert material.cited(lines(project)[0].add) == [second]
 
 
 def test_of_two_instructions_that_conflict_the_later_is_offered(project, say):
@@ -137,13 +137,15 @@ def test_forgetting_a_replacement_leaves_the_note_alone(project, say):
 
 
 def test_a_rejected_line_stays_away_when_it_is_said_again_and_is_forgotten(project, say, home):
-    first, *_ = (say(text) for text in (f"{PNPM[0]} on quokka", *PNPM[1:]))
+    first, *_ = (say(text) for text in (f"{PNPM[0]}, quokka", *PNPM[1:]))
     proposals.reject(project.store, lines(project))
     again = say("from now on always install with pnpm")
     say("never force push")
     assert texts(project) == ["Never force push."]
     with pytest.raises(UsageError, match="a line like it was rejected"):
-        proposals.propose_lines(project.store, "PROJECT.md", [f"Install with pnpm. [{again}]"], [])
+        proposals.propose_lines(
+            project.store, "PROJECT.md", [f"Install only with pnpm. [{again}]"], []
+        )
     assert holding("quokka", project.root / "proposals")
     project.run("forget", first, "--yes")
     assert not holding("quokka", project.path, home)
@@ -210,15 +212,15 @@ def test_redact_reaches_what_waits_and_what_was_rejected(project, say, home):
     secret = "Vt7qLm29xKd4Hs3n"
     say(f"never paste {secret} into a ticket")
     proposals.reject(project.store, lines(project))
-    project.keep("PROJECT.md", "- Use npm in the web folder.\n")
-    say(f"never use npm in the web folder with {secret}")
-    assert [line.remove for line in lines(project)] == ["- Use npm in the web folder."]
+    project.keep("PROJECT.md", "- Use npm in the web client folder.\n")
+    say(f"never use npm in the web client folder with {secret}")
+    assert [line.remove for line in lines(project)] == ["- Use npm in the web client folder."]
     assert len(holding(secret, project.root / "proposals")) == 2
     project.keep("memory/setup.md", f"DB_PASSWORD={secret}\n")
     project.run("redact", "--yes")
     assert not holding(secret, home)
     (line,) = proposed.every(project.store)
-    assert (line.remove, line.is_learned) == ("- Use npm in the web folder.", True)
+    assert (line.remove, line.is_learned) == ("- Use npm in the web client folder.", True)
     assert lines(project) == [line]
 
 

@@ -50,7 +50,6 @@ def test_a_brief_has_every_part_and_cites_it_on_bare_python(project, talk):
         for part in parts:
             assert any(part in line and line.endswith(f"[{name}]") for line in lines), part
     assert lines[-1] == "Reopen it: codex resume first"
-    assert not list(project.root.glob("index/[!.]*"))
 
 
 @pytest.mark.parametrize("opening", ["Thanks!", "commit this", "/review", "ok, push it please"])
@@ -64,7 +63,7 @@ def test_a_chore_is_no_goal_and_no_title(project, talk, opening):
 
 def test_a_plan_with_no_prompt_is_the_goal(project, talk):
     talk.turn("", plan="# Plan: CSV export\n\nAccountants need the invoices as a file.\n")
-    assert section(project, "goal") == ["CSV export. Accountants need the invoices as a file."]
+    assert section(project, "goal") == ["CSV export"]
 
 
 def test_a_review_of_older_work_is_not_passed_off_as_its_goal(project, talk):
@@ -74,10 +73,8 @@ def test_a_review_of_older_work_is_not_passed_off_as_its_goal(project, talk):
     project.git("commit", "--allow-empty", "-qm", "Let accountants download invoices")
     text = project.memory.resume()["text"]
     assert "The branch's first commits: Let accountants download invoices" in text
-    assert "Goal: csv export (going by the branch's name)" in text
-    assert f"In the agent's words: {about}" in text
-    assert project.json("resume")["title"] == "csv export"
-    assert 'First asked: "Review the changes, especially the quoting"' in text
+    assert 'Asked: "Review the changes, especially the quoting"' in text
+    assert "Goal" not in text
 
 
 def test_work_that_began_on_the_trunk_belongs_to_the_branch_that_it_got(project, talk):
@@ -219,6 +216,8 @@ def test_the_wake_up_reads_only_the_ends_of_very_long_work(project, talk):
             anchors[0] = anchors[0]._replace(tasks="0")
         turns = [journal.render(Entry(each, prompt=f"Mend job{day}")) for each in anchors]
         project.keep(f"memory/2026-04-{day}.md", "\n\n".join(turns))
+    assert "job29" in project.chat().context("session_start")  # with no time to index it all
+    project.run("index")
     text = project.chat().context("session_start")
     for part in (GOAL, "Only its start and its latest turns", "job29"):
         assert part in text

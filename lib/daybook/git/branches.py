@@ -1,5 +1,6 @@
 """What git's own files say of branches."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from daybook import git
@@ -40,6 +41,11 @@ class Branches:
             return branch
         moved = "".join(git.text_of(self._repository.git_dir / name) for name in _REBASES)
         return moved.removeprefix("refs/heads/") if moved.startswith("refs/heads/") else ""
+
+    @cached_property
+    def feature(self) -> str:
+        """The current branch, unless that is the trunk."""
+        return "" if self.is_trunk(self.current) else self.current
 
     def is_trunk(self, name: str) -> bool:
         """Work with no branch counts as the trunk's."""

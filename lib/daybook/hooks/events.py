@@ -378,7 +378,9 @@ class _Hook:
         from daybook.inject import pointers
 
         known = self._session.state._asdict()
-        at = pointers.situation(prompt, known, reading.branch, paths.command())
+        at = pointers.situation(
+            prompt, known, self._store.project.branches.feature, paths.command()
+        )
 
         def job(index: "Index") -> Told:
             index.withhold_untrusted()

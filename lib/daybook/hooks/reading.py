@@ -40,12 +40,6 @@ class Reading:
         self._name = post_name
         self._stamps: dict[str, str] = {}
 
-    @property
-    def branch(self) -> str:
-        """Empty on the trunk."""
-        branches = self.store.project.branches
-        return "" if branches.is_trunk(branches.current) else branches.current
-
     def using(self, job: Callable[["Index"], T], seconds: float = _REFRESH) -> T:
         from daybook.index import refresh  # a hook that only captures does without it
 
@@ -74,7 +68,7 @@ class Reading:
                 state_dir=str(self.store.user_state_dir),
                 on_tools=recall.files or recall.failures,
                 on_prompts=recall.auto,
-                branch=self.branch,
+                branch=self.store.project.branches.feature,
                 command=paths.command(),
                 openings=openings,
             )

@@ -55,7 +55,9 @@ def plan_title(plan: str) -> str:
 def _request(entry: Entry) -> Finding:
     own = entry.prompt or entry.text.strip().partition("\n")[0]
     text, plan = _quote(sentences.without_command(own)), plan_title(entry.plan)
-    weight = min(len(terms.telling_words(f"{plan} {text}"[:_OCCASION])), NAMES_A_SUBJECT)
+    opening = f"{plan} {text}"[:_OCCASION]
+    telling = terms.telling_words(wordings.beside_carrying_on(opening) or opening)
+    weight = min(len(telling), NAMES_A_SUBJECT)
     return Finding(finding.REQUEST, USER, text or _quote(own), plan, weight)
 
 

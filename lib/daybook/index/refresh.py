@@ -18,7 +18,8 @@ from daybook.errors import BusyError, DaybookError, explain
 from daybook.index import damage, documents, filing
 from daybook.index.catalog import Catalog
 from daybook.index.database import LISTED, DamagedError, Database, listed
-from daybook.store import copies, global_facts, register, sources, tombstones
+from daybook.store import copies, global_facts, journal, register, sources, tombstones
+from daybook.store.entry import FACT
 from daybook.store.store import Store
 
 T = TypeVar("T")
@@ -29,6 +30,8 @@ _STATE = "index/state.json"
 _SLICE = 0.5  # seconds of work in one transaction, and so the most that a crash can cost
 _DISCARD_WAIT = 5
 _TRIES_ON_DISK = 2
+_FEW = 2  # files, whose order does not matter
+_NOTES_FIRST = 2
 _COPIED_IN_A_HURRY = 64 << 20  # bytes of an index that a hook has time to copy into memory
 
 
@@ -139,17 +142,20 @@ class Index:
     def _read(self, names: list[str], deadline: float | None) -> None:
         end = deadline or math.inf
         loose: list[int] = []
-        if deadline:
+        if deadline and names[_FEW:]:
             names = sorted(names, key=self._urgency, reverse=True)
         while names and time.process_time() <= end:
             pause = min(time.process_time() + _SLICE, end)
             names = self.write(partial(self._read_until, pause, names, loose))
         self.stale = set(names)
 
-    def _urgency(self, name: str) -> tuple[bool, str]:
-        """Notes before journals, and the newest journal first."""
+    def _urgency(self, name: str) -> tuple[int, str]:
+        """What a wake-up needs: notes, facts, this branch's work, and then the newest journals."""
         source = self.sources.get(name)
-        return not (source and source.is_journal), sources.inner(name)
+        if not source or not source.is_journal:
+            return _NOTES_FIRST, name
+        marks = {"kind": FACT, "branch": self.store.project.branches.feature}
+        return int(journal.has_any_anchor(source.path, marks)), source.day
 
     def _read_until(self, pause: float, names: list[str], loose: list[int]) -> list[str]:
         """Returns the names that are left."""

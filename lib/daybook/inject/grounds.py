@@ -9,6 +9,7 @@ from itertools import islice
 from math import inf, log1p
 from typing import NamedTuple
 
+from daybook import wordings
 from daybook.common import limits, sentences
 from daybook.common.text import cut
 from daybook.index import terms
@@ -84,32 +85,36 @@ class Pick(NamedTuple):
     quote: str = ""  # the words that earned it its place, if only they matter
 
 
-def _searched(prompt: str) -> str:
-    """Of a link only the end names anything. A question beside a paste is what is asked."""
+def readings(prompt: str) -> list[str]:
+    """The texts to try in turn. Beside a long paste, the person's own words are at one end."""
     text = sentences.without_command(prompt)
-    if len(text) > _TYPED_LINE:
-        first, last = text.partition("\n")[0], text.rpartition("\n")[2]
-        asking = [each for each in (last, first) if _asks(each) and terms.telling_words(each)]
-        text = asking[0] if asking else f"{last[-_TYPED_LINE:]}\n{cut(text, limits.QUERY)}"
-    return " ".join(map(_without_address, text.split()))
+    first, last = text.partition("\n")[0], text.rpartition("\n")[2]
+    texts = [cut(text, limits.QUERY)]
+    if len(text) > _TYPED_LINE and "\n" in text:
+        texts = [*filter(_asks, (first, last)), *texts]
+    if len(text) > limits.QUERY and len(last) <= _TYPED_LINE:
+        texts.append(last)
+    return [" ".join(map(_without_address, each.split())) for each in dict.fromkeys(texts)]
 
 
 def _asks(text: str) -> bool:
-    return len(text) <= _TYPED_LINE and ("?" in text or "？" in text)
+    is_question = len(text) <= _TYPED_LINE and ("?" in text or "？" in text)
+    return is_question and not wordings.is_request(text)
 
 
 def _without_address(word: str) -> str:
+    """Of a link only the end names anything."""
     return word.rstrip("/").rpartition("/")[2] if "://" in word else word
 
 
 class Grounds:
-    def __init__(self, catalog: Catalog, at: Situation) -> None:
+    def __init__(self, catalog: Catalog, at: Situation, text: str) -> None:
         self._catalog = catalog
         self._at = at
         self._filter = Filter(chat=at.listener.chat, unasked=True)
         self._documents: dict[int, Document] = {}
         self._latest = ""  # the newest turn of another conversation
-        self._text = _searched(at.prompt)
+        self._text = text
         query = self._query = Query.in_catalog(self._text, at.now.date(), catalog, self._filter)
         self._subject = {t: weight for t, weight in query.weights.items() if t not in query.filler}
         candidates = pool.Pool(catalog, query, self._filter, self._candidates(), Weights())
@@ -177,9 +182,11 @@ class Grounds:
             yield from ((row, ANSWERS, "") for row in best if self._coverage(row) >= _RELATED)
 
     def _may_answer(self, row: Row) -> bool:
-        """Once a conversation is under way, a question is most often about the work at hand."""
+        """A question in the present tense is most often about the work at hand."""
+        if not self._is_strong(row) or wordings.is_about_the_past(self._text):
+            return self._is_strong(row)
         is_whole = self._at.is_first or self._coverage(row) >= _MOST_OF_IT
-        return self._is_strong(row) and (is_whole or self._shared(row) >= _VERY_SPECIFIC)
+        return self._shared(row) >= (_SPECIFIC if is_whole else _VERY_SPECIFIC)
 
     def _rules(self) -> Iterator[tuple[Row, str, str]]:
         """A fact, a note or a ruling that the prompt runs into, however old it is."""

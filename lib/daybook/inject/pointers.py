@@ -10,7 +10,7 @@ from typing import Any
 from daybook.common import injection
 from daybook.common.text import one_line
 from daybook.index.catalog import Catalog
-from daybook.inject.grounds import Grounds, Pick, Situation
+from daybook.inject.grounds import Grounds, Pick, Situation, readings
 from daybook.inject.told import Listener, Told
 from daybook.search.pool import Result
 
@@ -39,7 +39,8 @@ def situation(prompt: str, state: Mapping[str, Any], branch: str, command: str) 
 
 def pick(catalog: Catalog, at: Situation) -> list[Pick]:
     with catalog.snapshot():
-        return Grounds(catalog, at).picks()[:_MOST]
+        found = (Grounds(catalog, at, text).picks() for text in readings(at.prompt))
+        return next(filter(None, found), [])[:_MOST]
 
 
 def tell(picks: list[Pick], listener: Listener) -> Told:

@@ -38,17 +38,25 @@ def overturns(new: Row, old: Row, query: Query) -> bool:
     """Whether `new` gave up the very thing that `old` names beside a word of the query."""
     if day(new) <= day(old):
         return False
-    things = (_given_up(new) & _beside_query(old, query)) - query.idf.keys()
-    rare = max(query.total / _RARE_ONE_IN, _HANDFUL)
-    return any(query.frequency(term) <= rare for term in things)
+    things = given_up(new.terms.split()) & _beside_query(old, query)
+    return bool(_rare(things, query))
+
+
+def rare_things(row: Row, query: Query) -> set[str]:
+    """What a later entry could overturn."""
+    return _rare(_beside_query(row, query), query)
+
+
+def _rare(things: set[str], query: Query) -> set[str]:
+    most = max(query.total / _RARE_ONE_IN, _HANDFUL)
+    return {term for term in things - query.idf.keys() if query.frequency(term) <= most}
 
 
 def day(row: Row) -> str:
     return row.at[: len("YYYY-MM-DD")]
 
 
-def _given_up(row: Row) -> set[str]:
-    terms = row.terms.split()
+def given_up(terms: list[str]) -> set[str]:
     found: set[str] = set()
     for n, term in enumerate(terms):
         if term in GIVING_UP_STEMS:

@@ -1,17 +1,22 @@
 """Which of the ranked entries a list shows: no pile of drafts, and no decision without its end."""
 
+from itertools import islice
 from typing import NamedTuple
 
-from daybook.index import terms
-from daybook.index.catalog import Row
+from daybook import wordings
+from daybook.common import sentences
+from daybook.index import terms, user_text
+from daybook.index.document import Document
 from daybook.search import likeness
 from daybook.search.pipeline import Where
 from daybook.search.pool import Result
+from daybook.store import bullets
 from daybook.wordings import STOP_WORDS
 
 _ALIKE = 0.4  # the share of two entries' words that both hold
 _PUNCTUATION = str.maketrans(dict.fromkeys("""!"#'()*,-./:;=?[]`{|}""", " "))
 _COMPARED = 30  # results; whoever asks for more wants them all
+_LATER = 20  # entries that are looked at for a reversal
 _CHECKED = 2  # the first hits: a reader is likely to act on them
 
 
@@ -25,7 +30,7 @@ def of(ranked: list[Result], where: Where, limit: int) -> list[Listed]:
         return [Listed(result) for result in ranked[:limit]]
     if not where.filter.session:
         ranked = _varied(ranked[:_COMPARED], limit) + ranked[_COMPARED:]
-    return _with_reversals(ranked[:limit], ranked[:_COMPARED], where)[:limit]
+    return _with_reversals(ranked[:limit], where)[:limit]
 
 
 def _varied(ranked: list[Result], limit: int) -> list[Result]:
@@ -79,29 +84,47 @@ class _Words:
         return len(ones & others) >= _ALIKE * len(ones | others)
 
 
-def _with_reversals(results: list[Result], ranked: list[Result], where: Where) -> list[Listed]:
+def _with_reversals(results: list[Result], where: Where) -> list[Listed]:
     """What reversed a hit comes directly after it, unless it stands higher already."""
     listed: dict[str, Listed] = {}
+    own = {result.document.entry: result for result in results}
     for number, result in enumerate(results):
         is_checked = number < _CHECKED and result.is_strong and not result.successor
-        later = _reversal(result, ranked, where) if is_checked else None
+        later = _reversal(result, where) if is_checked else None
         name = later.document.entry if later else ""
         listed[result.document.entry] = Listed(result, name)
         if later and name not in listed:
-            listed[name] = Listed(later)
+            listed[name] = Listed(own.get(name, later))
     return list(listed.values())
 
 
-def _reversal(result: Result, ranked: list[Result], where: Where) -> Result | None:
-    """Only the user's words and notes count. An agent says "instead of" of every other change."""
-
-    def stated(each: Result) -> list[Row]:
-        own = where.filter._replace(from_user=each.document.anchor.is_turn)
-        return where.memory.catalog.rows_of_entry(each.document.entry, own)[:1]
-
-    later = [each for each in ranked if each.document.day > result.document.day]
-    for old in stated(result) if later else ():
-        for each in later:
-            if any(likeness.overturns(new, old, result.query) for new in stated(each)):
-                return each
+def _reversal(result: Result, where: Where) -> Result | None:
+    """The newest entry that gives up what this one names beside a word of the query."""
+    catalog, query, old = where.memory.catalog, result.query, result.document
+    later = where.filter._replace(since=max(where.filter.since, old.day), unasked=True)
+    # Only the user's words and notes decide anything.
+    stated = where.filter._replace(from_user=old.anchor.is_turn)
+    own = catalog.rows_of_entry(old.entry, stated)
+    things = likeness.rare_things(own[0], query) if own else set()
+    rows = catalog.rows_by_id(catalog.matching(sorted(things), later, _LATER), later)
+    for row in sorted(rows, key=lambda each: each.at, reverse=True):
+        if likeness.overturns(row, own[0], query) and _says_so(catalog.document(row.id), things):
+            new = catalog.document(row.id)
+            if where.filter.from_user:
+                new = user_text.alone(new, where.memory.store.settings.index.chunk_size)
+            return result._replace(document=new, cosines={}, is_remote=False)
     return None
+
+
+def _says_so(document: Document, things: set[str]) -> bool:
+    """In the user's words, a note or a reply's opening, and neither as a question nor denied."""
+    stated = []
+    for part in bullets.passages(document.whole_text()):
+        if part.is_users or not document.anchor.is_turn:
+            stated += sentences.typed(part.text)
+        elif part.is_reply:  # further on, an agent says "instead of" about every other change
+            stated += islice(sentences.split(part.text), 1)
+    for sentence in stated:
+        if things & likeness.given_up(terms.extract(sentence.text)):
+            return not sentences.is_question(sentence.text) and not wordings.forbids(sentence.text)
+    return False

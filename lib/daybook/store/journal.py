@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -156,6 +157,15 @@ def standing(text: str, forgotten: Container[str]) -> str:
 def mentions_id(text: str, entry_id: str) -> bool:
     """A quick test that spares parsing a file."""
     return f"id:{entry_id}" in text
+
+
+def has_any_anchor(path: str, fields: dict[str, str]) -> bool:
+    """With one of these values. It searches the bytes, and parses nothing."""
+    marks = (f" {key}:{_encode(value)} ".encode() for key, value in fields.items() if value)
+    with suppress(OSError), open(path, "rb") as file:
+        data = file.read(limits.NOTE_BYTES)
+        return any(mark in data for mark in marks)
+    return False
 
 
 def has_turn(text: str, session: str, turn: str) -> bool:

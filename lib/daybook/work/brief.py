@@ -109,7 +109,11 @@ def _decided(turns: list[Entry]) -> list[Line]:
 def _remark(remark: Finding, entry_id: str) -> Line | None:
     """Where not all fit, what the user took the trouble to interrupt for stays."""
     if not remark.text:
-        return Line(f"No reason given, {remark.detail}", entry_id, weight=-1)
+        return Line(
+            f"Refused, giving no reason: {remark.detail.removeprefix('refusing ')}",
+            entry_id,
+            weight=-1,
+        )
     if not remark.weight and sentences.is_question(remark.text):
         return None
     return Line(f'"{remark.text}"', entry_id, remark.detail, remark.weight)

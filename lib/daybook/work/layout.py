@@ -13,7 +13,7 @@ class Line(NamedTuple):
     id: str = ""  # the entry that it rests on
     note: str = ""  # a qualification, which is never cut
     weight: int = 0  # where not all fit, the heavier stay
-    has_outcome: bool = False  # else it only names its entry, which a pointer may still tell
+    has_outcome: bool = False  # else, or if it is cut, a pointer may still tell its entry
 
 
 class Block(NamedTuple):
@@ -77,7 +77,7 @@ def fit(blocks: list[Block], room: int) -> Shown:
         lines = [block.lines[place] for place in sorted(places)]
         shown.lines.extend(_render(block, lines))
         shown.ids.extend(line.id for line in lines if line.id)
-        told.update(line.id for line in lines if line.has_outcome)
+        told.update(line.id for line in lines if line.has_outcome and len(line.text) <= block.width)
     return shown._replace(named=tuple(name for name in shown.ids if name not in told))
 
 
