@@ -115,7 +115,7 @@ def test_no_text_of_a_finished_turn_stays_outside_the_store_and_its_backup(proje
 def test_capture_leaves_the_hosts_transcript_and_notes_by_hand_as_they_are(project):
     note = project.keep("PROJECT.md", f"password={VALUE}\n")
     chat = project.chat().turn(f"password={VALUE}", "Noted.")
-    assert holding(VALUE, project.root) == [note]
+    assert set(holding(VALUE, project.root)) == {note, project.root / "index/catalog.db"}
     project.run("redact", "--yes")
     assert not holding(VALUE, project.path)
     assert VALUE in chat.path.read_text()

@@ -74,7 +74,7 @@ def test_the_highest_revision_is_the_entry(project, newer):
         project.memory.expand(name)["content"],
         project.memory.expand(old.chunk_hash)["content"],
         project.memory.wake_up(),
-        material.load(project.store, Filter())[name].text,
+        material.load(project.store, Filter())[name].reply,
     ):
         assert "egret" in text
         assert "heron" not in text

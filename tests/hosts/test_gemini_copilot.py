@@ -264,7 +264,7 @@ def test_a_compaction_brings_the_goal_back_once(live, host):
     chat.fire("stop")
     following = {"gemini": "Try another", "copilot": "Think for long again"}[host]
     told = chat.turn("Go on with", until=following)
-    assert "This conversation's goal" in told and "Migrate the tables" in told
+    assert "Asked in this conversation" in told and "Migrate the tables" in told
     assert WAKE_UP not in chat.fire("user_prompt", prompt=following)
 
 

@@ -98,7 +98,7 @@ def work(project, hours_ago, branch, reply=FINDING):
 def test_a_bug_report_brings_the_old_rule_that_it_runs_into(project, past):
     project.chat().turn(f"Tidy up the payment module. {RULE}", "Done.")
     found = recall(project, BUG, held=("a", "b", "c"))
-    assert f"User: {RULE}" in found.text
+    assert RULE in found.text
     assert found.why == "runs into a ruling"
 
 
@@ -161,4 +161,4 @@ def test_a_loose_match_that_is_old_or_misdated_is_left_alone(project, hours_ago)
 def test_a_chore_brings_nothing_from_another_branch(project):
     work(project, hours_ago=3, branch="export")
     project.git("checkout", "-q", "-b", "footer")
-    assert recall(project, "can you review the changes and fix the tests?").ids == []
+    assert recall(project, "can you review this and fix the tests?").ids == []

@@ -209,18 +209,24 @@ def test_a_waiting_line_goes_when_its_turn_is_rewound(project, say):
 
 
 def test_redact_reaches_what_waits_and_what_was_rejected(project, say, home):
-    secret = "Vt7qLm29xKd4Hs3n"
+    secret = "vt7qlm29xkd4hs3n"
     say(f"never paste {secret} into a ticket")
     proposals.reject(project.store, lines(project))
-    project.keep("PROJECT.md", "- Use npm in the web client folder.\n")
-    say(f"never use npm in the web client folder with {secret}")
-    assert [line.remove for line in lines(project)] == ["- Use npm in the web client folder."]
+    project.keep(
+        "PROJECT.md",
+        "- Use npm for web builds.\n",
+    )
+    say(f"never use npm for web builds, {secret}")
+    assert [line.remove for line in lines(project)] == ["- Use npm for web builds."]
     assert len(holding(secret, project.root / "proposals")) == 2
     project.keep("memory/setup.md", f"DB_PASSWORD={secret}\n")
     project.run("redact", "--yes")
     assert not holding(secret, home)
     (line,) = proposed.every(project.store)
-    assert (line.remove, line.is_learned) == ("- Use npm in the web client folder.", True)
+    assert (line.remove, line.is_learned) == (
+        "- Use npm for web builds.",
+        True,
+    )
     assert lines(project) == [line]
 
 

@@ -33,7 +33,7 @@ def anchors(**fixed):
 
 
 turns = st.builds(
-    Entry,
+    lambda **parts: Entry(**parts),  # else its place, which the markdown lacks, is drawn too
     anchor=anchors(session=names, kind=st.just("")),
     text=texts,
     prompt=texts,

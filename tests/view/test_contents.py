@@ -14,6 +14,7 @@ from written import add, fact
 
 from daybook import DaybookError, Memory
 from daybook.inject import record
+from daybook.inject.told import Told
 from daybook.skills import adding
 from daybook.store import tombstones
 from daybook.store.entry import Anchor, Entry
@@ -49,7 +50,7 @@ def test_making_it_changes_nothing_else(project, home):
     name = Talk(project, "talk").turn("Keep the invoices in cents")
     project.memory.remember("Amounts are in cents.")
     project.memory.search("cents", mode="keyword")
-    record.add(project.store, "later", "prompt", "work on this branch", "pointer", [name])
+    record.add(project.store, "later", "prompt", Told("pointer", [name], "work on this branch"))
     project.store.notices.add("the store was moved")
     before = bytes_below(home)
     project.memory.view()
@@ -211,7 +212,7 @@ def test_a_store_that_memsearch_wrote_is_shown(project):
 
 def test_old_facts_and_cited_entries_stay_whatever_the_period(project, week):
     old_fact = fact(project, "Amounts are in cents.")
-    record.add(project.store, "later", "prompt", "runs into a ruling", "pointer", week[1][1:])
+    record.add(project.store, "later", "prompt", Told("pointer", week[1][1:], "runs into a ruling"))
     found = entries_of(project, since="2026-03-26")
     assert {old_fact, week[1][1], *week[6]} <= found.keys()
     assert week[3][1] not in found

@@ -14,6 +14,7 @@ from talks import BRANCH, FAILING, GOAL, Talk
 from written import fact
 
 from daybook.inject import record
+from daybook.inject.told import Told
 from daybook.skills import adding, candidates
 from daybook.store import proposed
 from daybook.store.entry import Commit, Remark, Run
@@ -183,7 +184,7 @@ def test_search_marks_matches_and_filters(page, shop):
 
 def test_files_what_is_told_and_health(page, shop):
     why = "runs into a ruling; runs into a ruling"
-    record.add(shop.store, "login", "prompt", why, "pointer", ["b" * 12, "a" * 12])
+    record.add(shop.store, "login", "prompt", Told("pointer", ["b" * 12, "a" * 12], why))
     unseen = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
     note = f"- We ship on Tuesdays. [{'b' * 12}]\n- Be \u202ekind{unseen}\n"
     shop.keep("PROJECT.md", f"# Project\n\n{note}")
@@ -310,7 +311,7 @@ def test_stored_text_stays_text(page, home, monkeypatch, has_markdown):
         project.keep("PROJECT.md", f"# {text}\n{text}\n")
         proposed.save(project.store, proposed.PROJECT, [proposed.Line("", f"{text} [{turn}]")])
         project.keep("skill-candidates/evil/SKILL.md", text)
-        record.add(project.store, text, "prompt", text, text, [turn, text])
+        record.add(project.store, text, "prompt", Told(text, [turn, text], text))
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         show(page, project)

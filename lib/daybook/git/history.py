@@ -136,6 +136,7 @@ class History:
             self._create()
         for stale in [*self.git_dir.glob("*.lock"), *self.git_dir.glob("refs/heads/*.lock")]:
             stale.unlink(missing_ok=True)  # we hold the store's lock, so whoever left it is gone
+        files.write(self.git_dir / "COMMIT_EDITMSG", b"", sync=False)  # git's own is not private
         with self._repo() as repo:
             repo.git.add("--all", "--force", "--", ".", ":(exclude)*.tmp")
             if not repo.git.diff("--cached", "--name-only"):

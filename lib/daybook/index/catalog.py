@@ -1,7 +1,7 @@
 """The questions that the rest of daybook asks of the index."""
 
+import os
 from collections.abc import Iterable
-from os import PathLike
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -81,7 +81,7 @@ class Catalog:
         db.create_views()
 
     @property
-    def path(self) -> "PathLike[str] | str | None":
+    def path(self) -> os.PathLike[str] | str | None:
         return self.db.path
 
     def close(self) -> None:
@@ -270,4 +270,4 @@ class Catalog:
         """Whether a source lies outside every work tree, and is still as the index read it."""
         sql = "SELECT path, signature FROM files WHERE name = ?"
         path, signature = self.db.run(sql, file).fetchone()
-        return file.startswith("~") and bool(signature.startswith(f"{stamp(path)} "))
+        return file.startswith("~") and bool(signature.startswith(f"{stamp(os.fsdecode(path))} "))

@@ -25,7 +25,7 @@ CUT_KEYWORDS = "cut_fts"
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS meta(key TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE files(
-    name TEXT PRIMARY KEY, path TEXT, signature TEXT, error TEXT, documents INT, length INT
+    name TEXT PRIMARY KEY, path BLOB, signature TEXT, error TEXT, documents INT, length INT
 ) WITHOUT ROWID;
 CREATE TABLE copies(file TEXT, name TEXT, signature TEXT, PRIMARY KEY(file, name)) WITHOUT ROWID;
 CREATE TABLE docs(

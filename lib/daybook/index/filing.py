@@ -1,6 +1,7 @@
 """Putting documents into the catalog's tables, and taking them out again."""
 
 import json
+import os
 from collections.abc import Iterable
 
 from daybook.index import chunks, documents, rows
@@ -81,7 +82,7 @@ class Filing:
 
     def save(self, reading: Reading, path: str, signature: str, error: str = "") -> None:
         self._follow(reading)
-        row = (self._file, path, signature, error, self._count, self._length)
+        row = (self._file, os.fsencode(path), signature, error, self._count, self._length)
         self._db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", *row)
 
     def save_failure(self, path: str, signature: str, error: str) -> None:

@@ -105,8 +105,10 @@ def _copy_code() -> None:
 
 
 def link() -> None:
-    """Let the environment's Python find the copy."""
+    """Let the environment's Python find the copy, and no longer 0.1.0 among its packages."""
     packages = Path(sysconfig.get_path("purelib"))
+    for earlier in (packages / "daybook", *packages.glob("daybook-*.dist-info")):
+        shutil.rmtree(earlier, ignore_errors=True)
     files.write(packages / "daybook.pth", os.fsencode(code_folder()) + b"\n")
     compileall.compile_dir(code_folder(), quiet=2)  # a sandboxed command could not save that
 

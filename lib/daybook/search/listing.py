@@ -100,7 +100,8 @@ def _with_reversals(results: list[Result], where: Where) -> list[Listed]:
 
 def _reversal(result: Result, where: Where) -> Result | None:
     """The newest entry that gives up what this one names beside a word of the query."""
-    catalog, query, old = where.memory.catalog, result.query, result.document
+    catalog, old = where.memory.catalog, result.document
+    query = result.query.counting_in(catalog, where.filter)
     later = where.filter._replace(since=max(where.filter.since, old.day), unasked=True)
     # Only the user's words and notes decide anything.
     stated = where.filter._replace(from_user=old.anchor.is_turn)

@@ -47,6 +47,11 @@ class Query:
     def in_catalog(cls, text: str, today: date, catalog: Catalog, where: Filter) -> "Query":
         return cls(text, today, catalog.totals()[0], lambda term: catalog.frequency(term, where))
 
+    def counting_in(self, catalog: Catalog, where: Filter) -> "Query":
+        """The same, for use after its own catalog has been closed and opened again."""
+        self.frequency = lambda term: catalog.frequency(term, where)
+        return self
+
     def _keep_rarest(self) -> None:
         """Of pasted text, keep the rarest words that the store knows."""
         known = self._known_by_rarity()

@@ -66,7 +66,9 @@ class Command:
 
     @property
     def program(self) -> str:
-        return self.words[0].rpartition("/")[2] if self.words else ""
+        """By its name alone, unless it is a script of the project's."""
+        first = self.words[0] if self.words else ""
+        return first.rpartition("/")[2] if first.startswith("/") or "bin/" in first else first
 
     @property
     def only_looks(self) -> bool:

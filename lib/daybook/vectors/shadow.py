@@ -175,7 +175,7 @@ class Shadow:
         self._index.write(lambda: self._db.run_each(sql, zip(keys)))
 
     def _row(self, key: str, number: int, chunk_hash: str) -> dict[str, object] | None:
-        sql = """SELECT data FROM chunks JOIN vectors ON local_vectors.id = vector
+        sql = """SELECT data FROM chunks JOIN vectors ON vectors.id = vector
                  WHERE doc = ? AND hash = ?"""
         data = self._db.one(sql, number, chunk_hash)
         if not data:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from daybook.common import injection, sentences
 from daybook.common.text import counted, one_line
-from daybook.index.extraction import NAMES_A_SUBJECT
+from daybook.index.extraction import NAMES_A_SUBJECT, plan_title
 from daybook.store.entry import Entry
 from daybook.store.finding import REMARK, RULE, Finding
 from daybook.work import goals, layout, standing
@@ -172,7 +172,7 @@ def _done(turns: list[Entry], branch: str) -> list[Line]:
 
 def exchange(turn: Entry, prompt_width: int) -> str:
     """What was asked, and how the answer began."""
-    asked = sentences.flat(turn.prompt) or goals.request(turn).detail
+    asked = sentences.flat(turn.prompt) or plan_title(turn.plan)
     if answer := sentences.prose(turn.reply):
         return f"{one_line(asked, prompt_width)} → {answer}".lstrip()
     return f"(no reply is recorded) {asked}" if asked else sentences.flat(turn.text)

@@ -44,7 +44,8 @@ def _line(piece: Piece, number: int) -> Line:
         text += f" → {reply}"
     left = standing.unfinished(piece.turns, piece.is_followed)
     note = f"unfinished: {one_line(left[0].text, _OPEN_ITEM)}" if left else ""
-    return Line(text, goal.id, note, int(is_newest) + int(bool(left)), has_outcome=bool(reply))
+    is_whole = bool(reply) or (bool(goal.text) and text.endswith(sentences.flat(goal.text)))
+    return Line(text, goal.id, note, int(is_newest) + int(bool(left)), has_outcome=is_whole)
 
 
 def after_compaction(turns: list[Entry], room: int) -> Shown:
