@@ -55,6 +55,10 @@ def plain_questions() -> list[str]:
     return [each for each in asked if len(terms.words(each)) >= _PLAIN_KEYWORDS]
 
 
+def save_turns(store: Store, conversation: Conversation, turns: list[RawTurn]) -> writer.Saved:
+    return writer.write(store, writer.batches(store, conversation, turns))
+
+
 def fill(project: Path, entries: int) -> None:
     """Make a project with so many turns. The same number always gives the same text."""
     pool = sentences()
@@ -66,7 +70,7 @@ def fill(project: Path, entries: int) -> None:
         morning = _START + timedelta(days=first * days // entries)
         numbers = range(first, first + _TURNS_A_CONVERSATION)
         turns = [_turn(number, morning, pool, chance) for number in numbers]
-        writer.save(store, Conversation(hosts.DEFAULT, f"session-{first}", ""), turns)
+        save_turns(store, Conversation(hosts.DEFAULT, f"session-{first}", ""), turns)
 
 
 def _turn(number: int, morning: datetime, pool: list[str], chance: random.Random) -> RawTurn:

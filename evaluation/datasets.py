@@ -80,7 +80,7 @@ def _store(project: Path) -> Store:
 
 
 def _save(store: Store, session: str, turns: list[RawTurn]) -> None:
-    writer.save(store, Conversation(hosts.DEFAULT, session, ""), turns)
+    writer.write(store, writer.batches(store, Conversation(hosts.DEFAULT, session, ""), turns))
 
 
 def _question(row: Row, asked: str | None = None) -> Question:

@@ -11,8 +11,8 @@ import mdformat
 from hatchling.builders.sdist import SdistBuilder
 from helpers import Project
 
-from daybook.capture import writer
 from daybook.hosts.turn import Conversation, RawTurn
+from evaluation.corpus import save_turns
 
 MODES = ("private", "facts", "journals")  # what is shared
 GIT = ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.com"]
@@ -96,7 +96,7 @@ class Game:
     def save(self, desk, turn):
         folder = desk.project.path
         conversation = Conversation("claude-code", folder.name, "", str(folder))
-        writer.save(desk.project.store, conversation, [turn])
+        save_turns(desk.project.store, conversation, [turn])
 
     def remember(self, desk):
         desk.store.facts.append(self.new_word(desk))

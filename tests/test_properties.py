@@ -11,13 +11,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from daybook import hosts
-from daybook.capture import copying, writer
+from daybook.capture import copying
 from daybook.capture.cleaning import Cleaner
 from daybook.common.text import plain
 from daybook.hosts.turn import Conversation, RawStep, RawTurn
 from daybook.index import chunks
 from daybook.redaction import redact
 from daybook.store import journal
+from evaluation.corpus import save_turns
 
 PIECES = [
     "\n",
@@ -63,7 +64,7 @@ def test_any_captured_text_comes_back_as_exactly_one_entry(home, prompt, reply, 
             RawStep("say", f"a{reply}z"),
         ]
         turn.branch = name
-    writer.save(project.store, Conversation("codex", f"s{name}", name), turns)
+    save_turns(project.store, Conversation("codex", f"s{name}", name), turns)
     said = [(redact(f"a{prompt}z"), redact(f"a{reply}z"))]
     assert [(turn.prompt, turn.reply) for turn in project.turns()] == said * 2
     assert [turn.anchor.turn for turn in project.turns()] == ["1", "2"]

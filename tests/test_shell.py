@@ -15,6 +15,7 @@ WRAPPERS = [
     "CI=1 timeout 60 {}",
     "command {}",
     "sudo -E nice {}",
+    "sudo -u deploy {}",
     "sh -c '{}'",
     "cd shop && uv run {} 2>&1 | tail -3",
     "cat <<'END' | wc -l\nnot && a command\nEND\n{}",

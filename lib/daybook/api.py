@@ -162,8 +162,8 @@ class Memory:
         return answer.hits
 
     def _whole_session(self, index: "Index", given: str | None) -> str:
+        from daybook.index import sessions
         from daybook.index.catalog import Filter
-        from daybook.search import sessions
 
         if given is None:
             return ""

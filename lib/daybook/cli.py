@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from daybook import __version__, hosts
-from daybook.common import paths
+from daybook.common import parallel, paths
 from daybook.common.text import plain
 from daybook.errors import DaybookError, UsageError, explain
 from daybook.hosts import verbs
@@ -198,6 +198,7 @@ def run(command: Command, argv: list[str] | None = None) -> NoReturn:
         argv = sys.argv[1:]
     # NumPy would start threads that spin, which doubles its import. Nothing here needs them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    parallel.may_fork = True
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -163,7 +163,7 @@ class Setup:
             lines.append(_NO_HOST)
         return lines
 
-    def _offer(self, past: importer.Found) -> None:
+    def _offer(self, past: importer.Pending) -> None:
         self._say(_count(past))
         if not past.targets:
             return
@@ -177,7 +177,7 @@ class Setup:
         if brief := _latest_work([Store(folder) for folder in report.projects]):
             self._say(brief)
 
-    def _as_json(self, shown: str, past: importer.Found) -> dict[str, object]:
+    def _as_json(self, shown: str, past: importer.Pending) -> dict[str, object]:
         return {
             "changes": self._changes,
             "failed": self._failed,
@@ -187,7 +187,7 @@ class Setup:
         }
 
 
-def _count(past: importer.Found) -> str:
+def _count(past: importer.Pending) -> str:
     projects = past.by_project()
     left_out = len(past.report.skipped) + len(past.report.failed)
     if not projects and not left_out:

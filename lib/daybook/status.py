@@ -18,6 +18,7 @@ from daybook.install import wiring
 from daybook.redaction import redact
 from daybook.store import backup, failures, journal, sources
 from daybook.store.config import disabled
+from daybook.store.settings import OPENAI_MODEL
 from daybook.store.store import Store
 from daybook.vectors import models
 
@@ -91,7 +92,7 @@ def _model(store: Store, problems: list[str]) -> str:
     if embedding.provider == "none":
         return "none (keywords only)"
     if embedding.provider != "local":
-        name = embedding.model or "text-embedding-3-small"
+        name = embedding.model or OPENAI_MODEL
         return f"{name} at {redact(embedding.base_url) or 'OpenAI'}"
     model = models.chosen(store.settings)
     try:

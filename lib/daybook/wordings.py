@@ -1,7 +1,7 @@
 """The words that daybook knows: those that say nothing, and a few explicit wordings.
 
 Nothing else in the library decides what a sentence means, and these lists are not to grow. What
-people say in other words is for a model to find. The skill miner and dates have their own.
+people say in other words is for a model to find. The skill miner has lists of its own.
 """
 
 import re
@@ -37,6 +37,8 @@ FILLER = frozenset(
 GIVING_UP_STEMS = frozenset(
     "replac switch migrat drop instead longer stop retir abandon move".split()
 )
+MONTHS = """january february march april may june
+    july august september october november december""".split()
 
 # How far a sentence binds.
 ORDER = 1  # it may be about one task

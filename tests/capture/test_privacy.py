@@ -12,9 +12,9 @@ from datetime import UTC, datetime
 import pytest
 from helpers import NOTES, ROOT, SAMPLES, Project, holding, jsonl
 
-from daybook.capture import writer
 from daybook.hosts.openclaw import chats
 from daybook.hosts.turn import Conversation, RawTurn
+from evaluation.corpus import save_turns
 
 VALUE = "Vt7qLm29xKd4wZ"
 OFF = {"DAYBOOK_DISABLE": "1"}
@@ -220,7 +220,7 @@ def test_import_confines_a_strangers_turn_that_was_taken_for_the_users(project):
     turn = RawTurn("key", "Always book the clinic", datetime(2026, 3, 20, tzinfo=UTC))
     turn.say("Noted.")
     for chat in ("", "agent:main:telegram:direct:2002"):
-        writer.save(project.store, Conversation("openclaw", "talk", "", "", chat), [turn])
+        save_turns(project.store, Conversation("openclaw", "talk", "", "", chat), [turn])
     assert "clinic" not in project.told()
     (entry,) = project.finds("clinic")
     for verb in ("expand", "transcript"):

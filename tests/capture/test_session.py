@@ -7,7 +7,7 @@ import shutil
 import stat
 
 import pytest
-from helpers import BARE, ROOT, holding, read_only
+from helpers import BARE, ROOT, after_the_hooks, holding, read_only
 
 pytestmark = pytest.mark.quick
 
@@ -301,19 +301,14 @@ def test_a_hook_imports_no_package_and_no_network_code(project, name):
     }
     command = [BARE[0], "-X", "importtime", ROOT / f"hooks/{name}.py"]
     env = {"DAYBOOK_MILVUS_URI": "lite", "COVERAGE_PROCESS_START": ""}  # coverage imports socket
+    env["DAYBOOK_INDEX_BACKGROUND"] = "true"  # as by default
+    project.write(project.store.user_state_dir / "background.stamp", "")  # but no run is due
     log = project.process(command, json.dumps(payload), **env).stderr
+    after_the_hooks()
     loaded = set(re.findall(r"\| +([\w.]+)$", log, re.MULTILINE))
     assert "daybook.hooks.events" in loaded
-    assert not loaded & {
-        "numpy",
-        "onnxruntime",
-        "pymilvus",
-        "fastembed",
-        "git",
-        "socket",
-        "ssl",
-        "subprocess",
-    }
+    assert not loaded & {"numpy", "onnxruntime", "pymilvus", "fastembed", "git", "socket", "ssl"}
+    assert "subprocess" not in loaded
 
 
 def test_capture_needs_no_program_on_the_path(project):

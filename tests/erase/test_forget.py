@@ -384,3 +384,11 @@ def test_it_reaches_what_was_shared_in_another_worktree(project, chat, home):
     Project(home / "side").share("--journals")
     project.run("forget", entry(project), "--yes")
     assert not traces(home)
+
+
+def test_a_copy_that_a_crash_left_under_another_conversation_goes_too(project, chat, home):
+    own = project.root / f"transcripts/{chat.session}.jsonl"
+    project.keep("transcripts/parent.jsonl", own.read_text().replace(chat.session, "parent"))
+    project.run("forget", entry(project), "--yes")
+    assert traces(home) == []
+    assert "Third." in (project.root / "transcripts/parent.jsonl").read_text()

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from helpers import NOTES, pointed
-from written import fact
+from helpers import NOTES, Project, pointed
+from written import fact, turn
 
 TASK = "add retries to the uploader"
 BUG = (
@@ -162,3 +162,27 @@ def test_a_chore_brings_nothing_from_another_branch(project):
     work(project, hours_ago=3, branch="export")
     project.git("checkout", "-q", "-b", "footer")
     assert recall(project, "can you review this and fix the tests?").ids == []
+
+
+def reach(folder, prompt, plan=""):
+    """For how many of a row of ages a turn is still brought to a prompt."""
+    count = 0
+    for hours in (5, 25, 45, 100):
+        project = Project(folder / str(hours)).init()
+        project.day("2020-01-05", *NOTES)
+        at = (datetime.now(UTC) - timedelta(hours=hours)).isoformat(timespec="seconds")
+        keys = {"at": at, "file": f"{at[:10]}.md", "plan": plan}
+        turn(project, "Speed up the monthly customer export", FINDING, **keys)
+        count += bool(pointed(project, prompt).ids)
+    return count
+
+
+def test_a_plan_and_words_side_by_side_keep_a_turn_in_reach_for_longer(tmp_path):
+    rest = "needs a column for the country, next to the postcode and the region code"
+    phrase, apart = (
+        f"the monthly customer export {rest}",
+        f"the export {rest}, monthly, by each new customer",
+    )
+    usual = reach(tmp_path / "usual", apart)
+    assert reach(tmp_path / "phrase", phrase) > usual
+    assert reach(tmp_path / "plan", apart, plan="1. Measure\n2. Join") > usual

@@ -3,9 +3,9 @@
 import pytest
 from helpers import BARE, holding
 
-from daybook.capture import writer
 from daybook.errors import UsageError
 from daybook.hosts.turn import Conversation, RawTurn
+from evaluation.corpus import save_turns
 
 CROWD = 260  # more than the pool of candidates
 
@@ -18,7 +18,7 @@ def turn(prompt, reply, branch="main"):
 
 
 def save(project, session, *turns):
-    return writer.save(project.store, Conversation("claude-code", session), turns).new
+    return save_turns(project.store, Conversation("claude-code", session), turns).new
 
 
 @pytest.mark.parametrize("backend", ["keyword", "local", "lite"])

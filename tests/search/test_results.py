@@ -9,10 +9,10 @@ import pytest
 from helpers import BARE, NOTES, Project
 
 from daybook import Memory, hosts
-from daybook.capture import writer
 from daybook.common import paths
 from daybook.hosts.turn import EDIT, RUN, SAY, Conversation, RawStep, RawTurn
 from daybook.search import printed
+from evaluation.corpus import save_turns
 
 FILLER = " ".join(f"RawStep {n} went as it was planned to go." for n in range(40))
 
@@ -29,7 +29,7 @@ def talk(project, session, day, *turns):
     for n, (prompt, reply, *steps) in enumerate(turns):
         made.append(RawTurn(f"{session}-{n}", prompt, start + timedelta(minutes=n)))
         made[-1].steps += [*steps, RawStep(SAY, reply)]
-    writer.save(project.store, Conversation(hosts.DEFAULT, session, ""), made)
+    save_turns(project.store, Conversation(hosts.DEFAULT, session, ""), made)
 
 
 def listed(project, query, **options):

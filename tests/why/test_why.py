@@ -7,10 +7,10 @@ import pytest
 from helpers import BARE, Project, holding
 
 from daybook import Memory
-from daybook.capture import writer
 from daybook.hosts import tools
 from daybook.hosts.turn import Conversation, RawTurn
 from daybook.store import copies, line_hashes
+from evaluation.corpus import save_turns
 
 TAX = "def tax(amount, region):\n    rate = RATES.get(region, FALLBACK)\n    return amount * rate\n"
 BY_HAND = "def shipping(weight):\n    return weight * PRICE_PER_KILO\n"
@@ -46,7 +46,7 @@ def act(shop, clock, *calls, session="s", prompt="Do it", chat="", delegated=Fal
     (turn.delegated if delegated else turn.steps).extend(steps)
     turn.say("Done.")
     conversation = Conversation("claude-code", session, cwd=str(shop.path), chat=chat)
-    return writer.save(shop.store, conversation, [turn]).new[0]
+    return save_turns(shop.store, conversation, [turn]).new[0]
 
 
 def write(shop, name, text):

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from daybook import hosts
 from daybook.capture import off_record, origins, writer
-from daybook.common import files
+from daybook.capture.writer import Batch
+from daybook.common import files, parallel
 from daybook.errors import DaybookError, UsageError, explain
 from daybook.hosts import rows
 from daybook.hosts.turn import Conversation, RawTurn
@@ -17,6 +20,7 @@ from daybook.store.store import Store
 Progress = Callable[[int, int], object]  # conversations just done, of how many in all
 _TRANSCRIPTS = ("*.jsonl", "*.jsonl.*", "*.db", "*.sqlite", "ses_*.json", "session-*.json")
 _UNREADABLE = (OSError, DaybookError, ImportError)
+_AT_ONCE = 20  # conversations that are written together
 _REPLACEMENT = "\ufffd"  # stands for a byte that is not UTF-8
 
 
@@ -30,7 +34,7 @@ class Report:
         self.failed: list[str] = []
 
 
-class Found(NamedTuple):
+class Pending(NamedTuple):
     """Past conversations, before any is loaded."""
 
     targets: dict[Conversation, Store]
@@ -46,9 +50,9 @@ def run(
     return load(find(store, given, everything), progress)
 
 
-def find(store: Store, given: list[Path], everything: bool = False) -> Found:
+def find(store: Store, given: list[Path], everything: bool = False) -> Pending:
     """Given files go into this project. Otherwise a conversation belongs where it ran."""
-    found = Found({}, Report())
+    found = Pending({}, Report())
     named = [path.expanduser().absolute() for path in given]
     store.open()
     if (reason := off_record.why_off(store)) and not everything:
@@ -70,16 +74,17 @@ def find(store: Store, given: list[Path], everything: bool = False) -> Found:
     return found
 
 
-def load(found: Found, progress: Progress | None = None) -> Report:
-    targets, report = found
-    for conversation in sorted(targets, key=_started):  # so that journals read in order
-        try:
-            _load(conversation, targets[conversation], report)
-        except _UNREADABLE as error:
-            report.failed.append(f"{conversation.path}: {explain(error)}")
-        if progress:
-            progress(1, len(targets))
-    return report
+def load(found: Pending, progress: Progress | None = None) -> Report:
+    for folder in found.by_project():
+        own = [each for each, store in found.targets.items() if store.project.folder == folder]
+        store = found.targets[own[0]]
+        off_record.decide(store)
+        read = _in_order(store, own)
+        while group := list(islice(read, _AT_ONCE)):
+            _write(store, group, found.report)
+            if progress:
+                progress(len(group), len(found.targets))
+    return found.report
 
 
 def _files(given: list[Path]) -> Iterator[Path]:
@@ -135,26 +140,60 @@ def _started(conversation: Conversation) -> float:
     return first.at.timestamp() if first else 0
 
 
-def _load(conversation: Conversation, store: Store, report: Report) -> None:
-    damage = rows.damage(Path(conversation.path))
-    off_record.decide(store)
-    off = origins.off_record(conversation, store)
-    every = hosts.get(conversation.host).turns(conversation)
-    turns: Iterator[RawTurn] = (turn for turn in every if not off.screen(conversation.host, turn))
-    if not damage.is_utf8:
-        turns = filter(_is_readable, turns)
-        problem = files.not_utf8(conversation.path)
-        report.failed.append(f"{problem}, and import it again for the turns that were left out")
-    saved = writer.save(store, conversation, turns)
-    added = len(saved.new)
-    if damage.broken_rows:
-        count = damage.broken_rows
-        report.skipped.append(f"{count} rows of {conversation.path}, which are not valid JSON")
-    report.conversations += 1
-    report.added += added
-    report.completed += saved.completed
+class _Read(NamedTuple):
+    path: str
+    batches: list[Batch]
+    damage: rows.Damage
+    error: str = ""  # that ended the reading
+
+
+def _in_order(store: Store, conversations: list[Conversation]) -> Iterator[_Read]:
+    """Oldest first, so that journals read in order."""
+    is_long = len(conversations) > _AT_ONCE
+    starts = parallel.mapped(_started, conversations, is_long=is_long)
+    order = sorted(conversations, key=dict(zip(conversations, starts, strict=True)).__getitem__)
+    return parallel.mapped(partial(_read, store), order, is_long=is_long)
+
+
+def _read(store: Store, conversation: Conversation) -> _Read:
+    batches: list[Batch] = []
+    try:
+        damage = rows.damage(Path(conversation.path))
+        off = origins.off_record(conversation, store)
+        every = hosts.get(conversation.host).turns(conversation)
+        turns: Iterator[RawTurn] = (t for t in every if not off.screen(conversation.host, t))
+        if not damage.is_utf8:
+            turns = filter(_is_readable, turns)
+        batches.extend(writer.batches(store, conversation, turns))
+    except _UNREADABLE as error:
+        return _Read(conversation.path, batches, rows.Damage(), explain(error))
+    return _Read(conversation.path, batches, damage)
+
+
+def _write(store: Store, group: list[_Read], report: Report) -> None:
+    try:
+        saved = writer.write(store, (batch for read in group for batch in read.batches))
+    except _UNREADABLE as error:
+        report.failed += [f"{read.path}: {explain(error)}" for read in group]
+        return
     project = str(store.project.folder)
-    report.projects[project] = report.projects.get(project, 0) + added
+    report.projects[project] = report.projects.get(project, 0) + len(saved.new)
+    report.added += len(saved.new)
+    report.completed += saved.completed
+    for read in group:
+        _note(read, report)
+
+
+def _note(read: _Read, report: Report) -> None:
+    if read.error:
+        report.failed.append(f"{read.path}: {read.error}")
+        return
+    report.conversations += 1
+    if not read.damage.is_utf8:
+        problem = files.not_utf8(read.path)
+        report.failed.append(f"{problem}, and import it again for the turns that were left out")
+    if count := read.damage.broken_rows:
+        report.skipped.append(f"{count} rows of {read.path}, which are not valid JSON")
 
 
 def _is_readable(turn: RawTurn) -> bool:

@@ -12,7 +12,7 @@ _LONGEST_LINE = 80  # bytes
 _REWOUND = "rewound"
 
 
-class Line(NamedTuple):
+class Noted(NamedTuple):
     day: str
     size: int
     digest: str
@@ -33,7 +33,7 @@ def digest(markdown: str) -> str:
     return _hash(journal.without_anchor(markdown).split("\n"))
 
 
-def is_as_written(markdown: str, line: Line) -> bool:
+def is_as_written(markdown: str, line: Noted) -> bool:
     with_anchor = _hash(markdown.split("\n"))  # as version 1 took it
     return line.digest in (digest(markdown), with_anchor)
 
@@ -44,9 +44,9 @@ class Ledger:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._files: dict[str, bytes] = {}
-        self._noted: dict[str, Line] = {}
+        self._noted: dict[str, Noted] = {}
 
-    def get(self, entry_id: str) -> Line | None:
+    def get(self, entry_id: str) -> Noted | None:
         if entry_id in self._noted:
             return self._noted[entry_id]
         name = _file(entry_id)
@@ -65,7 +65,7 @@ class Ledger:
         )
         return {fields[0]: fields[1] for fields in lines if fields[1:] and fields[0].isalnum()}
 
-    def note(self, entry_id: str, line: Line) -> None:
+    def note(self, entry_id: str, line: Noted) -> None:
         self._noted[entry_id] = line
 
     def note_change(self, entry_id: str, before: str, after: str) -> None:
@@ -89,10 +89,10 @@ def _file(entry_id: str) -> str:
     return f"{layout.LEDGER}/{entry_id[0]}"
 
 
-def _parse(text: bytes) -> Line | None:
+def _parse(text: bytes) -> Noted | None:
     match text.decode(errors="replace").split():
         case [day, size, written] if size.isdecimal():
-            return Line(day, int(size), written, version=1)
+            return Noted(day, int(size), written, version=1)
         case [day, size, written, version, *marks] if size.isdecimal() and version.isdecimal():
-            return Line(day, int(size), written, int(version), _REWOUND in marks)
+            return Noted(day, int(size), written, int(version), _REWOUND in marks)
     return None

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from daybook.capture import off_record
 from daybook.capture.cleaning import Cleaner
-from daybook.capture.ledger import Ledger, Line
+from daybook.capture.ledger import Ledger, Noted
 from daybook.common import limits, records
 from daybook.errors import NOT_PERMITTED, DaybookError, UsageError, explain
 from daybook.hosts.turn import RUN, Conversation, RawTurn
@@ -134,7 +134,7 @@ def _add(store: Store, entry: Entry) -> bool:
         return False
     if anchor.kind == FACT:
         store.folder.append(layout.FACT_COPIES, [journal.render(entry), ""])
-        ledger.note(anchor.id, Line(anchor.at[:10], 0, "fact"))
+        ledger.note(anchor.id, Noted(anchor.at[:10], 0, "fact"))
     target.add(entry)
     target.write()
     ledger.write()

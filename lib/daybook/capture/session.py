@@ -46,12 +46,12 @@ class Session:
     @property
     def new(self) -> list[str]:
         """The ids of the entries that were added."""
-        return self._writer.new
+        return self._writer.saved.new
 
     @property
     def facts(self) -> list["Fact"]:
         """Those that were saved from their receipts."""
-        return self._writer.facts
+        return self._writer.saved.facts
 
     def save(self) -> None:
         self.state = self.state._replace(fingerprints=self._cleaner.fingerprints())

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from daybook.capture import entries, ledger
-from daybook.capture.ledger import Ledger, Line
+from daybook.capture.ledger import Ledger, Noted
 from daybook.store import copies, journal, journals, tombstones
 from daybook.store.copies import USERS_KINDS, Turn
 from daybook.store.entry import Anchor, Entry
@@ -52,7 +52,7 @@ class Update:
             return False
         day = known.day if known else copy.at[:10]
         if found := self._day(day).find(copy.id):
-            self._complete(copy, found, known or Line(day, 0, ""), mask)
+            self._complete(copy, found, known or Noted(day, 0, ""), mask)
             return False
         if known or self._day(day).has_turn(copy.session, copy.turn):
             return False  # deleted by hand, or journalled by MemSearch
@@ -64,9 +64,9 @@ class Update:
         entry, day = entries.of(copy, anchor), copy.at[:10]
         self._day(day).add(entry)
         written = ledger.digest(journal.render(entry))
-        self._ledger.note(copy.id, Line(day, copy.size, written, rewound=copy.rewound))
+        self._ledger.note(copy.id, Noted(day, copy.size, written, rewound=copy.rewound))
 
-    def _complete(self, copy: Turn, found: Found, known: Line, mask: Mask) -> None:
+    def _complete(self, copy: Turn, found: Found, known: Noted, mask: Mask) -> None:
         anchor = found.section.anchor
         old = self._stored(anchor.session, copy.id)
         if old and old.session != copy.session and len(copy.steps) < len(old.steps):
@@ -89,7 +89,7 @@ class Update:
             if entry._replace(anchor=anchor) != found.section.entry:
                 self.completed += 1
         written = ledger.digest(journal.render(entry))
-        self._ledger.note(copy.id, Line(known.day, copy.size, written, rewound=copy.rewound))
+        self._ledger.note(copy.id, Noted(known.day, copy.size, written, rewound=copy.rewound))
 
     def _confine(self, copy: Turn, day: str) -> None:
         """Release 0.2.0 took everybody's direct chat for the user's own."""

@@ -1,9 +1,10 @@
 """Putting turns in the store, each exactly once."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
 
 from daybook.capture.cleaning import Cleaner
 from daybook.capture.ledger import Ledger
@@ -17,12 +18,33 @@ from daybook.store.store import Store
 
 if TYPE_CHECKING:
     from daybook.capture.remembering import Fact
+    from daybook.capture.update import Update
 
-_BATCH = 50  # turns, so that neither memory nor the time the lock is held grows with a transcript
+# In turns, so that the time for which the lock is held does not grow with a transcript
+_BATCH = 50
+_AT_ONCE = 200
+
+
+class Batch(NamedTuple):
+    """Some of one conversation, clean and ready to be written."""
+
+    conversation: Conversation
+    turns: list[Turn]
+    rewound: dict[str, bool]  # by entry
+    facts: "list[tuple[Fact, datetime]]"  # from the receipts that a sandbox gave
+    secrets: list[str]  # newly recognised, and so perhaps in turns that were cleaned before
+    mask: Callable[[str], str]
+
+
+class Saved:
+    def __init__(self) -> None:
+        self.new: list[str] = []  # the ids of the entries that were added
+        self.completed = 0
+        self.facts: list[Fact] = []
 
 
 class Writer:
-    """Takes one conversation's turns in order, and writes them in batches."""
+    """Takes one conversation's turns in order, and makes batches of them."""
 
     def __init__(self, store: Store, conversation: Conversation, cleaner: Cleaner) -> None:
         self._store = store
@@ -30,9 +52,8 @@ class Writer:
         self._cleaner = cleaner
         self._batch: dict[str, Turn] = {}
         self._rewound: dict[str, bool] = {}
-        self.new: list[str] = []  # the ids of the entries that were added
-        self.completed = 0
-        self.facts: list[Fact] = []  # those that were saved from their receipts
+        self._facts: list[tuple[Fact, datetime]] = []
+        self.saved = Saved()
 
     @property
     def is_full(self) -> bool:
@@ -48,9 +69,9 @@ class Writer:
         if copy := copier.copy(turn):
             self._batch[copy.id] = copy
         if not copier.chat_of(turn):  # also of a turn that only recalls, and so is not kept
-            self._save_facts(turn)
+            self._take_facts(turn)
 
-    def _save_facts(self, turn: RawTurn) -> None:
+    def _take_facts(self, turn: RawTurn) -> None:
         if not any("remember" in step.text for step in (*turn.steps, *turn.delegated)):
             return
         from daybook.capture import remembering  # most turns do without it
@@ -63,10 +84,7 @@ class Writer:
                 failures.record(self._store, "remember", DaybookError(problem))
                 continue
             with suppress(UsageError):  # `remember` would not have given that receipt
-                clean = remembering.checked(fact, self._cleaner)
-                host = self._conversation.host
-                if remembering.save(self._store, clean, host=host, at=turn.at):
-                    self.facts.append(clean)
+                self._facts.append((remembering.checked(fact, self._cleaner), turn.at))
 
     def skip(self, turn: RawTurn, following: RawTurn | None = None) -> None:
         """Take in only what a turn tells about others."""
@@ -80,48 +98,18 @@ class Writer:
         known = Ledger(self._store).get(entry_id(self._conversation.host, turn.key))
         return bool(known and known.covers(turn.size))
 
+    def take(self) -> Batch:
+        """All since the last one."""
+        turns, secrets = list(self._batch.values()), self._cleaner.take_new_values()
+        if secrets:
+            turns = list(map(self._cleaner.masked, turns))
+        mask = self._cleaner.mask
+        batch = Batch(self._conversation, turns, self._rewound, self._facts, secrets, mask)
+        self._batch, self._rewound, self._facts = {}, {}, []
+        return batch
+
     def flush(self) -> None:
-        batch, self._batch = self._batch, {}
-        rewound, self._rewound = self._rewound, {}
-        values = self._cleaner.take_new_values()
-        earlier = self._earlier_turns_with(values)
-        if not batch and not earlier and not (rewound and self._store.root.is_dir()):
-            return
-        register.add(self._store)
-        from daybook.capture.update import Update  # as above
-
-        store, mask = self._store, self._cleaner.mask
-        anchor = Anchor(
-            transcript=paths.portable(self._conversation.path),
-            author=store.author.signature,
-            wing=store.settings.wing,
-        )
-        with store.writing(quick=True):
-            update = Update(store)
-            for copy in self._earlier_turns_with(values) if earlier else ():
-                update.mask(copy, mask)
-            for copy in batch.values():
-                if update.put(copy.with_texts(mask) if values else copy, anchor, mask):
-                    self.new.append(copy.id)
-            for name, is_rewound in rewound.items():
-                update.set_rewound(name, is_rewound)
-            update.write()
-            self.completed += update.completed
-            if earlier and not tombstones.plan_path(store).exists():
-                # An empty plan to forget has the next command scrub the index.
-                files.write(tombstones.plan_path(store), b"{}")
-
-    def _earlier_turns_with(self, values: list[str]) -> list[Turn]:
-        """The conversation's stored turns, if any of them holds one of these."""
-        if not values:
-            return []
-        file = copies.name(self._conversation.session)
-        path = self._store.folder.path(file)
-        stored = path.read_bytes() if path.is_file() else b""
-        spellings = (json.dumps(value, ensure_ascii=False)[1:-1].encode() for value in values)
-        if not any(spelling in stored for spelling in spellings):
-            return []
-        return copies.read(self._store, file)
+        _write_at_once(self._store, [self.take()], self.saved)
 
 
 def _repeats(later: RawTurn, unanswered: RawTurn) -> bool:
@@ -129,8 +117,8 @@ def _repeats(later: RawTurn, unanswered: RawTurn) -> bool:
     return later.prompt.startswith(unanswered.prompt) and later.plan == unanswered.plan
 
 
-def save(store: Store, conversation: Conversation, turns: Iterable[RawTurn]) -> Writer:
-    """Journal new turns, and complete those that have grown."""
+def batches(store: Store, conversation: Conversation, turns: Iterable[RawTurn]) -> Iterator[Batch]:
+    """Of a whole conversation."""
     writer = Writer(store, conversation, Cleaner(store, conversation))
     last = None
     for turn in turns:
@@ -138,8 +126,83 @@ def save(store: Store, conversation: Conversation, turns: Iterable[RawTurn]) -> 
             writer.add(last, following=turn)
         last = turn
         if writer.is_full:
-            writer.flush()
+            yield writer.take()
     if last:
         writer.add(last)
-    writer.flush()
-    return writer
+    yield writer.take()
+
+
+def write(store: Store, given: Iterable[Batch]) -> Saved:
+    """Journal new turns, and complete those that have grown."""
+    saved = Saved()
+    waiting: dict[str, Batch] = {}
+    for batch in given:
+        # A batch's secrets are looked for in what is stored of its conversation.
+        is_full = sum(len(each.turns) for each in waiting.values()) >= _AT_ONCE
+        if is_full or batch.conversation.session in waiting:
+            _write_at_once(store, list(waiting.values()), saved)
+            waiting.clear()
+        waiting[batch.conversation.session] = batch
+    _write_at_once(store, list(waiting.values()), saved)
+    return saved
+
+
+def _write_at_once(store: Store, given: list[Batch], saved: Saved) -> None:
+    for batch in given:
+        saved.facts += _save_facts(store, batch)
+    due = [batch for batch in given if _changes_anything(store, batch)]
+    if not due:
+        return
+    register.add(store)
+    from daybook.capture.update import Update  # a hook that finds nothing new does without it
+
+    with store.writing(quick=True):
+        update = Update(store)
+        earlier = [_earlier_turns(store, batch) for batch in due]
+        for batch, turns in zip(due, earlier, strict=True):
+            for copy in turns:
+                update.mask(copy, batch.mask)
+            saved.new += _put(store, update, batch)
+        update.write()
+        saved.completed += update.completed
+        if any(earlier) and not tombstones.plan_path(store).exists():
+            # An empty plan to forget has the next command scrub the index.
+            files.write(tombstones.plan_path(store), b"{}")
+
+
+def _changes_anything(store: Store, batch: Batch) -> bool:
+    is_rewinding = batch.rewound and store.root.is_dir()
+    return bool(batch.turns or is_rewinding or _earlier_turns(store, batch))
+
+
+def _put(store: Store, update: "Update", batch: Batch) -> list[str]:
+    anchor = Anchor(
+        transcript=paths.portable(batch.conversation.path),
+        author=store.author.signature,
+        wing=store.settings.wing,
+    )
+    new = [copy.id for copy in batch.turns if update.put(copy, anchor, batch.mask)]
+    for name, is_rewound in batch.rewound.items():
+        update.set_rewound(name, is_rewound)
+    return new
+
+
+def _save_facts(store: Store, batch: Batch) -> "Iterator[Fact]":
+    for fact, at in batch.facts:
+        from daybook.capture import remembering  # most turns do without it
+
+        if remembering.save(store, fact, host=batch.conversation.host, at=at):
+            yield fact
+
+
+def _earlier_turns(store: Store, batch: Batch) -> list[Turn]:
+    """The conversation's stored turns, if any of them holds one of the batch's secrets."""
+    if not batch.secrets:
+        return []
+    file = copies.name(batch.conversation.session)
+    path = store.folder.path(file)
+    stored = path.read_bytes() if path.is_file() else b""
+    spellings = (json.dumps(value, ensure_ascii=False)[1:-1].encode() for value in batch.secrets)
+    if not any(spelling in stored for spelling in spellings):
+        return []
+    return copies.read(store, file)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from daybook import shell
 from daybook.capture.cleaning import Cleaner
+from daybook.common.text import shares
 from daybook.hosts import tools
 from daybook.hosts.turn import EDIT, RUN, RawStep
 from daybook.store import line_hashes
@@ -30,12 +31,12 @@ def of(
     steps: list[RawStep], cleaner: Cleaner, portable: Callable[[str], str]
 ) -> tuple[Written, ...]:
     changes = [change for step in steps for change in _changes(step)][-_MOST_CHANGES:]
-    room = _room_for_each([len(change.text) for change in changes])
+    room = max(shares([len(change.text) for change in changes], _TURN_TEXT), default=0)
     lines: dict[str, dict[str, None]] = defaultdict(dict)
     fragments: dict[str, dict[str, None]] = defaultdict(dict)
     left = _MOST_LINES
     # All are cleaned first, because a later one can show that an earlier line holds a secret.
-    cleaned = [cleaner.clean(change.text[:room], 2 * room) for change in changes]
+    cleaned = [cleaner.clean(change.text[:room], 2 * _TURN_TEXT) for change in changes]
     for change, text in zip(changes, cleaned, strict=True):
         harmless = set(map(line_hashes.squeezed, cleaner.mask(text).split("\n")))
         added = [line for line in change.added if line_hashes.squeezed(line) in harmless][:left]
@@ -48,17 +49,6 @@ def of(
         Written(portable(path), "".join(found), "".join(fragments[path]))
         for path, found in lines.items()
     )
-
-
-def _room_for_each(lengths: list[int]) -> int:
-    """Short changes are read whole, and the long ones share what is left."""
-    left = _TURN_TEXT
-    for done, length in enumerate(sorted(lengths)):
-        share = left // (len(lengths) - done)
-        if length > share:
-            return share
-        left -= length
-    return _TURN_TEXT
 
 
 def _changes(step: RawStep) -> Iterator[_Change]:

@@ -18,11 +18,20 @@ FAILURE = "PostToolUseFailure"
 SUBAGENT = "SubagentStart"
 _ONLY_AFTER = "AfterTool"  # from a host whose model hears nothing before a call, so edits come here
 
-_SHELLS = ("bash", "powershell", "run_shell_command")
-_EDITORS = ("edit", "multiedit", "write", "notebookedit", "replace", "write_file")
-_PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
+# The hosts' names for the same tools, and for their arguments
+SHELLS = (
+    "bash",
+    "powershell",
+    "exec",
+    "exec_command",
+    "shell",
+    "shell_command",
+    "run_shell_command",
+)
+EDITORS = ("edit", "multiedit", "write", "notebookedit", "replace", "write_file", "create")
+PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
+PATCHED = ("*** Update File: ", "*** Add File: ", "*** Delete File: ")
 _PATCH_KEYS = ("command", "patchText", "input")
-_PATCHED = ("*** Update File: ", "*** Add File: ", "*** Delete File: ")
 _OPENING_VERBS = (" expand ", " transcript ")
 
 
@@ -51,10 +60,10 @@ class Call:
         self.output = ""  # of a command that failed, or that may have
         tool, given = _text(payload, "tool_name").lower(), payload.get("tool_input")
         if self.event == _ONLY_AFTER:
-            self.event = AFTER if tool in _SHELLS else BEFORE
+            self.event = AFTER if tool in SHELLS else BEFORE
         if self.event == BEFORE:
             self.files = _files(tool, given)
-        elif tool in _SHELLS and not payload.get("is_interrupt"):
+        elif tool in SHELLS and not payload.get("is_interrupt"):
             self.command = _text(given, "command")
             self.output = _output(payload)
 
@@ -76,9 +85,9 @@ def _output(payload: dict[str, object]) -> str:
 def _files(tool: str, given: object) -> list[str]:
     if isinstance(given, str):  # a bare patch, under any editor's name
         tool, given = "apply_patch", {"input": given}
-    if tool in _EDITORS:
-        return list(filter(None, [_text(given, *_PATH_KEYS)]))
+    if tool in EDITORS:
+        return list(filter(None, [_text(given, *PATH_KEYS)]))
     if tool != "apply_patch":
         return []
     lines = _text(given, *_PATCH_KEYS).splitlines()
-    return [line.partition(": ")[2].strip() for line in lines if line.startswith(_PATCHED)]
+    return [line.partition(": ")[2].strip() for line in lines if line.startswith(PATCHED)]

@@ -53,11 +53,17 @@ def leaves_folder(path: str) -> bool:
     return os.path.isabs(full) or ".." in Path(full).parts
 
 
+def is_in_project(path: str) -> bool:
+    """Of a path that `portable` has spelled, perhaps on another system."""
+    is_absolute = path.startswith(("/", "~")) or path[1:3] in (":/", ":\\")
+    return not is_absolute and ".." not in path.split("/") and "\0" not in path
+
+
 def portable(path: str, *roots: Path | str) -> str:
     """Spell a path relative to the first root that holds it, else from `~`, with `/` in it."""
     path = path.replace("\\", "/")
     prefixes = [(root, "") for root in roots if root]
-    for root, prefix in [*prefixes, (Path.home(), "~/")]:
+    for root, prefix in [*prefixes, (os.path.expanduser("~"), "~/")]:
         base = str(root).replace("\\", "/").rstrip("/") + "/"
         if path.startswith(base):
             return prefix + path.removeprefix(base)

@@ -11,7 +11,9 @@ Record = TypeVar("Record", bound=NamedTuple)
 
 def table(value: object) -> dict[str, object]:
     """A JSON object, parsed first if it is text. Anything else is empty."""
-    if isinstance(value, str | bytes):
+    if isinstance(value, dict):
+        return value
+    if isinstance(value, (str, bytes)):
         try:
             value = json.loads(value)
         except (ValueError, RecursionError):

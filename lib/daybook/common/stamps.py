@@ -15,6 +15,10 @@ def stamp(path: str | os.PathLike[str]) -> str:
     return f"{info.st_ino}:{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}"
 
 
+def size(of_file: str) -> int:
+    return int(of_file.split(":")[1])
+
+
 def hold(stamps: dict[str, str]) -> bool:
     """Whether each of these paths still has its stamp."""
     return all(stamp(path) == known for path, known in stamps.items())

@@ -67,6 +67,16 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else several}"
 
 
+def shares(wants: list[int], room: int) -> list[int]:
+    """Equal shares of the room, with what one does not want going to the others."""
+    given = [0 for _ in wants]
+    by_size = sorted(range(len(wants)), key=lambda place: wants[place])
+    for served, place in enumerate(by_size):
+        given[place] = min(wants[place], room // (len(wants) - served))
+        room -= given[place]
+    return given
+
+
 def spans(text: str, size: int) -> Iterator[tuple[int, int]]:
     """Cover text with spans of like length, and of at most `size`. Chunks' hashes rest on them."""
     start = 0

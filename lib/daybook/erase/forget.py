@@ -1,6 +1,6 @@
 """`forget`: showing an entry and what came from it, removing them, and naming what is left."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -36,33 +36,43 @@ class Preview(NamedTuple):
 def preview(index: Index, name: str) -> Preview:
     """What forgetting would remove. For an entry that is forgotten already, what is left of it."""
     name, store = expand.normal(name), index.store
-    size = store.settings.index.chunk_size
     unknown = UnknownEntryError(f"the entry {name} was forgotten")
-    entry_id, date, ids = name, "forgotten", [name]
-    cited_as = tombstones.other_names(store, {name})
+    shown = None
+    date = "forgotten"
     if name not in index.forgotten:
         try:
             found = _locate(index, name)
         except UnknownEntryError as error:  # one that was deleted by hand still has its copy
             unknown, date = error, "deleted"
         else:
-            entry_id, date = found[0].id, found[0].date
-            ids = [tombstone for item in found for tombstone in tombstones_of(item)]
-            cited_as = {chunks.names(item.section, size).name for item in found} - set(ids)
-    edits = list(Traces(places.every(store), size, set(ids), cited_as).edits())[::-1]
-    if not edits:
+            shown = preview_of(store, found)._replace(id=found[0].id, date=found[0].date)
+    if not shown:
+        cited_as = tombstones.other_names(store, {name})
+        shown = _preview(store, [name], cited_as)._replace(date=date)
+    if not shown.edits:
         raise unknown
+    return shown
+
+
+def preview_of(store: Store, found: list[expand.Located], more: Iterable[str] = ()) -> Preview:
+    """`more` are the ids of turns that have no entry."""
+    size = store.settings.index.chunk_size
+    ids = [*(tombstone for item in found for tombstone in _tombstones_of(item)), *more]
+    cited_as = {chunks.names(item.section, size).name for item in found} - set(ids)
+    return _preview(store, ids, cited_as)
+
+
+def _preview(store: Store, ids: list[str], cited_as: set[str]) -> Preview:
+    size, gone = store.settings.index.chunk_size, set(ids)
+    edits = list(Traces(places.every(store, gone), size, gone, cited_as).edits())[::-1]
     shown = tuple(sorted({edit.place.name for edit in edits}))
     job = Job(tuple(dict.fromkeys(ids)), shown, tuple(sorted(cited_as)))
-    return Preview(entry_id, date, job, edits, mined_from(store, job))
+    mined = (forgetting.derived(each, gone) for each in store.with_other_roots())
+    candidates = dict.fromkeys(candidate.name for each in mined for candidate in each)
+    return Preview(ids[0], "", job, edits, list(candidates))
 
 
-def mined_from(store: Store, job: Job) -> list[str]:
-    found = (forgetting.derived(each, set(job.ids)) for each in store.with_other_roots())
-    return list(dict.fromkeys(candidate.name for each in found for candidate in each))
-
-
-def _locate(index: Index, name: str) -> list[expand.Found]:
+def _locate(index: Index, name: str) -> list[expand.Located]:
     try:
         return expand.locate(index, name)
     except UnknownEntryError:
@@ -70,7 +80,7 @@ def _locate(index: Index, name: str) -> list[expand.Found]:
     raise DaybookError(f"this entry is on {author}'s machine, and only they can forget it")
 
 
-def tombstones_of(found: expand.Found) -> list[str]:
+def _tombstones_of(found: expand.Located) -> list[str]:
     anchor = found.section.anchor
     if anchor.turn and not anchor.id:
         return [found.tombstone, tombstones.of_turn(anchor.turn)]
@@ -116,7 +126,7 @@ def what_goes_too(shown: Preview) -> list[str]:
 def carry_out(index: Index, shown: Preview) -> list[str]:
     """Returns where traces remain."""
     store = index.store
-    with store.writing():
+    with store.writing(quick=True):
         sweep.plan(store, {shown.id: shown.job})
     if shown.candidates:
         with suppress(DaybookError, ImportError):  # without git they stay, and are named below
@@ -174,8 +184,8 @@ def _text_of(place: Place) -> str:
 
 def _citing(store: Store, names: set[str]) -> Iterator[str]:
     """Other entries stay, and so do skills that were written or installed."""
-    for place in places.every(store):
-        if names and place.has_entries:
+    for place in places.every(store, names) if names else ():
+        if place.has_entries:
             text = _text_of(place)
             if any(f"[{name}]" in text for name in names):
                 yield f"{place.shown} cites it"

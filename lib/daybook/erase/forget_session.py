@@ -9,15 +9,13 @@ from typing import NamedTuple
 from daybook import hosts
 from daybook.capture import state
 from daybook.common.text import counted
-from daybook.erase import forget, places
-from daybook.erase.sweep import Job
-from daybook.erase.traces import Traces
+from daybook.erase import forget
 from daybook.errors import DaybookError
 from daybook.hosts.turn import entry_id
-from daybook.index import chunks
+from daybook.index import sessions
 from daybook.index.catalog import Filter
 from daybook.index.refresh import Index
-from daybook.search import expand, sessions
+from daybook.search import expand
 from daybook.store import copies
 from daybook.store.store import Store
 
@@ -31,23 +29,18 @@ class Preview(NamedTuple):
 
 def preview(index: Index, start: str, chat: str = "") -> Preview:
     """With a `chat`, only a conversation that was held wholly in it is known."""
-    store, size = index.store, index.store.settings.index.chunk_size
+    store = index.store
     session = sessions.resolve(start, _known(index, start, chat))
     rows = index.catalog.newest(Filter(session=session), sys.maxsize)
     entries = list(dict.fromkeys(row.entry for row in reversed(rows)))
     found = [place for entry in entries for place in expand.locate(index, entry)]
     if chat and any(place.section.anchor.chat != chat for place in found):
         raise DaybookError("a part of that conversation was held outside this chat")
-    ids = [tombstone for place in found for tombstone in forget.tombstones_of(place)]
     paths = {place.section.anchor.transcript for place in found}
-    others = [name for name in dict.fromkeys(_every_turn(store, session, paths)) if name not in ids]
+    turns = dict.fromkeys(_every_turn(store, session, paths))
+    others = [name for name in turns if name not in entries]
     shared = [name for name in others if index.catalog.find(name)]
-    ids += [name for name in others if name not in shared]
-    cited_as = {chunks.names(place.section, size).name for place in found} - set(ids)
-    edits = list(Traces(places.every(store), size, set(ids), cited_as).edits())[::-1]
-    files = tuple(sorted({edit.place.name for edit in edits}))
-    job = Job(tuple(dict.fromkeys(ids)), files, tuple(sorted(cited_as)))
-    whole = forget.Preview(job.ids[0], "", job, edits, forget.mined_from(store, job))
+    whole = forget.preview_of(store, found, (name for name in others if name not in shared))
     return Preview(session, entries, shared, whole)
 
 

@@ -1,15 +1,20 @@
 """Every file that can hold a user's words, for the commands that take words out of all of them."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from daybook import git
 from daybook.common import files, paths
+from daybook.common.stamps import stamp
+from daybook.index import chunks
 from daybook.migrate import originals
 from daybook.migrate.originals import Original
 from daybook.store import global_facts, layout, sources
+from daybook.store.entry import SUMMARY
 from daybook.store.folder import Folder
 from daybook.store.project import locate
 from daybook.store.store import Store
@@ -18,6 +23,10 @@ _BACKUP = "~backup/"
 _FOLDERS = (*layout.JOURNAL_FOLDERS, layout.TRANSCRIPTS, layout.PROPOSALS, *layout.HISTORIES)
 # What an editor leaves beside NAME.md: NAME.md~, NAME.md.bak, #NAME.md#, .NAME.md.swp or NAME.bak.
 _EDITORS_FILE = r"(?i)[.#]?(.+\.md)(?:[~#].*|[._-].+)|(.+)\.bak"
+_FEW_IDS = 8  # each is one more search of every file
+# A summary can rest on an entry at second hand, and UTF-16 hides an id.
+_ALWAYS_READ = (f"kind:{SUMMARY}".encode(), b"\0")
+_REMEMBERED = 1 << 16  # files
 
 Content = files.Text | Original
 
@@ -76,18 +85,49 @@ def _edited_name(name: str) -> str:
     return (found[1] or f"{found[2]}.md") if found else ""
 
 
-def every(store: Store) -> list[Place]:
-    """The store's files, the shared ones, the other sources, and lost stores' backups."""
-    found = list(_in_folder(store, store.folder, sources.PRIVATE))
-    for folder in (*store.shared, *_in_other_worktrees(store)):
-        found += _in_folder(store, folder, sources.SHARED)
-    for root in store.other_roots():
-        found += _in_folder(store, Folder(root), f"{_BACKUP}{root.name}/")
-    known = {place.path for place in found}
+def every(store: Store, ids: Collection[str] = ()) -> list[Place]:
+    """The store's files, the shared ones, the other sources, and lost stores' backups.
+
+    With `ids`, it may leave out journals and copies that neither hold those entries nor cite them.
+    """
+    folders = [(store.folder, sources.PRIVATE)]
+    folders += [(each, sources.SHARED) for each in (*store.shared, *_in_other_worktrees(store))]
+    folders += [(Folder(root), f"{_BACKUP}{root.name}/") for root in store.other_roots()]
+    marks = _marks_of(ids)
+    found: list[Place] = []
+    seen: set[str] = set()
+    for folder, prefix in folders:
+        for name in _names_in(folder):
+            path = f"{folder.root}/{name}"
+            seen.add(path.replace(os.sep, "/"))
+            if not (marks and _is_one_of_many(name)) or _has_any(path, stamp(path), marks):
+                found += _as_place(store, folder, prefix, name)
     for source in sources.discover(store).values():
-        if source.file not in known:
+        if source.path.replace(os.sep, "/") not in seen:
             found += _with_backups(store, source)
     return found
+
+
+def _marks_of(ids: Collection[str]) -> tuple[bytes, ...]:
+    """What a file must spell out to matter. There are none for a hash, which no file does."""
+    if not 0 < len(ids) <= _FEW_IDS or not all(map(chunks.is_id, ids)):
+        return ()
+    return (*sorted(name.encode() for name in ids), *_ALWAYS_READ)
+
+
+def _is_one_of_many(name: str) -> bool:
+    return layout.is_journal(name) or name.startswith(f"{layout.TRANSCRIPTS}/")
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _has_any(path: str, _stamp: str, marks: tuple[bytes, ...]) -> bool:
+    """A `forget` asks several times, and reads again only what has changed."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            data = file.readall()
+    except OSError:
+        return True  # so that it is named
+    return any(map(data.__contains__, marks))
 
 
 def _in_other_worktrees(store: Store) -> list[Folder]:
@@ -104,18 +144,17 @@ def _in_other_worktrees(store: Store) -> list[Folder]:
     return [Folder(root) for root in roots if not root.is_symlink()]
 
 
-def _in_folder(store: Store, folder: Folder, prefix: str) -> Iterator[Place]:
+def _names_in(folder: Folder) -> Iterator[str]:
     """Links are passed over, because a cloned one could lead a write anywhere."""
     at_top = sorted(path.name for path in folder.root.glob("*.*") if path.is_file())
-    for name in folder.names(
-        *at_top, *_FOLDERS, layout.ORIGINALS, layout.FACT_COPIES, skipped={".git"}
-    ):
-        path = folder.root / name
-        place = Place(
-            prefix + name, path, paths.portable(str(path), store.project.folder), name, True
-        )
-        if path.suffix != ".tmp" and place.top in (*layout.EVERYTHING, layout.FACT_COPIES):
-            yield place
+    return folder.names(*at_top, *_FOLDERS, layout.ORIGINALS, layout.FACT_COPIES, skipped={".git"})
+
+
+def _as_place(store: Store, folder: Folder, prefix: str, name: str) -> Iterator[Place]:
+    path = folder.root / name
+    place = Place(prefix + name, path, paths.portable(str(path), store.project.folder), name, True)
+    if path.suffix != ".tmp" and place.top in (*layout.EVERYTHING, layout.FACT_COPIES):
+        yield place
 
 
 def _with_backups(store: Store, source: sources.Source) -> Iterator[Place]:
@@ -163,7 +202,7 @@ def git_keeps(store: Store, changed: list[Place], shared: Iterable[str] = ()) ->
     """Whether the project's git has a version of any of these files, on a branch or in a stash."""
     folder = store.project.worktree
     inside = (place.shown if place.is_private else place.name for place in changed)
-    names = {name for name in inside if not name.startswith(("/", "~", ".git/"))}
+    names = {name for name in inside if paths.is_in_project(name) and not name.startswith(".git/")}
     # A stash or a commit from before the store moved has its files under their old names.
     names |= {sources.SHARED + place.inner for place in changed if place.is_private and place.inner}
     names |= {sources.SHARED + name for name in shared}

@@ -1,13 +1,15 @@
 """Making what is derived from the store follow it, so that removed text leaves no byte there."""
 
+import os
 import re
 import shutil
+from pathlib import Path
 
 from daybook.common import files
 from daybook.errors import DaybookError, explain
 from daybook.index import filing, refresh
 from daybook.index.refresh import Index
-from daybook.store import backup, sources, tombstones
+from daybook.store import backup, layout, sources, tombstones
 from daybook.store.store import Store
 
 _OWN_LITE = "index/milvus.db"
@@ -24,10 +26,11 @@ def drafts(store: Store) -> None:
         *backup.every(store.project),
         *(each.root for each in store.shared),
     ):
-        for draft in folder.rglob(".*.tmp"):
-            is_ours = draft.is_file() and re.fullmatch(_DRAFT, draft.name)
-            if is_ours and draft.parent.name != "index":  # that has a lock of its own
-                draft.unlink(missing_ok=True)
+        for parent, _, names in os.walk(folder):
+            drafts = (name for name in names if name[0] == "." and re.fullmatch(_DRAFT, name))
+            if os.path.basename(parent) != layout.INDEX:  # that has a lock of its own
+                for name in drafts:
+                    Path(parent, name).unlink(missing_ok=True)
 
 
 def catalog(index: Index) -> bool:

@@ -81,7 +81,7 @@ def run(index: Index) -> Swept:
     if not purge.catalog(index):
         return swept._replace(remains=[*swept.remains, _INDEX_REMAINS])
     swept.remains.extend(purge.milvus(index))
-    with store.writing():
+    with store.writing(quick=True):
         tombstones.mark_swept(store, standing)
         _close(store, jobs)
     return swept
@@ -107,7 +107,7 @@ def _close(store: Store, done: dict[str, Job]) -> None:
 def _from_files(store: Store, gone: set[str], agreed: set[str]) -> Swept:
     gone = gone | {new for old, new in renamed.read(store).items() if old in gone}
     size, cited_as = store.settings.index.chunk_size, tombstones.other_names(store, gone)
-    traces = Traces(places.every(store), size, gone, cited_as)
+    traces = Traces(places.every(store, gone), size, gone, cited_as)
     edits = list(traces.edits())
     renamed.add(store, traces.new_names)
     _blank_prompts(store, edits)

@@ -54,7 +54,7 @@ class MidTurn:
             return Told()
         real = (os.path.realpath(paths.native(path)) for path in self._claim())
         relative = [paths.portable(path, project.worktree, project.folder) for path in real]
-        inside = [path for path in relative if not path.startswith(("/", "~"))]
+        inside = list(filter(paths.is_in_project, relative))
         return on_edit.tell(timeline, inside, self._listener())
 
     def _after_failure(self, timeline: Timeline) -> Told:

@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Iterator
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from itertools import islice
@@ -13,6 +14,8 @@ from daybook.common import files, limits, records
 from daybook.common.records import string
 from daybook.errors import DaybookError
 from daybook.hosts.turn import START, Position, Row
+
+table: Callable[[object], Row] = records.table  # readers take any field, and then check it
 
 OVERSIZE = "oversize"  # the type of the row that stands in for one past the limit
 _SKIP_BYTES = 1 << 20
@@ -25,11 +28,6 @@ _YEARS = range(1971, 9000)
 class Damage(NamedTuple):
     broken_rows: int = 0
     is_utf8: bool = True
-
-
-def table(value: object) -> Row:
-    """A JSON object, parsed first if it is text. Anything else is empty."""
-    return records.table(value)
 
 
 def blocks(content: object) -> list[Row]:
@@ -171,7 +169,7 @@ def jsonl(
             raise files.not_utf8(found)
         elif line.strip() and (not wanted or any(word in line for word in wanted)):
             # One stray byte must not cost a live turn. `import` names such a file.
-            yield offset, table(line.decode("utf-8-sig", "replace"))
+            yield offset, table(line.removeprefix(BOM_UTF8).decode(errors="replace"))
 
 
 def last_place(path: str, text: bytes) -> str:
@@ -200,7 +198,7 @@ def damage(path: Path) -> Damage:
         if not line or not line.strip():
             continue
         try:
-            if not table(line.decode("utf-8-sig")):
+            if not table(line.removeprefix(BOM_UTF8).decode()):
                 broken_rows += 1
         except UnicodeDecodeError:
             is_utf8 = False

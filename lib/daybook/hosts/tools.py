@@ -3,21 +3,11 @@
 import re
 import shlex
 
-from daybook.common import limits
+from daybook.common import calls, limits
 from daybook.common.records import items, string
 from daybook.hosts.rows import blocks, table
 from daybook.hosts.turn import EDIT, RUN, TOOL, RawStep, RawTurn, Row
 
-_SHELLS = (
-    "bash",
-    "powershell",
-    "exec",
-    "exec_command",
-    "shell",
-    "shell_command",
-    "run_shell_command",
-)
-_EDITORS = ("edit", "multiedit", "write", "notebookedit", "replace", "write_file", "create")
 _READERS = ("read_file", "read_many_files", "view")  # a step that begins "Read" keeps no contents
 _QUESTIONS = ("askuserquestion", "request_user_input", "question", "ask_user")
 _TASK_LISTS = ("todowrite", "update_plan", "progress_card", "write_todos")
@@ -26,7 +16,6 @@ _BOOKKEEPING = (
     *("taskcreate", "taskupdate", "tasklist", "todoread"),
 )
 _TASK_KEYS = ("content", "step", "description")
-_PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
 _WRITTEN_KEYS = (
     "content",
     "new_string",
@@ -65,9 +54,9 @@ def steps(name: object, arguments: object) -> list[RawStep]:
     given = table(arguments)
     if tool == "apply_patch":
         return patch_steps(string(given.get("patchText") or given.get("input") or arguments))
-    if tool in _SHELLS and (command := given.get("command") or given.get("cmd")):
+    if tool in calls.SHELLS and (command := given.get("command") or given.get("cmd")):
         return [RawStep(RUN, shell_text(command))]
-    if tool in _EDITORS and (path := _first(given, _PATH_KEYS)):
+    if tool in calls.EDITORS and (path := _first(given, calls.PATH_KEYS)):
         changes = blocks(given.get("edits")) or [given]
         step = edit(path, "\n".join(_first(change, _WRITTEN_KEYS) for change in changes))
         step.replaced = "\n".join(_first(change, _REPLACED_KEYS) for change in changes)
@@ -90,7 +79,7 @@ def edit(path: str, written: str) -> RawStep:
 
 
 def patch_steps(patch: str) -> list[RawStep]:
-    pieces = re.split(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$", patch)
+    pieces = re.split(f"(?m)^(?:{'|'.join(map(re.escape, calls.PATCHED))})(.+)$", patch)
     return [edit(path, change) for path, change in zip(pieces[1::2], pieces[2::2], strict=True)]
 
 

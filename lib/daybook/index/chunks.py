@@ -4,14 +4,13 @@ Spans and hashes must never change: tombstones and citations hold them.
 """
 
 import hashlib
-import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from daybook.common.text import spans
 from daybook.index.document import Chunk
 from daybook.store import bullets
-from daybook.store.journal import Section
+from daybook.store.journal import Section, is_only_a_time
 
 HEADING_LENGTH = 200
 _ID_LENGTH = 12
@@ -83,6 +82,6 @@ def is_forgotten(section: Section, size: int, tombstones: Container[str]) -> boo
 def searchable(heading: str, text: str) -> str:
     """The words that say something. Labels do not, nor does a heading that is only a time."""
     text = bullets.without_labels(text)
-    if re.fullmatch(r"(?:Session )?[\d:. -]*", heading):
+    if is_only_a_time(heading):
         return text
     return f"{heading[:HEADING_LENGTH]}\n{text}"

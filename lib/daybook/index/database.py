@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-# Raise it when the schema, the terms or the chunks change: an index of another version is rebuilt.
+# Raise it when the schema, terms, chunks or findings change. An index of another is rebuilt.
 VERSION = 9
 _SAME_VECTORS_SINCE = 1  # the rebuild of an index from this version on keeps its vectors
 

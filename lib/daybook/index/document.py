@@ -46,6 +46,8 @@ class Document(NamedTuple):
     is_first: bool = True  # of its entry's documents
     placing: Placing = Placing()
     findings: tuple[Finding, ...] = ()
+    terms: str = ""
+    said_terms: str = ""
 
     @property
     def day(self) -> str:

@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime
+from itertools import islice
 from typing import NamedTuple
 
+from daybook.errors import DaybookError, explain
 from daybook.index import chunks, extraction, fixes, terms, truncated_text, user_text
 from daybook.index.document import Document, Placing
 from daybook.store import copies, global_facts, note_names, outline, sources
-from daybook.store.entry import FACT, Anchor, Entry
+from daybook.store.entry import FACT, Entry
 from daybook.store.finding import FIX, Finding
 from daybook.store.journal import Section
 from daybook.store.sources import Source
@@ -22,17 +24,35 @@ _CUT_CHUNKS = 3
 _CUT_POSITION = -2  # beside no turn of the conversation
 
 
-class Reading(NamedTuple):
+class Known(NamedTuple):
+    """What the index has of a file, and so need not be read again."""
+
+    stamps: dict[str, int]  # each with the places that it takes in a thread
+    copies: dict[str, str]
+
+
+class Parsed(NamedTuple):
     """A file's sections, each under a stamp that changes with all that its documents rest on."""
 
+    file: str
     unchanged: set[str]
     changed: dict[str, list[Document]]
     copies: dict[str, str]  # the signature of each transcript copy on which a document rests
+    error: str = ""
 
 
-def chat_of(anchor: Anchor) -> str:
-    """The shared chat that may see an entry. Only a turn has one."""
-    return anchor.chat if anchor.is_turn else ""
+def read(store: Store, source: Source, known: Known, forgotten: Container[str]) -> Parsed:
+    try:
+        reading = _Reader(store, source, known.copies).read(forgotten, known.stamps)
+    except (OSError, DaybookError) as error:
+        return Parsed(source.name, set(), {}, {}, explain(error))
+    new = [document for found in reading.changed.values() for document in found]
+    with_terms = (
+        document._replace(terms=own, said_terms=said)
+        for document, own, said in zip(new, keywords(new), users_keywords(new), strict=True)
+    )
+    changed = {key: list(islice(with_terms, len(found))) for key, found in reading.changed.items()}
+    return reading._replace(changed=changed)
 
 
 def _own_name(source: Source) -> str:
@@ -61,11 +81,10 @@ def _moment(text: str) -> datetime | None:
     return None
 
 
-class Reader:
+class _Reader:
     """Reads one file, and makes documents only of the sections that the index does not have."""
 
     def __init__(self, store: Store, source: Source, old_copies: Mapping[str, str]) -> None:
-        """`old_copies` is `Reading.copies` from the last time."""
         self._store = store
         self._source = source
         self._old_copies = old_copies
@@ -73,7 +92,7 @@ class Reader:
         self._copies = copies.Reader(store)
         self._is_journal = source.is_journal
         self._is_note = bool(source.wing or sources.note_of(sources.inner(source.name)))
-        self._reading = Reading(set(), {}, {})
+        self._reading = Parsed(source.name, set(), {}, {})
         self._outline = outline.read(source.file)
         self._named_day = note_names.day_of_file(source.name) or self._outline.day
         self._labels = (
@@ -81,8 +100,7 @@ class Reader:
         )
         self._saved_day = str(date.fromtimestamp(os.stat(source.path).st_mtime))
 
-    def read(self, forgotten: Container[str], known: Mapping[str, int]) -> Reading:
-        """`known` has the stamps in the index, each with the places that it takes in a thread."""
+    def read(self, forgotten: Container[str], known: Mapping[str, int]) -> Parsed:
         known_by_key = {stamp.partition(" ")[0]: stamp for stamp in known}
         positions: Counter[str] = Counter()
         for section in self._outline.sections:

@@ -4,14 +4,13 @@ import json
 import os
 from collections.abc import Iterable
 
-from daybook.index import chunks, documents, rows
+from daybook.index import chunks, rows
 from daybook.index.database import CUT_KEYWORDS, KEYWORDS, LISTED, Database, listed
 from daybook.index.document import Chunk, Document
-from daybook.index.documents import Reading
+from daybook.index.documents import Known, Parsed
 from daybook.store import finding, global_facts, sources
 from daybook.store.finding import Finding
 
-_BATCH = 200  # documents that are stemmed together
 _EXPIRED = ""  # as a file's signature: none of its documents may be kept
 
 
@@ -21,7 +20,7 @@ _INSERT_FINDING = f"""INSERT INTO findings(doc, {", ".join(Finding._fields)})
                       VALUES (?, {", ".join("?" for _ in Finding._fields)})"""
 
 
-def _stored(document: Document, terms: str, said_terms: str) -> rows.Stored:
+def _stored(document: Document) -> rows.Stored:
     anchor = document.anchor
     return rows.Stored(
         key=document.key,
@@ -36,14 +35,14 @@ def _stored(document: Document, terms: str, said_terms: str) -> rows.Stored:
         turn=int(anchor.is_turn),
         rewound=int(bool(anchor.rewound)),
         revision=sources.rank(document.file, anchor.rank),
-        chat=documents.chat_of(anchor),
+        chat=anchor.heard_in,
         replaces=anchor.replaces,
         edited="\n".join(document.edited),
         heading=document.heading,
         anchor=json.dumps(anchor.pairs()),
-        terms=terms,
+        terms=document.terms,
         branch=anchor.branch,
-        said_terms=said_terms,
+        said_terms=document.said_terms,
         said=document.said,
         dated=int(document.is_dated),
         kind=anchor.kind,
@@ -56,6 +55,13 @@ def _stored(document: Document, terms: str, said_terms: str) -> rows.Stored:
         seconds=document.placing.seconds,
         conversation=document.placing.conversation if document.is_first else "",
     )
+
+
+def known(db: Database, file: str) -> Known:
+    sql = """SELECT stamp, sum(NOT cut) FROM docs JOIN files ON files.name = file
+             WHERE file = ? AND signature != ? GROUP BY stamp"""
+    copies = db.run("SELECT name, signature FROM copies WHERE file = ?", file)
+    return Known(dict(db.run(sql, file, _EXPIRED)), dict(copies))
 
 
 class Filing:
@@ -72,27 +78,16 @@ class Filing:
         self._touched: set[str] = set()  # the names of the entries that came or went
         self.loose: list[int] = []  # vectors that may now be unused
 
-    def stamps(self) -> dict[str, int]:
-        """What `documents.Reader` need not read again."""
-        sql = "SELECT stamp, sum(NOT cut) FROM docs WHERE file = ? GROUP BY stamp"
-        return dict(self._db.run(sql, self._file)) if self._may_keep else {}
-
-    def copies(self) -> dict[str, str]:
-        return dict(self._db.run("SELECT name, signature FROM copies WHERE file = ?", self._file))
-
-    def save(self, reading: Reading, path: str, signature: str, error: str = "") -> None:
+    def save(self, reading: Parsed, path: str, signature: str) -> None:
         self._follow(reading)
-        row = (self._file, os.fsencode(path), signature, error, self._count, self._length)
+        row = (self._file, os.fsencode(path), signature, reading.error, self._count, self._length)
         self._db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", *row)
 
-    def save_failure(self, path: str, signature: str, error: str) -> None:
-        self.save(Reading(set(), {}, {}), path, signature, error)
-
     def remove_file(self) -> None:
-        self._follow(Reading(set(), {}, {}))
+        self._follow(Parsed(self._file, set(), {}, {}))
         self._db.run("DELETE FROM files WHERE name = ?", self._file)
 
-    def _follow(self, reading: Reading) -> None:
+    def _follow(self, reading: Parsed) -> None:
         new = {doc.key: (stamp, doc) for stamp, found in reading.changed.items() for doc in found}
         old = self._db.run("SELECT id, stamp, key FROM docs WHERE file = ?", self._file).fetchall()
         for number, stamp, key in old:
@@ -103,7 +98,8 @@ class Filing:
                 self._db.run("UPDATE docs SET stamp = ? WHERE id = ?", new_stamp, number)
             else:
                 self._remove(number)
-        self._add_all(list(new.values()))
+        for stamp, document in new.values():
+            self._add(stamp, document)
         self._settle()
         self._db.run("DELETE FROM copies WHERE file = ?", self._file)
         read = [(self._file, name, signature) for name, signature in reading.copies.items()]
@@ -128,16 +124,8 @@ class Filing:
         db.run("DELETE FROM former WHERE doc = ?", number)
         db.run("DELETE FROM docs WHERE id = ?", number)
 
-    def _add_all(self, new: list[tuple[str, Document]]) -> None:
-        for start in range(0, len(new), _BATCH):
-            batch = new[start : start + _BATCH]
-            found = [document for _, document in batch]
-            keywords = zip(documents.keywords(found), documents.users_keywords(found), strict=True)
-            for (stamp, document), (terms, said_terms) in zip(batch, keywords, strict=True):
-                self.add(stamp, document, terms, said_terms)
-
-    def add(self, stamp: str, document: Document, terms: str, said_terms: str) -> None:
-        db, stored = self._db, _stored(document, terms, said_terms)
+    def _add(self, stamp: str, document: Document) -> None:
+        db, stored, terms = self._db, _stored(document), document.terms
         checksum = rows.checksum(stored, document.chunks)
         number = db.run(_INSERT, stamp, document.name, checksum, *stored).lastrowid
         self._touched.add(document.name)
@@ -190,7 +178,9 @@ def drop_unused(db: Database, vectors: Iterable[int]) -> None:
 
 
 def drop_all_unused(db: Database) -> None:
-    drop_unused(db, db.column("SELECT id FROM vectors"))
+    db.run(
+        "DELETE FROM vectors WHERE id IN (SELECT id FROM vectors EXCEPT SELECT vector FROM chunks)"
+    )
 
 
 def expire(db: Database) -> None:

@@ -48,12 +48,20 @@ _SHARED_LETTERS = 2  # with which all of a stem's forms begin
 _AFTER_ALL = "\U0010ffff"
 
 
+def beyond_ascii(text: str) -> set[str]:
+    return set(re.sub(r"[\0-\x7f]+", "", text))
+
+
 def normal(text: str) -> str:
     """One spelling for all the ways to type a text."""
     import unicodedata  # a large library, which ASCII text does without
 
-    text = unicodedata.normalize("NFKC", text).translate(_PLAINER)
-    if not any(_is_unlike_latin(letter) for letter in set(text)):
+    text = unicodedata.normalize("NFKC", text)
+    letters = beyond_ascii(text)
+    if not _PLAINER.keys().isdisjoint(map(ord, letters)):
+        text = text.translate(_PLAINER)
+        letters = beyond_ascii(text)
+    if not any(map(_is_unlike_latin, letters)):
         return text
     bare = re.sub(_OPTIONAL, "", unicodedata.normalize("NFD", text))
     return unicodedata.normalize("NFC", bare)
@@ -70,7 +78,9 @@ def marks_in(text: str) -> str:
         return ""
     import unicodedata  # as above
 
-    return "".join(sorted(each for each in set(text) if unicodedata.category(each)[0] == "M"))
+    return "".join(
+        sorted(each for each in beyond_ascii(text) if unicodedata.category(each)[0] == "M")
+    )
 
 
 def is_latin(word: str) -> bool:

@@ -5,22 +5,25 @@ import os
 import sqlite3
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from daybook.common import files
+from daybook.common import files, parallel, stamps
 from daybook.common.records import write_table
 from daybook.errors import BusyError, DaybookError, explain
-from daybook.index import damage, documents, filing
+from daybook.index import damage
 from daybook.index.catalog import Catalog
 from daybook.index.database import LISTED, DamagedError, Database, listed
 from daybook.store import copies, global_facts, journal, register, sources, tombstones
 from daybook.store.entry import FACT
 from daybook.store.store import Store
+
+if TYPE_CHECKING:
+    from daybook.index.documents import Parsed
 
 T = TypeVar("T")
 FILE = "index/catalog.db"
@@ -32,6 +35,7 @@ _DISCARD_WAIT = 5
 _TRIES_ON_DISK = 2
 _FEW = 2  # files, whose order does not matter
 _NOTES_FIRST = 2
+_WORTH_SHARING = 1 << 20  # bytes of markdown, among several processes
 _COPIED_IN_A_HURRY = 64 << 20  # bytes of an index that a hook has time to copy into memory
 
 
@@ -140,14 +144,31 @@ class Index:
         self.record()
 
     def _read(self, names: list[str], deadline: float | None) -> None:
-        end = deadline or math.inf
-        loose: list[int] = []
         if deadline and names[_FEW:]:
             names = sorted(names, key=self._urgency, reverse=True)
-        while names and time.process_time() <= end:
-            pause = min(time.process_time() + _SLICE, end)
-            names = self.write(partial(self._read_until, pause, names, loose))
         self.stale = set(names)
+        end = deadline or math.inf
+        loose: list[int] = []
+        with closing(self._readings(names, in_a_hurry=bool(deadline))) as readings:
+            while self.stale and time.process_time() <= end:
+                self.write(partial(self._save, _a_slice_of(readings, end), loose))
+
+    def _readings(self, names: list[str], *, in_a_hurry: bool) -> "Generator[Parsed, None, None]":
+        from daybook.index import documents, filing  # a current index does without these
+
+        present = (self.sources[name] for name in names if name in self.sources)
+        sizes = (stamps.size(source.signature) for source in present)
+        is_long = not in_a_hurry and sum(sizes) > _WORTH_SHARING
+        known: Callable[[str], documents.Known] = partial(filing.known, self.catalog.db)
+        if is_long:  # a worker must not use this process's connection
+            known = {name: known(name) for name in names}.__getitem__
+
+        def read(name: str) -> "Parsed":
+            if name not in self.sources:
+                return documents.Parsed(name, set(), {}, {})
+            return documents.read(self.store, self.sources[name], known(name), self.forgotten)
+
+        return parallel.mapped(read, names, is_long=is_long)
 
     def _urgency(self, name: str) -> tuple[int, str]:
         """What a wake-up needs: notes, facts, this branch's work, and then the newest journals."""
@@ -157,31 +178,22 @@ class Index:
         marks = {"kind": FACT, "branch": self.store.project.branches.feature}
         return int(journal.has_any_anchor(source.path, marks)), source.day
 
-    def _read_until(self, pause: float, names: list[str], loose: list[int]) -> list[str]:
-        """Returns the names that are left."""
-        for done, name in enumerate(names, 1):
-            loose += self._read_one(name)
-            if time.process_time() > pause and done < len(names):
-                return names[done:]
-        # Only now, so that text which moved from one file to another keeps its vector.
-        filing.drop_unused(self.catalog.db, loose)
-        self.catalog.db.put("forgotten", " ".join(sorted(self.forgotten)))
-        return []
+    def _save(self, readings: "list[Parsed]", loose: list[int]) -> None:
+        from daybook.index import filing  # as above
 
-    def _read_one(self, name: str) -> list[int]:
-        change = filing.Filing(self.catalog.db, name)
-        if name not in self.sources:
-            change.remove_file()
-            return change.loose
-        source = self.sources[name]
-        try:
-            reader = documents.Reader(self.store, source, change.copies())
-            found = reader.read(self.forgotten, change.stamps())
-        except (OSError, DaybookError) as error:
-            change.save_failure(source.path, self.signature(name), explain(error))
-        else:
-            change.save(found, source.path, self.signature(name))
-        return change.loose
+        db = self.catalog.db
+        for reading in readings:
+            change = filing.Filing(db, reading.file)
+            if source := self.sources.get(reading.file):
+                change.save(reading, source.path, self.signature(reading.file))
+            else:
+                change.remove_file()
+            loose += change.loose
+        self.stale -= {reading.file for reading in readings}
+        if not self.stale:
+            # Only now, so that text which moved from one file to another keeps its vector.
+            filing.drop_unused(db, loose)
+            db.put("forgotten", " ".join(sorted(self.forgotten)))
 
     def record(self) -> None:
         """Write index/state.json, for people and their scripts. Nothing reads it back."""
@@ -202,6 +214,16 @@ class Index:
         }
         with suppress(OSError, DaybookError):
             write_table(self.store.folder.path(_STATE), state)
+
+
+def _a_slice_of(readings: "Iterator[Parsed]", deadline: float) -> "list[Parsed]":
+    pause = time.monotonic() + _SLICE
+    found = []
+    for reading in readings:
+        found.append(reading)
+        if time.monotonic() > pause or time.process_time() > deadline:
+            break
+    return found
 
 
 def usable_path(store: Store, notices: list[str]) -> Path | None:

@@ -3,7 +3,8 @@
 import re
 import sqlite3
 from contextlib import closing
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
 
 from daybook.index import languages
 from daybook.wordings import CHINESE_STOP_WORDS, FILLER, STOP_WORDS
@@ -17,6 +18,7 @@ _BETWEEN_PARTS = r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})"
 _STEMMER = "porter unicode61 remove_diacritics 2"
 SMALL_TALK = 1500  # characters, in which any other prompt has a telling word
 _ENDING = 2  # the most letters at the end of a stem that its word may lack
+_REMEMBERED = 1 << 16  # words
 
 _stems: dict[str, str] = {}  # of every word that this process has met
 
@@ -43,29 +45,25 @@ def words(text: str, *, query: bool = False) -> list[str]:
     """Keywords in order, not yet stemmed."""
     if not text.isascii():
         text = languages.normal(text)
-    if text.isascii() or not any(map(is_cjk, set(text))):
-        found = _spaced_words(text)
-    else:
-        found = _mixed_words(text, query)
-    return [word for word in found if word not in STOP_WORDS]
+    if text.isascii() or not any(map(is_cjk, languages.beyond_ascii(text))):
+        return _spaced_words(text)
+    return _mixed_words(text, query)
 
 
 def _spaced_words(text: str) -> list[str]:
-    found = []
-    for word in re.findall(_WORD % languages.marks_in(text), text):
-        if word.isalpha() and (word.islower() or word.istitle() or word.isupper()):
-            found.append(word.lower())
-        else:
-            found += _identifier_words(word)
-    return found
+    found = re.findall(_WORD % languages.marks_in(text), text)
+    return list(chain.from_iterable(map(_keywords_of, found)))
 
 
-def _identifier_words(name: str) -> list[str]:
+@lru_cache(maxsize=_REMEMBERED)
+def _keywords_of(word: str) -> tuple[str, ...]:
     """handlePaymentEvent and handle_payment_event both give the whole name and its three parts."""
-    parts = [part for part in re.split(_BETWEEN_PARTS, name) if part]
+    parts = [word]
+    if not (word.isalpha() and (word.islower() or word.istitle() or word.isupper())):
+        parts = [part for part in re.split(_BETWEEN_PARTS, word) if part]
     if len(parts) > 1:
         parts.insert(0, "".join(parts))
-    return [part.lower() for part in parts]
+    return tuple(part for part in map(str.lower, parts) if part not in STOP_WORDS)
 
 
 def _mixed_words(text: str, query: bool) -> list[str]:
@@ -97,12 +95,12 @@ def stem(texts: list[list[str]]) -> list[list[str]]:
 
 def stored(texts: list[list[str]]) -> list[list[str]]:
     """The terms that the index holds: Latin words stemmed and without accents, others whole."""
-    unseen = {word for text in texts for word in text if word not in _stems}
+    unseen = set(chain.from_iterable(texts)).difference(_stems)
     latin = set(filter(languages.is_latin, unseen))
     if latin:
         _stems.update(_porter(list(latin)))
     _stems.update((word, word) for word in unseen - latin)
-    return [[_stems[word] for word in text] for text in texts]
+    return [list(map(_stems.__getitem__, text)) for text in texts]
 
 
 def _porter(words: list[str]) -> dict[str, str]:

@@ -22,7 +22,7 @@ _FIRST = 30  # of a long listing, a hook reads so many entries at the start
 _LAST = 570  # and at the end
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """Where an entry stands, which is all that it takes to choose one."""
 
     doc: int
@@ -76,13 +76,13 @@ class Timeline:
         if unasked:
             index.withhold_untrusted()
 
-    def _turns(self, test: str, *values: object, order: str = "seconds, docs.id") -> list[Place]:
+    def _turns(self, test: str, *values: object, order: str = "seconds, docs.id") -> list[Location]:
         sql = f"""SELECT {_PLACE} FROM in_force AS docs
                   WHERE conversation != '' AND {self._heard} AND {test} ORDER BY {order}"""
-        rows = map(Place._make, self._db.run(sql, self.chat, *values))
+        rows = map(Location._make, self._db.run(sql, self.chat, *values))
         return list({place.id: place for place in rows}.values())
 
-    def latest(self, where: Filter) -> Iterator[Place]:
+    def latest(self, where: Filter) -> Iterator[Location]:
         """Turns, newest first. A wrong clock's come last, so that they hide no real work."""
         test, values = condition(where)
         now = time.time() + CLOCK_SKEW
@@ -92,6 +92,10 @@ class Timeline:
             while places := self._turns(span, earliest, *end, *values, order=order):
                 yield from places
                 end = min((place.seconds, place.doc) for place in places)
+
+    def between(self, start: float, end: float) -> list[Location]:
+        """The turns in a span of seconds, oldest first."""
+        return self._turns("seconds BETWEEN ? AND ?", start, end)
 
     def on_branch(self, branch: str) -> list[Entry]:
         return self._in_order(self._turns("branch = ?", branch))
@@ -110,21 +114,23 @@ class Timeline:
         sql = f"""SELECT {_PLACE} FROM in_force AS docs WHERE first AND {self._heard}
                   AND (name IN {LISTED} OR fingerprint IN {LISTED}) AND entry IN {LISTED}"""
         names = listed(ids)
-        return self.read(map(Place._make, self._db.run(sql, self.chat, names, names, names)))
+        return self.read(map(Location._make, self._db.run(sql, self.chat, names, names, names)))
 
     def newest(self, where: Filter, most: int) -> list[Entry]:
         """Of any kind, oldest first."""
         test, values = condition(where)
         sql = f"""SELECT {_PLACE} FROM in_force AS docs WHERE first AND {self._heard} AND {test}
                   ORDER BY at DESC, docs.id DESC LIMIT ?"""
-        return self.read(map(Place._make, self._db.run(sql, self.chat, *values, most)))[::-1]
+        return self.read(map(Location._make, self._db.run(sql, self.chat, *values, most)))[::-1]
 
-    def ever(self, sources: Collection[str] = (), ids: Collection[str] = ()) -> list[Place]:
+    def ever(self, sources: Collection[str] = (), ids: Collection[str] = ()) -> list[Location]:
         """The entries of these sources and with these ids, also the replaced and the rewound."""
         sql = f"""SELECT {_PLACE} FROM docs WHERE first AND NOT outdated
                   AND (file IN {LISTED} OR name IN {LISTED} OR fingerprint IN {LISTED})
                   ORDER BY file, first_line"""
-        return list(map(Place._make, self._db.run(sql, listed(sources), listed(ids), listed(ids))))
+        return list(
+            map(Location._make, self._db.run(sql, listed(sources), listed(ids), listed(ids)))
+        )
 
     def lasting(self) -> list[str]:
         """The ids of the facts, and of all else that replaces an entry."""
@@ -135,18 +141,18 @@ class Timeline:
         sql = f"SELECT entry FROM in_force WHERE name IN {LISTED} OR fingerprint IN {LISTED}"
         return set(self._db.column(sql, listed(ids), listed(ids))).intersection(ids)
 
-    def _in_order(self, places: list[Place]) -> list[Entry]:
+    def _in_order(self, places: list[Location]) -> list[Entry]:
         if self._is_unasked and len(places) > _FIRST + _LAST:
             places = places[:_FIRST] + places[-_LAST:]
         return sorted(self.read(places), key=lambda entry: entry.recency)
 
-    def read(self, places: Iterable[Place]) -> list[Entry]:
+    def read(self, places: Iterable[Location]) -> list[Entry]:
         places = list(places)
         findings = self.index.catalog.findings([place.doc for place in places])
         found = (self._entry(place, findings.get(place.doc, [])) for place in places)
         return [entry for entry in found if entry]
 
-    def _entry(self, place: Place, findings: list[Finding]) -> Entry | None:
+    def _entry(self, place: Location, findings: list[Finding]) -> Entry | None:
         """None if another process has changed its file since the index read it."""
         if place.source not in self._lines:
             source = self.index.sources.get(place.source)

@@ -4,7 +4,7 @@ from daybook.common.text import counted, one_line
 from daybook.index.timeline import Established, Timeline
 from daybook.inject import told
 from daybook.inject.told import Listener, Told
-from daybook.store import global_facts
+from daybook.store import global_facts, sources
 from daybook.store.finding import FACT, FIX, NOTE, REMARK, RULE
 
 _MOST = 5  # lines for one call
@@ -74,6 +74,6 @@ def _origin(timeline: Timeline, each: Established) -> str:
         return "Global fact" if each.source == global_facts.SOURCE else "Fact"
     if each.finding.kind == NOTE:
         return f"Wing {each.wing}" if each.wing else each.source.rpartition("/")[2]
-    if each.anchor.author not in ("", timeline.store.author.name):
+    if not sources.is_users(timeline.store, each.source, each.anchor.author):
         return "A teammate said"
     return "Somebody in this chat said" if each.anchor.chat else "The user said"

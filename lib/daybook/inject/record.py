@@ -96,22 +96,23 @@ def read(store: Store) -> list[Row]:
     return [row for row in rows if row.kind in (*KINDS, _OPENED)]
 
 
-def _openings(rows: list[Row]) -> Counter[str]:
-    """By kind. The last injection that showed an entry gets the credit."""
-    shown_by: dict[str, str] = {}
-    counts: Counter[str] = Counter()
-    for row in rows:
+def injections(store: Store) -> list[tuple[Row, list[str]]]:
+    """Newest first, each with its entries that were opened. The last to show one has credit."""
+    found = []
+    opened_later: set[str] = set()
+    for row in reversed(read(store)):
         if row.kind == _OPENED:
-            counts.update(shown_by.pop(name) for name in row.ids if name in shown_by)
+            opened_later.update(row.ids)
         else:
-            shown_by |= dict.fromkeys(row.ids, row.kind)
-    return counts
+            found.append((row, [name for name in row.ids if name in opened_later]))
+            opened_later.difference_update(row.ids)
+    return found
 
 
 def summary(store: Store) -> Summary:
-    rows = read(store)
-    openings = _openings(rows)
-    told = [row for row in rows if row.kind != _OPENED]
+    found = injections(store)
+    openings = Counter(row.kind for row, opened in found for _ in opened)
+    told = [row for row, _ in reversed(found)]
     kinds = {}
     for kind in KINDS:
         own = [row for row in told if row.kind == kind]

@@ -6,13 +6,13 @@ from functools import partial
 from typing import NamedTuple
 
 from daybook.common import injection, paths
-from daybook.common.text import one_line
+from daybook.common.text import one_line, shares
 from daybook.index.timeline import Established, Timeline
 from daybook.inject import facts
 from daybook.store import failures, global_facts, journal, proposed, sources
 from daybook.store.finding import NOTE
 from daybook.store.store import Store
-from daybook.work import brief, layout, overview
+from daybook.work import brief, overview
 from daybook.work.layout import Shown
 from daybook.work.pieces import Work
 
@@ -128,12 +128,12 @@ def _parts(timeline: Timeline, wing: str, compacted: str) -> list[_Part]:
 def _shared_out(parts: list[_Part], room: int) -> Shown:
     """Each part gets what it needs, or else an equal share."""
     whole = [part.within(part.most) for part in parts]
-    shares = layout.shares([shown.size for shown in whole], room)
+    given = shares([shown.size for shown in whole], room)
     result = Shown([], [])
     named: set[str] = set()
     told: set[str] = set()
     for n in reversed(range(len(parts))):
-        share = shares[n] if n else room - result.size  # the first also gets what others leave
+        share = given[n] if n else room - result.size  # the first also gets what others leave
         shown = whole[n] if whole[n].size <= share else parts[n].within(share)
         if shown.size <= share:
             result = Shown([*shown.lines, *result.lines], [*shown.ids, *result.ids])

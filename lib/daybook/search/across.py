@@ -11,9 +11,9 @@ from typing import NamedTuple, TypeVar
 from daybook.common import paths
 from daybook.common.text import counted
 from daybook.errors import DaybookError, explain
-from daybook.index import refresh
+from daybook.index import refresh, sessions
 from daybook.index.catalog import Filter
-from daybook.search import search, sessions
+from daybook.search import search
 from daybook.search.hit import GLOBAL, REVERSED_BY, UNTRUSTED, Nearby
 from daybook.search.pipeline import Asked, Retrievers, Where
 from daybook.search.pool import Result

@@ -4,9 +4,10 @@ import re
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from daybook.common import sentences
 from daybook.common.text import cut, one_line
 from daybook.errors import DaybookError, UsageError
-from daybook.index import chunks, documents
+from daybook.index import chunks
 from daybook.index.document import Chunk, Document
 from daybook.index.refresh import Index
 from daybook.search import hit
@@ -32,7 +33,7 @@ class UnknownEntryError(DaybookError):
     """No entry has this id, or none any longer."""
 
 
-class Found(NamedTuple):
+class Located(NamedTuple):
     id: str
     date: str
     source: Source
@@ -95,23 +96,23 @@ def numbers(index: Index, name: str) -> list[int]:
 def _document(index: Index, name: str, chat: str) -> Document:
     with index.catalog.snapshot():
         for document in map(index.catalog.document, numbers(index, name)):
-            if not chat or documents.chat_of(document.anchor) == chat:
+            if not chat or document.anchor.heard_in == chat:
                 return document
     raise _unknown(index, name, chat)
 
 
-def _places(index: Index, document: Document, chat: str) -> list[Found]:
+def _places(index: Index, document: Document, chat: str) -> list[Located]:
     size = index.store.settings.index.chunk_size
     found = []
     for file, day in index.catalog.days_by_file(document.fingerprint).items():
         if source := index.sources.get(file):
             found += [
-                Found(document.entry, day, source, section, document.fingerprint)
+                Located(document.entry, day, source, section, document.fingerprint)
                 for section in outline.read(source.file).sections
                 if chunks.names(section, size).fingerprint == document.fingerprint
             ]
     if chat:
-        found = [place for place in found if documents.chat_of(place.section.anchor) == chat]
+        found = [place for place in found if place.section.anchor.heard_in == chat]
     if not found:
         raise _unknown(index, document.entry, chat)
     return sorted(
@@ -119,7 +120,7 @@ def _places(index: Index, document: Document, chat: str) -> list[Found]:
     )
 
 
-def locate(index: Index, name: str, chat: str = "") -> list[Found]:
+def locate(index: Index, name: str, chat: str = "") -> list[Located]:
     """Every place where one entry stands, with its highest revision first."""
     return _places(index, _document(index, normal(name), chat), chat)
 
@@ -157,10 +158,10 @@ def expand(index: Index, name: str, chat: str = "") -> Expanded:
     return Expanded(section.anchor, whole._replace(superseded_by=successor), next_turn)
 
 
-def _next_turn(index: Index, found: Found, chat: str) -> str:
+def _next_turn(index: Index, found: Located, chat: str) -> str:
     """What the user chose stands in the turn after the one that asked."""
     entry = found.section.entry
-    if not (entry.unanswered or entry.reply.rstrip().endswith(("?", "？"))):
+    if not (entry.unanswered or sentences.is_question(entry.reply)):
         return ""
     catalog = index.catalog
     with catalog.snapshot():

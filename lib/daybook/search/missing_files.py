@@ -4,6 +4,8 @@ import os
 from datetime import date, timedelta
 from pathlib import Path
 
+from daybook.common.paths import is_in_project
+from daybook.git import commits
 from daybook.index.document import Document
 from daybook.store.project import Project
 
@@ -16,7 +18,7 @@ _SCRATCH_SUFFIXES = (".tmp", ".bak", ".orig", ".log")
 
 def files(project: Project, documents: list[Document]) -> set[str]:
     edited = dict.fromkeys(path for document in documents for path in document.edited)
-    inside = [path for path in edited if _is_inside(path)]
+    inside = [path for path in edited if is_in_project(path)]
     missing = [path for path in inside if not os.path.lexists(project.worktree / path)]
     if not missing:
         return set()
@@ -24,11 +26,6 @@ def files(project: Project, documents: list[Document]) -> set[str]:
         since = min(document.day for document in documents if document.edited)
         return _known_to_git(project, missing[:_MOST_ASKED], since)
     return {path for path in missing if _seems_lasting(project.worktree, Path(path))}
-
-
-def _is_inside(path: str) -> bool:
-    is_windows_drive = path[1:3] in (":/", ":\\")
-    return not (path.startswith(("/", "~", "../")) or is_windows_drive)
 
 
 def _known_to_git(project: Project, missing: list[str], since: str) -> set[str]:
@@ -41,12 +38,7 @@ def _known_to_git(project: Project, missing: list[str], since: str) -> set[str]:
         return set()
     prefix = f"{project.subfolder}/" if project.subfolder else ""
     first = max(date.fromisoformat(since), date(1971, 1, 1)) - _CLOCKS_DIFFER
-    only = [f":(literal){prefix}{path}" for path in missing]
-    history = ("HEAD", f"--since={first}", "--full-history", "--no-renames")
-    listed = repository.ask("log", *history, "--format=", "--name-only", "-z", "--", *only) or ""
-    listed += repository.ask("ls-tree", "--name-only", "-z", "HEAD", "--", *only) or ""
-    listed += repository.ask("ls-files", "-z", "--", *only) or ""
-    known = {path.strip("\n") for path in listed.split("\0")}
+    known = commits.ever_had(repository, [prefix + path for path in missing], first)
     return {path for path in missing if prefix + path in known}
 
 

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from daybook.search import periods
 from daybook.search.periods import DAY, MONTH, WEEK, YEAR, Period
+from daybook.wordings import MONTHS
 
 Parts = dict[str, str]  # a phrase's named groups that matched, in lower case
 
-_MONTHS = """january february march april may june
-    july august september october november december""".split()
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _ZH_WEEKDAYS = "一二三四五六日"
@@ -48,7 +47,7 @@ class Phrase(NamedTuple):
 
 def month_number(start: str) -> int:
     """The first month whose English name starts so, or 0."""
-    for number, name in enumerate(_MONTHS, 1):
+    for number, name in enumerate(MONTHS, 1):
         if name.startswith(start):
             return number
     return 0
@@ -143,11 +142,11 @@ def _named(parts: Parts, today: date) -> Period:
     return periods.days_back(today, back, back)
 
 
-MONTH_CUES = tuple(name[:3] for name in _MONTHS)
+MONTH_CUES = tuple(name[:3] for name in MONTHS)
 _YEAR_CUES = ("19", "20")
 _WEEKDAY_CUES = tuple(_WEEKDAYS)
 
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?"
+_MONTH = rf"(?P<month>{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _MAYBE_YEAR = rf"(?:,? ?{_YEAR}\b)?"

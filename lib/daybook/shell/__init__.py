@@ -19,6 +19,7 @@ _WRAPPERS = frozenset(
 RUNNERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec")
 _VARIABLE = r"(?s)\w+=.*"
 _OF_A_WRAPPER = rf"{_VARIABLE}|-.*|\d+[smh]?|\{{\}}"
+_WITH_A_VALUE = ("-u", "-g")  # a user, a group or a variable
 _SHELLS = ("sh", "bash", "zsh")
 _INTERPRETER = r"python[\d.]*|node|ruby|perl|php|(?:ba|z)?sh"
 
@@ -164,7 +165,7 @@ def unwrapped(words: tuple[str, ...], runners: tuple[str, ...] = RUNNERS) -> tup
     start = 0
     while start < len(words):
         word = words[start]
-        if " ".join(words[start : start + 2]) in runners:
+        if " ".join(words[start : start + 2]) in runners or (start and word in _WITH_A_VALUE):
             start += 2
         elif word in _WRAPPERS or re.fullmatch(_OF_A_WRAPPER if start else _VARIABLE, word):
             start += 1

@@ -43,6 +43,11 @@ class Anchor(NamedTuple):
         return bool(self.session) and not self.kind
 
     @property
+    def heard_in(self) -> str:
+        """The shared chat that may see the entry. Only a turn has one."""
+        return self.chat if self.is_turn else ""
+
+    @property
     def rank(self) -> int:
         """Where one id stands in several places of a folder, the highest is the entry."""
         return int(self.revision[:9]) if self.revision.isdecimal() else 0

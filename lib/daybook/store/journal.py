@@ -59,6 +59,11 @@ class Section(NamedTuple):
         return plain(piece)
 
 
+def is_only_a_time(heading: str) -> bool:
+    """As in every journal."""
+    return bool(re.fullmatch(r"(?:Session )?[\d:. -]*", heading))
+
+
 def _encode(value: str) -> str:
     return quote(value, safe="/:+~@,", errors="replace").replace("--", "-%2D")
 

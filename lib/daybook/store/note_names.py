@@ -3,9 +3,10 @@
 import re
 from datetime import date
 
-_MONTHS = """january february march april may june
-    july august september october november december""".split()
-_MONTH_NUMBERS = {name[:end]: n for n, name in enumerate(_MONTHS, 1) for end in (3, 4, None)}
+from daybook.store.journal import is_only_a_time
+from daybook.wordings import MONTHS
+
+_MONTH_NUMBERS = {name[:end]: n for n, name in enumerate(MONTHS, 1) for end in (3, 4, None)}
 # These say only that it is a note, or when it was written.
 _GENERAL_WORDS = frozenset(
     """memsearch memory memories wings agents project user readme index note notes doc docs journal
@@ -49,7 +50,7 @@ def day_of_file(name: str) -> str:
 
 def subject(text: str) -> str:
     """The text without a date. Empty if no word of it tells one note from another."""
-    if re.fullmatch(r"(?:Session )?[\d:. -]*", text):  # as in every journal
+    if is_only_a_time(text):
         return ""
     rest = _find_day(text)[1]
     words = re.findall(r"[^\W\d_]+", rest.lower())

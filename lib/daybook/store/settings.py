@@ -31,6 +31,9 @@ class Indexing:
     chunk_size: int = 1000
 
 
+OPENAI_MODEL = "text-embedding-3-small"  # with the provider "openai" and no model
+
+
 class Embedding:
     provider: str = "local"
     model: str = ""

@@ -125,7 +125,7 @@ def mark_swept(store: Store, tombstones: set[str]) -> None:
 
 
 def pending(store: Store) -> bool:
-    """Whether `notes.forget.finish` has work to do. It is cheap, and writes nothing."""
+    """Whether `erase.forget.finish` has work to do. It is cheap, and writes nothing."""
     try:
         if plan_path(store).exists():
             return True

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from daybook.common.records import read_table
-from daybook.store.settings import Settings
+from daybook.store.settings import OPENAI_MODEL, Settings
 from daybook.vectors import models
 from daybook.vectors.models import Installed, ModelError, loading
 
@@ -236,7 +236,7 @@ class Endpoint:
 
         timeout, retries = _WHILE_INDEXING if patient else _WHILE_SEARCHING
         self.server = Server(settings.embedding, timeout=timeout, retries=retries)
-        self.name = settings.embedding.model or "text-embedding-3-small"
+        self.name = settings.embedding.model or OPENAI_MODEL
         self.prefixes = _prefixes(settings)
         self.identity = f"openai {self.name} {self.server.address} {self.prefixes}"
 

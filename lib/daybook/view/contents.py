@@ -33,8 +33,8 @@ class Contents(NamedTuple):
     is_cut: bool
     problems: list[str]
     entries: list[dict[str, object]]
-    conversations: list[work.Conversation]
-    pieces: list[work.Shown]
+    conversations: list[work.PageConversation]
+    pieces: list[work.PagePiece]
     notes: list[str]  # the ids of the sections that the wake-up draws on
     told: told.Injected
     waiting: waiting.Waiting

@@ -1,6 +1,5 @@
 """An entry as the page shows it."""
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from daybook.common import sentences
 from daybook.index.timeline import Timeline
 from daybook.store import global_facts, sources
 from daybook.store.entry import FACT, Commit, Entry, Run
+from daybook.store.journal import is_only_a_time
 from daybook.store.sources import Source
 from daybook.view import markup
 from daybook.view.markup import Markup
@@ -16,7 +16,6 @@ from daybook.work.layout import Line
 
 _TURN = "turn"
 _NOTE = "note"
-_ONLY_A_TIME = r"(?:Session )?[\d:. -]*"
 _RECOGNISED_BY = 40  # characters of a decision, by which its message is found
 
 
@@ -29,7 +28,7 @@ class Said(NamedTuple):
     decides: bool
 
 
-class Shown(NamedTuple):
+class PageEntry(NamedTuple):
     """web/memory.js has the value of each field that is left out for being empty."""
 
     id: str
@@ -79,15 +78,15 @@ def _said(entry: Entry, decisions: list[str]) -> list[Said]:
     return found
 
 
-def _shown(entry: Entry, source: Source, path: str, decisions: list[str]) -> Shown:
+def _shown(entry: Entry, source: Source, path: str, decisions: list[str]) -> PageEntry:
     anchor, kind = entry.anchor, _kind(entry)
-    return Shown(
+    return PageEntry(
         id=entry.id,
         kind=kind,
         at=entry.minute,
         source=path,
         line=entry.line,
-        heading="" if re.fullmatch(_ONLY_A_TIME, entry.heading) else entry.heading,
+        heading="" if is_only_a_time(entry.heading) else entry.heading,
         host=anchor.host,
         branch=anchor.branch,
         author=anchor.author,

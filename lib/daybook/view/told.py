@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from daybook.index.refresh import Index
 from daybook.index.timeline import Timeline
-from daybook.inject import KINDS, facts, record, reminders, wakeup
+from daybook.inject import facts, record, reminders, wakeup
 from daybook.store import sources
 from daybook.store.finding import NOTE
 from daybook.store.store import Store
@@ -42,16 +42,10 @@ NOTHING = Injected("", False, True, "", [], [], [])
 
 def _injections(store: Store) -> list[Injection]:
     found = []
-    opened_later: set[str] = set()
-    for row in reversed(record.read(store)):
-        if row.kind not in KINDS:
-            opened_later.update(row.ids)
-            continue
-        opened = [name for name in row.ids if name in opened_later]
-        opened_later.difference_update(opened)  # the last injection of an entry gets the credit
+    for row, opened in record.injections(store)[:_LATEST]:
         at = row.at[:16].replace("T", " ")
         found.append(Injection(at, row.session, row.kind, row.why, row.ids, row.characters, opened))
-    return found[:_LATEST]
+    return found
 
 
 def notes(store: Store, reading: Selection) -> list[str]:

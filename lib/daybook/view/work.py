@@ -8,7 +8,7 @@ from daybook.store.entry import Entry
 from daybook.view import markup
 from daybook.view.markup import Markup
 from daybook.view.reading import Selection
-from daybook.work import brief, goals, pieces, resume, standing
+from daybook.work import brief, goals, pieces, progress, resume
 from daybook.work.layout import Line
 from daybook.work.pieces import Piece, Work
 
@@ -19,7 +19,7 @@ _LONG_WORD = 16
 _ASKED_OF_GIT = 8  # the newest pieces. Each costs several runs of git
 
 
-class Conversation(NamedTuple):
+class PageConversation(NamedTuple):
     key: str
     session: str  # empty for entries that were written by hand
     title: str
@@ -34,7 +34,7 @@ class Cited(NamedTuple):
     is_aside: bool  # left out where there is little room
 
 
-class Shown(NamedTuple):
+class PagePiece(NamedTuple):
     key: str
     title: str
     branch: str
@@ -43,7 +43,7 @@ class Shown(NamedTuple):
     open: list[Cited]
 
 
-def conversations(work: Work, reading: Selection) -> list[Conversation]:
+def conversations(work: Work, reading: Selection) -> list[PageConversation]:
     in_force = {turn.id for turn in reading.in_force}
     found = []
     for turns in pieces.conversations(
@@ -53,7 +53,7 @@ def conversations(work: Work, reading: Selection) -> list[Conversation]:
         title = _title([turn for turn in turns if turn.id in in_force] or turns)
         ids = [turn.id for turn in turns]
         reopen = resume.reopen_command(work, turns[-1])
-        found.append(Conversation(turns[0].conversation, anchor.session, title, reopen, ids))
+        found.append(PageConversation(turns[0].conversation, anchor.session, title, reopen, ids))
     return found
 
 
@@ -96,16 +96,16 @@ def _for_people(made: brief.Brief, piece: Piece, title: str) -> dict[str, list[L
     return parts | _ending(piece.last)
 
 
-def _shown(piece: Piece, made: brief.Brief) -> Shown:
+def _shown(piece: Piece, made: brief.Brief) -> PagePiece:
     title = _title(piece.turns)
     parts = _for_people(made, piece, title)
-    return Shown(
+    return PagePiece(
         key=piece.branch or piece.turns[0].id,  # the same in the next page, so links last
         title=title,
         branch=piece.branch,
         ids=[turn.id for turn in piece.turns],
         brief={name: list(map(_cited, lines)) for name, lines in parts.items() if lines},
-        open=list(map(_cited, standing.unfinished(piece.turns, piece.is_followed))),
+        open=list(map(_cited, progress.unfinished(piece.turns, piece.is_followed))),
     )
 
 
@@ -117,5 +117,5 @@ def briefs(work: Work, reading: Selection, *, with_later: bool) -> list[tuple[Pi
     return newest + [(piece, brief.of(piece)) for piece in found[count:]]
 
 
-def every(with_briefs: list[tuple[Piece, brief.Brief]]) -> list[Shown]:
+def every(with_briefs: list[tuple[Piece, brief.Brief]]) -> list[PagePiece]:
     return [_shown(piece, made) for piece, made in with_briefs]

@@ -9,9 +9,9 @@ from daybook.index.refresh import Index
 from daybook.search import search
 from daybook.search.hit import Hit
 from daybook.store import line_hashes
-from daybook.why import history
+from daybook.why import blame
+from daybook.why.blame import Origin
 from daybook.why.evidence import BEFORE, EDITED, MOVED, WROTE, CommitsPart, Tie
-from daybook.why.history import Origin
 from daybook.why.target import Target, is_named
 from daybook.why.turns import Contribution, Conversations, day
 
@@ -48,19 +48,19 @@ class _Inquiry:
         self._notices = index.notices  # in a shared chat nobody is shown them
         self._target = target
         self._conversations = Conversations(index, chat)
-        self._earlier_names = history.names(target)
+        self._earlier_names = blame.names(target)
 
     def _blame(self) -> list[Origin]:
-        origins = history.blame(self._target)
+        origins = blame.blame(self._target)
         if origins is None:
             failure = "`git blame` failed or took too long, so commits were not used"
             self._notices += self._project.refusals() or [failure]
-            return [history.uncommitted(self._target)]
+            return [blame.uncommitted(self._target)]
         return origins
 
     def of_line(self, number: int) -> list[Tie]:
         """Who put the line here, and then who wrote it before it was moved or indented."""
-        origin = _holding(self._blame(), number) or history.uncommitted(self._target)
+        origin = _holding(self._blame(), number) or blame.uncommitted(self._target)
         ties = self._ties(origin)
         ties += self._before_a_move(origin, number)
         sure = [tie for tie in ties if tie.is_sure]
@@ -70,7 +70,7 @@ class _Inquiry:
 
     def _before_a_move(self, origin: Origin, number: int) -> list[Tie]:
         """Git takes a copy for a move, so only a line that the file has once is certain."""
-        first = _holding(history.blame(self._target, through_moves=True) or [], number)
+        first = _holding(blame.blame(self._target, through_moves=True) or [], number)
         if not first or first.hash == origin.hash:
             return []
         lines = list(map(line_hashes.squeezed, self._target.lines))

@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from daybook import shell
+from daybook.git import commits
 from daybook.store import line_hashes
 from daybook.store.entry import Commit
 from daybook.store.project import Project
-from daybook.why import history
-from daybook.why.history import Origin
+from daybook.why import blame
+from daybook.why.blame import Origin
 from daybook.why.target import Target, is_named
 from daybook.why.turns import DAY, Contribution
 
@@ -32,7 +33,6 @@ _MOST = 0.5  # of the lines around it
 _PASSAGE = 2.0  # telling lines that must agree to trace text from another file
 _SHORTEST_PIECE = 8  # characters of a line that a replacement or a command must share with it
 _MOST_TOKENS = 80
-_CUT_SUBJECT = 25  # characters that must be left of a subject that the journal cut
 _SUBSTITUTION = r"(?<![\w/.-])s([/|#@])(?:\\.|(?!\1).)+\1((?:\\.|(?!\1).)+)\1"
 
 # What each piece of evidence adds to a turn's score.
@@ -64,8 +64,8 @@ class CommitsPart:
         self._target = target
         self._origin = origin
         self.names = (names | {target.name, origin.name, origin.parent_name}) - {""}
-        self._before = history.before(target.repository, origin)
-        self._subjects = history.subjects(target.repository, origin)
+        self._before = blame.before(target.repository, origin)
+        self._subjects = blame.subjects(target.repository, origin)
         self._old_marks = set(map(line_hashes.of, self._before.lines))
         self._counts = Counter(map(line_hashes.squeezed, target.lines))
 
@@ -82,18 +82,14 @@ class CommitsPart:
         """A subject such as "Fix tests" comes again, so the time must fit too."""
         if any(self._has_hash(commit) for commit in work.commits):
             return True
-        named = [commit for commit in work.commits if self._has_subject(commit.subject)]
+        named = [
+            commit for commit in work.commits if commits.is_among(commit.subject, self._subjects)
+        ]
         was_running = work.start - _CLOCK_SKEW <= self._origin.authored <= work.end + _CLOCK_SKEW
         return bool(named) and (was_running or self._is_fresh(work))
 
     def _has_hash(self, commit: Commit) -> bool:
         return bool(commit.hash) and self._origin.hash.startswith(commit.hash)
-
-    def _has_subject(self, subject: str) -> bool:
-        start = subject.removesuffix("…")
-        if start == subject or len(start) < _CUT_SUBJECT:
-            return subject in self._subjects
-        return any(known.startswith(start) for known in self._subjects)
 
     def _is_fresh(self, work: Contribution) -> bool:
         """Whether no earlier commit of the file can have taken up all of the turn's work."""
@@ -102,7 +98,9 @@ class CommitsPart:
         return not any(self._is_earlier(commit) for commit in work.commits[-1:])
 
     def _is_earlier(self, commit: Commit) -> bool:
-        return commit.subject == self._before.subject and not self._has_subject(commit.subject)
+        return commit.subject == self._before.subject and not commits.is_among(
+            commit.subject, self._subjects
+        )
 
     def _tie(self, work: Contribution, led_to_commit: bool, made_it: bool) -> Tie | None:
         own = [item for item in work.written if self._is_file(item.path)]

@@ -7,7 +7,7 @@ from daybook.common.text import counted, one_line
 from daybook.index.extraction import NAMES_A_SUBJECT, plan_title
 from daybook.store.entry import Entry
 from daybook.store.finding import REMARK, RULE, Finding
-from daybook.work import goals, layout, standing
+from daybook.work import goals, layout, progress
 from daybook.work.layout import Block, Line, Shown
 from daybook.work.pieces import Piece
 
@@ -64,7 +64,7 @@ def of(piece: Piece) -> Brief:
         later=_later(piece, {goal.id, *(line.id for line in decided)}),
         decided=decided,
         done=_done(turns, piece.branch),
-        left=standing.left(turns, piece.is_followed),
+        left=progress.left(turns, piece.is_followed),
         before=_before(turns),
         ended=[_ended(piece.last)],
         since=[],
@@ -158,11 +158,11 @@ def _later(piece: Piece, told: set[str]) -> list[Line]:
 
 def _done(turns: list[Entry], branch: str) -> list[Line]:
     lines = []
-    for commit, turn in standing.commits(turns):
-        doubt = standing.elsewhere(turn, branch)
+    for commit, turn in progress.commits(turns):
+        doubt = progress.elsewhere(turn, branch)
         text = f"Committed {commit.hash} {commit.subject}"
         lines.append(Line(text, turn.id, doubt, weight=-int(bool(doubt))))
-    if paths := standing.edited(turns):
+    if paths := progress.edited(turns):
         last = next(turn for turn in reversed(turns) if set(turn.edits) & set(paths))
         text = f"Edited {counted(len(paths), 'file')}: {', '.join(paths[:_FILES])}"
         lines.append(Line(text, last.id, weight=1))

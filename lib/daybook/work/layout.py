@@ -98,13 +98,3 @@ def _render(block: Block, lines: list[Line]) -> list[str]:
     if len(lines) < len(block.lines):
         title += f" ({len(lines)} of {len(block.lines)})"
     return [f"{title}:", *(f"- {text}" for text in texts)]
-
-
-def shares(wants: list[int], room: int) -> list[int]:
-    """Equal shares of the room, with what one does not want going to the others."""
-    given = [0 for _ in wants]
-    by_size = sorted(range(len(wants)), key=lambda place: wants[place])
-    for served, place in enumerate(by_size):
-        given[place] = min(wants[place], room // (len(wants) - served))
-        room -= given[place]
-    return given

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from daybook.common.text import counted, one_line
 from daybook.index.catalog import Filter
 from daybook.store.entry import Entry
-from daybook.work import goals, pieces, standing
+from daybook.work import goals, pieces, progress
 from daybook.work.pieces import Work
 
 USUAL_COUNT = 10
@@ -49,9 +49,9 @@ def _summary(work: Work, turns: list[Entry], branch: str) -> Summary:
         started=turns[0].when.isoformat(),
         ended=last.when.isoformat(),
         turns=len(turns),
-        edited=standing.edited(turns),
-        commits=[commit.subject for commit, _ in standing.commits(turns)],
-        open=[line.text for line in standing.unfinished(turns)],
+        edited=progress.edited(turns),
+        commits=[commit.subject for commit, _ in progress.commits(turns)],
+        open=[line.text for line in progress.unfinished(turns)],
         id=goals.first(turns).id,
         author=last.anchor.author,
     )

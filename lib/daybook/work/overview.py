@@ -3,7 +3,7 @@
 from daybook.common import sentences
 from daybook.common.text import one_line
 from daybook.store.entry import Entry
-from daybook.work import brief, goals, layout, standing
+from daybook.work import brief, goals, layout, progress
 from daybook.work.layout import Block, Line, Shown
 from daybook.work.pieces import Piece
 
@@ -42,7 +42,7 @@ def _line(piece: Piece, number: int) -> Line:
     reply = sentences.prose(goal.reply) if is_newest else ""
     if reply:
         text += f" → {reply}"
-    left = standing.unfinished(piece.turns, piece.is_followed)
+    left = progress.unfinished(piece.turns, piece.is_followed)
     note = f"unfinished: {one_line(left[0].text, _OPEN_ITEM)}" if left else ""
     is_whole = bool(reply) or (bool(goal.text) and text.endswith(sentences.flat(goal.text)))
     return Line(text, goal.id, note, int(is_newest) + int(bool(left)), has_outcome=is_whole)

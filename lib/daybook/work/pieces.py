@@ -1,7 +1,6 @@
 """From turns to conversations, and from conversations to pieces of work."""
 
 from collections.abc import Iterable, Iterator
-from datetime import timedelta
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from daybook import wordings
 from daybook.git.branches import Branches
 from daybook.index import terms
 from daybook.index.catalog import Filter
-from daybook.index.timeline import Place, Timeline
+from daybook.index.timeline import Location, Timeline
 from daybook.store.entry import Entry
 
 # In seconds
@@ -17,8 +16,7 @@ _PLAN_HANDOVER = 3600  # between a planning conversation and the one that starts
 _CARRYING_ON = 4 * 86_400  # before a conversation that opens with "continue"
 _REUSE_GAP = 30 * 86_400
 
-_NEIGHBOURS = timedelta(days=4)
-_LONGEST_CHAIN = 10  # steps of that length
+_LONGEST_CHAIN = 10  # steps of `_CARRYING_ON`
 _SHARED_WORDS = 2
 _FIRST_TURNS = 30
 _LAST_TURNS = 250
@@ -116,17 +114,19 @@ class Work:
             return _holding([self.on_branch(piece.branch) or piece, piece], turn)
         for _ in range(_LONGEST_CHAIN):
             first, last = piece.turns[0], piece.last
-            start = first.when - _NEIGHBOURS if _may_continue(first) else first.when
-            days = Filter(str(start.date()), str((last.when + _NEIGHBOURS).date()))
-            near = {place.conversation for place in self.timeline.latest(days)}
-            known, piece = piece, _holding(self.of(near), turn)
+            start = first.seconds - _CARRYING_ON * _may_continue(first)
+            near = self.timeline.between(start, last.seconds + _CARRYING_ON)
+            openings = {(place.conversation, place.branch): place for place in reversed(near)}
+            if not any(map(_may_continue, self.timeline.read(openings.values()))):
+                return piece
+            known, piece = piece, _holding(self.of(place.conversation for place in near), turn)
             if len(piece.turns) <= len(known.turns):
                 return known
         return piece
 
     def recent(self, count: int, most_days: int) -> list[Piece]:
         """Newest first. Each has only its latest conversations."""
-        places: list[Place] = []
+        places: list[Location] = []
         pieces: set[str] = set()
         days: set[str] = set()
         for place in self.timeline.latest(Filter()):

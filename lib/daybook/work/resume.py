@@ -6,6 +6,7 @@ from typing import NamedTuple
 from daybook import hosts
 from daybook.common.text import one_line
 from daybook.errors import DaybookError, UsageError
+from daybook.index import sessions
 from daybook.index.catalog import Filter
 from daybook.index.extraction import NAMES_A_SUBJECT
 from daybook.store import sources
@@ -85,12 +86,11 @@ def _of_branch(work: Work, branch: str) -> Piece | None:
 
 
 def _of_session(work: Work, start: str) -> Piece | None:
-    sessions = work.timeline.sessions(start)
-    if start in sessions:
-        sessions = {start}
-    if len(sessions) > 1:
-        raise UsageError(f"{len(sessions)} conversations' ids start like that. Give more of it")
-    turns = work.timeline.conversations(sessions)
+    try:
+        session = sessions.resolve(start, work.timeline.sessions(start))
+    except sessions.UnknownSessionError:
+        return None
+    turns = work.timeline.conversations([session])
     if not turns:
         return None
     branch = work.feature_of(turns)
@@ -128,7 +128,7 @@ def whole_brief(work: Work, piece: Piece) -> brief.Brief:
     project = work.timeline.store.project
     made = brief.of(piece)
     if project.repository and not work.timeline.chat:
-        history = since.History(project.repository, work.branches, piece)
+        history = since.InGit(project.repository, work.branches, piece)
         since_then = history.changes(project.subfolder)
         made = made._replace(since=since_then, history=history.first_commits())
     return made

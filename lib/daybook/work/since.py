@@ -1,10 +1,9 @@
 """What has happened in git since a piece of work stopped."""
 
-from typing import NamedTuple
-
-from daybook.git import Repository
+from daybook.common.paths import is_in_project
+from daybook.git import Repository, commits
 from daybook.git.branches import Branches
-from daybook.work import standing
+from daybook.work import progress
 from daybook.work.layout import Line
 from daybook.work.pieces import Piece
 
@@ -13,49 +12,17 @@ _NEW_COMMITS = 30
 _FIRST_COMMITS = 3
 _FILES = 100
 _TELLING_SUBJECT = 3  # words; "wip" could be anybody's commit
-_FORMAT = "--format=%H%x1f%P%x1f%ct%x1f%cs%x1f%B%x1e"
 
 
-class _Commit(NamedTuple):
-    hash: str
-    parents: list[str]
-    seconds: int
-    day: str
-    message: list[str]
-
-    @property
-    def short(self) -> str:
-        return self.hash[:7]
-
-
-def _log(repository: Repository, since: float, most: int, *rest: str) -> list[_Commit]:
-    options = [_FORMAT, f"--max-age={max(int(since), 0)}", f"--max-count={most}"]
-    printed = repository.ask("log", *options, *rest) or ""
-    found = []
-    for record in printed.split("\x1e"):
-        fields = record.lstrip("\n").split("\x1f")
-        if len(fields) == len(_Commit._fields) and fields[2].isdecimal():
-            name, parents, seconds, day, message = fields
-            found.append(_Commit(name, parents.split(), int(seconds), day, message.split("\n")))
-    return found
-
-
-def _tips(repository: Repository) -> dict[str, str]:
-    """Local branches and origin's, by their short names."""
-    listing = "--format=%(refname:lstrip=2) %(objectname)"
-    printed = repository.ask("for-each-ref", listing, "refs/heads", "refs/remotes/origin") or ""
-    return dict(line.partition(" ")[::2] for line in printed.splitlines())
-
-
-class History:
+class InGit:
     """One piece of work as git knows it."""
 
     def __init__(self, repository: Repository, branches: Branches, piece: Piece) -> None:
         self._repository = repository
         self._branches = branches
         self._piece = piece
-        has_trace = piece.branch or standing.edited(piece.turns)
-        tips = _tips(repository) if has_trace else {}
+        has_trace = piece.branch or progress.edited(piece.turns)
+        tips = commits.tips(repository) if has_trace else {}
         self._is_empty = not tips
         self._trunks = {name: tip for name, tip in tips.items() if _is_trunk(branches, name)}
         self._tip = tips.get(piece.branch) or tips.get(f"origin/{piece.branch}", "")
@@ -79,8 +46,10 @@ class History:
         if not self._tip or not trunks or self._tip in trunks or self._piece.is_reused:
             return []
         others = [f"^{tip}" for tip in trunks]
-        own = _log(self._repository, 0, _MOST_COMMITS, "--no-merges", self._tip, *others, "--")
-        subjects = [commit.message[0] for commit in reversed(own)][:_FIRST_COMMITS]
+        own = commits.log(
+            self._repository, 0, _MOST_COMMITS, "--no-merges", self._tip, *others, "--"
+        )
+        subjects = [commit.subject for commit in reversed(own)][:_FIRST_COMMITS]
         return [Line("; ".join(subjects), note="from git")] if subjects else []
 
 
@@ -95,7 +64,7 @@ def _merge(
     made_here = {move.commit for move in branches.moves(piece.branch) if _makes(move.reason)}
     names = {head: name for name, head in reversed(trunks.items())}  # the local name, if both agree
     for head, name in names.items():
-        for commit in _log(repository, piece.turns[0].seconds, _MOST_COMMITS, head, "--"):
+        for commit in commits.log(repository, piece.turns[0].seconds, _MOST_COMMITS, head, "--"):
             is_tip = tip in commit.parents[1:] or (tip == commit.hash and tip in made_here)
             if is_tip or _brings_in(commit, piece, is_gone=not tip):
                 return Line(f"Merged into {name} on {commit.day}, in {commit.short}.", weight=2)
@@ -106,40 +75,35 @@ def _makes(reason: str) -> bool:
     return reason.startswith(("commit", "cherry-pick"))
 
 
-def _brings_in(commit: _Commit, piece: Piece, is_gone: bool) -> bool:
+def _brings_in(commit: commits.Logged, piece: Piece, is_gone: bool) -> bool:
     """A squash or a rebase leaves no parent to tell by, but it keeps the last commit's subject."""
-    subject = commit.message[0]
+    subject = commit.subject
     if is_gone and len(commit.parents) > 1 and commit.seconds >= piece.last.seconds:
         source = subject.partition(" into ")[0]
         if source.endswith((f"'{piece.branch}'", f"/{piece.branch}")):
             return True
-    for own, turn in standing.commits(piece.turns)[-1:]:
+    for own, turn in progress.commits(piece.turns)[-1:]:
         if len(own.subject.split()) >= _TELLING_SUBJECT and commit.seconds >= turn.seconds:
-            return any(_has_subject(line, own.subject) for line in commit.message)
+            return commits.is_among(own.subject, commits.subjects_in(commit.message))
     return False
-
-
-def _has_subject(line: str, subject: str) -> bool:
-    """A forge adds the request's number, or lists the subjects that it squashed."""
-    return subject in (line.strip().removeprefix("* "), line.rpartition(" (#")[0])
 
 
 def _new_commits(
     repository: Repository, piece: Piece, heads: list[str], subfolder: str
 ) -> list[Line]:
-    paths = [path for path in standing.edited(piece.turns) if _is_inside(path)][:_FILES]
+    paths = [path for path in progress.edited(piece.turns) if is_in_project(path)][:_FILES]
     if not paths or not heads:
         return []
     prefix = f"{subfolder}/" if subfolder else ""
     specs = [f":(top,literal){prefix}{path}" for path in paths]
-    own = {commit.subject for commit, _ in standing.commits(piece.turns)}
-    found = _log(repository, piece.last.seconds, _NEW_COMMITS, "--no-merges", *heads, "--", *specs)
+    own = {commit.subject for commit, _ in progress.commits(piece.turns)}
+    found = commits.log(
+        repository, piece.last.seconds, _NEW_COMMITS, "--no-merges", *heads, "--", *specs
+    )
     return [
-        Line(f"{commit.day} {commit.short} {commit.message[0]}", note="touches those files")
+        Line(f"{commit.day} {commit.short} {commit.subject}", note="touches those files")
         for commit in found
-        if not any(_has_subject(commit.message[0], subject) for subject in own)
+        if not any(
+            commits.is_among(subject, commits.subjects_in([commit.subject])) for subject in own
+        )
     ]
-
-
-def _is_inside(path: str) -> bool:
-    return not path.startswith(("/", "~")) and ".." not in path.split("/") and "\0" not in path

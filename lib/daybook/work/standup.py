@@ -8,9 +8,10 @@ from typing import NamedTuple
 from daybook.common import sentences
 from daybook.common.text import counted, one_line
 from daybook.index.catalog import Filter
-from daybook.index.timeline import Place
+from daybook.index.timeline import Location
+from daybook.store import sources
 from daybook.store.entry import Entry
-from daybook.work import goals, standing
+from daybook.work import goals, progress
 from daybook.work.pieces import Piece, Work
 
 _LINE = 240  # characters
@@ -53,14 +54,14 @@ def of(work: Work, wanted: Filter, today: date) -> Standup:
     return Standup(min(turn.day for turn in turns), last, [item for item in items if item])
 
 
-def _day(place: Place) -> str:
+def _day(place: Location) -> str:
     return place.day
 
 
-def _own(work: Work, places: Iterator[Place]) -> list[Entry]:
-    own = ("", work.timeline.store.author.name)
-    turns = work.timeline.read(places)
-    return [turn for turn in turns if turn.anchor.author in own and not turn.is_in_future]
+def _own(work: Work, places: Iterator[Location]) -> list[Entry]:
+    store = work.timeline.store
+    turns = (turn for turn in work.timeline.read(places) if not turn.is_in_future)
+    return [turn for turn in turns if sources.is_users(store, turn.source, turn.anchor.author)]
 
 
 def _last_working_day(days: Iterator[list[Entry]], today: str, is_included: bool) -> list[Entry]:
@@ -84,16 +85,16 @@ def _item(work: Work, piece: Piece, ids: set[str], last_day: str) -> Item | None
     if not goals.request(goals.first(so_far)).weight and not done:
         return None  # only small talk
     is_followed = piece.is_followed or len(so_far) < len(piece.turns)
-    left = [one_line(line.text, _LINE) for line in standing.unfinished(so_far, is_followed)]
+    left = [one_line(line.text, _LINE) for line in progress.unfinished(so_far, is_followed)]
     return Item(goals.title(so_far), piece.branch, done, left)
 
 
 def _done(turns: list[Entry]) -> list[str]:
-    done = [commit.subject for commit, _ in standing.commits(turns)]
+    done = [commit.subject for commit, _ in progress.commits(turns)]
     done += [sentences.flat(turn.text) for turn in turns if turn.text]
     if more := len(done[_DONE:]):
         done[_DONE:] = [f"and {more} more"]
-    paths = standing.edited(turns)
+    paths = progress.edited(turns)
     if paths:
         rest = f" and {counted(len(paths) - _FILES, 'other file')}" if paths[_FILES:] else ""
         done.append(f"Edited {', '.join(paths[:_FILES])}{rest}")

@@ -12,7 +12,6 @@ from daybook.common import calls, paths, records
 from daybook.common.records import string
 from daybook.hosts import rows
 from daybook.hosts.claude_code import words
-from daybook.hosts.claude_code.reader import Reader
 from daybook.hosts.host import Host, ModelCall, Skills
 from daybook.hosts.turn import START, Conversation, Event, Position, RawTurn, Row
 
@@ -90,6 +89,8 @@ class ClaudeCode(Host):
         return [] if is_ours else None
 
     def turns(self, conversation: Conversation, start: Position = START) -> Iterator[RawTurn]:
+        from daybook.hosts.claude_code.reader import Reader  # a search only asks for the folders
+
         return Reader(conversation, start).turns()
 
     def version(self, conversation: Conversation) -> str:

@@ -7,6 +7,7 @@ import time
 from typing import NamedTuple
 
 from daybook import git
+from daybook.git import commits
 from daybook.why.target import Target
 
 _NEAR = 30  # lines on each side of the one that was asked about
@@ -106,10 +107,10 @@ def subjects(repository: git.Repository | None, origin: Origin) -> set[str]:
     """The commit's subject, and what may be those of the commits that were squashed into it."""
     if not repository or not origin.hash:
         return set()
-    body = repository.ask("log", "-1", "--format=%b", origin.hash, "--") or ""
-    lines = (line.strip().removeprefix("* ").removeprefix("- ") for line in body.split("\n"))
-    without_request = re.sub(r" \(#\d+\)$", "", origin.subject)
-    return {origin.subject, without_request, *lines} - {""}
+    logged = commits.log(repository, 0, 1, origin.hash, "--")
+    return commits.subjects_in(
+        [origin.subject, *(line for each in logged for line in each.message)]
+    )
 
 
 def names(target: Target) -> set[str]:

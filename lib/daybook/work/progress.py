@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from daybook.common.paths import is_in_project
 from daybook.common.text import counted, one_line
 from daybook.store.entry import Commit, Entry
 from daybook.store.finding import FAILING, QUESTION, TASK, UNANSWERED
 from daybook.work.layout import Line
 
-_OUTSIDE = ("/", "~")
 _SCRATCH = ("/tmp/", "/var/", "/private/", "~/.")
 _NEW_BRANCH = ("git checkout -b ", "git switch -c ")
 _NAME = 60  # characters
@@ -23,7 +23,7 @@ def commits(turns: list[Entry]) -> list[tuple[Commit, Entry]]:
 def elsewhere(turn: Entry, branch: str) -> str:
     """Why a turn's commits may not be on the branch, if there is a sign of that."""
     edits = [path for path in turn.edits if not path.startswith(_SCRATCH)]
-    if edits and all(path.startswith(_OUTSIDE) for path in edits):
+    if edits and not any(map(is_in_project, edits)):
         return "the turn edited another folder"
     for command in turn.commands if branch else ():
         for making in _NEW_BRANCH:
@@ -37,7 +37,7 @@ def edited(turns: list[Entry]) -> list[str]:
     """The most often edited first. Scratch files outside the project count only if alone."""
     counts = Counter(path for turn in turns for path in turn.edits)
     paths = [path for path, _ in counts.most_common()]
-    return [path for path in paths if not path.startswith(_OUTSIDE)] or paths
+    return list(filter(is_in_project, paths)) or paths
 
 
 def left(turns: list[Entry], is_followed: bool = False) -> list[Line]:
