@@ -24,7 +24,7 @@ def test_a_word_is_taken_as_a_branch_and_then_as_a_conversation(project):
     Talk(project, "4f1c09a2-two", branch="fix/vat").turn("Fix the VAT rounding in the cart")
     assert GOAL in project.memory.resume(BRANCH)["text"]
     assert "VAT rounding" in project.memory.resume("4f1c09a2-t")["text"]
-    with pytest.raises(DaybookError, match="2 conversations' ids start like that"):
+    with pytest.raises(DaybookError, match="2 sessions begin with"):
         project.memory.resume(session="4f1c09a2")
 
 

@@ -24,7 +24,7 @@ _FOLDERS = (*layout.JOURNAL_FOLDERS, layout.TRANSCRIPTS, layout.PROPOSALS, *layo
 # What an editor leaves beside NAME.md: NAME.md~, NAME.md.bak, #NAME.md#, .NAME.md.swp or NAME.bak.
 _EDITORS_FILE = r"(?i)[.#]?(.+\.md)(?:[~#].*|[._-].+)|(.+)\.bak"
 _FEW_IDS = 8  # each is one more search of every file
-# A summary can rest on an entry at second hand, and UTF-16 hides an id.
+# A summary can rest on an entry at second hand, and UTF-16 without a BOM hides an id.
 _ALWAYS_READ = (f"kind:{SUMMARY}".encode(), b"\0")
 _REMEMBERED = 1 << 16  # files
 
@@ -125,7 +125,9 @@ def _has_any(path: str, _stamp: str, marks: tuple[bytes, ...]) -> bool:
     try:
         with open(path, "rb", buffering=0) as file:
             data = file.readall()
-    except OSError:
+        if not path.endswith(".jsonl"):
+            data.decode()
+    except (OSError, UnicodeError):
         return True  # so that it is named
     return any(map(data.__contains__, marks))
 
