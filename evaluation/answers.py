@@ -1,6 +1,6 @@
 """How often the answer stands in the list that `search` prints, and the tokens read for an answer.
 
-evaluation/answers.md has the method.
+README.md has the method.
 """
 
 import argparse
@@ -17,11 +17,14 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
+from daybook import Memory
 from daybook.common import paths
 from daybook.store.store import Store
-from evaluation.datasets import Row, rows
+from evaluation import datasets
+from evaluation.datasets import Case, Row, rows
 from evaluation.report import isolate, table
 
+_LABELS = Path(__file__).parent / "labels"
 _HITS_OPENED = 3
 _ENOUGH = 0.8  # the share of a passage's pairs of words that must stand in one hit
 _BYTES_A_TOKEN = 4
@@ -103,9 +106,9 @@ def is_in(hits: list[str], asked: Asked) -> bool:
     )
 
 
-def read(checkout: Path, project: Path, asked: Asked) -> Reading:
+def read(project: Path, asked: Asked) -> Reading:
     def output(*words: str) -> str:
-        command = [sys.executable, str(checkout / "scripts/_boot.py"), *words]
+        command = [sys.executable, str(paths.ROOT / "scripts/_boot.py"), *words]
         return subprocess.check_output(command, cwd=project, encoding="utf-8")
 
     listed = text = output("search", f"--now={asked.now}", "--", asked.text)
@@ -135,23 +138,30 @@ def _row(kind: str, readings: list[Reading]) -> list[object]:
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add = parser.add_argument
-    add("project", type=Path, help="a project whose store is imported and indexed")
-    add("questions", type=Path, help="JSON lines with id, question, kind and gold")
-    add("answers", type=Path, help="JSON lines with id and answer")
-    add("--checkout", type=Path, default=paths.ROOT, help="measure this daybook (default: ours)")
-    add("--searched", type=Path, metavar="PROJECT", help="the same turns, as that one imports them")
-    arguments = parser.parse_args()
-    asked = questions(arguments.questions, arguments.answers, arguments.project)
-    checkout, searched = arguments.checkout.resolve(), arguments.searched or arguments.project
-    with tempfile.TemporaryDirectory() as work:
-        isolate(Path(work))
-        readings = [read(checkout, searched, each) for each in asked]
+def _report(case: Case, path: Path, labels: str) -> None:
+    Memory(case.project).index()
+    asked = questions(path, _LABELS / labels, case.project)
+    readings = [read(case.project, each) for each in asked]
     by_kind: dict[str, list[Reading]] = {"all": readings}
     for question, reading in zip(asked, readings, strict=True):
         by_kind.setdefault(question.kind, []).append(reading)
     head = ["Kind", "Questions", "Not in the list", "Tokens a list", "Not after expand"]
     head += ["Tokens an answer", "Commands"]
-    table("Answers", head, [_row(kind, found) for kind, found in by_kind.items()])
+    table(f"Answers: {case.name}", head, [_row(kind, found) for kind, found in by_kind.items()])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    datasets.add_flags(parser)
+    arguments = parser.parse_args()
+    coding = arguments.coding or (arguments.data and arguments.data / "coding")
+    if not (coding or arguments.second):
+        parser.error("give --data, --coding or --second: only those sets have labelled answers")
+    with tempfile.TemporaryDirectory() as temporary:
+        work = (arguments.work or Path(temporary)).resolve()
+        isolate(work)
+        for case in datasets.named(arguments, work):
+            if case.name == "questions":
+                _report(case, coding / "questions.jsonl", "coding-answers.jsonl")
+            elif case.name == "second":
+                _report(case, _LABELS / "second-questions.jsonl", "second-answers.jsonl")
