@@ -141,10 +141,9 @@ class _Planner:
         folder, found = self._store.folder, []
         for name in filter(layout.is_journal, folder.names(*layout.JOURNAL_FOLDERS)):
             text = journal.text_of(folder.path(name))
-            lines = text.split("\n")
-            for section in filter(self._is_wanted, journal.parse(text)):
-                markdown = "\n".join(lines[section.start_line - 1 : section.end_line])
-                found.append((name, markdown, section))
+            if self._with_journals or f"kind:{FACT}" in text:
+                wanted = filter(self._is_wanted, journal.parse(text))
+                found += [(name, journal.markdown_of(text, each), each) for each in wanted]
         found.sort(key=lambda each: each[2].anchor.rank)
         yield from {self._fingerprint(each[2]): each for each in found}.values()
 

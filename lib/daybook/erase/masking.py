@@ -176,4 +176,6 @@ def _body(section: Section, clean: Clean) -> str:
     """Part by part. An entry that a person has laid out keeps its layout, and is read as text."""
     body, entry = "\n".join(section.lines), section.entry
     cleaned = _cleaned(entry, clean)  # first in any case, so that `clean` learns from the parts
-    return bullets.render(cleaned) if bullets.render(entry) == body else clean(body)
+    if bullets.render(entry) != body:
+        return clean(body)
+    return body if cleaned == entry else bullets.render(cleaned)

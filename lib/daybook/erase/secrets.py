@@ -1,4 +1,4 @@
-"""Secret what today's redaction would remove from a store. Nothing here writes."""
+"""Finding what today's redaction would remove from a store. Nothing here writes."""
 
 import os
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook.capture import state
-from daybook.common import files, paths
+from daybook.common import files, parallel, paths
 from daybook.erase import masking, places
 from daybook.erase.masking import Clean, Masked, Spot
 from daybook.erase.places import Place
@@ -15,6 +15,7 @@ from daybook.redaction import Redactor, redact
 from daybook.store import failures, layout, redacted
 from daybook.store.store import Store
 
+_WORTH_SHARING = 30  # files, among several processes
 _HELD_BY_HOOKS = ("prompt", "remarks")  # the rest of their state is ids and positions
 
 
@@ -63,19 +64,20 @@ def _holders(store: Store) -> list[Holder]:
     return [*found, Holder(_aside(failures.log_path(store)), masking.table)]
 
 
-def _learn(holder: Holder, text: str, redactor: Redactor) -> bool:
-    """Returns whether the file has anything that is recognised without knowing its value."""
+def _telling_parts(holder: Holder) -> list[str] | None:
+    """Where a secret is recognised without knowing its value. None if the file is unreadable."""
     recognised = []
 
-    def learning(part: str) -> str:
+    def look(part: str) -> str:
         if redact(part) != part:
             recognised.append(part)
         return part
 
-    holder.mask(text, learning)
-    for part in recognised:
-        redactor.learn(part)
-    return bool(recognised)
+    try:
+        holder.mask(places.read(holder.place).text, look)
+    except (OSError, files.UnreadableError):
+        return None
+    return recognised
 
 
 def survey(store: Store, *, only_markdown: bool = False) -> Survey:
@@ -83,15 +85,16 @@ def survey(store: Store, *, only_markdown: bool = False) -> Survey:
     redactor = Redactor(redacted.read(store))
     redactor.learn_surroundings(os.environ, {store.project.folder, store.project.worktree})
     result = Survey([], [], [], redactor)
+    holders = [each for each in _holders(store) if each.place.has_entries or not only_markdown]
+    read = parallel.mapped(_telling_parts, holders, is_long=len(holders) > _WORTH_SHARING)
     readable = []
-    for holder in _holders(store):
-        if only_markdown and not holder.place.has_entries:
-            continue
-        try:
-            is_telling = _learn(holder, places.read(holder.place).text, redactor)
-            readable.append((holder, is_telling))
-        except (OSError, files.UnreadableError):
+    for holder, parts in zip(holders, read, strict=True):
+        if parts is None:
             result.unreachable.append(places.unchecked(holder.place))
+            continue
+        for part in parts:
+            redactor.learn(part)
+        readable.append((holder, bool(parts)))
     # The telling files last, so that after a crash the values can still be learned from them.
     for holder, is_telling in sorted(readable, key=lambda pair: pair[1]):
         text = places.read(holder.place).text
