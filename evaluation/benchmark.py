@@ -5,6 +5,7 @@ import compileall
 import shutil
 import tempfile
 from collections import defaultdict
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -15,13 +16,14 @@ from daybook.store.store import Store
 from daybook.vectors import models
 from evaluation import corpus
 from evaluation.datasets import SAMPLE, rows
-from evaluation.jobs import FLOOR, PEER, WARM_UP, Bench, Job, chunks_indexed, floor
+from evaluation.jobs import FLOOR, PEER, WARM_UP, Bench, Job, chunks_indexed, first_search, floor
 from evaluation.peer import MemSearch
 from evaluation.processes import Result
 from evaluation.report import isolate, table
 
 Runs = dict[str, list[Result]]  # by job, one for each round
 
+_IMPORT = "import, to the first keyword search"
 _QUERY_STRIDE = 3  # the sample is sorted by kind, so this takes some of each
 _LARGEST_EMBEDDED_BY_PEER = 1000
 
@@ -35,6 +37,8 @@ def main() -> None:
         _compile(paths.ROOT)
         if arguments.against:
             _compile(arguments.against)
+        if arguments.transcripts:
+            _benchmark_import(work, arguments)
         for size in arguments.sizes:
             _benchmark(size, work, arguments)
 
@@ -42,11 +46,12 @@ def main() -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000], help="in entries")
+    add("--sizes", type=int, nargs="*", default=[1000, 10_000, 100_000], help="in entries")
     add("--rounds", type=int, default=15)
     add("--against", type=Path, metavar="DIR", help="another checkout, to time in turn with this")
     add("--memsearch", default=shutil.which("memsearch"), help="its program, if not on PATH")
     add("--milvus", nargs="?", const="lite", metavar="URI", help="also on Lite, or on a server")
+    add("--transcripts", type=Path, metavar="DIR", help="also time importing these")
     add("--searches", action="store_true", help="time only searches")
     add("--work", type=Path, metavar="DIR", help="keep the stores here, to reuse them")
     return parser
@@ -91,6 +96,17 @@ def _benchmark(size: int, work: Path, arguments: argparse.Namespace) -> None:
     _report_times(f"{size:,} entries", runs[0])
     if arguments.against:
         _report_ratios(f"{size:,} entries, against {arguments.against}", runs[0], runs[1])
+
+
+def _benchmark_import(work: Path, arguments: argparse.Namespace) -> None:
+    checkouts = filter(None, (paths.ROOT, arguments.against))
+    job = partial(first_search, work, arguments.transcripts.resolve())
+    sides: list[dict[str, Job]] = [{_IMPORT: partial(job, checkout)} for checkout in checkouts]
+    sides[0] = {FLOOR: floor(work)} | sides[0]
+    runs = _take_turns(sides, arguments.rounds)
+    _report_times("Import", runs[0])
+    if arguments.against:
+        _report_ratios(f"Import, against {arguments.against}", runs[0], runs[1])
 
 
 def _jobs(bench: Bench, arguments: argparse.Namespace) -> dict[str, Job]:

@@ -2,9 +2,11 @@
 
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 import uuid
 from collections.abc import Callable
 from functools import partial
@@ -23,6 +25,7 @@ FLOOR = "import json, sqlite3"
 WARM_UP = "warm-up"
 PEER = "MemSearch search"
 
+_SHELL = "/bin/sh"
 _LONG_TURNS = 100
 _LONG_PADDING = 500_000  # bytes a turn
 _PROMPT = "Why does the worker time out?"
@@ -185,6 +188,18 @@ class Bench:
 def _add_turn(transcript: Transcript, key: str, padding: int = 0) -> str:
     reply = f"Raised the pool size to 40, and reran the migration for job {key}."
     return transcript.add_turn(key, _PROMPT, reply, padding)
+
+
+def first_search(work: Path, transcripts: Path, checkout: Path, query: str) -> Result:
+    """From an empty project: `import`, and then a search that must index it all."""
+    with tempfile.TemporaryDirectory(dir=work) as name:
+        folder = Path(name)
+        launcher = write_launcher(folder / "bin", checkout)
+        subprocess.run(["git", "init", "-qb", "main", folder / "project"], check=True)
+        steps = (("import", str(transcripts)), ("search", query, "--mode", "keyword"))
+        script = " && ".join(shlex.join(launcher.command(*words)) for words in steps)
+        data = str(folder / "data")
+        return measure([_SHELL, "-c", script], folder / "project", XDG_DATA_HOME=data)
 
 
 def floor(project: Path) -> Job:

@@ -1,4 +1,4 @@
-"""The grounds on which the prompt hook speaks. evaluation/README.md weighs each.
+"""The grounds on which the prompt hook speaks. evaluation/README.md has its figures.
 
 Shared words are weighed by their rarity, and one that a single entry holds weighs 1.
 """
@@ -50,7 +50,8 @@ _SHARE_OF_PROMPT = 0.2  # a long one shares some words with any rule
 _SHARE_OF_RULE = 0.2
 _SHARE_OF_ENTRY = 0.15
 
-# What each signal adds to the score of a turn that the prompt may be taking up again.
+# What each signal adds to the score of a turn that the prompt may be taking up again. They come
+# from a logistic regression on the evaluation's given and tuning prompts.
 _RELEVANCE = 1.65  # times the cube of its score by words, where the best match of any age has 1
 _SAME_BRANCH = 1.35
 _LATEST = 1.0  # it is the newest turn of any other conversation
