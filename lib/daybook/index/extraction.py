@@ -63,7 +63,8 @@ def _request(entry: Entry) -> Finding:
 
 def _rules(message: str) -> Iterator[Finding]:
     """A slash command's text is a task, whatever it says."""
-    if not wordings.may_hold_a_rule(message) or sentences.without_command(message) != message:
+    is_command = sentences.without_command(message) != message.strip()
+    if is_command or not wordings.may_hold_a_rule(" ".join(message.split())):
         return
     typed = sentences.typed(message)
     for n, sentence in enumerate(typed):
