@@ -42,3 +42,21 @@ def test_workers_end_with_a_killed_parent_and_free_its_locks(tmp_path):
 
     wait_for(is_free, 20)
     assert is_free()
+
+
+INTERRUPTED_AT_THE_FORK = """
+import os, signal
+from daybook.common import parallel
+parallel.may_fork, os.cpu_count = True, lambda: 2
+os.register_at_fork(after_in_parent=lambda: os.kill(os.getpid(), signal.SIGINT))
+try:
+    list(parallel.mapped(str, range(99), is_long=True))
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+def test_an_interrupt_while_the_workers_start_ends_them_quietly():
+    command = [sys.executable, "-c", INTERRUPTED_AT_THE_FORK]
+    done = subprocess.run(command, cwd=ROOT / "lib", capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("stopped\n", "")

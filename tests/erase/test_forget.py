@@ -392,3 +392,22 @@ def test_a_copy_that_a_crash_left_under_another_conversation_goes_too(project, c
     project.run("forget", entry(project), "--yes")
     assert traces(home) == []
     assert "Third." in (project.root / "transcripts/parent.jsonl").read_text()
+
+
+@pytest.mark.parametrize("earlier_turns", [0, 1])
+def test_a_conversation_takes_its_unfinished_turn_with_it(project, home, earlier_turns):
+    project.ask_about("heron")
+    chat = project.chat()
+    for _ in range(earlier_turns):
+        chat.turn("Before", "First.")
+    chat.ask(f"The client is {WORD}").fire("user_prompt", prompt=f"The client is {WORD}")
+    assert traces(home)
+    project.run("forget", "--session", chat.session, "--yes")
+    assert traces(home) == []
+    assert WORD not in project.told()
+
+
+def test_it_says_that_a_replaced_fact_stands_again(project):
+    old = project.memory.remember("Deploy on Friday")
+    new = project.memory.remember("Deploy on Monday", replaces=old)
+    assert f"stands again: {old}" in project.run("forget", new, "--yes").stdout

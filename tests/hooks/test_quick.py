@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from helpers import BOOT, after_the_hooks, holding, read_only
+from helpers import BOOT, NOTES, after_the_hooks, holding, read_only
 
 from daybook.capture import state
 from daybook.common import paths
@@ -134,3 +134,12 @@ def test_the_stop_hook_keeps_the_index_current_in_a_child(project):
     chat = project.chat().ask("Where is the wombat?")
     chat.stop("By the pond.", env={"DAYBOOK_INDEX_BACKGROUND": "true"})
     assert {file["status"] for file in project.json("list")} == {"fresh"}
+
+
+def test_a_new_memory_file_is_known_to_the_next_prompt(project):
+    project.day("2026-01-05", *NOTES)
+    project.ask_about("heron")
+    chat = project.chat()
+    chat.fire("session_start")
+    project.write("MEMORY.md", "The okapi service lives on the basalt host.")
+    assert "basalt host" in chat.recall("Where does the okapi service live on basalt?")

@@ -3,7 +3,8 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
@@ -42,7 +43,9 @@ def _in_workers(
         return
     pending: deque[Future[Result]] = deque()
     try:
-        for number in range(count):
+        with _interrupts_held():  # the workers start here, and leave interrupts to their parent
+            pending.append(pool.submit(_do, 0))
+        for number in range(1, count):
             pending.append(pool.submit(_do, number))
             if len(pending) > _AHEAD:
                 yield pending.popleft().result()
@@ -52,13 +55,22 @@ def _in_workers(
         pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    import signal  # the pool has loaded it
+
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _begin(job: Callable[[int], Any]) -> None:
-    import signal  # the pool has loaded these
-    import threading
+    import threading  # as above
 
     global _job
     _job = job
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends the pool
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

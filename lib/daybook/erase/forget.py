@@ -117,6 +117,9 @@ def what_goes_too(shown: Preview) -> list[str]:
     copies = [edit.place.shown for edit in shown.edits if edit.copies or edit.place.is_copy]
     if copies:
         parts.append(f"It is also removed from {', '.join(copies)}.")
+    anchors = (section.anchor for section in shown.sections)
+    if replaced := {anchor.replaces for anchor in anchors} - {"", *shown.job.ids}:
+        parts.append(f"What it replaced stands again: {', '.join(sorted(replaced))}.")
     if shown.candidates:
         title = "These skill candidates were mined from it, and go with their history:"
         parts.append("\n".join([title, *shown.candidates]))

@@ -48,6 +48,8 @@ def _known(index: Index, start: str, chat: str) -> Iterator[str]:
     yield from index.catalog.sessions(start, Filter(chat=chat))
     if chat:
         return
+    waiting = map(state.read, state.every_file(index.store))  # its only turn may not have ended
+    yield from (each.session for each in waiting if each.prompt)
     stem = copies.name(start).removesuffix(".jsonl")
     for file in copies.names(index.store):  # its entries may have been deleted by hand
         if file.startswith(stem):

@@ -13,6 +13,7 @@ from daybook.erase import places, purge
 from daybook.erase.places import Place
 from daybook.erase.traces import Edit, Traces
 from daybook.errors import DaybookError, explain
+from daybook.hosts.turn import entry_id
 from daybook.index import chunks
 from daybook.index.refresh import Index
 from daybook.notes import review
@@ -110,7 +111,7 @@ def _from_files(store: Store, gone: set[str], agreed: set[str]) -> Swept:
     traces = Traces(places.every(store, gone), size, gone, cited_as)
     edits = list(traces.edits())
     renamed.add(store, traces.new_names)
-    _blank_prompts(store, edits)
+    _blank_prompts(store, edits, gone)
     failures.log_path(store).unlink(missing_ok=True)  # an error can quote anything
     swept = Swept([], [])
     for edit in edits:
@@ -166,7 +167,7 @@ def _from_notes_history(store: Store, traces: Traces) -> Iterator[str]:
         yield f"the notes' history in {history.folder} may keep it: {explain(error)}"
 
 
-def _blank_prompts(store: Store, edits: list[Edit]) -> None:
+def _blank_prompts(store: Store, edits: list[Edit], gone: set[str]) -> None:
     """A hook keeps what the user said until the transcript shows it."""
     turns = [copy for edit in edits for copy in edit.copies]
     entries = [section.entry for edit in edits for section in edit.sections]
@@ -178,7 +179,7 @@ def _blank_prompts(store: Store, edits: list[Edit]) -> None:
         old = state.read(path)
         prompt = "" if old.prompt in said else old.prompt
         remarks = tuple(text for text in old.remarks if text not in said)
-        if old.key and old.key in keys:
+        if old.key and (old.key in keys or entry_id(old.host, old.key) in gone):
             prompt, remarks = "", ()
         state.write(path, old, old._replace(prompt=prompt, remarks=remarks))
 

@@ -28,6 +28,7 @@ _WAIT = 0.25
 _WAKE_UP_LASTS = 86_400  # then a start takes the full path, which sees to what is due daily
 _KEPT_FOR = 45 * 86_400
 _WATCHED = (*layout.NOTES, *layout.JOURNAL_FOLDERS, layout.FORGOTTEN, tombstones.SHARED_FOLDER)
+_WATCHED_IN_PROJECT = ("MEMORY.md", "memory")
 _WATCHED_FILES = 50  # notes; a change to any other shows when it is picked, or after a turn
 _NEWEST_JOURNALS = 2
 
@@ -103,6 +104,7 @@ class Reading:
         yield store.root / layout.FORMAT_FILE
         if project.repository:
             yield project.repository.git_dir / "HEAD"
+            yield project.repository.common_dir / "refs/remotes/origin/HEAD"  # it names the trunk
         else:  # a new folder may take this one's name, and a repository may be made around it
             yield project.folder
             yield from (folder / ".git/HEAD" for folder in project.folder.parents)
@@ -110,6 +112,7 @@ class Reading:
     def _folders(self) -> Iterator[Path]:
         shared = self.store.project.shared_dirs
         yield from (root / name for root in (self.store.root, *shared) for name in _WATCHED)
+        yield from (self.store.project.folder / name for name in _WATCHED_IN_PROJECT)
         yield from (*shared, global_facts.file(), global_facts.folder() / layout.FORGOTTEN)
 
     def _of_trust(self) -> list[Path]:
