@@ -40,3 +40,10 @@ def test_quotes_brackets_and_documents_stay_whole():
         False,
         True,
     ]
+
+
+@pytest.mark.parametrize(
+    "command", ["python3 -B src/test_cart.py", "python -u -m unittest", "bash -x build.sh"]
+)
+def test_an_interpreters_flags_hide_no_check(command):
+    assert shell.is_check(command)

@@ -35,8 +35,8 @@ def assert_added_and_restored(shop, api):
     """After a message during the first turn, a compaction, and two more turns."""
     first = shop.turns()[0]
     assert (first.user_words, first.reply) == ([GOAL, ADDED], "Made exact.")
-    assert last_request(api).count("This conversation's goal") == 1
-    restored = last_request(api).partition("This conversation's goal")[2]
+    assert last_request(api).count("Asked in this conversation") == 1
+    restored = last_request(api).partition("Asked in this conversation")[2]
     assert GOAL in restored and ADDED in restored
     assert [turn.prompt for turn in shop.turns()][-2:] == ["Go on", "And finish"]
     assert shop.json("import")["added"] == 0

@@ -80,6 +80,6 @@ def test_codex_gets_the_goal_and_the_rules_back_after_a_compaction(shop, api):
 
 def assert_restored(api, instruction):
     told = injected(api)
-    assert f"This conversation's goal: \"{GOAL}" in told
+    assert f'Asked in this conversation: "{GOAL}' in told
     for part in (RULE, instruction, CHECK):
         assert part in told

@@ -81,15 +81,21 @@ def test_codex_recalls_inside_its_sandbox_with_no_index(shop, api, sandbox):
     codex = installed(Codex, shop, api)
     fixed_earlier(shop)
     shop.day("2026-01-05", *NOTES)
-    shutil.rmtree(shop.root / "index", ignore_errors=True)
-    by_meaning = codex.shell('daybook search "how do we compile the front-end?" -k 1')
+
+    def by_meaning(_):
+        """The hooks, which no sandbox confines, build an index before this and after it."""
+        shutil.rmtree(shop.root / "index")
+        search = 'daybook search "how do we compile the front-end?" -k 1'
+        count = "$(find .git/daybook -name catalog.db | wc -l)"
+        return codex.shell(f"{search}; echo indexes afterwards: {count}")
+
     keep = codex.shell('daybook remember "The mascot is a heron."')
     api.script = {RECALL_SKILL: [keep, by_meaning, *three_layers(codex)]}
     codex.say("$memory-recall the cart total", "-s", sandbox)
     assert_all_layers_reached(api)
     assert api.saw("The web bundle is built with electron-vite")
     assert not api.saw("keyword search only")
-    assert not (shop.root / "index/catalog.db").exists()
+    assert api.saw("indexes afterwards: 0")
     assert api.saw("when this turn ends")
     assert shop.bodies().count("- The mascot is a heron.") == 1
 

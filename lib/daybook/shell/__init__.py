@@ -87,7 +87,7 @@ class Command:
         words = [word.rstrip(")") for word in self.words]
         is_script = "/" in "".join(words[:1])
         if is_interpreter(self.program):
-            words, is_script = [word for word in words[1:] if word != "-m"], True
+            words, is_script = [word for word in words[1:] if not re.match(r"-\w", word)], True
         if not words or {"--version", "--help"} & set(words):
             return False
         program = words[0].rpartition("/")[2]
