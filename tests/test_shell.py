@@ -17,6 +17,7 @@ WRAPPERS = [
     "sudo -E nice {}",
     "sudo -u deploy {}",
     "sh -c '{}'",
+    "(cd shop && {}) 2>&1",
     "cd shop && uv run {} 2>&1 | tail -3",
     "cat <<'END' | wc -l\nnot && a command\nEND\n{}",
 ]
@@ -47,3 +48,8 @@ def test_quotes_brackets_and_documents_stay_whole():
 )
 def test_an_interpreters_flags_hide_no_check(command):
     assert shell.is_check(command)
+
+
+def test_a_subshell_that_writes_does_more_than_look():
+    assert not shell.only_looks("(cd shop && ls) > names.txt")
+    assert not shell.only_looks("(ls && " * 5000 + "rm x" + ")" * 5000)

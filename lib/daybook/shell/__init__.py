@@ -21,6 +21,7 @@ _VARIABLE = r"(?s)\w+=.*"
 _OF_A_WRAPPER = rf"{_VARIABLE}|-.*|\d+[smh]?|\{{\}}"
 _WITH_A_VALUE = ("-u", "-g")  # a user, a group or a variable
 _SHELLS = ("sh", "bash", "zsh")
+_DEEPEST = 8  # shells within shells
 _INTERPRETER = r"python[\d.]*|node|ruby|perl|php|(?:ba|z)?sh"
 
 _LOOKING = frozenset(
@@ -75,6 +76,8 @@ class Command:
     def only_looks(self) -> bool:
         if self.text.startswith(("#", "command -v ")):
             return True
+        if self.text.startswith("("):  # a subshell that `parse` could not open
+            return False
         if ">" in self.text and re.search(_REDIRECTION, re.sub(_TOKEN, "", self.text)):
             return False
         if not self.words or self.program in _LOOKING:
@@ -99,16 +102,23 @@ class Command:
         return is_script and " " not in words[0] and bool(re.search(_CHECK_SCRIPT, words[0]))
 
 
-def parse(text: str) -> list[Command]:
-    """Each simple command in order, also those that `sh -c` is given."""
+def parse(text: str, depth: int = 0) -> list[Command]:
+    """Each simple command in order, also those of a subshell and those that `sh -c` is given."""
     found: list[Command] = []
     for command in map(Command, split(text, _EVERY_SEPARATOR)):
-        match command.words:
-            case [_, "-c" | "-lc", script, *_] if command.program in _SHELLS:
-                found += parse(script[1:-1] if script[0] in "\"'" else script)
-            case _:
-                found.append(command)
+        scripts = _scripts_in(command) if depth < _DEEPEST else []
+        found += [inner for script in scripts for inner in parse(script, depth + 1)] or [command]
     return found
+
+
+def _scripts_in(command: Command) -> list[str]:
+    if command.text.startswith("("):
+        inside, is_closed, redirection = command.text[1:].rpartition(")")
+        return [inside, f"true {redirection}"] if is_closed else []
+    match command.words:
+        case [_, "-c" | "-lc", script, *_] if command.program in _SHELLS:
+            return [script[1:-1] if script[0] in "\"'" else script]
+    return []
 
 
 def split(text: str, at: tuple[str, ...] = _SEQUENCE) -> list[str]:
