@@ -38,3 +38,17 @@ def test_the_command_and_the_library_store_and_index_the_same(project, tmp_path)
     assert stored(alone) == stored(project)
     assert len(stored(project)[1]) >= 182
     assert holding(f"password={SECRET}", project.root) == []
+
+
+def test_each_conversation_is_read_from_the_worktree_in_which_it_ran(project, tmp_path):
+    project.git("worktree", "add", "-q", "-b", "side", tmp_path / "side")
+    side = Project(tmp_path / "side")
+    side.write(".env", f"DB_PASSWORD={SECRET}\n")
+    project.chat().ask("Look at the cart").say("Looked.")
+    chat = Project(side.path / "docs").chat()
+    chat.at = "2026-03-21T10:00:00Z"
+    change = {"file_path": str(side.path / "src/cart.py"), "old_string": "a", "new_string": "b"}
+    chat.ask("Fix the cart").tool("Edit", change).say(f"It works with {SECRET} now.")
+    assert project.json("import")["added"] == 2
+    assert project.turns()[-1].edits == ("src/cart.py",)
+    assert holding(SECRET, project.root) == []

@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,16 +74,19 @@ def find(store: Store, given: list[Path], everything: bool = False) -> Pending:
 
 
 def load(found: Pending, progress: Progress | None = None) -> Report:
-    for folder in found.by_project():
-        own = [each for each, store in found.targets.items() if store.project.folder == folder]
-        store = found.targets[own[0]]
+    targets, report = found
+    for store in {store.project.folder: store for store in targets.values()}.values():
         off_record.decide(store)
-        read = _in_order(store, own)
-        while group := list(islice(read, _AT_ONCE)):
-            _write(store, group, found.report)
+
+    def worktree(read: _Read) -> Path:
+        return targets[read.conversation].project.worktree
+
+    for _, run_of_them in groupby(_in_order(targets), worktree):
+        while group := list(islice(run_of_them, _AT_ONCE)):
+            _write(targets[group[0].conversation], group, report)
             if progress:
-                progress(len(group), len(found.targets))
-    return found.report
+                progress(len(group), len(targets))
+    return report
 
 
 def _files(given: list[Path]) -> Iterator[Path]:
@@ -141,18 +143,18 @@ def _started(conversation: Conversation) -> float:
 
 
 class _Read(NamedTuple):
-    path: str
+    conversation: Conversation
     batches: list[Batch]
     damage: rows.Damage
     error: str = ""  # that ended the reading
 
 
-def _in_order(store: Store, conversations: list[Conversation]) -> Iterator[_Read]:
+def _in_order(targets: dict[Conversation, Store]) -> Iterator[_Read]:
     """Oldest first, so that journals read in order."""
-    is_long = len(conversations) > _AT_ONCE
-    starts = parallel.mapped(_started, conversations, is_long=is_long)
-    order = sorted(conversations, key=dict(zip(conversations, starts, strict=True)).__getitem__)
-    return parallel.mapped(partial(_read, store), order, is_long=is_long)
+    is_long = len(targets) > _AT_ONCE
+    starts = parallel.mapped(_started, list(targets), is_long=is_long)
+    order = sorted(targets, key=dict(zip(targets, starts, strict=True)).__getitem__)
+    return parallel.mapped(lambda each: _read(targets[each], each), order, is_long=is_long)
 
 
 def _read(store: Store, conversation: Conversation) -> _Read:
@@ -166,15 +168,15 @@ def _read(store: Store, conversation: Conversation) -> _Read:
             turns = filter(_is_readable, turns)
         batches.extend(writer.batches(store, conversation, turns))
     except _UNREADABLE as error:
-        return _Read(conversation.path, batches, rows.Damage(), explain(error))
-    return _Read(conversation.path, batches, damage)
+        return _Read(conversation, batches, rows.Damage(), explain(error))
+    return _Read(conversation, batches, damage)
 
 
 def _write(store: Store, group: list[_Read], report: Report) -> None:
     try:
         saved = writer.write(store, (batch for read in group for batch in read.batches))
     except _UNREADABLE as error:
-        report.failed += [f"{read.path}: {explain(error)}" for read in group]
+        report.failed += [f"{read.conversation.path}: {explain(error)}" for read in group]
         return
     project = str(store.project.folder)
     report.projects[project] = report.projects.get(project, 0) + len(saved.new)
@@ -186,14 +188,14 @@ def _write(store: Store, group: list[_Read], report: Report) -> None:
 
 def _note(read: _Read, report: Report) -> None:
     if read.error:
-        report.failed.append(f"{read.path}: {read.error}")
+        report.failed.append(f"{read.conversation.path}: {read.error}")
         return
     report.conversations += 1
     if not read.damage.is_utf8:
-        problem = files.not_utf8(read.path)
+        problem = files.not_utf8(read.conversation.path)
         report.failed.append(f"{problem}, and import it again for the turns that were left out")
     if count := read.damage.broken_rows:
-        report.skipped.append(f"{count} rows of {read.path}, which are not valid JSON")
+        report.skipped.append(f"{count} rows of {read.conversation.path}, which are not valid JSON")
 
 
 def _is_readable(turn: RawTurn) -> bool:
