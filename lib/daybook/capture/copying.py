@@ -18,6 +18,7 @@ from daybook.store.store import Store
 
 _LINE = 1_000  # characters for a path, a question, a task or a commit's subject
 _SHORT_OUTPUT = 300
+_OPENING_TURNS = 5  # among which one is kept: a command that picks the model is not
 _STEP_OVERHEAD = 60  # characters of JSON
 _MOST_STEPS = limits.COPY_TURN // _STEP_OVERHEAD  # more could never fit
 
@@ -79,6 +80,9 @@ class Copier:
             chat=self.chat_of(turn),
             size=turn.size,
             written=written.of(turn.delegated + turn.steps, self.cleaner, self._path),
+            scripted=turn.is_scripted,
+            earlier=tuple(name for name, _ in turn.position.earlier[:_OPENING_TURNS]),
+            not_users=tuple(clean(text, limits.COPY_MESSAGE) for text in turn.not_users),
         )
         return copy if _is_worth_keeping(copy) else None
 

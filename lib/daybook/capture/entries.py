@@ -34,6 +34,8 @@ def anchor_of(copy: Turn, known: Anchor) -> Anchor:
         tasks=copy.tasks,
         rewound="yes" if copy.rewound else "",
         chat=copy.chat,
+        scripted="yes" if copy.scripted else "",
+        fork=copy.fork,
         at=copy.at,
     )
 

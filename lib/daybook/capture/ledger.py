@@ -7,7 +7,7 @@ from typing import NamedTuple
 from daybook.store import bullets, journal, layout
 from daybook.store.store import Store
 
-VERSION = 2  # raise it when entries gain parts, and `import` will add them to older ones
+VERSION = 3  # raise it when entries are made differently, and `import` will mend older ones
 _LONGEST_LINE = 80  # bytes
 _REWOUND = "rewound"
 

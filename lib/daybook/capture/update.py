@@ -26,6 +26,7 @@ class Update:
         self._days: dict[str, Journals] = {}
         self._added: dict[str, Turn] = {}
         self._changed: dict[str, Turn] = {}
+        self._is_inherited: dict[tuple[str, str], bool] = {}  # by conversation and turn
         self.completed = 0  # entries whose text has gained something
 
     def _day(self, day: str) -> Journals:
@@ -50,6 +51,7 @@ class Update:
             self._confine(copy, known.day)
         if known and known.covers(copy.size):
             return False
+        copy = copy._replace(fork=self._forked_from(copy))
         day = known.day if known else copy.at[:10]
         if found := self._day(day).find(copy.id):
             self._complete(copy, found, known or Noted(day, 0, ""), mask)
@@ -59,6 +61,14 @@ class Update:
         self.add_entry(copy, anchor)
         self._added[copy.id] = copy
         return True
+
+    def _forked_from(self, copy: Turn) -> str:
+        """A fork's transcript opens with turns that are stored under another conversation."""
+        first = next((name for name in copy.earlier if self._ledger.get(name)), copy.id)
+        if first != copy.id and (copy.session, first) not in self._is_inherited:
+            stored = self._stored(copy.session, first)
+            self._is_inherited[copy.session, first] = not stored or stored.session != copy.session
+        return first if self._is_inherited.get((copy.session, first)) else ""
 
     def add_entry(self, copy: Turn, anchor: Anchor) -> None:
         entry, day = entries.of(copy, anchor), copy.at[:10]
@@ -77,6 +87,7 @@ class Update:
             branch=anchor.branch or copy.branch,
             commit=anchor.commit or copy.commit,
             rewound=bool(anchor.rewound),
+            fork=copy.fork if anchor.session == copy.session else anchor.fork,
         )
         if old:
             copy = _with_what_only_we_have(copy, old.with_texts(mask))
@@ -161,7 +172,7 @@ class Update:
 
 def _with_what_only_we_have(new: Turn, old: Turn) -> Turn:
     """A hook's payload can hold words that the transcript never gets."""
-    said = [step.text for step in new.steps]
+    said = [*(step.text for step in new.steps), *new.not_users]
     only_old = [step for step in old.steps if step.kind in USERS_KINDS and step.text not in said]
     return new._replace(
         steps=(*only_old, *new.steps), reply=new.reply or old.reply, plan=new.plan or old.plan

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from daybook.common.text import plain
@@ -14,14 +15,17 @@ QUOTATION = "quotation"
 
 # In characters
 TYPED = 1000  # a longer message is mostly pasted
+_TYPED_WITH_LAYOUT = 400
+_TYPED_AT_MOST = 2000  # in one paragraph, as when it is dictated
 _OPENING = 1500  # that `flat` and `prose` read
 _WRAPPED = 60  # no editor wraps a shorter line
 
 _FULL_STOP = (
     r"(?<=[.?!।؟۔։።])(?<!\b\d\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\b(?:vs|eg|ie|cf)\.) +|(?<=[。？！])"
 )
+_LAYOUT = r"#{1,6} |\||│|(?:[-*] |\d+\. )?\*\*"
 _LINK = r"\[([^\[\]]+)\]\([^()\s]+\)"  # its address would take the room of a sentence
-_FENCES = ("```", "~~~", '"""')
+_FENCE = r'''`{3,}(?!.*```)|~{3,}(?!.*~~~)|"""(?!.*""")'''
 
 
 class Sentence(NamedTuple):
@@ -70,27 +74,49 @@ def without_command(prompt: str) -> str:
     return rest.lstrip(" -\n") if is_command else prompt.strip()
 
 
-def typed(message: str) -> list[Sentence]:
-    """What the user wrote, as against what they fenced, quoted or pasted.
+def fenced(text: str) -> str:
+    """On lines of its own, in a fence that nothing in it can close."""
+    fence = "~" * (max(map(len, re.findall("~{3,}", text)), default=2) + 1)
+    return f"\n{fence}\n{text}\n{fence}\n"
 
-    Beside a paste, only the first line and the last can be told to be theirs.
+
+def by_writer(message: str) -> list[tuple[str, bool]]:
+    """A message in stretches, as it was written, each with whether the user typed it.
+
+    What they fenced or quoted is not theirs, nor what stands between the two ends of a long text.
     """
-    found = [each for each in split(message) if each.form not in (CODE, QUOTATION)]
-    if sum(len(each.text) for each in found) > TYPED:
-        found = [each for each in found if each.line in (found[0].line, found[-1].line)]
-    own = [each for each in found if each.form == PROSE]
-    return own if sum(len(each.text) for each in own) <= TYPED else []
+    lines = list(_with_fences(message.split("\n")))
+    own = [n for n, (line, in_fence) in enumerate(lines) if not in_fence and _is_own(line)]
+    if _is_a_report([lines[n][0].strip() for n in own]):
+        own = [n for n in {own[0], own[-1]} if len(lines[n][0]) <= _TYPED_AT_MOST]
+    marked = ((line, n in own) for n, (line, _) in enumerate(lines) if line.strip())
+    stretches = groupby(marked, key=lambda each: each[1])
+    return [("\n".join(line for line, _ in group), is_own) for is_own, group in stretches]
+
+
+def _is_own(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith(">")
+
+
+def _is_a_report(texts: list[str]) -> bool:
+    """Long, or laid out with more care than people take in a prompt."""
+    is_laid_out = any(re.match(_LAYOUT, text) for text in texts)
+    return sum(map(len, texts)) > (_TYPED_WITH_LAYOUT if is_laid_out else TYPED)
+
+
+def typed(message: str) -> list[Sentence]:
+    """The sentences that the user wrote, as against those that they fenced, quoted or pasted."""
+    own = (text for text, is_own in by_writer(message) if is_own)
+    found = [each for each in split("\n\n".join(own)) if each.form == PROSE]
+    return found if sum(len(each.text) for each in found) <= TYPED else []
 
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:
-    in_code = False
-    for raw in _unwrapped(text.split("\n")):
+    for raw, in_code in _with_fences(_unwrapped(text.split("\n"))):
         line = " ".join(raw.split())
-        if line.startswith(_FENCES) and line.count(line[:3]) < 2:
-            in_code = not in_code
-        elif not any(map(str.isalnum, line)):
+        if not any(map(str.isalnum, line)):
             continue
-        elif in_code:
+        if in_code:
             yield line, CODE
         elif line.startswith(("|", "│")):
             cells = line.replace("│", "|").split("|")
@@ -101,6 +127,19 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
             yield line.lstrip("> "), QUOTATION
         else:
             yield line.removeprefix("- ").removeprefix("* "), PROSE
+
+
+def _with_fences(lines: list[str]) -> Iterator[tuple[str, bool]]:
+    """Each line other than a fence's own, and whether it stands in one."""
+    fence = ""
+    for line in lines:
+        bare = line.strip()
+        if fence and bare.startswith(fence) and not bare.strip(fence[0]):
+            fence = ""
+        elif not fence and bare[:1] in '`~"' and (opened := re.match(_FENCE, bare)):
+            fence = opened[0]
+        else:
+            yield line, bool(fence)
 
 
 def _unwrapped(lines: list[str]) -> list[str]:

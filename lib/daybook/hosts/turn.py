@@ -56,6 +56,8 @@ class RawTurn:
         self.aliases = {key}  # the ids by which hook payloads name it
         self.prompt = prompt
         self.as_sent: list[str] = []  # what the prompt hook saw that the user did not type
+        self.not_users: list[str] = []  # the host's texts that a store may have as the user's
+        self.is_scripted = False  # a program gave the prompt, with nobody at the keyboard
         self.at = at or datetime.now(UTC)
         self.position = START
         self.branch = ""

@@ -25,6 +25,7 @@ class Filter(NamedTuple):
     branch: str = ""
     session: str = ""  # a whole id
     from_user: bool = False  # only the user's own words, and so only turns
+    scripted: bool | None = None  # only the turns that no person typed, or only the others
 
     @property
     def narrows(self) -> bool:
@@ -47,6 +48,8 @@ def condition(where: Filter) -> tuple[str, list[str]]:
     tests = ["NOT docs.outdated", *used]
     if where.unasked:
         tests.append("NOT docs.rewound AND NOT docs.cut")
+    if where.scripted is not None:
+        tests.append("docs.scripted" if where.scripted else "NOT docs.scripted")
     if where.from_user:
         tests.append("docs.said != ''")
     if (where.unasked or where.from_user) and not where.chat:  # anybody may speak in a chat

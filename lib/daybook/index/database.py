@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 # Raise it when the schema, terms, chunks or findings change. An index of another is rebuilt.
-VERSION = 9
+VERSION = 10
 _SAME_VECTORS_SINCE = 1  # the rebuild of an index from this version on keeps its vectors
 
 # Text that the journal cut has a keyword table of its own, and no vectors. A pasted log can be
@@ -32,7 +32,7 @@ CREATE TABLE docs(
     id INTEGER PRIMARY KEY, stamp TEXT, entry TEXT, outdated INT, checksum INT,
     key TEXT, file TEXT, name TEXT, fingerprint TEXT, at TEXT, thread TEXT, position INT,
     wing TEXT, cut INT, turn INT, rewound INT, revision INT, chat TEXT, replaces TEXT, branch TEXT,
-    dated INT, kind TEXT, hearsay INT, first INT, first_line INT, last_line INT,
+    dated INT, kind TEXT, hearsay INT, scripted INT, first INT, first_line INT, last_line INT,
     moment TEXT, seconds REAL, conversation TEXT,
     edited TEXT, heading TEXT, anchor TEXT, terms TEXT, said_terms TEXT, said TEXT
 );
@@ -47,6 +47,7 @@ CREATE INDEX docs_kind ON docs(kind) WHERE kind != '';
 CREATE INDEX docs_conversation ON docs(conversation, seconds) WHERE conversation != '';
 CREATE INDEX docs_branch ON docs(branch, seconds) WHERE conversation != '';
 CREATE INDEX docs_seconds ON docs(seconds) WHERE conversation != '';
+CREATE INDEX docs_scripted ON docs(seconds) WHERE scripted;
 CREATE TABLE findings(
     id INTEGER PRIMARY KEY, doc INT, kind TEXT, finder TEXT, weight INT, line INT, earlier TEXT,
     triggers TEXT, text TEXT, detail TEXT

@@ -48,6 +48,7 @@ def _stored(document: Document) -> rows.Stored:
         kind=anchor.kind,
         # An agent's word does not carry into other projects.
         hearsay=int(document.file == global_facts.SOURCE and bool(anchor.host)),
+        scripted=int(bool(anchor.scripted)),
         first=int(document.is_first),
         first_line=document.placing.first_line,
         last_line=document.placing.last_line,

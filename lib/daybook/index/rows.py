@@ -31,6 +31,7 @@ class Stored(NamedTuple):
     dated: int
     kind: str
     hearsay: int
+    scripted: int
     first: int
     first_line: int
     last_line: int

@@ -80,7 +80,8 @@ def _by_subject(store: Store) -> dict[_Meaning, list[Established]]:
     found: dict[_Meaning, list[Established]] = {}
     for rule in reversed(rules):
         meant = _meaning(rule.finding.text)
-        if not meant.subject or not sources.is_users(store, rule.source, rule.anchor.author):
+        is_users = sources.is_users(store, rule.source, rule.anchor.author)
+        if not meant.subject or not is_users or rule.anchor.scripted:
             continue
         later = next(filter(meant.is_about, found), meant)
         if later.forbids == meant.forbids:

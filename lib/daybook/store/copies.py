@@ -19,6 +19,7 @@ from daybook.store.store import Store
 __all__ = ["ANSWER", "EDIT", "MESSAGE", "REFUSAL", "RUN", "SAY", "TOOL"]  # the kinds of step
 
 USERS_KINDS = (MESSAGE, ANSWER, REFUSAL)
+_ONLY_IN_THE_FILE = ("written", "scripted", "fork")  # they mean nothing to a reader
 
 
 class Step(NamedTuple):
@@ -53,6 +54,11 @@ class Turn(NamedTuple):
     chat: str = ""
     size: int = 0  # grows as more of the turn becomes known
     written: tuple[Written, ...] = ()  # by its subagents too
+    scripted: bool = False
+    fork: str = ""
+    # These two are for the update that it goes into, and are not stored.
+    earlier: tuple[str, ...] = ()  # the first turns of its transcript
+    not_users: tuple[str, ...] = ()
 
     def with_texts(self, change: Callable[[str], str]) -> "Turn":
         """The same turn, with `change` applied to all that was said, run or printed."""
@@ -80,7 +86,8 @@ class Turn(NamedTuple):
             if not step["about"]:
                 del step["about"]
         fields = self._asdict() | {"steps": steps, "commits": [c._asdict() for c in self.commits]}
-        del fields["written"]  # the marks mean nothing to a reader, so only the file has them
+        for name in (*_ONLY_IN_THE_FILE, "earlier", "not_users"):
+            del fields[name]
         return {
             key: list(value) if type(value) is tuple else value for key, value in fields.items()
         }
@@ -116,9 +123,8 @@ def _parse(line: bytes) -> Turn:
 
 
 def _line(copy: Turn) -> str:
-    fields = copy.to_json()
-    if copy.written:
-        fields["written"] = [item._asdict() for item in copy.written]
+    stored = copy._asdict() | {"written": [item._asdict() for item in copy.written]}
+    fields = copy.to_json() | {name: stored[name] for name in _ONLY_IN_THE_FILE if stored[name]}
     return json.dumps(fields, ensure_ascii=False)
 
 

@@ -33,6 +33,8 @@ class Anchor(NamedTuple):
     tasks: str = ""  # how many items were left open, if the turn changed the task list
     rewound: str = ""  # set if the user took the turn back
     chat: str = ""  # where others than the user speak; empty for a private conversation
+    scripted: str = ""  # set if a program gave the prompt, and no person typed it
+    fork: str = ""  # a turn of the conversation that this one was forked from
     formerly: str = ""  # chunk hashes of the entry's earlier text, with commas between them
     revision: str = ""  # counts up when an entry is shared again with a newer text
     at: str = ""

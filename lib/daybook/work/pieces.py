@@ -1,5 +1,6 @@
 """From turns to conversations, and from conversations to pieces of work."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _LONGEST_CHAIN = 10  # steps of `_CARRYING_ON`
 _SHARED_WORDS = 2
 _FIRST_TURNS = 30
 _LAST_TURNS = 250
+_SCRIPTED_PIECES = 2  # beside a person's
 
 
 class Piece(NamedTuple):
@@ -74,6 +76,7 @@ class Work:
         if not own:
             return None
         own = [turn for turn in own if not turn.is_in_future] or own
+        own = [turn for turn in own if not turn.anchor.scripted] or own
         earlier = self._of_earlier_namesake(branch, own)
         is_reused = earlier == len(own)
         own = own[earlier:] or own
@@ -125,11 +128,23 @@ class Work:
         return piece
 
     def recent(self, count: int, most_days: int) -> list[Piece]:
-        """Newest first. Each has only its latest conversations."""
+        """Newest first, and each with only its latest conversations. Scripted runs come last.
+
+        Of those, one that repeats another's prompt is a routine, and nobody's work.
+        """
+        typed = self._recent(Filter(scripted=False), count, most_days)
+        branches = {piece.branch for piece in typed} - {""}
+        runs = self._recent(Filter(scripted=True), count, most_days) if len(typed) < count else []
+        prompts = Counter(piece.last.prompt for piece in runs)
+        single = [run for run in runs if prompts[run.last.prompt] == 1]
+        others = [run for run in single if run.branch not in branches][:_SCRIPTED_PIECES]
+        return [*typed, *others][:count] if typed else single or runs[:1]
+
+    def _recent(self, where: Filter, count: int, most_days: int) -> list[Piece]:
         places: list[Location] = []
         pieces: set[str] = set()
         days: set[str] = set()
-        for place in self.timeline.latest(Filter()):
+        for place in self.timeline.latest(where):
             pieces.add(place.conversation if self.branches.is_trunk(place.branch) else place.branch)
             days.add(place.day)
             is_misdated = places and place.seconds > places[-1].seconds
@@ -208,7 +223,8 @@ def _chained(stretches: list[list[Entry]]) -> list[list[Entry]]:
     chains: list[list[Entry]] = []
     for stretch in sorted(stretches, key=lambda each: each[0].recency):
         opening = stretch[0]
-        candidates = chains if chains and _may_continue(opening) else []
+        alike = (each for each in chains if each[-1].anchor.scripted == opening.anchor.scripted)
+        candidates = list(alike) if chains and _may_continue(opening) else []
         ended = [chain for chain in candidates if chain[-1].seconds <= opening.seconds]
         before = max(ended, key=lambda chain: chain[-1].seconds, default=None)
         if before and _continues(opening, before):

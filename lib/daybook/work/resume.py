@@ -68,10 +68,15 @@ def _current(work: Work) -> dict[str, object]:
 def _of_branch(work: Work, branch: str) -> Piece | None:
     if not work.branches.is_trunk(branch):
         return work.on_branch(branch)
-    # The trunk has many pieces of work. The last one that was about something is meant.
+    typed = _on_trunk(work, branch, Filter(scripted=False))
+    return typed or _on_trunk(work, branch, Filter(scripted=True))
+
+
+def _on_trunk(work: Work, branch: str, where: Filter) -> Piece | None:
+    """The trunk has many pieces of work. The last one that was about something is meant."""
     found: list[Piece] = []
     seen: set[str] = set()
-    for place in work.timeline.latest(Filter()):
+    for place in work.timeline.latest(where):
         if place.conversation in seen or (branch and place.branch not in (branch, "")):
             continue
         seen.add(place.conversation)

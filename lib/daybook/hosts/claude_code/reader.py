@@ -16,6 +16,7 @@ _SUBAGENT_TOOLS = ("Agent", "Task")
 _NOT_RUN = ("Permission ", "[Tool call skipped", "<tool_use_error>Cancelled")
 _PLAN_APPROVED = "User has approved"
 _SUBAGENT_DEPTH = 4
+_HEADLESS = "sdk-cli"  # `claude -p`. Editors in which a person types use the other SDK entrypoints
 
 
 class Reader:
@@ -111,6 +112,7 @@ class Reader:
         key = string(row.get("turnPromptId")) or uuid  # a fork rewrites promptId, and not these
         turn = self._turn = RawTurn(key, said.text, rows.moment(row.get("timestamp")), turn=uuid)
         turn.plan = said.plan
+        turn.is_scripted = row.get("entrypoint") == _HEADLESS
         if row.get("gitBranch") != "HEAD":
             turn.branch = string(row.get("gitBranch"))
         self._trail.begin(turn, offset, _parent(row))
@@ -134,6 +136,8 @@ class Reader:
                 turn.steps = [step for step in turn.steps if step.text != text.strip()]
         elif text in self._handed_over:
             self._handed_over.remove(text)
+        elif words.read(text).resumes:
+            turn.not_users.append(text.strip())
         else:
             turn.user_says(words.read(text).text)
 
@@ -147,7 +151,9 @@ class Reader:
         elif self._queue:
             text = self._queue.pop(self._queue.index(text) if text in self._queue else 0)
             is_shown = "reason" in row or any(step.text == text.strip() for step in turn.steps)
-            if operation == "remove" and not is_shown and not text.startswith("/"):
+            if words.read(text).resumes:
+                turn.not_users.append(text.strip())
+            elif operation == "remove" and not is_shown and not text.startswith("/"):
                 self._handed_over.append(text)
                 turn.user_says(words.read(text).text)
 

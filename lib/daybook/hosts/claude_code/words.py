@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from daybook.common.records import string, strings
+from daybook.common import sentences
+from daybook.common.records import string, strings, table
 from daybook.hosts import rows
 from daybook.hosts.turn import Row
 
@@ -44,6 +45,7 @@ _WRAPPERS = (
 )
 _PLAN_OPENING = "Implement the following plan:\n"
 OWN_OPENINGS = (*_RESUMPTIONS, *_NOISE, _PLAN_OPENING)
+_PASTE = r"(?s)\n?<pasted_content\b[^>\n]*>\n?(.*?)(?:\n?</pasted_content\b[^>\n]*>\n?|\Z)"
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
 _PLAN_ENDINGS = (
     "\nIf you need specific details from before exiting plan mode",
@@ -72,7 +74,7 @@ class Said(NamedTuple):
 def read(text: str) -> Said:
     """A text in the user's role."""
     text = rows.without(text, *_WRAPPERS).strip()
-    if text.startswith(_RESUMPTIONS):
+    if text.startswith(_RESUMPTIONS) or _is_task_record(text):
         return Said(resumes=True)
     if text.startswith(_NOISE):
         return Said()
@@ -83,8 +85,14 @@ def read(text: str) -> Said:
         arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
         return Said(f"{name[1]} {arguments}".strip())
     if "<pasted_content" in text:
-        text = re.sub(r"(?m)^<pasted_content\b[^>\n]*>\n?|\n?</pasted_content\b[^>\n]*>$", "", text)
+        text = re.sub(_PASTE, lambda found: sentences.fenced(found[1]), text).strip()
     return Said(text)
+
+
+def _is_task_record(text: str) -> bool:
+    """The host queues its background tasks among the user's messages, as JSON."""
+    fields = table(text).keys() if text.startswith("{") else set[str]()
+    return "task_id" in fields and not fields.isdisjoint(("task_type", "tool_use_id"))
 
 
 def _before_plan_ending(text: str) -> str:

@@ -66,7 +66,10 @@ class Codex(Host):
         return [Conversation(self.name, session, str(path), string(meta.get("cwd")))]
 
     def turns(self, conversation: Conversation, start: Position = START) -> Iterator[RawTurn]:
-        return Reader(conversation, start, self.home()).turns()
+        is_scripted = (_meta(Path(conversation.path)) or {}).get("source") == "exec"
+        for turn in Reader(conversation, start, self.home()).turns():
+            turn.is_scripted = is_scripted
+            yield turn
 
     def version(self, conversation: Conversation) -> str:
         return string((_meta(Path(conversation.path)) or {}).get("cli_version"))

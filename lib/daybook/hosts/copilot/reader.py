@@ -12,7 +12,8 @@ _PROMPT = "user.message"
 _WITH_BRANCH = ("session.start", "session.resume", "session.context_changed")
 _OF_THE_AGENT = ("assistant.message", "tool.execution_complete", "human_response.recorded")
 _WAKES_THE_AGENT = "system.notification"
-_KINDS = (_PROMPT, _WAKES_THE_AGENT, *_WITH_BRANCH, *_OF_THE_AGENT)
+_HOOK_ENDED = "hook.end"
+_KINDS = (_PROMPT, _HOOK_ENDED, _WAKES_THE_AGENT, *_WITH_BRANCH, *_OF_THE_AGENT)
 _WANTED = tuple(f'"{kind}"'.encode() for kind in _KINDS)
 
 
@@ -23,6 +24,7 @@ class Reader:
         self._trail = Trail(conversation.host, self._start)
         self._branch = ""
         self._has_rows = False
+        self._hooks_reason = ""  # with which a stop hook sends the agent back to work
         self._follow(RawTurn("", "", None))  # for whatever comes before the first prompt
 
     def _follow(self, turn: RawTurn) -> None:
@@ -59,12 +61,19 @@ class Reader:
             self._branch = string(rows.table(data.get("context", data)).get("branch"))
         elif kind == _WAKES_THE_AGENT:
             self._turn.pause()
+        elif kind == _HOOK_ENDED:
+            reason = string(rows.table(data.get("output")).get("reason")).strip()
+            self._hooks_reason = reason or self._hooks_reason
         else:
             self._activity.add(kind, data)
 
     def _message(self, offset: int, row: Row, data: Row) -> Iterator[RawTurn]:
         typed, sent = string(data.get("content")).strip(), string(data.get("transformedContent"))
-        if data.get("source", "user") != "user" or data.get("isAutopilotContinuation"):
+        is_hooks = bool(typed) and typed == self._hooks_reason
+        if is_hooks:  # a store may have it as a turn of its own
+            self._turn.takes_back.append(entry_id(self._conversation.host, string(row.get("id"))))
+            self._hooks_reason = ""
+        if is_hooks or data.get("source", "user") != "user" or data.get("isAutopilotContinuation"):
             self._turn.as_sent.append(sent or typed)
             self._turn.pause()
         elif data.get("delivery") == "steering" and self._turn.key:
