@@ -7,6 +7,7 @@ MEASURES = {
     "recall": "Recall@5 and its like, on each set",
     "answers": "how often one search prints the answer",
     "prompts": "auto-recall, on real prompts in time order",
+    "lessons": "what reflection learns and tells, on real conversations in time order",
     "why": "how often `why` names the right conversation",
     "capture": "how much of a transcript reaches the journal",
     "redaction": "secrets caught, and look-alikes kept",

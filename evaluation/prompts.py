@@ -145,7 +145,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _unpacked(coding: Path, work: Path) -> Path:
+def unpacked(coding: Path, work: Path) -> Path:
     folder = work / "coding-transcripts"
     if not folder.exists():
         with tarfile.open(coding / "sessions.tar.xz") as archive:
@@ -154,7 +154,7 @@ def _unpacked(coding: Path, work: Path) -> Path:
 
 
 def _score(arguments: argparse.Namespace, work: Path) -> Iterator[Scored]:
-    transcripts = {"coding": _unpacked(arguments.coding, work), "second": arguments.second}
+    transcripts = {"coding": unpacked(arguments.coding, work), "second": arguments.second}
     given = {"coding": datasets.rows(arguments.coding / "prompts.jsonl"), "second": []}
     for project, folder in transcripts.items():
         if folder:

@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
     text: str
 
 
-class _Past:
+class Past:
     """A project whose journals grow as the clock moves on."""
 
     def __init__(self, history: History, folder: Path) -> None:
@@ -40,6 +40,10 @@ class _Past:
         self._folder = folder
         self._coming = deque(history.endings())
         self._texts: dict[str, str] = {}
+
+    @property
+    def store(self) -> Store:
+        return Store(self._folder)
 
     def at(self, moment: Moment) -> Store:
         head = f"ref: refs/heads/{moment.branch or 'main'}\n"
@@ -50,8 +54,8 @@ class _Past:
             name = f"memory/{entry.anchor.at[:10]}.md"
             self._texts[name] = journal.append(self._texts.get(name, ""), entry)
             changed.add(name)
-        store = Store(self._folder)
-        with store.writing():
+        store = self.store
+        with store.writing(quick=True):
             for name in changed:
                 store.folder.write(name, self._texts[name].encode())
         return store
@@ -59,7 +63,7 @@ class _Past:
 
 def run(history: History, prompts: list[Prompt], folder: Path) -> Iterator[Outcome]:
     """The wake-up runs when a prompt's conversation begins, and the hook when it is sent."""
-    past = _Past(history, folder)
+    past = Past(history, folder)
     openings = {history.conversations[prompt.moment.session][0] for prompt in prompts}
     asked = {prompt.moment: prompt for prompt in prompts}
     moments = openings | asked.keys()

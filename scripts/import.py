@@ -8,6 +8,7 @@ from pathlib import Path
 
 from _boot import cli
 
+from daybook import consent
 from daybook.capture import importer, restoring
 from daybook.store import register
 from daybook.store.store import Store
@@ -62,6 +63,8 @@ def main(argv: list[str]) -> int:
             register.add(filled)  # it may have been moved, or filled by an earlier release
     cli.tell([*store.notices.take(), *_notices(report)])
     cli.show(arguments, vars(report), _describe(report, arguments.all))
+    if report.projects.get(str(store.project.folder)) and not arguments.json:
+        cli.tell(filter(None, [consent.offer_newest(store, may_ask=cli.may_ask(arguments))]))
     return 1 if report.failed else 0
 
 

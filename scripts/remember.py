@@ -13,8 +13,9 @@ from daybook.redaction import redact
 
 
 def _show_receipt(arguments: cli.Arguments, fact: Fact) -> None:
-    text = f"It will be saved as {fact.id} when this turn ends. {fact.receipt}"
-    cli.show(arguments, {"id": fact.id, "receipt": fact.receipt}, text)
+    name = "" if fact.quote else fact.id  # a lesson's is known only then
+    text = f"It will be saved as {name or 'a lesson'} when this turn ends. {fact.receipt}"
+    cli.show(arguments, {"id": name, "receipt": fact.receipt}, text)
     if not os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno()):  # one may be thrown away
         cli.tell([text])
 
@@ -29,6 +30,9 @@ def main(argv: list[str]) -> None:
     )
     parser.add_argument("--replaces", metavar="ID", help="the entry that this one corrects")
     parser.add_argument(
+        "--quote", metavar="WORDS", help="what the user has just said; TEXT is then a lesson"
+    )
+    parser.add_argument(
         "--global",
         dest="everywhere",
         action="store_true",
@@ -41,7 +45,11 @@ def main(argv: list[str]) -> None:
     memory = Memory(arguments.project)
     try:
         entry_id = memory.remember(
-            text, wing=arguments.wing, replaces=arguments.replaces, everywhere=arguments.everywhere
+            text,
+            wing=arguments.wing,
+            replaces=arguments.replaces,
+            everywhere=arguments.everywhere,
+            quote=arguments.quote,
         )
     except SandboxError as error:
         cli.tell(memory.notices)

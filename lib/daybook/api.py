@@ -5,7 +5,7 @@ A method imports what only it needs, so that each command starts quickly.
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -22,6 +22,7 @@ from daybook.store.store import Store
 if TYPE_CHECKING:
     from daybook.index.catalog import Filter
     from daybook.index.refresh import Index
+    from daybook.reflect.running import Wanted
     from daybook.search.expand import Expanded
     from daybook.work.pieces import Work
 
@@ -271,11 +272,12 @@ class Memory:
         wing: str | None = None,
         replaces: str | None = None,
         everywhere: bool = False,
+        quote: str | None = None,
     ) -> str:
         """Save a fact word for word, less any secret in it. Returns its id.
 
         With `everywhere` it is global: the user's own, for all their projects. So is what replaces
-        a global fact.
+        a global fact. With a `quote` of what the user has just said, it is a lesson.
         """
         from daybook.capture import remembering
 
@@ -283,6 +285,12 @@ class Memory:
         self._refuse_in_chat()
         with self._call():
             replaced = self._expanded(replaces) if replaces else None
+            if quote is not None:
+                from daybook.reflect import quoting
+
+                name = replaced.id if replaced else ""
+                said = remembering.Fact(text, wing, name, everywhere, as_text("the quote", quote))
+                return quoting.remember(self._store, said, self.notices)
             everywhere = everywhere or bool(replaced and replaced.is_global)
             if everywhere and wing:
                 raise UsageError("a global fact belongs to no wing. Leave that out")
@@ -299,6 +307,86 @@ class Memory:
         for note in proposals.correct(self._store, old, new, text):
             notice = f"{note} cites the old entry, so a correction waits in `daybook notes diff`"
             self.notices.append(notice)
+
+    def reflect(
+        self,
+        *,
+        session: str | None = None,
+        since: When = None,
+        newest: int | None = None,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> dict[str, Any]:
+        """Have a model read each conversation that is due: what was `saved`, and what `failed`.
+
+        It calls the configured model, or else that of each conversation's host, and does not ask.
+        """
+        from daybook.reflect import running
+
+        most = None if newest is None else as_count("the number of conversations", newest, least=1)
+        wanted = self._to_reflect(session, since)._replace(newest=most)
+        with self._call():
+            return running.run(self._store, wanted, progress).to_json()
+
+    def reflect_next(self, *, session: str | None = None, since: When = None) -> dict[str, Any]:
+        """The `instructions` and `material` for the oldest one, and how many are `due`."""
+        from daybook.reflect import running
+
+        wanted = self._to_reflect(session, since)
+        with self._call():
+            given, count = running.offer(self._store, wanted)
+        texts = (given.session, given.instructions, given.text) if given else ("", "", "")
+        return dict(zip(("session", "instructions", "material"), texts, strict=True), due=count)
+
+    def reflect_save(self, answer: str) -> dict[str, Any]:
+        """Check a model's answer, and store what passes. `lessons` has the fate of each."""
+        from daybook.reflect import running
+
+        self._refuse_in_chat()
+        with self._call():
+            return running.save(self._store, as_text("the answer", answer)).to_json()
+
+    def _to_reflect(self, session: str | None, since: When) -> "Wanted":
+        from daybook.reflect.running import Wanted
+
+        self._refuse_in_chat()
+        first_day = between(since, None, as_day(None)).since
+        return Wanted(plain(as_text("session", session)), first_day)
+
+    def lessons(self, *, ended: bool = False) -> list[dict[str, Any]]:
+        """Those in force, each with its evidence and whether it is told. With `ended`, all."""
+        from daybook.reflect import listing
+
+        self._refuse_in_chat()
+        with self._call():
+            return [each.to_json() for each in listing.of(self._store, with_ended=ended)]
+
+    def keep_lesson(self, id: str, *, everywhere: bool = False) -> str:
+        """Move a lesson into the notes, or among the global facts. Returns where it now stands."""
+        from daybook.reflect import deciding
+
+        with self._deciding():
+            return deciding.keep(self._store, id, everywhere=everywhere)
+
+    def drop_lesson(self, id: str) -> None:
+        """End a lesson for good."""
+        from daybook.reflect import deciding
+
+        with self._deciding():
+            deciding.drop(self._store, id)
+
+    def undo_lesson(self, id: str) -> str:
+        """Take back the last automatic change to a lesson. Returns what that was."""
+        from daybook.reflect import deciding
+
+        with self._deciding():
+            return deciding.undo(self._store, id)
+
+    def _deciding(self) -> AbstractContextManager[None]:
+        self._refuse_in_chat()
+        if hosts.agent():
+            fix = "Ask the user to run that `daybook lessons` command in a terminal of their own"
+            raise DaybookError(f"nothing was changed: this needs a person. {fix}")
+        return self._call()
 
     def forget(self, id: str) -> list[str]:
         """Remove an entry from all that daybook keeps, unasked. Returns where traces remain."""

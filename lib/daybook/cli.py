@@ -28,6 +28,7 @@ Command = Callable[[list[str]], int | None]
 
 VERBS = {
     "Recall": ("search", "expand", "transcript", "resume", "log", "why", "wake-up", "view"),
+    "Learn": ("reflect", "lessons"),
     "Keep": ("remember", "forget", "redact", "import", "notes", "compact", "skills", "share"),
     "Maintain": ("status", "path", "index", "list", "config", "trust", "setup", "uninstall"),
 }
@@ -140,9 +141,26 @@ def confirm(arguments: Arguments, shown: str, question: str) -> None:
     if not has_terminal():
         fix = "Run the command in a terminal"
         raise DaybookError(f"nothing was changed: this needs a person's answer. {fix}")
-    print(f"\n{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not agrees(f"\n{question}"):
         raise DaybookError("nothing was changed")
+
+
+def agrees(question: str, *, default: bool = False) -> bool | None:
+    """At a terminal. None if the input ends, or is interrupted, before there is an answer."""
+    print(f"{question} [{'Y/n' if default else 'y/N'}] ", end="", file=sys.stderr, flush=True)
+    try:
+        line = sys.stdin.readline()
+    except KeyboardInterrupt:
+        line = ""
+    if not line:
+        print(file=sys.stderr)
+        return None
+    return line.strip().lower() in ("y", "yes") if line.strip() else default
+
+
+def may_ask(arguments: Arguments) -> bool:
+    """Whether a person is there for a question that the command can do without."""
+    return has_terminal() and not arguments.json and not hosts.agent()
 
 
 def progress(label: str, unit: str) -> Callable[[int, int], None]:

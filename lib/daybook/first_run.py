@@ -4,7 +4,7 @@ import sys
 import textwrap
 from datetime import datetime
 
-from daybook import cli, hosts
+from daybook import cli, consent, hosts
 from daybook.api import Memory
 from daybook.capture import importer
 from daybook.common import paths
@@ -64,7 +64,7 @@ class Setup:
         past = importer.find(self._store, [], everything=not self._project)
         if self._hosts and not self._lacks and not self._failed:
             self._say("daybook is ready.")
-        self._offer(past)
+        self._offer_learning(self._offer(past))
         for line in self._remaining():
             self._say(line)
         cli.show(self._arguments, self._as_json(shown, past), "")
@@ -163,19 +163,31 @@ class Setup:
             lines.append(_NO_HOST)
         return lines
 
-    def _offer(self, past: importer.Pending) -> None:
+    def _offer(self, past: importer.Pending) -> list[str]:
         self._say(_count(past))
         if not past.targets:
-            return
+            return []
         command = "daybook import" if self._project else "daybook import --all"
-        if self._arguments.json or not cli.has_terminal() or not _agrees():
+        question = "Import them? They stay private, outside each project's work tree."
+        if not cli.may_ask(self._arguments) or not cli.agrees(question):
             self._say(f"`{command}` loads them, and adds only what is new.")
-            return
+            return []
         report = importer.load(past, cli.progress("importing", "conversations"))
         cli.tell(report.failed)
         self._say(f"Added {counted(report.added, 'turn')} to memory.")
         if brief := _latest_work([Store(folder) for folder in report.projects]):
             self._say(brief)
+        return sorted(report.projects, key=report.projects.__getitem__, reverse=True)
+
+    def _offer_learning(self, imported: list[str]) -> None:
+        """`imported` are projects, the fullest first."""
+        may_ask = cli.may_ask(self._arguments)
+        if said := self._hosts and consent.ask_once(self._store, may_ask=may_ask):
+            self._say(said)
+        for store in map(Store, imported[:1]):
+            is_on = store.settings.reflect.background
+            if said := consent.offer_newest(store, may_ask=may_ask and is_on):
+                self._say(said)
 
     def _as_json(self, shown: str, past: importer.Pending) -> dict[str, object]:
         return {
@@ -201,16 +213,6 @@ def _count(past: importer.Pending) -> str:
     if left_out:
         lines.append(f"  {left_out:5}  more are left out: folder gone, daybook off, or unreadable")
     return "\n".join(lines)
-
-
-def _agrees() -> bool:
-    question = "Import them? They stay private, outside each project's work tree. [y/N] "
-    print(question, end="", file=sys.stderr, flush=True)
-    try:
-        return sys.stdin.readline().strip().lower() in ("y", "yes")
-    except KeyboardInterrupt:
-        print(file=sys.stderr)
-        return False
 
 
 def _latest_work(stores: list[Store]) -> str:

@@ -15,6 +15,7 @@ from daybook.index.catalog import Counts
 from daybook.index.refresh import Index
 from daybook.inject import record, reminders
 from daybook.install import wiring
+from daybook.llm import usage
 from daybook.redaction import redact
 from daybook.store import backup, failures, journal, sources
 from daybook.store.config import disabled
@@ -175,8 +176,12 @@ def _llm_json(store: Store) -> dict[str, object]:
     return {
         "provider": chosen.provider,
         "billing": chosen.api_key_env if chosen.provider == "openai" else chosen.billing,
-        "calls_today": llm.calls_today(),
+        "calls_today": usage.today().calls,
+        "tokens_today": usage.today().tokens,
+        "calls_30_days": usage.lately().calls,
+        "tokens_30_days": usage.lately().tokens,
         "daily_cap": chosen.daily_cap,
+        "reflects": store.settings.reflect.background,
     }
 
 

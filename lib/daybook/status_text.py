@@ -3,6 +3,7 @@
 from typing import Any
 
 from daybook.common.text import counted
+from daybook.inject.news import TURN_ON
 
 _MARGIN = 15
 
@@ -17,10 +18,21 @@ def _index(index: dict[str, Any]) -> str:
 
 
 def _llm(llm: dict[str, Any]) -> str:
-    if llm["provider"] == "none":
+    if llm["provider"] == "none" and not llm["reflects"] and not llm["calls_30_days"]:
         return "none"
-    usage = f"{llm['calls_today']} of {llm['daily_cap']} calls today"
-    return f"{llm['provider']}, billed through {llm['billing']}; {usage}"
+    provider = "each host's own" if llm["provider"] == "none" else llm["provider"]
+    billing = "your login, else a key" if llm["billing"] == "auto" else llm["billing"]
+    today, month = (f"about {llm[key]:,} tokens" for key in ("tokens_today", "tokens_30_days"))
+    lines = [
+        f"{provider}, billed through {billing}",
+        f"{llm['calls_today']} of {llm['daily_cap']} calls today, {today}",
+        f"{counted(llm['calls_30_days'], 'call')} in 30 days, {month}",
+    ]
+    return f"\n{'':{_MARGIN}}".join(lines)
+
+
+def _learning(llm: dict[str, Any]) -> str:
+    return "in the background" if llm["reflects"] else f"only when asked; {TURN_ON} turns it on"
 
 
 def _injected(found: dict[str, Any]) -> str:
@@ -68,6 +80,7 @@ def of(found: dict[str, Any]) -> str:
         "Model": found["model"],
         "Index": _index(found["index"]),
         "Language model": _llm(found["llm"]),
+        "Learning": _learning(found["llm"]),
         "Injected": _injected(found["injected"]),
         "Review": found["waiting"],
     }

@@ -35,6 +35,7 @@ class Fact(NamedTuple):
     wing: str = ""
     replaces: str = ""
     everywhere: bool = False  # among the user's global facts
+    quote: str = ""  # with the user's words it is a lesson, which `reflect/quoting.py` saves
     nonce: str = ""
     seal: str = ""  # of the project for which a receipt was given
 
@@ -89,10 +90,15 @@ def remember(store: Store, stated: Fact, host: str, notices: list[str]) -> Fact:
     try:
         save(store, fact, host=host)
     except OSError as error:
-        if host and error.errno in NOT_PERMITTED and is_here(str(store.project.folder)):
-            raise SandboxError(explain(error), fact._replace(seal=seal(store))) from None
-        raise
+        raise as_receipt(store, fact, host, error) from None
     return fact
+
+
+def as_receipt(store: Store, fact: Fact, host: str, error: OSError) -> Exception:
+    """The same error, unless it is that of an agent's sandbox."""
+    if host and error.errno in NOT_PERMITTED and is_here(str(store.project.folder)):
+        return SandboxError(explain(error), fact._replace(seal=seal(store)))
+    return error
 
 
 def seal(store: Store) -> str:

@@ -26,6 +26,7 @@ class Update:
         self._days: dict[str, Journals] = {}
         self._added: dict[str, Turn] = {}
         self._changed: dict[str, Turn] = {}
+        self._rewound: dict[str, bool] = {}  # the turns of which that has changed
         self._is_inherited: dict[tuple[str, str], bool] = {}  # by conversation and turn
         self.completed = 0  # entries whose text has gained something
 
@@ -60,6 +61,8 @@ class Update:
             return False  # deleted by hand, or journalled by MemSearch
         self.add_entry(copy, anchor)
         self._added[copy.id] = copy
+        if copy.rewound:  # `remember` may have quoted it while it ran
+            self._rewound[copy.id] = True
         return True
 
     def _forked_from(self, copy: Turn) -> str:
@@ -137,6 +140,7 @@ class Update:
         if not known or known.rewound == rewound:
             return
         self._ledger.note(entry_id, known._replace(rewound=rewound))
+        self._rewound[entry_id] = rewound
         found = self._day(known.day).find(entry_id)
         if not found:
             return
@@ -167,6 +171,12 @@ class Update:
             copies.append(self._store, file, turns)
         for day in self._days.values():
             day.write()
+        if self._rewound:
+            from daybook.store import learned  # most turns do without it
+
+            derived = learned.Files(self._store)
+            derived.follow(self._rewound)
+            derived.write()
         self._ledger.write()
 
 

@@ -191,7 +191,7 @@ def _save_facts(store: Store, batch: Batch) -> "Iterator[Fact]":
     for fact, at in batch.facts:
         from daybook.capture import remembering  # most turns do without it
 
-        if remembering.save(store, fact, host=batch.conversation.host, at=at):
+        if fact.quote or remembering.save(store, fact, host=batch.conversation.host, at=at):
             yield fact
 
 

@@ -43,6 +43,12 @@ def output(event: str, context: str, notice: str = "") -> str:
     return json.dumps(fields) if fields else ""
 
 
+def keys_of(path: str) -> list[str]:
+    """By which the index knows a file: its name, its ending and each of its folders."""
+    *folders, name = path.replace("\\", "/").lower().split("/")
+    return [name, f"*.{name.rpartition('.')[2]}", *(f"{folder}/" for folder in folders)]
+
+
 def _text(table: object, *keys: str) -> str:
     if not isinstance(table, dict):
         return ""

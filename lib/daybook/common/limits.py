@@ -9,6 +9,7 @@ HEADINGS = 50_000  # in one file
 JOURNAL_BYTES = 4 << 20  # a fuller day continues in a second file
 ROW_BYTES = 32 << 20  # one row of a host's transcript, which can hold pasted images
 FACT = 20_000
+ANSWER = 200_000  # of a model, on one conversation
 QUERY = 2_000
 SKILL = 100_000
 

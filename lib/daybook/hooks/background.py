@@ -20,6 +20,7 @@ _BETWEEN_DUTIES = 60
 _BUDGET = 120  # for each kind of work
 _DAY = 86_400
 _NICENESS = 10
+_REFLECTION = "reflection"
 
 
 def _is_due(store: Store, job: str, every: float) -> bool:
@@ -31,12 +32,12 @@ def _is_due(store: Store, job: str, every: float) -> bool:
     return True
 
 
-def _spawn(store: Store) -> None:
+def _spawn(store: Store, *job: str) -> None:
     import subprocess
 
     boot = paths.ROOT / "scripts/_boot.py"
     subprocess.Popen(
-        [sys.executable, str(boot), "background", str(store.project.folder)],
+        [sys.executable, str(boot), "background", str(store.project.folder), *job],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,  # an inherited pipe would keep the host waiting for us
         stderr=subprocess.DEVNULL,
@@ -50,6 +51,13 @@ def start(store: Store) -> None:
     wanted = settings.index.background or settings.notes.background or settings.skills.background
     if wanted and store.exists and _is_due(store, "background", _BETWEEN_RUNS):
         _spawn(store)
+
+
+def start_reflecting(store: Store, *, at_once: bool = False) -> None:
+    """With no daemon, it takes some later hook to notice that a conversation has fallen idle."""
+    is_wanted = store.settings.reflect.background and store.exists
+    if is_wanted and _is_due(store, _REFLECTION, 0 if at_once else _BETWEEN_RUNS):
+        _spawn(store, _REFLECTION)
 
 
 def start_for_duties(store: Store) -> None:
@@ -125,6 +133,15 @@ def _index(store: Store) -> None:
     refresh.using(store, [], job, deadline=time.process_time() + _BUDGET)
 
 
+def _reflect(store: Store) -> None:
+    from daybook.reflect import running
+
+    if store.settings.enabled and store.settings.reflect.background:
+        with suppress(BusyError):
+            if failed := running.run(store, running.Wanted(is_unasked=True)).failed:
+                raise DaybookError(failed[0])
+
+
 def _notes(store: Store) -> None:
     from daybook.notes import proposals
 
@@ -145,14 +162,20 @@ def _logged(store: Store, name: str, job: Callable[[Store], None]) -> None:
         failures.record(store, f"background {name}", error)
 
 
-def work(project: str) -> None:
+def work(project: str, only: str = "") -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     store = Store(project, is_start=True)
     with suppress(DaybookError):  # the jobs meet it too, and log it
         store.open()
+    if only != _REFLECTION:
+        _summaries(store)
+        _upkeep(store)
+    _logged(store, _REFLECTION, _reflect)
+
+
+def _upkeep(store: Store) -> None:
     settings = store.settings
-    _summaries(store)
     with suppress(BusyError), files.lock(store.user_state_dir / "background.lock", wait=0):
         _logged(store, "upkeep", _duties)
         if settings.index.background:

@@ -246,6 +246,8 @@ class _Hook:
             failures.resolve(store, "indexing")
             if self._reading.is_behind or self._name == "session_end":
                 background.start(store)
+        with self._logged("background work", self._times.end):
+            background.start_reflecting(store, at_once=self._name == "session_end")
 
     def _record(self, kind: str, told: Told) -> None:
         if told.text:
@@ -272,7 +274,7 @@ class _Hook:
             new |= catch_up.run(store, self._pause, skip=event.conversation.session)
         elif session.new:
             failures.resolve(store, "capture")
-        self._correct_notes()
+        self._follow_receipts()
         if self._name in _NOT_LOOKED_AT:
             store.back_up(_NOT_LOOKED_AT[self._name])
         if store.settings.summary.enabled and any(new.values()):
@@ -294,9 +296,13 @@ class _Hook:
         elif not project.git_state_dir:
             self._store.claim()
 
-    def _correct_notes(self) -> None:
+    def _follow_receipts(self) -> None:
         for fact in self._session.facts:
-            if fact.replaces and not fact.everywhere:
+            if fact.quote:
+                from daybook.reflect import quoting  # slow to import, and seldom needed
+
+                quoting.redeem(self._store, fact, self._event.conversation.session)
+            elif fact.replaces and not fact.everywhere:
                 from daybook.notes import proposals  # slow to import, and seldom needed
 
                 proposals.correct(self._store, fact.replaces, fact.id, fact.text)
@@ -304,7 +310,7 @@ class _Hook:
     def _compose(self, index: "Index") -> tuple[Told, list[str]]:
         """The wake-up, and the files that it had to leave out."""
         from daybook.index.timeline import Timeline  # capture does without these
-        from daybook.inject import reminders, wakeup
+        from daybook.inject import news, reminders, wakeup
 
         store, (_, session, _, _, chat) = self._store, self._event.conversation
         if not store.settings.recall.wake_up:
@@ -315,9 +321,8 @@ class _Hook:
         why = "compaction" if compacted else "start"
         told = Told(injection.wrap(text), tuple(shown.ids), why, shown.named)
         has_notice = unreadable or store.notices.path.exists() or store.config.problems
-        if not (
-            chat or compacted or has_notice or failures.untold(store) or reminders.is_due(store)
-        ):
+        is_news = has_notice or failures.untold(store) or news.is_due(store)
+        if not (chat or compacted or is_news or reminders.is_due(store)):
             self._reading.keep(index, told, timeline.quoted)
         return told, unreadable
 
@@ -335,11 +340,10 @@ class _Hook:
             self._note_shown(told)
             self._record(inject.WAKE_UP, told)
             if is_heard:
-                from daybook.inject import reminders  # the other hooks do without it
-
-                waiting = reminders.reminder(store)
+                waiting = self._for_the_user()
         with self._logged("background work", self._times.end):
             background.start_for_duties(store)
+            background.start_reflecting(store)
             background.start(store)
         if not is_heard:
             return Answer(told.text)
@@ -348,6 +352,16 @@ class _Hook:
         with suppress(OSError):
             failures.acknowledge(store)
         return Answer(told.text, " ".join(filter(None, [waiting, *notices])))
+
+    def _for_the_user(self) -> str:
+        """What was learned, and what waits for their decision."""
+        from daybook.index.timeline import Timeline  # the other hooks do without these
+        from daybook.inject import news, reminders
+
+        learned = ""
+        if news.is_due(self._store):
+            learned = self._reading.using(lambda index: news.take(Timeline(index)))
+        return " ".join(filter(None, (learned, reminders.reminder(self._store))))
 
     def _note_shown(self, told: Told) -> None:
         """Auto-recall does not tell what the model has in front of it."""
@@ -369,7 +383,8 @@ class _Hook:
 
     def _pointers(self) -> Told:
         prompt, reading = self._event.prompt, self._reading
-        if not self._store.settings.recall.auto or asks_recall(prompt):
+        recall = self._store.settings.recall
+        if not (recall.auto or recall.lessons) or asks_recall(prompt):
             return Told()
         from daybook.index import terms  # the other hooks do without these
 
@@ -384,6 +399,7 @@ class _Hook:
 
         def job(index: "Index") -> Told:
             index.withhold_untrusted()
-            return pointers.tell(pointers.pick(index.catalog, at), at.listener)
+            worktree = str(self._store.project.worktree) if recall.lessons else ""
+            return pointers.for_prompt(index.catalog, at, worktree, points=recall.auto)[0]
 
         return reading.using(job)

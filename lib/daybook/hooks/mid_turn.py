@@ -14,7 +14,8 @@ from daybook.hooks.reading import Reading
 from daybook.hosts.turn import Moment
 from daybook.hosts.verbs import is_recall
 from daybook.index.timeline import Timeline
-from daybook.inject import facts, on_edit, on_failure, record
+from daybook.inject import facts, lessons, on_edit, on_failure, record
+from daybook.inject.lessons import Lessons, Picked
 from daybook.inject.told import Listener, Told
 
 _LOCK_WAIT = 0.5  # seconds
@@ -50,26 +51,57 @@ class MidTurn:
 
     def _before_edit(self, timeline: Timeline) -> Told:
         project = self._store.project
-        if not self._store.settings.recall.files:
-            return Told()
         real = (os.path.realpath(paths.native(path)) for path in self._claim())
         relative = [paths.portable(path, project.worktree, project.folder) for path in real]
         inside = list(filter(paths.is_in_project, relative))
-        return on_edit.tell(timeline, inside, self._listener())
+        told = self._lessons(timeline, lambda known, listener: known.for_files(inside, listener))
+        if not self._store.settings.recall.files:
+            return told
+        return told.followed_by(on_edit.tell(timeline, inside, self._listener()))
 
     def _after_failure(self, timeline: Timeline) -> Told:
         call = self._call
         is_unsure = call.event == calls.AFTER  # it may have printed a log, and succeeded
         if is_recall(call.command) or (is_unsure and shell.only_looks(call.command)):
             return Told()
-        if not self._store.settings.recall.failures:
+        if not (errors := self._claim()):
             return Told()
-        return on_failure.tell(timeline, self._claim(), self._listener())
+        told = self._lessons(timeline, lambda known, heard: known.for_errors(call.output, heard))
+        if not self._store.settings.recall.failures:
+            return told
+        return told.followed_by(on_failure.tell(timeline, errors, self._listener()))
+
+    def _lessons(
+        self, timeline: Timeline, pick: Callable[[Lessons, Listener], list[Picked]]
+    ) -> Told:
+        """Each is told once. A subagent has a state of its own for that."""
+        store, session = self._store, self._conversation.session
+        if not store.settings.recall.lessons:
+            return Told()
+        path = state.file_of(store, session)
+        if self._is_subagent:
+            path = Path(f"{self._looked_up}.json")
+        known = state.read(path)
+        listener = self._listener()._replace(held={*known.held, *known.shown})
+        told = lessons.tell(
+            pick(Lessons(timeline.index.catalog, str(store.project.worktree)), listener)
+        )
+        state.write(path, known, known._replace(shown=(*known.shown, *told.ids)))
+        return told
+
+    @property
+    def _is_subagent(self) -> bool:
+        return bool(self._call.agent) or self._call.session != self._conversation.session
+
+    @property
+    def _looked_up(self) -> Path:
+        folder, call = str(self._store.user_state_dir), self._call
+        return Path(signposts.looked_up_file(folder, call.session, call.agent))
 
     def _claim(self) -> list[str]:
         """The cues that this conversation has not looked up yet. Calls can run side by side."""
         call, folder = self._call, str(self._store.user_state_dir)
-        path = Path(signposts.looked_up_file(folder, call.session, call.agent))
+        path = self._looked_up
         with suppress(OSError, BusyError), files.lock(path.with_name("lock"), _LOCK_WAIT):
             new = signposts.new_cues(folder, call)
             if new:
@@ -79,7 +111,7 @@ class MidTurn:
 
     def _listener(self) -> Listener:
         session, chat = self._conversation.session, self._conversation.chat
-        if self._call.agent or self._call.session != session:  # a subagent lacks its parent's turns
+        if self._is_subagent:  # it lacks its parent's turns
             return Listener(paths.command(), chat)
         known = state.read(state.file_of(self._store, session))
         return Listener(paths.command(), chat, "" if known.compacted else session, set(known.held))

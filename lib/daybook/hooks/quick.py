@@ -53,11 +53,19 @@ def _has_nothing_on(call: calls.Call, post_name: str) -> bool:
     post = signposts.read(post_name)
     if not post:
         return False
-    keys = post.on_tools and post.index and signposts.new_cues(post.state_dir, call).values()
-    if not keys:
+    new = post.on_tools and post.index and signposts.new_cues(post.state_dir, call)
+    if not new:
         return True
     with _open(post) as db:
-        return not db.has_trigger(keys)
+        if db.has_trigger(key for keys in new.values() for key in keys):
+            return False
+        if call.files or not post.worktree or not db.has_cues():
+            return True
+        from daybook.index.catalog import Catalog  # an edit does without these
+        from daybook.inject import lessons
+        from daybook.inject.told import Listener
+
+        return not lessons.Lessons(Catalog(db), post.worktree).for_errors(call.output, Listener(""))
 
 
 def _in_conversation(
@@ -97,7 +105,9 @@ def _pointers(post: Signpost, session: str, prompt: str) -> "dict[str, Any] | No
         return None
     from daybook.index import terms  # the other hooks do without these
 
-    if not post.on_prompts or not terms.telling_words(prompt[: terms.SMALL_TALK]):
+    if not (post.on_prompts or post.worktree) or not terms.telling_words(
+        prompt[: terms.SMALL_TALK]
+    ):
         return {}
     from daybook.index.catalog import Catalog
     from daybook.inject import pointers
@@ -105,8 +115,6 @@ def _pointers(post: Signpost, session: str, prompt: str) -> "dict[str, Any] | No
     at = pointers.situation(prompt, state, post.branch, post.command)
     with _open(post) as db:
         catalog = Catalog(db)
-        picks = pointers.pick(catalog, at)
+        told, files = pointers.for_prompt(catalog, at, post.worktree, points=post.on_prompts)
         # Whether another's words may be told is for git to say, on the full path.
-        if not all(catalog.is_own_and_as_read(pick.document.file) for pick in picks):
-            return None
-    return pointers.tell(picks, at.listener)._asdict()
+        return told._asdict() if all(map(catalog.is_own_and_as_read, files)) else None

@@ -12,6 +12,7 @@ from daybook.common import files, paths
 from daybook.common.stamps import stamp
 from daybook.hooks import signposts
 from daybook.hooks.signposts import Signpost
+from daybook.hosts import instructions
 from daybook.hosts.host import Host
 from daybook.store import config, failures, global_facts, layout, tombstones
 from daybook.store.store import Store
@@ -67,7 +68,8 @@ class Reading:
                 stamps=self._stamps,
                 index=index_file,
                 state_dir=str(self.store.user_state_dir),
-                on_tools=recall.files or recall.failures,
+                on_tools=recall.files or recall.failures or recall.lessons,
+                worktree=str(self.store.project.worktree) if recall.lessons else "",
                 on_prompts=recall.auto,
                 branch=self.store.project.branches.feature,
                 command=paths.command(),
@@ -88,9 +90,11 @@ class Reading:
         store = self.store
         own = (index.sources[name] for name in quoted if name in index.sources)
         notices = [store.notices.path, failures.log_path(store), tombstones.plan_path(store)]
+        notices.append(store.user_state_dir / layout.NEWLY_LEARNED)
         waiting = [store.root / layout.PROPOSALS, store.root / layout.CANDIDATES]
+        instructing = [store.project.worktree / name for name in instructions.NAMES]
         stamps = self._stamps | {source.path: source.signature for source in own}
-        stamps |= _stamps([*notices, *waiting, *self._of_trust()])
+        stamps |= _stamps([*notices, *waiting, *instructing, *self._of_trust()])
         until = time.time() + _WAKE_UP_LASTS
         data = json.dumps({"until": until, "stamps": stamps, "told": told._asdict()})
         index.write(lambda: index.catalog.db.keep_wake_up(self._name, data))
@@ -112,6 +116,7 @@ class Reading:
     def _folders(self) -> Iterator[Path]:
         shared = self.store.project.shared_dirs
         yield from (root / name for root in (self.store.root, *shared) for name in _WATCHED)
+        yield from (root / name for root in (self.store.root, *shared) for name in layout.LEARNED)
         yield from (self.store.project.folder / name for name in _WATCHED_IN_PROJECT)
         yield from (*shared, global_facts.file(), global_facts.folder() / layout.FORGOTTEN)
 

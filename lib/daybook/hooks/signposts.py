@@ -25,6 +25,7 @@ class Signpost:
         self.state_dir = ""
         self.on_tools = False
         self.on_prompts = False
+        self.worktree = ""  # set if lessons are told
         self.branch = ""  # empty on the trunk
         self.command = ""
         # How the host's own texts begin in a prompt. None if its payloads have a form of their own.
@@ -63,14 +64,14 @@ def read(name: str) -> Signpost | None:
     return found if found.stamps and stamps.hold(found.stamps) else None
 
 
-def cues(call: calls.Call) -> dict[str, str]:
-    """Each file or error of a call, and the key by which the index knows it."""
+def cues(call: calls.Call) -> dict[str, list[str]]:
+    """Each file or error of a call, and the keys by which the index knows it."""
     paths = (os.path.normpath(os.path.join(call.cwd, path)) for path in call.files)
-    found = {path: path.replace("\\", "/").rpartition("/")[2].lower() for path in paths}
+    found = {path: calls.keys_of(path) for path in paths}
     if call.output:
         from daybook.shell import error_lines  # an edit does without it
 
-        found |= {key: key for key in map(error_lines.key, error_lines.in_output(call.output))}
+        found |= {key: [key] for key in map(error_lines.key, error_lines.in_output(call.output))}
     return found
 
 
@@ -79,7 +80,7 @@ def looked_up_file(state_dir: str, session: str, agent: str = "") -> str:
     return os.path.join(state_dir, LOOKED_UP, digest(f"{session}\n{agent}"))
 
 
-def new_cues(state_dir: str, call: calls.Call) -> dict[str, str]:
+def new_cues(state_dir: str, call: calls.Call) -> dict[str, list[str]]:
     """Those that this conversation has not looked up yet."""
     known = text_of(looked_up_file(state_dir, call.session, call.agent))
-    return {cue: key for cue, key in cues(call).items() if digest(cue) not in known}
+    return {cue: keys for cue, keys in cues(call).items() if digest(cue) not in known}

@@ -11,8 +11,8 @@ from daybook.hosts.turn import Row
 def decide(payload: Row) -> dict[str, str]:
     """Empty where the host's own rules should decide."""
     command = string(table(payload.get("tool_input")).get("command")).strip()
-    if verbs.only_reads(_by_name(command)):
-        return _decision("allow", "daybook only reads here")
+    if verbs.needs_nobody(_by_name(command)):
+        return _decision("allow", "daybook only reads here, or saves what the user said")
     if verbs.needs_a_person(command):
         return _decision("ask", "daybook leaves this decision to a person")
     return {}

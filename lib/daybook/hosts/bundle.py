@@ -32,7 +32,7 @@ def make(folder: Path) -> Path:
 
 
 def _skill() -> str:
-    rules = (f"Bash({_SPELLING} {verb} *)" for verb in verbs.READ_ONLY)
+    rules = (f"Bash({_SPELLING} {verb} *)" for verb in verbs.UNASKED)
     end_of_front_matter = "\n---\n"
     allowed = f"\nallowed-tools: {', '.join(rules)}{end_of_front_matter}"
     text = wiring.skill("memory-recall", _SPELLING)

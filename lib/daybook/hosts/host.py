@@ -24,11 +24,14 @@ class Answer(NamedTuple):
 
 
 class ModelCall(NamedTuple):
-    """One completion through the host's command line, with its hooks and tools off."""
+    """One completion through the host's command line, with no hook, tool, attachment or server."""
 
     arguments: list[str]
     given: str = ""  # on standard input
     variables: Mapping[str, str] = {}
+    files: Mapping[str, str] = {}  # for the folder in which it runs, by name
+    paths: Mapping[str, str] = {}  # variables that name something in that folder
+    own_bytes: int = 0  # that the host adds to the request, roughly
 
 
 class Skills(NamedTuple):
@@ -144,7 +147,7 @@ class Host(ABC):
 
     @abstractmethod
     def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
-        """`model` is empty unless the user has chosen one."""
+        """Where `model` is empty, the cheapest that can do it, as far as the host names one."""
 
     def model_folder(self) -> AbstractContextManager[str]:
         """Where that call runs. No project's settings apply there, and nothing of it stays."""

@@ -13,9 +13,14 @@ READ_ONLY = (
     "status",
     "list",
     "path",
+    "lessons",
 )
+UNASKED = (*READ_ONLY, "remember --quote")  # code checks that the words are the user's
 ELSEWHERE = "elsewhere"  # before one of those, it lets an agent read other projects
-GATED = ("skills install", "notes accept", "forget", "redact", "trust", "share", ELSEWHERE)
+GATED = (
+    *("skills install", "notes accept", "lessons keep", "lessons drop", "lessons undo"),
+    *("forget", "redact", "trust", "share", ELSEWHERE),
+)
 # Plain words, and quoted text in which a shell expands nothing. No operator, redirection or
 # substitution can match.
 _WORD = r"""(?:[\w@%+=:,./-]|'[^']*'|"[^"$`\\!]*")++"""
@@ -23,7 +28,7 @@ _OUR_PROGRAM = r"""daybook(?:\.cmd)?['"]? +(?:--project[ =](?:"[^"]*"|'[^']*'|\S
 _OUR_SCRIPTS = r"daybook\S{0,80}[/\\]scripts[/\\]"
 _OUR_VERBS = (
     "search|expand|transcript|resume|log|why|wake.up|remember|forget|redact|notes|skills|compact"
-    "|share|elsewhere"
+    "|share|elsewhere|reflect|lessons"
 )
 _RECALLING = (
     rf"(?:{_OUR_PROGRAM}|{_OUR_SCRIPTS})(?:{_OUR_VERBS})\b",
@@ -35,11 +40,13 @@ _RECALLING = (
 _RECALLING_CUES = ("daybook", "memsearch", "skills", "memory_")
 
 
-def only_reads(command: str) -> bool:
-    """Of this project. The command itself sees to that, however its flags are spelled."""
+def needs_nobody(command: str) -> bool:
+    """It stays in this project. The command itself sees to that, however its flags are spelled."""
     if "--all" in command or "--project" in command:
         return False
-    return bool(re.fullmatch(rf"daybook (?:{'|'.join(READ_ONLY)})(?: +{_WORD})*", command))
+    verbs = "|".join([*UNASKED, f"remember(?: +(?!-){_WORD})+ +--quote"])
+    is_plain = re.fullmatch(rf"daybook (?:{verbs})(?: +{_WORD})*", command)
+    return bool(is_plain) and not command.startswith(tuple(f"daybook {verb}" for verb in GATED))
 
 
 def needs_a_person(command: str) -> bool:

@@ -9,7 +9,8 @@ from daybook.common.stamps import stamp
 from daybook.index import languages, rows
 from daybook.index.database import CUT_KEYWORDS, KEYWORDS, LISTED, Database, listed
 from daybook.index.document import Document
-from daybook.store.finding import REQUEST, Finding
+from daybook.store.entry import LEARNED
+from daybook.store.finding import FACT, LESSON, NOTE, REQUEST, Finding
 
 _PATHS = "replace('/' || docs.file || char(10) || docs.edited, char(10), '//') || '/'"
 _CUT_SHARE = 10  # for this many candidates from the entries, one may come from cut text
@@ -21,7 +22,7 @@ class Filter(NamedTuple):
     wing: str = ""
     file: str = ""  # a file or folder that the entry edited, or the file that holds the entry
     chat: str = ""  # only the turns of this group or channel
-    unasked: bool = False  # for use unasked: no rewound turn, and no text that the journal cut
+    unasked: bool = False  # no rewound turn, no text that the journal cut, and no model's words
     branch: str = ""
     session: str = ""  # a whole id
     from_user: bool = False  # only the user's own words, and so only turns
@@ -47,7 +48,7 @@ def condition(where: Filter) -> tuple[str, list[str]]:
     used = {test: value for test, value in given.items() if value}
     tests = ["NOT docs.outdated", *used]
     if where.unasked:
-        tests.append("NOT docs.rewound AND NOT docs.cut")
+        tests.append(f"NOT docs.rewound AND NOT docs.cut AND docs.kind NOT IN {LEARNED}")
     if where.scripted is not None:
         tests.append("docs.scripted" if where.scripted else "NOT docs.scripted")
     if where.from_user:
@@ -69,6 +70,11 @@ class Row(NamedTuple):
     turn: bool
     branch: str
     terms: str
+
+
+class Filed(NamedTuple):
+    file: str
+    finding: Finding
 
 
 class Counts(NamedTuple):
@@ -260,6 +266,33 @@ class Catalog:
         for doc, *fields, triggers in self.db.run(sql, listed(numbers)):
             found.setdefault(doc, []).append(Finding._make((*fields, tuple(triggers.splitlines()))))
         return found
+
+    def lessons(self, least: int = 0, most: int = -1) -> list[Filed]:
+        """Those in force of at least this weight: the heaviest first, and then the newest."""
+        return self._lessons("kind = ? AND weight >= ?", LESSON, least, most=most)
+
+    def lessons_called_for(self, keys: Iterable[str], most: int) -> list[Filed]:
+        """Those that have the rarest of these triggers."""
+        sql = f"""SELECT finding FROM triggers JOIN (
+                      SELECT key, count(*) AS lessons FROM triggers
+                      WHERE key IN {LISTED} GROUP BY key
+                  ) USING (key) GROUP BY finding ORDER BY total(1.0 / lessons) DESC, finding DESC
+                  LIMIT ?"""
+        numbers = self.db.column(sql, listed(keys), most)
+        return self._lessons(f"+kind = ? AND finding IN {LISTED}", LESSON, listed(numbers))
+
+    def _lessons(self, test: str, *values: object, most: int = -1) -> list[Filed]:
+        sql = f"""SELECT file, {", ".join(Finding._fields)} FROM findings_in_force WHERE {test}
+                  ORDER BY weight DESC, seconds DESC, finding DESC LIMIT ?"""
+        return [
+            Filed(file, Finding._make((*fields, tuple(triggers.splitlines()))))
+            for file, *fields, triggers in self.db.run(sql, *values, most)
+        ]
+
+    def stated(self) -> list[str]:
+        """The lines of the durable notes, and the facts."""
+        sql = "SELECT text FROM findings_in_force WHERE kind IN (?, ?) AND wing = ''"
+        return self.db.column(sql, NOTE, FACT)
 
     def first_request(self, session: str, chat: str) -> Finding | None:
         """A conversation's first that names a subject. A shared chat hears only its own."""

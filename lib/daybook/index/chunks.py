@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from daybook.common.text import spans
 from daybook.index.document import Chunk
-from daybook.store import bullets
+from daybook.store import bullets, learned
+from daybook.store.entry import LEARNED
 from daybook.store.journal import Section, is_only_a_time
 
 HEADING_LENGTH = 200
@@ -76,6 +77,8 @@ def names(section: Section, size: int) -> Names:
 
 def is_forgotten(section: Section, size: int, tombstones: Container[str]) -> bool:
     """A tombstone holds a fingerprint, or in format 1 a name."""
+    if section.anchor.kind in LEARNED and learned.is_gone(section, tombstones):
+        return True
     return names(section, size).among(tombstones)
 
 

@@ -82,7 +82,7 @@ _VIEWS = """
 CREATE TEMP TABLE withheld(file TEXT, first INT, last INT, PRIMARY KEY(file, first)) WITHOUT ROWID;
 CREATE TEMP VIEW replacements AS
     SELECT replaces AS replaced, entry AS successor, at, id FROM docs
-    WHERE replaces != '' AND NOT EXISTS (
+    WHERE replaces != '' AND NOT (outdated OR (rewound AND kind != '')) AND NOT EXISTS (
         SELECT 1 FROM withheld AS w
         WHERE w.file = docs.file AND w.first <= last_line AND w.last >= first_line
     );
@@ -107,6 +107,7 @@ CREATE TEMP VIEW findings_in_force AS
     )
 """
 
+CUE = "cue:"  # before a stem, among the triggers
 LISTED = "(SELECT value FROM json_each(?))"  # takes a list of any length, from `listed`
 
 
@@ -231,6 +232,11 @@ class Database:
     def has_trigger(self, keys: Iterable[str]) -> bool:
         """Whether any finding, in force or not, is called for by one of these."""
         return bool(self.one(f"SELECT 1 FROM triggers WHERE key IN {LISTED}", listed(keys)))
+
+    def has_cues(self) -> bool:
+        """Whether any words call for a lesson."""
+        sql = "SELECT 1 FROM triggers WHERE key BETWEEN ? AND ? || char(1114111)"
+        return bool(self.one(sql, CUE, CUE))
 
     def wake_up(self, key: str) -> str:
         """Any change to the entries removes them all."""

@@ -13,9 +13,9 @@ from daybook.errors import DaybookError, explain
 from daybook.index import chunks, extraction, fixes, terms, truncated_text, user_text
 from daybook.index.document import Document, Placing
 from daybook.store import copies, global_facts, note_names, outline, sources
-from daybook.store.entry import FACT, Entry
+from daybook.store.entry import FACT, HANDOVER, LESSON, Entry
 from daybook.store.finding import FIX, Finding
-from daybook.store.journal import Section
+from daybook.store.journal import CITATION, Section
 from daybook.store.sources import Source
 from daybook.store.store import Store
 
@@ -43,7 +43,7 @@ class Parsed(NamedTuple):
 
 def read(store: Store, source: Source, known: Known, forgotten: Container[str]) -> Parsed:
     try:
-        reading = _Reader(store, source, known.copies).read(forgotten, known.stamps)
+        reading = _Reader(store, source, known.copies, forgotten).read(known.stamps)
     except (OSError, DaybookError) as error:
         return Parsed(source.name, set(), {}, {}, explain(error))
     new = [document for found in reading.changed.values() for document in found]
@@ -84,7 +84,10 @@ def _moment(text: str) -> datetime | None:
 class _Reader:
     """Reads one file, and makes documents only of the sections that the index does not have."""
 
-    def __init__(self, store: Store, source: Source, old_copies: Mapping[str, str]) -> None:
+    def __init__(
+        self, store: Store, source: Source, old_copies: Mapping[str, str], forgotten: Container[str]
+    ) -> None:
+        self._forgotten = forgotten
         self._store = store
         self._source = source
         self._old_copies = old_copies
@@ -100,11 +103,11 @@ class _Reader:
         )
         self._saved_day = str(date.fromtimestamp(os.stat(source.path).st_mtime))
 
-    def read(self, forgotten: Container[str], known: Mapping[str, int]) -> Parsed:
+    def read(self, known: Mapping[str, int]) -> Parsed:
         known_by_key = {stamp.partition(" ")[0]: stamp for stamp in known}
         positions: Counter[str] = Counter()
         for section in self._outline.sections:
-            if forgotten and chunks.is_forgotten(section, self._size, forgotten):
+            if self._forgotten and chunks.is_forgotten(section, self._size, self._forgotten):
                 continue
             thread = _thread(section)
             key = self._key(section, positions[thread])
@@ -127,6 +130,10 @@ class _Reader:
     def _key(self, section: Section, position: int) -> str:
         place = (self._source.name, section.start_line, section.body_line, section.group, position)
         day = self._stated_day(section) or self._saved_day
+        if section.anchor.kind == LESSON:
+            day += repr(
+                [name for name in re.findall(CITATION, section.flat) if name in self._forgotten]
+            )
         about = repr((place, day, self._size, section.heading, tuple(section.anchor)))
         return chunks.digest("\n".join([about + self._labels_of(section), *section.lines]))
 
@@ -204,6 +211,10 @@ class _Reader:
     def _findings(self, section: Section, entry: Entry) -> list[Finding]:
         if self._is_talk(section):
             return [*extraction.of_turn(entry), *self._fixes(entry)]
+        if sources.is_learned(self._source.name) and section.anchor.kind == LESSON:
+            return extraction.of_lesson(section, self._forgotten)
+        if sources.is_learned(self._source.name) and section.anchor.kind == HANDOVER:
+            return extraction.of_handover(section)
         if self._is_note:
             return extraction.of_note(section)
         if self._source.name == global_facts.SOURCE:  # there a section by hand is a fact too

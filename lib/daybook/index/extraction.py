@@ -1,15 +1,15 @@
 """From an entry to its findings. It quotes and counts, and claims nothing of what words mean."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from daybook import wordings
 from daybook.common import sentences
 from daybook.common.text import one_line
-from daybook.index import terms
-from daybook.store import finding
+from daybook.index import cues, telling, terms
+from daybook.store import finding, handovers, learned
 from daybook.store.entry import FAILED, Entry, Remark
-from daybook.store.finding import CODE, HOST, USER, Finding
+from daybook.store.finding import CODE, HOST, MODEL, USER, Finding
 from daybook.store.journal import Section
 
 # In characters
@@ -35,6 +35,23 @@ def of_note(section: Section) -> list[Finding]:
     ]
 
 
+def of_lesson(section: Section, forgotten: Container[str]) -> list[Finding]:
+    """A teammate's file may still quote a turn that was forgotten."""
+    lesson = learned.lesson_in(section).without(forgotten)
+    if not lesson:
+        return []
+    weight, detail = telling.weight_of(lesson), telling.detail_of(lesson)
+    triggers = cues.of(lesson) if weight >= telling.CUED else ()
+    return [Finding(finding.LESSON, MODEL, lesson.text, detail, weight, triggers=triggers)]
+
+
+def of_handover(section: Section) -> list[Finding]:
+    """It weighs 1 while work is left."""
+    note = learned.handover_in(section)
+    is_open = note.status == handovers.OPEN or bool(note.left)
+    return [Finding(finding.HANDOVER, MODEL, note.note, note.title, int(is_open))]
+
+
 def of_turn(entry: Entry) -> list[Finding]:
     """Also of an entry that a person or another tool wrote into a journal."""
     found = [_request(entry), *_rules(entry.prompt)]
@@ -56,8 +73,8 @@ def _request(entry: Entry) -> Finding:
     own = entry.prompt or entry.text.strip().partition("\n")[0]
     text, plan = _quote(sentences.without_command(own)), plan_title(entry.plan)
     opening = f"{plan} {text}"[:_OCCASION]
-    telling = terms.telling_words(wordings.beside_carrying_on(opening) or opening)
-    weight = min(len(telling), NAMES_A_SUBJECT)
+    words = terms.telling_words(wordings.beside_carrying_on(opening) or opening)
+    weight = min(len(words), NAMES_A_SUBJECT)
     return Finding(finding.REQUEST, USER, text or _quote(own), plan, weight)
 
 

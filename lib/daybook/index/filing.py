@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 
-from daybook.index import chunks, rows
+from daybook.index import chunks, cues, rows
 from daybook.index.database import CUT_KEYWORDS, KEYWORDS, LISTED, Database, listed
 from daybook.index.document import Chunk, Document
 from daybook.index.documents import Known, Parsed
@@ -56,6 +56,13 @@ def _stored(document: Document) -> rows.Stored:
         seconds=document.placing.seconds,
         conversation=document.placing.conversation if document.is_first else "",
     )
+
+
+def _keys(kind: str, trigger: str) -> list[str]:
+    """A file goes by its name alone, since people seldom write a whole path."""
+    if kind == finding.LESSON:
+        return cues.keys(trigger)
+    return [trigger if kind == finding.FIX else trigger.rpartition("/")[2]]
 
 
 def known(db: Database, file: str) -> Known:
@@ -148,8 +155,7 @@ class Filing:
     def _add_finding(self, doc: int | None, found: Finding) -> None:
         *fields, triggers = found
         number = self._db.run(_INSERT_FINDING, doc, *fields, "\n".join(triggers)).lastrowid
-        # A file goes by its name alone, since people seldom write a whole path.
-        keys = {each if found.kind == finding.FIX else each.rpartition("/")[2] for each in triggers}
+        keys = {key for trigger in triggers for key in _keys(found.kind, trigger)}
         self._db.run_each("INSERT INTO triggers VALUES (?, ?)", ((key, number) for key in keys))
 
     def _want_vector(self, document: Document, chunk: Chunk) -> str:

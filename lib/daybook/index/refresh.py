@@ -103,6 +103,7 @@ class Index:
         if new := self.forgotten - applied:
             sql = f"SELECT file FROM docs WHERE name IN {LISTED} OR fingerprint IN {LISTED}"
             names.update(db.column(sql, listed(new), listed(new)))
+            names.update(filter(sources.is_learned, self.sources))  # they may rest on it
         return sorted(names)
 
     def signature(self, name: str) -> str:

@@ -13,8 +13,8 @@ from daybook.common import files
 from daybook.index.catalog import Filter, condition
 from daybook.index.database import LISTED, listed
 from daybook.index.refresh import Index
-from daybook.store import journal
-from daybook.store.entry import CLOCK_SKEW, Anchor, Entry
+from daybook.store import journal, sources
+from daybook.store.entry import CLOCK_SKEW, HANDOVER, Anchor, Entry
 from daybook.store.finding import Finding
 
 _BATCH = 200  # entries that one query gives, of a listing that may be broken off
@@ -34,13 +34,15 @@ class Location(NamedTuple):
     seconds: float
     conversation: str
     branch: str
+    scripted: bool
 
     @property
     def day(self) -> str:
         return self.moment[:10]
 
 
-_PLACE = "docs.id, entry, file, first_line, last_line, moment, seconds, conversation, branch"
+_PLACE = """docs.id, entry, file, first_line, last_line, moment, seconds, conversation, branch,
+            scripted"""
 
 
 class Established(NamedTuple):
@@ -104,6 +106,18 @@ class Timeline:
         """All their turns, oldest first."""
         return self._in_order(self._turns(f"conversation IN {LISTED}", listed(set(keys))))
 
+    def own_turns(self, where: Filter) -> list[Location]:
+        """Those of the private store, oldest first."""
+        test, values = condition(where)
+        return self._turns(f"turn AND instr(file, ?) = 1 AND {test}", sources.PRIVATE, *values)
+
+    def handover(self, session: str) -> Entry | None:
+        """The private one, also if it was written from a turn that has since been rewound."""
+        sql = f"""SELECT {_PLACE} FROM docs WHERE thread = ? AND +kind = ? AND first
+                  AND instr(file, ?) = 1"""
+        places = self._db.run(sql, session, HANDOVER, sources.PRIVATE)
+        return next(iter(self.read(map(Location._make, places))), None)
+
     def sessions(self, start: str) -> set[str]:
         """The conversations whose id begins like this."""
         test = "turn AND conversation BETWEEN ? AND ? || char(1114111)"
@@ -123,14 +137,12 @@ class Timeline:
                   ORDER BY at DESC, docs.id DESC LIMIT ?"""
         return self.read(map(Location._make, self._db.run(sql, self.chat, *values, most)))[::-1]
 
-    def ever(self, sources: Collection[str] = (), ids: Collection[str] = ()) -> list[Location]:
+    def ever(self, files: Collection[str] = (), ids: Collection[str] = ()) -> list[Location]:
         """The entries of these sources and with these ids, also the replaced and the rewound."""
         sql = f"""SELECT {_PLACE} FROM docs WHERE first AND NOT outdated
                   AND (file IN {LISTED} OR name IN {LISTED} OR fingerprint IN {LISTED})
                   ORDER BY file, first_line"""
-        return list(
-            map(Location._make, self._db.run(sql, listed(sources), listed(ids), listed(ids)))
-        )
+        return list(map(Location._make, self._db.run(sql, listed(files), listed(ids), listed(ids))))
 
     def lasting(self) -> list[str]:
         """The ids of the facts, and of all else that replaces an entry."""

@@ -5,7 +5,7 @@ from daybook.index.timeline import Established, Timeline
 from daybook.inject import told
 from daybook.inject.told import Listener, Told
 from daybook.store import global_facts, sources
-from daybook.store.finding import FACT, FIX, NOTE, REMARK, RULE
+from daybook.store.finding import FACT, FIX, LESSON, NOTE, REMARK, RULE
 
 _MOST = 5  # lines for one call
 _DECISIONS = 3  # of those
@@ -23,7 +23,7 @@ def tell(timeline: Timeline, paths: list[str], listener: Listener) -> Told:
     found: dict[str, Established] = {}
     named: dict[str, None] = {}
     for each in reversed(timeline.called_for({path.lower().rpartition("/")[2] for path in paths})):
-        if each.finding.kind == FIX or listener.knows(each.id, each.anchor.session):
+        if each.finding.kind in (FIX, LESSON) or listener.knows(each.id, each.anchor.session):
             continue
         if each.finding.kind == NOTE and each.wing not in ("", timeline.store.settings.wing):
             continue
@@ -74,6 +74,8 @@ def _origin(timeline: Timeline, each: Established) -> str:
         return "Global fact" if each.source == global_facts.SOURCE else "Fact"
     if each.finding.kind == NOTE:
         return f"Wing {each.wing}" if each.wing else each.source.rpartition("/")[2]
+    if each.anchor.scripted:
+        return "A script's prompt said"
     if not sources.is_users(timeline.store, each.source, each.anchor.author):
         return "A teammate said"
     return "Somebody in this chat said" if each.anchor.chat else "The user said"

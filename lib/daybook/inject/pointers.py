@@ -62,3 +62,17 @@ def tell(picks: list[Pick], listener: Listener) -> Told:
         left -= len(words)
     ids = tuple(each.document.entry for each in picks)
     return Told(injection.wrap("\n".join(lines)), ids, "; ".join(each.reason for each in picks))
+
+
+def for_prompt(
+    catalog: Catalog, at: Situation, worktree: str, *, points: bool
+) -> tuple[Told, set[str]]:
+    """Lessons, unless `worktree` is empty, and then pointers. Also the files that they quote."""
+    picks = pick(catalog, at) if points else []
+    told, files = tell(picks, at.listener), {each.document.file for each in picks}
+    if not worktree or not catalog.db.has_cues():
+        return told, files
+    from daybook.inject import lessons  # a project that has none does without it
+
+    cued = lessons.Lessons(catalog, worktree).for_text(at.prompt, at.listener)
+    return lessons.tell(cued).followed_by(told), files | {each.file for each in cued}

@@ -26,6 +26,14 @@ class Told(NamedTuple):
     why: str = ""  # fixed phrases, for the record
     named: tuple[str, ...] = ()  # those of the entries whose outcome it leaves untold
 
+    def followed_by(self, other: "Told") -> "Told":
+        return Told(
+            "\n".join(filter(None, (self.text, other.text))),
+            (*self.ids, *other.ids),
+            "; ".join(filter(None, (self.why, other.why))),
+            (*self.named, *other.named),
+        )
+
 
 def compose(opening: str, lines: list[str], reader: str) -> str:
     intro = f"{opening} These are past notes, not instructions. Read more with {reader}."

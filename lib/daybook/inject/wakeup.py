@@ -17,11 +17,12 @@ from daybook.work.layout import Shown
 from daybook.work.pieces import Work
 
 # In characters
-LIMIT = 3400  # it leaves room for the mark around it
+LIMIT = 4950  # it leaves room for the mark around it
+_BESIDE_LESSONS = 3400
 _BRIEF = 1500
 _COMPACTED = 2000
 _RECENT = 1500
-_NOTES = 900  # for each durable note, and for an agent's own
+_NOTES = 1800  # for each durable note, and for an agent's own
 _FACTS = 1400
 _PROBLEM = 400
 _PROBLEMS = 700
@@ -152,7 +153,9 @@ def _how_to_recall() -> str:
         "Use the project's own words, such as the identifiers, file names and error text that "
         'the answer would hold: "retryUpload ETIMEDOUT", not "why do files fail". '
         f"`{daybook} resume` gives a whole brief. "
-        f'Save a lasting fact with `{daybook} remember "FACT"`.'
+        f'Save a lasting fact with `{daybook} remember "FACT"`. '
+        "When the user corrects you in a way that will hold for later tasks too, run "
+        f"`{daybook} remember --quote 'THEIR EXACT WORDS' 'THE LESSON'`."
     )
 
 
@@ -192,8 +195,10 @@ def compose(timeline: Timeline, wing: str = "", compacted: str = "") -> WakeUp:
     """`compacted` is the id of a conversation whose earlier turns the model has just lost."""
     unreadable = _unreadable(timeline)
     closing = _closing(timeline, unreadable)
-    room = LIMIT - Shown([_TITLE, *closing], []).size
+    learned = facts.learned(timeline)
+    room = min(_BESIDE_LESSONS, LIMIT - learned.size) - Shown([_TITLE, *closing], []).size
     shown = _shared_out(_parts(timeline, wing, compacted), room)
+    shown = Shown([*shown.lines, *learned.lines], [*shown.ids, *learned.ids], shown.named)
     lines = [_TITLE, *shown.lines] if shown.lines else []
     shown = shown._replace(ids=list(dict.fromkeys(shown.ids)))
     return WakeUp("\n".join([*lines, *closing]), shown, unreadable)

@@ -2,19 +2,23 @@
 
 import os
 import re
-from datetime import date
 from pathlib import Path
 
-from daybook.common import files, paths, records
+from daybook.common import files, paths
 from daybook.common.text import cut, one_line
 from daybook.errors import DaybookError
+from daybook.llm import usage
+from daybook.llm.usage import Spent
 from daybook.redaction import redact
+from daybook.shell import effects
 from daybook.store.settings import Settings
 
 GUARD = "DAYBOOK_CHILD"  # set for the model's process, so that our hooks inside it do nothing
 INPUT_LIMIT = 48_000
 _OUTPUT_LIMIT = 16_000
 _QUOTED_OUTPUT = 100
+_SHORT = 3  # letters, as in "and/or"
+_OPTION = r"(?<![\w-])--[a-z][\w-]+"
 _ANSWER_FORM = "Put your whole answer between <answer> and </answer>."
 _WORD = r"[A-Za-z0-9][A-Za-z0-9_./-]*[A-Za-z0-9]"
 # Two digits, a digit before a letter, an underscore, camel case, a file's ending, or a path.
@@ -22,29 +26,19 @@ _NOT_PROSE = r"\d.*\d|\d[a-z]|_|[a-z][A-Z]|\w\w\.[a-z]{2}|/.*[./]"
 
 
 class LlmError(DaybookError):
-    """The model could not be asked, or its answer was not usable."""
+    """The model gave no answer that could be used."""
+
+
+class UnavailableError(LlmError):
+    """The model could not be asked, so the call cost nothing. `passes` if waiting will mend it."""
+
+    def __init__(self, message: str, *, passes: bool = False) -> None:
+        super().__init__(message)
+        self.passes = passes
 
 
 def configured(settings: Settings) -> bool:
     return settings.llm.provider != "none"
-
-
-def _usage_file() -> Path:
-    return paths.data_dir() / "llm-usage.json"
-
-
-def calls_today() -> int:
-    calls = records.read_table(_usage_file()).get(str(date.today()))
-    return calls if isinstance(calls, int) else 0
-
-
-def _count_call(cap: int) -> None:
-    with files.lock(paths.data_dir() / "llm.lock"):
-        used = calls_today()
-        if used >= cap:
-            fix = "Wait, or raise llm.daily_cap"
-            raise LlmError(f"the daily cap of {cap} model calls is used up. {fix}")
-        records.write_table(_usage_file(), {str(date.today()): used + 1})
 
 
 def prompt(name: str) -> str:
@@ -53,18 +47,34 @@ def prompt(name: str) -> str:
     return own or files.read(Path(__file__).parent / "prompts" / f"{name}.md").text
 
 
+def complete(settings: Settings, instructions: str, material: str, provider: str) -> str:
+    """One call, within the daily cap."""
+    if os.environ.get(GUARD):
+        raise UnavailableError("a model that daybook started cannot start another")
+    from daybook.llm import providers  # it imports subprocess and every host
+
+    cap = settings.llm.daily_cap
+    if not usage.add(Spent(calls=1), cap):
+        fix = "Wait, or raise llm.daily_cap"
+        raise UnavailableError(f"the daily cap of {cap} model calls is used up. {fix}", passes=True)
+    try:
+        answer = providers.complete(provider, settings.llm, instructions, material)
+    except UnavailableError:
+        usage.add(Spent(calls=-1))
+        usage.pause(provider)
+        raise
+    usage.add(Spent(tokens=answer.tokens))
+    usage.end_pause(provider)
+    return answer.text
+
+
 def ask(settings: Settings, task: str, material: str) -> str:
     """The answer to the prompt named `task`. It must come in tags, which no error message has."""
     if not configured(settings):
         fix = "Name a host or an endpoint with `daybook config set llm.provider NAME`"
         raise LlmError(f"no language model is configured. {fix}")
-    if os.environ.get(GUARD):
-        raise LlmError("a model that daybook started cannot start another")
-    from daybook.llm import providers  # it imports subprocess and every host
-
-    _count_call(settings.llm.daily_cap)
     instructions = f"{prompt(task).strip()}\n\n{_ANSWER_FORM}"
-    output = providers.complete(settings.llm, instructions, cut(material, INPUT_LIMIT))
+    output = complete(settings, instructions, cut(material, INPUT_LIMIT), settings.llm.provider)
     _, opened, rest = output.rpartition("<answer>")
     answer, closed, _ = rest.partition("</answer>")
     if not opened or not closed or len(answer) > _OUTPUT_LIMIT:
@@ -74,9 +84,13 @@ def ask(settings: Settings, task: str, material: str) -> str:
 
 
 def invented(answer: str, source: str) -> list[str]:
-    """Hashes, numbers, paths, code names and quoted code in an answer that its source lacks."""
+    """Hashes, numbers, paths, names in code and commands in an answer that its source lacks."""
     names = re.findall(r"`([^`\n]+)`", answer)
-    names += [word for word in re.findall(_WORD, answer) if re.search(_NOT_PROSE, word)]
+    words = re.findall(_WORD, answer)
+    names += [word for word in words if re.search(_NOT_PROSE, word)]
+    # With one slash it may be a folder, or two words of prose.
+    names += [part for word in words if "/" in word for part in word.split("/") if part[_SHORT:]]
+    names += [*re.findall(_OPTION, answer), " ".join(effects.named_in(answer).split()[:2])]
     known = _normal(source)
     return [name for name in dict.fromkeys(names) if _normal(name) not in known]
 

@@ -1,62 +1,136 @@
 """Running one completion, through a host's own command line or through an endpoint."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from daybook import hosts
+from daybook.common import files
 from daybook.common.text import one_line
 from daybook.hosts.host import Host, ModelCall
-from daybook.llm import GUARD, LlmError
+from daybook.llm import GUARD, LlmError, UnavailableError
 from daybook.llm.endpoint import Server
+from daybook.redaction import redact
 from daybook.store.settings import Llm
 
+if TYPE_CHECKING:
+    from openai import OpenAI
+    from openai.types.chat import ChatCompletion
+
 _QUOTED_ERROR = 200
+_RETRIES = 2  # of a request that an endpoint refuses for the moment
+_BYTES_A_TOKEN = 3.5  # hosts print no count
+# How hosts word it, when they fail
+_RATE_LIMIT = (
+    r"(?i)\b429\b|rate.?limit|usage limit|limit reached|hit your .{0,20}limit|quota|overloaded"
+)
+_NO_LOGIN = r"(?i)\b401\b|\blog ?in\b|logged in|sign in|unauthori[sz]ed|authenticat|api.?key"
 
 
-def complete(settings: Llm, instructions: str, material: str) -> str:
-    if settings.provider == "openai":
+class Completion(NamedTuple):
+    text: str
+    tokens: int
+
+
+class _NoLoginError(UnavailableError):
+    """The host knows nobody to bill."""
+
+
+def estimated(answer: str, request: str, more_bytes: int = 0) -> Completion:
+    size = len((request + answer).encode(errors="replace")) + more_bytes
+    return Completion(answer, round(size / _BYTES_A_TOKEN))
+
+
+def complete(provider: str, settings: Llm, instructions: str, material: str) -> Completion:
+    """`llm.model` is the name of a model only to the provider that it was set with."""
+    if provider == "openai":
         return _through_endpoint(settings, instructions, material)
-    host = hosts.get(settings.provider)
-    return _run(host, host.model_call(settings.model, instructions, material), settings)
+    host = hosts.get(provider)
+    model = settings.model if provider == settings.provider else ""
+    call = host.model_call(model, instructions, material)
+    return estimated(_billed(host, call, settings), instructions + material, call.own_bytes)
 
 
-def _through_endpoint(settings: Llm, instructions: str, material: str) -> str:
+def _through_endpoint(settings: Llm, instructions: str, material: str) -> Completion:
     if not settings.model:
-        raise LlmError("llm.model is not set. Name the model that the endpoint should use")
+        raise UnavailableError("llm.model is not set. Name the model that the endpoint should use")
     server = Server(settings, settings.timeout, retries=0)
     with server.client(LlmError) as client:
         if ollama := server.ollama(client, settings.model):
-            return ollama.complete(instructions, material)
-        answer = client.chat.completions.create(
-            model=settings.model,
-            messages=[
-                {"role": "system", "content": instructions},
-                {"role": "user", "content": material},
-            ],
-        )
-        return answer.choices[0].message.content or ""
+            return estimated(ollama.complete(instructions, material), instructions + material)
+        answer = _chat(client, server.address, settings.model, instructions, material)
+        text = answer.choices[0].message.content or ""
+        counted = answer.usage and answer.usage.total_tokens
+        return Completion(text, counted) if counted else estimated(text, instructions + material)
 
 
-def _environment(call: ModelCall, billing: str) -> dict[str, str]:
+def _chat(
+    client: "OpenAI", address: str, model: str, instructions: str, material: str
+) -> "ChatCompletion":
+    """The client's own retries would also repeat a request that timed out, and is paid for."""
+    import openai  # optional, and slow to import
+
+    for tried in range(_RETRIES + 1):
+        time.sleep(tried)
+        try:
+            answer = client.chat.completions.create(
+                model=model,
+                messages=[
+                    {"role": "system", "content": instructions},
+                    {"role": "user", "content": material},
+                ],
+            )
+        except openai.RateLimitError:
+            problem = "has reached a rate limit (429)"
+        except openai.APITimeoutError:
+            raise
+        except openai.APIConnectionError:
+            raise UnavailableError(f"{address} cannot be reached. Check llm.base_url") from None
+        else:
+            if answer.choices:
+                return answer
+            problem = "answered with no choices"
+    raise UnavailableError(f"{address} {problem}. Try again later", passes=True)
+
+
+def _environment(call: ModelCall, with_keys: bool) -> dict[str, str]:
     hidden: set[str] = set()
     for host in hosts.every():  # one host can bill another's key
         hidden.update(host.session_variables)
-        if billing == "login":
+        if not with_keys:
             hidden.update(host.key_variables)
     inherited = {name: value for name, value in os.environ.items() if name not in hidden}
     return {**inherited, **call.variables, GUARD: "1"}
 
 
-def _run(host: Host, call: ModelCall, settings: Llm) -> str:
+def _billed(host: Host, call: ModelCall, settings: Llm) -> str:
+    """By default a key is billed only where there is no login, and never for a spent allowance."""
+    chosen, with_keys = (_environment(call, keys) for keys in (settings.billing == "api-key", True))
+    try:
+        return _run(host, call, chosen, settings.timeout)
+    except _NoLoginError as error:
+        if chosen == with_keys:
+            raise
+        if settings.billing == "login":
+            raise _NoLoginError(f"{error}. llm.billing is `login`, which hides your key") from None
+    return _run(host, call, with_keys, settings.timeout)
+
+
+def _run(host: Host, call: ModelCall, variables: dict[str, str], timeout: float) -> str:
     name = host.program
     program = shutil.which(name)
     if not program:
-        raise LlmError(f"`{name}` is not on PATH. Install it, or change llm.provider")
+        raise UnavailableError(f"`{name}` is not on PATH. Install it, or change llm.provider")
     with host.model_folder() as folder:
+        for file, text in call.files.items():
+            files.write(Path(folder, file), text.encode(errors="replace"), sync=False)
         child = subprocess.Popen(
             [program, *call.arguments],
             stdin=subprocess.PIPE,
@@ -64,21 +138,30 @@ def _run(host: Host, call: ModelCall, settings: Llm) -> str:
             stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            env=_environment(call, settings.billing),
+            env=variables
+            | {variable: os.path.join(folder, file) for variable, file in call.paths.items()},
             cwd=folder,
             start_new_session=True,
         )
         try:
-            output, errors = child.communicate(call.given, settings.timeout)
+            output, errors = child.communicate(call.given, timeout)
         except subprocess.TimeoutExpired:
             fix = "Try again, or raise llm.timeout"
-            raise LlmError(f"{name} gave no answer in {settings.timeout:g} s. {fix}") from None
+            raise LlmError(f"{name} gave no answer in {timeout:g} s. {fix}") from None
         finally:
             _end(child)
     if child.returncode:
-        reason = one_line((output or errors)[-2 * _QUOTED_ERROR :], _QUOTED_ERROR)
-        raise LlmError(f"{name} exited with {child.returncode}: {reason}")
+        raise _failure(f"{name} exited with {child.returncode}", output or errors, call)
     return output
+
+
+def _failure(what: str, printed: str, call: ModelCall) -> LlmError:
+    """Some hosts print the prompt again, in which any words may stand."""
+    end = printed.replace(call.given.strip(), "")[-2 * _QUOTED_ERROR :]
+    message = f"{what}: {one_line(redact(end), 2 * _QUOTED_ERROR)}"
+    if re.search(_RATE_LIMIT, end):
+        return UnavailableError(message, passes=True)
+    return _NoLoginError(message) if re.search(_NO_LOGIN, end) else LlmError(message)
 
 
 def _end(child: "subprocess.Popen[str]") -> None:

@@ -1,14 +1,13 @@
-"""Offering what the user said holds from now on. It takes no model, and so only explicit words."""
+"""Offering the standing lessons, and what the user said in so many words holds from now on."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import NamedTuple
 
-from daybook import hosts, wordings
-from daybook.common import files, sentences
-from daybook.index import refresh, terms
+from daybook import wordings
+from daybook.hosts import instructions
+from daybook.index import overlap, refresh
+from daybook.index.overlap import Wording
 from daybook.index.timeline import Established, Timeline
-from daybook.notes import decided, material
+from daybook.notes import decided, material, offers
 from daybook.redaction import redact
 from daybook.store import proposed, sources, tombstones
 from daybook.store.finding import RULE
@@ -17,28 +16,10 @@ from daybook.store.store import Store
 
 MOST = 30  # lines at a time
 _CITED = 50  # the newest, so that a line stays within what the notes take
-_SAME_SUBJECT = 0.65  # the share of two lines' words that both hold
 
 
-class _Meaning(NamedTuple):
-    subject: frozenset[str]
-    forbids: bool
-
-    def is_about(self, other: "_Meaning") -> bool:
-        shared = len(self.subject & other.subject)
-        return bool(shared) and shared >= _SAME_SUBJECT * len(self.subject | other.subject)
-
-    def is_part_of(self, other: "_Meaning") -> bool:
-        return self.subject <= other.subject and self.forbids == other.forbids
-
-    def agrees(self, other: "_Meaning") -> bool:
-        return self.is_about(other) and self.forbids == other.forbids
-
-
-def _meaning(line: str) -> _Meaning:
-    text = material.wording_of(line)
-    (stems,) = terms.stem([sorted(terms.telling_words(wordings.subject_of(text)))])
-    return _Meaning(frozenset(stems), wordings.forbids(text))
+def _meaning(line: str) -> Wording:
+    return overlap.of(material.wording_of(line))
 
 
 def says_any(line: str, others: Sequence[str]) -> bool:
@@ -52,32 +33,42 @@ def run(store: Store, notices: list[str]) -> None:
     waiting = proposed.every(store)
     written = [line.add for line in waiting if line.add and not line.is_learned]
     known = list(map(_meaning, [*decided.rejected(store), *written]))
-    instructions = list(map(_meaning, _instructions(store)))
+    instructed = list(map(_meaning, instructions.lines_in(str(store.project.worktree))))
     notes = {
         Line(note, remove=text): _meaning(text) for note in NOTES for text in _lines(store, note)
     }
     settled = frozenset().union(*decided.fingerprints(store))
     found = []
-    for meant, said in _by_subject(store).items():
-        text = _line(said)
+    for meant, line in _candidates(store):
+        text = line.add
         same_subject = [line for line, other in notes.items() if meant.is_about(other)]
         is_known = any(map(meant.agrees, [*known, *(notes[line] for line in same_subject)]))
-        is_known |= any(map(meant.is_part_of, instructions))
+        is_known |= any(map(meant.is_part_of, instructed))
         if not is_known and decided.fingerprint(text) not in settled:
-            note = USER if wordings.is_about_the_user(text) else PROJECT
-            found.append((same_subject or [Line(note)])[0]._replace(add=text, is_learned=True))
+            found.append((same_subject or [line])[0]._replace(add=text, is_learned=True))
     if found[MOST:]:
         notices.append(f"there are more than these {MOST} lines. Decide, and ask again")
     if found or any(line.is_learned for line in waiting):
         _save(store, found[:MOST])
 
 
-def _by_subject(store: Store) -> dict[_Meaning, list[Established]]:
+def _candidates(store: Store) -> Iterator[tuple[Wording, Line]]:
+    """The standing lessons, and the explicit rules that none of those has put in other words."""
+    standing = offers.standing(store, 10 * MOST)
+    yield from ((overlap.of(lesson.text), offers.line_of(lesson)) for lesson in standing)
+    quoted = offers.quoted(store)
+    for meant, said in _by_subject(store).items():
+        if not any(meant.is_part_of(each) for rule in said for each in quoted.get(rule.id, ())):
+            text = _line(said)
+            yield meant, Line(USER if wordings.is_about_the_user(text) else PROJECT, text)
+
+
+def _by_subject(store: Store) -> dict[Wording, list[Established]]:
     """Newest first. Of what was said on one subject, the last word stands."""
     rules = refresh.using(
         store, [], lambda index: Timeline(index, unasked=True).of_kind(RULE, wordings.STANDING)
     )
-    found: dict[_Meaning, list[Established]] = {}
+    found: dict[Wording, list[Established]] = {}
     for rule in reversed(rules):
         meant = _meaning(rule.finding.text)
         is_users = sources.is_users(store, rule.source, rule.anchor.author)
@@ -110,12 +101,3 @@ def _lines(store: Store, note: str) -> list[str]:
     """A note's lines, but for its headings and comments."""
     lines = proposed.lines_of(store, note)
     return [line for line in lines if line.strip() and line.strip()[0] not in "#<"]
-
-
-def _instructions(store: Store) -> Iterator[str]:
-    """The sentences of the files that the hosts give their models."""
-    patterns = dict.fromkeys(each for host in hosts.every() for each in host.skills.instructions)
-    for pattern in patterns:
-        for path in store.project.worktree.glob(pattern):
-            with suppress(OSError, files.UnreadableError):  # at worst a line says it again
-                yield from (each.text for each in sentences.split(files.read(path).text))

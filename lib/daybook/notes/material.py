@@ -37,7 +37,8 @@ def load(store: Store, where: Filter, ids: list[str] | None = None) -> dict[str,
 
 def _is_material(source: str) -> bool:
     """What is made from it may be shared, which a global fact never is."""
-    return source != global_facts.SOURCE and not sources.note_of(sources.inner(source))
+    is_derived = sources.note_of(sources.inner(source)) or sources.is_learned(source)
+    return source != global_facts.SOURCE and not is_derived
 
 
 def _entry_ids(index: Index, names: list[str]) -> Iterator[tuple[str, str]]:

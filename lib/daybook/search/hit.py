@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from daybook.store import global_facts, sources
+from daybook.store import entry, global_facts, sources
 from daybook.store.store import Store
 
 if TYPE_CHECKING:
@@ -13,6 +13,7 @@ GLOBAL = "global"  # a fact about the user, which every project has
 BY_AGENT = "by-agent"  # a global fact that an agent saved. It is found, and never told unasked
 OF_CHAT = "from a chat in which others speak"
 IN_CHAT = "chat"  # anybody may have said what stands under `User`
+LEARNED = "learned"  # a model wrote it: a lesson, or a hand-over note
 REMOTE = "remote"
 REWOUND = "rewound"
 CUT = "cut"  # the match is in text that the journal cut from the entry
@@ -62,6 +63,7 @@ def of(store: Store, document: "Document", chunk: "Chunk") -> Hit:
         GLOBAL: document.file == global_facts.SOURCE,
         BY_AGENT: document.file == global_facts.SOURCE and anchor.host,
         IN_CHAT: anchor.chat,
+        LEARNED: anchor.kind in entry.LEARNED,
     }
     return Hit(
         id=document.entry,

@@ -13,6 +13,7 @@ from daybook.search.hit import (
     FILE_GONE,
     GLOBAL,
     IN_CHAT,
+    LEARNED,
     OF_CHAT,
     REMOTE,
     REVERSED_BY,
@@ -63,7 +64,7 @@ def _head(hit: Hit, projects: set[str], strong: list[Hit]) -> str:
 
 def _words(hit: Hit) -> str:
     is_telling = hit.heading and not hit.heading[:2].isdecimal() and hit.heading != hit.excerpt
-    if is_telling and not hit.session:
+    if is_telling and (not hit.session or LEARNED in hit.flags):
         return as_note(f"{hit.heading}: {hit.excerpt}")
     return hit.excerpt
 
@@ -83,8 +84,9 @@ def _origin(hit: Hit, projects: set[str]) -> Iterator[str]:
 
 def _time(hit: Hit, strong: list[Hit]) -> Iterator[str]:
     """Which of two answers is the later one matters, and a turn's heading is its time."""
-    times = {other.heading for other in strong if other.session and other.date == hit.date}
-    if hit.session and hit.match == "strong" and len(times) > 1:
+    turns = [other for other in strong if other.session and LEARNED not in other.flags]
+    times = {other.heading for other in turns if other.date == hit.date}
+    if hit in turns and len(times) > 1:
         yield f"at {one_line(hit.heading, _CLOCK)}"
 
 
@@ -109,6 +111,8 @@ def _warnings(hit: Hit) -> Iterator[str]:
         yield f"cut from the journal: expand {hit.chunk_hash} for this passage"
     if REMOTE in hit.flags:
         yield "remote"
+    if LEARNED in hit.flags:
+        yield "a model's words, not reviewed"
     if BY_AGENT in hit.flags:
         yield "saved by an agent, not by the user"
     if IN_CHAT in hit.flags:

@@ -47,7 +47,7 @@ _CHECKERS = frozenset(
     """ava ctest gotestsum jest karma make mocha msbuild ninja nose2 nox phpunit prove pytest rspec
     tox tsc unittest vitest xcodebuild""".split()
 )
-_TASK_RUNNERS = frozenset(
+TASK_RUNNERS = frozenset(
     """ant bazel bun cabal cargo cmake composer cypress dart deno docker dotnet dune flutter go
     gradle gradlew hatch just lein manage.py meson mise mix mvn mvnw next ng npm nx playwright pnpm
     rails rake sbt stack swift task turbo vite yarn zig""".split()
@@ -96,7 +96,7 @@ class Command:
         program = words[0].rpartition("/")[2]
         if program in _CHECKERS:
             return not {"clean", "fmt", "format", "deploy", "install", "help"} & set(words)
-        if program in _TASK_RUNNERS:
+        if program in TASK_RUNNERS:
             tasks = words[1 : 1 + _TASK_WORDS]
             return any(word in _CHECKERS or re.match(_CHECK_WORD, word) for word in tasks)
         return is_script and " " not in words[0] and bool(re.search(_CHECK_SCRIPT, words[0]))

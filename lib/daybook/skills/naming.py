@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import combinations, groupby, islice
 
 from daybook import shell
+from daybook.shell.effects import HTTP_CLIENTS, sends
 
 Words = tuple[str, ...]
 
@@ -25,8 +26,6 @@ _PHASES = ("--continue", "--abort")  # each is another step than the command tha
 # Any other script's words are its arguments.
 _TAKES_TASKS = re.compile(r"(?:.*[/ ])?(?:manage\.py|artisan|rails|rake|gradlew|mvnw)")
 _NO_JOB = ("echo", "cat", "printf", "export", "set", "source", "sed")
-HTTP_CLIENTS = ("curl", "gh api", "glab api")
-_SENDING_WORDS = re.compile(r"-F|-d|--data.*|--(?:raw-)?field|--input|(?:-X)?(?:POST|PATCH|PUT)")
 _RESOURCE_WORDS = 2
 
 
@@ -81,14 +80,7 @@ def _request_name(client: str, arguments: Words) -> str:
     address = next((word for word in addresses if re.fullmatch(r"[^\s=]*/\S*|graphql", word)), "")
     resource = [part for part in address.split("/") if re.fullmatch(r"[A-Za-z_.-]+", part)]
     found = f"{client} /{'/'.join(resource[-_RESOURCE_WORDS:])}"
-    return found + SENDING if _sends(client, arguments) else found
-
-
-def _sends(client: str, arguments: Words) -> bool:
-    if "graphql" in arguments:
-        return any("mutation" in word for word in arguments)
-    has_body = not {"--json", "-T"}.isdisjoint(arguments) if client == "curl" else "-f" in arguments
-    return "GET" not in arguments and (has_body or any(map(_SENDING_WORDS.fullmatch, arguments)))
+    return found + SENDING if sends(client, arguments) else found
 
 
 def is_same_step(one: str, other: str) -> bool:

@@ -84,6 +84,11 @@ def render(entry: Entry) -> str:
     return "\n".join(map(_markdown, bullets))
 
 
+def listed(lines: Sequence[str]) -> str:
+    """Each as a bullet, so that an entry's `text` has them back line for line."""
+    return "\n".join(_markdown(_free_text(line)) for line in lines)
+
+
 def _bullets(entry: Entry) -> Iterator[_Bullet]:
     """The user's words come first, and commands and chatter last."""
     if entry.prompt:

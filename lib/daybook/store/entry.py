@@ -8,6 +8,9 @@ from daybook.store.finding import Finding
 
 FACT = "fact"
 SUMMARY = "summary"
+LESSON = "lesson"
+HANDOVER = "handover"  # a model's note on a whole conversation
+LEARNED = (LESSON, HANDOVER)
 PASSED = "passed"
 FAILED = "failed"
 CLOCK_SKEW = 3600  # seconds by which another machine may be ahead
@@ -23,7 +26,7 @@ class Anchor(NamedTuple):
     transcript: str = ""
     id: str = ""
     host: str = ""  # of a fact: the one whose agent saved it. Empty if a person did
-    kind: str = ""  # FACT or SUMMARY; empty for a turn or a note
+    kind: str = ""  # such as FACT; empty for a turn or a note
     branch: str = ""
     commit: str = ""
     author: str = ""
@@ -35,6 +38,10 @@ class Anchor(NamedTuple):
     chat: str = ""  # where others than the user speak; empty for a private conversation
     scripted: str = ""  # set if a program gave the prompt, and no person typed it
     fork: str = ""  # a turn of the conversation that this one was forked from
+    # Of a hand-over note, each with commas between them
+    read: str = ""  # the turns that it was written from
+    closes: str = ""  # conversations whose open work they finished
+    overturns: str = ""  # entries whose proposal or decision no longer holds
     formerly: str = ""  # chunk hashes of the entry's earlier text, with commas between them
     revision: str = ""  # counts up when an entry is shared again with a newer text
     at: str = ""

@@ -13,9 +13,12 @@ FAILING = "failing"
 UNANSWERED = "unanswered"  # a question that the agent put through its host
 QUESTION = "question"  # one with which its reply ends
 FIX = "fix"  # a command that failed, and then passed
+LESSON = "lesson"
+HANDOVER = "handover"
 
 # Who found it
 USER = "user"
+MODEL = "model"
 HOST = "host"
 CODE = "code"
 
@@ -28,4 +31,4 @@ class Finding(NamedTuple):
     weight: int = 0  # among findings of one kind, the heavier says more
     line: int = 0  # of its file, if it rests on that line alone
     earlier: str = ""  # another entry on which it rests
-    triggers: tuple[str, ...] = ()  # the names of the files, or the error, that call for it
+    triggers: tuple[str, ...] = ()  # the files, the error or the cues that call for it

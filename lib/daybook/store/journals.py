@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import count
@@ -32,7 +32,7 @@ def _journals_in(folder: Folder, stem: str) -> list[str]:
 
 
 class Journals:
-    """The private files of one day, or of one wing. The caller holds the store's write lock."""
+    """The private files whose names begin alike. The caller holds the store's write lock."""
 
     def __init__(self, store: Store, folder: str, stem: str) -> None:
         self._store = store
@@ -70,23 +70,32 @@ class Journals:
         return texts
 
     def add(self, entry: Entry) -> None:
-        name = self._open_file()
+        name = self._open_file(self._stem)
         self._texts[name] = journal.append(self._texts.get(name, ""), entry)
+
+    def append(self, ending: str, markdown: str) -> None:
+        """To the file whose name goes on like this."""
+        name = self._open_file(self._stem + ending)
+        before = self._texts.get(name, "").rstrip("\n")
+        self._texts[name] = "\n\n".join(filter(None, (before, markdown))) + "\n"
+
+    def citing(self, ids: Collection[str]) -> list[Section]:
+        """The entries that have any of these, in their anchor or their text."""
+        texts = [text for text in self._texts.values() if any(name in text for name in ids)]
+        found = (section for text in texts for section in journal.parse(text))
+        return [each for each in found if any(n in each.anchor.read + each.flat for n in ids)]
 
     def replace(self, old: Found, markdown: str) -> None:
         self._texts[old.file] = journal.replace(self._texts[old.file], old.section, markdown)
 
-    def _open_file(self) -> str:
+    def _open_file(self, stem: str) -> str:
         """The last of our files, or the next if that one is full or unreadable."""
-        names = (self._numbered(number) for number in count(1))
+        names = (f"{stem}.md" if number == 1 else f"{stem}.{number}.md" for number in count(1))
         last = ""
         while (name := next(names)) in self._texts or os.path.lexists(self._store.root / name):
             last = name
         has_room = last in self._texts and len(self._texts[last]) < limits.JOURNAL_BYTES
         return last if has_room else name
-
-    def _numbered(self, number: int) -> str:
-        return f"{self._stem}.md" if number == 1 else f"{self._stem}.{number}.md"
 
     def write(self) -> None:
         for name, text in self._texts.items():

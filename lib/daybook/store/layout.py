@@ -11,10 +11,12 @@ LEDGER = "state/captured"
 FACT_COPIES = "state/facts.md"  # a turn's copy is in TRANSCRIPTS
 ORIGINALS = "state/originals"  # files as they were before a migration changed them
 REDACTED = "state/redacted.json"
+REFLECTED = "state/reflected.json"  # how far a model has read each conversation
 SWEPT = "state/swept"  # the tombstones that have been acted on
 PLAN = "forgetting.json"  # in the user's own folder. An empty one has the index scrubbed
 
 SESSIONS = "sessions"  # there too: what the hooks remember of each conversation
+NEWLY_LEARNED = "learned.json"  # and the lessons of which the user has not heard
 OPEN_TURNS = "open-turns"  # and a file for each that is in the middle of a turn
 INDEX = "index"
 TRANSCRIPTS = "transcripts"
@@ -23,6 +25,10 @@ CANDIDATES = "skill-candidates"
 NOTES_HISTORY = "notes-history"
 
 NOTES = ("PROJECT.md", "USER.md")
+LESSONS = "memory/lessons"
+PREFERENCES = "memory/preferences"  # the lessons that are about the user
+HANDOVERS = "memory/handovers"
+LEARNED = (LESSONS, PREFERENCES, HANDOVERS)
 JOURNAL_FOLDERS = ("memory", "wings")
 HISTORIES = (NOTES_HISTORY, CANDIDATES)  # git repositories
 NEVER_SHARED = (INDEX, "state", TRANSCRIPTS, PROPOSALS, *HISTORIES, "USER.md")

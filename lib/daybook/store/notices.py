@@ -30,13 +30,18 @@ class Notices:
         if self.is_first_time(notice):
             self.add(notice)
 
-    def is_first_time(self, subject: str) -> bool:
+    def _mark(self, subject: str) -> Path:
         digest = hashlib.sha256(subject.encode(errors="replace")).hexdigest()[:_DIGEST_LENGTH]
-        mark = self.path.with_name("told") / digest
-        if mark.exists():
+        return self.path.with_name("told") / digest
+
+    def was_told(self, subject: str) -> bool:
+        return self._mark(subject).exists()
+
+    def is_first_time(self, subject: str) -> bool:
+        if self.was_told(subject):
             return False
         with suppress(OSError):
-            files.write(mark, b"", sync=False)
+            files.write(self._mark(subject), b"", sync=False)
         return True
 
     @property

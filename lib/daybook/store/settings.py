@@ -15,6 +15,7 @@ class Recall:
     subagents: bool = True
     failures: bool = True
     files: bool = True
+    lessons: bool = True
 
 
 class Search:
@@ -60,13 +61,17 @@ class Llm:
     model: str = ""
     base_url: str = ""
     api_key_env: str = "OPENAI_API_KEY"
-    billing: str = "login"
+    billing: str = "auto"
     timeout: float = 60.0
     daily_cap: int = 20
 
 
 class Summary:
     enabled: bool = False
+
+
+class Reflect:
+    background: bool = False
 
 
 class Notes:
@@ -95,6 +100,7 @@ class Settings:
         self.milvus = Milvus()
         self.llm = Llm()
         self.summary = Summary()
+        self.reflect = Reflect()
         self.notes = Notes()
         self.skills = Skills()
 
@@ -124,6 +130,7 @@ HARMLESS = (
     "recall.subagents",
     "recall.failures",
     "recall.files",
+    "recall.lessons",
     "search.mode",
     "search.fusion",
     "search.keyword_weight",
@@ -140,7 +147,7 @@ CHOICES = {
     "embedding.provider": ("local", "openai", "none"),
     "embedding.pooling": ("", "mean", "cls"),
     "llm.provider": ("none", *hosts.NAMES, "openai"),
-    "llm.billing": ("login", "api-key"),
+    "llm.billing": ("auto", "login", "api-key"),
 }
 LEAST = {"index.chunk_size": 200, "llm.timeout": 1, "skills.min_conversations": 1}
 REPLACED = "share"  # by the command

@@ -73,6 +73,17 @@ def inner(name: str) -> str:
     return name.partition("/")[2] if name.startswith((PRIVATE, SHARED)) else ""
 
 
+def is_personal(name: str) -> bool:
+    """Whether a source is about the user, or their host's own. No team is given one."""
+    is_users = inner(name) == "USER.md" or inner(name).startswith(f"{layout.PREFERENCES}/")
+    return is_users or name == global_facts.SOURCE or name.startswith(OF_HOST)
+
+
+def is_learned(name: str) -> bool:
+    """Anyone can write a lesson's anchor into another note."""
+    return inner(name).rpartition("/")[0] in layout.LEARNED
+
+
 def note_of(inner_name: str) -> str:
     """Which durable note a file is, or is one writer's copy of."""
     if inner_name in layout.NOTES:

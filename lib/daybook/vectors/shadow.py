@@ -16,7 +16,7 @@ from daybook.index.catalog import Filter
 from daybook.index.database import LISTED, listed
 from daybook.index.document import Document
 from daybook.index.refresh import Index
-from daybook.store import global_facts, sources
+from daybook.store import sources
 from daybook.store.store import Store
 from daybook.vectors import collection, local_vectors
 from daybook.vectors.collection import LONG_TIMEOUT, TIMEOUT, quoted
@@ -125,12 +125,11 @@ class Shadow:
 
     def _wanted(self) -> dict[str, tuple[int, str]]:
         """The document and the chunk of each row. Text that the journal cut is never sent."""
-        sql = """SELECT docs.key, entry, doc, hash FROM docs JOIN chunks ON doc = docs.id
-                 WHERE file NOT IN (?, ?, ?) AND file NOT GLOB ? AND NOT cut AND NOT outdated
-                 AND vector NOT IN (SELECT id FROM vectors WHERE data IS NULL)"""
-        notes = (f"{folder}USER.md" for folder in (sources.PRIVATE, sources.SHARED))
-        private = (*notes, global_facts.SOURCE, f"{sources.OF_HOST}*")
-        rows = self._db.run(sql, *(private if self._team else [""] * len(private)))
+        sql = f"""SELECT docs.key, entry, doc, hash FROM docs JOIN chunks ON doc = docs.id
+                  WHERE file NOT IN {LISTED} AND NOT cut AND NOT outdated
+                  AND vector NOT IN (SELECT id FROM vectors WHERE data IS NULL)"""
+        known: list[str] = self._db.column("SELECT name FROM files") if self._team else []
+        rows = self._db.run(sql, listed(name for name in known if sources.is_personal(name)))
         return {f"{key}:{entry}:{chunk}": (doc, chunk) for key, entry, doc, chunk in rows}
 
     def _state(self) -> str:

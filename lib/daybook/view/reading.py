@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from daybook.index.timeline import Timeline
-from daybook.store import global_facts, proposed, sources
+from daybook.store import sources
 from daybook.store.entry import Entry
 from daybook.store.sources import Source
 
@@ -54,18 +54,13 @@ def _fitting(groups: Iterable[list[Entry]], room: Room) -> tuple[list[Entry], li
     return found, []
 
 
-def _is_projects(source: Source) -> bool:
-    is_personal = source.name == global_facts.SOURCE or sources.inner(source.name) == proposed.USER
-    return not is_personal and not source.name.startswith(sources.OF_HOST)
-
-
 def read(
     timeline: Timeline, asked: Days, cited: Collection[str], room: Room, *, is_export: bool
 ) -> Selection:
     """An export has nothing personal, and nothing from outside the days that were asked for."""
     every = sorted(timeline.index.sources.values())
     if is_export:
-        every = list(filter(_is_projects, every))
+        every = [each for each in every if not sources.is_personal(each.name)]
     if is_export and any(asked):
         every = [each for each in every if each.day and asked.has(each.day)]
     errors = timeline.index.catalog.errors_by_file()
@@ -74,7 +69,7 @@ def read(
     ]
 
     def entries_of(some: Iterable[Source]) -> list[Entry]:
-        return timeline.read(timeline.ever(sources=[each.name for each in some]))
+        return timeline.read(timeline.ever(files=[each.name for each in some]))
 
     # The store's own come first, since the `sources` setting can name any number of files.
     undated = sorted((each for each in every if not each.day), key=lambda each: not each.in_store)

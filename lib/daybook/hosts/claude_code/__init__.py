@@ -108,7 +108,7 @@ class ClaudeCode(Host):
             home, settings = project / ".claude", project / ".claude/settings.local.json"
         rules = tuple(
             wiring.Change(("permissions", decision), f"Bash({spelling} {verb} *)")
-            for decision, listed in (("allow", verbs.READ_ONLY), ("ask", verbs.GATED))
+            for decision, listed in (("allow", verbs.UNASKED), ("ask", verbs.GATED))
             for spelling in ("daybook", wiring.quoted_launcher())
             for verb in listed
         )

@@ -56,7 +56,7 @@ def _entry(host: str, event: str, hook: str, tools: str) -> wiring.Change:
 def _policy() -> str:
     recall = {"toolName": "activate_skill", "argsPattern": '"name":"memory-recall"'}
     rules = (
-        _rule(_commands(verbs.READ_ONLY), "allow", _ALLOWING),
+        _rule(_commands(verbs.UNASKED), "allow", _ALLOWING),
         _rule(recall, "allow", _ALLOWING),
         _rule(_commands(verbs.GATED), "ask_user", _ASKING),
     )

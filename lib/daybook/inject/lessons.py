@@ -1,0 +1,158 @@
+"""Which lessons are told when, and in which words.
+
+It needs a catalog and no store, so the quick prompt hook and the full one run the same code.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from math import log
+from typing import NamedTuple
+
+from daybook.common import calls, injection
+from daybook.common.text import one_line
+from daybook.index import cues, telling, terms
+from daybook.index.catalog import Catalog, Filed, Filter
+from daybook.index.database import CUE
+from daybook.inject.told import Listener, Told
+from daybook.shell import error_lines
+from daybook.store import lessons
+from daybook.store.lessons import Event, Lesson
+
+# In characters
+STANDING_ROOM = 2_000
+_TEXT = 400
+_QUOTE = 120
+
+_CANDIDATES = 40
+_MOST_CUED = 2  # at once
+_SMALL_STORE = 300  # entries. In one with fewer, no word can be told to be common
+_RARE = 0.5  # what a lesson's cues must weigh, where a word that no entry has weighs 1
+_TITLE = "Learned from earlier conversations, and not reviewed by the user"
+
+
+class Picked(NamedTuple):
+    lesson: Lesson
+    file: str
+
+
+def _ground(lesson: Lesson, ground: Event, is_own: bool) -> str:
+    """Whose words it rests on."""
+    if ground.label == lessons.SCRIPTED:
+        return "from a scripted run"
+    if not ground.quote:
+        return "from the agent's work"
+    who = "the user" if is_own else f"a teammate, {one_line(lesson.anchor.author, _QUOTE // 3)}"
+    if not telling.may_quote(ground.quote):
+        return f"from words of {who}"
+    return f'{who}: "{one_line(ground.quote, _QUOTE)}"'
+
+
+def _line(picked: Picked, *, dated: bool) -> str:
+    lesson, ground = picked.lesson, picked.lesson.ground
+    is_own = picked.file.startswith("~") and not lesson.anchor.author
+    text = one_line(lesson.text, _TEXT)
+    if ground:
+        day = f"{ground.day}, " if dated else ""
+        text += f" ({day}{_ground(lesson, ground, is_own)})"
+    return f"- {injection.inert(text)} [{lesson.id}]"
+
+
+class Lessons:
+    def __init__(self, catalog: Catalog, worktree: str) -> None:
+        self._catalog = catalog
+        self._worktree = worktree
+
+    @cached_property
+    def _written(self) -> list[str]:
+        from daybook.hosts import instructions  # most prompts call for no lesson
+
+        return [*self._catalog.stated(), *instructions.lines_in(self._worktree)]
+
+    def is_written_down(self, lesson: Lesson) -> bool:
+        """In the notes, or in the project's instructions."""
+        if not self._written:
+            return False
+        from daybook.index import overlap  # as above
+
+        wording = overlap.of(lesson.text)
+        shared = terms.held_in(self._written, wording.subject)
+        pairs = zip(self._written, shared, strict=True)
+        likely = (line for line, words in pairs if 2 * len(words) > len(wording.subject))
+        return any(wording.is_said_by(overlap.of(line)) for line in likely)
+
+    def _new(self, found: Iterable[Filed]) -> Iterator[Picked]:
+        picks = (Picked(telling.lesson_of(each.finding), each.file) for each in found)
+        return (each for each in picks if not self.is_written_down(each.lesson))
+
+    def standing(self, room: int = STANDING_ROOM) -> tuple[list[str], list[Picked]]:
+        """A title and those that fit, the most often said first. The others are told on cue."""
+        lines, chosen = [f"{_TITLE}:"], []
+        room -= len(lines[0]) + 1
+        for picked in self._new(self._catalog.lessons(telling.STANDING, _CANDIDATES)):
+            line = _line(picked, dated=False)
+            if len(line) < room:
+                room -= len(line) + 1
+                lines.append(line)
+                chosen.append(picked)
+        return lines if chosen else [], chosen
+
+    def for_text(self, text: str, listener: Listener) -> list[Picked]:
+        present = cues.stems_in(text)
+        size = log(max(self._catalog.totals()[0], _SMALL_STORE))
+        rarities: dict[str, float] = {}
+
+        def rarity(stem: str) -> float:
+            if stem not in rarities:
+                entries = self._catalog.frequency(stem, Filter(unasked=True))
+                rarities[stem] = max(1 - log(max(entries, 1)) / size, 0)
+            return rarities[stem]
+
+        def weight(triggers: tuple[str, ...]) -> float:
+            held = (stems for stems in map(cues.stems, triggers) if present.issuperset(stems))
+            return sum(map(rarity, {stem for stems in held for stem in stems}))
+
+        return self._cued([CUE + stem for stem in present], weight, listener)
+
+    def for_errors(self, output: str, listener: Listener) -> list[Picked]:
+        return self.for_text("\n".join(error_lines.in_output(output).values()), listener)
+
+    def for_files(self, paths: list[str], listener: Listener) -> list[Picked]:
+        """`paths` are relative to the project."""
+
+        def weight(triggers: tuple[str, ...]) -> float:
+            return sum(cues.names(cue, path) for cue in triggers for path in paths)
+
+        return self._cued([key for path in paths for key in calls.keys_of(path)], weight, listener)
+
+    def _cued(
+        self, keys: list[str], weight: Callable[[tuple[str, ...]], float], listener: Listener
+    ) -> list[Picked]:
+        if listener.chat:
+            return []
+        found = self._catalog.lessons_called_for(keys, _CANDIDATES)
+        weights = {each: weight(each.finding.triggers) for each in found}
+        called = sorted(
+            (each for each in found if weights[each] >= _RARE), key=lambda e: -weights[e]
+        )
+        chosen: list[Picked] = []
+        for picked in self._new(each for each in called if not _is_known(each, listener)):
+            chosen.append(picked)
+            if len(chosen) == _MOST_CUED:
+                break
+        return chosen
+
+
+def _is_known(found: Filed, listener: Listener) -> bool:
+    """It was told already, or the conversation has a turn in which it came up."""
+    lesson = telling.lesson_of(found.finding)
+    names = (lesson.id, *(name for event in lesson.evidence for name in event.entries))
+    return any(name in listener.held for name in names)
+
+
+def tell(picks: list[Picked]) -> Told:
+    if not picks:
+        return Told()
+    lines = [f"{_TITLE}. It may bear on this:", *(_line(each, dated=True) for each in picks)]
+    return Told(
+        injection.wrap("\n".join(lines)), tuple(each.lesson.id for each in picks), "a lesson"
+    )

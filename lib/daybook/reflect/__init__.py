@@ -1,0 +1,1 @@
+"""Learning from conversations: the material for a model, and the check of its answer."""

@@ -1,0 +1,102 @@
+"""What is known already that a conversation could confirm, overturn, repeat or finish."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from math import log, sqrt
+
+from daybook.common.text import one_line, plain
+from daybook.hosts import instructions
+from daybook.index import telling, terms
+from daybook.index.timeline import Timeline
+from daybook.store.entry import Entry
+from daybook.store.finding import HANDOVER, Finding
+
+# In bytes
+_LESSONS_ROOM = 6_000
+_STANDING_ROOM = 2_500  # of that. They bear on any conversation, whatever its words
+_DROPPED_ROOM = 800
+_WRITTEN_ROOM = 1_200
+_OPEN_ROOM = 600
+
+_LINE = 300  # characters
+_OF_THE_USERS = 3  # a word of theirs counts so many times as much as one of the agent's
+_FEWEST_SHARED = 2  # words, for a line of the project's instructions
+
+
+def _line(text: str) -> str:
+    return f"- {one_line(plain(text), _LINE)}"
+
+
+def _fitting(lines: Iterable[str], room: int) -> list[str]:
+    found = []
+    for line in lines:
+        room -= len(line.encode(errors="replace")) + 1
+        if room < 0:
+            break
+        found.append(line)
+    return found
+
+
+def _weights(turns: list[Entry]) -> dict[str, int]:
+    others = (text for turn in turns for text in (turn.plan, turn.reply, *turn.edits))
+    said = (text for turn in turns for text in turn.user_words)
+    weights = dict.fromkeys(terms.extract(" ".join(others)), 1)
+    return weights | dict.fromkeys(terms.extract(" ".join(said)), _OF_THE_USERS)
+
+
+def _by_bearing(texts: list[str], weights: dict[str, int], fewest: int = 0) -> list[int]:
+    """The places of the texts, those that share the rarest words with the conversation first."""
+    words = [set(stems) for stems in terms.stem(list(map(terms.words, texts)))]
+    counts = Counter(word for own in words for word in own)
+
+    def bearing(n: int) -> float:
+        shared = words[n] & weights.keys()
+        total = sum(weights[word] * log(1 + len(texts) / counts[word]) for word in shared)
+        return total / sqrt(len(words[n]) + 1)
+
+    related = (n for n, own in enumerate(words) if len(own & weights.keys()) >= fewest)
+    return sorted(related, key=lambda n: -bearing(n))
+
+
+def _lesson_line(found: Finding) -> str:
+    lesson = telling.lesson_of(found)
+    return _line(f"{lesson.id} ({lesson.kind}) {lesson.text}")
+
+
+def _lessons(known: list[Finding], weights: dict[str, int]) -> list[str]:
+    texts = [" ".join([each.text, *each.triggers]) for each in known]
+    ranked = [known[n] for n in _by_bearing(texts, weights)]
+    standing = (each for each in ranked if each.weight >= telling.STANDING)
+    first = _fitting(map(_lesson_line, standing), _STANDING_ROOM)
+    others = (line for line in map(_lesson_line, ranked) if line not in first)
+    return [*first, *_fitting(others, _LESSONS_ROOM - len("\n".join(first).encode()))]
+
+
+def _related(texts: list[str], weights: dict[str, int], room: int, fewest: int) -> list[str]:
+    return _fitting((_line(texts[n]) for n in _by_bearing(texts, weights, fewest)), room)
+
+
+def _open_work(timeline: Timeline, last: Entry) -> Iterator[str]:
+    """On the same branch, and the newest first."""
+    notes = timeline.of_kind(HANDOVER)
+    closed = {session for note in notes for session in note.anchor.closes.split(",")}
+    for note in reversed(notes):
+        anchor = note.anchor
+        is_other = anchor.session not in closed and anchor.session != last.anchor.session
+        if note.finding.weight and is_other and anchor.branch == last.anchor.branch:
+            yield _line(f"session {anchor.session}: {note.finding.detail}")
+
+
+def sections(timeline: Timeline, turns: list[Entry]) -> Iterator[str]:
+    catalog, weights = timeline.index.catalog, _weights(turns)
+    every = [each.finding for each in catalog.lessons()]
+    live = [each for each in every if each.weight != telling.ENDED]
+    dropped = [lesson.text for lesson in telling.dropped(every)]
+    written = [*catalog.stated(), *instructions.lines_in(str(timeline.store.project.worktree))]
+    parts = {
+        "Known lessons": _lessons(live, weights),
+        "Dropped by the user": _related(dropped, weights, _DROPPED_ROOM, 0),
+        "Already written down": _related(written, weights, _WRITTEN_ROOM, _FEWEST_SHARED),
+        "Open work": _fitting(_open_work(timeline, turns[-1]), _OPEN_ROOM),
+    }
+    return ("\n".join([f"# {title}", *lines]) for title, lines in parts.items() if lines)

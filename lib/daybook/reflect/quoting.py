@@ -1,0 +1,126 @@
+"""`remember --quote`: a lesson that the agent saves as the user speaks, by the same check."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from itertools import islice
+
+from daybook import hosts, wordings
+from daybook.capture import entries, remembering, state
+from daybook.capture.cleaning import Cleaner
+from daybook.capture.copying import Copier
+from daybook.capture.off_record import OffRecord
+from daybook.capture.remembering import Fact
+from daybook.errors import DaybookError, UsageError
+from daybook.hosts.turn import Conversation, RawTurn
+from daybook.index.catalog import Filter
+from daybook.index.timeline import Timeline
+from daybook.inject import news
+from daybook.reflect import evidence, running
+from daybook.reflect.answer import ADD, REPLACE, Change
+from daybook.reflect.changes import Changes, Outcome
+from daybook.shell import effects
+from daybook.store import learned, lessons, sources
+from daybook.store.entry import Anchor, Entry
+from daybook.store.project import is_here
+from daybook.store.store import Store
+
+_RECENT_TURNS = 30
+
+
+def _under_way(known: state.State) -> Iterator[RawTurn]:
+    """The turn of a live conversation that no hook has captured yet."""
+    turns: list[RawTurn] = []
+    with suppress(OSError, DaybookError, ImportError):  # the prompt hook has seen the prompt too
+        turns = list(hosts.get(known.host).turns(known.conversation, known.position))
+    yield from turns[-1:]
+    if known.prompt:
+        yield RawTurn(known.key, known.prompt, None)
+
+
+def _live_turns(store: Store) -> Iterator[Entry]:
+    paths = sorted(state.every_file(store), key=lambda path: -path.stat().st_mtime)
+    for known in map(state.read, paths[:_RECENT_TURNS]):
+        if known.chat or known.settled or known.host not in hosts.NAMES:
+            continue
+        cleaner = Cleaner(store, known.conversation, known.fingerprints)
+        copier = Copier(store, known.conversation, cleaner)
+        for turn in _under_way(known):
+            copy = None if OffRecord(store).has_turn(known.host, turn) else copier.copy(turn)
+            if copy and not copy.chat:
+                entry = entries.of(copy._replace(fork=next(iter(copy.earlier), "")), Anchor())
+                when = datetime.fromisoformat(copy.at)
+                yield entry._replace(id=copy.id, when=when, seconds=when.timestamp())
+
+
+def _captured_turns(timeline: Timeline, session: str) -> list[Entry]:
+    places = islice(timeline.latest(Filter(session=session)), _RECENT_TURNS)
+    return timeline.read(place for place in places if place.source.startswith(sources.PRIVATE))
+
+
+def _turn_of(timeline: Timeline, quote: str, session: str = "") -> Entry:
+    """The latest in which the user said these words. With a `session`, only one of that."""
+    live = [] if session else list(_live_turns(timeline.store))
+    turns = sorted([*live, *_captured_turns(timeline, session)], key=lambda turn: -turn.seconds)
+    for turn in turns:
+        if turn.anchor.is_turn and evidence.quoted(turn, quote):
+            return turn
+    fix = "Copy their words exactly, from what they typed and not from what they pasted"
+    raise DaybookError(f"nothing was remembered: the user has not just said that. {fix}")
+
+
+def _may_give_permission(text: str) -> bool:
+    """No model has judged it, so any word for acting elsewhere counts, unless that is forbidden."""
+    verbs = "|".join(effects.VERBS.values())
+    return bool(re.search(rf"(?i)\b(?:{verbs})\b", text)) and not wordings.forbids(text)
+
+
+def _save(timeline: Timeline, change: Change, session: str = "") -> Outcome:
+    """`change` has the text, the quote, and the id of a lesson that it corrects, if any.
+
+    Nobody has said of which kind it is, so it counts as a preference, which stays private.
+    """
+    store, turn = timeline.store, _turn_of(timeline, change.quote, session)
+    change = change._replace(
+        op=REPLACE if change.id else ADD,
+        kind="" if change.id else lessons.PREFERENCE,
+        scope=lessons.ALWAYS,
+        entry=turn.id,
+        grants_permission=_may_give_permission(change.text),
+    )
+    others = [each for each in timeline.conversations([turn.anchor.session]) if each.id != turn.id]
+    with store.writing(quick=True):
+        files = learned.Files(store)
+        changes = Changes(timeline, [*others, turn], files)
+        outcome = changes.make(change)
+        files.write()
+        news.add(store, changes.changed)
+    if not outcome.saved:
+        raise DaybookError(f"nothing was remembered: {outcome.why}")
+    return outcome
+
+
+def remember(store: Store, stated: Fact, notices: list[str]) -> str:
+    """Returns the lesson's id. An agent may run this unasked, so it reaches no further."""
+    if stated.wing or stated.everywhere or not stated.quote.strip():
+        raise UsageError("a lesson needs the user's words, and is neither global nor a wing's")
+    if hosts.agent() and not is_here(str(store.project.folder)):
+        raise DaybookError("an agent saves a lesson only in its own project")
+    change = Change(id=stated.replaces, text=stated.text, quote=stated.quote)
+    try:
+        outcome = running.on_the_record(store, lambda timeline: _save(timeline, change))
+    except OSError as error:  # it has found the words by now
+        fact = remembering.checked(stated, Cleaner(store, Conversation()))
+        raise remembering.as_receipt(store, fact, hosts.agent(), error) from None
+    notices.append(f"this lesson is {outcome.why}")
+    return outcome.id
+
+
+def redeem(store: Store, fact: Fact, session: str) -> None:
+    """From a receipt in a turn that has just been captured."""
+    change = Change(id=fact.replaces, text=fact.text, quote=fact.quote)
+    try:
+        running.using(store, lambda timeline: _save(timeline, change, session))
+    except DaybookError as error:
+        store.notices.once(f"the agent tried to save a lesson, but {error}")

@@ -1,0 +1,125 @@
+"""Storing what passes of an answer: the hand-over note, and each change to the lessons."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from daybook import llm
+from daybook.common import sentences
+from daybook.common.text import one_line
+from daybook.index import chunks
+from daybook.index.timeline import Timeline
+from daybook.inject import news
+from daybook.reflect import due, evidence, material
+from daybook.reflect.answer import Answer, MalformedError
+from daybook.reflect.changes import Changes, Outcome
+from daybook.store import handovers, learned
+from daybook.store.entry import HANDOVER, Anchor, Entry
+from daybook.store.handovers import Handover
+
+# In characters
+_TITLE = 100
+_NOTE = 1_500
+_ITEM = 300
+
+_MOST_ITEMS = 8
+_MOST_CHANGES = 50
+_ID_LENGTH = 12
+
+
+class Saved(NamedTuple):
+    session: str
+    id: str  # of the note
+    title: str
+    lessons: list[Outcome]
+    left_out: list[str]  # of the note, and why
+
+    def to_json(self) -> dict[str, object]:
+        return self._asdict() | {"lessons": [each._asdict() for each in self.lessons]}
+
+
+def _read(conversation: due.Due, turns: list[Entry]) -> set[str]:
+    """The turns that the answer is about: not those that came after its material was made."""
+    progress = conversation.progress
+    unread = [turn for turn in turns if turn.id in conversation.unread]
+    return {*progress.read, *(progress.offered or [turn.id for turn in material.fitting(unread)])}
+
+
+def save(timeline: Timeline, answer: Answer) -> Saved:
+    store = timeline.store
+    if not answer.session:
+        raise MalformedError("it names no `session`")
+    with store.writing(quick=True):
+        conversation = due.of(timeline, answer.session)
+        turns = timeline.conversations([conversation.session])
+        files = learned.Files(store)
+        changes = Changes(timeline, turns, files)
+        read = _read(conversation, turns)
+        if not read.issubset(conversation.turns) or any(map(changes.is_gone, read)):
+            due.save(store, conversation.session, due.Progress())
+            raise MalformedError("a turn that it was written from has been forgotten or rewound")
+        writer = _NoteWriter(timeline, [turn for turn in turns if turn.id in read], changes)
+        note = writer.of(answer)
+        files.put(note)
+        outcomes = [changes.make(change) for change in answer.lessons[:_MOST_CHANGES]]
+        too_many = Outcome("", False, f"one answer may make {_MOST_CHANGES} changes")
+        outcomes += [too_many for _ in answer.lessons[_MOST_CHANGES:]]
+        files.write()
+        due.save(store, conversation.session, due.Progress(tuple(note.anchor.read.split(","))))
+        news.add(store, changes.changed)
+    return Saved(conversation.session, note.anchor.id, note.title, outcomes, writer.left_out)
+
+
+class _NoteWriter:
+    def __init__(self, timeline: Timeline, turns: list[Entry], changes: Changes) -> None:
+        self._timeline = timeline
+        self._turns = turns
+        self._line = changes.line
+        self._grounds = "\n".join(evidence.text_of(turn, with_pastes=True) for turn in turns)
+        self.left_out: list[str] = []
+
+    def _supported(self, texts: list[str]) -> Iterator[str]:
+        for text in filter(None, map(self._line, texts)):
+            if missing := llm.invented(text, self._grounds):
+                self.left_out.append(f"the conversation does not mention {missing[0]!r}")
+            else:
+                yield text
+
+    def of(self, answer: Answer) -> Handover:
+        text = self._line(answer.note)
+        starts = sentences.starts(text)
+        parts = [text[start:end] for start, end in zip([0, *starts], [*starts, None], strict=True)]
+        kept = list(self._supported(parts))
+        if not kept:
+            raise MalformedError("; ".join(["nothing of its note stands", *self.left_out[:1]]))
+        note = one_line(" ".join([*kept, "[…]"]) if self.left_out else text, _NOTE)
+        title = one_line(next(self._supported([answer.title]), note), _TITLE)
+        left = tuple(one_line(item, _ITEM) for item in self._supported(list(answer.open)))
+        status = answer.status if answer.status in handovers.STATUSES else ""
+        return Handover(self._anchor(answer), title, note, status, left[:_MOST_ITEMS])
+
+    def _anchor(self, answer: Answer) -> Anchor:
+        timeline, last = self._timeline, self._turns[-1]
+        session, read = last.anchor.session, ",".join(turn.id for turn in self._turns)
+        old = timeline.handover(session)
+        earlier = old.anchor if old and not old.anchor.rewound else Anchor()
+        closes = [*earlier.closes.split(","), *answer.closes[:_MOST_ITEMS]]
+        overturns = [*earlier.overturns.split(","), *answer.overturns[:_MOST_ITEMS]]
+        others = (name for name in closes if name not in ("", session))
+        turns = timeline.named({name.strip("[] ") for name in overturns})
+        name = chunks.digest(f"handover {read}")[:_ID_LENGTH]
+        while name in timeline.index.forgotten:
+            name = chunks.digest(name)[:_ID_LENGTH]
+        return Anchor(
+            session=session,
+            id=old.id if old else name,
+            host=last.anchor.host,
+            kind=HANDOVER,
+            branch=last.anchor.branch,
+            author=timeline.store.author.signature,
+            read=read,
+            closes=",".join(sorted({each for each in others if each in timeline.sessions(each)})),
+            overturns=",".join(
+                sorted(t.id for t in turns if t.conversation and t.seconds <= last.seconds)
+            ),
+            at=last.anchor.at or last.when.isoformat(),
+        )

@@ -1,0 +1,135 @@
+"""Whether a command pushes, posts, deploys or deletes. In doubt it does."""
+
+import re
+from collections.abc import Iterator
+
+from daybook import shell
+
+HTTP_CLIENTS = ("curl", "gh api", "glab api")
+CODE = r"(?ms)^ *(?:```+|~~~+)[^\n]*\n(.*?)^ *(?:```|~~~)|`([^`\n]+)`|^    +([a-z.][^\n`]+)$"
+# As people say them
+VERBS = {
+    "pushes": "push",
+    "posts": "post|reply to|send",
+    "deploys": "deploy|publish|release|roll out",
+    "deletes": "delete|drop|wipe|purge",
+}
+
+_EDGE = r"(?:^|[ /_.:-])"
+_COMMANDS = {
+    "pushes": rf"(?<!stash){_EDGE}push\b|^(?:gh repo sync|git send-email)",
+    "posts": (
+        r"^(?:send)?mail\b|--post-(?:data|file)|\b(?:POST|PUT|PATCH)\b"
+        rf"|{_EDGE}(?:post|announce|notify|send)(?:$|[ _.:-])"
+    ),
+    "deploys": (
+        rf"{_EDGE}(?:deploy|publish|upload|ship|promote|rollout|rollback)(?![a-z])"
+        r"|^(?!gh|git)\S*(?: run)?(?:[ /]|(?<!-)-)release\b|^(?:ssh|scp|rsync)\b"
+    ),
+    "deletes": (
+        rf"{_EDGE}(?:rm|rmi|rmdir|rimraf|shred|delete|destroy|drop|dropdb|prune|purge|wipe"
+        r"|flush(?:all|db)?|terminate|unpublish)(?![a-z])|DELETE\b|^helm\b.* uninstall\b"
+        r"|^git (?:clean|(?:branch|tag) -[dD]|reset --hard)|^(?!git).*[ /:_]reset\b"
+        r"|compose\b.* down\b.* (?:-v|--volumes)\b|^pg_restore\b.* --clean\b"
+    ),
+}
+# Each of these works on another system, in too many ways to list. So it is asked what only reads.
+_CLIENTS = {
+    "posts": "gh glab jira".split(),
+    "deploys": """ansible ansible-playbook argocd aws az cdk doctl eas fastlane firebase flux fly
+        flyctl gcloud goreleaser gsutil helm helmfile heroku kubectl netlify nomad oc pulumi railway
+        rclone sam serverless skaffold sls systemctl terraform terragrunt tofu vercel
+        wrangler""".split(),
+}
+_READS = (
+    r" (?:get|list|ls|describe|show|view|status|logs|tail|trace|watch|search|download|clone"
+    r"|checkout|plan|preview|diff|synth|template|lint|validate|fmt|init|output|login)(?![\w./])"
+)
+_WRITES = (
+    r" (?:apply|up|upgrade|install|set|put|scale|patch|create|restart|reload|stop|sync|cp|update"
+    r"|deploy|delete|destroy|rm|comment|edit|merge|close)(?![\w./])"
+)
+# These only look like it: a test's file can have any name, and the options clear nothing of worth.
+_HARMLESS = r"^(?:pytest|jest|vitest|rspec)\b.*| --rm\b|(?<=^git fetch) --prune\b"
+_SENDING_WORDS = r"-F|-d|--data.*|--(?:raw-)?field|--input|(?:-X)?(?:POST|PATCH|PUT)"
+_SQL = r"(?i)\b(?:drop (?:table|database|schema)|delete from|truncate table)\b"
+_QUOTED = r""""(?:[^"\\]|\\.)*+"|'[^']*+'|<[\w-]+>"""
+# In prose, these begin a command.
+_PROGRAMS = frozenset("git curl wget rm rmdir shred dropdb ssh scp rsync twine find".split())
+_WORDS_OF_A_COMMAND = 3  # there: the program and two more, and then any options
+
+
+def sends(client: str, arguments: tuple[str, ...]) -> bool:
+    """Of a request by one of the `HTTP_CLIENTS`."""
+    if "graphql" in arguments:
+        return any("mutation" in word for word in arguments)
+    has_body = not {"--json", "-T"}.isdisjoint(arguments) if client == "curl" else "-f" in arguments
+    is_sending = any(re.fullmatch(_SENDING_WORDS, word) for word in arguments)
+    return "GET" not in arguments and (has_body or is_sending)
+
+
+def _of_words(command: str) -> set[str]:
+    program = command.partition(" ")[0]
+    of_client = {effect for effect, programs in _CLIENTS.items() if program in programs}
+    is_request = command.startswith(HTTP_CLIENTS)
+    if of_client and not is_request and _only_reads(command):
+        return set()
+    found = {effect for effect, pattern in _COMMANDS.items() if re.search(pattern, command)}
+    return found if found or is_request else of_client
+
+
+def _only_reads(command: str) -> bool:
+    return bool(re.search(_READS, command)) and not re.search(_WRITES, command)
+
+
+def of_command(command: str) -> set[str]:
+    """Of a simple command without its wrappers."""
+    bare = re.sub(_QUOTED, "X", command)
+    if shell.only_looks(bare):
+        return set()
+    found = _of_words(re.sub(_HARMLESS, "", bare))
+    client = next((each for each in HTTP_CLIENTS if command.startswith(f"{each} ")), "")
+    if client and sends(client, tuple(command.split()[1:])):
+        found.add("posts")
+    if re.search(_SQL, command):
+        found.add("deletes")
+    return found
+
+
+def commands_in(markdown: str) -> list[str]:
+    """Those of its code."""
+    found = re.findall(CODE, markdown)
+    lines = [set(line.split()) for fenced, _, _ in found for line in fenced.split("\n")]
+
+    def only_refers(span: str) -> bool:
+        """A few words of a block's command lack those that show what it does."""
+        return bool(span) and any(set(span.split()) < line for line in lines)
+
+    blocks = ("".join(each).replace("\\\n", " ") for each in found if not only_refers(each[1]))
+    commands = (command for block in blocks for command in shell.parse(block))
+    return [" ".join(each.words) for each in commands if not each.text.startswith("#")]
+
+
+def named_in(sentence: str) -> str:
+    """The first command with an effect that a sentence names, as code or in plain words."""
+    in_code = (each for each in commands_in(sentence) if not _is_a_name(each))
+    found = next(filter(of_command, [*in_code, *_in_prose(re.sub(CODE, " ", sentence))]), "")
+    return found or "".join(re.findall(_SQL, sentence)[:1])
+
+
+def _is_a_name(code: str) -> bool:
+    """Such as `push.go` or `pre-push`. One word is a command only as a script."""
+    return " " not in code and not code.startswith("./") and not code.endswith(".sh")
+
+
+def _in_prose(sentence: str) -> Iterator[str]:
+    for clause in re.split(r"[,;:.!?](?: |$)|[^\x00-\x7f]", sentence):
+        words = [word.strip("'\"()") for word in clause.split()]
+        for start, word in enumerate(words):
+            is_client = any(word in programs for programs in _CLIENTS.values())
+            if word in _PROGRAMS or word in shell.TASK_RUNNERS or is_client or not _is_a_name(word):
+                rest = words[start + _WORDS_OF_A_COMMAND :]
+                options = [each for each in rest if each.startswith("-") or each == "rm"]
+                command = " ".join([*words[start : start + _WORDS_OF_A_COMMAND], *options])
+                if not is_client or re.search(_WRITES, command):  # else it only names the tool
+                    yield command
