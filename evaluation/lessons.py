@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 from statistics import median
 from unittest import mock
@@ -31,12 +31,19 @@ from evaluation.report import isolate, table
 _CALL_TAKES = 30  # seconds
 
 
+def _own_moments(past: History) -> Iterator[list[Moment]]:
+    """Each conversation's, without the turns that it repeats as a fork."""
+    ended = {entry.anchor.id: when for when, entry in past.endings()}
+    for session, moments in past.conversations.items():
+        kept = (each._replace(ended=ended[each.id]) for each in moments if each.id in ended)
+        if own := [each for each in kept if past.entries[each.id].anchor.session == session]:
+            yield own
+
+
 def _endings(past: History) -> Iterator[tuple[float, Moment]]:
     """When each conversation was read: once it had ended, and whenever it had fallen idle."""
-    for session, moments in past.conversations.items():
-        entries = ((each, past.entries.get(each.id)) for each in moments)
-        own = [each for each, entry in entries if entry and entry.anchor.session == session]
-        if not own or past.entries[own[0].id].anchor.scripted:
+    for own in _own_moments(past):
+        if past.entries[own[0].id].anchor.scripted:
             continue
         for moment, following in pairwise(own):
             if following.sent - moment.ended > due.IDLE + _CALL_TAKES:
@@ -61,13 +68,7 @@ class Replay:
         self.changes = 0
 
     def run(self) -> None:
-        own = {
-            moment
-            for session, moments in self._history.conversations.items()
-            for moment in moments
-            if (entry := self._history.entries.get(moment.id)) and entry.anchor.session == session
-        }
-        events = [(moment.sent, False, moment) for moment in own]
+        events = [(each.sent, False, each) for own in _own_moments(self._history) for each in own]
         if self._answers:
             events += [(when, True, moment) for when, moment in _endings(self._history)]
         for when, is_ending, moment in sorted(events):
@@ -118,7 +119,7 @@ class Replay:
         if session not in self._states:
             self._start(index, session)
         moments = self._history.conversations[session]
-        held = tuple(each.id for each in moments[: moments.index(moment)])
+        held = tuple(each.id for each in takewhile(lambda each: each.id != moment.id, moments))
         self._states[session] = self._states[session]._replace(held=held, last="".join(held[-1:]))
         worktree, before = str(store.project.worktree), len(self._heard[session])
         if terms.telling_words(moment.prompt[: terms.SMALL_TALK]):
@@ -136,7 +137,7 @@ class Replay:
 
     def _listener(self, session: str) -> Listener:
         state = self._states[session]
-        return Listener("daybook", held={*state.held, *state.shown})
+        return Listener("daybook", held=state.shown, turns=state.held)
 
 
 def _is_lesson(line: str) -> bool:

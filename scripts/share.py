@@ -1,4 +1,4 @@
-"""Copy the project's notes and facts into .memsearch/, for your team.
+"""Copy the project's notes, facts, lessons and hand-over notes into .memsearch/, for your team.
 
 It shows what it will publish, with secrets redacted, and asks. Running it again adds only what is
 new. Nothing reaches anybody until you commit and push.

@@ -1,4 +1,6 @@
+import json
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -7,6 +9,7 @@ from helpers import CACHE, Project
 from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
+from daybook.common import files
 from daybook.vectors import models
 
 pytest.register_assert_rewrite("team")
@@ -70,3 +73,25 @@ def home(request, tmp_path, monkeypatch):
 @pytest.fixture
 def project(home):
     return Project(home / "Zoë's shop").init()
+
+
+@pytest.fixture
+def fake_claude(home, monkeypatch):
+    """Installs a `claude` that runs the given Python, and logs each call's input and variables."""
+    program, log = home / "bin/claude", home / "calls"
+    program.parent.mkdir()
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.defpath}")
+
+    def install(code):
+        record = (
+            "json.dumps({'given': sys.stdin.read(), 'argv': sys.argv,"
+            " 'env': dict(os.environ), 'pid': os.getpid()})"
+        )
+        head = f"#!{sys.executable} -S\nimport json, os, subprocess, sys, time\n"
+        program.write_text(
+            f"{head}with open({str(log)!r}, 'a') as log: print({record}, file=log)\n{code}"
+        )
+        program.chmod(0o755)
+        return lambda: [json.loads(line) for line in files.read(log).text.splitlines()]
+
+    return install

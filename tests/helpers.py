@@ -214,7 +214,7 @@ class Project:
         """Run a command at a terminal, where a person types the answer."""
         keyboard, terminal = os.openpty()
         with open(keyboard, "wb", 0) as keys, open(terminal) as given:
-            keys.write(f"{answer}\n".encode())
+            keys.write(f"{answer}\n\x04\x04".encode())  # any further question gets no answer
             command = [sys.executable, BOOT, *words]
             return subprocess.run(
                 command, cwd=self.path, stdin=given, capture_output=True, encoding="utf-8"

@@ -334,7 +334,7 @@ class Memory:
         wanted = self._to_reflect(session, since)
         with self._call():
             given, count = running.offer(self._store, wanted)
-        texts = (given.session, given.instructions, given.text) if given else ("", "", "")
+        texts = (given.about.session, given.instructions, given.text) if given else ("", "", "")
         return dict(zip(("session", "instructions", "material"), texts, strict=True), due=count)
 
     def reflect_save(self, answer: str) -> dict[str, Any]:
@@ -502,7 +502,7 @@ class Memory:
             return forget_all.carry_out(self._store)
 
     def share(self, *, journals: bool = False) -> dict[str, Any]:
-        """Copy what is new of the notes and facts into .memsearch/, unasked. Gives its `files`."""
+        """Copy what is new of the conclusions into .memsearch/, unasked. Gives its `files`."""
         from daybook import share
 
         self._refuse_in_chat()

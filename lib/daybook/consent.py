@@ -4,6 +4,7 @@ from daybook import cli, configure, llm
 from daybook.api import Memory
 from daybook.common.text import counted
 from daybook.errors import DaybookError
+from daybook.inject import news
 from daybook.inject.news import TURN_ON
 from daybook.llm import usage
 from daybook.reflect import printed, running
@@ -43,7 +44,9 @@ def ask_once(store: Store, *, may_ask: bool) -> str:
     what = "daybook can learn from your conversations, so that you need not say a thing twice."
     question = f"\n{what}\n{_cost(store)}\nLearn in the background?"
     answer = cli.agrees(question, default=True) if may_ask else None
-    if answer is not None:
+    if answer is None:
+        news.note_unanswered()
+    else:
         configure.save(store, _KEY, answer, "user")
     if answer:
         return (

@@ -19,8 +19,8 @@ from daybook.common import files, paths
 from daybook.common.text import counted
 from daybook.erase import masking, redacting, secrets
 from daybook.index import chunks
-from daybook.store import journal, layout, published, renamed, sources, tombstones
-from daybook.store.entry import FACT, SUMMARY
+from daybook.store import journal, layout, learned, lessons, published, renamed, sources, tombstones
+from daybook.store.entry import FACT, HANDOVER, LESSON, SUMMARY
 from daybook.store.folder import Folder
 from daybook.store.journal import Section
 from daybook.store.proposed import PROJECT
@@ -30,6 +30,7 @@ from daybook.store.store import Store
 _NAME_LENGTH = 32  # characters of the author's name in a file's
 _TAG_BYTES = 3
 _READABLE = 0o644
+_CONCLUSIONS = {FACT: "facts", LESSON: "lessons", HANDOVER: "handovers"}  # as they are counted
 
 
 class Plan(NamedTuple):
@@ -37,12 +38,14 @@ class Plan(NamedTuple):
 
     folder: Folder
     files: dict[str, str]  # by name
-    counts: dict[str, int]  # of facts, other entries, notes and tombstones
+    counts: dict[str, int]  # of each kind of entry, of notes and of tombstones
     record: Published  # as it will then be
 
     def summary(self) -> str:
         nouns = {
             "facts": ("fact", ""),
+            "lessons": ("lesson", ""),
+            "handovers": ("hand-over note", ""),
             "entries": ("journal entry", "journal entries"),
             "notes": ("note", ""),
             "tombstones": ("tombstone", ""),
@@ -77,7 +80,9 @@ class _Planner:
         self._new_names = redacting.coming_names(store, survey)
         self._withdrawn: dict[str, str] = {}
         self._files: dict[str, str] = {}
-        self._counts = dict.fromkeys(("facts", "entries", "notes", "tombstones"), 0)
+        self._counts = dict.fromkeys(
+            ("facts", "lessons", "handovers", "entries", "notes", "tombstones"), 0
+        )
         self._name = re.sub(r"[^\w-]+", "-", store.author.name.lower())[:_NAME_LENGTH]
 
     def plan(self) -> Plan:
@@ -118,7 +123,7 @@ class _Planner:
             if not _is_news(clean, old):
                 continue
             by_stem[_stem(name)].append(self._signed(text, clean, old))
-            self._counts["facts" if clean.anchor.kind == FACT else "entries"] += 1
+            self._counts[_CONCLUSIONS.get(clean.anchor.kind, "entries")] += 1
             ids.append(self._fingerprint(clean))
             versions.append(version)
         for stem, entries in by_stem.items():
@@ -140,8 +145,10 @@ class _Planner:
         """Each with the name of its file and its markdown."""
         folder, found = self._store.folder, []
         for name in filter(layout.is_journal, folder.names(*layout.JOURNAL_FOLDERS)):
+            if sources.is_personal(sources.PRIVATE + name):
+                continue
             text = journal.text_of(folder.path(name))
-            if self._with_journals or f"kind:{FACT}" in text:
+            if self._with_journals or any(f"kind:{kind}" in text for kind in _CONCLUSIONS):
                 wanted = filter(self._is_wanted, journal.parse(text))
                 found += [(name, journal.markdown_of(text, each), each) for each in wanted]
         found.sort(key=lambda each: each[2].anchor.rank)
@@ -149,9 +156,11 @@ class _Planner:
 
     def _is_wanted(self, section: Section) -> bool:
         anchor = section.anchor
+        if anchor.kind == LESSON and learned.lesson_in(section).kind == lessons.PREFERENCE:
+            return False  # a hand has made it one, where it stood
         if anchor.chat or anchor.author not in ("", self._store.author.name):  # others' words
             return False
-        if anchor.kind != FACT and not self._with_journals:
+        if anchor.kind not in _CONCLUSIONS and not self._with_journals:
             return False
         return not chunks.is_forgotten(
             section, self._store.settings.index.chunk_size, self._forgotten
@@ -226,9 +235,10 @@ def _withdrawn(own: list[Section], shared: Container[str]) -> dict[str, str]:
 
 
 def _is_news(section: Section, old: Section | None) -> bool:
-    """A turn that was taken back goes out only to take its earlier copy back."""
+    """What was taken back, or has ended, goes out only to end its earlier copy."""
     if not old:
-        return not section.anchor.rewound
+        is_ended = section.anchor.kind == LESSON and learned.lesson_in(section).end
+        return not section.anchor.rewound and not is_ended
     return (section.flat, section.anchor.rewound) != (old.flat, old.anchor.rewound)
 
 

@@ -21,10 +21,9 @@ def _llm(llm: dict[str, Any]) -> str:
     if llm["provider"] == "none" and not llm["reflects"] and not llm["calls_30_days"]:
         return "none"
     provider = "each host's own" if llm["provider"] == "none" else llm["provider"]
-    billing = "your login, else a key" if llm["billing"] == "auto" else llm["billing"]
     today, month = (f"about {llm[key]:,} tokens" for key in ("tokens_today", "tokens_30_days"))
     lines = [
-        f"{provider}, billed through {billing}",
+        f"{provider}, billed through {llm['billing']}",
         f"{llm['calls_today']} of {llm['daily_cap']} calls today, {today}",
         f"{counted(llm['calls_30_days'], 'call')} in 30 days, {month}",
     ]

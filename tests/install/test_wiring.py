@@ -91,8 +91,8 @@ def test_only_reading_is_approved_and_decisions_always_ask(project, home):
         return set(re.findall(r"Bash\(daybook (.+) \*\)", "\n".join(rules[kind])))
 
     reading = {"search", "expand", "transcript", "resume", "log", "why", "wake-up"}
-    assert verbs("allow") == reading | {"status", "list", "path"}
-    assert verbs("ask") >= {"skills install", "notes accept"}
+    assert verbs("allow") == reading | {"status", "list", "path", "lessons", "remember --quote"}
+    assert verbs("ask") >= {"skills install", "notes accept", "lessons keep", "lessons drop"}
     assert "allow" not in (home / ".codex/rules/daybook.rules").read_text()
     stop = json.loads((home / ".codex/hooks.json").read_text())["hooks"]["Stop"]
     # Any change to this entry ends the host's trust in it.

@@ -1,7 +1,6 @@
 """Optional model calls. The real command lines are tested in tests/real_hosts."""
 
 import json
-import os
 import re
 import sys
 from pathlib import Path
@@ -13,30 +12,14 @@ from test_candidates import STEPS, release
 
 from daybook import llm
 from daybook.common import files
+from daybook.llm import usage
 from daybook.store import failures
 
 
 @pytest.fixture
-def claude(home, monkeypatch):
-    """Installs a `claude` that runs the given Python, and logs each call's input and variables."""
-    program, log = home / "bin/claude", home / "calls"
-    program.parent.mkdir()
-    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.defpath}")
+def claude(fake_claude, monkeypatch):
     monkeypatch.setenv("DAYBOOK_LLM_PROVIDER", "claude-code")
-
-    def install(code):
-        record = (
-            "json.dumps({'given': sys.stdin.read(), 'argv': sys.argv,"
-            " 'env': dict(os.environ), 'pid': os.getpid()})"
-        )
-        head = f"#!{sys.executable} -S\nimport json, os, subprocess, sys, time\n"
-        program.write_text(
-            f"{head}with open({str(log)!r}, 'a') as log: print({record}, file=log)\n{code}"
-        )
-        program.chmod(0o755)
-        return lambda: [json.loads(line) for line in files.read(log).text.splitlines()]
-
-    return install
+    return fake_claude
 
 
 def answers(text):
@@ -207,3 +190,62 @@ def test_an_endpoint_writes_a_cited_summary_and_a_question_set(project, home):
             {"text": f"<answer>- Moved to Ansible. [{entry}]\n- Uncited.</answer>"}
         ]
         assert project.json("compact")["content"].endswith(f":\n- Moved to Ansible. [{entry}]")
+
+
+NEEDS_A_KEY = (
+    "if 'ANTHROPIC_API_KEY' not in os.environ: sys.exit('Not logged in · Please run /login')"
+)
+
+
+def test_with_no_login_the_key_is_billed_unless_the_user_has_chosen_the_login(
+    project, claude, monkeypatch
+):
+    calls = claude(f"{NEEDS_A_KEY}\n{answers('Hi.')}")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+    assert llm.ask(project.store.settings, "summary", "Hi") == "Hi."
+    assert calls()[-1]["env"]["CLAUDE_CODE_DISABLE_ATTACHMENTS"] == "1"
+    project.run("config", "set", "llm.billing", "login")
+    with pytest.raises(llm.LlmError, match=r"Not logged in.*llm\.billing"):
+        llm.ask(project.store.settings, "summary", "Hi")
+    assert usage.today().calls == 1
+
+
+def test_a_spent_allowance_never_falls_back_on_the_key(project, claude, monkeypatch):
+    calls = claude("sys.exit('Usage limit reached. Log in with an API key to go on')")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+    with pytest.raises(llm.UnavailableError):
+        llm.ask(project.store.settings, "summary", "Hi")
+    assert (len(calls()), usage.today().calls, usage.is_paused("claude-code")) == (1, 0, True)
+
+
+class Flaky(MockModel):
+    def __init__(self, troubles):
+        super().__init__()
+        self.troubles = troubles
+
+    def answer(self, path, body, headers):
+        if self.troubles and path.endswith("completions"):
+            return self.troubles.pop()
+        return super().answer(path, body, headers)
+
+
+@pytest.mark.parametrize(
+    ("trouble", "words"), [((429, {}), "rate limit"), ((200, {"choices": []}), "no choices")]
+)
+def test_an_endpoints_passing_trouble_is_retried_and_costs_no_call(
+    project, monkeypatch, trouble, words
+):
+    with Flaky([trouble] * 4) as server:
+        for key, value in (
+            ("PROVIDER", "openai"),
+            ("MODEL", "m"),
+            ("BASE_URL", f"{server.url}/v1"),
+        ):
+            monkeypatch.setenv(f"DAYBOOK_LLM_{key}", value)
+        server.script["Hi"] = [{"text": "<answer>Hello.</answer>"}]
+        with pytest.raises(llm.UnavailableError, match=words):
+            llm.ask(project.store.settings, "summary", "Hi")
+        assert usage.today().calls == 0
+        assert llm.ask(project.store.settings, "summary", "Hi") == "Hello."
+    assert usage.today().calls == 1 and usage.today().tokens > 0
+    assert not usage.is_paused("openai")

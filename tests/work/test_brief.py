@@ -360,6 +360,6 @@ def test_a_shared_chat_sees_only_its_own_work(project, talk):
 
 @pytest.mark.parametrize("command", ["daybook resume", "daybook log --standup", "daybook why a:1"])
 def test_the_reading_commands_need_no_approval_and_are_not_captured_again(project, command):
-    assert verbs.only_reads(command)
+    assert verbs.needs_nobody(command)
     project.chat().ask("Where were we?").bash(command, "Goal: walnut").stop("On the export.")
     assert "walnut" not in project.run("transcript", project.entries()[0].anchor.id).stdout

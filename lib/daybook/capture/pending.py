@@ -1,5 +1,7 @@
 """What the prompt hook saw, which is kept until the transcript shows it too."""
 
+import time
+
 from daybook.capture.state import State
 from daybook.common.text import plain
 from daybook.hosts.turn import MESSAGE, RawTurn
@@ -8,9 +10,15 @@ _COMPARED = 60  # characters: a host may expand or wrap the rest
 _MARKS = ("[REDACTED]", "[private]", "[…")
 
 
+def is_made_up(state: State, key: str) -> bool:
+    """Some hosts give their prompt hook no id for the turn."""
+    return key == state.key and key.startswith(f"{state.session}:")
+
+
 def with_prompt(state: State, key: str, said: str) -> State:
     """While a turn is open, what looks like a new prompt may be a message within that turn."""
     before = "" if state.open else state.last
+    key = key or f"{state.session}:{time.time()}"
     return state._replace(key=key, prompt=said, before=before, open=True, settled=False)
 
 

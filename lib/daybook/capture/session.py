@@ -1,6 +1,5 @@
 """Following one live conversation: where reading stopped, and what the transcript lacks."""
 
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -80,8 +79,7 @@ class Session:
         finally:
             if self.state.prompt and event.turns is None and self._may_be_queued():
                 self.state = pending.with_remark(self.state, self.state.prompt)
-            key = event.key or f"{self._conversation.session}:{time.time()}"
-            self.state = pending.with_prompt(self.state, key, said)
+            self.state = pending.with_prompt(self.state, event.key, said)
         self._writer.flush()  # the prompt may have shown an earlier turn's word to be a secret
 
     def pass_over(self, event: Event) -> None:

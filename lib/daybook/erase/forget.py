@@ -12,11 +12,13 @@ from daybook.erase.traces import Edit, Traces
 from daybook.errors import DaybookError, explain
 from daybook.git.history import History
 from daybook.index import chunks, refresh
+from daybook.index.chunks import is_id
 from daybook.index.refresh import Index
 from daybook.search import expand
 from daybook.search.expand import UnknownEntryError
 from daybook.skills import forgetting
 from daybook.store import global_facts, layout, published, register, tombstones
+from daybook.store.entry import LEARNED
 from daybook.store.journal import Section
 from daybook.store.store import Store
 
@@ -66,7 +68,10 @@ def _preview(store: Store, ids: list[str], cited_as: set[str]) -> Preview:
     size, gone = store.settings.index.chunk_size, set(ids)
     edits = list(Traces(places.every(store, gone), size, gone, cited_as).edits())[::-1]
     shown = tuple(sorted({edit.place.name for edit in edits}))
-    job = Job(tuple(dict.fromkeys(ids)), shown, tuple(sorted(cited_as)))
+    # What was learned from it gets tombstones too, which reach a teammate's copy.
+    anchors = (section.anchor for edit in edits for section in edit.sections)
+    learned = [anchor.id for anchor in anchors if anchor.kind in LEARNED and is_id(anchor.id)]
+    job = Job(tuple(dict.fromkeys([*ids, *learned])), shown, tuple(sorted(cited_as)))
     mined = (forgetting.derived(each, gone) for each in store.with_other_roots())
     candidates = dict.fromkeys(candidate.name for each in mined for candidate in each)
     return Preview(ids[0], "", job, edits, list(candidates))
@@ -87,6 +92,10 @@ def _tombstones_of(found: expand.Located) -> list[str]:
     return [found.tombstone]
 
 
+def _is_derived(section: Section, shown: Preview) -> bool:
+    return section.anchor.kind in LEARNED and section.anchor.id != shown.id
+
+
 def describe(shown: Preview) -> str:
     """Each place where the entry stands, and then the lines that came from it."""
     visible = [edit for edit in shown.edits if edit.sections and not edit.place.is_copy]
@@ -94,6 +103,7 @@ def describe(shown: Preview) -> str:
         f"[{shown.id}] {shown.date} in {edit.place.shown}\n{section.text}"
         for edit in visible
         for section in edit.sections
+        if not _is_derived(section, shown)
     ]
     if not parts:
         texts = [section.text for section in shown.sections]
@@ -104,8 +114,13 @@ def describe(shown: Preview) -> str:
 
 def what_goes_too(shown: Preview) -> list[str]:
     parts = []
-    for edit in shown.edits:
-        if edit.lines and not edit.place.is_copy:
+    for edit in (each for each in shown.edits if not each.place.is_copy):
+        if derived := [each for each in edit.sections if _is_derived(each, shown)]:
+            texts = (f"[{each.anchor.id}] {each.heading}: {each.lines[0][2:]}" for each in derived)
+            parts.append(
+                "\n".join([f"These in {edit.place.shown} came from it, and go too:", *texts])
+            )
+        if edit.lines:
             title = f"These lines in {edit.place.shown} came from it, and go too:"
             if edit.place.top == layout.PROPOSALS:
                 title = f"The proposal in {edit.place.shown} no longer adds or removes these lines:"
@@ -117,7 +132,7 @@ def what_goes_too(shown: Preview) -> list[str]:
     copies = [edit.place.shown for edit in shown.edits if edit.copies or edit.place.is_copy]
     if copies:
         parts.append(f"It is also removed from {', '.join(copies)}.")
-    anchors = (section.anchor for section in shown.sections)
+    anchors = (each.anchor for each in shown.sections if each.anchor.kind not in LEARNED)
     if replaced := {anchor.replaces for anchor in anchors} - {"", *shown.job.ids}:
         parts.append(f"What it replaced stands again: {', '.join(sorted(replaced))}.")
     if shown.candidates:

@@ -16,7 +16,8 @@ from daybook.index import sessions
 from daybook.index.catalog import Filter
 from daybook.index.refresh import Index
 from daybook.search import expand
-from daybook.store import copies
+from daybook.store import copies, sources
+from daybook.store.entry import LEARNED
 from daybook.store.store import Store
 
 
@@ -32,7 +33,9 @@ def preview(index: Index, start: str, chat: str = "") -> Preview:
     store = index.store
     session = sessions.resolve(start, _known(index, start, chat))
     rows = index.catalog.newest(Filter(session=session), sys.maxsize)
-    entries = list(dict.fromkeys(row.entry for row in reversed(rows)))
+    entries = list(
+        dict.fromkeys(row.entry for row in reversed(rows) if not sources.is_learned(row.file))
+    )
     found = [place for entry in entries for place in expand.locate(index, entry)]
     if chat and any(place.section.anchor.chat != chat for place in found):
         raise DaybookError("a part of that conversation was held outside this chat")
@@ -78,6 +81,7 @@ def describe(shown: Preview) -> str:
         for edit in shown.whole.edits
         if not edit.place.is_copy
         for section in edit.sections
+        if section.anchor.kind not in LEARNED
     ]
     return "\n\n".join([title, *parts, *forget.what_goes_too(shown.whole)])
 

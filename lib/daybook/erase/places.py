@@ -23,7 +23,7 @@ _BACKUP = "~backup/"
 _FOLDERS = (*layout.JOURNAL_FOLDERS, layout.TRANSCRIPTS, layout.PROPOSALS, *layout.HISTORIES)
 # What an editor leaves beside NAME.md: NAME.md~, NAME.md.bak, #NAME.md#, .NAME.md.swp or NAME.bak.
 _EDITORS_FILE = r"(?i)[.#]?(.+\.md)(?:[~#].*|[._-].+)|(.+)\.bak"
-_FEW_IDS = 8  # each is one more search of every file
+_FEW_IDS = 16  # each is one more search of every file
 # A summary can rest on an entry at second hand, and UTF-16 without a BOM hides an id.
 _ALWAYS_READ = (f"kind:{SUMMARY}".encode(), b"\0")
 _REMEMBERED = 1 << 16  # files

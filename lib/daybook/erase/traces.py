@@ -11,9 +11,9 @@ from daybook.erase.citations import Citations
 from daybook.erase.places import Content, Place
 from daybook.index import chunks
 from daybook.notes import material
-from daybook.store import journal, layout, outline, tombstones
+from daybook.store import journal, layout, learned, outline, tombstones
 from daybook.store.copies import Turn
-from daybook.store.entry import SUMMARY
+from daybook.store.entry import LEARNED, LESSON, SUMMARY
 from daybook.store.journal import Section
 
 _ID_LENGTH = 12  # a longer name is a hash, which no file spells out
@@ -65,15 +65,20 @@ class Traces:
         entries = [section for section in sections if self._is_gone(section)]
         for section in entries:
             self.names.update(rewriting.hashes(section, self._size))
+            if section.anchor.kind in LEARNED:
+                self.names.add(section.anchor.id)
             self._entry_lines.update(filter(str.strip, section.lines))
         others = (section for section in sections if section not in entries)
         if any(chunks.is_forgotten(section, self._size, self._gone) for section in others):
             self.hidden.append(place)
-        return bool(summaries or entries or may_cite)
+        has_lessons = any(section.anchor.kind == LESSON for section in sections)
+        return bool(summaries or entries or may_cite or has_lessons)
 
     def _is_gone(self, section: Section) -> bool:
         """Format 1 knew an entry by its opening, which says too little to delete a long one."""
         name, fingerprint = chunks.names(section, self._size)
+        if section.anchor.kind in LEARNED and learned.is_gone(section, self._gone):
+            return True
         if self._gone.intersection([fingerprint, *section.anchor.formerly.split(",")]):
             return True
         return name in self._gone and len(section.flat) <= self._size
@@ -108,6 +113,11 @@ class Traces:
                 # Git merges two people's removals only if a line that stays lies between them.
                 text = journal.remove(text, section, keep_gap=place.is_shared)
                 sections.insert(0, section)
+            elif section.anchor.kind == LESSON:
+                old = learned.lesson_in(section)
+                if (new := old.without(self._gone)) and new != old:
+                    text = journal.replace(text, section, learned.markdown_of(new))
+                    lines[:0] = [each.line for each in old.events if each not in new.events]
             elif section.anchor.kind == SUMMARY:
                 kept, lost = self._divide(section)
                 if lost:

@@ -361,7 +361,7 @@ class _Hook:
         learned = ""
         if news.is_due(self._store):
             learned = self._reading.using(lambda index: news.take(Timeline(index)))
-        return " ".join(filter(None, (learned, reminders.reminder(self._store))))
+        return " ".join(filter(None, (reminders.reminder(self._store), learned)))
 
     def _note_shown(self, told: Told) -> None:
         """Auto-recall does not tell what the model has in front of it."""

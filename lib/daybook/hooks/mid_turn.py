@@ -82,7 +82,7 @@ class MidTurn:
         if self._is_subagent:
             path = Path(f"{self._looked_up}.json")
         known = state.read(path)
-        listener = self._listener()._replace(held={*known.held, *known.shown})
+        listener = self._listener()._replace(held=known.shown, turns=known.held)
         told = lessons.tell(
             pick(Lessons(timeline.index.catalog, str(store.project.worktree)), listener)
         )

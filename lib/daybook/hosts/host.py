@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from daybook.common.calls import EVENTS, Call, output
 from daybook.common.records import string
+from daybook.errors import DaybookError
 from daybook.hosts.turn import START, Conversation, Event, Moment, Position, RawTurn, Row
 
 if TYPE_CHECKING:  # hooks have no use for it, so hosts import it when they are asked for a plan
@@ -29,9 +30,19 @@ class ModelCall(NamedTuple):
     arguments: list[str]
     given: str = ""  # on standard input
     variables: Mapping[str, str] = {}
-    files: Mapping[str, str] = {}  # for the folder in which it runs, by name
-    paths: Mapping[str, str] = {}  # variables that name something in that folder
+    home_variable: str = ""  # is set to the folder in which it runs
     own_bytes: int = 0  # that the host adds to the request, roughly
+
+
+class UnknownModelError(DaybookError):
+    def __init__(self) -> None:
+        fix = "Set llm.provider, or use `daybook reflect --next`"
+        super().__init__(f"the host no longer knows which provider had this conversation. {fix}")
+
+
+def smaller(used: str, small: str) -> str:
+    """Of two names of the form PROVIDER/MODEL: the small one, unless its provider is another."""
+    return small if small and used.partition("/")[0] in ("", small.partition("/")[0]) else used
 
 
 class Skills(NamedTuple):
@@ -146,8 +157,13 @@ class Host(ABC):
     # Its model
 
     @abstractmethod
-    def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
-        """Where `model` is empty, the cheapest that can do it, as far as the host names one."""
+    def model_call(
+        self, model: str, instructions: str, material: str, about: Conversation
+    ) -> ModelCall:
+        """Where `model` is empty, the cheapest that can do it, as far as the host names one.
+
+        If the material is `about` one of its conversations, it goes to the provider that had that.
+        """
 
     def model_folder(self) -> AbstractContextManager[str]:
         """Where that call runs. No project's settings apply there, and nothing of it stays."""

@@ -8,6 +8,8 @@ from daybook.index.database import CUE
 from daybook.store.lessons import Lesson
 
 _READ = 3000  # characters at each end of a long text
+_ENDINGS = (1, 2)  # letters
+_LONG_STEM = 6
 _PATH = r"[\w@~.*?+/-]*[/*][\w@~.*?+/-]*|[\w@.+-]*\.[A-Za-z]\w*|\w+file"
 
 
@@ -31,7 +33,9 @@ def stems(cue: str) -> list[str]:
 
 def stems_in(text: str) -> set[str]:
     ends = f"{text[:_READ]} {text[max(len(text) - _READ, _READ) :]}"
-    return set(terms.extract(ends))
+    found = set(terms.extract(ends))
+    # The stemmer knows only English, so a long word also stands for itself less an ending.
+    return found | {stem[:-n] for stem in found for n in _ENDINGS if len(stem) - n >= _LONG_STEM}
 
 
 def keys(cue: str) -> list[str]:

@@ -145,8 +145,8 @@ class Lessons:
 def _is_known(found: Filed, listener: Listener) -> bool:
     """It was told already, or the conversation has a turn in which it came up."""
     lesson = telling.lesson_of(found.finding)
-    names = (lesson.id, *(name for event in lesson.evidence for name in event.entries))
-    return any(name in listener.held for name in names)
+    turns = (name for event in lesson.evidence for name in event.entries)
+    return lesson.id in listener.held or any(name in listener.turns for name in turns)
 
 
 def tell(picks: list[Picked]) -> Told:

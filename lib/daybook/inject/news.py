@@ -1,6 +1,7 @@
 """The one line in which a session's start tells the user what was learned since the last."""
 
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from daybook.common import paths, records
@@ -16,6 +17,8 @@ _OFFER = (
     "learning from each conversation, so that you need not say a thing twice, is off. "
     f"It costs one small model call for each. {TURN_ON} turns it on."
 )
+_UNANSWERED = "setup had no answer"
+_WORTH_READING = 3  # conversations
 _QUOTED = 100  # characters
 _MOST_IDS = 200
 
@@ -37,17 +40,20 @@ def add(store: Store, ids: list[str]) -> None:
 
 
 def _of_the_user() -> Notices:
-    return Notices(paths.data_dir() / "news.json")
+    return Notices(paths.data_dir() / "projects/news.json")
+
+
+def note_unanswered() -> None:
+    """Setup has had no answer, and perhaps no reader."""
+    _of_the_user().is_first_time(_UNANSWERED)
 
 
 def _owes_offer(store: Store) -> bool:
-    """Once, over all projects, when there is something to learn from and nobody has decided."""
-    is_undecided = store.config.origins["reflect.background"] == "default"
-    return (
-        is_undecided
-        and store.folder.has(layout.TRANSCRIPTS)
-        and not _of_the_user().was_told(_OFFER)
-    )
+    """Once over all projects, if nobody has decided. Without setup, when it would be of use."""
+    if store.config.origins["reflect.background"] != "default" or _of_the_user().was_told(_OFFER):
+        return False
+    conversations = islice(store.folder.path(layout.TRANSCRIPTS).glob("*"), _WORTH_READING)
+    return _of_the_user().was_told(_UNANSWERED) or len(list(conversations)) == _WORTH_READING
 
 
 def is_due(store: Store) -> bool:

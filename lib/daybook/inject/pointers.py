@@ -30,7 +30,9 @@ def situation(prompt: str, state: Mapping[str, Any], branch: str, command: str) 
     return Situation(
         prompt=prompt,
         now=datetime.now(),
-        listener=Listener(command, state["chat"], session, held | (set(state["shown"]) - named)),
+        listener=Listener(
+            command, state["chat"], session, held | (set(state["shown"]) - named), held
+        ),
         is_first=not has_a_turn and len(held) <= _OPENING_TURNS,
         branch=branch,
         named=named,

@@ -11,6 +11,7 @@ class Listener(NamedTuple):
     chat: str = ""
     session: str = ""  # the conversation whose turns the model still has
     held: Container[str] = ()  # the entries that it has. In a fork, other conversations' too
+    turns: Container[str] = ()  # those of them that it has in full, and was not merely told of
 
     def knows(self, entry_id: str, session: str) -> bool:
         return (bool(self.session) and session == self.session) or entry_id in self.held

@@ -7,6 +7,7 @@ from pathlib import Path
 from daybook.common import files, paths
 from daybook.common.text import cut, one_line
 from daybook.errors import DaybookError
+from daybook.hosts.turn import Conversation
 from daybook.llm import usage
 from daybook.llm.usage import Spent
 from daybook.redaction import redact
@@ -41,24 +42,28 @@ def configured(settings: Settings) -> bool:
     return settings.llm.provider != "none"
 
 
+def provider_for(settings: Settings, about: Conversation) -> str:
+    return settings.llm.provider if configured(settings) else about.host
+
+
 def prompt(name: str) -> str:
     """The user's own file of this name, else ours."""
     own = files.read(paths.config_dir() / "prompts" / f"{name}.md").text
     return own or files.read(Path(__file__).parent / "prompts" / f"{name}.md").text
 
 
-def complete(settings: Settings, instructions: str, material: str, provider: str) -> str:
+def complete(settings: Settings, instructions: str, material: str, about: Conversation) -> str:
     """One call, within the daily cap."""
     if os.environ.get(GUARD):
         raise UnavailableError("a model that daybook started cannot start another")
     from daybook.llm import providers  # it imports subprocess and every host
 
-    cap = settings.llm.daily_cap
+    cap, provider = settings.llm.daily_cap, provider_for(settings, about)
     if not usage.add(Spent(calls=1), cap):
         fix = "Wait, or raise llm.daily_cap"
         raise UnavailableError(f"the daily cap of {cap} model calls is used up. {fix}", passes=True)
     try:
-        answer = providers.complete(provider, settings.llm, instructions, material)
+        answer = providers.complete(settings.llm, instructions, material, about)
     except UnavailableError:
         usage.add(Spent(calls=-1))
         usage.pause(provider)
@@ -74,7 +79,7 @@ def ask(settings: Settings, task: str, material: str) -> str:
         fix = "Name a host or an endpoint with `daybook config set llm.provider NAME`"
         raise LlmError(f"no language model is configured. {fix}")
     instructions = f"{prompt(task).strip()}\n\n{_ANSWER_FORM}"
-    output = complete(settings, instructions, cut(material, INPUT_LIMIT), settings.llm.provider)
+    output = complete(settings, instructions, cut(material, INPUT_LIMIT), Conversation())
     _, opened, rest = output.rpartition("<answer>")
     answer, closed, _ = rest.partition("</answer>")
     if not opened or not closed or len(answer) > _OUTPUT_LIMIT:

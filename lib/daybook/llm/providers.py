@@ -8,17 +8,17 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from daybook import hosts
-from daybook.common import files
 from daybook.common.text import one_line
+from daybook.errors import DaybookError
 from daybook.hosts.host import Host, ModelCall
+from daybook.hosts.turn import Conversation
 from daybook.llm import GUARD, LlmError, UnavailableError
 from daybook.llm.endpoint import Server
 from daybook.redaction import redact
-from daybook.store.settings import Llm
+from daybook.store.settings import Llm, is_chosen
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -48,13 +48,17 @@ def estimated(answer: str, request: str, more_bytes: int = 0) -> Completion:
     return Completion(answer, round(size / _BYTES_A_TOKEN))
 
 
-def complete(provider: str, settings: Llm, instructions: str, material: str) -> Completion:
-    """`llm.model` is the name of a model only to the provider that it was set with."""
-    if provider == "openai":
+def complete(settings: Llm, instructions: str, material: str, about: Conversation) -> Completion:
+    """With no provider set, by the host of the conversation that the material is `about`."""
+    if settings.provider == "openai":
         return _through_endpoint(settings, instructions, material)
-    host = hosts.get(provider)
-    model = settings.model if provider == settings.provider else ""
-    call = host.model_call(model, instructions, material)
+    is_set = settings.provider in hosts.NAMES
+    host = hosts.get(settings.provider if is_set else about.host)
+    model, source = (settings.model, Conversation()) if is_set else ("", about)
+    try:
+        call = host.model_call(model, instructions, material, source)
+    except DaybookError as error:
+        raise LlmError(str(error)) from None
     return estimated(_billed(host, call, settings), instructions + material, call.own_bytes)
 
 
@@ -118,7 +122,7 @@ def _billed(host: Host, call: ModelCall, settings: Llm) -> str:
     except _NoLoginError as error:
         if chosen == with_keys:
             raise
-        if settings.billing == "login":
+        if is_chosen(settings, "billing"):
             raise _NoLoginError(f"{error}. llm.billing is `login`, which hides your key") from None
     return _run(host, call, with_keys, settings.timeout)
 
@@ -129,8 +133,7 @@ def _run(host: Host, call: ModelCall, variables: dict[str, str], timeout: float)
     if not program:
         raise UnavailableError(f"`{name}` is not on PATH. Install it, or change llm.provider")
     with host.model_folder() as folder:
-        for file, text in call.files.items():
-            files.write(Path(folder, file), text.encode(errors="replace"), sync=False)
+        home = {call.home_variable: folder} if call.home_variable else {}
         child = subprocess.Popen(
             [program, *call.arguments],
             stdin=subprocess.PIPE,
@@ -138,8 +141,7 @@ def _run(host: Host, call: ModelCall, variables: dict[str, str], timeout: float)
             stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            env=variables
-            | {variable: os.path.join(folder, file) for variable, file in call.paths.items()},
+            env=variables | home,
             cwd=folder,
             start_new_session=True,
         )

@@ -92,7 +92,7 @@ class Changes:
 
     def _replace(self, change: Change) -> Outcome:
         old = self._current(change.id)
-        new = self._new(change._replace(kind=change.kind or old.kind))
+        new = self._new(change._replace(kind=change.kind or old.kind), old.text)
         if overlap.are_the_same(new.text, old.text):
             return self._with_evidence(old, new.events[0], change)
         self._check_outranks(old, change)
@@ -120,7 +120,10 @@ class Changes:
         if new.id in self._forgotten or (earlier and earlier.end):
             raise _RefusedError("it was learned from this turn before, and has been ended since")
         if dropped := likeness.to_dropped(new, telling.dropped(self._known), self._store.settings):
-            raise _RefusedError(f"the user has dropped it, as {dropped.id}")
+            if not overlap.are_the_same(new.text, dropped.text):  # the likeness may deceive
+                blocked = new._replace(anchor=new.anchor._replace(replaces=""))
+                self._files.put(blocked.with_event(Event(lessons.BLOCKED, new.events[0].day)))
+            raise _RefusedError(f"it is like {dropped.id}, which the user has dropped")
         self._put(new)
         return Outcome(new.id, True, _fate(new))
 
@@ -150,15 +153,10 @@ class Changes:
         """From its file, which another process may have changed since the index was read."""
         found = self._changed.get(name)
         if not found:
-            filed = next(
-                (
-                    each
-                    for each in self._known
-                    if name and f'"{name}"' in each.detail and telling.lesson_of(each).id == name
-                ),
-                None,
-            )
-            found = filed and (self._files.lesson(name) or telling.lesson_of(filed))
+            # The first test spares parsing them all.
+            likely = (telling.lesson_of(each) for each in self._known if name in each.detail)
+            filed = next((each for each in likely if each.id == name), None)
+            found = filed and (self._files.lesson(name) or filed)
         if not found or found.end or found.is_rewound:
             raise _RefusedError("its `id` is no lesson in force")
         return found
@@ -210,13 +208,14 @@ class Changes:
         distinct = {cue.casefold(): cue for cue in cues if 0 < len(cue) <= _CUE}
         return tuple(distinct.values())[:_MOST_CUES]
 
-    def _new(self, change: Change) -> Lesson:
+    def _new(self, change: Change, replaced: str = "") -> Lesson:
+        """It may keep the names of the text that it replaces, which were checked then."""
         text, turn = self.line(change.text), self._cited(change)
         if not 0 < len(text) <= LONGEST:
             raise _RefusedError(f"its text must have 1 to {LONGEST} characters")
         if change.kind not in lessons.KINDS:
             raise _RefusedError(f"its `kind` must be one of {', '.join(lessons.KINDS)}")
-        grounds, missing = evidence.grounds_of(text, turn, self._turns)
+        grounds, missing = evidence.grounds_of(text, turn, self._turns, replaced)
         if missing:
             raise _RefusedError(f"the conversation does not mention {missing[0]!r}")
         anchor = Anchor(

@@ -51,9 +51,11 @@ def text_of(turn: Entry, *, with_pastes: bool = False) -> str:
     return "\n".join([*said, *occasions, *commands, *parts])
 
 
-def grounds_of(text: str, cited: Entry, turns: list[Entry]) -> tuple[list[Entry], list[str]]:
+def grounds_of(
+    text: str, cited: Entry, turns: list[Entry], known: str
+) -> tuple[list[Entry], list[str]]:
     """The turns that a lesson rests on, the cited one first, and its names that none has."""
-    found, missing = [cited], llm.invented(text, text_of(cited))
+    found, missing = [cited], llm.invented(text, f"{text_of(cited)}\n{known}")
     for turn in (
         sorted(turns, key=lambda each: abs(each.seconds - cited.seconds)) if missing else ()
     ):

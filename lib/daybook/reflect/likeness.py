@@ -7,7 +7,7 @@ from daybook.index import overlap
 from daybook.store.lessons import Lesson
 from daybook.store.settings import Settings
 
-_SAME_MEANING = 0.7  # the cosine from which two sentences are taken to say the same
+_SAME_MEANING = 0.6  # the cosine from which two sentences are taken to say the same
 
 
 def to_dropped(new: Lesson, dropped: list[Lesson], settings: Settings) -> Lesson | None:

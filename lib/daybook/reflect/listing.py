@@ -85,6 +85,8 @@ class _Lister:
     def _ending(self, lesson: Lesson) -> str:
         if successor := self._successors.get(lesson.id):
             return f"replaced by {successor}"
+        if lesson.end and lesson.end.label == lessons.BLOCKED:
+            return "it is like one that you dropped. `undo` lets it in"
         if lesson.end:
             return lesson.end.label.lower()
         return "its turns were rewound" if lesson.is_rewound else ""

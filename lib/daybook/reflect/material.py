@@ -1,5 +1,6 @@
 """What a model is given of a conversation. It holds no tool output, and keeps to a budget."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -23,20 +24,18 @@ _TYPED = 1_500
 _PASTED = 400
 _PLAN = 1_200
 _OCCASION = 200
-_COMMAND = 120
+_COMMAND = 80
 _LEAST_REPLY = 200
 _MOST_REPLY = 1_500
 _LAST_REPLY = 2_500
 
 _FILES = 6
-_COMMANDS = 3
 _MOST_TURNS = 80
 _REMARKS = {"message": "added", "answer": "answered", "refusal": "refused"}
 
 
 class Material(NamedTuple):
-    session: str
-    host: str
+    about: Conversation
     turns: tuple[str, ...]  # those that it has
     instructions: str
     text: str
@@ -81,8 +80,7 @@ def _asked(turn: Entry) -> Iterator[str]:
 def _done(turn: Entry) -> Iterator[str]:
     if turn.edits:
         yield f"Edited {_indented(', '.join(turn.edits[:_FILES]))}"
-    failed = [run for run in turn.commands if run.failed]
-    for run in dict.fromkeys([*failed[: _COMMANDS - 1], *turn.commands[-1:]]):
+    for run in turn.commands:  # a failure without the pass after it would mislead
         outcome = "Failed" if run.failed else "Ran"
         yield f"{outcome} `{_indented(one_line(run.text, _COMMAND))}`"
     if turn.commits:
@@ -144,4 +142,7 @@ def of(timeline: Timeline, due: Due) -> Material:
     # A hand may have put a secret into a journal, or into the project's instructions.
     text = Cleaner(timeline.store, Conversation()).redact("\n\n".join(parts))
     ids = tuple(turn.id for turn in turns)
-    return Material(due.session, turns[-1].anchor.host, ids, llm.prompt("reflect").strip(), text)
+    last = turns[-1].anchor
+    transcript = timeline.store.project.folder / os.path.expanduser(last.transcript)
+    about = Conversation(last.host, due.session, str(transcript) if last.transcript else "")
+    return Material(about, ids, llm.prompt("reflect").strip(), text)

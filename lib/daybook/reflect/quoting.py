@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import islice
 
 from daybook import hosts, wordings
-from daybook.capture import entries, remembering, state
+from daybook.capture import entries, pending, remembering, state
 from daybook.capture.cleaning import Cleaner
 from daybook.capture.copying import Copier
 from daybook.capture.off_record import OffRecord
@@ -17,6 +17,7 @@ from daybook.hosts.turn import Conversation, RawTurn
 from daybook.index.catalog import Filter
 from daybook.index.timeline import Timeline
 from daybook.inject import news
+from daybook.redaction import redact
 from daybook.reflect import evidence, running
 from daybook.reflect.answer import ADD, REPLACE, Change
 from daybook.reflect.changes import Changes, Outcome
@@ -35,7 +36,7 @@ def _under_way(known: state.State) -> Iterator[RawTurn]:
     with suppress(OSError, DaybookError, ImportError):  # the prompt hook has seen the prompt too
         turns = list(hosts.get(known.host).turns(known.conversation, known.position))
     yield from turns[-1:]
-    if known.prompt:
+    if known.prompt and not any(pending.is_in(known.prompt, turn) for turn in turns[-1:]):
         yield RawTurn(known.key, known.prompt, None)
 
 
@@ -51,7 +52,8 @@ def _live_turns(store: Store) -> Iterator[Entry]:
             if copy and not copy.chat:
                 entry = entries.of(copy._replace(fork=next(iter(copy.earlier), "")), Anchor())
                 when = datetime.fromisoformat(copy.at)
-                yield entry._replace(id=copy.id, when=when, seconds=when.timestamp())
+                name = "" if pending.is_made_up(known, turn.key) else copy.id
+                yield entry._replace(id=name, when=when, seconds=when.timestamp())
 
 
 def _captured_turns(timeline: Timeline, session: str) -> list[Entry]:
@@ -76,12 +78,15 @@ def _may_give_permission(text: str) -> bool:
     return bool(re.search(rf"(?i)\b(?:{verbs})\b", text)) and not wordings.forbids(text)
 
 
-def _save(timeline: Timeline, change: Change, session: str = "") -> Outcome:
+def _save(timeline: Timeline, change: Change, session: str = "") -> Outcome | None:
     """`change` has the text, the quote, and the id of a lesson that it corrects, if any.
 
     Nobody has said of which kind it is, so it counts as a preference, which stays private.
+    None if the host has yet to give the turn an id.
     """
     store, turn = timeline.store, _turn_of(timeline, change.quote, session)
+    if not turn.id:
+        return None
     change = change._replace(
         op=REPLACE if change.id else ADD,
         kind="" if change.id else lessons.PREFERENCE,
@@ -108,11 +113,15 @@ def remember(store: Store, stated: Fact, notices: list[str]) -> str:
     if hosts.agent() and not is_here(str(store.project.folder)):
         raise DaybookError("an agent saves a lesson only in its own project")
     change = Change(id=stated.replaces, text=stated.text, quote=stated.quote)
+    fact = remembering.checked(stated, Cleaner(store, Conversation()))
+    fact = fact._replace(quote=redact(fact.quote))
     try:
         outcome = running.on_the_record(store, lambda timeline: _save(timeline, change))
     except OSError as error:  # it has found the words by now
-        fact = remembering.checked(stated, Cleaner(store, Conversation()))
         raise remembering.as_receipt(store, fact, hosts.agent(), error) from None
+    if not outcome:
+        sealed = fact._replace(seal=remembering.seal(store))
+        raise remembering.SandboxError("it can be saved only when this turn has ended", sealed)
     notices.append(f"this lesson is {outcome.why}")
     return outcome.id
 

@@ -75,7 +75,7 @@ def offer(store: Store, wanted: Wanted) -> tuple[Material | None, int]:
         given, progress = material.of(timeline, found[0]), found[0].progress
         if progress.offered != given.turns:
             with suppress(OSError, BusyError), store.writing(quick=True):  # a sandbox may forbid it
-                due.save(store, given.session, due.Progress(progress.read, given.turns))
+                due.save(store, given.about.session, due.Progress(progress.read, given.turns))
         return given, len(found)
 
     return on_the_record(store, job)
@@ -130,22 +130,22 @@ class _Asking:
 
     def _ask(self, given: Material) -> bool:
         settings = self._store.settings
-        provider = settings.llm.provider if llm.configured(settings) else given.host
+        provider = llm.provider_for(settings, given.about)
         if provider not in (*hosts.NAMES, settings.llm.provider) or provider in self._unavailable:
             return False
         if self._is_unasked and usage.is_paused(provider):
             return False
         try:
-            text = llm.complete(settings, given.instructions, given.text, provider)
-            self.saved.append(save(self._store, text, given.session))
+            text = llm.complete(settings, given.instructions, given.text, given.about)
+            self.saved.append(save(self._store, text, given.about.session))
         except llm.UnavailableError as error:
             self._unavailable.add(provider)
             if not (self._is_unasked and error.passes):
                 self.failed.append(str(error))
             return False
         except (llm.LlmError, answer.MalformedError, UnknownSessionError) as error:
-            self._count_try(given.session)
-            self.failed.append(f"session {given.session}: {error}")
+            self._count_try(given.about.session)
+            self.failed.append(f"session {given.about.session}: {error}")
             return False
         return True
 

@@ -149,7 +149,7 @@ def as_written(lines: list[str]) -> list[str]:
         if not any(head[2:3].isspace() or "\xa0" in head for head in heads):
             return lines
     later = [line for line in lines if line.startswith(" ") and line.strip()]
-    depth = min((len(line) - len(line.lstrip(" ")) for line in later), default=0)
+    depth = min((len(line) - len(line.lstrip(" ")) for line in later), default=len(_INDENT))
     missing = _INDENT[depth:]
     return [missing + line if line.startswith(" ") else _with_own_bullet(line) for line in lines]
 

@@ -22,12 +22,13 @@ SCRIPTED = "Scripted"  # it came up in a run that no person typed
 # Its end
 RETIRED = "Retired"
 REPLACED = "Replaced"
+BLOCKED = "Blocked"  # from the start, for being like one that was dropped
 UNDONE = "Undone"
 DROPPED = "Dropped"
 KEPT = "Kept"
 
 _EVIDENCE = (RULED, SAID, SEEN, SCRIPTED)
-_ENDINGS = (RETIRED, REPLACED, UNDONE, DROPPED, KEPT)
+_ENDINGS = (RETIRED, REPLACED, BLOCKED, UNDONE, DROPPED, KEPT)
 _CONVERSATIONS_TO_STAND = 2
 _PERMISSION = "Gives permission: yes"
 _FIELD = r"(Scope|When|Gives permission): *(.*)"

@@ -61,9 +61,14 @@ class Llm:
     model: str = ""
     base_url: str = ""
     api_key_env: str = "OPENAI_API_KEY"
-    billing: str = "auto"
+    billing: str = "login"
     timeout: float = 60.0
     daily_cap: int = 20
+
+
+def is_chosen(section: object, name: str) -> bool:
+    """Whether the user has set it, even if to its default."""
+    return name in vars(section)
 
 
 class Summary:
@@ -147,7 +152,7 @@ CHOICES = {
     "embedding.provider": ("local", "openai", "none"),
     "embedding.pooling": ("", "mean", "cls"),
     "llm.provider": ("none", *hosts.NAMES, "openai"),
-    "llm.billing": ("auto", "login", "api-key"),
+    "llm.billing": ("login", "api-key"),
 }
 LEAST = {"index.chunk_size": 200, "llm.timeout": 1, "skills.min_conversations": 1}
 REPLACED = "share"  # by the command

@@ -126,10 +126,14 @@ class ClaudeCode(Host):
         plugins = records.table(settings.get("enabledPlugins"))
         return any(name.startswith("daybook@") and on for name, on in plugins.items())
 
-    def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
+    def model_call(
+        self, model: str, instructions: str, material: str, about: Conversation
+    ) -> ModelCall:
         arguments = ["-p", "--safe-mode", "--no-session-persistence", "--tools", ""]
         arguments += ["--model", model or "haiku", "--system-prompt", instructions]
-        return ModelCall(arguments, material)
+        # Even with no tools, it would read each file that the material names with an @.
+        variables = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "MAX_THINKING_TOKENS": "0"}
+        return ModelCall(arguments, material, variables)
 
 
 def _session(path: Path, first_message: Row) -> str:

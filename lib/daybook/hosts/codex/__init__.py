@@ -104,12 +104,12 @@ class Codex(Host):
     def _config(self) -> str:
         return files.read(self.home() / "config.toml").text
 
-    def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
-        arguments = ["exec", "--ephemeral", "--disable", "hooks"]
-        arguments += ["--skip-git-repo-check", "-s", "read-only"]
-        if model:
-            arguments += ["--model", model]
-        return ModelCall([*arguments, "-"], f"{instructions}\n\n{material}")
+    def model_call(
+        self, model: str, instructions: str, material: str, about: Conversation
+    ) -> ModelCall:
+        from daybook.hosts.codex.model import call  # hooks do without it
+
+        return call(self._config(), model, instructions, material, about)
 
 
 def _meta(path: Path) -> Row | None:

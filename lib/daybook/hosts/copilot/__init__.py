@@ -19,6 +19,7 @@ from daybook.hosts.turn import START, Conversation, Event, Moment, Position, Raw
 if TYPE_CHECKING:
     from daybook.hosts.wiring import Plan
 
+_OWN_BYTES = 7_000  # of a request to its model
 _AFTER_COMPACTION = b'"type":"session.compaction_complete","data":{"success":true'
 
 
@@ -28,7 +29,11 @@ class Copilot(Host):
     launch_variable = "COPILOT_PROJECT_DIR"
     reports_queued_prompts = False
     awaits_start_hook = False
-    key_variables = ("COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN")
+    key_variables = (
+        "COPILOT_PROVIDER_API_KEY",
+        "COPILOT_PROVIDER_API_KEY_COMMAND",
+        "COPILOT_PROVIDER_BEARER_TOKEN",
+    )
     skills = Skills(
         folders=(".github/skills", ".agents/skills", ".claude/skills"),
         instructions=("AGENTS.md", ".github/copilot-instructions.md", ".github/instructions/*.md"),
@@ -133,12 +138,15 @@ class Copilot(Host):
 
         return setup.problems(self.home(), project)
 
-    def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
+    def model_call(
+        self, model: str, instructions: str, material: str, about: Conversation
+    ) -> ModelCall:
         arguments = ["--silent", "--no-custom-instructions", "--disable-builtin-mcps"]
-        arguments += ["--no-auto-update", "--no-remote-export", "--available-tools=none"]
+        arguments += ["--no-remote-export", "--available-tools=none"]
         if model:
             arguments += ["--model", model]
-        return ModelCall(arguments, f"{instructions}\n\n{material}", {"COPILOT_HOME": "home"})
+        given, variables = f"{instructions}\n\n{material}", {"COPILOT_HOME": "home"}
+        return ModelCall(arguments, given, variables, own_bytes=_OWN_BYTES)
 
     def model_folder(self) -> AbstractContextManager[str]:
         from daybook.hosts.copilot import setup  # as above

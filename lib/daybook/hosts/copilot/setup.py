@@ -12,6 +12,7 @@ from daybook.hosts import comments, wiring
 _SHELLS = "Bash|PowerShell"  # under these events' names, it gives its tools Claude Code's names
 _MATCHERS = {calls.BEFORE: "Edit|Write", calls.AFTER: _SHELLS}
 _TRUST = "Copilot CLI runs a project's hooks only once you have trusted its folder"
+_FOR_A_CALL = ("model", "autoUpdate", "autoUpdatesChannel")
 _PROJECT_SETTINGS = (".github/copilot/settings*.json", ".claude/settings*.json")
 
 
@@ -53,8 +54,11 @@ def problems(home: Path, project: Path) -> list[str]:
 def model_folder(home: Path) -> Iterator[str]:
     """With a home for this one call, since the host saves every conversation in its home."""
     with tempfile.TemporaryDirectory() as folder:
-        login = files.read(home / "config.json").text or "{}"  # it says who has logged in
-        quiet = {"disableAllHooks": True}
-        files.write(Path(folder, "home/config.json"), login.encode())
+        state, chosen = _settings(home / "config.json"), _settings(home / "settings.json")
+        # It says who has logged in, and names the plugins too, which may start servers.
+        login = {key: value for key, value in state.items() if "plugin" not in key.lower()}
+        quiet = {key: chosen[key] for key in _FOR_A_CALL if key in chosen}
+        quiet["disableAllHooks"] = True
+        files.write(Path(folder, "home/config.json"), json.dumps(login).encode())
         files.write(Path(folder, "home/settings.json"), json.dumps(quiet).encode())
         yield folder

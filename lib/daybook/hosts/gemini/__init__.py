@@ -124,12 +124,14 @@ class Gemini(Host):
 
         return setup.problems(self.hook_files(project), project)
 
-    def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
+    def model_call(
+        self, model: str, instructions: str, material: str, about: Conversation
+    ) -> ModelCall:
         arguments = ["--model", model or "flash", "--extensions", "none"]
         arguments += ["--allowed-mcp-server-names", "none", "--prompt", ""]
-        # Only in a trusted folder does it read the settings that turn its hooks and tools off.
+        # In a folder that it does not trust, it will not run without a terminal.
         variables = {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_SYSTEM_MD": "true"}
-        return ModelCall(arguments, f"{instructions}\n\n{material}", variables)
+        return ModelCall(arguments, f"{instructions}\n\n{material}", variables, "GEMINI_CLI_HOME")
 
     def model_folder(self) -> AbstractContextManager[str]:
         from daybook.hosts.gemini import setup  # as above

@@ -1,12 +1,12 @@
 """The settings that daybook gives Gemini CLI: for the user's conversations, and for its own."""
 
 import json
-import shutil
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from daybook.common import files, paths, records
+from daybook.common import files, records
 from daybook.hosts import verbs, wiring
 from daybook.hosts.gemini import storage
 
@@ -32,6 +32,15 @@ _QUIET = {
     "tools": {"core": []},
     "context": {"includeDirectoryTree": False},
 }
+_FOR_A_CALL = ("security", "privacy", "telemetry", "general", "billing", "modelConfigs")
+_LOGIN = (
+    ".env",
+    ".gemini/.env",
+    ".gemini/oauth_creds.json",
+    ".gemini/google_accounts.json",
+    ".gemini/gemini-credentials.json",
+    ".gemini/installation_id",
+)
 _SYSTEM_PROMPT = b"Follow the instructions at the start of the user's message.\n"
 
 
@@ -95,12 +104,17 @@ def problems(settings_files: list[Path], project: Path) -> list[str]:
 
 @contextmanager
 def model_folder() -> Iterator[str]:
-    """Always the same one, because the host lists for good each folder in which it has run."""
-    folder = paths.data_dir() / "projects/gemini-model"
-    files.write(folder / ".gemini/settings.json", json.dumps(_QUIET).encode())
-    files.write(folder / ".gemini/system.md", _SYSTEM_PROMPT)
-    try:
-        yield str(folder)
-    finally:
-        for kept in storage.kept_for(folder.resolve()):  # it has no way to leave a call unsaved
-            shutil.rmtree(kept / "chats", ignore_errors=True)
+    """A home for this one call, with only the login.
+
+    In the user's own, the host would save the conversation, and would send their GEMINI.md.
+    """
+    home = storage.home()
+    path = home / "settings.json"
+    chosen = wiring.parse_settings(path, files.read(path).text, json5=True)
+    settings = {key: chosen[key] for key in _FOR_A_CALL if key in chosen} | _QUIET
+    with tempfile.TemporaryDirectory() as folder:
+        for name in (name for name in _LOGIN if (home.parent / name).is_file()):
+            files.copy(home.parent / name, Path(folder, name), sync=False)
+        files.write(Path(folder, ".gemini/settings.json"), json.dumps(settings).encode())
+        files.write(Path(folder, ".gemini/system.md"), _SYSTEM_PROMPT)
+        yield folder

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,7 +13,7 @@ from daybook.common.records import string
 from daybook.common.text import cut
 from daybook.errors import UsageError
 from daybook.hosts import rows
-from daybook.hosts.host import Answer, Host, ModelCall, Skills
+from daybook.hosts.host import Answer, Host, ModelCall, Skills, UnknownModelError, smaller
 from daybook.hosts.openclaw import chats, reader, words
 from daybook.hosts.turn import START, Conversation, Event, Moment, Position, RawTurn, Row
 
@@ -174,12 +175,27 @@ class OpenClaw(Host):
         )
         return wiring.Plan(written, settings, tuple(append), assign, advice=_ADVICE, json5=True)
 
-    def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
+    def model_call(
+        self, model: str, instructions: str, material: str, about: Conversation
+    ) -> ModelCall:
         arguments = ["infer", "model", "run", "--local"]
-        if model:
-            arguments += ["--model", model]
+        if about.session and (agent := re.search(r"agents/([^/]+)/", Path(about.path).as_posix())):
+            arguments.append(f"--agent={agent[1]}")
+        if model := model or self._small_model(about):
+            arguments.append(f"--model={model}")
         prompt = cut(f"{instructions}\n\n{material}", _ARGUMENT_LIMIT)
         return ModelCall([*arguments, "--prompt", prompt])
+
+    def _small_model(self, about: Conversation) -> str:
+        from daybook.hosts import wiring  # hooks do without it
+
+        path = self._settings()
+        settings = wiring.parse_settings(path, files.read(path).text, json5=True)
+        defaults = records.table(records.table(settings.get("agents")).get("defaults"))
+        used = reader.last_model(about) if about.session else ""
+        if about.session and not used:
+            raise UnknownModelError
+        return smaller(used, string(defaults.get("utilityModel")))
 
 
 HOST = OpenClaw()

@@ -45,6 +45,13 @@ def stored_turns(conversation: Conversation, key: str) -> Iterator[RawTurn]:
     return _joined(_turns(conversation, key, _stored_events(conversation)))
 
 
+def last_model(conversation: Conversation) -> str:
+    """As PROVIDER/MODEL. The host signs its own notices with its name."""
+    messages = (rows.table(event.get("message")) for event in _stored_events(conversation))
+    used = [each for each in messages if each.get("provider") not in (None, "openclaw")]
+    return f"{used[-1]['provider']}/{string(used[-1].get('model'))}" if used else ""
+
+
 def live_turns(
     conversation: Conversation, key: str, run: str, messages: list[Row], source: Row
 ) -> list[RawTurn]:

@@ -1,6 +1,5 @@
 """OpenCode: a JS plugin, and one SQLite file of sessions, messages and parts."""
 
-import json
 import os
 import shlex
 from collections.abc import Iterable, Iterator
@@ -90,14 +89,12 @@ class OpenCode(Host):
         written[home / "plugins/daybook.js"] = wiring.plugin_script("opencode.js")
         return wiring.Plan(written)
 
-    def model_call(self, model: str, instructions: str, material: str) -> ModelCall:
-        agent = {"mode": "primary", "prompt": instructions, "permission": {"*": "deny"}}
-        settings = json.dumps({"snapshot": False, "agent": {"daybook": agent}})
-        arguments = ["run", "--pure", "--agent", "daybook", "--title", "daybook"]
-        if model:
-            arguments += ["--model", model]
-        variables = {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": settings}
-        return ModelCall(arguments, material, variables)
+    def model_call(
+        self, model: str, instructions: str, material: str, about: Conversation
+    ) -> ModelCall:
+        from daybook.hosts.opencode.model import call  # hooks do without it
+
+        return call(self.home(), model, instructions, material, about)
 
 
 def _data() -> Path:
