@@ -52,6 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--memsearch", default=shutil.which("memsearch"), help="its program, if not on PATH")
     add("--milvus", nargs="?", const="lite", metavar="URI", help="also on Lite, or on a server")
     add("--transcripts", type=Path, metavar="DIR", help="also time importing these")
+    add("--lessons", type=int, default=0, metavar="N", help="add so many to the store")
     add("--searches", action="store_true", help="time only searches")
     add("--work", type=Path, metavar="DIR", help="keep the stores here, to reuse them")
     return parser
@@ -74,6 +75,7 @@ def _benchmark(size: int, work: Path, arguments: argparse.Namespace) -> None:
     folder, seed = work / str(size), _seed(size, work)
     ours = Bench(folder / "ours", paths.ROOT, seed)
     benches = [ours]
+    corpus.add_lessons(ours.root, arguments.lessons)
     built = ours.first_index()
     if arguments.against:
         name = arguments.against.resolve().name

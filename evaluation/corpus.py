@@ -10,8 +10,12 @@ from typing import NamedTuple
 
 from daybook import hosts
 from daybook.capture import writer
+from daybook.common import files
+from daybook.common.text import one_line
 from daybook.hosts.turn import EDIT, SAY, Conversation, RawStep, RawTurn
 from daybook.index import terms
+from daybook.store import layout, learned, lessons
+from daybook.store.entry import LESSON, Anchor
 from daybook.store.store import Store
 from evaluation.datasets import SAMPLE, rows
 
@@ -23,6 +27,9 @@ _PLAIN_KEYWORDS = 5
 _RULED_LINE = r"[*=+|-]{3}"
 _START = datetime(2025, 1, 1, 8, tzinfo=UTC)
 _TURNS_A_CONVERSATION = 10
+_LESSON_LENGTH = 160
+_CUES = 3
+_ONE_RULE_IN = 10
 _TURNS_A_DAY = 30  # more, once the days run out
 _MOST_DAYS = 730
 _WORKING_MINUTES = 600
@@ -71,6 +78,24 @@ def fill(project: Path, entries: int) -> None:
         numbers = range(first, first + _TURNS_A_CONVERSATION)
         turns = [_turn(number, morning, pool, chance) for number in numbers]
         save_turns(store, Conversation(hosts.DEFAULT, f"session-{first}", ""), turns)
+
+
+def add_lessons(root: Path, count: int) -> None:
+    """Each has three of its own words as cues, and one in ten is said as a rule."""
+    pool, chance = sentences(), random.Random(count)
+    by_month: dict[str, list[str]] = {}
+    for number in range(count):
+        at = (_START + timedelta(hours=number)).isoformat()
+        text = one_line(chance.choice(pool), _LESSON_LENGTH)
+        words = sorted(terms.telling_words(text))
+        when = tuple(chance.sample(words, min(len(words), _CUES)))
+        label = lessons.SAID if number % _ONE_RULE_IN else lessons.RULED
+        event = lessons.Event(label, at[:10], f"{number:06}", text, (f"{number:012}",))
+        anchor = Anchor(id=f"{number:011x}f", kind=LESSON, at=at)
+        lesson = lessons.Lesson(anchor, "fact", f"{text} ({number})", lessons.ALWAYS, when)
+        by_month.setdefault(at[:7], []).append(learned.markdown_of(lesson.with_event(event)))
+    for month, entries in by_month.items():
+        files.write(root / layout.LESSONS / f"{month}.md", "\n\n".join(entries).encode())
 
 
 def _turn(number: int, morning: datetime, pool: list[str], chance: random.Random) -> RawTurn:

@@ -1,34 +1,35 @@
-"""What calls for a lesson: words that a prompt or an error holds, or the path of a file."""
+"""What calls for a lesson: words that a prompt or an error holds, or the path of a file.
+
+A lesson's triggers are made once, when it is indexed. Each is a path, or CUE and some stems.
+"""
 
 import re
-from fnmatch import fnmatchcase
 
 from daybook.index import terms
 from daybook.index.database import CUE
-from daybook.store.lessons import Lesson
 
 _READ = 3000  # characters at each end of a long text
 _ENDINGS = (1, 2)  # letters
 _LONG_STEM = 6
-_PATH = r"[\w@~.*?+/-]*[/*][\w@~.*?+/-]*|[\w@.+-]*\.[A-Za-z]\w*|\w+file"
+_PATH = r"[\w@~.*?+/-]*[/*][\w@~.*?+/-]*|[\w@.+-]*\.[A-Za-z]\w*|[A-Z]\w+file"
 
 
-def of(lesson: Lesson) -> tuple[str, ...]:
-    """One that names none is called for by its own words. The files that it names always count."""
-    named = tuple(word for word in re.findall(r"[\w@~.*/-]*\w", lesson.text) if is_path(word))
-    own = lesson.when or tuple(sorted(terms.telling_words(lesson.text)))
-    return tuple(dict.fromkeys([*own, *(name for name in named if "." in name)]))
+def triggers(text: str, when: tuple[str, ...]) -> tuple[str, ...]:
+    """A lesson with no cues is called for by its own words. The files that it names always count.
+
+    A cue such as "fix it" calls for nothing.
+    """
+    named = [word for word in re.findall(r"[\w@~.*/-]*\w", text) if "." in word]
+    paths = [cue.lower() for cue in (*when, *named) if re.fullmatch(_PATH, cue)]
+    given = when or sorted(terms.telling_words(text))
+    phrases = (cue for cue in given if "*" not in cue and terms.telling_words(cue))
+    stems = terms.stem([terms.words(cue, query=True) for cue in phrases])
+    return tuple(dict.fromkeys([*(CUE + " ".join(each) for each in stems), *paths]))
 
 
-def is_path(cue: str) -> bool:
-    return bool(re.fullmatch(_PATH, cue))
-
-
-def stems(cue: str) -> list[str]:
-    """A text must hold them all. A cue such as "fix it" has none, and nor has a pattern."""
-    if "*" in cue or not terms.telling_words(cue):
-        return []
-    return terms.extract(cue, query=True)
+def stems_of(trigger: str) -> list[str]:
+    """A text must hold them all. A path has none."""
+    return trigger.removeprefix(CUE).split() if trigger.startswith(CUE) else []
 
 
 def stems_in(text: str) -> set[str]:
@@ -38,22 +39,22 @@ def stems_in(text: str) -> set[str]:
     return found | {stem[:-n] for stem in found for n in _ENDINGS if len(stem) - n >= _LONG_STEM}
 
 
-def keys(cue: str) -> list[str]:
-    """By which the index finds it. Those of a path are among its file's `calls.keys_of`."""
-    found = [CUE + max(words, key=len)] if (words := stems(cue)) else []
-    if is_path(cue):
-        *folders, name = cue.lower().rstrip("*").removeprefix("./").split("/")
-        if "*" not in name and name:
-            found += [name, f"{name}/"]
-        elif "." in name:
-            found.append(f"*.{name.rpartition('.')[2]}")
-        else:
-            found += [f"{folder}/" for folder in folders[-1:]]
-    return found
+def keys(trigger: str) -> list[str]:
+    """By which the index finds it. Those of a path are among its files' `calls.keys_of`."""
+    if stems := stems_of(trigger):
+        return [CUE + max(stems, key=len)]
+    *folders, name = trigger.rstrip("*").removeprefix("./").split("/")
+    if name and "*" not in name:
+        return [name, f"{name}/"]
+    if "." in name:
+        return [f"*.{name.rpartition('.')[2]}"]
+    return [f"{folder}/" for folder in folders[-1:]]
 
 
-def names(cue: str, path: str) -> bool:
+def names(trigger: str, path: str) -> bool:
     """Whether it is this file, one of its folders, or a pattern for it."""
-    pattern = cue.lower().removeprefix("./").replace("**/", "*").strip("/")
+    from fnmatch import fnmatchcase  # a prompt does without it
+
+    pattern = trigger.removeprefix("./").replace("**/", "*").strip("/")
     forms = (f"*/{pattern}", f"*/{pattern}/*")
-    return is_path(cue) and any(fnmatchcase(f"/{path.lower()}", form) for form in forms)
+    return not stems_of(trigger) and any(fnmatchcase(f"/{path.lower()}", form) for form in forms)

@@ -41,7 +41,7 @@ def of_lesson(section: Section, forgotten: Container[str]) -> list[Finding]:
     if not lesson:
         return []
     weight, detail = telling.weight_of(lesson), telling.detail_of(lesson)
-    triggers = cues.of(lesson) if weight >= telling.CUED else ()
+    triggers = cues.triggers(lesson.text, lesson.when) if weight >= telling.CUED else ()
     return [Finding(finding.LESSON, MODEL, lesson.text, detail, weight, triggers=triggers)]
 
 

@@ -15,30 +15,31 @@ STANDING = 3  # and one more for each conversation in which it came up
 
 
 def detail_of(lesson: Lesson) -> str:
-    return json.dumps([lesson.anchor.pairs(), lesson.heading, "\n".join(lesson.lines)])
+    from daybook.shell import effects  # the quick hooks only read the result
+
+    # Where the lesson itself is harmless, its quote must not bring such a command in.
+    may_quote = not (lesson.ground and effects.named_in(lesson.ground.quote))
+    return json.dumps([lesson.anchor.pairs(), lesson.heading, "\n".join(lesson.lines), may_quote])
 
 
 def lesson_of(found: Finding) -> Lesson:
-    pairs, heading, text = json.loads(found.detail)
+    pairs, heading, text, _ = json.loads(found.detail)
     return lessons.parse(Anchor.of(pairs), heading, text)
+
+
+def may_quote(found: Finding) -> bool:
+    return bool(json.loads(found.detail)[-1])
 
 
 def why_held(lesson: Lesson) -> str:
     """Nothing, if it may be told unreviewed. It is judged as it stands, since hands edit it."""
-    from daybook.shell import effects  # the quick hooks only read the weight
+    from daybook.shell import effects  # as above
 
     if lesson.gives_permission:
         return "it gives permission"
     if command := effects.named_in(lesson.text):
         return f"it names a command that acts elsewhere or deletes ({command})"
     return ""
-
-
-def may_quote(words: str) -> bool:
-    """Where the lesson itself is harmless, its quote must not bring such a command in."""
-    from daybook.shell import effects  # as above
-
-    return not effects.named_in(words)
 
 
 def weight_of(lesson: Lesson) -> int:

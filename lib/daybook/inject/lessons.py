@@ -21,7 +21,8 @@ from daybook.store.lessons import Event, Lesson
 # In characters
 STANDING_ROOM = 2_000
 _TEXT = 400
-_QUOTE = 120
+_QUOTE = 90
+_AUTHOR = 40
 
 _CANDIDATES = 40
 _MOST_CUED = 2  # at once
@@ -33,27 +34,29 @@ _TITLE = "Learned from earlier conversations, and not reviewed by the user"
 class Picked(NamedTuple):
     lesson: Lesson
     file: str
+    may_quote: bool
 
 
-def _ground(lesson: Lesson, ground: Event, is_own: bool) -> str:
+def _ground(picked: Picked, ground: Event) -> str:
     """Whose words it rests on."""
     if ground.label == lessons.SCRIPTED:
         return "from a scripted run"
     if not ground.quote:
         return "from the agent's work"
-    who = "the user" if is_own else f"a teammate, {one_line(lesson.anchor.author, _QUOTE // 3)}"
-    if not telling.may_quote(ground.quote):
+    author = picked.lesson.anchor.author
+    is_own = picked.file.startswith("~") and not author
+    who = "the user" if is_own else f"a teammate, {one_line(author, _AUTHOR)}"
+    if not picked.may_quote:
         return f"from words of {who}"
     return f'{who}: "{one_line(ground.quote, _QUOTE)}"'
 
 
 def _line(picked: Picked, *, dated: bool) -> str:
     lesson, ground = picked.lesson, picked.lesson.ground
-    is_own = picked.file.startswith("~") and not lesson.anchor.author
     text = one_line(lesson.text, _TEXT)
     if ground:
         day = f"{ground.day}, " if dated else ""
-        text += f" ({day}{_ground(lesson, ground, is_own)})"
+        text += f" ({day}{_ground(picked, ground)})"
     return f"- {injection.inert(text)} [{lesson.id}]"
 
 
@@ -81,7 +84,10 @@ class Lessons:
         return any(wording.is_said_by(overlap.of(line)) for line in likely)
 
     def _new(self, found: Iterable[Filed]) -> Iterator[Picked]:
-        picks = (Picked(telling.lesson_of(each.finding), each.file) for each in found)
+        picks = (
+            Picked(telling.lesson_of(each.finding), each.file, telling.may_quote(each.finding))
+            for each in found
+        )
         return (each for each in picks if not self.is_written_down(each.lesson))
 
     def standing(self, room: int = STANDING_ROOM) -> tuple[list[str], list[Picked]]:
@@ -108,7 +114,7 @@ class Lessons:
             return rarities[stem]
 
         def weight(triggers: tuple[str, ...]) -> float:
-            held = (stems for stems in map(cues.stems, triggers) if present.issuperset(stems))
+            held = (stems for stems in map(cues.stems_of, triggers) if present.issuperset(stems))
             return sum(map(rarity, {stem for stems in held for stem in stems}))
 
         return self._cued([CUE + stem for stem in present], weight, listener)

@@ -7,6 +7,7 @@ from math import log, sqrt
 from daybook.common.text import one_line, plain
 from daybook.hosts import instructions
 from daybook.index import telling, terms
+from daybook.index.database import CUE
 from daybook.index.timeline import Timeline
 from daybook.store.entry import Entry
 from daybook.store.finding import HANDOVER, Finding
@@ -64,7 +65,9 @@ def _lesson_line(found: Finding) -> str:
 
 
 def _lessons(known: list[Finding], weights: dict[str, int]) -> list[str]:
-    texts = [" ".join([each.text, *each.triggers]) for each in known]
+    texts = [
+        " ".join([each.text, *(cue.removeprefix(CUE) for cue in each.triggers)]) for each in known
+    ]
     ranked = [known[n] for n in _by_bearing(texts, weights)]
     standing = (each for each in ranked if each.weight >= telling.STANDING)
     first = _fitting(map(_lesson_line, standing), _STANDING_ROOM)

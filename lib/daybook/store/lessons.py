@@ -27,7 +27,7 @@ UNDONE = "Undone"
 DROPPED = "Dropped"
 KEPT = "Kept"
 
-_EVIDENCE = (RULED, SAID, SEEN, SCRIPTED)
+_EVIDENCE = (RULED, SAID, SEEN, SCRIPTED)  # the strongest first
 _ENDINGS = (RETIRED, REPLACED, BLOCKED, UNDONE, DROPPED, KEPT)
 _CONVERSATIONS_TO_STAND = 2
 _PERMISSION = "Gives permission: yes"
@@ -101,11 +101,8 @@ class Lesson(NamedTuple):
 
     @property
     def ground(self) -> Event | None:
-        """What it is told with: the user's latest words, if it has any."""
-        by_worth = sorted(
-            self.evidence, key=lambda each: (each.label != SCRIPTED, bool(each.quote), each.day)
-        )
-        return by_worth[-1] if by_worth else None
+        """What it is told with: the words that it was made from, since later ones may be terse."""
+        return min(self.evidence, key=lambda each: _EVIDENCE.index(each.label), default=None)
 
     def with_event(self, event: Event) -> "Lesson":
         return self._replace(events=(*self.events, event))
