@@ -4,8 +4,8 @@ import os
 import time
 
 import pytest
-from helpers import wait_for
-from taught import PNPM, say, told
+from helpers import Project, wait_for
+from taught import PNPM, say, teach, told
 
 from daybook.capture import state
 from daybook.llm import usage
@@ -92,6 +92,14 @@ def test_a_live_conversation_waits_until_it_is_idle_and_an_import_until_it_is_as
     os.utime(state.file_of(project.store, chat.session), (time.time() - 2000,) * 2)
     unasked(project)
     assert [chat.session in call["given"] for call in calls()] == [True]
+
+
+def test_a_start_offers_a_preference_from_two_projects_as_global(project, fake_claude, ended, home):
+    fake_claude(ANSWERS.replace("convention", "preference"))
+    teach(Project(home / "blog").init(), kind="preference")
+    ended(1)
+    unasked(project)
+    assert ["--global" in project.told() for _ in range(2)] == [True, False]
 
 
 def test_a_slow_model_holds_up_no_hook(project, fake_claude, on, home):

@@ -134,12 +134,16 @@ def _index(store: Store) -> None:
 
 
 def _reflect(store: Store) -> None:
-    from daybook.reflect import running
+    if not (store.settings.enabled and store.settings.reflect.background):
+        return
+    from daybook.reflect import listing, running
 
-    if store.settings.enabled and store.settings.reflect.background:
-        with suppress(BusyError):
-            if failed := running.run(store, running.Wanted(is_unasked=True)).failed:
-                raise DaybookError(failed[0])
+    with suppress(BusyError):
+        report = running.run(store, running.Wanted(is_unasked=True))
+        if any(each.lessons for each in report.saved):
+            listing.offer_globals(store)
+        if report.failed:
+            raise DaybookError(report.failed[0])
 
 
 def _notes(store: Store) -> None:

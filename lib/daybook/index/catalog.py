@@ -289,10 +289,10 @@ class Catalog:
             for file, *fields, triggers in self.db.run(sql, *values, most)
         ]
 
-    def stated(self) -> list[str]:
-        """The lines of the durable notes, and the facts."""
-        sql = "SELECT text FROM findings_in_force WHERE kind IN (?, ?) AND wing = ''"
-        return self.db.column(sql, NOTE, FACT)
+    def stated(self, but_in: str = "") -> list[str]:
+        """The lines of the durable notes and the facts, other than those of one source."""
+        sql = "SELECT text FROM findings_in_force WHERE kind IN (?, ?) AND wing = '' AND file != ?"
+        return self.db.column(sql, NOTE, FACT, but_in)
 
     def first_request(self, session: str, chat: str) -> Finding | None:
         """A conversation's first that names a subject. A shared chat hears only its own."""

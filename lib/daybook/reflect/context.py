@@ -9,6 +9,7 @@ from daybook.hosts import instructions
 from daybook.index import telling, terms
 from daybook.index.database import CUE
 from daybook.index.timeline import Timeline
+from daybook.store import global_facts
 from daybook.store.entry import Entry
 from daybook.store.finding import HANDOVER, Finding
 
@@ -95,7 +96,8 @@ def sections(timeline: Timeline, turns: list[Entry]) -> Iterator[str]:
     every = [each.finding for each in catalog.lessons()]
     live = [each for each in every if each.weight != telling.ENDED]
     dropped = [lesson.text for lesson in telling.dropped(every)]
-    written = [*catalog.stated(), *instructions.lines_in(str(timeline.store.project.worktree))]
+    stated = catalog.stated(but_in=global_facts.SOURCE)  # what is made from this may be shared
+    written = [*stated, *instructions.lines_in(str(timeline.store.project.worktree))]
     parts = {
         "Known lessons": _lessons(live, weights),
         "Dropped by the user": _related(dropped, weights, _DROPPED_ROOM, 0),

@@ -117,10 +117,10 @@ def _preferences_of(other: Store) -> Iterator[Lesson]:
 
 
 def elsewhere(store: Store, own: list[Lesson]) -> dict[str, str]:
-    """By id, another project in which a preference has come up. An agent reads only its own."""
+    """By id, another project in which a preference has come up."""
     wordings = {each.id: overlap.of(each.text) for each in own if each.kind == lessons.PREFERENCE}
     found = {}
-    for other in register.others(store, []) if wordings and not hosts.agent() else ():
+    for other in register.others(store, []) if wordings else ():
         by_stem: dict[str, list[overlap.Wording]] = {}
         for theirs in (overlap.of(lesson.text) for lesson in _preferences_of(other)):
             for stem in theirs.subject:
@@ -133,9 +133,21 @@ def elsewhere(store: Store, own: list[Lesson]) -> dict[str, str]:
     return found
 
 
+def offer_globals(store: Store) -> None:
+    """Once for each preference, at a session's start."""
+    found = running.using(
+        store, lambda timeline: [each for each, _ in every(timeline) if not each.end]
+    )
+    for name in elsewhere(store, found):
+        command = f"daybook lessons keep {name} --global"
+        store.notices.once(f"a preference has come up in two projects. `{command}` makes it global")
+
+
 def of(store: Store, *, with_ended: bool) -> list[Listed]:
     """The newest first."""
     found = running.using(store, lambda timeline: _Lister(timeline).listed(with_ended))
+    if hosts.agent():  # it reads only its own project
+        return found
     others = elsewhere(store, [each.lesson for each in found if each.told != NEVER])
     return [each._replace(elsewhere=others.get(each.lesson.id, "")) for each in found]
 
