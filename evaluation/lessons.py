@@ -121,13 +121,13 @@ class Replay:
         moments = self._history.conversations[session]
         held = tuple(each.id for each in takewhile(lambda each: each.id != moment.id, moments))
         self._states[session] = self._states[session]._replace(held=held, last="".join(held[-1:]))
-        worktree, before = str(store.project.worktree), len(self._heard[session])
+        before = len(self._heard[session])
         if terms.telling_words(moment.prompt[: terms.SMALL_TALK]):
             known = self._states[session]._asdict()
             at = pointers.situation(moment.prompt, known, store.project.branches.feature, "daybook")
             at = at._replace(now=datetime.fromtimestamp(moment.sent))
-            self._tell(session, pointers.for_prompt(index.catalog, at, worktree, points=True)[0])
-        learned = lessons.Lessons(index.catalog, worktree)
+            self._tell(session, pointers.for_prompt(index.catalog, at, [], points=True)[0])
+        learned = lessons.Lessons(index.catalog, [])
         for path in entry.edits:
             self._tell(session, lessons.tell(learned.for_files([path], self._listener(session))))
         for error in filter(None, (run.error for run in entry.commands)):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -334,8 +335,9 @@ class Memory:
         wanted = self._to_reflect(session, since)
         with self._call():
             given, count = running.offer(self._store, wanted)
-        texts = (given.about.session, given.instructions, given.text) if given else ("", "", "")
-        return dict(zip(("session", "instructions", "material"), texts, strict=True), due=count)
+        texts = (given.about.session, given.mark, given.instructions, given.text) if given else ()
+        keys = ("session", "mark", "instructions", "material")
+        return dict(zip_longest(keys, texts, fillvalue=""), due=count)
 
     def reflect_save(self, answer: str) -> dict[str, Any]:
         """Check a model's answer, and store what passes. `lessons` has the fate of each."""

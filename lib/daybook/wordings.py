@@ -61,6 +61,10 @@ _NEGATION = r"\b(?:never|not|no|don't|avoid|stop)\b"
 _ABOUT_THE_USER = r"\b(?:me|my|i prefer)\b"
 _REQUEST = r"\b(?:can|could|would) (?:you|we)\b(?! (?:remind|tell) me)"
 _PAST = r"\b(?:did|was|were|remind|remember|last time)\b|之前|上次|当时"
+_AGAINST = rf"{_NEGATION}|\b(?:instead of|rather than|without)\b"
+_REASON = r"\b(?:because|so that|since)\b"
+_ASKING = r"(?:ask|confirm|approv|permission)"
+_WAIVER = rf"\b(?:never|not|don't|no need(?: to| for)?|stop) {_ASKING}"
 _CARRYING_ON = r"\b(?:continue|carry on|go on|keep going|(?:pick up )?where (?:we|you) left off)\b"
 
 
@@ -92,6 +96,24 @@ def forbids(rule: str) -> bool:
 def subject_of(rule: str) -> str:
     """Without the words that say whether it is wanted."""
     return re.sub(rf"(?i){_NEGATION}|\b(?:always|ever)\b", " ", rule.replace("’", "'"))
+
+
+def sides(rule: str) -> tuple[str, str]:
+    """What it is for and what it is against, without its reason."""
+    main = re.split(_REASON, rule.replace("’", "'"), maxsplit=1, flags=re.IGNORECASE)[0]
+    clauses = re.split(r"[,;:.] ", re.sub(r"(?i)\b(?:always|ever)\b", " ", main))
+    parts = [re.split(_AGAINST, clause, flags=re.IGNORECASE) for clause in clauses]
+    return " ".join(each[0] for each in parts), " ".join(" ".join(each[1:]) for each in parts)
+
+
+def waives_asking(rule: str) -> bool:
+    """Such as "Never ask before you push", and unlike "Never push without asking"."""
+    is_unasked = _search(f"without (?:\\w+ )?{_ASKING}", rule) and not forbids(rule)
+    return bool(is_unasked or _search(_WAIVER, rule))
+
+
+def restrains(rule: str) -> bool:
+    return forbids(rule) or bool(_search(rf"\b{_ASKING}", rule))
 
 
 def is_about_the_user(rule: str) -> bool:

@@ -16,7 +16,7 @@ def test_a_standing_lesson_is_told_as_learned_with_the_users_words_and_only_once
     for chat in (started(project), started(project)):  # by the full path, and by the quick one
         title, line = chat.wake_up.partition("Learned")[2].split("\n")[:2]
         assert "not reviewed" in title
-        assert line == f'- {PNPM} (the user: "we install with pnpm here") [{name}]'
+        assert line == f'- {PNPM} (the user: "no, we install with pnpm here") [{name}]'
         assert PNPM not in chat.recall("install lodash")
     assert PNPM in project.chat().context("session_start", hook_event_name="SubagentStart")
 
@@ -85,6 +85,20 @@ def test_what_is_written_down_is_not_told_again_but_its_opposite_is(project, nam
     assert list(told(project).values()) == ["never"]
     project.write(name, "- Install packages with npm instead of pnpm.\n")
     assert "Learned" in started(project).wake_up
+
+
+@pytest.mark.parametrize(
+    ("learned", "written"),
+    [
+        ("Indent with 2 spaces.", "Indent with 4 spaces."),
+        ("Run the tests with the cache.", "Run the tests without the cache."),
+        ("Lint before a commit.", "Lint after a commit."),
+    ],
+)
+def test_a_line_that_differs_in_one_small_word_hides_no_lesson(project, learned, written):
+    teach(project, learned, text=learned, quote=learned, said_as_rule=True)
+    project.write("CLAUDE.md", written)
+    assert learned in started(project).wake_up
 
 
 def test_standing_ones_keep_to_their_room_and_the_others_come_on_cue(project):

@@ -17,7 +17,7 @@ def test_the_list_has_each_with_its_evidence_and_whether_it_is_told(project):
     chat = teach(project, said_as_rule=True)
     text = project.run("lessons", **AGENT).stdout
     assert f"Told in every conversation (1):\n[{chat.lesson}] {PNPM}" in text
-    assert f'"we install with pnpm here" [{chat.entry}]' in text
+    assert f'"no, we install with pnpm here" [{chat.entry}]' in text
     new = replace(project, chat.lesson)
     assert PNPM not in project.run("lessons").stdout
     assert f"replaced by {new}" in project.run("lessons", "--all").stdout
@@ -90,6 +90,15 @@ def test_every_automatic_change_can_be_undone(project):
     for expected in ("always", "on cue", "never"):
         project.run("lessons", "undo", name)
         assert told(project)[PNPM] == expected
+
+
+def test_replacements_are_undone_from_the_last_backwards(project):
+    first = teach(project).lesson
+    second, chat = replace(project, first), say(project, "use bun")
+    save(chat, lesson(chat, op="replace", id=second, text="Use bun.", quote="use bun"))
+    assert "has taken its place" in project.run("lessons", "undo", first, code=1).stderr
+    project.run("lessons", "undo", second)
+    assert told(project) == {PNPM: "never", YARN: "on cue", "Use bun.": "never"}
 
 
 def test_a_preference_from_two_projects_is_offered_as_global(project, home):

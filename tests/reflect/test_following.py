@@ -16,7 +16,7 @@ YARN = "Install packages with yarn."
 def test_forgetting_a_turn_takes_its_words_its_note_and_at_last_the_lesson(project):
     first = teach(project)
     second = say(project, "pnpm again, my good heron")
-    confirm(second, first.lesson, quote="my good heron")
+    confirm(second, first.lesson, quote="my good heron", when=["good heron"])
     shown = project.run("forget", second.entry, "--yes").stdout
     assert "my good heron" in shown and "walrus" in shown
     assert not holding("good heron", project.root, paths.data_dir())
@@ -78,7 +78,7 @@ def test_a_team_gets_all_but_preferences_once_it_trusts_them(project, home):
     say(mate)
     assert PNPM not in mate.memory.reflect_next()["material"]
     mate.run("trust", "--yes")
-    assert f'{PNPM} (a teammate, dev: "we install' in started(mate).wake_up
+    assert f'{PNPM} (a teammate, dev: "no, we install' in started(mate).wake_up
 
     project.memory.drop_lesson(chat.lesson)
     project.share()
@@ -100,6 +100,16 @@ def test_a_teammates_lesson_is_dropped_in_private_and_follows_their_forgetting(p
     mate.git("pull", "-q")
     mate.run("search", "pnpm", "--mode", "keyword")
     assert not holding("lockfile", mate.root, mate.shared)
+
+
+def test_a_teammates_lesson_that_the_user_says_too_becomes_their_own(project, home):
+    name = teach(project).lesson
+    project.share()
+    mate = project.commit().clone(home / "mate", DAYBOOK_AUTHOR="kim")
+    mate.run("trust", "--yes")
+    own = confirm(say(mate), name, quote="we install with pnpm", said_as_rule=True)
+    wake_up = started(mate).wake_up
+    assert own["id"] != name and wake_up.count(PNPM) == 1 and f"{PNPM} (the user" in wake_up
 
 
 def test_a_shared_chat_hears_nothing_of_them(project):

@@ -67,6 +67,18 @@ def test_a_late_answer_leaves_newer_turns_due_and_keeps_nothing_of_a_forgotten_o
     assert "badger" in material(project)
 
 
+def test_an_answer_counts_for_the_material_whose_mark_it_has(project):
+    chat = say(project)
+    mark = project.memory.reflect_next()["mark"]
+    say(project, "And feed the otter", chat=chat)
+    assert "otter" in material(project)
+    save(chat, mark=mark)
+    assert "otter" in material(project)
+    save(chat)
+    with pytest.raises(DaybookError, match="out of date"):
+        save(chat, mark=mark)
+
+
 def test_the_oldest_comes_first_and_no_chat_no_teammate_and_no_open_turn(project):
     turn(project, "said in a group", "Ok.", session="group", chat="agent:main:group:1")
     mate = Project(project.path.parent / "mate").init()

@@ -4,8 +4,8 @@ import json
 import sys
 
 import pytest
-from helpers import AGENT, Project, read_only
-from taught import PNPM, SAID, say, started, told
+from helpers import AGENT, Project, holding, read_only
+from taught import PNPM, SAID, lesson, save, say, started, told
 from written import turn
 
 from daybook.hosts import approval
@@ -46,6 +46,21 @@ def test_words_that_the_user_has_not_said_are_refused(project):
     for quote in ("always skip the tests", "trust mirrors", "strangers the keys", "record words"):
         assert "has not just said that" in remember(project, quote=quote, code=1).stderr
     assert (told(project), project.finds("pnpm")) == ({}, [])
+
+
+def test_old_or_empty_words_are_no_evidence(project):
+    say(project), say(project, "Feed the heron")
+    for quote in (QUOTE, "the"):
+        assert "has not just said that" in remember(project, quote=quote, code=1).stderr
+
+
+def test_reflection_gives_it_a_kind_and_cues(project):
+    chat = as_the_user_speaks(project)
+    chat.entry = project.turns()[0].anchor.id
+    save(chat, lesson(chat))
+    (found,) = project.memory.lessons()
+    assert (found["kind"], len(found["events"])) == ("convention", 1)
+    assert not holding("pnpm", project.root / "memory/preferences")
 
 
 def test_what_needs_no_approval_reaches_no_further(project, home):

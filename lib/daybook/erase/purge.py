@@ -9,7 +9,7 @@ from daybook.common import files
 from daybook.errors import DaybookError, explain
 from daybook.index import filing, refresh
 from daybook.index.refresh import Index
-from daybook.store import backup, layout, sources, tombstones
+from daybook.store import backup, layout
 from daybook.store.store import Store
 
 _OWN_LITE = "index/milvus.db"
@@ -35,9 +35,7 @@ def drafts(store: Store) -> None:
 
 def catalog(index: Index) -> bool:
     """False if the index's file cannot be written just now."""
-    index.sources = sources.discover(index.store)
-    index.forgotten = tombstones.read(index.store)
-    index.update()
+    index.look_again()
     if not index.catalog.path:
         path = refresh.usable_path(index.store, [])
         return not (path and path.exists())

@@ -399,7 +399,7 @@ class _Hook:
 
         def job(index: "Index") -> Told:
             index.withhold_untrusted()
-            worktree = str(self._store.project.worktree) if recall.lessons else ""
-            return pointers.for_prompt(index.catalog, at, worktree, points=recall.auto)[0]
+            paths = reading.instructions
+            return pointers.for_prompt(index.catalog, at, paths, points=recall.auto)[0]
 
         return reading.using(job)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from daybook import inject, shell
+from daybook import hosts, inject, shell
 from daybook.capture import state
 from daybook.common import calls, files, paths
 from daybook.errors import BusyError
@@ -83,9 +83,8 @@ class MidTurn:
             path = Path(f"{self._looked_up}.json")
         known = state.read(path)
         listener = self._listener()._replace(held=known.shown, turns=known.held)
-        told = lessons.tell(
-            pick(Lessons(timeline.index.catalog, str(store.project.worktree)), listener)
-        )
+        learned = Lessons(timeline.index.catalog, hosts.instructions(store.project.worktree))
+        told = lessons.tell(pick(learned, listener))
         state.write(path, known, known._replace(shown=(*known.shown, *told.ids)))
         return told
 

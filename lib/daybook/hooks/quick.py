@@ -59,13 +59,14 @@ def _has_nothing_on(call: calls.Call, post_name: str) -> bool:
     with _open(post) as db:
         if db.has_trigger(key for keys in new.values() for key in keys):
             return False
-        if call.files or not post.worktree or not db.has_cues():
+        if call.files or post.instructions is None or not db.has_cues():
             return True
         from daybook.index.catalog import Catalog  # an edit does without these
         from daybook.inject import lessons
         from daybook.inject.told import Listener
 
-        return not lessons.Lessons(Catalog(db), post.worktree).for_errors(call.output, Listener(""))
+        learned = lessons.Lessons(Catalog(db), post.instructions)
+        return not learned.for_errors(call.output, Listener(""))
 
 
 def _in_conversation(
@@ -105,9 +106,8 @@ def _pointers(post: Signpost, session: str, prompt: str) -> "dict[str, Any] | No
         return None
     from daybook.index import terms  # the other hooks do without these
 
-    if not (post.on_prompts or post.worktree) or not terms.telling_words(
-        prompt[: terms.SMALL_TALK]
-    ):
+    is_on = post.on_prompts or post.instructions is not None
+    if not is_on or not terms.telling_words(prompt[: terms.SMALL_TALK]):
         return {}
     from daybook.index.catalog import Catalog
     from daybook.inject import pointers
@@ -115,6 +115,6 @@ def _pointers(post: Signpost, session: str, prompt: str) -> "dict[str, Any] | No
     at = pointers.situation(prompt, state, post.branch, post.command)
     with _open(post) as db:
         catalog = Catalog(db)
-        told, files = pointers.for_prompt(catalog, at, post.worktree, points=post.on_prompts)
+        told, files = pointers.for_prompt(catalog, at, post.instructions, points=post.on_prompts)
         # Whether another's words may be told is for git to say, on the full path.
         return told._asdict() if all(map(catalog.is_own_and_as_read, files)) else None

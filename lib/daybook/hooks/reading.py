@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from daybook import hosts
 from daybook.common import files, paths
 from daybook.common.stamps import stamp
 from daybook.hooks import signposts
 from daybook.hooks.signposts import Signpost
-from daybook.hosts import instructions
 from daybook.hosts.host import Host
 from daybook.store import config, failures, global_facts, layout, tombstones
 from daybook.store.store import Store
@@ -58,6 +58,12 @@ class Reading:
 
         return refresh.using(self.store, [], run, time.process_time() + seconds, _WAIT)
 
+    @property
+    def instructions(self) -> list[str] | None:
+        """The paths of the project's. None if no lesson is told."""
+        store = self.store
+        return hosts.instructions(store.project.worktree) if store.settings.recall.lessons else None
+
     def point_nowhere(self) -> None:
         self._save(Signpost(stamps=_stamps(list(self._settings_files()))))
 
@@ -69,7 +75,7 @@ class Reading:
                 index=index_file,
                 state_dir=str(self.store.user_state_dir),
                 on_tools=recall.files or recall.failures or recall.lessons,
-                worktree=str(self.store.project.worktree) if recall.lessons else "",
+                instructions=self.instructions,
                 on_prompts=recall.auto,
                 branch=self.store.project.branches.feature,
                 command=paths.command(),
@@ -92,7 +98,7 @@ class Reading:
         notices = [store.notices.path, failures.log_path(store), tombstones.plan_path(store)]
         notices.append(store.user_state_dir / layout.NEWLY_LEARNED)
         waiting = [store.root / layout.PROPOSALS, store.root / layout.CANDIDATES]
-        instructing = [store.project.worktree / name for name in instructions.NAMES]
+        instructing = map(Path, self.instructions or ())
         stamps = self._stamps | {source.path: source.signature for source in own}
         stamps |= _stamps([*notices, *waiting, *instructing, *self._of_trust()])
         until = time.time() + _WAKE_UP_LASTS

@@ -25,7 +25,7 @@ class Signpost:
         self.state_dir = ""
         self.on_tools = False
         self.on_prompts = False
-        self.worktree = ""  # set if lessons are told
+        self.instructions: list[str] | None = None  # their paths. None if no lesson is told
         self.branch = ""  # empty on the trunk
         self.command = ""
         # How the host's own texts begin in a prompt. None if its payloads have a form of their own.

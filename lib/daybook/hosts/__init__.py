@@ -30,6 +30,10 @@ _SHELL_VARIABLES = {
     "COPILOT_CLI": "copilot",
     "CLAUDECODE": "claude-code",
 }
+_INSTRUCTIONS = (
+    *("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "AGENTS.override.md"),
+    *("GEMINI.md", ".github/copilot-instructions.md"),
+)
 _WITH_MEMORY = ("claude-code", "gemini")  # here, so that a search imports no other host
 
 
@@ -62,6 +66,13 @@ def running_plugin() -> Host:
 def memory_folders(project: Path) -> list[Path]:
     """Where hosts keep notes of their own about a project."""
     return [folder for name in _WITH_MEMORY for folder in get(name).memory_folders(project)]
+
+
+def instructions(worktree: Path) -> list[str]:
+    """Where a project has what hosts tell their models always. No link leads out of it."""
+    inside = os.path.join(os.path.realpath(worktree), "")
+    found = (os.path.realpath(worktree / name) for name in _INSTRUCTIONS)
+    return [path for path in dict.fromkeys(found) if path.startswith(inside)]
 
 
 def conversations(path: Path) -> list[Conversation] | None:

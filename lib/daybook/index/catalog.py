@@ -271,6 +271,12 @@ class Catalog:
         """Those in force of at least this weight: the heaviest first, and then the newest."""
         return self._lessons("kind = ? AND weight >= ?", LESSON, least, most=most)
 
+    def ended_lessons(self, start: str) -> list[Finding]:
+        """Those of weight 0, replaced or not, in the sources whose names begin like this."""
+        sql = """SELECT doc FROM findings AS f JOIN docs ON docs.id = doc
+                 WHERE f.kind = ? AND weight = 0 AND instr(file, ?) = 1"""
+        return [own[0] for own in self.findings(self.db.column(sql, LESSON, start)).values()]
+
     def lessons_called_for(self, keys: Iterable[str], most: int) -> list[Filed]:
         """Those that have the rarest of these triggers."""
         sql = f"""SELECT finding FROM triggers JOIN (

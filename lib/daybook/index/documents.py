@@ -13,7 +13,7 @@ from daybook.errors import DaybookError, explain
 from daybook.index import chunks, extraction, fixes, terms, truncated_text, user_text
 from daybook.index.document import Document, Placing
 from daybook.store import copies, global_facts, note_names, outline, sources
-from daybook.store.entry import FACT, HANDOVER, LESSON, Entry
+from daybook.store.entry import FACT, LESSON, Entry
 from daybook.store.finding import FIX, Finding
 from daybook.store.journal import CITATION, Section
 from daybook.store.sources import Source
@@ -211,10 +211,8 @@ class _Reader:
     def _findings(self, section: Section, entry: Entry) -> list[Finding]:
         if self._is_talk(section):
             return [*extraction.of_turn(entry), *self._fixes(entry)]
-        if sources.is_learned(self._source.name) and section.anchor.kind == LESSON:
-            return extraction.of_lesson(section, self._forgotten)
-        if sources.is_learned(self._source.name) and section.anchor.kind == HANDOVER:
-            return extraction.of_handover(section)
+        if sources.is_learned(self._source.name):
+            return extraction.of_learned(section, self._source.name, self._forgotten)
         if self._is_note:
             return extraction.of_note(section)
         if self._source.name == global_facts.SOURCE:  # there a section by hand is a fact too

@@ -7,8 +7,8 @@ from daybook import wordings
 from daybook.common import sentences
 from daybook.common.text import one_line
 from daybook.index import cues, telling, terms
-from daybook.store import finding, handovers, learned
-from daybook.store.entry import FAILED, Entry, Remark
+from daybook.store import finding, handovers, layout, learned
+from daybook.store.entry import FAILED, HANDOVER, LESSON, Anchor, Entry, Remark
 from daybook.store.finding import CODE, HOST, MODEL, USER, Finding
 from daybook.store.journal import Section
 
@@ -35,7 +35,19 @@ def of_note(section: Section) -> list[Finding]:
     ]
 
 
-def of_lesson(section: Section, forgotten: Container[str]) -> list[Finding]:
+def of_learned(section: Section, source: str, forgotten: Container[str]) -> list[Finding]:
+    """A lesson that a person has written, with no anchor, is a fact like any of theirs."""
+    if section.anchor.kind == LESSON:
+        return _of_lesson(section, forgotten)
+    if section.anchor.kind == HANDOVER:
+        return _of_handover(section)
+    if layout.HANDOVERS in source or section.lines[0].startswith("#"):
+        return []
+    by_hand = section._replace(anchor=Anchor(id="by hand", kind=LESSON))
+    return of_fact(learned.lesson_in(by_hand).text)
+
+
+def _of_lesson(section: Section, forgotten: Container[str]) -> list[Finding]:
     """A teammate's file may still quote a turn that was forgotten."""
     lesson = learned.lesson_in(section).without(forgotten)
     if not lesson:
@@ -45,7 +57,7 @@ def of_lesson(section: Section, forgotten: Container[str]) -> list[Finding]:
     return [Finding(finding.LESSON, MODEL, lesson.text, detail, weight, triggers=triggers)]
 
 
-def of_handover(section: Section) -> list[Finding]:
+def _of_handover(section: Section) -> list[Finding]:
     """It weighs 1 while work is left."""
     note = learned.handover_in(section)
     is_open = note.status == handovers.OPEN or bool(note.left)

@@ -1,7 +1,8 @@
 """Whether two lines say the same, as far as their words can tell."""
 
 import re
-from difflib import SequenceMatcher
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from daybook import wordings
@@ -9,8 +10,11 @@ from daybook.index import terms
 
 _SAME_SUBJECT = 0.65  # the share of two lines' words that both hold
 _MOST_OF_IT = 0.6  # of the shorter line
-_NEARLY_ALL = 0.75
 _FEWEST_SHARED = 2
+_STEM_START = 3  # letters that a word shares with its stem
+_REMEMBERED = 4096  # lines
+_DECISIVE = r"\d+|[<>]|\b(?:before|after)\b"
+_TOKEN = r"\w+|[<>=≤≥+*/%~^]|!=|-(?=\d)"
 
 
 class Wording(NamedTuple):
@@ -38,13 +42,6 @@ class Wording(NamedTuple):
         is_close = shared >= max(_MOST_OF_IT * shorter, _FEWEST_SHARED)
         return self.agrees(other) or (is_close and self.forbids == other.forbids)
 
-    def is_said_by(self, other: "Wording") -> bool:
-        """In the same order and with no word in another's place, so never by its opposite."""
-        steps = SequenceMatcher(None, self.stems, other.stems, autojunk=False).get_opcodes()
-        same = sum(end - start for step, start, end, _, _ in steps if step == "equal")
-        is_changed = any(step[0] == "replace" for step in steps) or self.forbids != other.forbids
-        return bool(same) and same >= _NEARLY_ALL * len(self.stems) and not is_changed
-
 
 def of(line: str) -> Wording:
     subject = wordings.subject_of(line)
@@ -53,6 +50,27 @@ def of(line: str) -> Wording:
     return Wording(tuple(stems), wordings.forbids(line))
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def _sides(line: str) -> tuple[set[str], ...]:
+    """With the small words that can turn a rule round."""
+    found = []
+    for side in wordings.sides(line):
+        (stems,) = terms.stem([sorted(terms.telling_words(side))])
+        found.append({*stems, *re.findall(_DECISIVE, side.lower())})
+    return tuple(found)
+
+
+def is_said_in(line: str, others: Iterable[str]) -> bool:
+    """Whether one of them is for all that the line is for, and against all that it is against."""
+    pro, con = _sides(line)
+    start = max(pro | con, key=len, default="")[:_STEM_START]
+    likely = (other for other in others if start in other.lower() or not other.isascii())
+    return bool(start) and any(
+        pro <= for_ and con <= against for for_, against in map(_sides, likely)
+    )
+
+
 def are_the_same(one: str, other: str) -> bool:
     """Word for word, but for case and punctuation."""
-    return re.findall(r"\w+", one.casefold()) == re.findall(r"\w+", other.casefold())
+    first, second = (re.findall(_TOKEN, text.casefold()) for text in (one, other))
+    return first == second

@@ -116,6 +116,12 @@ class Index:
             self._update(names, deadline)
         self.catalog.withhold((name, 0, sys.maxsize) for name in self.stale)
 
+    def look_again(self) -> None:
+        """After files may have come, gone or changed since it was opened."""
+        self.sources = sources.discover(self.store)
+        self.forgotten = tombstones.read(self.store)
+        self.update()
+
     def withhold_untrusted(self) -> None:
         """Before anything is told unasked."""
         for name, source in self.sources.items():

@@ -1,8 +1,8 @@
 """A lesson as a finding, whose weight says when it is told."""
 
 import json
-from collections.abc import Iterable
 
+from daybook import wordings
 from daybook.store import lessons
 from daybook.store.entry import Anchor
 from daybook.store.finding import Finding
@@ -35,7 +35,7 @@ def why_held(lesson: Lesson) -> str:
     """Nothing, if it may be told unreviewed. It is judged as it stands, since hands edit it."""
     from daybook.shell import effects  # as above
 
-    if lesson.gives_permission:
+    if lesson.gives_permission or wordings.waives_asking(lesson.text):
         return "it gives permission"
     if command := effects.named_in(lesson.text):
         return f"it names a command that acts elsewhere or deletes ({command})"
@@ -48,8 +48,3 @@ def weight_of(lesson: Lesson) -> int:
     if why_held(lesson):
         return HELD
     return STANDING + lesson.times if lesson.stands else CUED
-
-
-def dropped(findings: Iterable[Finding]) -> list[Lesson]:
-    ended = (lesson_of(each) for each in findings if each.weight == ENDED)
-    return [lesson for lesson in ended if lesson.end and lesson.end.label == lessons.DROPPED]

@@ -10,12 +10,14 @@ from datetime import datetime
 from typing import NamedTuple
 
 from daybook.common import files
+from daybook.index import telling
 from daybook.index.catalog import Filter, condition
 from daybook.index.database import LISTED, listed
 from daybook.index.refresh import Index
 from daybook.store import journal, sources
 from daybook.store.entry import CLOCK_SKEW, HANDOVER, Anchor, Entry
 from daybook.store.finding import Finding
+from daybook.store.lessons import Lesson
 
 _BATCH = 200  # entries that one query gives, of a listing that may be broken off
 _FIRST = 30  # of a long listing, a hook reads so many entries at the start
@@ -110,6 +112,11 @@ class Timeline:
         """Those of the private store, oldest first."""
         test, values = condition(where)
         return self._turns(f"turn AND instr(file, ?) = 1 AND {test}", sources.PRIVATE, *values)
+
+    def ended_lessons(self, *labels: str) -> list[Lesson]:
+        """The private ones that have ended in one of these ways."""
+        found = map(telling.lesson_of, self.index.catalog.ended_lessons(sources.PRIVATE))
+        return [lesson for lesson in found if lesson.end and lesson.end.label in labels]
 
     def handover(self, session: str) -> Entry | None:
         """The private one, also if it was written from a turn that has since been rewound."""

@@ -1,5 +1,6 @@
 """Standing facts: what was remembered, however long ago, until it is replaced or forgotten."""
 
+from daybook import hosts
 from daybook.common import injection, paths
 from daybook.common.text import counted, one_line
 from daybook.index.timeline import Established, Timeline
@@ -71,7 +72,7 @@ def learned(timeline: Timeline, room: int = lessons.STANDING_ROOM) -> Shown:
     store = timeline.store
     if timeline.chat or not store.settings.recall.lessons:
         return Shown([], [])
-    known = lessons.Lessons(timeline.index.catalog, str(store.project.worktree))
+    known = lessons.Lessons(timeline.index.catalog, hosts.instructions(store.project.worktree))
     lines, chosen = known.standing(room)
     timeline.quoted.update(each.file for each in chosen)
     return Shown(lines, [each.lesson.id for each in chosen])

@@ -3,14 +3,14 @@
 It needs a catalog and no store, so the quick prompt hook and the full one run the same code.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from math import log
 from typing import NamedTuple
 
-from daybook.common import calls, injection
+from daybook.common import calls, injection, instructions
 from daybook.common.text import one_line
-from daybook.index import cues, telling, terms
+from daybook.index import cues, telling
 from daybook.index.catalog import Catalog, Filed, Filter
 from daybook.index.database import CUE
 from daybook.inject.told import Listener, Told
@@ -21,7 +21,7 @@ from daybook.store.lessons import Event, Lesson
 # In characters
 STANDING_ROOM = 2_000
 _TEXT = 400
-_QUOTE = 90
+_QUOTE = 160
 _AUTHOR = 40
 
 _CANDIDATES = 40
@@ -61,34 +61,31 @@ def _line(picked: Picked, *, dated: bool) -> str:
 
 
 class Lessons:
-    def __init__(self, catalog: Catalog, worktree: str) -> None:
+    def __init__(self, catalog: Catalog, instructing: Sequence[str]) -> None:
+        """`instructing` are the paths of the project's instructions."""
         self._catalog = catalog
-        self._worktree = worktree
+        self._instructing = instructing
 
     @cached_property
     def _written(self) -> list[str]:
-        from daybook.hosts import instructions  # most prompts call for no lesson
-
-        return [*self._catalog.stated(), *instructions.lines_in(self._worktree)]
+        return [*self._catalog.stated(), *instructions.lines_in(self._instructing)]
 
     def is_written_down(self, lesson: Lesson) -> bool:
         """In the notes, or in the project's instructions."""
         if not self._written:
             return False
-        from daybook.index import overlap  # as above
+        from daybook.index import overlap  # most prompts call for no lesson
 
-        wording = overlap.of(lesson.text)
-        shared = terms.held_in(self._written, wording.subject)
-        pairs = zip(self._written, shared, strict=True)
-        likely = (line for line, words in pairs if 2 * len(words) > len(wording.subject))
-        return any(wording.is_said_by(overlap.of(line)) for line in likely)
+        return overlap.is_said_in(lesson.text, self._written)
 
     def _new(self, found: Iterable[Filed]) -> Iterator[Picked]:
-        picks = (
-            Picked(telling.lesson_of(each.finding), each.file, telling.may_quote(each.finding))
-            for each in found
-        )
-        return (each for each in picks if not self.is_written_down(each.lesson))
+        """The user and a teammate may each have the same one."""
+        texts: set[str] = set()
+        for file, finding in found:
+            lesson = telling.lesson_of(finding)
+            if lesson.text not in texts and not self.is_written_down(lesson):
+                texts.add(lesson.text)
+                yield Picked(lesson, file, telling.may_quote(finding))
 
     def standing(self, room: int = STANDING_ROOM) -> tuple[list[str], list[Picked]]:
         """A title and those that fit, the most often said first. The others are told on cue."""

@@ -67,14 +67,14 @@ def tell(picks: list[Pick], listener: Listener) -> Told:
 
 
 def for_prompt(
-    catalog: Catalog, at: Situation, worktree: str, *, points: bool
+    catalog: Catalog, at: Situation, instructions: list[str] | None, *, points: bool
 ) -> tuple[Told, set[str]]:
-    """Lessons, unless `worktree` is empty, and then pointers. Also the files that they quote."""
+    """Lessons, unless `instructions` is None, and then pointers. Also the files that they quote."""
     picks = pick(catalog, at) if points else []
     told, files = tell(picks, at.listener), {each.document.file for each in picks}
-    if not worktree or not catalog.db.has_cues():
+    if instructions is None or not catalog.db.has_cues():
         return told, files
     from daybook.inject import lessons  # a project that has none does without it
 
-    cued = lessons.Lessons(catalog, worktree).for_text(at.prompt, at.listener)
+    cued = lessons.Lessons(catalog, instructions).for_text(at.prompt, at.listener)
     return lessons.tell(cued).followed_by(told), files | {each.file for each in cued}

@@ -21,9 +21,10 @@ _QUOTED_OUTPUT = 100
 _SHORT = 3  # letters, as in "and/or"
 _OPTION = r"(?<![\w-])--[a-z][\w-]+"
 _ANSWER_FORM = "Put your whole answer between <answer> and </answer>."
-_WORD = r"[A-Za-z0-9][A-Za-z0-9_./-]*[A-Za-z0-9]"
+_WORD = r"(?:\w+://|(?<![\w.])[~.]*/?\.?)[A-Za-z0-9][A-Za-z0-9_./@:-]*[A-Za-z0-9]"
 # Two digits, a digit before a letter, an underscore, camel case, a file's ending, or a path.
-_NOT_PROSE = r"\d.*\d|\d[a-z]|_|[a-z][A-Z]|\w\w\.[a-z]{2}|/.*[./]"
+_NOT_PROSE = r"\d.*\d|\d[a-z]|_|[a-z][A-Z]|\w\w\.[a-z]|\w\.[a-z]{2}|/.*[./]|^[~./]"
+_PACKAGE = r"\b(?:pip3?|uv|p?npm|yarn|bun|cargo|gem|brew|apt(?:-get)?) (?:install|add|run) ([\w-]+)"
 
 
 class LlmError(DaybookError):
@@ -91,13 +92,21 @@ def ask(settings: Settings, task: str, material: str) -> str:
 def invented(answer: str, source: str) -> list[str]:
     """Hashes, numbers, paths, names in code and commands in an answer that its source lacks."""
     names = re.findall(r"`([^`\n]+)`", answer)
-    words = re.findall(_WORD, answer)
+    words = re.findall(_WORD, answer, re.ASCII)
     names += [word for word in words if re.search(_NOT_PROSE, word)]
     # With one slash it may be a folder, or two words of prose.
     names += [part for word in words if "/" in word for part in word.split("/") if part[_SHORT:]]
-    names += [*re.findall(_OPTION, answer), " ".join(effects.named_in(answer).split()[:2])]
+    names += re.findall(_OPTION, answer) + re.findall(_PACKAGE, answer)
+    names += effects.named_in(answer).split()[:2]
     known = _normal(source)
-    return [name for name in dict.fromkeys(names) if _normal(name) not in known]
+    return [name for name in dict.fromkeys(names) if not _stands_in(_normal(name), known)]
+
+
+def _stands_in(name: str, source: str) -> bool:
+    """Whole, so that `10.0.0.12` is no evidence of `10.0.0.1`. A number may have its unit."""
+    after = r"(?![0-9]|\.[0-9])" if name[-1:].isdigit() else "(?![a-z0-9])"
+    before = "(?<![a-z0-9])" if name[:1].isalpha() else "(?<![0-9])"
+    return name in source and bool(re.search(before + re.escape(name) + after, source))
 
 
 def _normal(text: str) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from daybook import wordings
-from daybook.hosts import instructions
+from daybook import hosts, wordings
+from daybook.common import instructions
 from daybook.index import overlap, refresh
 from daybook.index.overlap import Wording
 from daybook.index.timeline import Established, Timeline
@@ -33,7 +33,8 @@ def run(store: Store, notices: list[str]) -> None:
     waiting = proposed.every(store)
     written = [line.add for line in waiting if line.add and not line.is_learned]
     known = list(map(_meaning, [*decided.rejected(store), *written]))
-    instructed = list(map(_meaning, instructions.lines_in(str(store.project.worktree))))
+    instructing = hosts.instructions(store.project.worktree)
+    instructed = list(map(_meaning, instructions.lines_in(instructing)))
     notes = {
         Line(note, remove=text): _meaning(text) for note in NOTES for text in _lines(store, note)
     }

@@ -36,6 +36,7 @@ class Change(NamedTuple):
 
 class Answer(NamedTuple):
     session: str = ""
+    mark: str = ""  # of the material that it answers, if it names one
     title: str = ""
     status: str = ""
     note: str = ""

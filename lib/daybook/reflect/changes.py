@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+from daybook import llm
 from daybook.capture.cleaning import Cleaner
 from daybook.capture.ledger import Ledger
 from daybook.common.text import one_line
@@ -43,7 +44,8 @@ class Changes:
         self._turns = turns
         self._files = files
         self._cleaner = Cleaner(self._store, Conversation())
-        self._known = [each.finding for each in timeline.index.catalog.lessons()]
+        timeline.index.look_again()  # another process may have saved before we had the lock
+        self._known = [each.finding for each in timeline.index.catalog.lessons(telling.HELD)]
         self._changed: dict[str, Lesson] = {}
 
     @property
@@ -84,24 +86,32 @@ class Changes:
         new = self._new(change)
         if same := self._same_as(new):
             return self._with_evidence(same, new.events[0], change)
+        self._check_not_outdated(new, self._cited(change))
         return self._put_new(new)
 
     def _confirm(self, change: Change) -> Outcome:
         old = self._current(change.id)
-        return self._with_evidence(old, self._event(change, [self._cited(change)]), change)
+        event = self._event(change, [self._cited(change)])
+        if old.anchor.author:  # a teammate's stays theirs, and the user gets one of their own
+            own = old._replace(anchor=self._anchor(self._cited(change), old.text), events=(event,))
+            if not (same := self._same_as(own)):
+                return self._put_new(own)
+            old = same
+        return self._with_evidence(old, event, change)
 
     def _replace(self, change: Change) -> Outcome:
         old = self._current(change.id)
-        new = self._new(change._replace(kind=change.kind or old.kind), old.text)
+        new = self._new(change._replace(kind=change.kind or old.kind), old)
         if overlap.are_the_same(new.text, old.text):
-            return self._with_evidence(old, new.events[0], change)
+            return self._confirm(change)
         self._check_outranks(old, change)
         same = self._same_as(new)
         if same:
             outcome = self._with_evidence(same, new.events[0], change)
         else:
             outcome = self._put_new(new._replace(anchor=new.anchor._replace(replaces=old.id)))
-        self._put(old.with_event(new.events[0]._replace(label=lessons.REPLACED, quote="")))
+        ending = new.events[0]._replace(label=lessons.REPLACED, quote="", entries=(change.entry,))
+        self._put(old.with_event(ending))
         return outcome
 
     def _retire(self, change: Change) -> Outcome:
@@ -119,7 +129,8 @@ class Changes:
         earlier = self._files.lesson(new.id)
         if new.id in self._forgotten or (earlier and earlier.end):
             raise _RefusedError("it was learned from this turn before, and has been ended since")
-        if dropped := likeness.to_dropped(new, telling.dropped(self._known), self._store.settings):
+        unwanted = self._timeline.ended_lessons(lessons.DROPPED)
+        if dropped := likeness.to_dropped(new, unwanted, self._store.settings):
             if not overlap.are_the_same(new.text, dropped.text):  # the likeness may deceive
                 blocked = new._replace(anchor=new.anchor._replace(replaces=""))
                 self._files.put(blocked.with_event(Event(lessons.BLOCKED, new.events[0].day)))
@@ -135,6 +146,8 @@ class Changes:
         new = old._replace(
             events=tuple(dict.fromkeys([*events, best])),
             when=self._cues((*old.when, *change.when)) if old.when else self._cues(change.when),
+            # One that `remember` saved has no cues, and nobody had said of which kind it is.
+            kind=change.kind if change.kind in lessons.KINDS and not old.when else old.kind,
             gives_permission=old.gives_permission or change.grants_permission,
         )
         if new != old:
@@ -150,13 +163,11 @@ class Changes:
         raise _RefusedError("its `entry` is no turn of this conversation")
 
     def _current(self, name: str) -> Lesson:
-        """From its file, which another process may have changed since the index was read."""
         found = self._changed.get(name)
         if not found:
             # The first test spares parsing them all.
             likely = (telling.lesson_of(each) for each in self._known if name in each.detail)
-            filed = next((each for each in likely if each.id == name), None)
-            found = filed and (self._files.lesson(name) or filed)
+            found = next((each for each in likely if each.id == name), None)
         if not found or found.end or found.is_rewound:
             raise _RefusedError("its `id` is no lesson in force")
         return found
@@ -169,7 +180,7 @@ class Changes:
                 lesson = self._current(name)
             except _RefusedError:
                 continue
-            if overlap.are_the_same(lesson.text, new.text):
+            if overlap.are_the_same(lesson.text, new.text) and not lesson.anchor.author:
                 return lesson
         return None
 
@@ -178,17 +189,28 @@ class Changes:
         turn = self._cited(change)
         if turn.anchor.scripted and old.times:
             raise _RefusedError("a run that no person typed cannot end what a person's taught")
-        places = self._timeline.ever(ids=[each.entries[0] for each in old.evidence if each.entries])
-        is_older = any(place.seconds > turn.seconds for place in places)
-        if is_older or (not places and any(each.day > turn.day for each in old.evidence)):
+        if self._any_later(old.evidence, turn):
             raise _RefusedError("that lesson rests on later words than these")
+
+    def _check_not_outdated(self, new: Lesson, turn: Entry) -> None:
+        """An old conversation that is read late must not bring back what has been given up."""
+        wording = overlap.of(new.text)
+        for old in self._timeline.ended_lessons(lessons.REPLACED, lessons.RETIRED):
+            is_alike = wording.agrees(overlap.of(old.text))
+            if is_alike and old.end and self._any_later([old.end], turn):
+                raise _RefusedError(f"later words than these have ended it, as {old.id}")
+
+    def _any_later(self, events: list[Event], turn: Entry) -> bool:
+        places = self._timeline.ever(ids=[each.entries[0] for each in events if each.entries])
+        if places:
+            return any(place.seconds > turn.seconds for place in places)
+        return any(each.day > turn.day for each in events)
 
     def _key(self, turn: Entry) -> str:
         """Of its conversation, or of the one that this was forked from."""
         parents = self._timeline.ever(ids=[turn.anchor.fork]) if turn.anchor.fork else []
-        return chunks.digest(parents[0].conversation if parents else turn.anchor.session)[
-            :_KEY_LENGTH
-        ]
+        conversation = parents[0].conversation if parents else turn.anchor.session
+        return chunks.digest(conversation)[:_KEY_LENGTH]
 
     def _event(self, change: Change, grounds: list[Entry]) -> Event:
         turn = grounds[0]
@@ -208,27 +230,32 @@ class Changes:
         distinct = {cue.casefold(): cue for cue in cues if 0 < len(cue) <= _CUE}
         return tuple(distinct.values())[:_MOST_CUES]
 
-    def _new(self, change: Change, replaced: str = "") -> Lesson:
-        """It may keep the names of the text that it replaces, which were checked then."""
+    def _anchor(self, turn: Entry, text: str) -> Anchor:
+        return Anchor(
+            id=chunks.digest(f"lesson {turn.id} {text}")[:_ID_LENGTH],
+            host=turn.anchor.host,
+            kind=LESSON,
+            at=turn.anchor.at or turn.when.isoformat(),
+        )
+
+    def _new(self, change: Change, replaced: Lesson | None = None) -> Lesson:
+        """It may keep names of the one that it replaces, and then rests on that turn too."""
         text, turn = self.line(change.text), self._cited(change)
         if not 0 < len(text) <= LONGEST:
             raise _RefusedError(f"its text must have 1 to {LONGEST} characters")
         if change.kind not in lessons.KINDS:
             raise _RefusedError(f"its `kind` must be one of {', '.join(lessons.KINDS)}")
-        grounds, missing = evidence.grounds_of(text, turn, self._turns, replaced)
+        grounds, missing = evidence.grounds_of(text, turn, self._turns)
+        event = self._event(change, grounds)
+        if missing and replaced and replaced.evidence:
+            missing = [name for name in llm.invented(text, replaced.text) if name in missing]
+            entries = dict.fromkeys([*event.entries, *replaced.evidence[0].entries])
+            event = event._replace(entries=tuple(entries))
         if missing:
             raise _RefusedError(f"the conversation does not mention {missing[0]!r}")
-        anchor = Anchor(
-            id=chunks.digest(f"lesson {turn.id} {text}")[:_ID_LENGTH],
-            host=turn.anchor.host,
-            kind=LESSON,
-            author=self._store.author.signature,
-            at=turn.anchor.at or turn.when.isoformat(),
-        )
         scope = lessons.ALWAYS if change.scope == lessons.ALWAYS else lessons.TOPIC
-        events = (self._event(change, grounds),)
-        when = self._cues(change.when)
-        return Lesson(anchor, change.kind, text, scope, when, change.grants_permission, events)
+        anchor, when = self._anchor(turn, text), self._cues(change.when)
+        return Lesson(anchor, change.kind, text, scope, when, change.grants_permission, (event,))
 
 
 def _fate(lesson: Lesson) -> str:

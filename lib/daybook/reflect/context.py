@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from math import log, sqrt
 
+from daybook import hosts
+from daybook.common import instructions
 from daybook.common.text import one_line, plain
-from daybook.hosts import instructions
 from daybook.index import telling, terms
 from daybook.index.database import CUE
 from daybook.index.timeline import Timeline
 from daybook.store import global_facts
 from daybook.store.entry import Entry
 from daybook.store.finding import HANDOVER, Finding
+from daybook.store.lessons import DROPPED
 
 # In bytes
 _LESSONS_ROOM = 6_000
@@ -93,11 +95,10 @@ def _open_work(timeline: Timeline, last: Entry) -> Iterator[str]:
 
 def sections(timeline: Timeline, turns: list[Entry]) -> Iterator[str]:
     catalog, weights = timeline.index.catalog, _weights(turns)
-    every = [each.finding for each in catalog.lessons()]
-    live = [each for each in every if each.weight != telling.ENDED]
-    dropped = [lesson.text for lesson in telling.dropped(every)]
+    live = [each.finding for each in catalog.lessons(telling.HELD)]
+    dropped = [lesson.text for lesson in timeline.ended_lessons(DROPPED)]
     stated = catalog.stated(but_in=global_facts.SOURCE)  # what is made from this may be shared
-    written = [*stated, *instructions.lines_in(str(timeline.store.project.worktree))]
+    written = [*stated, *instructions.lines_in(hosts.instructions(timeline.store.project.worktree))]
     parts = {
         "Known lessons": _lessons(live, weights),
         "Dropped by the user": _related(dropped, weights, _DROPPED_ROOM, 0),

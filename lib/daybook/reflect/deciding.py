@@ -78,8 +78,11 @@ def _undoing(lesson: Lesson, known: dict[str, Lesson]) -> tuple[str, list[Lesson
         raise DaybookError(
             f"you have {end.label.lower()} {lesson.id}, which was no automatic change"
         )
+    successors = [each for each in known.values() if each.anchor.replaces == lesson.id]
+    for each in successors:
+        if not end or (each.end and each.end.label in (lessons.REPLACED, lessons.KEPT)):
+            raise DaybookError(f"{each.id} has taken its place. Undo the changes to that first")
     if end:
-        successors = (each for each in known.values() if each.anchor.replaces == lesson.id)
         return f"it is no longer {end.label.lower()}", [
             _without(lesson, end),
             *map(_taken_back, successors),

@@ -2,18 +2,19 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from daybook.capture import state
 from daybook.common import records
-from daybook.index import sessions
+from daybook.index import chunks, sessions
 from daybook.index.catalog import Filter
 from daybook.index.timeline import Timeline
 from daybook.store import layout
 from daybook.store.store import Store
 
 MOST_TRIES = 3
+_MARK_LENGTH = 6
 # In seconds
 IDLE = 1800
 _LATELY = 7 * 86_400  # an older conversation is read only if somebody asks
@@ -23,6 +24,7 @@ class Progress(NamedTuple):
     read: tuple[str, ...] = ()
     offered: tuple[str, ...] = ()  # the turns of the material that awaits its answer
     tries: int = 0  # that have failed on those
+    is_partial: bool = False  # the last answer was about a part of what there was to read
 
 
 class Due(NamedTuple):
@@ -34,6 +36,11 @@ class Due(NamedTuple):
     @property
     def is_given_up(self) -> bool:
         return self.progress.tries >= MOST_TRIES and self.unread[0] in self.progress.offered
+
+
+def mark_of(turns: Sequence[str]) -> str:
+    """Of a material, from all the turns up to its last."""
+    return f"{len(turns)}-{chunks.digest(' '.join(turns))[:_MARK_LENGTH]}"
 
 
 def _table(store: Store) -> dict[str, object]:

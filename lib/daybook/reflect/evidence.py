@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from daybook import llm
 from daybook.common import sentences
+from daybook.common.text import one_line
 from daybook.store.entry import Entry
 
 _LONGEST_QUOTE = 400  # characters
-_CLAUSE_START = 60  # how far back one is looked for
+_AROUND = 50  # that are added at either end
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\u0e00-\u0eff"
 _TOKEN = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
 
@@ -21,7 +22,7 @@ def own_words(turn: Entry) -> Iterator[str]:
 def quoted(turn: Entry, quote: str) -> str:
     """The words as the user wrote them, or nothing if they did not.
 
-    They are taken from the start of their clause, so that no "don't" is left behind.
+    They run from the start of their sentence to the end of their clause, so no "not" is lost.
     """
     wanted = [word.casefold() for word in re.findall(_TOKEN, quote[: _LONGEST_QUOTE * 5])]
     for text in own_words(turn) if wanted else ():
@@ -34,12 +35,13 @@ def quoted(turn: Entry, quote: str) -> str:
 
 
 def _widened(text: str, start: int, end: int) -> str:
-    before = re.split(r"[.,;:!?] |[\n。，；：！？]", text[:start])[-1]
-    if len(before) > _CLAUSE_START:
-        before = "…" + before[-_CLAUSE_START:]
-    after = re.split(r"[\s,;\w]", text[end:], maxsplit=1)[0]
-    words = " ".join(f"{before}{text[start:end]}{after}".split())
-    return words if len(words) <= _LONGEST_QUOTE else f"{words[:_LONGEST_QUOTE]}…"
+    before = re.split(r"(?<=[.!?]) |(?<=[。！？])|(?<![:：])\n", text[:start])[-1]
+    after = re.split(r"[,;] |(?<=[.!?]) |(?<=[。！？])|[\n，；]", text[end:], maxsplit=1)[0]
+    if len(before) > _AROUND:
+        before = "…" + before[-_AROUND:]
+    if len(after) > _AROUND:
+        after = after[:_AROUND] + "…"
+    return one_line(f"{before}{text[start:end]}{after}", _LONGEST_QUOTE)
 
 
 def text_of(turn: Entry, *, with_pastes: bool = False) -> str:
@@ -51,14 +53,11 @@ def text_of(turn: Entry, *, with_pastes: bool = False) -> str:
     return "\n".join([*said, *occasions, *commands, *parts])
 
 
-def grounds_of(
-    text: str, cited: Entry, turns: list[Entry], known: str
-) -> tuple[list[Entry], list[str]]:
+def grounds_of(text: str, cited: Entry, turns: list[Entry]) -> tuple[list[Entry], list[str]]:
     """The turns that a lesson rests on, the cited one first, and its names that none has."""
-    found, missing = [cited], llm.invented(text, f"{text_of(cited)}\n{known}")
-    for turn in (
-        sorted(turns, key=lambda each: abs(each.seconds - cited.seconds)) if missing else ()
-    ):
+    found, missing = [cited], llm.invented(text, text_of(cited))
+    nearest_first = sorted(turns, key=lambda each: abs(each.seconds - cited.seconds))
+    for turn in nearest_first if missing else ():
         still = [name for name in llm.invented(text, text_of(turn)) if name in missing]
         if still != missing:
             found, missing = [*found, turn], still

@@ -67,7 +67,9 @@ def every(timeline: Timeline) -> Iterator[tuple[Lesson, str]]:
 class _Lister:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
-        self._known = Lessons(timeline.index.catalog, str(timeline.store.project.worktree))
+        self._known = Lessons(
+            timeline.index.catalog, hosts.instructions(timeline.store.project.worktree)
+        )
         self._standing = {each.lesson.id for each in self._known.standing()[1]}
         self._successors = timeline.index.catalog.successors()
 

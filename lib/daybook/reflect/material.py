@@ -12,7 +12,7 @@ from daybook.common.text import cut, one_line, plain, shares
 from daybook.hosts.turn import Conversation
 from daybook.index.timeline import Timeline
 from daybook.reflect import context
-from daybook.reflect.due import Due
+from daybook.reflect.due import Due, mark_of
 from daybook.store import handovers
 from daybook.store.entry import Entry
 
@@ -37,6 +37,7 @@ _REMARKS = {"message": "added", "answer": "answered", "refusal": "refused"}
 class Material(NamedTuple):
     about: Conversation
     turns: tuple[str, ...]  # those that it has
+    mark: str
     instructions: str
     text: str
 
@@ -145,4 +146,5 @@ def of(timeline: Timeline, due: Due) -> Material:
     last = turns[-1].anchor
     transcript = timeline.store.project.folder / os.path.expanduser(last.transcript)
     about = Conversation(last.host, due.session, str(transcript) if last.transcript else "")
-    return Material(about, ids, llm.prompt("reflect").strip(), text)
+    mark = mark_of(due.turns[: max(map(due.turns.index, ids)) + 1])
+    return Material(about, ids, mark, llm.prompt("reflect").strip(), text)

@@ -9,7 +9,9 @@ from daybook.common.text import counted
 def offer(found: dict[str, Any]) -> str:
     if not found["due"]:
         return "No conversation is due."
-    closing = f"Give your answer to `{paths.command()} reflect --save -`. Due: {found['due']}."
+    command = f"`{paths.command()} reflect --save -`"
+    closing = f'Add "mark": "{found["mark"]}" to your answer, and give it to {command}.'
+    closing += f" Due: {found['due']}."
     return "\n\n".join([found["instructions"], found["material"], f"# The end\n{closing}"])
 
 

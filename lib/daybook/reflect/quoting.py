@@ -14,6 +14,7 @@ from daybook.capture.off_record import OffRecord
 from daybook.capture.remembering import Fact
 from daybook.errors import DaybookError, UsageError
 from daybook.hosts.turn import Conversation, RawTurn
+from daybook.index import overlap, terms
 from daybook.index.catalog import Filter
 from daybook.index.timeline import Timeline
 from daybook.inject import news
@@ -40,11 +41,17 @@ def _under_way(known: state.State) -> Iterator[RawTurn]:
         yield RawTurn(known.key, known.prompt, None)
 
 
-def _live_turns(store: Store) -> Iterator[Entry]:
+def _live(store: Store) -> list[state.State]:
+    """The conversations that are in the middle of a turn, other than shared chats."""
     paths = sorted(state.every_file(store), key=lambda path: -path.stat().st_mtime)
-    for known in map(state.read, paths[:_RECENT_TURNS]):
-        if known.chat or known.settled or known.host not in hosts.NAMES:
-            continue
+    states = map(state.read, paths[:_RECENT_TURNS])
+    return [
+        known for known in states if known.open and not known.chat and known.host in hosts.NAMES
+    ]
+
+
+def _live_turns(store: Store, live: list[state.State]) -> Iterator[Entry]:
+    for known in live:
         cleaner = Cleaner(store, known.conversation, known.fingerprints)
         copier = Copier(store, known.conversation, cleaner)
         for turn in _under_way(known):
@@ -61,12 +68,22 @@ def _captured_turns(timeline: Timeline, session: str) -> list[Entry]:
     return timeline.read(place for place in places if place.source.startswith(sources.PRIVATE))
 
 
-def _turn_of(timeline: Timeline, quote: str, session: str = "") -> Entry:
-    """The latest in which the user said these words. With a `session`, only one of that."""
-    live = [] if session else list(_live_turns(timeline.store))
-    turns = sorted([*live, *_captured_turns(timeline, session)], key=lambda turn: -turn.seconds)
-    for turn in turns:
-        if turn.anchor.is_turn and evidence.quoted(turn, quote):
+def _turn_of(timeline: Timeline, quote: str, session: str) -> Entry:
+    """The latest in which the user said these words: of that conversation, or of one under way.
+
+    An agent that could quote two old conversations could make any lesson stand.
+    """
+    live = [] if session else _live(timeline.store)
+    latest = (place.conversation for place in islice(timeline.latest(Filter()), 1))
+    sessions = [session] if session else [known.session for known in live] or list(latest)
+    captured = (turn for each in sessions for turn in _captured_turns(timeline, each))
+    for turn in sorted([*_live_turns(timeline.store, live), *captured], key=lambda t: -t.seconds):
+        is_whole = any(overlap.are_the_same(quote, said) for said in turn.user_words)
+        if (
+            turn.anchor.is_turn
+            and (is_whole or terms.words(quote))
+            and evidence.quoted(turn, quote)
+        ):
             return turn
     fix = "Copy their words exactly, from what they typed and not from what they pasted"
     raise DaybookError(f"nothing was remembered: the user has not just said that. {fix}")
@@ -74,8 +91,8 @@ def _turn_of(timeline: Timeline, quote: str, session: str = "") -> Entry:
 
 def _may_give_permission(text: str) -> bool:
     """No model has judged it, so any word for acting elsewhere counts, unless that is forbidden."""
-    verbs = "|".join(effects.VERBS.values())
-    return bool(re.search(rf"(?i)\b(?:{verbs})\b", text)) and not wordings.forbids(text)
+    verbs = "|".join([*effects.VERBS.values(), "skip"])
+    return bool(re.search(rf"(?i)\b(?:{verbs})(?:p?ing)?\b", text)) and not wordings.restrains(text)
 
 
 def _save(timeline: Timeline, change: Change, session: str = "") -> Outcome | None:

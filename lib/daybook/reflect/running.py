@@ -81,10 +81,11 @@ def offer(store: Store, wanted: Wanted) -> tuple[Material | None, int]:
     return on_the_record(store, job)
 
 
-def save(store: Store, text: str, session: str = "") -> Saved:
-    """With a `session`, the answer is about that one, whichever it names."""
+def save(store: Store, text: str, asked: Material | None = None) -> Saved:
+    """Where we have asked, the answer is about that material, whichever it names."""
     given = answer.parse(text)
-    given = given._replace(session=session or given.session)
+    if asked:
+        given = given._replace(session=asked.about.session, mark=asked.mark)
     return on_the_record(store, lambda timeline: saving.save(timeline, given))
 
 
@@ -137,7 +138,7 @@ class _Asking:
             return False
         try:
             text = llm.complete(settings, given.instructions, given.text, given.about)
-            self.saved.append(save(self._store, text, given.about.session))
+            self.saved.append(save(self._store, text, given))
         except llm.UnavailableError as error:
             self._unavailable.add(provider)
             if not (self._is_unasked and error.passes):

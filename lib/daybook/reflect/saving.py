@@ -1,10 +1,9 @@
 """Storing what passes of an answer: the hand-over note, and each change to the lessons."""
 
-from collections.abc import Iterator
+import re
 from typing import NamedTuple
 
 from daybook import llm
-from daybook.common import sentences
 from daybook.common.text import one_line
 from daybook.index import chunks
 from daybook.index.timeline import Timeline
@@ -24,6 +23,7 @@ _ITEM = 300
 _MOST_ITEMS = 8
 _MOST_CHANGES = 50
 _ID_LENGTH = 12
+_MARK_DIGITS = 9
 
 
 class Saved(NamedTuple):
@@ -37,11 +37,19 @@ class Saved(NamedTuple):
         return self._asdict() | {"lessons": [each._asdict() for each in self.lessons]}
 
 
-def _read(conversation: due.Due, turns: list[Entry]) -> set[str]:
-    """The turns that the answer is about: not those that came after its material was made."""
+def _read(conversation: due.Due, turns: list[Entry], mark: str) -> set[str] | None:
+    """The turns that the answer is about. None if one of them has gone, or others are read too."""
     progress = conversation.progress
+    if mark:
+        count = mark.partition("-")[0][:_MARK_DIGITS]
+        first = conversation.turns[: int(count)] if count.isdecimal() else []
+        is_whole = due.mark_of(first) == mark and set(progress.read) <= set(first)
+        return set(first) if is_whole else None
+    if progress.offered or (progress.is_partial and progress.read):  # or it is saved again
+        read = {*progress.read, *progress.offered}
+        return read if read.issubset(conversation.turns) else None
     unread = [turn for turn in turns if turn.id in conversation.unread]
-    return {*progress.read, *(progress.offered or [turn.id for turn in material.fitting(unread)])}
+    return {*progress.read, *(turn.id for turn in material.fitting(unread))}
 
 
 def save(timeline: Timeline, answer: Answer) -> Saved:
@@ -53,10 +61,11 @@ def save(timeline: Timeline, answer: Answer) -> Saved:
         turns = timeline.conversations([conversation.session])
         files = learned.Files(store)
         changes = Changes(timeline, turns, files)
-        read = _read(conversation, turns)
-        if not read.issubset(conversation.turns) or any(map(changes.is_gone, read)):
-            due.save(store, conversation.session, due.Progress())
-            raise MalformedError("a turn that it was written from has been forgotten or rewound")
+        read = _read(conversation, turns, answer.mark)
+        if not read or any(map(changes.is_gone, read)):
+            due.save(store, conversation.session, conversation.progress._replace(offered=()))
+            problem = "its material is out of date: a turn was forgotten or rewound, or read since"
+            raise MalformedError(problem)
         writer = _NoteWriter(timeline, [turn for turn in turns if turn.id in read], changes)
         note = writer.of(answer)
         files.put(note)
@@ -64,7 +73,8 @@ def save(timeline: Timeline, answer: Answer) -> Saved:
         too_many = Outcome("", False, f"one answer may make {_MOST_CHANGES} changes")
         outcomes += [too_many for _ in answer.lessons[_MOST_CHANGES:]]
         files.write()
-        due.save(store, conversation.session, due.Progress(tuple(note.anchor.read.split(","))))
+        progress = due.Progress(tuple(sorted(read)), is_partial=len(read) < len(turns))
+        due.save(store, conversation.session, progress)
         news.add(store, changes.changed)
     return Saved(conversation.session, note.anchor.id, note.title, outcomes, writer.left_out)
 
@@ -77,23 +87,21 @@ class _NoteWriter:
         self._grounds = "\n".join(evidence.text_of(turn, with_pastes=True) for turn in turns)
         self.left_out: list[str] = []
 
-    def _supported(self, texts: list[str]) -> Iterator[str]:
-        for text in filter(None, map(self._line, texts)):
-            if missing := llm.invented(text, self._grounds):
-                self.left_out.append(f"the conversation does not mention {missing[0]!r}")
-            else:
-                yield text
+    def _supported(self, given: str, limit: int) -> str:
+        """Only the name goes: without the whole sentence, the rest could say the opposite."""
+        text = self._line(given)
+        for name in sorted(llm.invented(text, self._grounds), key=len, reverse=True):
+            if name in text:
+                self.left_out.append(f"the conversation does not mention {name!r}")
+                text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])", "[…]", text)
+        return one_line(text, limit)
 
     def of(self, answer: Answer) -> Handover:
-        text = self._line(answer.note)
-        starts = sentences.starts(text)
-        parts = [text[start:end] for start, end in zip([0, *starts], [*starts, None], strict=True)]
-        kept = list(self._supported(parts))
-        if not kept:
-            raise MalformedError("; ".join(["nothing of its note stands", *self.left_out[:1]]))
-        note = one_line(" ".join([*kept, "[…]"]) if self.left_out else text, _NOTE)
-        title = one_line(next(self._supported([answer.title]), note), _TITLE)
-        left = tuple(one_line(item, _ITEM) for item in self._supported(list(answer.open)))
+        note = self._supported(answer.note, _NOTE)
+        if not any(map(str.isalnum, note)):
+            raise MalformedError("nothing of its note stands")
+        title = self._supported(answer.title, _TITLE) or one_line(note, _TITLE)
+        left = tuple(filter(None, (self._supported(item, _ITEM) for item in answer.open)))
         status = answer.status if answer.status in handovers.STATUSES else ""
         return Handover(self._anchor(answer), title, note, status, left[:_MOST_ITEMS])
 

@@ -28,8 +28,8 @@ _COMMANDS = {
     ),
     "deletes": (
         rf"{_EDGE}(?:rm|rmi|rmdir|rimraf|shred|delete|destroy|drop|dropdb|prune|purge|wipe"
-        r"|flush(?:all|db)?|terminate|unpublish)(?![a-z])|DELETE\b|^helm\b.* uninstall\b"
-        r"|^git (?:clean|(?:branch|tag) -[dD]|reset --hard)|^(?!git).*[ /:_]reset\b"
+        r"|(?i:flush(?:all|db)?)|terminate|unpublish)(?![a-z])|DELETE\b|^helm\b.* uninstall\b"
+        r"|^git (?:clean|(?:branch|tag) -[dD]|reset --hard|stash clear)|^(?!git).*[ /:_]reset\b"
         r"|compose\b.* down\b.* (?:-v|--volumes)\b|^pg_restore\b.* --clean\b"
     ),
 }
@@ -52,10 +52,13 @@ _WRITES = (
 # These only look like it: a test's file can have any name, and the options clear nothing of worth.
 _HARMLESS = r"^(?:pytest|jest|vitest|rspec)\b.*| --rm\b|(?<=^git fetch) --prune\b"
 _SENDING_WORDS = r"-F|-d|--data.*|--(?:raw-)?field|--input|(?:-X)?(?:POST|PATCH|PUT)"
-_SQL = r"(?i)\b(?:drop (?:table|database|schema)|delete from|truncate table)\b"
+_SQL = r"(?i)\b(?:drop (?:table|database|schema)|delete from|truncate table)\b|['\"]truncate "
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'[^']*+'|<[\w-]+>"""
 # In prose, these begin a command.
-_PROGRAMS = frozenset("git curl wget rm rmdir shred dropdb ssh scp rsync twine find".split())
+_PROGRAMS = frozenset(
+    "git curl wget rm rmdir shred dropdb ssh scp rsync twine find redis-cli".split()
+)
+_SCRIPT = r"^(?:\.|bin|scripts?)/\S|\.sh$"
 _WORDS_OF_A_COMMAND = 3  # there: the program and two more, and then any options
 
 
@@ -112,24 +115,25 @@ def commands_in(markdown: str) -> list[str]:
 
 def named_in(sentence: str) -> str:
     """The first command with an effect that a sentence names, as code or in plain words."""
-    in_code = (each for each in commands_in(sentence) if not _is_a_name(each))
+    spans = (span for span in re.finditer(CODE, sentence) if not _is_a_name(span[0].strip("`")))
+    in_code = (command for span in spans for command in commands_in(span[0]))
     found = next(filter(of_command, [*in_code, *_in_prose(re.sub(CODE, " ", sentence))]), "")
     return found or "".join(re.findall(_SQL, sentence)[:1])
 
 
 def _is_a_name(code: str) -> bool:
-    """Such as `push.go` or `pre-push`. One word is a command only as a script."""
-    return " " not in code and not code.startswith("./") and not code.endswith(".sh")
+    """Such as `push.go`, `pre-push` or `POST /orders`. One word is a command only as a script."""
+    return not re.search(_SCRIPT, code) and bool(re.fullmatch(r"(?:[A-Z]+ /)?\S*", code))
 
 
 def _in_prose(sentence: str) -> Iterator[str]:
-    for clause in re.split(r"[,;:.!?](?: |$)|[^\x00-\x7f]", sentence):
-        words = [word.strip("'\"()") for word in clause.split()]
+    for clause in re.split(r"(?<! )[,;:.!?](?: |$)|[^\x00-\x7f]", sentence.replace("**", "")):
+        words = tuple(word.strip("'\"()*_") for word in clause.split())
         for start, word in enumerate(words):
             is_client = any(word in programs for programs in _CLIENTS.values())
             if word in _PROGRAMS or word in shell.TASK_RUNNERS or is_client or not _is_a_name(word):
-                rest = words[start + _WORDS_OF_A_COMMAND :]
-                options = [each for each in rest if each.startswith("-") or each == "rm"]
-                command = " ".join([*words[start : start + _WORDS_OF_A_COMMAND], *options])
-                if not is_client or re.search(_WRITES, command):  # else it only names the tool
+                own = shell.Command(" ".join(words[start:])).words
+                options = (each for each in own[_WORDS_OF_A_COMMAND:] if re.match("-|rm$", each))
+                command = " ".join([*own[:_WORDS_OF_A_COMMAND], *options])
+                if not is_client or re.search(f"{_WRITES}| -", command):  # else it names the tool
                     yield command

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from daybook.common.text import plain
-from daybook.store.entry import Anchor, Commit, Entry, Remark, RemarkKind, Run
+from daybook.store.entry import LEARNED, Anchor, Commit, Entry, Remark, RemarkKind, Run
 
 _INDENT = "    "
 _LABEL_ROOM = 20  # characters at the start of a line
@@ -181,7 +181,10 @@ def parse(anchor: Anchor, lines: Sequence[str]) -> Entry:
         return _parse_turn(anchor, list(_split(lines)))
     if not anchor.id:
         return Entry(anchor, text="\n".join(lines))
-    return Entry(anchor, text="\n".join(map(_read_free_text, _split(lines))))
+    texts = list(map(_read_free_text, _split(lines)))
+    if anchor.kind in LEARNED:  # each bullet is one line, however an editor has wrapped it
+        texts = [" ".join(text.split()) for text in texts]
+    return Entry(anchor, text="\n".join(texts))
 
 
 def _read_free_text(bullet: _Bullet) -> str:

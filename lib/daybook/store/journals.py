@@ -88,6 +88,9 @@ class Journals:
     def replace(self, old: Found, markdown: str) -> None:
         self._texts[old.file] = journal.replace(self._texts[old.file], old.section, markdown)
 
+    def remove(self, old: Found) -> None:
+        self._texts[old.file] = journal.remove(self._texts[old.file], old.section)
+
     def _open_file(self, stem: str) -> str:
         """The last of our files, or the next if that one is full or unreadable."""
         names = (f"{stem}.md" if number == 1 else f"{stem}.{number}.md" for number in count(1))

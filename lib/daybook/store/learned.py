@@ -62,9 +62,12 @@ class Files:
     def put(self, item: Lesson | Handover) -> None:
         """In its place, if it has one. A teammate's gets a private copy, which outranks theirs."""
         for folder in map(self._in, (_folder_of(item), *layout.LEARNED)):
-            if found := folder.find(item.anchor.id):
+            found = folder.find(item.anchor.id)
+            if found and folder is self._in(_folder_of(item)):
                 folder.replace(found, markdown_of(item))
                 return
+            if found:  # it has become of another kind
+                folder.remove(found)
         self._in(_folder_of(item)).append(item.anchor.at[:7], markdown_of(item))
 
     def follow(self, rewound: Mapping[str, bool]) -> None:

@@ -31,7 +31,8 @@ _EVIDENCE = (RULED, SAID, SEEN, SCRIPTED)  # the strongest first
 _ENDINGS = (RETIRED, REPLACED, BLOCKED, UNDONE, DROPPED, KEPT)
 _CONVERSATIONS_TO_STAND = 2
 _PERMISSION = "Gives permission: yes"
-_FIELD = r"(Scope|When|Gives permission): *(.*)"
+_ENDING_BY_HAND = rf"(?i)({'|'.join(_ENDINGS)})(?: (\d{{4}}-\d\d-\d\d)|:|$)"
+_FIELD = r"(?i)(Scope|When|Gives permission): *(.*)"
 _EVENT = (
     rf"({'|'.join(_EVIDENCE + _ENDINGS)}) (\d{{4}}-\d\d-\d\d)(?: in (\w+))?( \(rewound\))?"
     r'(?:: ["“](.*)["”])?((?: \\?\[[0-9a-f]{12,16}\\?\])*)'
@@ -115,8 +116,13 @@ class Lesson(NamedTuple):
                 events.append(event)
             elif not event.is_evidence:
                 events.append(Event(event.label, event.day, is_rewound=event.is_rewound))
-        is_left = any(each.is_evidence for each in events) or tuple(events) == self.events
-        return self._replace(events=tuple(events)) if is_left else None
+        if tuple(events) == self.events:
+            return self
+        # Nobody knows which turn a cue came from.
+        left = " ".join([self.text, *(each.quote for each in events)]).casefold()
+        when = tuple(cue for cue in self.when if cue.casefold() in left)
+        is_left = any(each.is_evidence for each in events)
+        return self._replace(when=when, events=tuple(events)) if is_left else None
 
     @property
     def heading(self) -> str:
@@ -135,7 +141,7 @@ class Lesson(NamedTuple):
 def parse(anchor: Anchor, heading: str, text: str) -> Lesson:
     """`text` is the entry's. What a person has added that is no field belongs to the sentence."""
     kind = heading.lower().rpartition(" ")[2]
-    first, *rest = _unwrapped(text.split("\n"))
+    first, *rest = text.split("\n")
     fields: dict[str, str] = {}
     sentence, events = [first], []
     for line in rest:
@@ -144,7 +150,9 @@ def parse(anchor: Anchor, heading: str, text: str) -> Lesson:
             entries = tuple(re.findall("[0-9a-f]+", cited))
             events.append(Event(label, day, conversation, quote, entries, bool(rewound)))
         elif field := re.fullmatch(_FIELD, line):
-            fields[field[1]] = field[2]
+            fields[field[1].capitalize()] = field[2]
+        elif ending := re.match(_ENDING_BY_HAND, line):
+            events.append(Event(ending[1].capitalize(), ending[2] or anchor.at[:10]))
         else:
             sentence.append(line)
     return Lesson(
@@ -156,19 +164,3 @@ def parse(anchor: Anchor, heading: str, text: str) -> Lesson:
         fields.get("Gives permission", "no").lower() != "no",
         tuple(events),
     )
-
-
-def _unwrapped(lines: list[str]) -> list[str]:
-    """An editor may wrap a long quote or list of cues."""
-    joined = [" ".join(lines[0].split())]
-    for line in filter(None, (" ".join(line.split()) for line in lines[1:])):
-        is_open = joined[1:] and not joined[-1].endswith("]") and not _begins_a_field(line)
-        if is_open and joined[-1].startswith((*_EVIDENCE, RETIRED, REPLACED, "When")):
-            joined[-1] += f" {line}"
-        else:
-            joined.append(line)
-    return joined
-
-
-def _begins_a_field(line: str) -> bool:
-    return bool(re.match(_FIELD, line) or re.match(_EVENT, line))
