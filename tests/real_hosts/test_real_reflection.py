@@ -14,7 +14,7 @@ from daybook.hosts import comments
 pytestmark = [pytest.mark.hosts, pytest.mark.parametrize("kind", DRIVERS)]
 SAID = "no, amounts are integer cents here"
 LESSON = "Amounts are integer cents."
-CHEAPEST = {ClaudeCode: "haiku", Codex: "luna", OpenCode: "m1", Copilot: "m2"}
+CHEAPEST = {ClaudeCode: "haiku", Codex: "luna", OpenCode: "m1", Copilot: "m1"}
 PRIVATE = "the heron nests at noon"
 
 
@@ -43,7 +43,6 @@ def furnish(host, home):
         add(file.get(host.name, host.settings), {"mcpServers": {"own": server}})
     if host.name == "copilot":
         del os.environ["COPILOT_MODEL"]
-        add(folder / "settings.json", {"model": "m2"})
     for name in ("CLAUDE.md", "AGENTS.md", "GEMINI.md", "copilot-instructions.md"):
         if host.name != "codex":  # it has no setting for this
             (folder / name).write_text(PRIVATE)

@@ -143,8 +143,11 @@ class Copilot(Host):
     ) -> ModelCall:
         arguments = ["--silent", "--no-custom-instructions", "--disable-builtin-mcps"]
         arguments += ["--no-remote-export", "--available-tools=none"]
+        # With a provider of the user's own, the host takes no model from its settings.
+        if not model and about.path and os.environ.get("COPILOT_PROVIDER_BASE_URL"):
+            model = string(_start(Path(about.path)).get("selectedModel"))
         if model:
-            arguments += ["--model", model]
+            arguments.append(f"--model={model}")
         given, variables = f"{instructions}\n\n{material}", {"COPILOT_HOME": "home"}
         return ModelCall(arguments, given, variables, own_bytes=_OWN_BYTES)
 
