@@ -231,7 +231,8 @@ def test_an_invented_name_in_a_note_is_left_out(project):
 )
 def test_an_answer_is_found_in_what_a_model_puts_around_it(project, wrap):
     chat = say(project)
-    path = project.write(project.path.parent / "answer", wrap.format(answer(chat, lesson(chat))))
+    given = answer(chat, lesson(chat, op="Add ", entry=f"[{chat.entry}]"))
+    path = project.write(project.path.parent / "answer", wrap.format(given))
     assert project.json("reflect", "--save", path)["lessons"][0]["saved"]
 
 

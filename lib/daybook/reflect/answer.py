@@ -61,6 +61,11 @@ def object_in(text: str) -> dict[str, object]:
     raise MalformedError(problem)
 
 
+def _word(given: str) -> str:
+    """A keyword or an id, as in "Add" or "[7f3a9c01b2e4]"."""
+    return given.strip("[]. ").lower()
+
+
 def _change(value: object) -> Change:
     fields = records.table(value)
     fields = records.table(fields.get("and")) | fields
@@ -69,8 +74,11 @@ def _change(value: object) -> Change:
     change = records.build(Change, fields)
     # Whatever is not a plain no counts as a permission.
     permits = str(fields.get("grants_permission") or False).lower() != "false"
+    op, name, kind, scope, entry = map(
+        _word, (change.op, change.id, change.kind, change.scope, change.entry)
+    )
     return change._replace(
-        id=change.id.strip("[] "), entry=change.entry.strip("[] "), grants_permission=permits
+        op=op, id=name, kind=kind, scope=scope, entry=entry, grants_permission=permits
     )
 
 
@@ -84,4 +92,4 @@ def parse(text: str) -> Answer:
     answer = records.build(Answer, fields)._replace(lessons=tuple(map(_change, given)))
     if not answer.note.strip():
         raise MalformedError("its `note` is empty, or is not text")
-    return answer
+    return answer._replace(status=_word(answer.status))
