@@ -64,7 +64,7 @@ _PAST = r"\b(?:did|was|were|remind|remember|last time)\b|之前|上次|当时"
 _AGAINST = rf"{_NEGATION}|\b(?:instead of|rather than|without)\b"
 _REASON = r"\b(?:because|so that|since)\b"
 _ASKING = r"(?:ask|confirm|approv|permission)"
-_WAIVER = rf"\b(?:never|not|don't|no need(?: to| for)?|stop) {_ASKING}"
+_WAIVER = rf"\b(?:(?:never|not|don't|stop) ask|no need(?: to| for)? {_ASKING})"
 _CARRYING_ON = r"\b(?:continue|carry on|go on|keep going|(?:pick up )?where (?:we|you) left off)\b"
 
 
