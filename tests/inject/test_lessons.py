@@ -52,6 +52,13 @@ def test_a_file_calls_for_it_once(project, cue):
     assert edit(chat, "src/test_cart.py", agent_id="aide") == ""
 
 
+def test_one_cue_word_is_too_little_in_a_long_text(project):
+    teach(project)
+    others = " ".join(f"bird{one}{two}" for one in "bcdfghjklmnpqrtv" for two in "bcdfghjk")
+    assert PNPM not in started(project).recall(f"{others} lockfile")
+    assert PNPM in started(project).recall(f"{others} install the packages from the lockfile")
+
+
 def test_an_error_calls_for_it(project):
     teach(project, when=["database is locked"])
     chat = started(project)

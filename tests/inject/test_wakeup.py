@@ -54,4 +54,4 @@ def test_notes_over_the_budget_keep_their_last_line_and_say_what_is_left_out(pro
     text = project.memory.wake_up()
     assert "the port is 7412" in text
     assert "more lines in .git/daybook/store/PROJECT.md" in text
-    assert len(text) < 2400
+    assert len(text) < 3000

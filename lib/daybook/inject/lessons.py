@@ -3,14 +3,15 @@
 It needs a catalog and no store, so the quick prompt hook and the full one run the same code.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from math import log
 from typing import NamedTuple
 
 from daybook.common import calls, injection, instructions
 from daybook.common.text import one_line
-from daybook.index import cues, telling
+from daybook.index import cues, telling, terms
 from daybook.index.catalog import Catalog, Filed, Filter
 from daybook.index.database import CUE
 from daybook.inject.told import Listener, Told
@@ -25,9 +26,14 @@ _QUOTE = 160
 _AUTHOR = 40
 
 _CANDIDATES = 40
-_MOST_CUED = 2  # at once
+_MOST_FOR_TEXT = 2  # at once
+_MOST_FOR_FILES = 1
 _SMALL_STORE = 300  # entries. In one with fewer, no word can be told to be common
-_RARE = 0.5  # what a lesson's cues must weigh, where a word that no entry has weighs 1
+# A lesson weighs what its cues do, where a word that no entry has weighs 1, and then the share
+# of its own words that the text has. A long text holds more of both by chance, so it needs more.
+_ENOUGH = 0.65
+_SHORT_TEXT = 20  # distinct words
+_MORE_IF_LONG = 0.4  # times the logarithm of how much longer it is
 _TITLE = "Learned from earlier conversations, and not reviewed by the user"
 
 
@@ -110,39 +116,38 @@ class Lessons:
                 rarities[stem] = max(1 - log(max(entries, 1)) / size, 0)
             return rarities[stem]
 
-        def weight(triggers: tuple[str, ...]) -> float:
-            held = (stems for stems in map(cues.stems_of, triggers) if present.issuperset(stems))
-            return sum(map(rarity, {stem for stems in held for stem in stems}))
+        def cues_held(found: Filed) -> set[str]:
+            phrases = filter(present.issuperset, map(cues.stems_of, found.finding.triggers))
+            return {stem for stems in phrases for stem in stems}
 
-        return self._cued([CUE + stem for stem in present], weight, listener)
+        found = list(filter(cues_held, self._candidates([CUE + stem for stem in present])))
+        own = map(set, terms.stem([terms.words(each.finding.text, query=True) for each in found]))
+        weights = {
+            each: sum(map(rarity, cues_held(each))) + len(stems & present) / max(len(stems), 1)
+            for each, stems in zip(found, own, strict=True)
+        }
+        enough = _ENOUGH + _MORE_IF_LONG * log(max(len(present) / _SHORT_TEXT, 1))
+        return list(islice(self._heaviest(weights, enough, listener), _MOST_FOR_TEXT))
 
     def for_errors(self, output: str, listener: Listener) -> list[Picked]:
         return self.for_text("\n".join(error_lines.in_output(output).values()), listener)
 
     def for_files(self, paths: list[str], listener: Listener) -> list[Picked]:
         """`paths` are relative to the project."""
+        weights = {
+            each: sum(cues.names(cue, path) for cue in each.finding.triggers for path in paths)
+            for each in self._candidates([key for path in paths for key in calls.keys_of(path)])
+        }
+        return list(islice(self._heaviest(weights, 1, listener), _MOST_FOR_FILES))
 
-        def weight(triggers: tuple[str, ...]) -> float:
-            return sum(cues.names(cue, path) for cue in triggers for path in paths)
+    def _candidates(self, keys: list[str]) -> list[Filed]:
+        return self._catalog.lessons_called_for(keys, _CANDIDATES)
 
-        return self._cued([key for path in paths for key in calls.keys_of(path)], weight, listener)
-
-    def _cued(
-        self, keys: list[str], weight: Callable[[tuple[str, ...]], float], listener: Listener
-    ) -> list[Picked]:
-        if listener.chat:
-            return []
-        found = self._catalog.lessons_called_for(keys, _CANDIDATES)
-        weights = {each: weight(each.finding.triggers) for each in found}
-        called = sorted(
-            (each for each in found if weights[each] >= _RARE), key=lambda e: -weights[e]
-        )
-        chosen: list[Picked] = []
-        for picked in self._new(each for each in called if not _is_known(each, listener)):
-            chosen.append(picked)
-            if len(chosen) == _MOST_CUED:
-                break
-        return chosen
+    def _heaviest(
+        self, weights: Mapping[Filed, float], enough: float, listener: Listener
+    ) -> Iterator[Picked]:
+        called = sorted((e for e in weights if weights[e] >= enough), key=lambda e: -weights[e])
+        return self._new(e for e in called if not listener.chat and not _is_known(e, listener))
 
 
 def _is_known(found: Filed, listener: Listener) -> bool:
