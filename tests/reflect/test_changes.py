@@ -65,6 +65,11 @@ def test_a_lesson_that_the_conversation_does_not_bear_out_is_refused_and_stops_n
     assert list(told(project)) == [PNPM]
 
 
+def test_a_name_counts_however_it_was_spaced(project):
+    teach(project, "线上是mysql5.7，别用窗口函数", text="线上是 MySQL 5.7。", quote="别用窗口函数")
+    assert told(project) == {"线上是 MySQL 5.7。": "on cue"}
+
+
 def test_another_conversations_entry_is_no_evidence(project):
     other, chat = say(project), say(project, "Tidy up")
     assert not save(chat, lesson(other))[0]["saved"]

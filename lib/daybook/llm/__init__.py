@@ -103,8 +103,8 @@ def invented(answer: str, source: str) -> list[str]:
 
 
 def _stands_in(name: str, source: str) -> bool:
-    """Whole, so that `10.0.0.12` is no evidence of `10.0.0.1`. A number may have its unit."""
-    after = r"(?![0-9]|\.[0-9])" if name[-1:].isdigit() else "(?![a-z0-9])"
+    """Whole, so that `10.0.0.12` is no evidence of `10.0.0.1`. A unit or a version may follow."""
+    after = r"(?![0-9]|\.[0-9])" if name[-1:].isdigit() else "(?![a-z])"
     before = "(?<![a-z0-9])" if name[:1].isalpha() else "(?<![0-9])"
     return name in source and bool(re.search(before + re.escape(name) + after, source))
 
