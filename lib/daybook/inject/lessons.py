@@ -5,7 +5,6 @@ It needs a catalog and no store, so the quick prompt hook and the full one run t
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
 from math import log
 from typing import NamedTuple
 
@@ -26,12 +25,11 @@ _QUOTE = 160
 _AUTHOR = 40
 
 _CANDIDATES = 40
-_MOST_FOR_TEXT = 2  # at once
-_MOST_FOR_FILES = 1
+_NEEDED = (1, 1.5)  # times what is enough, by the first lesson and by a second that is told with it
 _SMALL_STORE = 300  # entries. In one with fewer, no word can be told to be common
 # A lesson weighs what its cues do, where a word that no entry has weighs 1, and then the share
 # of its own words that the text has. A long text holds more of both by chance, so it needs more.
-_ENOUGH = 0.65
+_ENOUGH = 0.75
 _SHORT_TEXT = 20  # distinct words
 _MORE_IF_LONG = 0.4  # times the logarithm of how much longer it is
 _TITLE = "Learned from earlier conversations, and not reviewed by the user"
@@ -39,8 +37,11 @@ _TITLE = "Learned from earlier conversations, and not reviewed by the user"
 
 class Picked(NamedTuple):
     lesson: Lesson
-    file: str
-    may_quote: bool
+    filed: Filed
+
+    @property
+    def file(self) -> str:
+        return self.filed.file
 
 
 def _ground(picked: Picked, ground: Event) -> str:
@@ -52,7 +53,7 @@ def _ground(picked: Picked, ground: Event) -> str:
     author = picked.lesson.anchor.author
     is_own = picked.file.startswith("~") and not author
     who = "the user" if is_own else f"a teammate, {one_line(author, _AUTHOR)}"
-    if not picked.may_quote:
+    if not telling.may_quote(picked.filed.finding):
         return f"from words of {who}"
     return f'{who}: "{one_line(ground.quote, _QUOTE)}"'
 
@@ -87,11 +88,11 @@ class Lessons:
     def _new(self, found: Iterable[Filed]) -> Iterator[Picked]:
         """The user and a teammate may each have the same one."""
         texts: set[str] = set()
-        for file, finding in found:
-            lesson = telling.lesson_of(finding)
+        for filed in found:
+            lesson = telling.lesson_of(filed.finding)
             if lesson.text not in texts and not self.is_written_down(lesson):
                 texts.add(lesson.text)
-                yield Picked(lesson, file, telling.may_quote(finding))
+                yield Picked(lesson, filed)
 
     def standing(self, room: int = STANDING_ROOM) -> tuple[list[str], list[Picked]]:
         """A title and those that fit, the most often said first. The others are told on cue."""
@@ -127,7 +128,7 @@ class Lessons:
             for each, stems in zip(found, own, strict=True)
         }
         enough = _ENOUGH + _MORE_IF_LONG * log(max(len(present) / _SHORT_TEXT, 1))
-        return list(islice(self._heaviest(weights, enough, listener), _MOST_FOR_TEXT))
+        return self._heaviest(weights, enough, listener)
 
     def for_errors(self, output: str, listener: Listener) -> list[Picked]:
         return self.for_text("\n".join(error_lines.in_output(output).values()), listener)
@@ -138,16 +139,18 @@ class Lessons:
             each: sum(cues.names(cue, path) for cue in each.finding.triggers for path in paths)
             for each in self._candidates([key for path in paths for key in calls.keys_of(path)])
         }
-        return list(islice(self._heaviest(weights, 1, listener), _MOST_FOR_FILES))
+        return self._heaviest(weights, 1, listener)
 
     def _candidates(self, keys: list[str]) -> list[Filed]:
         return self._catalog.lessons_called_for(keys, _CANDIDATES)
 
     def _heaviest(
         self, weights: Mapping[Filed, float], enough: float, listener: Listener
-    ) -> Iterator[Picked]:
+    ) -> list[Picked]:
         called = sorted((e for e in weights if weights[e] >= enough), key=lambda e: -weights[e])
-        return self._new(e for e in called if not listener.chat and not _is_known(e, listener))
+        new = self._new(e for e in called if not listener.chat and not _is_known(e, listener))
+        ranked = zip(_NEEDED, new, strict=False)
+        return [each for times, each in ranked if weights[each.filed] >= times * enough]
 
 
 def _is_known(found: Filed, listener: Listener) -> bool:
