@@ -4,6 +4,7 @@ They hold no passage of the conversations: a quote is kept as its length and its
 """
 
 import json
+import re
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -53,7 +54,10 @@ class Answers:
 
     @staticmethod
     def _marked(quote: object, said: str) -> object:
-        return _mark(quote) if isinstance(quote, str) and quote in said else quote
+        """As in the check, a quote may differ in its spaces and its punctuation."""
+        words = re.findall(r"\w+", records.string(quote))
+        found = re.search(r"\W+".join(words), said, re.IGNORECASE) if words else None
+        return _mark(found[0]) if found else quote
 
     @staticmethod
     def _unmarked(quote: object, said: str) -> object:
