@@ -55,6 +55,12 @@ def test_a_proposal_offers_the_standing_ones_once_and_never_a_held_one(project):
     assert project.json("notes", "propose") == {}
 
 
+def test_what_a_hosts_rule_file_says_is_not_proposed(project):
+    teach(project, said_as_rule=True)
+    project.write(".claude/rules/packages.md", PNPM)
+    assert project.json("notes", "propose") == {}
+
+
 def test_a_dropped_lesson_never_comes_back_in_any_words(project):
     first = teach(project, said_as_rule=True)
     project.run("notes", "propose")

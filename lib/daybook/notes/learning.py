@@ -33,8 +33,7 @@ def run(store: Store, notices: list[str]) -> None:
     waiting = proposed.every(store)
     written = [line.add for line in waiting if line.add and not line.is_learned]
     known = list(map(_meaning, [*decided.rejected(store), *written]))
-    instructing = hosts.instructions(store.project.worktree)
-    instructed = list(map(_meaning, instructions.lines_in(instructing)))
+    instructed = list(map(_meaning, instructions.lines_in(_instructions(store))))
     notes = {
         Line(note, remove=text): _meaning(text) for note in NOTES for text in _lines(store, note)
     }
@@ -102,3 +101,9 @@ def _lines(store: Store, note: str) -> list[str]:
     """A note's lines, but for its headings and comments."""
     lines = proposed.lines_of(store, note)
     return [line for line in lines if line.strip() and line.strip()[0] not in "#<"]
+
+
+def _instructions(store: Store) -> list[str]:
+    """The files that the hosts give their models, also those that they give only at times."""
+    patterns = dict.fromkeys(each for host in hosts.every() for each in host.skills.instructions)
+    return [str(path) for pattern in patterns for path in store.project.worktree.glob(pattern)]
