@@ -172,14 +172,14 @@ def _index_json(store: Store, survey: _Survey) -> dict[str, object]:
 
 
 def _llm_json(store: Store) -> dict[str, object]:
-    chosen = store.settings.llm
+    chosen, today, lately = store.settings.llm, usage.today(), usage.lately()
     return {
         "provider": chosen.provider,
         "billing": chosen.api_key_env if chosen.provider == "openai" else chosen.billing,
-        "calls_today": usage.today().calls,
-        "tokens_today": usage.today().tokens,
-        "calls_30_days": usage.lately().calls,
-        "tokens_30_days": usage.lately().tokens,
+        "calls_today": today.calls,
+        "tokens_today": today.tokens,
+        "calls_30_days": lately.calls,
+        "tokens_30_days": lately.tokens,
         "daily_cap": chosen.daily_cap,
         "reflects": store.settings.reflect.background,
     }

@@ -1,7 +1,8 @@
 """What model calls have cost, over all projects, and which providers are to be left alone."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -32,9 +33,13 @@ def _part(name: str) -> dict[str, object]:
     return records.table(records.read_table(_file()).get(name))
 
 
-def _change(name: str, change: Callable[[dict[str, object]], dict[str, object]]) -> None:
+@contextmanager
+def _editing(name: str) -> Iterator[dict[str, object]]:
     with files.lock(paths.data_dir() / "llm.lock"):
-        records.write_table(_file(), records.read_table(_file()) | {name: change(_part(name))})
+        whole = records.read_table(_file())
+        part = records.table(whole.get(name))
+        yield part
+        records.write_table(_file(), whole | {name: part})
 
 
 def _recent(days: dict[str, object]) -> dict[str, object]:
@@ -53,16 +58,16 @@ def lately() -> Spent:
 
 def add(more: Spent, cap: int | None = None) -> bool:
     """False, and nothing is added, if today's calls would pass the cap."""
-    is_added = False
-
-    def change(days: dict[str, object]) -> dict[str, object]:
-        nonlocal is_added
-        total = Spent(today().calls + more.calls, today().tokens + more.tokens)
-        is_added = cap is None or total.calls <= cap
-        return _recent(days) | {str(date.today()): total._asdict()} if is_added else days
-
-    _change("days", change)
-    return is_added
+    with _editing("days") as days:
+        day = str(date.today())
+        so_far = records.build(Spent, days.get(day))
+        total = Spent(so_far.calls + more.calls, so_far.tokens + more.tokens)
+        if cap is not None and total.calls > cap:
+            return False
+        for old in days.keys() - _recent(days).keys():
+            del days[old]
+        days[day] = total._asdict()
+    return True
 
 
 def is_paused(provider: str) -> bool:
@@ -75,9 +80,11 @@ def pause(provider: str) -> None:
     last = records.build(_Pause, _part("pauses").get(provider))
     seconds = min(max(2 * last.seconds, _FIRST_PAUSE), _LONGEST_PAUSE)
     new = _Pause(int(time.time()) + seconds, seconds)
-    _change("pauses", lambda pauses: pauses | {provider: new._asdict()})
+    with _editing("pauses") as pauses:
+        pauses[provider] = new._asdict()
 
 
 def end_pause(provider: str) -> None:
     if provider in _part("pauses"):
-        _change("pauses", lambda old: {name: old[name] for name in old.keys() - {provider}})
+        with _editing("pauses") as pauses:
+            pauses.pop(provider, None)
