@@ -66,6 +66,8 @@ class OffRecord:
         The tasks that such a turn or a forgotten one added are taken out of later turns' lists.
         """
         is_off = self.has_turn(host, turn)
+        if is_off and not self._undecided.strip():  # a hook may have known it only by an alias
+            self.add([entry_id(host, turn.key)])
         if turn.open_items:
             if is_off or entry_id(host, turn.key) in self._forgotten:
                 self.tasks |= set(turn.open_items) - {text for _, text in turn.position.tasks}

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from daybook.capture.cleaning import Cleaner
 from daybook.capture.ledger import Ledger
-from daybook.common import files, paths
+from daybook.common import files, limits, paths
 from daybook.errors import DaybookError, UsageError
+from daybook.hosts.trail import TURNS_KEPT
 from daybook.hosts.turn import Conversation, RawTurn, entry_id
 from daybook.store import copies, failures, register, tombstones
 from daybook.store.copies import Turn
@@ -17,6 +18,7 @@ from daybook.store.entry import Anchor
 from daybook.store.store import Store
 
 if TYPE_CHECKING:
+    from daybook.capture.accounts import Given
     from daybook.capture.remembering import Fact
     from daybook.capture.update import Update
 
@@ -34,6 +36,7 @@ class Batch(NamedTuple):
     facts: "list[tuple[Fact, datetime]]"  # from the receipts that a sandbox gave
     secrets: list[str]  # newly recognised, and so perhaps in turns that were cleaned before
     mask: Callable[[str], str]
+    accounts: "list[Given]"
 
 
 class Saved:
@@ -53,6 +56,9 @@ class Writer:
         self._batch: dict[str, Turn] = {}
         self._rewound: dict[str, bool] = {}
         self._facts: list[tuple[Fact, datetime]] = []
+        self._seen: dict[str, None] = {}  # the conversation's turns so far
+        self._knows_all_turns = True
+        self._accounts: dict[str, Given] = {}
         self.saved = Saved()
 
     @property
@@ -93,6 +99,24 @@ class Writer:
             self._rewound[entry_id(self._conversation.host, turn.key)] = turn.rewound
         if following:
             self._cleaner.learn_answer(turn.last_words, following.prompt)
+        self._take_accounts(turn)
+
+    def _take_accounts(self, turn: RawTurn) -> None:
+        earlier = [name for name, _ in turn.position.earlier]
+        if not self._seen:
+            self._knows_all_turns = len(earlier) < TURNS_KEPT
+        for name in turn.takes_back:
+            self._seen.pop(name, None)
+        self._seen |= dict.fromkeys([*earlier, entry_id(self._conversation.host, turn.key)])
+        if not turn.accounts or not self._knows_all_turns:
+            return
+        from daybook.capture.accounts import Given  # not every host writes one
+
+        at, clean = turn.at.astimezone().isoformat(timespec="seconds"), self._cleaner.clean
+        branch = clean(turn.branch, limits.ACCOUNT)
+        for kind, written in turn.accounts.items():
+            if text := clean(written, limits.ACCOUNT):
+                self._accounts[kind] = Given(kind, text, tuple(self._seen), branch, at)
 
     def has_all_of(self, turn: RawTurn) -> bool:
         known = Ledger(self._store).get(entry_id(self._conversation.host, turn.key))
@@ -104,8 +128,9 @@ class Writer:
         if secrets:
             turns = list(map(self._cleaner.masked, turns))
         mask = self._cleaner.mask
-        batch = Batch(self._conversation, turns, self._rewound, self._facts, secrets, mask)
-        self._batch, self._rewound, self._facts = {}, {}, []
+        given = [each._replace(text=mask(each.text)) for each in self._accounts.values()]
+        batch = Batch(self._conversation, turns, self._rewound, self._facts, secrets, mask, given)
+        self._batch, self._rewound, self._facts, self._accounts = {}, {}, [], {}
         return batch
 
     def flush(self) -> None:
@@ -165,14 +190,29 @@ def _write_at_once(store: Store, given: list[Batch], saved: Saved) -> None:
             saved.new += _put(store, update, batch)
         update.write()
         saved.completed += update.completed
+        for batch, turns in zip(due, earlier, strict=True):
+            _put_accounts(store, batch, has_new_secret=bool(turns))
         if any(earlier) and not tombstones.plan_path(store).exists():
             # An empty plan to forget has the next command scrub the index.
             files.write(tombstones.plan_path(store), b"{}")
 
 
 def _changes_anything(store: Store, batch: Batch) -> bool:
-    is_rewinding = batch.rewound and store.root.is_dir()
-    return bool(batch.turns or is_rewinding or _earlier_turns(store, batch))
+    is_about_stored_turns = (batch.rewound or batch.accounts) and store.root.is_dir()
+    return bool(batch.turns or is_about_stored_turns or _earlier_turns(store, batch))
+
+
+def _put_accounts(store: Store, batch: Batch, *, has_new_secret: bool) -> None:
+    if not batch.accounts and not has_new_secret:
+        return
+    from daybook.capture import accounts  # not every host writes one
+
+    if has_new_secret:
+        accounts.mask_stored(store, batch.conversation, batch.mask)
+    # One that was written before a rewind may tell of what was taken back.
+    taken_back = {name for name, is_rewound in batch.rewound.items() if is_rewound}
+    current = [each for each in batch.accounts if taken_back.isdisjoint(each.read)]
+    accounts.save(store, batch.conversation, current)
 
 
 def _put(store: Store, update: "Update", batch: Batch) -> list[str]:

@@ -10,6 +10,7 @@ JOURNAL_BYTES = 4 << 20  # a fuller day continues in a second file
 ROW_BYTES = 32 << 20  # one row of a host's transcript, which can hold pasted images
 FACT = 20_000
 ANSWER = 200_000  # of a model, on one conversation
+ACCOUNT = 8_000  # a host's own summary of one
 QUERY = 2_000
 SKILL = 100_000
 

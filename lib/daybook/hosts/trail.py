@@ -2,7 +2,7 @@
 
 from daybook.hosts.turn import Position, RawTurn, entry_id
 
-_TURNS_KEPT = 200  # how far back a rewind is recognised without reading from the start
+TURNS_KEPT = 200  # how far back a rewind is recognised without reading from the start
 _TURNS_HELD = 5  # for how many later turns a running subagent has its own turn read again
 
 
@@ -18,7 +18,7 @@ class Trail:
         """Give a new turn its position."""
         self._begun += 1
         held = [place for place, begun in self._held.values() if self._begun - begun <= _TURNS_HELD]
-        here = Position(offset, tuple(self.earlier[-_TURNS_KEPT:]), tuple(self.tasks.items()))
+        here = Position(offset, tuple(self.earlier[-TURNS_KEPT:]), tuple(self.tasks.items()))
         turn.position = held[0] if held else here
         self.earlier.append((entry_id(self._host, turn.key), mark))
 

@@ -69,6 +69,7 @@ class RawTurn:
         self.rewound: bool | None = None  # None if only a later turn can tell
         self.chat: str | None = None  # set where one session has several speakers
         self.takes_back: list[str] = []  # the entry ids of turns that the user has rewound
+        self.accounts: dict[str, str] = {}  # what the host has since written of it all, by kind
         self._calls: dict[str, list[RawStep]] = {}
         self._questions: dict[str, list[str]] = {}
 

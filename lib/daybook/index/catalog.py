@@ -5,14 +5,25 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from daybook.common.accounts import NAME, RECAP, TITLE
 from daybook.common.stamps import stamp
 from daybook.index import languages, rows
-from daybook.index.database import CUT_KEYWORDS, KEYWORDS, LISTED, Database, listed
+from daybook.index.database import (
+    CLOSES,
+    CUT_KEYWORDS,
+    KEYWORDS,
+    LISTED,
+    OVERTURNS,
+    Database,
+    listed,
+)
 from daybook.index.document import Document
-from daybook.store.entry import LEARNED
+from daybook.store.entry import HANDOVER, LEARNED
 from daybook.store.finding import FACT, LESSON, NOTE, REQUEST, Finding
 
 _PATHS = "replace('/' || docs.file || char(10) || docs.edited, char(10), '//') || '/'"
+_TITLES = (NAME, TITLE)  # they name the hits of their conversation, and are none
+_NOTES = (HANDOVER, RECAP)
 _CUT_SHARE = 10  # for this many candidates from the entries, one may come from cut text
 
 
@@ -23,6 +34,7 @@ class Filter(NamedTuple):
     file: str = ""  # a file or folder that the entry edited, or the file that holds the entry
     chat: str = ""  # only the turns of this group or channel
     unasked: bool = False  # no rewound turn, no text that the journal cut, and no model's words
+    with_notes: bool = False  # beside that, a model's and a host's notes on whole conversations
     branch: str = ""
     session: str = ""  # a whole id
     from_user: bool = False  # only the user's own words, and so only turns
@@ -31,7 +43,7 @@ class Filter(NamedTuple):
     @property
     def narrows(self) -> bool:
         """Whether it may leave out most of the entries."""
-        return any(self._replace(unasked=False))
+        return any(self._replace(unasked=False, with_notes=False))
 
 
 def condition(where: Filter) -> tuple[str, list[str]]:
@@ -46,9 +58,10 @@ def condition(where: Filter) -> tuple[str, list[str]]:
         "docs.thread = ?": where.session,
     }
     used = {test: value for test, value in given.items() if value}
-    tests = ["NOT docs.outdated", *used]
+    tests = ["NOT docs.outdated", f"docs.kind NOT IN {_TITLES}", *used]
     if where.unasked:
-        tests.append(f"NOT docs.rewound AND NOT docs.cut AND docs.kind NOT IN {LEARNED}")
+        left_out = tuple(kind for kind in LEARNED if not (where.with_notes and kind in _NOTES))
+        tests.append(f"NOT docs.rewound AND NOT docs.cut AND docs.kind NOT IN {left_out}")
     if where.scripted is not None:
         tests.append("docs.scripted" if where.scripted else "NOT docs.scripted")
     if where.from_user:
@@ -69,6 +82,7 @@ class Row(NamedTuple):
     position: int
     turn: bool
     branch: str
+    kind: str
     terms: str
 
 
@@ -250,6 +264,27 @@ class Catalog:
                  LEFT JOIN docs AS old ON old.name = replaced OR old.fingerprint = replaced
                  ORDER BY +new.at, +new.id"""
         return dict(self.db.run(sql))
+
+    def current(self, entry: str, where: Filter) -> Row | None:
+        """The entry itself, or what has replaced it, if that is in force."""
+        successors, chain = self.successors(), [entry]
+        while (name := successors.get(chain[-1])) and name not in chain:  # hands make loops
+            chain.append(name)
+        found = self.rows_of_entry(chain[-1], where)[:1]
+        return found[0] if self.in_force(row.id for row in found) else None
+
+    def overturned(self, entries: Iterable[str]) -> dict[str, Row]:
+        """For those that no longer hold, the newest entry in force that says what does."""
+        sql = f"""SELECT target, by FROM links JOIN docs ON docs.id = doc
+                  WHERE links.kind = ? AND target IN {LISTED} AND NOT (outdated OR rewound)
+                  ORDER BY seconds"""
+        links = self.db.run(sql, OVERTURNS, listed(entries)).fetchall()
+        return {old: row for old, by in links if (row := self.current(by, Filter()))}
+
+    def closed(self) -> set[str]:
+        """The conversations whose open work a later one finished, as a model saw it."""
+        sql = "SELECT target FROM links JOIN in_force ON in_force.id = doc WHERE links.kind = ?"
+        return set(self.db.column(sql, CLOSES))
 
     def in_force(self, numbers: Iterable[int]) -> set[int]:
         return set(self.db.column(f"SELECT id FROM in_force WHERE id IN {LISTED}", listed(numbers)))

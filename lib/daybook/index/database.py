@@ -14,13 +14,18 @@ if TYPE_CHECKING:
 
 
 # Raise it when the schema, terms, chunks or findings change. An index of another is rebuilt.
-VERSION = 10
+VERSION = 11
 _SAME_VECTORS_SINCE = 1  # the rebuild of an index from this version on keeps its vectors
 
 # Text that the journal cut has a keyword table of its own, and no vectors. A pasted log can be
 # larger than all the entries, and must not change how rare a word is among them.
 KEYWORDS = "fts"
 CUT_KEYWORDS = "cut_fts"
+
+# Kinds of link
+CLOSES = "closes"
+OVERTURNS = "overturns"
+ENDS_LINE = "line"
 
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS meta(key TEXT PRIMARY KEY, value TEXT);
@@ -56,6 +61,9 @@ CREATE INDEX findings_doc ON findings(doc);
 CREATE INDEX findings_kind ON findings(kind, weight);
 CREATE TABLE triggers(key TEXT, finding INT, PRIMARY KEY(key, finding)) WITHOUT ROWID;
 CREATE INDEX triggers_finding ON triggers(finding);
+CREATE INDEX findings_point ON findings(detail) WHERE kind = 'note';
+CREATE TABLE links(doc INT, kind TEXT, target TEXT, by TEXT, PRIMARY KEY(doc, kind, target));
+CREATE INDEX links_target ON links(kind, target);
 CREATE TABLE wake_ups(key TEXT PRIMARY KEY, data TEXT);
 CREATE TABLE former(doc INT, hash TEXT, PRIMARY KEY(doc, hash)) WITHOUT ROWID;
 CREATE INDEX former_hash ON former(hash);
@@ -78,20 +86,38 @@ PRAGMA user_version = {VERSION}
 # What is in force, for everything that speaks. A forgotten entry is in no table at all.
 # `withheld` has the lines that this reader may not tell: those of a file that has changed since it
 # was read, and those that are not trusted. Trust differs by worktree, so these are not stored.
-_VIEWS = """
+# An entry is replaced by what names it, and by a later replacement of the same fact. Where only a
+# note's point is replaced, its other points stay in force, wherever the note has them by now.
+_VIEWS = f"""
 CREATE TEMP TABLE withheld(file TEXT, first INT, last INT, PRIMARY KEY(file, first)) WITHOUT ROWID;
-CREATE TEMP VIEW replacements AS
-    SELECT replaces AS replaced, entry AS successor, at, id FROM docs
+CREATE TEMP VIEW replacing AS
+    SELECT replaces, entry, name, at, id, seconds,
+        EXISTS (SELECT 1 FROM links WHERE doc = docs.id AND +kind = '{ENDS_LINE}') AS of_points
+    FROM docs
     WHERE replaces != '' AND NOT (outdated OR (rewound AND kind != '')) AND NOT EXISTS (
         SELECT 1 FROM withheld AS w
         WHERE w.file = docs.file AND w.first <= last_line AND w.last >= first_line
     );
+CREATE TEMP VIEW replacements AS
+    SELECT replaces AS replaced, entry AS successor, at, id, 0 AS point FROM replacing
+    WHERE NOT of_points
+    UNION ALL
+    SELECT old.name, new.entry, new.at, new.id, 0 FROM replacing AS old
+    JOIN replacing AS new USING (replaces)
+    WHERE old.name != new.name AND (old.seconds, old.id) < (new.seconds, new.id)
+    AND NOT old.of_points AND NOT EXISTS (SELECT 1 FROM docs WHERE name = old.replaces AND turn)
+    UNION ALL
+    SELECT old.name, new.entry, new.at, new.id, f.id FROM replacing AS new
+    CROSS JOIN links ON links.doc = new.id
+    CROSS JOIN findings AS f ON f.kind = 'note' AND f.detail = target
+    CROSS JOIN docs AS old ON old.id = f.doc;
 CREATE TEMP VIEW standing AS
     SELECT * FROM docs WHERE NOT (outdated OR rewound OR cut OR hearsay)
-    AND name NOT IN (SELECT replaced FROM replacements)
-    AND fingerprint NOT IN (SELECT replaced FROM replacements);
+    AND name NOT IN (SELECT replaced FROM replacements WHERE NOT point)
+    AND fingerprint NOT IN (SELECT replaced FROM replacements WHERE NOT point);
 CREATE TEMP VIEW in_force AS
-    SELECT * FROM standing AS docs WHERE NOT EXISTS (
+    SELECT * FROM standing AS docs
+    WHERE (conversation != '' OR name NOT IN (SELECT replaced FROM replacements)) AND NOT EXISTS (
         SELECT 1 FROM withheld AS w
         WHERE w.file = docs.file AND w.first <= last_line AND w.last >= first_line
     );
@@ -99,7 +125,8 @@ CREATE TEMP VIEW findings_in_force AS
     SELECT f.id AS finding, doc, f.kind, finder, weight, line, earlier, triggers, text, detail,
         entry, file, first_line, moment, seconds, conversation, chat, wing, anchor, edited
     FROM findings AS f CROSS JOIN standing AS docs ON docs.id = doc
-    WHERE (earlier = '' OR EXISTS (SELECT 1 FROM in_force WHERE name = earlier))
+    WHERE f.id NOT IN (SELECT point FROM replacements)
+    AND (earlier = '' OR EXISTS (SELECT 1 FROM in_force WHERE name = earlier))
     AND NOT EXISTS (
         SELECT 1 FROM withheld AS w WHERE w.file = docs.file
         AND w.first <= coalesce(nullif(line, 0), last_line)

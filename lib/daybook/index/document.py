@@ -14,6 +14,12 @@ class Chunk(NamedTuple):
     end_line: int
 
 
+class Link(NamedTuple):
+    kind: str
+    target: str  # an entry, a conversation or a note's point
+    by: str  # the entry that says what holds now
+
+
 class Placing(NamedTuple):
     """Where the whole entry stands, in its file and in time."""
 
@@ -46,6 +52,7 @@ class Document(NamedTuple):
     is_first: bool = True  # of its entry's documents
     placing: Placing = Placing()
     findings: tuple[Finding, ...] = ()
+    links: tuple[Link, ...] = ()
     terms: str = ""
     said_terms: str = ""
 

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from daybook.errors import DaybookError, explain
-from daybook.index import chunks, extraction, fixes, terms, truncated_text, user_text
+from daybook.index import chunks, extraction, fixes, links, terms, truncated_text, user_text
 from daybook.index.document import Document, Placing
 from daybook.store import copies, global_facts, note_names, outline, sources
 from daybook.store.entry import FACT, LESSON, Entry
@@ -194,6 +194,7 @@ class _Reader:
             labels=self._labels_of(section),
             placing=self._placing(section),
             findings=tuple(self._findings(section, entry)),
+            links=links.of(section) if self._source.in_store else (),
         )
 
     def _is_talk(self, section: Section) -> bool:
@@ -250,7 +251,7 @@ def _divided(whole: Document, most: int) -> Iterator[Document]:
         hashes = (chunk.hash for chunk in part)
         key = chunks.digest(" ".join([whole.key, str(n), repr(whole.findings), *hashes]))
         document = whole._replace(key=key, position=whole.position + n, chunks=part)
-        yield document._replace(said="", is_first=False, findings=()) if n else document
+        yield document._replace(said="", is_first=False, findings=(), links=()) if n else document
 
 
 def _words(document: Document) -> list[str]:

@@ -6,9 +6,9 @@ from collections.abc import Container, Iterator
 from daybook import wordings
 from daybook.common import sentences
 from daybook.common.text import one_line
-from daybook.index import cues, telling, terms
+from daybook.index import cues, links, telling, terms
 from daybook.store import finding, handovers, layout, learned
-from daybook.store.entry import FAILED, HANDOVER, LESSON, Anchor, Entry, Remark
+from daybook.store.entry import FAILED, HANDOVER, LEARNED, LESSON, Anchor, Entry, Remark
 from daybook.store.finding import CODE, HOST, MODEL, USER, Finding
 from daybook.store.journal import Section
 
@@ -28,9 +28,10 @@ def of_fact(text: str) -> list[Finding]:
 
 
 def of_note(section: Section) -> list[Finding]:
+    lines = ((name, line) for name, point in links.points_of(section) for line in point)
     return [
-        Finding(finding.NOTE, USER, line, line=number, triggers=file_names(line))
-        for number, line in enumerate(section.text.split("\n"), section.body_line)
+        Finding(finding.NOTE, USER, line, name, line=number, triggers=file_names(line))
+        for number, (name, line) in enumerate(lines, section.body_line)
         if line.strip()
     ]
 
@@ -39,9 +40,9 @@ def of_learned(section: Section, source: str, forgotten: Container[str]) -> list
     """A lesson that a person has written, with no anchor, is a fact like any of theirs."""
     if section.anchor.kind == LESSON:
         return _of_lesson(section, forgotten)
-    if section.anchor.kind == HANDOVER:
+    if section.anchor.kind in LEARNED:
         return _of_handover(section)
-    if layout.HANDOVERS in source or section.lines[0].startswith("#"):
+    if layout.HANDOVERS in source or layout.ACCOUNTS in source or section.lines[0].startswith("#"):
         return []
     by_hand = section._replace(anchor=Anchor(id="by hand", kind=LESSON))
     return of_fact(learned.lesson_in(by_hand).text)
@@ -60,8 +61,13 @@ def _of_lesson(section: Section, forgotten: Container[str]) -> list[Finding]:
 def _of_handover(section: Section) -> list[Finding]:
     """It weighs 1 while work is left."""
     note = learned.handover_in(section)
+    finder = MODEL if note.anchor.kind == HANDOVER else HOST
     is_open = note.status == handovers.OPEN or bool(note.left)
-    return [Finding(finding.HANDOVER, MODEL, note.note, note.title, int(is_open))]
+    found = [Finding(finding.HANDOVER, finder, section.entry.text, note.title, int(is_open))]
+    if note.status == handovers.ABANDONED:
+        paths = tuple(path.lower() for path in note.edited)
+        found.append(Finding(finding.REVERTED, MODEL, note.title, note.note, triggers=paths))
+    return found
 
 
 def of_turn(entry: Entry) -> list[Finding]:

@@ -129,6 +129,7 @@ class Filing:
         own = "SELECT id FROM findings WHERE doc = ?"
         db.run(f"DELETE FROM triggers WHERE finding IN ({own})", number)
         db.run("DELETE FROM findings WHERE doc = ?", number)
+        db.run("DELETE FROM links WHERE doc = ?", number)
         db.run("DELETE FROM former WHERE doc = ?", number)
         db.run("DELETE FROM docs WHERE id = ?", number)
 
@@ -151,6 +152,8 @@ class Filing:
             db.run(sql, number, vector_key, *chunk)
         for each in document.findings:
             self._add_finding(number, each)
+        for link in document.links:
+            db.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)", number, *link)
 
     def _add_finding(self, doc: int | None, found: Finding) -> None:
         *fields, triggers = found

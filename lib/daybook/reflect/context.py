@@ -10,9 +10,10 @@ from daybook.common.text import one_line, plain
 from daybook.index import telling, terms
 from daybook.index.database import CUE
 from daybook.index.timeline import Timeline
-from daybook.store import global_facts
+from daybook.store import global_facts, handovers
 from daybook.store.entry import Entry
-from daybook.store.finding import HANDOVER, Finding
+from daybook.store.finding import HANDOVER, MODEL, Finding
+from daybook.store.handovers import Handover
 from daybook.store.lessons import DROPPED
 
 # In bytes
@@ -20,15 +21,17 @@ _LESSONS_ROOM = 6_000
 _STANDING_ROOM = 2_500  # of that. They bear on any conversation, whatever its words
 _DROPPED_ROOM = 800
 _WRITTEN_ROOM = 1_200
+_NOTES_ROOM = 2_700
 _OPEN_ROOM = 600
 
 _LINE = 300  # characters
+_NOTE = 650
 _OF_THE_USERS = 3  # a word of theirs counts so many times as much as one of the agent's
 _FEWEST_SHARED = 2  # words, for a line of the project's instructions
 
 
-def _line(text: str) -> str:
-    return f"- {one_line(plain(text), _LINE)}"
+def _line(text: str, limit: int = _LINE) -> str:
+    return f"- {one_line(plain(text), limit)}"
 
 
 def _fitting(lines: Iterable[str], room: int) -> list[str]:
@@ -82,15 +85,26 @@ def _related(texts: list[str], weights: dict[str, int], room: int, fewest: int) 
     return _fitting((_line(texts[n]) for n in _by_bearing(texts, weights, fewest)), room)
 
 
-def _open_work(timeline: Timeline, last: Entry) -> Iterator[str]:
-    """On the same branch, and the newest first."""
-    notes = timeline.of_kind(HANDOVER)
-    closed = {session for note in notes for session in note.anchor.closes.split(",")}
-    for note in reversed(notes):
-        anchor = note.anchor
-        is_other = anchor.session not in closed and anchor.session != last.anchor.session
-        if note.finding.weight and is_other and anchor.branch == last.anchor.branch:
-            yield _line(f"session {anchor.session}: {note.finding.detail}")
+def _notes(timeline: Timeline, last: Entry) -> list[tuple[str, Handover]]:
+    """A model's on other conversations, by id, the newest first."""
+    return [
+        (each.id, handovers.parse(each.anchor, each.finding.detail, each.finding.text))
+        for each in reversed(timeline.of_kind(HANDOVER))
+        if each.finding.finder == MODEL and each.anchor.session != last.anchor.session
+    ]
+
+
+def _earlier(notes: list[tuple[str, Handover]], weights: dict[str, int]) -> list[str]:
+    texts = [f"{note.title}: {note.note}" for _, note in notes]
+    related = _by_bearing(texts, weights, _FEWEST_SHARED)
+    return _fitting((_line(f"[{notes[n][0]}] {texts[n]}", _NOTE) for n in related), _NOTES_ROOM)
+
+
+def _open_work(notes: Iterable[Handover], closed: set[str], branch: str) -> Iterator[str]:
+    for note in notes:
+        is_open = note.left or note.status == handovers.OPEN
+        if is_open and note.anchor.session not in closed and note.anchor.branch == branch:
+            yield _line(f"session {note.anchor.session}: {'; '.join(note.left) or note.title}")
 
 
 def sections(timeline: Timeline, turns: list[Entry]) -> Iterator[str]:
@@ -99,10 +113,13 @@ def sections(timeline: Timeline, turns: list[Entry]) -> Iterator[str]:
     dropped = [lesson.text for lesson in timeline.ended_lessons(DROPPED)]
     stated = catalog.stated(but_in=global_facts.SOURCE)  # what is made from this may be shared
     written = [*stated, *instructions.lines_in(hosts.instructions(timeline.store.project.worktree))]
+    notes = _notes(timeline, turns[-1])
+    open_work = _open_work((note for _, note in notes), catalog.closed(), turns[-1].anchor.branch)
     parts = {
         "Known lessons": _lessons(live, weights),
         "Dropped by the user": _related(dropped, weights, _DROPPED_ROOM, 0),
         "Already written down": _related(written, weights, _WRITTEN_ROOM, _FEWEST_SHARED),
-        "Open work": _fitting(_open_work(timeline, turns[-1]), _OPEN_ROOM),
+        "Notes on earlier conversations": _earlier(notes, weights),
+        "Open work": _fitting(open_work, _OPEN_ROOM),
     }
     return ("\n".join([f"# {title}", *lines]) for title, lines in parts.items() if lines)

@@ -57,7 +57,7 @@ class Listed(NamedTuple):
 def every(timeline: Timeline) -> Iterator[tuple[Lesson, str]]:
     """Each with its source, also those that have ended and those that are not trusted."""
     names = list(filter(sources.is_learned, timeline.index.sources))
-    lesson_files = [name for name in names if layout.HANDOVERS not in name]
+    lesson_files = [name for name in names if layout.LESSONS in name or layout.PREFERENCES in name]
     for entry in timeline.read(timeline.ever(lesson_files)):
         if entry.anchor.kind == LESSON:
             lesson = lessons.parse(entry.anchor, entry.heading, entry.text)

@@ -14,6 +14,7 @@ from daybook.reflect.changes import Changes, Outcome
 from daybook.store import handovers, learned
 from daybook.store.entry import HANDOVER, Anchor, Entry
 from daybook.store.handovers import Handover
+from daybook.work import progress
 
 # In characters
 _TITLE = 100
@@ -39,17 +40,17 @@ class Saved(NamedTuple):
 
 def _read(conversation: due.Due, turns: list[Entry], mark: str) -> set[str] | None:
     """The turns that the answer is about. None if one of them has gone, or others are read too."""
-    progress = conversation.progress
+    so_far = conversation.progress
     if mark:
         count = mark.partition("-")[0][:_MARK_DIGITS]
         first = conversation.turns[: int(count)] if count.isdecimal() else []
-        is_whole = due.mark_of(first) == mark and set(progress.read) <= set(first)
+        is_whole = due.mark_of(first) == mark and set(so_far.read) <= set(first)
         return set(first) if is_whole else None
-    if progress.offered or (progress.is_partial and progress.read):  # or it is saved again
-        read = {*progress.read, *progress.offered}
+    if so_far.offered or (so_far.is_partial and so_far.read):  # or it is saved again
+        read = {*so_far.read, *so_far.offered}
         return read if read.issubset(conversation.turns) else None
     unread = [turn for turn in turns if turn.id in conversation.unread]
-    return {*progress.read, *(turn.id for turn in material.fitting(unread))}
+    return {*so_far.read, *(turn.id for turn in material.fitting(unread))}
 
 
 def save(timeline: Timeline, answer: Answer) -> Saved:
@@ -73,10 +74,16 @@ def save(timeline: Timeline, answer: Answer) -> Saved:
         too_many = Outcome("", False, f"one answer may make {_MOST_CHANGES} changes")
         outcomes += [too_many for _ in answer.lessons[_MOST_CHANGES:]]
         files.write()
-        progress = due.Progress(tuple(sorted(read)), is_partial=len(read) < len(turns))
-        due.save(store, conversation.session, progress)
+        so_far = due.Progress(tuple(sorted(read)), is_partial=len(read) < len(turns))
+        due.save(store, conversation.session, so_far)
         news.add(store, changes.changed)
     return Saved(conversation.session, note.anchor.id, note.title, outcomes, writer.left_out)
+
+
+def _may_overturn(last: Entry, other: Entry) -> bool:
+    """An earlier turn, or the note on another conversation. Never a person's fact."""
+    is_note = other.anchor.kind == HANDOVER and other.anchor.session != last.anchor.session
+    return bool(other.conversation or is_note) and other.seconds <= last.seconds
 
 
 class _NoteWriter:
@@ -103,7 +110,9 @@ class _NoteWriter:
         title = self._supported(answer.title, _TITLE) or one_line(note, _TITLE)
         left = tuple(filter(None, (self._supported(item, _ITEM) for item in answer.open)))
         status = answer.status if answer.status in handovers.STATUSES else ""
-        return Handover(self._anchor(answer), title, note, status, left[:_MOST_ITEMS])
+        edited = progress.edited(self._turns)[:_MOST_ITEMS] if status == handovers.ABANDONED else []
+        anchor = self._anchor(answer)
+        return Handover(anchor, title, note, status, left[:_MOST_ITEMS], tuple(edited))
 
     def _anchor(self, answer: Answer) -> Anchor:
         timeline, last = self._timeline, self._turns[-1]
@@ -113,7 +122,8 @@ class _NoteWriter:
         closes = [*earlier.closes.split(","), *answer.closes[:_MOST_ITEMS]]
         overturns = [*earlier.overturns.split(","), *answer.overturns[:_MOST_ITEMS]]
         others = (name for name in closes if name not in ("", session))
-        turns = timeline.named({name.strip("[] ") for name in overturns})
+        named = timeline.named({name.strip("[] ") for name in overturns})
+        taken_back = (each for each in named if _may_overturn(last, each))
         name = chunks.digest(f"handover {read}")[:_ID_LENGTH]
         while name in timeline.index.forgotten:
             name = chunks.digest(name)[:_ID_LENGTH]
@@ -126,8 +136,6 @@ class _NoteWriter:
             author=timeline.store.author.signature,
             read=read,
             closes=",".join(sorted({each for each in others if each in timeline.sessions(each)})),
-            overturns=",".join(
-                sorted(t.id for t in turns if t.conversation and t.seconds <= last.seconds)
-            ),
+            overturns=",".join(sorted(each.id for each in taken_back)),
             at=last.anchor.at or last.when.isoformat(),
         )

@@ -82,7 +82,7 @@ class Semantic:
             self._closeness[-n] = local_vectors.Closeness.of(hashes, remote.vectors, self._vector)
             is_turn = doc.anchor.is_turn
             place = (doc.file, doc.entry, doc.at, doc.thread, doc.position)
-            row = Row(-n, *place, is_turn, doc.anchor.branch, terms)
+            row = Row(-n, *place, is_turn, doc.anchor.branch, doc.anchor.kind, terms)
             self.remote_rows.append(row)
         # Term statistics are this machine's, with the teammates' candidates added.
         query.total += len(keywords)

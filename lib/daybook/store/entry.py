@@ -4,15 +4,17 @@ import time
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from daybook.common import accounts
 from daybook.store.finding import Finding
 
 FACT = "fact"
 SUMMARY = "summary"
 LESSON = "lesson"
 HANDOVER = "handover"  # a model's note on a whole conversation
-LEARNED = (LESSON, HANDOVER)
+LEARNED = (LESSON, HANDOVER, *accounts.KINDS)  # a model wrote these, from turns
 PASSED = "passed"
 FAILED = "failed"
+UNCLEAR = "unclear"  # it gave no exit code of its own, and no summary
 CLOCK_SKEW = 3600  # seconds by which another machine may be ahead
 
 RemarkKind = Literal["message", "answer", "refusal"]
@@ -32,13 +34,14 @@ class Anchor(NamedTuple):
     author: str = ""
     wing: str = ""
     replaces: str = ""
-    check: str = ""  # whether the turn's last test or build command PASSED or FAILED
+    lines: str = ""  # of a note that it replaces: the ids of the points that it ends
+    check: str = ""  # how the turn's last test or build went: PASSED, FAILED or UNCLEAR
     tasks: str = ""  # how many items were left open, if the turn changed the task list
     rewound: str = ""  # set if the user took the turn back
     chat: str = ""  # where others than the user speak; empty for a private conversation
     scripted: str = ""  # set if a program gave the prompt, and no person typed it
     fork: str = ""  # a turn of the conversation that this one was forked from
-    # Of a hand-over note, each with commas between them
+    # Of a hand-over note or a host's account, each with commas between them
     read: str = ""  # the turns that it was written from
     closes: str = ""  # conversations whose open work they finished
     overturns: str = ""  # entries whose proposal or decision no longer holds

@@ -14,7 +14,9 @@ UNANSWERED = "unanswered"  # a question that the agent put through its host
 QUESTION = "question"  # one with which its reply ends
 FIX = "fix"  # a command that failed, and then passed
 LESSON = "lesson"
-HANDOVER = "handover"
+HANDOVER = "handover"  # a model's note on a whole conversation, or a host's account of one
+REVERTED = "reverted"  # something was tried, and taken back
+HOST_NOTE = "host note"  # from a host's own memory
 
 # Who found it
 USER = "user"
@@ -27,7 +29,7 @@ class Finding(NamedTuple):
     kind: str
     finder: str
     text: str
-    detail: str = ""  # a request's plan, a rule in its setting, a remark's occasion, a fix's steps
+    detail: str = ""  # a request's plan, a rule's setting, a remark's occasion, a note line's id
     weight: int = 0  # among findings of one kind, the heavier says more
     line: int = 0  # of its file, if it rests on that line alone
     earlier: str = ""  # another entry on which it rests

@@ -5,9 +5,12 @@ from typing import NamedTuple
 from daybook.store.entry import Anchor
 
 OPEN = "open"
-STATUSES = ("done", OPEN, "abandoned", "answered")
+ABANDONED = "abandoned"
+STATUSES = ("done", OPEN, ABANDONED, "answered")
 _STATUS = "Status: "
 _LEFT = "Left: "
+_EDITED = "Edited: "
+_FIELDS = (_STATUS, _LEFT, _EDITED)
 
 
 class Handover(NamedTuple):
@@ -16,16 +19,21 @@ class Handover(NamedTuple):
     note: str
     status: str = ""
     left: tuple[str, ...] = ()
+    edited: tuple[str, ...] = ()  # of abandoned work, whose files call for a warning
 
     @property
     def lines(self) -> list[str]:
         status = [_STATUS + self.status] if self.status else []
-        return [self.note, *status, *(_LEFT + item for item in self.left)]
+        left, edited = (_LEFT + item for item in self.left), (_EDITED + p for p in self.edited)
+        return [self.note, *status, *left, *edited]
 
 
 def parse(anchor: Anchor, heading: str, text: str) -> Handover:
     first, *rest = text.split("\n")
-    status = next((line.removeprefix(_STATUS) for line in rest if line.startswith(_STATUS)), "")
-    left = tuple(line.removeprefix(_LEFT) for line in rest if line.startswith(_LEFT))
-    note = " ".join([first, *(line for line in rest if not line.startswith((_STATUS, _LEFT)))])
-    return Handover(anchor, heading, note, status, left)
+
+    def field(label: str) -> tuple[str, ...]:
+        return tuple(line.removeprefix(label) for line in rest if line.startswith(label))
+
+    note = " ".join([first, *(line for line in rest if not line.startswith(_FIELDS))])
+    status = "".join(field(_STATUS)[:1])
+    return Handover(anchor, heading, note, status, field(_LEFT), field(_EDITED))

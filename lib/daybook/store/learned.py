@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping
 
 from daybook.store import bullets, handovers, journal, layout, lessons
-from daybook.store.entry import HANDOVER, LESSON, Anchor
+from daybook.store.entry import LESSON, Anchor
 from daybook.store.handovers import Handover
 from daybook.store.journal import Section
 from daybook.store.journals import Journals
@@ -21,18 +21,18 @@ def handover_in(section: Section) -> Handover:
 
 def markdown_of(item: Lesson | Handover) -> str:
     if isinstance(item, Handover):
-        return _markdown(item.title, item.anchor, item.lines)
+        return markdown(item.title, item.anchor, item.lines)
     anchor = item.anchor._replace(rewound="yes" if item.is_rewound else "")
-    return _markdown(item.heading, anchor, item.lines)
+    return markdown(item.heading, anchor, item.lines)
 
 
-def _markdown(heading: str, anchor: Anchor, lines: list[str]) -> str:
+def markdown(heading: str, anchor: Anchor, lines: list[str]) -> str:
     return journal.with_anchor(f"### {heading}\n{bullets.listed(lines)}", anchor)
 
 
 def is_gone(section: Section, forgotten: Container[str]) -> bool:
     """A note goes with any of its turns, since nobody knows which of its words came from which."""
-    if section.anchor.kind == HANDOVER:
+    if section.anchor.read:
         return any(name in forgotten for name in section.anchor.read.split(","))
     return section.anchor.kind == LESSON and not lesson_in(section).without(forgotten)
 
@@ -76,9 +76,9 @@ class Files:
             for section in folder.citing(rewound):
                 if section.anchor.kind == LESSON:
                     self.put(_following(lesson_in(section), rewound))
-                elif section.anchor.kind == HANDOVER and any(rewound.values()):
+                elif any(rewound.values()) and (found := folder.find(section.anchor.id)):
                     anchor = section.anchor._replace(rewound="yes")
-                    self.put(handover_in(section)._replace(anchor=anchor))
+                    folder.replace(found, journal.with_anchor(found.markdown, anchor))
 
     def write(self) -> None:
         for folder in self._opened.values():

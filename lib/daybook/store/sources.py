@@ -75,7 +75,7 @@ def inner(name: str) -> str:
 
 def is_personal(name: str) -> bool:
     """Whether a source is about the user, or their host's own. No team is given one."""
-    is_users = inner(name) == "USER.md" or inner(name).startswith(f"{layout.PREFERENCES}/")
+    is_users = inner(name) == "USER.md" or inner(name).rpartition("/")[0] in layout.PERSONAL
     return is_users or name == global_facts.SOURCE or name.startswith(OF_HOST)
 
 

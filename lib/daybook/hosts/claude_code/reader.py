@@ -4,13 +4,17 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from daybook.common import accounts
 from daybook.common.records import string
 from daybook.hosts import rows, tools
 from daybook.hosts.claude_code import words
 from daybook.hosts.trail import Trail
 from daybook.hosts.turn import EDIT, Conversation, Position, RawStep, RawTurn, Row
 
-_WANTED = (b'"user"', b'"assistant"', b'"queued_command"', b'"queue-operation"')
+_WANTED = (
+    *(b'"user"', b'"assistant"', b'"queued_command"', b'"queue-operation"'),
+    *(b'"ai-title"', b'"custom-title"', b'"away_summary"'),
+)
 _NO_PARENT = "first"  # the mark of a prompt that begins the conversation
 _SUBAGENT_TOOLS = ("Agent", "Task")
 _NOT_RUN = ("Permission ", "[Tool call skipped", "<tool_use_error>Cancelled")
@@ -32,11 +36,14 @@ class Reader:
         self._handed_over: list[str] = []  # messages from the queue that no attachment has shown
         self._rewound: list[str] = []
         self._is_chained = False  # whether rows name their parents
+        self._accounts: dict[str, str] = {}  # a title can come before the first prompt
 
     def turns(self) -> Iterator[RawTurn]:
         for offset, row in rows.jsonl(self._conversation.path, self._start.offset, _WANTED):
             if row.get("isSidechain") or row.get("type") == "progress":
                 _subagent_row(self._inline, row)
+            elif written := words.accounts_in(row):
+                self._accounts |= written
             elif row.get("type") == "user":
                 yield from self._user_row(offset, row)
             elif self._turn:
@@ -46,6 +53,7 @@ class Reader:
     def _finish(self) -> Iterator[RawTurn]:
         if turn := self._turn:
             turn.takes_back += self._rewound
+            turn.accounts, self._accounts = self._accounts, {}
             turn.delegated = list(self._inline.steps)
             for agent in dict.fromkeys(self._subagents):
                 turn.delegated += _subagent_steps(Path(self._conversation.path), agent)
@@ -60,6 +68,7 @@ class Reader:
             turn.steps.append(tools.oversize())
         elif kind == "assistant":
             self._is_chained = bool(row.get("parentUuid"))
+            self._accounts.pop(accounts.RECAP, None)  # the turn has gone on since
             for call in _assistant_row(turn, row):
                 self._calls[string(call.get("id"))] = call
                 self._update_task(turn, call)
@@ -94,8 +103,6 @@ class Reader:
     def _said(self, row: Row, content: list[Row]) -> words.Said:
         text = rows.text(content)
         self._notice_finished_subagents(text)
-        if row.get("isCompactSummary"):
-            return words.Said()
         said = words.read(text)
         if plan := string(row.get("planContent")):
             return words.Said(string(row.get("planFeedback")), plan)
@@ -121,7 +128,7 @@ class Reader:
     def _notice_rewind(self, row: Row) -> None:
         """After a rewind, what the user sends hangs from the same row as the prompt taken back."""
         parent = _parent(row)
-        if parent == _NO_PARENT and (not self._is_chained or row.get("isCompactSummary")):
+        if parent == _NO_PARENT and not self._is_chained:
             return
         if parent:
             self._rewound += self._trail.take_back(self._trail.turns_since(parent))
@@ -168,7 +175,10 @@ class Reader:
         if block.get("is_error"):
             _failure(turn, call_id, call, output, string(row.get("userFeedback")))
             return
-        turn.result(call_id, output, failed=False)
+        if given.get("run_in_background") or details.get("backgroundTaskId"):
+            turn.more_output(call_id, output, failed=False, finished=False)
+        else:
+            turn.result(call_id, output, failed=False)
         if name == "AskUserQuestion" or details.keys() >= {"questions", "answers"}:
             turn.answer(call_id, words.answers(turn.questions(call_id), details, output))
             turn.user_says(string(details.get("response")))

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from daybook.common import sentences
+from daybook.common import accounts, sentences
 from daybook.common.records import string, strings, table
 from daybook.hosts import rows
 from daybook.hosts.turn import Row
@@ -62,6 +62,10 @@ _ANSWER_OPENINGS = (
     "The user answered:",
 )
 _AFTER_ANSWER = r'"(?: selected preview:| user notes:|, "|\. You can now|\. Read the|\.?\s*$)'
+_RECAP_ENDING = "(disable recaps in /config)"
+_AROUND_SUMMARY = (
+    r"(?s)\A.*?\nSummary:\s|\n(?:If you need specific details|Please continue the con).*"
+)
 _NO_ANSWER = ("(notes only)", "(no option selected)")
 
 
@@ -99,6 +103,20 @@ def _before_plan_ending(text: str) -> str:
     for ending in _PLAN_ENDINGS:
         text = text.partition(ending)[0]
     return text.strip()
+
+
+def accounts_in(row: Row) -> dict[str, str]:
+    """By kind. Empty for a row of the conversation itself."""
+    if row.get("type") == "custom-title":
+        return {accounts.NAME: string(row.get("customTitle"))}
+    if row.get("type") == "ai-title":
+        return {accounts.TITLE: string(row.get("aiTitle"))}
+    if row.get("subtype") == "away_summary":
+        return {accounts.RECAP: string(row.get("content")).removesuffix(_RECAP_ENDING)}
+    if row.get("isCompactSummary"):
+        text = rows.text(rows.table(row.get("message")).get("content"))
+        return {accounts.COMPACTION: re.sub(_AROUND_SUMMARY, "", text)}
+    return {}
 
 
 def is_machines(row: Row) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from daybook.common import files
+from daybook.common import accounts, files
 from daybook.common.records import string
 from daybook.hosts import rows
 from daybook.hosts.codex import words
@@ -16,6 +16,7 @@ from daybook.hosts.turn import Conversation, Position, RawStep, RawTurn, Row, en
 
 _SHORT_HASH = 7
 _OWN_WORK_BEGINS = "You are the newly spawned agent"  # before it, a fork repeats its parent
+_BEFORE_SUMMARY = r"\AAnother language model started to solve.*\n"
 
 
 class Reader:
@@ -30,6 +31,7 @@ class Reader:
         self._time: datetime | None = None
         self._git: Row = {}
         self._rewound: list[str] = []
+        self._accounts: dict[str, str] = {}
         # The model's own record has the host's texts in the user's role too. An event that
         # repeats one shows it to be the user's, but the oldest rollouts have no events.
         self._unconfirmed: list[tuple[int, str]] = []
@@ -50,12 +52,26 @@ class Reader:
                     self._task = ""
             elif payload.get("type") == "task_started":
                 self._start_task(string(payload.get("turn_id")), offset)
+            elif row.get("type") == "compacted":
+                summary = re.sub(_BEFORE_SUMMARY, "", string(payload.get("message")))
+                self._accounts[accounts.COMPACTION] = summary
+            elif payload.get("type") == "thread_name_updated":
+                self._accounts[accounts.TITLE] = string(payload.get("thread_name"))
             else:
                 yield from self._row(offset, payload)
         yield from self._accept_unconfirmed()
         if self._rewound and not self._now:  # nothing has been said since
             self._now = Activity(RawTurn("", "", self._time), is_itemised=False)
+        self._accounts |= self._listed_title()
         yield from self._finish()
+
+    def _listed_title(self) -> dict[str, str]:
+        session = self._conversation.session
+        listed = rows.jsonl(
+            self._home / "session_index.jsonl", 0, (session.encode(errors="replace"),)
+        )
+        titles = [string(row.get("thread_name")) for _, row in listed if row.get("id") == session]
+        return {accounts.TITLE: titles[-1]} if titles else {}
 
     def _start_task(self, task: str, offset: int) -> None:
         if task and task != self._task:
@@ -155,6 +171,7 @@ class Reader:
             return
         turn = self._now.turn
         turn.takes_back, self._rewound = self._rewound, []
+        turn.accounts, self._accounts = self._accounts, {}
         for thread, is_running in self._now.subagents.items():
             for path in self._rollouts(thread):
                 turn.delegated += _subagent_steps(path, turn, until=self._time or turn.at)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from daybook.common import accounts
 from daybook.common.records import string
 from daybook.hosts import rows, tools
 from daybook.hosts.copilot.activity import Activity
@@ -13,7 +14,11 @@ _WITH_BRANCH = ("session.start", "session.resume", "session.context_changed")
 _OF_THE_AGENT = ("assistant.message", "tool.execution_complete", "human_response.recorded")
 _WAKES_THE_AGENT = "system.notification"
 _HOOK_ENDED = "hook.end"
-_KINDS = (_PROMPT, _HOOK_ENDED, _WAKES_THE_AGENT, *_WITH_BRANCH, *_OF_THE_AGENT)
+_ACCOUNTS = {  # the kind of each, and its field
+    "session.title_changed": (accounts.TITLE, "title"),
+    "session.compaction_complete": (accounts.COMPACTION, "summaryContent"),
+}
+_KINDS = (_PROMPT, _HOOK_ENDED, _WAKES_THE_AGENT, *_WITH_BRANCH, *_OF_THE_AGENT, *_ACCOUNTS)
 _WANTED = tuple(f'"{kind}"'.encode() for kind in _KINDS)
 
 
@@ -61,6 +66,8 @@ class Reader:
             self._branch = string(rows.table(data.get("context", data)).get("branch"))
         elif kind == _WAKES_THE_AGENT:
             self._turn.pause()
+        elif account := _ACCOUNTS.get(string(kind)):
+            self._turn.accounts[account[0]] = string(data.get(account[1]))
         elif kind == _HOOK_ENDED:
             reason = string(rows.table(data.get("output")).get("reason")).strip()
             self._hooks_reason = reason or self._hooks_reason

@@ -6,6 +6,7 @@ Its patches serve the model's context, so a turn that they remove has happened a
 from collections.abc import Iterator
 from pathlib import Path
 
+from daybook.common import accounts
 from daybook.common.records import string
 from daybook.hosts import rows, tools
 from daybook.hosts.gemini import storage, words
@@ -13,7 +14,7 @@ from daybook.hosts.gemini.activity import Activity
 from daybook.hosts.trail import Trail
 from daybook.hosts.turn import Conversation, Position, RawTurn, Row
 
-_WANTED = (b'"type"', b'"$rewindTo"', b'"$patch"', b'"sessionId"')
+_WANTED = (b'"type"', b'"$rewindTo"', b'"$patch"', b'"sessionId"', b'"summary"')
 _GO_ON = "Please continue."
 
 
@@ -81,6 +82,8 @@ class Reader:
             self._was_cancelled = True
         elif "$rewindTo" in row:
             self._rewind(string(row["$rewindTo"]))
+        elif title := string(rows.table(row.get("$set")).get("summary")):
+            self._turn.accounts[accounts.TITLE] = title
 
     def _rewind(self, target: str) -> None:
         turn = self._turn

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from daybook.common import accounts
 from daybook.common.records import items, string, strings
 from daybook.hosts import rows, tools
 from daybook.hosts.opencode import storage
@@ -16,6 +17,7 @@ _COMMENT = r"(?s)The user made the following comment regarding .+? of (\S+): (.+
 _REFUSED = "The user rejected permission to use this specific tool call"
 _BEFORE_REASON = "with the following feedback:"
 _FORBIDDEN = "The user has specified a rule which prevents"
+_UNTITLED = "New session - "
 _SUBAGENT_DEPTH = 4
 
 
@@ -43,7 +45,8 @@ def turns(conversation: Conversation, start: Position) -> Iterator[RawTurn]:
     if not path.is_file():
         return
     trail = Trail(conversation.host, start)
-    undone_from = string(rows.table(storage.session(path, session).get("revert")).get("messageID"))
+    about = storage.session(path, session)
+    undone_from = string(rows.table(about.get("revert")).get("messageID"))
     rewound = _undone(trail, path, session, undone_from)
     is_undone = bool(undone_from and trail.turns_since(undone_from))
     turn = None
@@ -57,12 +60,16 @@ def turns(conversation: Conversation, start: Position) -> Iterator[RawTurn]:
             turn.takes_back, rewound = rewound, []
         elif turn and message.info.get("summary") is True:
             turn.pause()
+            said = [part for part in message.parts if part.get("type") == "text"]
+            turn.accounts[accounts.COMPACTION] = rows.text(said)
         elif turn and message.info.get("role") == "assistant":
             _assistant(turn, message, path)
     if rewound:  # nothing has been said since
         turn = RawTurn("", "", None)
         turn.position, turn.takes_back = start, rewound
     if turn:
+        if not (title := string(about.get("title"))).startswith(_UNTITLED):
+            turn.accounts[accounts.TITLE] = title
         yield turn
 
 

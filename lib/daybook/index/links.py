@@ -1,0 +1,44 @@
+"""What one entry says of others: that they are closed, overturned or replaced."""
+
+import re
+
+from daybook.index import chunks
+from daybook.index.database import CLOSES, ENDS_LINE, OVERTURNS
+from daybook.index.document import Link
+from daybook.store import journal, learned, lessons
+from daybook.store.entry import HANDOVER, LESSON
+from daybook.store.journal import CITATION, Section
+
+
+def of(section: Section) -> tuple[Link, ...]:
+    anchor = section.anchor
+    if anchor.kind == LESSON:
+        return _of_lesson(learned.lesson_in(section))
+    named = {ENDS_LINE: anchor.lines}
+    if anchor.kind == HANDOVER:
+        named = {CLOSES: anchor.closes, OVERTURNS: anchor.overturns}
+    return tuple(
+        Link(kind, target, anchor.id)
+        for kind, targets in named.items()
+        for target in filter(None, targets.split(","))
+    )
+
+
+def _of_lesson(lesson: lessons.Lesson) -> tuple[Link, ...]:
+    """When it stops being true, so do the turns that it was learned from."""
+    end = lesson.end
+    if not end or end.label not in (lessons.REPLACED, lessons.RETIRED):
+        return ()
+    # A replaced one leads on to its successor, and a retired one has only the turn that ended it.
+    by = lesson.id if end.label == lessons.REPLACED else "".join(end.entries[:1])
+    turns = {event.entries[0] for event in lesson.evidence if event.entries} - set(end.entries)
+    return tuple(Link(OVERTURNS, turn, by) for turn in sorted(turns) if by)
+
+
+def points_of(section: Section) -> list[tuple[str, list[str]]]:
+    """A note's points, each with an id that its place, its bullet and its citations leave alone."""
+    found = []
+    for point in journal.points(section.text.split("\n")):
+        words = re.findall(r"\w+", re.sub(rf"{CITATION}|^\s*\d+[.)]", "", " ".join(point)))
+        found.append((chunks.digest(" ".join(words)), point))
+    return found
