@@ -36,11 +36,13 @@ export async function answer(host, name, payload) {
 export const hook = async (host, name, payload) => (await answer(host, name, payload)).text;
 
 const EDITORS = ["edit", "multiedit", "write", "apply_patch"];
+const SHELLS = ["bash", "exec"];
 
 // A finished call in the form that command hooks get, or nothing if the tool hook has no use for it.
 // These hosts cannot add text before a call, so what is known of a file comes with its first edit's result.
 export function toolEvent(tool, args, failedCommandOutput) {
   if (EDITORS.includes(tool)) return { hook_event_name: "PreToolUse", tool_name: tool, tool_input: args };
-  if (!failedCommandOutput) return;
+  if (!SHELLS.includes(tool)) return;
+  if (!failedCommandOutput) return { hook_event_name: "PostToolUse", tool_name: "Bash", tool_input: args };
   return { hook_event_name: "PostToolUseFailure", tool_name: "Bash", tool_input: args, error: failedCommandOutput };
 }

@@ -2,6 +2,7 @@
 
 Examples:
   daybook log --branch fix/export
+  daybook log --open                          what is unfinished, on all branches
   daybook log --standup                       the last working day, ready to paste
   daybook log --standup --since "last week"
 """
@@ -20,7 +21,9 @@ def _parser() -> cli.Parser:
     add("--until", metavar="DATE", help="up to and including this day")
     add("--file", metavar="PATH", help="only conversations that edited this file or folder")
     add("-k", "--top-k", type=int, metavar="N", help="how many (default: 10, or all since a day)")
-    add("--standup", action="store_true", help="by piece of work, what is done and what is open")
+    kind = parser.add_mutually_exclusive_group().add_argument
+    kind("--open", action="store_true", help="only those that left work which is still open")
+    kind("--standup", action="store_true", help="by piece of work: why, what is done, what is open")
     add("--now", metavar="TIME", help="the time that words such as 'yesterday' count from")
     add("--chat", metavar="KEY", help="only what was said in this group or channel")
     return parser
@@ -34,8 +37,9 @@ def main(argv: list[str]) -> None:
         report = memory.standup(**wanted)
         cli.show(arguments, report, report["text"])
     else:
-        found = memory.log(arguments.top_k, **wanted)
-        cli.show(arguments, found, "\n".join(map(describe, found)) or "No conversation was found.")
+        found = memory.log(arguments.top_k, open=arguments.open, **wanted)
+        nothing = "No open work is recorded." if arguments.open else "No conversation was found."
+        cli.show(arguments, found, "\n".join(map(describe, found)) or nothing)
     cli.tell(memory.notices)
 
 

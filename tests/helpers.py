@@ -360,7 +360,7 @@ def pointed(project, prompt, **state):
 
     def job(index):
         index.withhold_untrusted()
-        told = pointers.tell(pointers.pick(index.catalog, at), at.listener)
+        told, _ = pointers.for_prompt(index.catalog, at, None, points=True)
         return told._replace(ids=list(told.ids))
 
     return refresh.using(project.store, [], job)

@@ -23,6 +23,7 @@ from daybook.store.store import Store
 if TYPE_CHECKING:
     from daybook.index.catalog import Filter
     from daybook.index.refresh import Index
+    from daybook.notes.correcting import Replaced
     from daybook.reflect.running import Wanted
     from daybook.search.expand import Expanded
     from daybook.work.pieces import Work
@@ -285,7 +286,7 @@ class Memory:
         text, wing = as_text("the fact", text), as_text("wing", wing)
         self._refuse_in_chat()
         with self._call():
-            replaced = self._expanded(replaces) if replaces else None
+            replaced = self._replaced(replaces, text) if replaces else None
             if quote is not None:
                 from daybook.reflect import quoting
 
@@ -296,11 +297,17 @@ class Memory:
             if everywhere and wing:
                 raise UsageError("a global fact belongs to no wing. Leave that out")
             wing = "" if everywhere else wing or self._store.settings.wing
-            stated = remembering.Fact(text, wing, replaced.id if replaced else "", everywhere)
+            name, lines = (replaced.id, replaced.lines) if replaced else ("", "")
+            stated = remembering.Fact(text, wing, name, everywhere, lines=lines)
             fact = remembering.remember(self._store, stated, hosts.agent(), self.notices)
             if fact.replaces and not everywhere:
                 self._correct_notes(fact.replaces, fact.id, text)
         return fact.id
+
+    def _replaced(self, name: str, correction: str) -> "Replaced":
+        from daybook.notes import correcting
+
+        return self._using(lambda index: correcting.meant(index, name, correction))
 
     def _correct_notes(self, old: str, new: str, text: str) -> None:
         from daybook.notes import proposals
@@ -442,16 +449,21 @@ class Memory:
         until: When = None,
         file: Path | str | None = None,
         now: When = None,
+        open: bool = False,
     ) -> list[dict[str, Any]]:
-        """Conversations, the last active first: ten, or with `since` all."""
+        """Conversations, the last active first: ten, or with `since` all.
+
+        With `open`, all that left work which nothing has settled since.
+        """
         from daybook.work import log
 
         wanted = self._wanted(branch, since, until, file, now)
         if top_k is None:
-            top_k = LARGEST_COUNT if since else log.USUAL_COUNT
+            top_k = LARGEST_COUNT if since or open else log.USUAL_COUNT
         count = as_count("the number of conversations", top_k, least=1)
         with self._call():
-            listing = partial(log.conversations, wanted=wanted, count=count)
+            chosen = log.with_open_work if open else log.conversations
+            listing = partial(chosen, wanted=wanted, count=count)
             return [each._asdict() for each in self._on_work(listing, with_chats=True)]
 
     def standup(
@@ -537,6 +549,8 @@ class Memory:
         wing = as_text("wing", wing)
 
         def compose(index: "Index") -> str:
+            if host := hosts.agent():
+                index.withhold_loaded(hosts.get(host))
             timeline = Timeline(index, self._chat, unasked=True)
             return wakeup.compose(timeline, wing or self._store.settings.wing).text
 

@@ -44,6 +44,16 @@ MONTHS = """january february march april may june
 ORDER = 1  # it may be about one task
 STANDING = 2  # it says that it holds from now on
 
+# What a question can ask for by name
+DECIDED = "decided"
+CONVENTIONS = "conventions"
+ABANDONED = "abandoned"
+_ASKED_FOR = {
+    ABANDONED: r"\b(?:tried|abandoned|gave up|given up|reverted|dead ends?)\b",
+    CONVENTIONS: r"\b(?:(?:coding|code|project's|project) )?conventions?\b(?: here)?",
+    DECIDED: r"\b(?:decided?|decisions?)\b",
+}
+
 _CLAUSE = (
     r"(?:^(?:\w+: )?|[,;] |\s[-—] )(?:(?:and|but|so|ok|okay|no|yes|also|btw|please|just|let's)\W+)*"
 )
@@ -57,11 +67,17 @@ _ORDER = (
     r"(?:(?:we|you) )?(?:do not|don't|avoid|(?:only )?use|stop using|stick (?:to|with)|go with"
     r"|leave .+ alone)\b(?! (?:know|think|see|understand|forget))"
 )
+_IN_PLACE_OF = r"\b(?:instead of|rather than)\b"
+_UNDO = (
+    r"\b(?<!n't )(?<!not )(?<!never )(?:(?:revert|undo|roll ?back|back out)"
+    r"(?: (?:that|this|it|the|those|these|all|everything|your|my)\b|[.!?]*$)"
+    r"|(?:roll|back) (?:it|that|this) (?:back|out)\b)"
+)
 _NEGATION = r"\b(?:never|not|no|don't|avoid|stop)\b"
 _ABOUT_THE_USER = r"\b(?:me|my|i prefer)\b"
 _REQUEST = r"\b(?:can|could|would) (?:you|we)\b(?! (?:remind|tell) me)"
 _PAST = r"\b(?:did|was|were|remind|remember|last time)\b|之前|上次|当时"
-_AGAINST = rf"{_NEGATION}|\b(?:instead of|rather than|without)\b"
+_AGAINST = rf"{_NEGATION}|{_IN_PLACE_OF}|\bwithout\b"
 _REASON = r"\b(?:because|so that|since)\b"
 _ASKING = r"(?:ask|confirm|approv|permission)"
 _WAIVER = rf"\b(?:(?:never|not|don't|stop) ask|no need(?: to| for)? {_ASKING})"
@@ -74,7 +90,7 @@ def _search(pattern: str, text: str) -> re.Match[str] | None:
 
 def may_hold_a_rule(message: str) -> bool:
     """A quick test, which spares reading most messages."""
-    return bool(_search(f"{_FROM_NOW_ON}|\\b(?:{_EVER}|{_ORDER}|must)", message))
+    return bool(_search(f"{_FROM_NOW_ON}|\\b(?:{_EVER}|{_ORDER}|must)|{_IN_PLACE_OF}", message))
 
 
 def rule_in(sentence: str) -> tuple[str, int]:
@@ -86,7 +102,7 @@ def rule_in(sentence: str) -> tuple[str, int]:
     for pattern, force in ((_EVER, STANDING), (_ORDER, ORDER)):
         if found := _search(f"{_CLAUSE}({pattern})", sentence):
             return sentence[found.start(1) :], force
-    return (sentence, ORDER) if _search(r"\bmust\b", sentence) else ("", 0)
+    return (sentence, ORDER) if _search(rf"\bmust\b|{_IN_PLACE_OF}", sentence) else ("", 0)
 
 
 def forbids(rule: str) -> bool:
@@ -123,6 +139,24 @@ def is_about_the_user(rule: str) -> bool:
 def is_request(question: str) -> bool:
     """Such as "Can you add a flag?", which wants no answer."""
     return bool(_search(_REQUEST, question))
+
+
+def prefers(rule: str) -> bool:
+    """One thing to another."""
+    return bool(_search(_IN_PLACE_OF, rule))
+
+
+def asks_to_undo(sentence: str) -> bool:
+    return bool(_search(_UNDO, sentence))
+
+
+def asks_for(question: str) -> tuple[str, str]:
+    """The kind of finding that it names, if any, and the rest of it."""
+    for kind, pattern in _ASKED_FOR.items():
+        rest, count = re.subn(pattern, " ", question, flags=re.IGNORECASE)
+        if count:
+            return kind, rest
+    return "", question
 
 
 def is_about_the_past(question: str) -> bool:

@@ -16,7 +16,7 @@ from helpers import SAMPLES, holding, jsonl
 from daybook import hosts
 from daybook.capture import importer, misread, state
 from daybook.common import paths
-from daybook.hooks import events, quick
+from daybook.hooks import events
 from daybook.hosts.copilot import lag, tasks
 from daybook.install import wiring
 from daybook.store.entry import Remark
@@ -292,7 +292,7 @@ def test_copilots_notifications_and_subagents_send_no_prompt(project, live):
     assert len(project.turns()) == 1 and misread.problems() == []
 
 
-def test_a_files_rule_is_told_at_a_patch_and_the_gate_knows_both_hosts(project, live):
+def test_a_files_rule_is_told_at_a_patch_and_a_command_that_passes_has_no_error(project, live):
     project.memory.remember(RULE)
     patch = "*** Begin Patch\n*** Update File: src/cart.py\n@@\n-a\n+b\n*** End Patch"
     payload = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": patch}
@@ -301,7 +301,8 @@ def test_a_files_rule_is_told_at_a_patch_and_the_gate_knows_both_hosts(project, 
         recorded("gemini", hook_event_name="AfterTool", tool_name="run_shell_command"),
         recorded("copilot", hook_event_name="PostToolUse", tool_name="Bash"),
     ]
-    assert all(quick.answer("tool", [], json.dumps(payload).encode()) == {} for payload in quiet)
+    calls = (Call(payload) for payload in quiet)
+    assert all(list(signposts.cues(call)) == [call.command] for call in calls)
 
 
 def test_only_geminis_local_subagents_get_the_facts(project, live):

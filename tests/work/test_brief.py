@@ -1,6 +1,7 @@
 """Briefs and the wake-up: what they say of a piece of work, and that it is true."""
 
 import shlex
+import shutil
 from datetime import UTC, datetime
 
 import pytest
@@ -279,14 +280,20 @@ def test_git_tells_of_a_merge_and_of_new_commits_on_the_files(project, talk, how
     assert changed.endswith("Tidy export")
 
 
-def test_the_start_hook_does_not_start_git(project, talk, home):
+def test_the_start_hook_asks_git_again_only_once_that_has_moved(project, talk, home):
     talk.turn(GOAL, edits=("src/cart.py",))
-    project.chat().fire("session_start")
-    spy = Project(home / "bin").write("git", f"#!/bin/sh\n: > {home}/started\n")
+    script = f'#!/bin/sh\n: > {home}/started\nexec {shutil.which("git")} "$@"\n'
+    spy = Project(home / "bin").write("git", script)
     spy.chmod(0o755)
-    assert GOAL in project.chat().context("session_start", env={"PATH": str(spy.parent)})
+    env = {"PATH": str(spy.parent)}
+    for _ in range(2):
+        project.chat().fire("session_start", env=env)
+    (home / "started").unlink()
+    assert GOAL in project.chat().context("session_start", env=env)
     assert not (home / "started").exists()
-    project.run("resume", PATH=str(spy.parent))
+    project.write("src/cart.py", "")
+    project.git("commit", "-qam", "Empty the cart")
+    assert "Empty the cart" in project.chat().context("session_start", env=env)
     assert (home / "started").exists()
 
 

@@ -10,13 +10,13 @@ from daybook.common.text import cut
 from daybook.hosts import turn as kinds
 from daybook.hosts.turn import EDIT, PAUSE, RUN, SAY, TOOL, Conversation, RawTurn, entry_id
 from daybook.hosts.verbs import asks_recall, is_recall
-from daybook.shell import output
 from daybook.store import copies
 from daybook.store.copies import USERS_KINDS, Step, Turn
-from daybook.store.entry import FAILED, PASSED, Commit
+from daybook.store.entry import Commit
 from daybook.store.store import Store
 
 _LINE = 1_000  # characters for a path, a question, a task or a commit's subject
+_LONGEST_TURN = 3 * 3600  # seconds
 _SHORT_OUTPUT = 300
 _OPENING_TURNS = 5  # among which one is kept: a command that picks the model is not
 _STEP_OVERHEAD = 60  # characters of JSON
@@ -45,6 +45,7 @@ class Copier:
     def __init__(self, store: Store, conversation: Conversation, cleaner: Cleaner) -> None:
         self._conversation = conversation
         self._roots = (store.project.worktree, store.project.folder, conversation.cwd)
+        self._branches = store.project.branches
         self.cleaner = cleaner
 
     def chat_of(self, turn: RawTurn) -> str:
@@ -55,9 +56,7 @@ class Copier:
         clean = self.cleaner.clean
         prompt = clean(turn.prompt, limits.COPY_MESSAGE)  # first, for its private spans
         own_steps = [step for step in turn.steps if not _recalls(step)]
-        check = outcomes.last_check(own_steps)
-        if check:
-            check.failed = check.failed or output.has_failed(check.text, check.output)
+        check = outcomes.judge_checks(own_steps)
         copy = Turn(
             id=entry_id(self._conversation.host, turn.key),
             host=self._conversation.host,
@@ -73,9 +72,9 @@ class Copier:
             plan=clean(turn.plan, limits.COPY_MESSAGE),
             unanswered=tuple(map(self._line, turn.unanswered)),
             open_items=tuple(map(self._line, turn.open_items or ())),
-            commits=self._commits(turn.delegated + turn.steps),
+            commits=self._commits(turn),
             tasks="" if turn.open_items is None else str(len(turn.open_items)),
-            check=_verdict(check),
+            check=check,
             rewound=bool(turn.rewound),
             chat=self.chat_of(turn),
             size=turn.size,
@@ -96,10 +95,15 @@ class Copier:
         edits = dict.fromkeys(step.text for step in steps if step.kind == EDIT and not step.failed)
         return tuple(dict.fromkeys(filter(None, map(self._path, edits))))
 
-    def _commits(self, steps: list[kinds.RawStep]) -> tuple[Commit, ...]:
-        return tuple(
-            item._replace(subject=self._line(item.subject)) for item in outcomes.commits(steps)
-        )
+    def _commits(self, turn: RawTurn) -> tuple[Commit, ...]:
+        def logged() -> list[Commit]:
+            start = int(turn.at.timestamp())
+            moves = (move for move in self._branches.moves("") if move.reason.startswith("commit"))
+            within = (move for move in moves if 0 <= move.seconds - start < _LONGEST_TURN)
+            return [Commit(move.reason.partition(": ")[2], move.commit[:7]) for move in within]
+
+        found = outcomes.commits(turn.delegated + turn.steps, logged)
+        return tuple(item._replace(subject=self._line(item.subject)) for item in found)
 
     def _steps(self, steps: list[kinds.RawStep]) -> tuple[Step, ...]:
         steps = [step for step in steps if step.kind != PAUSE]
@@ -128,13 +132,7 @@ class Copier:
 
 
 def _recalls(step: kinds.RawStep) -> bool:
-    return step.kind in (RUN, TOOL) and is_recall(step.text)
-
-
-def _verdict(check: kinds.RawStep | None) -> str:
-    if not check:
-        return ""
-    return FAILED if check.failed else PASSED
+    return step.kind in (RUN, TOOL) and is_recall(step.text, is_command=step.kind == RUN)
 
 
 def _is_worth_keeping(copy: Turn) -> bool:

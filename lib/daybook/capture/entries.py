@@ -10,7 +10,7 @@ from daybook.common import limits
 from daybook.common.text import cut, one_line
 from daybook.shell import output
 from daybook.store.copies import RUN, SAY, USERS_KINDS, Step, Turn
-from daybook.store.entry import FAILED, Anchor, Entry, Remark, RemarkKind, Run
+from daybook.store.entry import FAILED, PASSED, Anchor, Entry, Remark, RemarkKind, Run
 
 _FILES = 20
 _COMMANDS = 6
@@ -74,27 +74,27 @@ def _command(step: Step) -> Run:
 
 
 def _commands(copy: Turn, room: int) -> tuple[Run, ...]:
-    """Each once and in order: the first failures, the last successes, and a check that fails."""
+    """Each once and in order: the first failures, the last successes, and the last check."""
     runs = [step for step in copy.steps if step.kind == RUN and not shell.only_looks(step.text)]
     distinct: dict[tuple[str, bool], Run] = {}
     for command in map(_command, runs):
         distinct.setdefault((command.text, command.failed), command)
-    failing = []
-    if copy.check == FAILED:  # it always has room, and it stands last
-        checks = [step for step in runs if step.failed and shell.is_check(step.text)]
-        failing = [_command(step) for step in checks[-1:]]
-    for command in failing:
-        del distinct[command.text, True]
+    last = []
+    if copy.check in (FAILED, PASSED):  # it always has room, and it stands last
+        checks = [step for step in runs if shell.is_check(step.text)]
+        last = [_command(step) for step in checks if step.failed == (copy.check == FAILED)][-1:]
+    for command in last:
+        del distinct[command.text, command.failed]
     failures = [command for command in distinct.values() if command.failed]
-    failures = failures[: _FAILURES - len(failing)]
+    failures = failures[: _FAILURES - sum(command.failed for command in last)]
     successes = [command for command in distinct.values() if not command.failed]
-    successes = successes[len(failing) + len(failures) - _COMMANDS :]
+    successes = successes[len(last) + len(failures) - _COMMANDS :]
     chosen = []
     for command in [*failures, *reversed(successes)]:
         room -= len(command.text) + len(command.error)
         if room >= 0:
             chosen.append(command)
-    return (*(command for command in distinct.values() if command in chosen), *failing)
+    return (*(command for command in distinct.values() if command in chosen), *last)
 
 
 def _progress(copy: Turn, room: int) -> str:

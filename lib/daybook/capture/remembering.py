@@ -20,6 +20,7 @@ from daybook.capture.ledger import Ledger, Noted
 from daybook.common import limits, records
 from daybook.errors import NOT_PERMITTED, DaybookError, UsageError, explain
 from daybook.hosts.turn import RUN, Conversation, RawTurn
+from daybook.index.gone import checkout_of
 from daybook.store import global_facts, journal, journals, layout, tombstones
 from daybook.store.entry import FACT, Anchor, Entry
 from daybook.store.project import is_here
@@ -38,6 +39,7 @@ class Fact(NamedTuple):
     quote: str = ""  # with the user's words it is a lesson, which `reflect/quoting.py` saves
     nonce: str = ""
     seal: str = ""  # of the project for which a receipt was given
+    lines: str = ""  # where it replaces a note: the ids of the points that are meant
 
     @property
     def id(self) -> str:
@@ -119,17 +121,21 @@ def save(
 ) -> bool:
     """`host` is the one whose agent states it, if any. False if it has been saved before."""
     when = (at or datetime.now()).astimezone().isoformat(timespec="seconds")
-    anchor = Anchor(id=fact.id, host=host, kind=kind, replaces=fact.replaces, at=when)
+    anchor = Anchor(
+        id=fact.id, host=host, kind=kind, replaces=fact.replaces, lines=fact.lines, at=when
+    )
     if fact.id in tombstones.read(store):
         return False
     if fact.everywhere:  # its anchor says nothing of this project, and an agent's ends nothing
-        anchor = anchor._replace(replaces="") if host else anchor
+        anchor = anchor._replace(replaces="", lines="") if host else anchor
         return global_facts.add(Entry(anchor, text=fact.text))
     branch, commit = store.project.head()
     signature = store.author.signature
     anchor = anchor._replace(branch=branch, commit=commit, author=signature, wing=fact.wing)
     with store.writing(quick=True):
-        return _add(store, Entry(anchor, text=fact.text))
+        is_new = _add(store, Entry(anchor, text=fact.text))
+    checkout_of(store).gone(fact.text)  # it notes what is there now, which git may never know
+    return is_new
 
 
 def _add(store: Store, entry: Entry) -> bool:

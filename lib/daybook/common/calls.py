@@ -32,6 +32,8 @@ EDITORS = ("edit", "multiedit", "write", "notebookedit", "replace", "write_file"
 PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
 PATCHED = ("*** Update File: ", "*** Add File: ", "*** Delete File: ")
 _PATCH_KEYS = ("command", "patchText", "input")
+RUN = "run:"  # before a command, among the triggers
+_MOST_WORDS = 60
 _OPENING_VERBS = (" expand ", " transcript ")
 
 
@@ -47,6 +49,12 @@ def keys_of(path: str) -> list[str]:
     """By which the index knows a file: its name, its ending and each of its folders."""
     *folders, name = path.replace("\\", "/").lower().split("/")
     return [name, f"*.{name.rpartition('.')[2]}", *(f"{folder}/" for folder in folders)]
+
+
+def keys_of_command(command: str) -> list[str]:
+    """By which the index knows a command: each word, since any may be the program."""
+    words = command.lower().split(maxsplit=_MOST_WORDS)[:_MOST_WORDS]
+    return [RUN + word.strip("(\"';").rpartition("/")[2] for word in dict.fromkeys(words)]
 
 
 def _text(table: object, *keys: str) -> str:
@@ -67,11 +75,11 @@ class Call:
         tool, given = _text(payload, "tool_name").lower(), payload.get("tool_input")
         if self.event == _ONLY_AFTER:
             self.event = AFTER if tool in SHELLS else BEFORE
-        if self.event == BEFORE:
-            self.files = _files(tool, given)
-        elif tool in SHELLS and not payload.get("is_interrupt"):
+        if tool in SHELLS and not payload.get("is_interrupt"):
             self.command = _text(given, "command")
             self.output = _output(payload)
+        elif self.event == BEFORE:
+            self.files = _files(tool, given)
 
     @property
     def opens_an_entry(self) -> bool:

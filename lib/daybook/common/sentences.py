@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from daybook.common.text import plain
+from daybook.common.text import one_line, plain
 
 PROSE = "prose"
 HEADING = "heading"
@@ -15,16 +15,22 @@ QUOTATION = "quotation"
 
 # In characters
 TYPED = 1000  # a longer message is mostly pasted
+SUBSTANTIAL = 250  # a shorter reply only says that something was done
 _TYPED_WITH_LAYOUT = 400
 _TYPED_AT_MOST = 2000  # in one paragraph, as when it is dictated
 _OPENING = 1500  # that `flat` and `prose` read
 _WRAPPED = 60  # no editor wraps a shorter line
+
+_FEW_SENTENCES = 5  # they fill less than one part in so many of their room
 
 _FULL_STOP = (
     r"(?<=[.?!।؟۔։።])(?<!\b\d\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\b(?:vs|eg|ie|cf)\.) +|(?<=[。？！])"
 )
 _LAYOUT = r"#{1,6} |\||│|(?:[-*] |\d+\. )?\*\*"
 _LINK = r"\[([^\[\]]+)\]\([^()\s]+\)"  # its address would take the room of a sentence
+# Stars that stress words, and not those of a glob, a power or `**kwargs`.
+_STRESSED = r"(?<![A-Za-z0-9/*])\*\*(?![\s/*])((?:(?!\*\*).)+)(?<![\s/(])\*\*"
+_STRESS = "\x1f"  # stands for them while a line is split. No line has it, since it is white space
 _FENCE = r'''`{3,}(?!.*```)|~{3,}(?!.*~~~)|"""(?!.*""")'''
 
 
@@ -41,10 +47,11 @@ def split(text: str) -> Iterator[Sentence]:
         if form == CODE:
             yield Sentence(line, form, number, False)
             continue
+        line = _marked(line, _STRESS)
         pieces = re.split(_FULL_STOP, line) if form in (PROSE, QUOTATION) else [line]
         for piece in pieces:
-            if words := _without_marks(piece).strip():
-                yield Sentence(words, form, number, "**" in piece)
+            if words := _without_marks(piece.replace(_STRESS, "")).strip():
+                yield Sentence(words, form, number, _STRESS in piece)
 
 
 def starts(text: str) -> list[int]:
@@ -54,6 +61,15 @@ def starts(text: str) -> list[int]:
 
 def is_question(text: str) -> bool:
     return text.rstrip("*_ \n").endswith(("?", "？"))
+
+
+def within(text: str, limit: int) -> str:
+    """On one line, and as many whole sentences as fit. If too few do, the cut is marked."""
+    line = " ".join(text.split())
+    if len(line) <= limit:
+        return line
+    end = max((start for start in starts(line[: limit + 1])), default=0)
+    return line[:end].rstrip() if end >= limit // _FEW_SENTENCES else one_line(line, limit)
 
 
 def flat(text: str) -> str:
@@ -159,6 +175,10 @@ def _is_bold(line: str) -> bool:
     return line.startswith("**") and line.rstrip(":").endswith("**") and line.count("**") == 2
 
 
+def _marked(line: str, mark: str) -> str:
+    return re.sub(_STRESSED, rf"{mark}\1{mark}", line) if "**" in line else line
+
+
 def _without_marks(line: str) -> str:
-    line = line.replace("**", "")
+    line = _marked(line, "")
     return re.sub(_LINK, r"\1", line) if "](" in line else line

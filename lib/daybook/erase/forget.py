@@ -133,7 +133,8 @@ def what_goes_too(shown: Preview) -> list[str]:
     if copies:
         parts.append(f"It is also removed from {', '.join(copies)}.")
     anchors = (each.anchor for each in shown.sections if each.anchor.kind not in LEARNED)
-    if replaced := {anchor.replaces for anchor in anchors} - {"", *shown.job.ids}:
+    passed_on = (name for edit in shown.edits for name in edit.passed_on)
+    if replaced := {anchor.replaces for anchor in anchors} - {"", *shown.job.ids, *passed_on}:
         parts.append(f"What it replaced stands again: {', '.join(sorted(replaced))}.")
     if shown.candidates:
         title = "These skill candidates were mined from it, and go with their history:"

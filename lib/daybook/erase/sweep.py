@@ -15,6 +15,7 @@ from daybook.erase.traces import Edit, Traces
 from daybook.errors import DaybookError, explain
 from daybook.hosts.turn import entry_id
 from daybook.index import chunks
+from daybook.index.gone import NOTED
 from daybook.index.refresh import Index
 from daybook.notes import review
 from daybook.store import (
@@ -77,6 +78,8 @@ def run(index: Index) -> Swept:
             swept = _from_files(store, gone, agreed) if gone else Swept([], [])
         purge.drafts(store)
         page.remove(store)
+        for path in (store.root / layout.INDEX).glob(NOTED):
+            path.unlink(missing_ok=True)
     if not store.is_backed_up:
         swept.remains.append(_BACKUP_REMAINS)
     if not purge.catalog(index):

@@ -13,7 +13,7 @@ from daybook.index import chunks
 from daybook.notes import material
 from daybook.store import journal, layout, learned, outline, tombstones
 from daybook.store.copies import Turn
-from daybook.store.entry import LEARNED, LESSON, SUMMARY
+from daybook.store.entry import LEARNED, LESSON, SUMMARY, Anchor
 from daybook.store.journal import Section
 
 _ID_LENGTH = 12  # a longer name is a hash, which no file spells out
@@ -28,6 +28,7 @@ class Edit(NamedTuple):
     sections: tuple[Section, ...] = ()
     lines: tuple[str, ...] = ()  # of summaries, notes or proposals
     copies: tuple[Turn, ...] = ()
+    passed_on: tuple[str, ...] = ()  # what they replaced, and their successors now do
 
 
 class Traces:
@@ -39,6 +40,7 @@ class Traces:
         self._gone = gone
         self._summaries: list[Section] = []
         self._entry_lines: set[str] = set()
+        self._replacing: dict[str, Anchor] = {}  # those of them that replace an entry, by id
         self.names = gone | cited_as
         self.new_names: dict[str, str] = {}  # of the summaries that lose lines
         self.unreadable: list[Place] = []
@@ -67,12 +69,15 @@ class Traces:
             self.names.update(rewriting.hashes(section, self._size))
             if section.anchor.kind in LEARNED:
                 self.names.add(section.anchor.id)
+            elif section.anchor.replaces:
+                self._replacing[section.anchor.id] = section.anchor
             self._entry_lines.update(filter(str.strip, section.lines))
         others = (section for section in sections if section not in entries)
         if any(chunks.is_forgotten(section, self._size, self._gone) for section in others):
             self.hidden.append(place)
         has_lessons = any(section.anchor.kind == LESSON for section in sections)
-        return bool(summaries or entries or may_cite or has_lessons)
+        has_successor = any(section.anchor.replaces in self._gone for section in sections)
+        return bool(summaries or entries or may_cite or has_lessons or has_successor)
 
     def _is_gone(self, section: Section) -> bool:
         """Format 1 knew an entry by its opening, which says too little to delete a long one."""
@@ -101,18 +106,24 @@ class Traces:
                 except (OSError, files.UnreadableError):
                     self.unreadable.append(place)
                     continue
-                if edit.sections or edit.lines or edit.copies:
+                if edit.sections or edit.lines or edit.copies or edit.passed_on:
                     yield edit
 
     def _edit_entries(self, place: Place, content: Content) -> Edit:
         text = content.text
         sections: list[Section] = []
         lines: list[str] = []
+        passed_on: list[str] = []
         for section in reversed(outline.parse(text).sections):
             if self._is_gone(section):
                 # Git merges two people's removals only if a line that stays lies between them.
                 text = journal.remove(text, section, keep_gap=place.is_shared)
                 sections.insert(0, section)
+            elif section.anchor.replaces in self._replacing:
+                anchor = self._past_the_gone(section.anchor)
+                markdown = journal.with_anchor(journal.markdown_of(text, section), anchor)
+                text = journal.replace(text, section, markdown)
+                passed_on.append(anchor.replaces)
             elif section.anchor.kind == LESSON:
                 old = learned.lesson_in(section)
                 if (new := old.without(self._gone)) and new != old:
@@ -127,7 +138,15 @@ class Traces:
         if rest != text:
             staying = set(rest.split("\n"))
             lines += [line for line in text.split("\n") if line not in staying]
-        return Edit(place, content.encode(rest), tuple(sections), tuple(lines))
+        edit = Edit(place, content.encode(rest), tuple(sections), tuple(lines))
+        return edit._replace(passed_on=tuple(passed_on))
+
+    def _past_the_gone(self, anchor: Anchor) -> Anchor:
+        """Else forgetting a correction that was corrected would bring the first version back."""
+        going = dict(self._replacing)
+        while gone := going.pop(anchor.replaces, None):
+            anchor = anchor._replace(replaces=gone.replaces, lines=gone.lines)
+        return anchor
 
     def _without_lines(self, place: Place, text: str) -> str:
         if place.is_editors or place.is_original:  # it can have the entry as it was before an edit

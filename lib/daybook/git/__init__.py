@@ -86,6 +86,12 @@ class Repository(NamedTuple):
         is_apart = self.git_dir == self.common_dir and self.git_dir.parent != self.worktree
         return is_apart and _worktree_of(self.common_dir) != self.worktree
 
+    @property
+    def moving_files(self) -> list[Path]:
+        """One of these changes with a commit, a checkout, a merge or a fetch."""
+        own, common = self.git_dir, self.common_dir
+        return [own / "logs/HEAD", own / "FETCH_HEAD", common / "refs/heads", common / "reftable"]
+
     def note_main(self) -> None:
         files.write(self.common_dir / _MAIN_NOTE, os.fsencode(self.worktree))
 
@@ -132,7 +138,7 @@ class Repository(NamedTuple):
         return ask(self.worktree, *arguments, given=given)
 
 
-def ask(folder: Path, *arguments: str, given: str = "") -> str | None:
+def ask(folder: Path, *arguments: str, given: str = "", timeout: float = _TIMEOUT) -> str | None:
     """What git prints, or None if it fails."""
     import subprocess  # slow to import, and most hooks never get here
 
@@ -146,7 +152,7 @@ def ask(folder: Path, *arguments: str, given: str = "") -> str | None:
             input=os.fsencode(given),
             capture_output=True,
             check=True,
-            timeout=_TIMEOUT,
+            timeout=timeout,
         )
     except (OSError, subprocess.SubprocessError):
         return None

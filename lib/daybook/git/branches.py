@@ -79,13 +79,17 @@ class Branches:
         return list(filter(None, [*remote, next(filter(None, local), "")]))
 
     def _began_the_repository(self, name: str) -> bool:
-        if self.default or "/" in name:
+        if self.default or not name or "/" in name:
             return False
         return any(move.reason.startswith("commit (initial)") for move in self.moves(name)[:1])
 
     def moves(self, name: str) -> list[Move]:
+        """Of a branch, or with no name of this worktree's HEAD."""
+        log = self._file(f"logs/refs/heads/{name}")
+        if not name and self._repository:
+            log = git.text_of(self._repository.git_dir / "logs/HEAD")
         found = []
-        for line in self._file(f"logs/refs/heads/{name}").splitlines():
+        for line in log.splitlines():
             about, _, reason = line.partition("\t")
             words = about.split()
             if len(words) > 3 and words[-2].isdecimal():

@@ -317,13 +317,13 @@ class _Hook:
             return Told(), []
         compacted = session if self._event.compacted else ""
         timeline = Timeline(index, chat, unasked=True)
-        text, shown, unreadable = wakeup.compose(timeline, store.settings.wing, compacted)
+        text, shown, unreadable, watched = wakeup.compose(timeline, store.settings.wing, compacted)
         why = "compaction" if compacted else "start"
         told = Told(injection.wrap(text), tuple(shown.ids), why, shown.named)
         has_notice = unreadable or store.notices.path.exists() or store.config.problems
         is_news = has_notice or failures.untold(store) or news.is_due(store)
         if not (chat or compacted or is_news or reminders.is_due(store)):
-            self._reading.keep(index, told, timeline.quoted)
+            self._reading.keep(index, told, timeline.quoted, watched)
         return told, unreadable
 
     def _wake_up(self) -> Answer:
@@ -390,12 +390,11 @@ class _Hook:
 
         if not terms.telling_words(prompt[: terms.SMALL_TALK]):
             return Told()
+        from daybook.index.gone import checkout_of
         from daybook.inject import pointers
 
-        known = self._session.state._asdict()
-        at = pointers.situation(
-            prompt, known, self._store.project.branches.feature, paths.command()
-        )
+        known, branch = self._session.state._asdict(), self._store.project.branches.feature
+        at = pointers.situation(prompt, known, branch, paths.command(), checkout_of(self._store))
 
         def job(index: "Index") -> Told:
             index.withhold_untrusted()

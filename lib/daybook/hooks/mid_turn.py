@@ -41,7 +41,7 @@ class MidTurn:
             return ""
         if call.files:
             return self._told(inject.FILE, self._before_edit)
-        return self._told(inject.FAILURE, self._after_failure)
+        return self._told(inject.FAILURE if call.output else inject.COMMAND, self._on_command)
 
     def _told(self, kind: str, tell: Callable[[Timeline], Told]) -> str:
         chat = self._conversation.chat
@@ -59,13 +59,17 @@ class MidTurn:
             return told
         return told.followed_by(on_edit.tell(timeline, inside, self._listener()))
 
-    def _after_failure(self, timeline: Timeline) -> Told:
+    def _on_command(self, timeline: Timeline) -> Told:
         call = self._call
-        is_unsure = call.event == calls.AFTER  # it may have printed a log, and succeeded
+        is_unsure = call.event != calls.FAILURE  # it may have printed a log, and succeeded
         if is_recall(call.command) or (is_unsure and shell.only_looks(call.command)):
             return Told()
-        if not (errors := self._claim()):
-            return Told()
+        errors = [cue for cue in self._claim() if cue != call.command]
+        told = self._lessons(timeline, lambda known, heard: known.for_command(call.command, heard))
+        return told.followed_by(self._after_failure(timeline, errors)) if errors else told
+
+    def _after_failure(self, timeline: Timeline, errors: list[str]) -> Told:
+        call = self._call
         told = self._lessons(timeline, lambda known, heard: known.for_errors(call.output, heard))
         if not self._store.settings.recall.failures:
             return told
@@ -84,7 +88,7 @@ class MidTurn:
         known = state.read(path)
         listener = self._listener()._replace(held=known.shown, turns=known.held)
         learned = Lessons(timeline.index.catalog, hosts.instructions(store.project.worktree))
-        told = lessons.tell(pick(learned, listener))
+        told = lessons.tell(pick(learned, listener), timeline.checkout)
         state.write(path, known, known._replace(shown=(*known.shown, *told.ids)))
         return told
 

@@ -7,6 +7,7 @@ this, and the start and tool hooks do without `typing` too.
 
 import json
 import os
+import sys
 import time
 
 from daybook.common import calls, detach, stamps
@@ -59,7 +60,7 @@ def _has_nothing_on(call: calls.Call, post_name: str) -> bool:
     with _open(post) as db:
         if db.has_trigger(key for keys in new.values() for key in keys):
             return False
-        if call.files or post.instructions is None or not db.has_cues():
+        if not call.output or post.instructions is None or not db.has_cues():
             return True
         from daybook.index.catalog import Catalog  # an edit does without these
         from daybook.inject import lessons
@@ -110,11 +111,14 @@ def _pointers(post: Signpost, session: str, prompt: str) -> "dict[str, Any] | No
     if not is_on or not terms.telling_words(prompt[: terms.SMALL_TALK]):
         return {}
     from daybook.index.catalog import Catalog
+    from daybook.index.gone import Checkout
     from daybook.inject import pointers
 
-    at = pointers.situation(prompt, state, post.branch, post.command)
+    checkout = Checkout(post.worktree, os.path.dirname(post.index))
+    at = pointers.situation(prompt, state, post.branch, post.command, checkout)
     with _open(post) as db:
         catalog = Catalog(db)
+        catalog.withhold((name, 0, sys.maxsize) for name in post.loaded)
         told, files = pointers.for_prompt(catalog, at, post.instructions, points=post.on_prompts)
         # Whether another's words may be told is for git to say, on the full path.
         return told._asdict() if all(map(catalog.is_own_and_as_read, files)) else None

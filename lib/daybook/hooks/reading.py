@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -52,8 +52,9 @@ class Reading:
             self._stamps |= _of_sources(index)
             self.is_behind = bool(index.stale)
             is_kept = bool(index.catalog.path) or not index.sources
+            loaded = index.withhold_loaded(self._host)
             if is_kept and not index.stale:
-                self._point_to(os.fspath(index.catalog.path or ""))
+                self._point_to(os.fspath(index.catalog.path or ""), loaded)
             return job(index)
 
         return refresh.using(self.store, [], run, time.process_time() + seconds, _WAIT)
@@ -67,7 +68,7 @@ class Reading:
     def point_nowhere(self) -> None:
         self._save(Signpost(stamps=_stamps(list(self._settings_files()))))
 
-    def _point_to(self, index_file: str) -> None:
+    def _point_to(self, index_file: str, loaded: list[str]) -> None:
         recall, openings = self.store.settings.recall, self._host.own_openings
         self._save(
             Signpost(
@@ -79,6 +80,8 @@ class Reading:
                 on_prompts=recall.auto,
                 branch=self.store.project.branches.feature,
                 command=paths.command(),
+                worktree=str(self.store.project.worktree),
+                loaded=loaded,
                 openings=openings,
             )
         )
@@ -89,7 +92,7 @@ class Reading:
             with suppress(OSError):
                 files.write(path, text.encode(), sync=False)
 
-    def keep(self, index: "Index", told: "Told", quoted: set[str]) -> None:
+    def keep(self, index: "Index", told: "Told", quoted: set[str], watched: Iterable[str]) -> None:
         """Leave a wake-up that has no notice for the next start. It stamps each file it quotes."""
         if index.stale or not index.catalog.path:
             return
@@ -100,7 +103,9 @@ class Reading:
         waiting = [store.root / layout.PROPOSALS, store.root / layout.CANDIDATES]
         instructing = map(Path, self.instructions or ())
         stamps = self._stamps | {source.path: source.signature for source in own}
-        stamps |= _stamps([*notices, *waiting, *instructing, *self._of_trust()])
+        stamps |= _stamps(
+            [*notices, *waiting, *instructing, *self._of_trust(), *map(Path, watched)]
+        )
         until = time.time() + _WAKE_UP_LASTS
         data = json.dumps({"until": until, "stamps": stamps, "told": told._asdict()})
         index.write(lambda: index.catalog.db.keep_wake_up(self._name, data))
@@ -124,6 +129,7 @@ class Reading:
         yield from (root / name for root in (self.store.root, *shared) for name in _WATCHED)
         yield from (root / name for root in (self.store.root, *shared) for name in layout.LEARNED)
         yield from (self.store.project.folder / name for name in _WATCHED_IN_PROJECT)
+        yield from hosts.memory_folders(self.store.project.folder)
         yield from (*shared, global_facts.file(), global_facts.folder() / layout.FORGOTTEN)
 
     def _of_trust(self) -> list[Path]:
@@ -131,8 +137,7 @@ class Reading:
         project = self.store.project
         if not project.repository or not self.store.shared:
             return []
-        own, common = project.repository.git_dir, project.repository.common_dir
-        return [project.state_dir, own / "logs/HEAD", own / "FETCH_HEAD", common / "refs/heads"]
+        return [project.state_dir, *project.repository.moving_files]
 
 
 def _stamps(watched: list[Path]) -> dict[str, str]:

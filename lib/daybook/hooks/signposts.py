@@ -28,6 +28,8 @@ class Signpost:
         self.instructions: list[str] | None = None  # their paths. None if no lesson is told
         self.branch = ""  # empty on the trunk
         self.command = ""
+        self.worktree = ""
+        self.loaded: list[str] = []  # the sources that are the host's own memory
         # How the host's own texts begin in a prompt. None if its payloads have a form of their own.
         self.openings: list[str] | None = None
         vars(self).update(fields)
@@ -65,9 +67,11 @@ def read(name: str) -> Signpost | None:
 
 
 def cues(call: calls.Call) -> dict[str, list[str]]:
-    """Each file or error of a call, and the keys by which the index knows it."""
+    """Each file, command or error of a call, and the keys by which the index knows it."""
     paths = (os.path.normpath(os.path.join(call.cwd, path)) for path in call.files)
     found = {path: calls.keys_of(path) for path in paths}
+    if call.command:
+        found[call.command] = calls.keys_of_command(call.command)
     if call.output:
         from daybook.shell import error_lines  # an edit does without it
 

@@ -68,6 +68,7 @@ class Host(ABC):
     # Set by a host whose payloads and answers have the common form, so that the quick hooks can
     # read them: how a prompt begins that `event` does not take as it is, other than with a tag.
     own_openings: tuple[str, ...] | None = None
+    loaded_notes: tuple[str, ...] = ()  # the files of a project that it keeps its memory in
     skills = Skills()
 
     @abstractmethod

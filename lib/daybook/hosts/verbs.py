@@ -2,6 +2,8 @@
 
 import re
 
+from daybook import shell
+
 READ_ONLY = (
     "search",
     "expand",
@@ -33,10 +35,10 @@ _OUR_VERBS = (
 _RECALLING = (
     rf"(?:{_OUR_PROGRAM}|{_OUR_SCRIPTS})(?:{_OUR_VERBS})\b",
     r"\.memsearch[/\\]|daybook(?:[/\\]\S+)?[/\\](?:store|backups)[/\\](?!\w+\.py)|\(daybook path\b",
-    r"skills[/\\][^/\\\s]+[/\\]SKILL\.md",
     r"skills[/\\]memory-recall[/\\]",
     r"^memory_(?:search|get|transcript|resume|log|why)\b",
 )
+_SKILL = r"skills[/\\][^/\\\s]+[/\\]SKILL\.md"
 _RECALLING_CUES = ("daybook", "memsearch", "skills", "memory_")
 
 
@@ -60,8 +62,10 @@ def asks_recall(prompt: str) -> bool:
     return bool(re.match(r"(?:/skill |[/$](?:[\w-]+:)?)memory[-_]recall\b", prompt))
 
 
-def is_recall(text: str) -> bool:
+def is_recall(text: str, *, is_command: bool = True) -> bool:
     """Whether a call fetches memories or a skill's body, which must not be captured again."""
     if not any(cue in text for cue in _RECALLING_CUES):
         return False
+    if re.search(_SKILL, text) and (not is_command or shell.only_looks(text)):
+        return True
     return bool(re.search("|".join(_RECALLING), text))

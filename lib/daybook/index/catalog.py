@@ -5,25 +5,26 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from daybook.common.accounts import NAME, RECAP, TITLE
+from daybook.common.accounts import NAME, TITLE
 from daybook.common.stamps import stamp
 from daybook.index import languages, rows
 from daybook.index.database import (
     CLOSES,
     CUT_KEYWORDS,
+    ENDS_LINE,
     KEYWORDS,
     LISTED,
     OVERTURNS,
+    RESTS_ON,
     Database,
     listed,
 )
 from daybook.index.document import Document
 from daybook.store.entry import HANDOVER, LEARNED
-from daybook.store.finding import FACT, LESSON, NOTE, REQUEST, Finding
+from daybook.store.finding import FACT, LESSON, NOTE, Finding
 
 _PATHS = "replace('/' || docs.file || char(10) || docs.edited, char(10), '//') || '/'"
 _TITLES = (NAME, TITLE)  # they name the hits of their conversation, and are none
-_NOTES = (HANDOVER, RECAP)
 _CUT_SHARE = 10  # for this many candidates from the entries, one may come from cut text
 
 
@@ -34,7 +35,7 @@ class Filter(NamedTuple):
     file: str = ""  # a file or folder that the entry edited, or the file that holds the entry
     chat: str = ""  # only the turns of this group or channel
     unasked: bool = False  # no rewound turn, no text that the journal cut, and no model's words
-    with_notes: bool = False  # beside that, a model's and a host's notes on whole conversations
+    with_notes: bool = False  # beside that, a model's notes on whole conversations
     branch: str = ""
     session: str = ""  # a whole id
     from_user: bool = False  # only the user's own words, and so only turns
@@ -60,7 +61,7 @@ def condition(where: Filter) -> tuple[str, list[str]]:
     used = {test: value for test, value in given.items() if value}
     tests = ["NOT docs.outdated", f"docs.kind NOT IN {_TITLES}", *used]
     if where.unasked:
-        left_out = tuple(kind for kind in LEARNED if not (where.with_notes and kind in _NOTES))
+        left_out = tuple(kind for kind in LEARNED if not (where.with_notes and kind == HANDOVER))
         tests.append(f"NOT docs.rewound AND NOT docs.cut AND docs.kind NOT IN {left_out}")
     if where.scripted is not None:
         tests.append("docs.scripted" if where.scripted else "NOT docs.scripted")
@@ -281,6 +282,11 @@ class Catalog:
         links = self.db.run(sql, OVERTURNS, listed(entries)).fetchall()
         return {old: row for old, by in links if (row := self.current(by, Filter()))}
 
+    def replacing_point(self, point: str) -> str:
+        """The entry that replaces a note's point, if any does."""
+        sql = "SELECT by FROM links WHERE kind = ? AND target = ?"
+        return str(self.db.one(sql, ENDS_LINE, point) or "")
+
     def closed(self) -> set[str]:
         """The conversations whose open work a later one finished, as a model saw it."""
         sql = "SELECT target FROM links JOIN in_force ON in_force.id = doc WHERE links.kind = ?"
@@ -322,6 +328,11 @@ class Catalog:
         numbers = self.db.column(sql, listed(keys), most)
         return self._lessons(f"+kind = ? AND finding IN {LISTED}", LESSON, listed(numbers))
 
+    def lessons_from(self, turns: Iterable[str], least: int) -> list[Filed]:
+        """Those of at least this weight that rest on any of these turns."""
+        test = f"doc IN (SELECT doc FROM links WHERE kind = ? AND target IN {LISTED})"
+        return self._lessons(f"{test} AND weight >= ?", RESTS_ON, listed(turns), least)
+
     def _lessons(self, test: str, *values: object, most: int = -1) -> list[Filed]:
         sql = f"""SELECT file, {", ".join(Finding._fields)} FROM findings_in_force WHERE {test}
                   ORDER BY weight DESC, seconds DESC, finding DESC LIMIT ?"""
@@ -330,18 +341,23 @@ class Catalog:
             for file, *fields, triggers in self.db.run(sql, *values, most)
         ]
 
+    def with_finding(self, kind: str, most: int, weight: int = 0) -> list[int]:
+        """The documents that have one in force of at least this weight, the newest first."""
+        sql = """SELECT DISTINCT doc FROM findings_in_force WHERE kind = ? AND weight >= ?
+                 ORDER BY seconds DESC LIMIT ?"""
+        return self.db.column(sql, kind, weight, most)
+
+    def lessons_of(self, kind: str, most: int) -> list[int]:
+        """The documents of those that are told, the most often said first."""
+        sql = """SELECT doc FROM findings_in_force WHERE kind = ? AND triggers != ''
+                 AND (SELECT heading FROM docs WHERE id = doc) LIKE '% ' || ?
+                 ORDER BY weight DESC, seconds DESC LIMIT ?"""
+        return self.db.column(sql, LESSON, kind, most)
+
     def stated(self, but_in: str = "") -> list[str]:
         """The lines of the durable notes and the facts, other than those of one source."""
         sql = "SELECT text FROM findings_in_force WHERE kind IN (?, ?) AND wing = '' AND file != ?"
         return self.db.column(sql, NOTE, FACT, but_in)
-
-    def first_request(self, session: str, chat: str) -> Finding | None:
-        """A conversation's first that names a subject. A shared chat hears only its own."""
-        sql = """SELECT doc FROM findings_in_force WHERE +kind = ? AND doc IN (
-                     SELECT id FROM docs WHERE conversation != '' AND conversation = ?
-                 ) AND ? IN ('', chat) ORDER BY weight DESC, seconds, doc LIMIT 1"""
-        doc = self.db.one(sql, REQUEST, session, chat)
-        return self.findings([doc])[doc][0] if doc else None
 
     def is_own_and_as_read(self, file: str) -> bool:
         """Whether a source lies outside every work tree, and is still as the index read it."""

@@ -1,16 +1,20 @@
-"""What calls for a lesson: words that a prompt or an error holds, or the path of a file.
+"""What calls for a lesson: words that a prompt or an error holds, a file, or a command.
 
-A lesson's triggers are made once, when it is indexed. Each is a path, or CUE and some stems.
+A lesson's triggers are made once, when it is indexed. Each is a path, CUE and some stems, or
+RUN and a command.
 """
 
 import re
 
+from daybook.common.calls import RUN, keys_of_command
 from daybook.index import terms
 from daybook.index.database import CUE
 
 _READ = 3000  # characters at each end of a long text
 _ENDINGS = (1, 2)  # letters
 _LONG_STEM = 6
+_COMMAND_WORDS = 3
+_PLAIN = r"[\w:./=-]+"
 _PATH = r"[\w@~.*?+/-]*[/*][\w@~.*?+/-]*|[\w@.+-]*\.[A-Za-z]\w*|[A-Z]\w+file"
 
 
@@ -25,6 +29,32 @@ def triggers(text: str, when: tuple[str, ...]) -> tuple[str, ...]:
     phrases = (cue for cue in given if "*" not in cue and terms.telling_words(cue))
     stems = terms.stem([terms.words(cue, query=True) for cue in phrases])
     return tuple(dict.fromkeys([*(CUE + " ".join(each) for each in stems), *paths]))
+
+
+def commands(text: str, when: tuple[str, ...]) -> tuple[str, ...]:
+    """Those that a trap is about, each as its program and its first operands."""
+    from daybook import shell  # a prompt does without it
+
+    found = []
+    for command in (
+        each for span in (*re.findall("`([^`]+)`", text), *when) for each in shell.parse(span)
+    ):
+        words = [word for word in command.words[:_COMMAND_WORDS] if re.fullmatch(_PLAIN, word)]
+        needs_a_verb = command.program in (*shell.TASK_RUNNERS, "git", "gh")
+        if words[int(needs_a_verb) :] and not command.only_looks:
+            found.append(RUN + " ".join([command.program, *words[1:]]).lower())
+    return tuple(dict.fromkeys(found))
+
+
+def is_run_by(trigger: str, text: str) -> bool:
+    from daybook import shell  # as above
+
+    program, *rest = trigger.removeprefix(RUN).split()
+    return trigger.startswith(RUN) and any(
+        each.program.rpartition("/")[2] == program.rpartition("/")[2]
+        and set(rest) <= set(each.words)
+        for each in shell.parse(text.lower())
+    )
 
 
 def stems_of(trigger: str) -> list[str]:
@@ -43,6 +73,8 @@ def keys(trigger: str) -> list[str]:
     """By which the index finds it. Those of a path are among its files' `calls.keys_of`."""
     if stems := stems_of(trigger):
         return [CUE + max(stems, key=len)]
+    if trigger.startswith(RUN):  # its last word, since many commands have the same program
+        return keys_of_command(trigger.removeprefix(RUN))[-1:]
     *folders, name = trigger.rstrip("*").removeprefix("./").split("/")
     if name and "*" not in name:
         return [name, f"{name}/"]

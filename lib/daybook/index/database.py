@@ -25,6 +25,7 @@ CUT_KEYWORDS = "cut_fts"
 # Kinds of link
 CLOSES = "closes"
 OVERTURNS = "overturns"
+RESTS_ON = "rests"
 ENDS_LINE = "line"
 
 _SCHEMA = f"""

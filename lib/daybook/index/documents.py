@@ -10,11 +10,20 @@ from itertools import islice
 from typing import NamedTuple
 
 from daybook.errors import DaybookError, explain
-from daybook.index import chunks, extraction, fixes, links, terms, truncated_text, user_text
+from daybook.index import (
+    chunks,
+    extraction,
+    fixes,
+    links,
+    reverts,
+    terms,
+    truncated_text,
+    user_text,
+)
 from daybook.index.document import Document, Placing
 from daybook.store import copies, global_facts, note_names, outline, sources
 from daybook.store.entry import FACT, LESSON, Entry
-from daybook.store.finding import FIX, Finding
+from daybook.store.finding import FIX, REVERTED, Finding
 from daybook.store.journal import CITATION, Section
 from daybook.store.sources import Source
 from daybook.store.store import Store
@@ -123,7 +132,7 @@ class _Reader:
             is_cut = truncated_text.has_any(entry)
             if is_cut:
                 found += self._cut_documents(section, whole)
-            rests_on_copy = is_cut or any(each.kind == FIX for each in whole.findings)
+            rests_on_copy = is_cut or any(each.kind in (FIX, REVERTED) for each in whole.findings)
             self._reading.changed[self._stamp(section, key) if rests_on_copy else key] = found
         return self._reading
 
@@ -211,9 +220,11 @@ class _Reader:
 
     def _findings(self, section: Section, entry: Entry) -> list[Finding]:
         if self._is_talk(section):
-            return [*extraction.of_turn(entry), *self._fixes(entry)]
+            return [*extraction.of_turn(entry), *self._fixes(entry), *self._reverts(entry)]
         if sources.is_learned(self._source.name):
             return extraction.of_learned(section, self._source.name, self._forgotten)
+        if sources.is_hosts_own(self._source.name):
+            return extraction.of_host_note(section)
         if self._is_note:
             return extraction.of_note(section)
         if self._source.name == global_facts.SOURCE:  # there a section by hand is a fact too
@@ -230,6 +241,12 @@ class _Reader:
             before, turn = self._copies.with_the_one_before(entry.anchor)
             # A person may have corrected the entry's words.
             yield from fixes.found_in(turn._replace(prompt=entry.prompt, reply=entry.reply), before)
+
+    def _reverts(self, entry: Entry) -> Iterator[Finding]:
+        if reverts.may_be_in(entry):
+            has_copy = self._copies.has(entry.anchor)
+            before = self._copies.with_the_one_before(entry.anchor)[0] if has_copy else None
+            yield from reverts.found_in(entry, before)
 
     def _cut_documents(self, section: Section, whole: Document) -> list[Document]:
         if not self._copies.has(section.anchor):

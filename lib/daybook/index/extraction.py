@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator
 
 from daybook import wordings
 from daybook.common import sentences
-from daybook.common.text import one_line
+from daybook.common.text import cut, one_line
 from daybook.index import cues, links, telling, terms
-from daybook.store import finding, handovers, layout, learned
+from daybook.store import finding, handovers, journal, layout, learned, lessons
 from daybook.store.entry import FAILED, HANDOVER, LEARNED, LESSON, Anchor, Entry, Remark
 from daybook.store.finding import CODE, HOST, MODEL, USER, Finding
 from daybook.store.journal import Section
@@ -36,6 +36,16 @@ def of_note(section: Section) -> list[Finding]:
     ]
 
 
+def of_host_note(section: Section) -> list[Finding]:
+    """A list has a fact in each point. Else the section is one."""
+    from daybook.redaction import redact  # no hook of ours has seen this text
+
+    points = ["\n".join(point) for point in journal.points(section.text.split("\n"))]
+    is_list = section.text.lstrip().startswith(("- ", "* "))
+    texts = filter(str.strip, points if is_list else [section.text])
+    return [Finding(finding.HOST_NOTE, HOST, cut(redact(text), 2 * _QUOTE)) for text in texts]
+
+
 def of_learned(section: Section, source: str, forgotten: Container[str]) -> list[Finding]:
     """A lesson that a person has written, with no anchor, is a fact like any of theirs."""
     if section.anchor.kind == LESSON:
@@ -55,6 +65,8 @@ def _of_lesson(section: Section, forgotten: Container[str]) -> list[Finding]:
         return []
     weight, detail = telling.weight_of(lesson), telling.detail_of(lesson)
     triggers = cues.triggers(lesson.text, lesson.when) if weight >= telling.CUED else ()
+    if triggers and lesson.kind == lessons.TRAP:
+        triggers += cues.commands(lesson.text, lesson.when)
     return [Finding(finding.LESSON, MODEL, lesson.text, detail, weight, triggers=triggers)]
 
 
@@ -66,7 +78,7 @@ def _of_handover(section: Section) -> list[Finding]:
     found = [Finding(finding.HANDOVER, finder, section.entry.text, note.title, int(is_open))]
     if note.status == handovers.ABANDONED:
         paths = tuple(path.lower() for path in note.edited)
-        found.append(Finding(finding.REVERTED, MODEL, note.title, note.note, triggers=paths))
+        found.append(Finding(finding.REVERTED, MODEL, f"{note.title}: {note.note}", triggers=paths))
     return found
 
 

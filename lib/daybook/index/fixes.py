@@ -81,7 +81,8 @@ def _passing(steps: list[Step], errors: list[dict[Sign, str]], start: int, sign:
 def _is_clean(step: Step, sign: Sign) -> bool:
     found = error_lines.in_output(step.output)
     if shell.hides_exit_code(step.text):
-        return not found and not output.has_failed(step.text, step.output)
+        verdict = output.has_passed(step.text, step.output, exit_is_zero=True)
+        return not found and verdict is not False
     return sign not in found
 
 

@@ -1,9 +1,9 @@
-"""What one entry says of others: that they are closed, overturned or replaced."""
+"""What one entry says of others: that it rests on them, or closes, overturns or replaces them."""
 
 import re
 
 from daybook.index import chunks
-from daybook.index.database import CLOSES, ENDS_LINE, OVERTURNS
+from daybook.index.database import CLOSES, ENDS_LINE, OVERTURNS, RESTS_ON
 from daybook.index.document import Link
 from daybook.store import journal, learned, lessons
 from daybook.store.entry import HANDOVER, LESSON
@@ -27,12 +27,12 @@ def of(section: Section) -> tuple[Link, ...]:
 def _of_lesson(lesson: lessons.Lesson) -> tuple[Link, ...]:
     """When it stops being true, so do the turns that it was learned from."""
     end = lesson.end
+    turns = {event.entries[0] for event in lesson.evidence if event.entries}
     if not end or end.label not in (lessons.REPLACED, lessons.RETIRED):
-        return ()
+        return tuple(Link(RESTS_ON, turn, lesson.id) for turn in sorted(turns))
     # A replaced one leads on to its successor, and a retired one has only the turn that ended it.
     by = lesson.id if end.label == lessons.REPLACED else "".join(end.entries[:1])
-    turns = {event.entries[0] for event in lesson.evidence if event.entries} - set(end.entries)
-    return tuple(Link(OVERTURNS, turn, by) for turn in sorted(turns) if by)
+    return tuple(Link(OVERTURNS, turn, by) for turn in sorted(turns - set(end.entries)) if by)
 
 
 def points_of(section: Section) -> list[tuple[str, list[str]]]:

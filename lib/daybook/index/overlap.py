@@ -70,6 +70,12 @@ def is_said_in(line: str, others: Iterable[str]) -> bool:
     )
 
 
+def turns_against(later: str, rule: str) -> bool:
+    """Such as "tabs instead of semicolons", after "use semicolons"."""
+    against, wanted = _sides(later)[1], _sides(rule)[0]
+    return bool(against and wanted) and (against <= wanted or wanted <= against)
+
+
 def are_the_same(one: str, other: str) -> bool:
     """Word for word, but for case and punctuation."""
     first, second = (re.findall(_TOKEN, text.casefold()) for text in (one, other))

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, TypeVar
 from daybook.common import files, parallel, stamps
 from daybook.common.records import write_table
 from daybook.errors import BusyError, DaybookError, explain
+from daybook.hosts.host import Host
 from daybook.index import damage
 from daybook.index.catalog import Catalog
 from daybook.index.database import LISTED, DamagedError, Database, listed
@@ -128,6 +129,12 @@ class Index:
             if not name.startswith(sources.PRIVATE):
                 doubted = self.store.trust.doubted_lines(source.file)
                 self.catalog.withhold((name, *lines) for lines in doubted)
+
+    def withhold_loaded(self, host: Host) -> list[str]:
+        """A host is not told what its own memory holds. Returns those sources."""
+        names = sources.loaded_by(self.store, host, self.sources)
+        self.catalog.withhold((name, 0, sys.maxsize) for name in names)
+        return names
 
     def _update(self, names: list[str], deadline: float | None) -> None:
         if path := self.catalog.path:

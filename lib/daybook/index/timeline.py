@@ -13,6 +13,7 @@ from daybook.common import files
 from daybook.index import telling
 from daybook.index.catalog import Filter, condition
 from daybook.index.database import LISTED, listed
+from daybook.index.gone import checkout_of
 from daybook.index.refresh import Index
 from daybook.store import journal, sources
 from daybook.store.entry import CLOCK_SKEW, HANDOVER, Anchor, Entry
@@ -73,6 +74,7 @@ class Timeline:
         self.store = index.store
         self.chat = chat
         self.quoted: set[str] = set()  # the sources that have been read
+        self.checkout = checkout_of(index.store)
         self._db = index.catalog.db
         self._is_unasked = unasked
         self._heard = "? = ''" if with_chats and not chat else "chat = ?"
@@ -107,6 +109,37 @@ class Timeline:
     def conversations(self, keys: Iterable[str]) -> list[Entry]:
         """All their turns, oldest first."""
         return self._in_order(self._turns(f"conversation IN {LISTED}", listed(set(keys))))
+
+    def opening(self, key: str, count: int) -> list[Entry]:
+        """A conversation's first turns."""
+        return self.read(self._turns("conversation = ?", key, order=f"seconds, id LIMIT {count}"))
+
+    def count_on(self, branch: str) -> int:
+        """How many conversations a branch has."""
+        sql = (
+            "SELECT count(DISTINCT conversation) FROM docs WHERE conversation != '' AND branch = ?"
+        )
+        return int(self._db.one(sql, branch))
+
+    def with_findings(self, kinds: Collection[str]) -> set[str]:
+        """The conversations that have any of these, or a note that leaves work open."""
+        sql = f"""SELECT iif(conversation != '', conversation, thread) FROM findings AS f
+                  JOIN docs ON docs.id = doc WHERE f.kind IN {LISTED} OR (f.kind = ? AND weight)"""
+        return set(self._db.column(sql, listed(kinds), HANDOVER))
+
+    def _is_after(self, turn: Entry, test: str, *values: object) -> bool:
+        """Whether another conversation has such a turn later, on the same branch."""
+        later = f"branch = ? AND seconds > ? AND conversation != ? AND {test}"
+        given = (turn.anchor.branch, turn.seconds, turn.conversation, *values)
+        return bool(self._turns(later, *given, order="seconds LIMIT 1"))
+
+    def was_checked_after(self, turn: Entry) -> bool:
+        return self._is_after(turn, "json_extract(anchor, '$.check') IS NOT NULL")
+
+    def was_edited_after(self, turn: Entry, paths: list[str]) -> bool:
+        named = "instr(char(10) || edited || char(10), char(10) || value || char(10))"
+        test = f"EXISTS (SELECT 1 FROM json_each(?) WHERE {named})"
+        return bool(paths) and self._is_after(turn, test, listed(paths))
 
     def own_turns(self, where: Filter) -> list[Location]:
         """Those of the private store, oldest first."""

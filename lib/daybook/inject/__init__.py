@@ -5,5 +5,6 @@ WAKE_UP = "wake-up"
 PROMPT = "prompt"
 FAILURE = "failure"
 FILE = "file"
+COMMAND = "command"
 SUBAGENT = "subagent"
-KINDS = (WAKE_UP, PROMPT, FAILURE, FILE, SUBAGENT)
+KINDS = (WAKE_UP, PROMPT, FAILURE, FILE, COMMAND, SUBAGENT)

@@ -3,6 +3,7 @@
 from daybook import hosts
 from daybook.common import injection, paths
 from daybook.common.text import counted, one_line
+from daybook.index.gone import Checkout
 from daybook.index.timeline import Established, Timeline
 from daybook.inject import lessons
 from daybook.inject.told import Told
@@ -11,6 +12,7 @@ from daybook.store.finding import FACT
 from daybook.work.layout import Shown
 
 _LONGEST = 320  # characters of one fact
+_AUTHOR = 40
 _GLOBAL_SHARE = 3  # where not all fit, one place in so many is a global fact's
 _SUBAGENT_ROOM = 2_000
 
@@ -31,37 +33,42 @@ def standing(timeline: Timeline) -> list[Established]:
     return list(each_once.values())
 
 
-def _line(fact: Established) -> str:
+def _line(fact: Established, checkout: Checkout) -> str:
     """A fact that is cut has its id, so that the rest can be read."""
     whole = bullets.as_note(injection.inert(" ".join(fact.finding.text.split())))
     text = one_line(whole, _LONGEST)
     if text != whole:
         text += f" [{fact.id}]"
-    return f"- (global) {text}" if _is_global(fact) else f"- {fact.day} {text}"
+    if _is_global(fact):
+        return f"- (global) {text}"
+    if remark := checkout.remark(fact.finding.text):
+        text += f" ({remark})"
+    author = injection.inert(one_line(fact.anchor.author, _AUTHOR))
+    return f"- {fact.day} ({author}) {text}" if author else f"- {fact.day} {text}"
 
 
 def _left_out(count: int) -> str:
     return f"({counted(count, 'more fact')} left out. `{paths.command()} search` finds them.)"
 
 
-def listed(facts: list[Established], room: int) -> Shown:
+def listed(facts: list[Established], checkout: Checkout, room: int) -> Shown:
     """A title, as many as fit with the oldest first, and a count of the others."""
     if not facts:
         return Shown([], [])
     title = "Remembered facts:"
-    shown = _fitting(facts, room - len(title) - 1)
+    shown = _fitting(facts, checkout, room - len(title) - 1)
     if len(shown) < len(facts):
-        shown = _fitting(facts, room - len(title) - len(_left_out(len(facts))) - 2)
+        shown = _fitting(facts, checkout, room - len(title) - len(_left_out(len(facts))) - 2)
     in_order = sorted(shown, key=_is_global)[::-1]
-    lines = [title, *map(_line, in_order)]
+    lines = [title, *(_line(fact, checkout) for fact in in_order)]
     if missing := len(facts) - len(shown):
         lines.append(_left_out(missing))
     return Shown(lines, [fact.id for fact in in_order])
 
 
-def _fitting(facts: list[Established], room: int) -> list[Established]:
+def _fitting(facts: list[Established], checkout: Checkout, room: int) -> list[Established]:
     for n, fact in enumerate(facts):
-        room -= len(_line(fact)) + 1
+        room -= len(_line(fact, checkout)) + 1
         if room < 0:
             return facts[:n]
     return facts
@@ -73,7 +80,7 @@ def learned(timeline: Timeline, room: int = lessons.STANDING_ROOM) -> Shown:
     if timeline.chat or not store.settings.recall.lessons:
         return Shown([], [])
     known = lessons.Lessons(timeline.index.catalog, hosts.instructions(store.project.worktree))
-    lines, chosen = known.standing(room)
+    lines, chosen = known.standing(room, timeline.checkout)
     timeline.quoted.update(each.file for each in chosen)
     return Shown(lines, [each.lesson.id for each in chosen])
 
@@ -81,7 +88,7 @@ def learned(timeline: Timeline, room: int = lessons.STANDING_ROOM) -> Shown:
 def for_subagent(timeline: Timeline) -> Told:
     """A subagent gets no wake-up."""
     taught = learned(timeline, _SUBAGENT_ROOM // 2)
-    stated = listed(standing(timeline), _SUBAGENT_ROOM - taught.size)
+    stated = listed(standing(timeline), timeline.checkout, _SUBAGENT_ROOM - taught.size)
     lines, ids = [*stated.lines, *taught.lines], [*stated.ids, *taught.ids]
     if not lines:
         return Told()

@@ -15,16 +15,19 @@ from daybook.common.text import cut
 from daybook.index import terms
 from daybook.index.catalog import Catalog, Filter, Row
 from daybook.index.document import Document
+from daybook.index.gone import Checkout
 from daybook.inject.told import Listener
 from daybook.search import pool, ranking
 from daybook.search.fusion import Weights
 from daybook.search.query import Query
 from daybook.store import bullets
-from daybook.store.finding import FACT, REMARK, RULE
+from daybook.store.entry import HANDOVER
+from daybook.store.finding import FACT, REMARK, REVERTED, RULE
 
 ANSWERS = "answers the question"
 OF_FACT = "a fact or a note on its subject"
 OF_RULING = "runs into a ruling"
+OF_ATTEMPT = "repeats what was taken back"
 RESTATED = "restates the prompt"
 ON_BRANCH = "work on this branch"
 LATELY = "recent work on its subject"
@@ -34,9 +37,7 @@ _NEWEST = 60  # in a large store, the best matches of all time may hold none of 
 _LATELY = timedelta(days=3)
 _READ = 6  # entries, for each ground
 _LINES = 80  # of a note
-# In characters
-_TYPED_LINE = 400  # a longer one is a report or a paste, whatever it ends with
-_SUBSTANTIAL = 250  # a shorter reply only says that something was done
+_TYPED_LINE = 400  # characters. A longer one is a report or a paste, whatever it ends with
 
 _SPECIFIC = 1.2  # more than one rare word
 _VERY_SPECIFIC = 1.8
@@ -77,6 +78,7 @@ class Situation(NamedTuple):
     is_first: bool = True  # the conversation has no work of its own to go by yet
     branch: str = ""  # empty on the trunk
     named: Container[str] = ()  # the entries that the wake-up cited, and did not tell
+    checkout: Checkout | None = None
 
 
 class Pick(NamedTuple):
@@ -112,7 +114,7 @@ class Grounds:
     def __init__(self, catalog: Catalog, at: Situation, text: str) -> None:
         self._catalog = catalog
         self._at = at
-        self._filter = Filter(chat=at.listener.chat, unasked=True)
+        self._filter = Filter(chat=at.listener.chat, unasked=True, with_notes=True)
         self._documents: dict[int, Document] = {}
         self._latest = ""  # the newest turn of another conversation
         self._text = text
@@ -148,13 +150,11 @@ class Grounds:
 
     def _in_force(self, row: Row) -> Row | None:
         """The entry itself, or what has replaced it."""
-        if self._catalog.in_force([row.id]):
-            return row
-        successors, chain = self._catalog.successors(), [row.entry]
-        while (name := successors.get(chain[-1])) and name not in chain:  # hands make loops
-            chain.append(name)
-        rows = self._catalog.rows_of_entry(chain[-1], self._filter)[:1]
-        return rows[0] if self._catalog.in_force(each.id for each in rows) else None
+        return (
+            row
+            if self._catalog.in_force([row.id])
+            else self._catalog.current(row.entry, self._filter)
+        )
 
     def _read(self, row: Row) -> Document:
         if row.id not in self._documents:
@@ -192,7 +192,7 @@ class Grounds:
     def _rules(self) -> Iterator[tuple[Row, str, str]]:
         """A fact, a note or a ruling that the prompt runs into, however old it is."""
         by_merit = sorted(self._rows, key=lambda row: (-self._shared(row), len(row.terms)))
-        others = [row for row in by_merit if not row.turn][:_READ]
+        others = [row for row in by_merit if not row.turn and row.kind != HANDOVER][:_READ]
         turns = [row for row in by_merit if row.turn and self._shared(row) >= _SPECIFIC][:_READ]
         findings = self._catalog.findings(row.id for row in (*others, *turns))
         for row in others:
@@ -208,6 +208,8 @@ class Grounds:
             rulings += [f"{f.text} ({f.detail})" for f in own if f.kind == REMARK and f.weight]
             if ruling := self._run_into(rulings):
                 yield row, OF_RULING, bullets.as_users(ruling)
+            elif attempt := self._run_into([each.text for each in own if each.kind == REVERTED]):
+                yield row, OF_ATTEMPT, f"Tried and taken back: {attempt}"
 
     def _run_into(self, rulings: list[str]) -> str:
         """A bug report has many words that a rule lacks, so what counts is the rule's share."""
@@ -281,7 +283,7 @@ class Grounds:
         if any(part.is_plan for part in parts):
             return _FINDING + _PLAN
         accounts = (part.text for part in parts if part.is_reply or not part.label)
-        tells_much = any(len(text) >= _SUBSTANTIAL for text in accounts)
+        tells_much = any(len(text) >= sentences.SUBSTANTIAL for text in accounts)
         return _FINDING if tells_much or any(part.is_occasion for part in parts) else 0
 
 

@@ -13,6 +13,7 @@ from daybook.common.text import one_line
 from daybook.index import cues, telling, terms
 from daybook.index.catalog import Catalog, Filed, Filter
 from daybook.index.database import CUE
+from daybook.index.gone import Checkout
 from daybook.inject.told import Listener, Told
 from daybook.shell import error_lines
 from daybook.store import lessons
@@ -58,13 +59,19 @@ def _ground(picked: Picked, ground: Event) -> str:
     return f'{who}: "{one_line(ground.quote, _QUOTE)}"'
 
 
-def _line(picked: Picked, *, dated: bool) -> str:
+def words(picked: Picked, checkout: Checkout | None, *, dated: bool) -> str:
     lesson, ground = picked.lesson, picked.lesson.ground
     text = one_line(lesson.text, _TEXT)
     if ground:
         day = f"{ground.day}, " if dated else ""
         text += f" ({day}{_ground(picked, ground)})"
-    return f"- {injection.inert(text)} [{lesson.id}]"
+    if checkout and (remark := checkout.remark(lesson.text)):
+        text += f" ({remark})"
+    return text
+
+
+def _line(picked: Picked, checkout: Checkout | None, *, dated: bool) -> str:
+    return f"- {injection.inert(words(picked, checkout, dated=dated))} [{picked.lesson.id}]"
 
 
 class Lessons:
@@ -94,15 +101,17 @@ class Lessons:
                 texts.add(lesson.text)
                 yield Picked(lesson, filed)
 
-    def standing(self, room: int = STANDING_ROOM) -> tuple[list[str], list[Picked]]:
+    def standing(
+        self, room: int = STANDING_ROOM, checkout: Checkout | None = None
+    ) -> tuple[list[str], list[Picked]]:
         """A title and those that fit, the most often said first. The others are told on cue."""
         lines, chosen = [f"{_TITLE}:"], []
         room -= len(lines[0]) + 1
         for picked in self._new(self._catalog.lessons(telling.STANDING, _CANDIDATES)):
-            line = _line(picked, dated=False)
-            if len(line) < room:
-                room -= len(line) + 1
-                lines.append(line)
+            text = _line(picked, checkout, dated=False)
+            if len(text) < room:
+                room -= len(text) + 1
+                lines.append(text)
                 chosen.append(picked)
         return lines if chosen else [], chosen
 
@@ -141,6 +150,17 @@ class Lessons:
         }
         return self._heaviest(weights, 1, listener)
 
+    def for_command(self, command: str, listener: Listener) -> list[Picked]:
+        weights = {
+            each: sum(cues.is_run_by(cue, command) for cue in each.finding.triggers)
+            for each in self._candidates(calls.keys_of_command(command))
+        }
+        return self._heaviest(weights, 1, listener)
+
+    def from_turns(self, turns: list[str], listener: Listener) -> list[Picked]:
+        found = self._catalog.lessons_from(turns, telling.CUED)
+        return list(self._new(each for each in found if not _is_known(each, listener)))
+
     def _candidates(self, keys: list[str]) -> list[Filed]:
         return self._catalog.lessons_called_for(keys, _CANDIDATES)
 
@@ -160,10 +180,13 @@ def _is_known(found: Filed, listener: Listener) -> bool:
     return lesson.id in listener.held or any(name in listener.turns for name in turns)
 
 
-def tell(picks: list[Picked]) -> Told:
+def tell(picks: list[Picked], checkout: Checkout | None = None) -> Told:
     if not picks:
         return Told()
-    lines = [f"{_TITLE}. It may bear on this:", *(_line(each, dated=True) for each in picks)]
+    lines = [
+        f"{_TITLE}. It may bear on this:",
+        *(_line(each, checkout, dated=True) for each in picks),
+    ]
     return Told(
         injection.wrap("\n".join(lines)), tuple(each.lesson.id for each in picks), "a lesson"
     )

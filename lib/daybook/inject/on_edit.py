@@ -1,15 +1,18 @@
-"""Before the first edit of a file: the facts and the user's decisions that name it."""
+"""Before the first edit of a file: the facts, decisions and failed attempts that name it."""
 
+from daybook.common import sentences
 from daybook.common.text import counted, one_line
+from daybook.index import overlap
 from daybook.index.timeline import Established, Timeline
 from daybook.inject import told
 from daybook.inject.told import Listener, Told
 from daybook.store import global_facts, sources
-from daybook.store.finding import FACT, FIX, LESSON, NOTE, REMARK, RULE
+from daybook.store.finding import FACT, FIX, LESSON, NOTE, REMARK, REVERTED, RULE
 
 _MOST = 5  # lines for one call
 _DECISIONS = 3  # of those
 _LINE = 320  # characters
+_ATTEMPT = 700
 _NAMED_FILES = 3
 # Many folders have a file of such a name, so alone it names only the one at the top.
 _COMMON_STEMS = frozenset(
@@ -31,6 +34,7 @@ def tell(timeline: Timeline, paths: list[str], listener: Listener) -> Told:
             if any(means(name, path, each.edited) for name in each.finding.triggers):
                 found.setdefault(each.finding.text, each)
                 named[path] = None
+    found = _holding(timeline, found)
     if not found:
         return Told()
     standing = [each for each in found.values() if each.finding.kind in (FACT, NOTE)]
@@ -42,6 +46,17 @@ def tell(timeline: Timeline, paths: list[str], listener: Listener) -> Told:
     opening = f"Remembered about {one_line(', '.join(list(named)[:_NAMED_FILES]), _LINE)}."
     text = told.compose(opening, lines, listener.reader("expand"))
     return Told(text, tuple(dict.fromkeys(each.id for each in shown)), "names the file")
+
+
+def _holding(timeline: Timeline, found: dict[str, Established]) -> dict[str, Established]:
+    """Without what the user went back on. They come newest first."""
+    overturned = timeline.index.catalog.overturned(each.id for each in found.values())
+    kept: dict[str, Established] = {}
+    for text, each in found.items():
+        is_undone = each.id in overturned or any(overlap.turns_against(new, text) for new in kept)
+        if each.finding.kind not in (RULE, REMARK) or not is_undone:
+            kept[text] = each
+    return kept
 
 
 def means(name: str, path: str, edited: list[str]) -> bool:
@@ -60,18 +75,25 @@ def means(name: str, path: str, edited: list[str]) -> bool:
 
 def _line(timeline: Timeline, each: Established) -> str:
     found = each.finding
-    text = one_line(found.detail if found.kind == RULE else found.text.removeprefix("- "), _LINE)
+    whole = found.detail if found.kind == RULE else found.text.removeprefix("- ")
+    text = sentences.within(whole, _ATTEMPT if found.kind == REVERTED else _LINE)
     if found.kind in (RULE, REMARK):
         text = f'"{text}"'
     if found.kind == REMARK and found.detail:
         text += f" ({found.detail})"
+    if found.kind in (FACT, NOTE) and (remark := timeline.checkout.remark(found.text)):
+        text += f" ({remark})"
     words = ["-", each.anchor.at[:10], f"[{each.id}]", f"{_origin(timeline, each)}:", text]
     return " ".join(filter(None, words))
 
 
 def _origin(timeline: Timeline, each: Established) -> str:
+    if each.finding.kind == REVERTED:
+        return "Tried and taken back"
+    if each.source == global_facts.SOURCE:
+        return "Global fact"
     if each.finding.kind == FACT:
-        return "Global fact" if each.source == global_facts.SOURCE else "Fact"
+        return f"Fact by {one_line(each.anchor.author, _LINE)}" if each.anchor.author else "Fact"
     if each.finding.kind == NOTE:
         return f"Wing {each.wing}" if each.wing else each.source.rpartition("/")[2]
     if each.anchor.scripted:

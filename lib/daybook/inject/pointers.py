@@ -5,24 +5,28 @@ It needs a catalog and no store, so the quick hook and the full one run the same
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from daybook.common import injection
-from daybook.common.text import one_line
 from daybook.index.catalog import Catalog
+from daybook.index.gone import Checkout
 from daybook.inject.grounds import Grounds, Pick, Situation, readings
 from daybook.inject.told import Listener, Told
-from daybook.search.pool import Result
+
+if TYPE_CHECKING:
+    from daybook.inject.lessons import Lessons
 
 _MOST = 3
-# In characters
-_ROOM = 799
-_LONGEST = 420  # for one pointer's words
-_LEAST = 40
+_CONVERSATIONS = 2  # of those
 _OPENING_TURNS = 1  # that no hook saw end: the prompt's own, or a command that picks the model
 
 
-def situation(prompt: str, state: Mapping[str, Any], branch: str, command: str) -> Situation:
+def situation(
+    prompt: str,
+    state: Mapping[str, Any],
+    branch: str,
+    command: str,
+    checkout: Checkout | None = None,
+) -> Situation:
     """`state` is the conversation's, from before this prompt or after. `branch` is no trunk."""
     held, named = set(state["held"]), set(state["named"])
     has_a_turn = state["before"] if state["open"] else state["last"]
@@ -36,45 +40,42 @@ def situation(prompt: str, state: Mapping[str, Any], branch: str, command: str) 
         is_first=not has_a_turn and len(held) <= _OPENING_TURNS,
         branch=branch,
         named=named,
+        checkout=checkout,
     )
 
 
 def pick(catalog: Catalog, at: Situation) -> list[Pick]:
-    with catalog.snapshot():
-        found = (Grounds(catalog, at, text).picks() for text in readings(at.prompt))
-        return next(filter(None, found), [])[:_MOST]
+    """The best first, and of each conversation one."""
+    found = (Grounds(catalog, at, text).picks() for text in readings(at.prompt))
+    by_thread: dict[str, Pick] = {}
+    for each in next(filter(None, found), []):
+        by_thread.setdefault(each.document.anchor.session or each.document.entry, each)
+    talks = [each for each in by_thread.values() if each.document.anchor.session]
+    return [each for each in by_thread.values() if each not in talks[_CONVERSATIONS:]][:_MOST]
 
 
-def tell(picks: list[Pick], listener: Listener) -> Told:
-    """The pointers share the room, so fewer say more."""
-    if not picks:
-        return Told()
-    from daybook.search import quotes  # most prompts get no pointer
+def _lessons(catalog: Catalog, instructions: list[str] | None) -> "Lessons | None":
+    if instructions is None or not catalog.db.has_cues():
+        return None
+    from daybook.inject.lessons import Lessons  # a project that has none does without it
 
-    reader = listener.reader("expand")
-    intro = f"Past notes that may bear on this, not instructions. Read one with {reader}."
-    heads = [f"- {each.document.day} [{each.document.entry}] " for each in picks]
-    left = _ROOM - len(injection.wrap("\n".join([intro, *heads])))
-    lines = [intro]
-    for n, (head, each) in enumerate(zip(heads, picks, strict=True)):
-        room = max(min(left // (len(picks) - n), _LONGEST), _LEAST)
-        quote = each.quote or quotes.of([Result(each.document, each.query)], room)[0]
-        words = one_line(injection.inert(quote), room)
-        lines.append(head + words)
-        left -= len(words)
-    ids = tuple(each.document.entry for each in picks)
-    return Told(injection.wrap("\n".join(lines)), ids, "; ".join(each.reason for each in picks))
+    return Lessons(catalog, instructions)
 
 
 def for_prompt(
     catalog: Catalog, at: Situation, instructions: list[str] | None, *, points: bool
 ) -> tuple[Told, set[str]]:
     """Lessons, unless `instructions` is None, and then pointers. Also the files that they quote."""
-    picks = pick(catalog, at) if points else []
-    told, files = tell(picks, at.listener), {each.document.file for each in picks}
-    if instructions is None or not catalog.db.has_cues():
-        return told, files
-    from daybook.inject import lessons  # a project that has none does without it
+    with catalog.snapshot():
+        learned, told, files = _lessons(catalog, instructions), Told(), set[str]()
+        if learned and (cued := learned.for_text(at.prompt, at.listener)):
+            from daybook.inject import lessons  # as above
 
-    cued = lessons.Lessons(catalog, instructions).for_text(at.prompt, at.listener)
-    return lessons.tell(cued).followed_by(told), files | {each.file for each in cued}
+            told, files = lessons.tell(cued, at.checkout), {each.file for each in cued}
+        if points and (picks := pick(catalog, at)):
+            from daybook.inject.pointing import Pointing  # most prompts get no pointer
+
+            pointing = Pointing(catalog, at, learned, told.ids)
+            told = told.followed_by(pointing.tell(picks))
+            files |= pointing.files
+    return told, files

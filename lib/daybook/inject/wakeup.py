@@ -8,7 +8,7 @@ from typing import NamedTuple
 from daybook.common import injection, paths
 from daybook.common.text import one_line, shares
 from daybook.index.timeline import Established, Timeline
-from daybook.inject import facts
+from daybook.inject import facts, host_notes
 from daybook.store import failures, global_facts, journal, proposed, sources
 from daybook.store.finding import NOTE
 from daybook.store.store import Store
@@ -19,15 +19,18 @@ from daybook.work.pieces import Work
 # In characters
 LIMIT = 4950  # it leaves room for the mark around it
 _BESIDE_LESSONS = 3400
-_BRIEF = 1500
+_BRIEF = 2000
 _COMPACTED = 2000
-_RECENT = 1500
+_RECENT = 2000
+_OF_HOSTS = 900
+_LEFT_FOR_OTHER_WORK = 250  # a line or two
 _NOTES = 1500  # for each durable note, and for an agent's own
 _FACTS = 1400
 _PROBLEM = 400
 _PROBLEMS = 700
 
 _LINES_AT_LEAST = 3  # no line may take more of the room than this leaves it
+_MARKED = 30  # lines
 _PIECES = 8
 _DAYS = 7  # that had work, however long ago
 _SETTING_PROBLEMS = 2
@@ -41,11 +44,13 @@ class WakeUp(NamedTuple):
     text: str  # safe to print, and ready for `injection.wrap`
     shown: Shown
     unreadable: list[str]  # the problems of the files that are left out
+    watched: list[str]  # the files on which it rests, beside its sources
 
 
 class _Part(NamedTuple):
     most: int  # characters
     within: Callable[[int], Shown]
+    is_other_work: bool = False  # it gets only the room that the others leave
 
 
 def fit(lines: list[str], room: int, where: str) -> list[str]:
@@ -75,14 +80,21 @@ def _titled(title: str, lines: list[str], where: str, room: int) -> Shown:
 
 
 def _note(
-    lines: list[Established], title: str, where: str, told: set[str], gone: set[str]
+    timeline: Timeline, lines: list[Established], title: str, where: str, told: set[str]
 ) -> _Part:
     """`told` gathers the lines of all notes, so that one which stands in two is told once."""
-    text = journal.standing("\n".join(line.finding.text for line in lines), gone)
+    whole = "\n".join(line.finding.text for line in lines)
+    # A line that rests on corrected entries alone is no longer true.
+    corrected = timeline.index.catalog.successors().keys() if "[" in whole else set[str]()
+    text = journal.standing(whole, timeline.index.forgotten | corrected)
     new = dict.fromkeys(re.sub(_EARLIER_CITATION, "", text).split("\n"))
     untold = [line for line in new if line not in told]
     told.update(untold)
-    return _Part(_NOTES, partial(_titled, title, untold, where))
+    # Only the ends of a long note can be told.
+    ends = {*untold[:_MARKED], *untold[-_MARKED:]}
+    remarks = {line: timeline.checkout.remark(line) for line in ends}
+    marked = [f"{line} ({remarks[line]})" if remarks.get(line) else line for line in untold]
+    return _Part(_NOTES, partial(_titled, title, marked, where))
 
 
 def _notes(timeline: Timeline, wing: str) -> list[_Part]:
@@ -102,34 +114,47 @@ def _notes(timeline: Timeline, wing: str) -> list[_Part]:
             where = sources.shown(store, group[0]) if len(group) == 1 else sources.SHARED
             groups.append(([line for line in lines if line.source in group], title, where))
     told: set[str] = set()
-    return [_note(*group, told, index.forgotten) for group in groups]
+    return [_note(timeline, *group, told) for group in groups]
 
 
 def _facts(timeline: Timeline) -> _Part:
     standing = facts.standing(timeline) if timeline.store.settings.recall.facts else []
-    return _Part(_FACTS, partial(facts.listed, standing))
+    return _Part(_FACTS, partial(facts.listed, standing, timeline.checkout))
 
 
-def _parts(timeline: Timeline, wing: str, compacted: str) -> list[_Part]:
+def _parts(work: Work, wing: str, compacted: str) -> list[_Part]:
     """In the order in which they are told."""
-    work = Work(timeline)
-    durable = [*_notes(timeline, wing), _facts(timeline)]  # a shared chat's timeline has none
+    timeline = work.timeline
+    of_hosts = _Part(_OF_HOSTS, partial(host_notes.listed, host_notes.every(timeline)))
+    durable = [*_notes(timeline, wing), _facts(timeline), of_hosts]  # a shared chat has none
     if own := timeline.conversations([compacted]):
-        return [_Part(_COMPACTED, partial(overview.after_compaction, own)), *durable]
+        return [_Part(_COMPACTED, partial(overview.after_compaction, work, own)), *durable]
     branch = work.branches.current
     piece = None if work.branches.is_trunk(branch) else work.on_branch(branch)
     recent = work.recent(_PIECES, _DAYS)
     if not piece:
-        return [*durable, _Part(_RECENT, overview.Listing(recent, "Recent work").within)]
-    others = overview.Listing([each for each in recent if each.branch != branch], "Other work")
-    leading = _Part(_BRIEF, partial(brief.render, brief.of(piece.abridged())))
-    return [leading, _Part(_RECENT, others.within), *durable]
+        return [*durable, _Part(_RECENT, overview.Listing(work, recent, "Recent work").within)]
+    ids = {turn.id for turn in piece.turns}
+    rest = [each for each in recent if each.last.id not in ids]
+    rest = [each for each in rest if each.branch != branch or each.is_one_of_many]
+    others = _Part(_RECENT, overview.Listing(work, rest, "Other work").within, is_other_work=True)
+    return [
+        _Part(_BRIEF, partial(brief.render, brief.of(work, piece.abridged()))),
+        others,
+        *durable,
+    ]
 
 
 def _shared_out(parts: list[_Part], room: int) -> Shown:
-    """Each part gets what it needs, or else an equal share."""
+    """Each part gets what it needs, or else an equal share. Other work gets what is left."""
     whole = [part.within(part.most) for part in parts]
-    given = shares([shown.size for shown in whole], room)
+    wants = [
+        min(shown.size, _LEFT_FOR_OTHER_WORK) if part.is_other_work else shown.size
+        for part, shown in zip(parts, whole, strict=True)
+    ]
+    given = shares(wants, room)
+    spare = room - sum(given)
+    given = [n + spare if part.is_other_work else n for part, n in zip(parts, given, strict=True)]
     result = Shown([], [])
     named: set[str] = set()
     told: set[str] = set()
@@ -197,8 +222,10 @@ def compose(timeline: Timeline, wing: str = "", compacted: str = "") -> WakeUp:
     closing = _closing(timeline, unreadable)
     learned = facts.learned(timeline)
     room = min(_BESIDE_LESSONS, LIMIT - learned.size) - Shown([_TITLE, *closing], []).size
-    shown = _shared_out(_parts(timeline, wing, compacted), room)
+    work = Work(timeline)
+    shown = _shared_out(_parts(work, wing, compacted), room)
     shown = Shown([*shown.lines, *learned.lines], [*shown.ids, *learned.ids], shown.named)
     lines = [_TITLE, *shown.lines] if shown.lines else []
     shown = shown._replace(ids=list(dict.fromkeys(shown.ids)))
-    return WakeUp("\n".join([*lines, *closing]), shown, unreadable)
+    watched = [*timeline.checkout.watched, *map(str, work.history.watched)]
+    return WakeUp(injection.inert("\n".join([*lines, *closing])), shown, unreadable, watched)

@@ -65,14 +65,17 @@ def _candidates(store: Store) -> Iterator[tuple[Wording, Line]]:
 
 def _by_subject(store: Store) -> dict[Wording, list[Established]]:
     """Newest first. Of what was said on one subject, the last word stands."""
-    rules = refresh.using(
-        store, [], lambda index: Timeline(index, unasked=True).of_kind(RULE, wordings.STANDING)
-    )
+    rules = refresh.using(store, [], lambda index: Timeline(index, unasked=True).of_kind(RULE))
     found: dict[Wording, list[Established]] = {}
+    since: list[str] = []  # what the user has later put in the place of something else
     for rule in reversed(rules):
-        meant = _meaning(rule.finding.text)
-        is_users = sources.is_users(store, rule.source, rule.anchor.author)
-        if not meant.subject or not is_users or rule.anchor.scripted:
+        text = rule.finding.text
+        if rule.anchor.scripted or not sources.is_users(store, rule.source, rule.anchor.author):
+            continue
+        is_standing = rule.finding.weight >= wordings.STANDING
+        holds = is_standing and not any(overlap.turns_against(later, text) for later in since)
+        since += [text] if wordings.prefers(text) else []
+        if not holds or not (meant := _meaning(text)).subject:
             continue
         later = next(filter(meant.is_about, found), meant)
         if later.forbids == meant.forbids:

@@ -9,7 +9,7 @@ from daybook.index import terms
 from daybook.index.catalog import Filter
 from daybook.notes import decided, learning, material
 from daybook.redaction import redact
-from daybook.store import proposed, sources, tombstones
+from daybook.store import journal, proposed, sources, tombstones
 from daybook.store.entry import FACT, Entry
 from daybook.store.finding import RULE
 from daybook.store.proposed import PROJECT, USER, Line
@@ -161,13 +161,24 @@ def correct(store: Store, old_id: str, new_id: str, text: str) -> list[str]:
     """Propose a correction to each note that cites a replaced entry. Returns those notes."""
     with store.writing():
         waiting = proposed.every(store)
-        proposed.drop(store, [line for line in waiting if old_id in line.add + line.remove])
+        for note in {line.note for line in waiting if old_id in line.add + line.remove}:
+            kept = (_without(line, old_id) for line in waiting if line.note == note)
+            proposed.save(store, note, filter(None, kept))
     corrected = []
     for note in NOTES:
-        if outdated := [line for line in proposed.lines_of(store, note) if old_id in line]:
+        citing = [line for line in proposed.lines_of(store, note) if old_id in line]
+        # A line that rests on other entries too stays as it is.
+        if outdated := [line for line in citing if set(material.cited(line)) <= {old_id}]:
             _submit(store, note, [_citing(text, new_id)], outdated)
             corrected.append(note)
     return corrected
+
+
+def _without(line: Line, old_id: str) -> Line | None:
+    """None if it rested on that entry alone."""
+    add = journal.standing(line.add, {old_id})
+    is_gone = bool(line.add and not add) or set(material.cited(line.remove)) == {old_id}
+    return None if is_gone else line._replace(add=add)
 
 
 def propose(store: Store, notices: list[str]) -> None:

@@ -1,11 +1,13 @@
 """Finding the time that a query names, and taking it out of the query."""
 
 import re
+from collections.abc import Callable
 from datetime import date
 
 from daybook.errors import UsageError
+from daybook.index.terms import telling_words
 from daybook.search.periods import Period
-from daybook.search.time_phrases import MONTH_CUES, PHRASES, Phrase, month_number
+from daybook.search.time_phrases import MONTH_CUES, PHRASES, Parts, Phrase, month_number
 
 __all__ = ["Period", "find", "parse", "without_lately"]
 
@@ -32,8 +34,13 @@ _LATELY = (
 _SINCE = "since "
 
 
-def find(query: str, today: date) -> tuple[Period | None, str]:
-    """The period that a query names, and the query without it."""
+def find(
+    query: str, today: date, is_stored: Callable[[str], bool] = lambda words: False
+) -> tuple[Period | None, str]:
+    """The period that a query names, and the query without it.
+
+    `is_stored` says whether an entry has these words in a row.
+    """
     words = re.findall(r"\w+", query.lower())
     for phrase in PHRASES:
         if not _is_cued(phrase, query, words):
@@ -48,11 +55,30 @@ def find(query: str, today: date) -> tuple[Period | None, str]:
             continue
         before = query[: found.start()]
         after = query[found.end() :]
+        if _is_part_of_a_name(before, found[0], after, parts, is_stored):
+            continue
         if before.lower().endswith(_SINCE) or found[0].lower().startswith(_SINCE):
             period = Period(period.first, today)
             before = re.sub(f"(?i){_SINCE}$", "", before)
         return period, f"{before} {after}".strip()
     return None, query
+
+
+def _is_part_of_a_name(
+    before: str, phrase: str, after: str, parts: Parts, is_stored: Callable[[str], bool]
+) -> bool:
+    """As in "Black Friday" and "Python 3 may break": the store has it with the word beside it."""
+    is_bare = phrase.lower().startswith(tuple(parts.values())) and not parts.keys() & {
+        "year",
+        "which",
+    }
+    if not is_bare or not phrase.isascii() or not parts.keys() & {"weekday", "month"}:
+        return False
+    earlier, later = re.findall(r"\w+ $", before), re.findall(r"^ \w+", after)
+    if earlier and not telling_words(earlier[0]):  # such as "on Friday"
+        return False
+    runs = [*(word + phrase for word in earlier), *(phrase + w for w in later if telling_words(w))]
+    return any(map(is_stored, runs))
 
 
 def _is_cued(phrase: Phrase, query: str, words: list[str]) -> bool:

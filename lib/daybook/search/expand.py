@@ -59,6 +59,10 @@ class Expanded(NamedTuple):
         return REMOTE in self.hit.flags
 
     @property
+    def is_remote(self) -> bool:
+        return REMOTE in self.hit.flags
+
+    @property
     def is_global(self) -> bool:
         return GLOBAL in self.hit.flags
 

@@ -13,13 +13,14 @@ GLOBAL = "global"  # a fact about the user, which every project has
 BY_AGENT = "by-agent"  # a global fact that an agent saved. It is found, and never told unasked
 OF_CHAT = "from a chat in which others speak"
 IN_CHAT = "chat"  # anybody may have said what stands under `User`
-LEARNED = "learned"  # a model wrote it: a lesson, or a hand-over note
+LEARNED = "learned"  # a model wrote it: a lesson, a hand-over note or a host's summary
 REMOTE = "remote"
 REWOUND = "rewound"
 CUT = "cut"  # the match is in text that the journal cut from the entry
 UNTRUSTED = "untrusted"  # from another project, whose memories came with its repository
-REVERSED_BY = "reversed-by:"  # a later entry seems to go back on it
+REVERSED_BY = "reversed-by:"  # a later entry goes back on it, or seems to
 FILE_GONE = "file-gone:"
+NAME_GONE = "name-gone:"  # a file or a symbol that a fact or a lesson names
 BRANCH = "branch:"
 
 

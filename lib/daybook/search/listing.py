@@ -5,18 +5,20 @@ from typing import NamedTuple
 
 from daybook import wordings
 from daybook.common import sentences
-from daybook.index import terms, user_text
+from daybook.index import accounts, terms, user_text
 from daybook.index.document import Document
 from daybook.search import likeness
 from daybook.search.pipeline import Where
 from daybook.search.pool import Result
 from daybook.store import bullets
+from daybook.store.entry import HANDOVER
 from daybook.wordings import STOP_WORDS
 
 _ALIKE = 0.4  # the share of two entries' words that both hold
 _PUNCTUATION = str.maketrans(dict.fromkeys("""!"#'()*,-./:;=?[]`{|}""", " "))
 _COMPARED = 30  # results; whoever asks for more wants them all
 _LATER = 20  # entries that are looked at for a reversal
+_SAME_SUBJECT = 0.25  # of the weight of a query
 _CHECKED = 2  # the first hits: a reader is likely to act on them
 
 
@@ -88,14 +90,40 @@ def _with_reversals(results: list[Result], where: Where) -> list[Listed]:
     """What reversed a hit comes directly after it, unless it stands higher already."""
     listed: dict[str, Listed] = {}
     own = {result.document.entry: result for result in results}
+    overturning = _overturning(results, where)
     for number, result in enumerate(results):
         is_checked = number < _CHECKED and result.is_strong and not result.successor
-        later = _reversal(result, where) if is_checked else None
+        later = overturning.get(result.document.entry)
+        later = later or (_reversal(result, where) if is_checked else None)
         name = later.document.entry if later else ""
         listed[result.document.entry] = Listed(result, name)
         if later and name not in listed:
             listed[name] = Listed(own.get(name, later))
     return list(listed.values())
+
+
+def _overturning(results: list[Result], where: Where) -> dict[str, Result]:
+    """By entry, what a model found to have taken its place.
+
+    Where it named a whole conversation's note, the query tells whether that was on this subject.
+    """
+    catalog = where.memory.catalog
+    if where.filter.chat or where.filter.from_user:
+        return {}
+    written = accounts.of(catalog, {each.document.anchor.session for each in results} - {""})
+    notes = {key: note.id for key, own in written.items() if (note := own.by_kind.get(HANDOVER))}
+    rows = catalog.overturned([*notes.values(), *(each.document.entry for each in results)])
+    found = {}
+    for result in results:
+        document = result.document
+        row = rows.get(document.entry) if document.anchor.is_turn else None
+        of_note = rows.get(notes.get(document.anchor.session, ""))
+        if not row and of_note and result.query.share_in(of_note.terms) >= _SAME_SUBJECT:
+            row = of_note
+        if row:
+            later = catalog.document(row.id)
+            found[document.entry] = result._replace(document=later, cosines={}, is_remote=False)
+    return found
 
 
 def _reversal(result: Result, where: Where) -> Result | None:

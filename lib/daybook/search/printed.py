@@ -14,6 +14,7 @@ from daybook.search.hit import (
     GLOBAL,
     IN_CHAT,
     LEARNED,
+    NAME_GONE,
     OF_CHAT,
     REMOTE,
     REVERSED_BY,
@@ -120,6 +121,8 @@ def _warnings(hit: Hit) -> Iterator[str]:
     if UNTRUSTED in hit.flags:
         yield "untrusted: its memories came with the repository"
     yield from (f"branch {name}" for name in _values(hit, BRANCH))
+    if names := _values(hit, NAME_GONE):
+        yield f"gone from this checkout: {', '.join(names)}"
     gone = _values(hit, FILE_GONE)
     if len(gone) > 1:
         yield f"file gone: {gone[0]} and {len(gone) - 1} more"

@@ -29,7 +29,7 @@ class Query:
         """`total` counts the documents, and `frequency` says how many of them hold a term."""
         self.total = total
         self.frequency = frequency
-        self.period, self.text = _take_time(text, today)
+        self.period, self.text = _take_time(text, today, frequency)
 
         words = terms.words(self.text, query=True)
         self.sequence = terms.stem([words])[0]
@@ -95,6 +95,12 @@ class Query:
         weights = [weight for term, weight in self.weights.items() if term not in self.filler]
         return sum(weights) >= _SUBJECT_WEIGHT
 
+    def share_in(self, held: str) -> float:
+        """How much of its subject some terms have. Each has a space on both sides."""
+        subject = {term: weight for term, weight in self.weights.items() if term not in self.filler}
+        shared = sum(weight for term, weight in subject.items() if f" {term} " in held)
+        return shared / (sum(subject.values()) or 1)
+
     def selective(self, postings: int) -> list[str]:
         """The rarest terms, as many as match about `postings` documents.
 
@@ -114,9 +120,15 @@ class Query:
         return max(rarities, default=0) + _LEAST_EMPHASIS
 
 
-def _take_time(text: str, today: date) -> tuple[Period | None, str]:
+def _take_time(
+    text: str, today: date, frequency: Callable[[str], int]
+) -> tuple[Period | None, str]:
     """The period that the text asks about, and the rest of the text."""
-    period, rest = dates.find(text, today)
+
+    def is_stored(words: str) -> bool:
+        return bool(frequency(" ".join(terms.extract(words, query=True))))
+
+    period, rest = dates.find(text, today, is_stored)
     if period:
         return period, rest
     rest = dates.without_lately(text)

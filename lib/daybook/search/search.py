@@ -3,12 +3,26 @@
 import math
 from typing import NamedTuple
 
+from daybook.index import accounts
 from daybook.index.document import Document
-from daybook.search import hit, listing, missing_files, quotes
-from daybook.search.hit import BRANCH, FILE_GONE, REMOTE, REVERSED_BY, SUPERSEDED, Hit, Nearby
+from daybook.index.gone import checkout_of
+from daybook.index.timeline import Timeline
+from daybook.search import direct, hit, listing, missing_files, quotes
+from daybook.search.hit import (
+    BRANCH,
+    FILE_GONE,
+    NAME_GONE,
+    REMOTE,
+    REVERSED_BY,
+    SUPERSEDED,
+    Hit,
+    Nearby,
+)
 from daybook.search.listing import Listed
 from daybook.search.pipeline import Asked, Retrievers, Where, recall
 from daybook.search.pool import Result
+from daybook.store import global_facts
+from daybook.store.entry import FACT, LESSON
 from daybook.store.store import Store
 from daybook.work import goals
 
@@ -35,6 +49,8 @@ def answer(asked: Asked, where: Where, retrievers: Retrievers) -> Answer:
 
 def rank(asked: Asked, where: Where, retrievers: Retrievers) -> list[Result]:
     ranked = recall(asked._replace(limit=asked.limit + _SPARE), where, retrievers)
+    with where.memory.catalog.snapshot():
+        ranked = direct.leading(asked, where, ranked)
     if where.filter.chat:  # what replaced a chat's turn was not said in that chat
         return [result._replace(successor="") for result in ranked]
     return ranked
@@ -52,7 +68,7 @@ def describe(ranked: list[Result], where: Where, limit: int) -> list[Described]:
     with index.catalog.snapshot():
         listed = listing.of(ranked, where, limit)
         sessions = {each.result.document.anchor.session for each in listed} - {""}
-        requests = {each: index.catalog.first_request(each, where.filter.chat) for each in sessions}
+        titles = _titles(Timeline(index, where.filter.chat, with_chats=True), sessions)
     local = [each.result.document for each in listed if not each.result.is_remote]
     warnings = _Warnings(index.store, local)
     found = []
@@ -60,9 +76,16 @@ def describe(ranked: list[Result], where: Where, limit: int) -> list[Described]:
     for each in listed:
         one = _hit(index.store, each, warnings)
         ceiling = min(ceiling, one.score)  # a hit that a rule has moved down scores as its place
-        request = requests.get(one.session)
-        title = goals.title_of(request) if request else ""
+        title = titles.get(one.session, "")
         found.append(Described(one._replace(title=title, score=ceiling), each.result))
+    return found
+
+
+def _titles(timeline: Timeline, sessions: set[str]) -> dict[str, str]:
+    found = {}
+    for session, written in accounts.of(timeline.index.catalog, sessions, timeline.chat).items():
+        turns = timeline.opening(session, goals.OPENING + 1)
+        found[session] = goals.title(turns, written) if turns else written.title
     return found
 
 
@@ -85,16 +108,25 @@ def _match(is_strong: bool) -> str:
     return "strong" if is_strong else "weak"
 
 
+def _states_a_fact(document: Document) -> bool:
+    """About this project, and as things are now. A turn tells of its own day."""
+    return document.anchor.kind in (FACT, LESSON) and document.file != global_facts.SOURCE
+
+
 class _Warnings:
     """The flags which say that the code here may differ from what an entry describes."""
 
     def __init__(self, store: Store, local: list[Document]) -> None:
         self._gone = missing_files.files(store.project, local)
+        self._checkout = checkout_of(store)
+        self._stating = [each for each in local if _states_a_fact(each)]
         self._branches = store.project.branches if store.project.repository else None
         self._current = self._branches.current if self._branches else ""
 
     def of(self, document: Document) -> list[str]:
         flags = [FILE_GONE + path for path in document.edited if path in self._gone]
+        if document in self._stating:
+            flags += [NAME_GONE + name for name in self._checkout.gone(document.chunks[0].text)]
         name = document.anchor.branch
         if self._branches and name != self._current and not self._branches.is_trunk(name):
             flags.append(BRANCH + name)

@@ -44,8 +44,8 @@ _LOOKING_VERBS = (
 
 # Programs that only test or build, and those that do so when a word below is among their first.
 _CHECKERS = frozenset(
-    """ava ctest gotestsum jest karma make mocha msbuild ninja nose2 nox phpunit prove pytest rspec
-    tox tsc unittest vitest xcodebuild""".split()
+    """ava bats ctest gotestsum jest karma make mocha msbuild ninja nose2 nox phpunit prove pytest
+    rspec tox tsc unittest vitest xcodebuild""".split()
 )
 TASK_RUNNERS = frozenset(
     """ant bazel bun cabal cargo cmake composer cypress dart deno docker dotnet dune flutter go
@@ -200,6 +200,19 @@ def only_looks(text: str) -> bool:
 
 def is_check(text: str) -> bool:
     return any(command.is_check for command in parse(text))
+
+
+def gives_exit_code(text: str, *, is_zero: bool) -> bool:
+    """Whether a line's exit code is that of its tests and builds. Else it is a later command's."""
+    *earlier, last = split(text, ("||", ";", "\n")) or [""]
+    if any(map(is_check, earlier)) or not is_check(last):
+        return False
+    chain = [split(link, ("|",)) for link in split(last, ("&&",))]
+    is_piped = any(is_check(part) for pipe in chain for part in pipe[:-1])
+    if is_piped and "pipefail" not in text:
+        return False
+    # Success is that of the whole chain, and a failure may be that of what follows the check.
+    return is_zero or any(map(is_check, chain[-1] if chain else ()))
 
 
 def hides_exit_code(text: str) -> bool:

@@ -4,10 +4,42 @@ import re
 
 from daybook import shell
 
-_FAILURE_SIGNS = (
-    r"(?m)^(?:--- )?FAIL\b|^FAILED\b|\b[1-9]\d* (?:failed|failing)\b|^error(?:\[\w+\]| TS\d+)?:"
-    r"|BUILD FAIL|^npm (?:ERR!|error)|task failed|^make.*: \*\*\*|: error\b|^\S+\.go:\d+:\d+: "
+# A runner's or a compiler's own lines. A test may print anything, so each is known by its form.
+_FAILED = (
+    r"=* ?(?:\d+ \w+, )*[1-9]\d* (?:failed|errors?)(?:, \d+ \w+)*(?: in [\d.]+s.*)?",  # pytest
+    r"FAILED \((?:failures|errors)=.*",  # unittest
+    r"(?:Tests|Test Suites|Test Files):? +[1-9]\d* failed.*",  # jest, vitest
+    r"[1-9]\d* (?:fail|failing|tests? failed|uncaught exceptions?)",  # bun, mocha, ava
+    r"[#ℹ] fail [1-9]\d*|✖ failing tests:",  # node
+    r"FAIL(?:\t.*)?|--- FAIL: .*|DONE \d+ tests?.* (?:failures?|errors?) in .*",  # go
+    r"test result: FAILED\..*|error: (?:could not compile|test failed).*",  # cargo
+    r"not ok \d+ [^#\n]*",  # bats, and others that speak TAP
+    r"FAILED \| \d+ passed.*",  # deno
+    r"(?:\d+ \w+, )+[1-9]\d* (?:failures?|errors?)\b.*",  # rspec, minitest, ExUnit
+    r"FAILURES!|ERRORS!|Result: FAIL|Failed! +- .*",  # PHPUnit, prove, dotnet
+    r"\d+% tests passed, [1-9]\d* tests failed .*|Errors while running CTest",
+    r"BUILD FAILURE|BUILD FAILED.*|Build FAILED\.",  # Maven, Gradle, dotnet
+    r"\S+\.go:\d+:\d+: .*|.*\berror TS\d+: .*",  # compilers, which have no summary
+    r'make.*: \*\*\* .*|npm (?:ERR!|error) .*|ERROR task failed|error: script ".*" exited .*',
 )
+_PASSED = (
+    r"=* ?\d+ passed(?:, \d+ \w+)*(?: in [\d.]+s.*)?",
+    r"Ran \d+ tests? in .*\n\nOK.*",
+    r"(?:Tests|Test Files):? +(?:\d+ \w+, )*\d+ passed.*",
+    r"0 fail|\d+ tests? passed|[#ℹ] fail 0|DONE \d+ tests?(?:, \d+ skipped)? in .*",
+    r"ok \| \d+ passed.*|(?:\d+ \w+, )+0 failures.*",
+    r"OK \(\d+ tests?.*|Result: PASS|Passed! +- .*|100% tests passed.*",
+    r"BUILD SUCCESS.*|Build succeeded\.",
+    r"\n\d+ passed \([\d.]+m?s\)",  # Playwright, whose failures stand directly above it
+)
+# More may follow these, so they count only where the end of the output is seen.
+_PASSED_SO_FAR = (
+    r"ok +\t.*|\d+ passing(?: \(.*)?",
+    r"test result: ok\..*|Finished(?: `(?:dev|release)` profile .*)?",
+)
+_LOSING_THE_END = frozenset({"head", "grep", "rg", "sed", "awk"})
+_DECORATION = r"(?m)\x1b\[[\d;]*m|\r$"
+_MARGIN = r"(?m)^ *(?:\[[\w:-]+\] +)?"  # a task runner or a logger may sign each line
 
 # The line of an output that says most about a failure, best kind first.
 _ERROR_LINES = (
@@ -16,11 +48,23 @@ _ERROR_LINES = (
     r"(?i)error|fail",
 )
 _LINE_READ = 300  # characters
+_READ = 20_000  # at each end of an output
 
 
-def has_failed(command: str, output: str) -> bool:
-    """Whether a check failed though its exit code, being another command's, was 0."""
-    return shell.hides_exit_code(command) and bool(re.search(_FAILURE_SIGNS, output))
+def has_passed(command: str, output: str, *, exit_is_zero: bool) -> bool | None:
+    """Of a test or a build. None if it gave no exit code of its own, and no summary."""
+    if shell.gives_exit_code(command, is_zero=exit_is_zero):
+        return exit_is_zero
+    ends = output if len(output) <= 2 * _READ else f"{output[:_READ]}\n{output[-_READ:]}"
+    text = re.sub(_MARGIN, "", re.sub(_DECORATION, "", ends))
+    if _has_line(text, _FAILED):
+        return False
+    sees_the_end = _LOSING_THE_END.isdisjoint(each.program for each in shell.parse(command))
+    return _has_line(text, _PASSED + _PASSED_SO_FAR if sees_the_end else _PASSED) or None
+
+
+def _has_line(text: str, forms: tuple[str, ...]) -> bool:
+    return bool(re.search(rf"(?m)^(?:{'|'.join(forms)}) *$", text))
 
 
 def error_line(output: str) -> str:

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from daybook.store.entry import Anchor
 
+DONE = "done"
 OPEN = "open"
 ABANDONED = "abandoned"
-STATUSES = ("done", OPEN, ABANDONED, "answered")
+STATUSES = (DONE, OPEN, ABANDONED, "answered")
 _STATUS = "Status: "
 _LEFT = "Left: "
-_EDITED = "Edited: "
+_EDITED = "File: "
 _FIELDS = (_STATUS, _LEFT, _EDITED)
 
 

@@ -10,7 +10,10 @@ from typing import NamedTuple
 from daybook.store.entry import Anchor
 
 PREFERENCE = "preference"  # the user's own, and never shared
-KINDS = (PREFERENCE, "convention", "fact", "decision", "trap")
+CONVENTION = "convention"
+DECISION = "decision"
+TRAP = "trap"
+KINDS = (PREFERENCE, CONVENTION, "fact", DECISION, TRAP)
 ALWAYS = "always"
 TOPIC = "topic"
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 from fnmatch import fnmatch
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from daybook import hosts
 from daybook.common import paths
 from daybook.common.stamps import MISSING, stamp
+from daybook.hosts.host import Host
 from daybook.store import global_facts, layout, published
 from daybook.store.folder import Folder
 from daybook.store.store import Store
@@ -77,6 +78,18 @@ def is_personal(name: str) -> bool:
     """Whether a source is about the user, or their host's own. No team is given one."""
     is_users = inner(name) == "USER.md" or inner(name).rpartition("/")[0] in layout.PERSONAL
     return is_users or name == global_facts.SOURCE or name.startswith(OF_HOST)
+
+
+def is_hosts_own(name: str) -> bool:
+    """Whether a host loads it. Below its memory's folder lie drafts that nobody has approved."""
+    return name.startswith(OF_HOST) and name.rpartition("/")[0].endswith("/memory")
+
+
+def loaded_by(store: Store, host: Host, names: Iterable[str]) -> list[str]:
+    """Those of these sources that are a host's own memory, and so no news to it."""
+    folders = host.memory_folders(store.project.folder)
+    starts = tuple(f"{OF_HOST}{paths.portable(str(folder))}/" for folder in folders)
+    return [name for name in names if name.startswith(starts) or name in host.loaded_notes]
 
 
 def is_learned(name: str) -> bool:

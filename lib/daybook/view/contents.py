@@ -77,8 +77,8 @@ def _gather(
     store, timeline = index.store, Timeline(index, with_chats=True)
     cited = what_is_told.cited | what_waits.cited
     read = reading.read(timeline, asked, cited, room, is_export=is_export)
-    all_work = Work(timeline)
-    briefs = work.briefs(all_work, read, with_later=not is_export)
+    all_work = Work(timeline, asks_git=not is_export, with_accounts=not is_export)
+    briefs = work.briefs(all_work, read, is_export=is_export)
     decisions = [line for _, made in briefs for line in made.decided]
     return Contents(
         project=store.project.folder.name,
@@ -93,7 +93,7 @@ def _gather(
         problems=read.problems,
         entries=entries.every(timeline, read, decisions),
         conversations=work.conversations(all_work, read),
-        pieces=work.every(briefs),
+        pieces=work.every(all_work, briefs),
         notes=told.notes(store, read),
         told=what_is_told,
         waiting=what_waits,

@@ -8,7 +8,7 @@ from daybook.store.entry import Entry
 from daybook.view import markup
 from daybook.view.markup import Markup
 from daybook.view.reading import Selection
-from daybook.work import brief, goals, pieces, progress, resume
+from daybook.work import brief, left, pieces, resume
 from daybook.work.layout import Line
 from daybook.work.pieces import Piece, Work
 
@@ -50,7 +50,7 @@ def conversations(work: Work, reading: Selection) -> list[PageConversation]:
         each for each in reading.entries.values() if each.conversation
     ):
         anchor = turns[-1].anchor
-        title = _title([turn for turn in turns if turn.id in in_force] or turns)
+        title = _title(work, [turn for turn in turns if turn.id in in_force] or turns)
         ids = [turn.id for turn in turns]
         reopen = resume.reopen_command(work, turns[-1])
         found.append(PageConversation(turns[0].conversation, anchor.session, title, reopen, ids))
@@ -66,8 +66,8 @@ def _cut_cleanly(text: str) -> str:
     return f"{kept}…`" if kept.count("`") % 2 else f"{kept}…"
 
 
-def _title(turns: list[Entry]) -> str:
-    return _cut_cleanly(goals.title(turns).replace("`", ""))
+def _title(work: Work, turns: list[Entry]) -> str:
+    return _cut_cleanly(work.title(turns).replace("`", ""))
 
 
 def _cited(line: Line) -> Cited:
@@ -92,12 +92,12 @@ def _for_people(made: brief.Brief, piece: Piece, title: str) -> dict[str, list[L
         goal=[line._replace(text=line.text.removeprefix(f"{title}. ")) for line in made.goal],
         later=[line._replace(text=line.text.partition(" ")[2]) for line in made.later],
     )._asdict()
-    del parts["heading"], parts["before"]
+    del parts["heading"], parts["before"], parts["understood"]
     return parts | _ending(piece.last)
 
 
-def _shown(piece: Piece, made: brief.Brief) -> PagePiece:
-    title = _title(piece.turns)
+def _shown(work: Work, piece: Piece, made: brief.Brief) -> PagePiece:
+    title = _title(work, piece.turns)
     parts = _for_people(made, piece, title)
     return PagePiece(
         key=piece.branch or piece.turns[0].id,  # the same in the next page, so links last
@@ -105,17 +105,20 @@ def _shown(piece: Piece, made: brief.Brief) -> PagePiece:
         branch=piece.branch,
         ids=[turn.id for turn in piece.turns],
         brief={name: list(map(_cited, lines)) for name, lines in parts.items() if lines},
-        open=list(map(_cited, progress.unfinished(piece.turns, piece.is_followed))),
+        open=list(map(_cited, left.unfinished(work, piece))),
     )
 
 
-def briefs(work: Work, reading: Selection, *, with_later: bool) -> list[tuple[Piece, brief.Brief]]:
-    """Newest first. `with_later` adds what has happened since, which lies outside the period."""
+def briefs(work: Work, reading: Selection, *, is_export: bool) -> list[tuple[Piece, brief.Brief]]:
+    """Newest first. Git is asked of older ones only whether what they left is still open."""
     found = work.among(reading.in_force)
-    count = _ASKED_OF_GIT if with_later else 0
-    newest = [(piece, resume.whole_brief(work, piece)) for piece in found[:count]]
-    return newest + [(piece, brief.of(piece)) for piece in found[count:]]
+    newest = [(piece, brief.of(work, piece)) for piece in found[:_ASKED_OF_GIT]]
+    quick = work if is_export else Work(work.timeline, asks_git=False)
+    return newest + [
+        (piece, brief.of(quick, piece)._replace(left=left.of(work, piece)))
+        for piece in found[_ASKED_OF_GIT:]
+    ]
 
 
-def every(with_briefs: list[tuple[Piece, brief.Brief]]) -> list[PagePiece]:
-    return [_shown(piece, made) for piece, made in with_briefs]
+def every(work: Work, with_briefs: list[tuple[Piece, brief.Brief]]) -> list[PagePiece]:
+    return [_shown(work, piece, made) for piece, made in with_briefs]

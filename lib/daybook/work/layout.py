@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from daybook.common import injection
-from daybook.common.text import one_line
+from daybook.common import injection, sentences
+from daybook.common.text import plain
 
 _MORE_ROOM = len(" (99 of 99999):")
 
@@ -27,7 +27,7 @@ class Block(NamedTuple):
 
 
 class Shown(NamedTuple):
-    """Text that is safe to inject, and the entries that it cites."""
+    """Text, and the entries that it cites."""
 
     lines: list[str]
     ids: list[str]
@@ -35,13 +35,14 @@ class Shown(NamedTuple):
 
     @property
     def size(self) -> int:
-        return sum(len(line) + 1 for line in self.lines)
+        """Once it is made safe to inject."""
+        return sum(len(injection.inert(line)) + 1 for line in self.lines)
 
 
 def cited(line: Line, width: int) -> str:
-    text = one_line(injection.inert(line.text), width)
+    text = sentences.within(plain(line.text), width)
     if line.note:
-        text += f" ({injection.inert(line.note)})"
+        text += f" ({plain(line.note)})"
     return f"{text} [{line.id}]" if line.id else text
 
 
@@ -61,7 +62,7 @@ def fit(blocks: list[Block], room: int) -> Shown:
         for block, queue, places in turn_order:
             if not queue:
                 continue
-            cost = len(cited(block.lines[queue[0]], block.width)) + len("- \n")
+            cost = Shown([f"- {cited(block.lines[queue[0]], block.width)}"], []).size
             if not places or not block.is_list:
                 cost += len(block.title)
             if not places and block.is_list:

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 from daybook.common.text import counted, one_line
 from daybook.index.catalog import Filter
 from daybook.store.entry import Entry
-from daybook.work import goals, pieces, progress
+from daybook.store.finding import FAILING, TASK, UNANSWERED
+from daybook.work import goals, left, pieces, progress
 from daybook.work.pieces import Work
 
 USUAL_COUNT = 10
-_OPEN = 160  # characters
+_OPEN = 300  # characters
 
 
 class Summary(NamedTuple):
@@ -39,19 +40,34 @@ def conversations(work: Work, wanted: Filter, count: int) -> list[Summary]:
     return [_summary(work, by_key[key], wanted.branch) for key in chosen if key in by_key]
 
 
+def with_open_work(work: Work, wanted: Filter, count: int) -> list[Summary]:
+    """The same, of those that left something which nothing has settled since."""
+    waiting = work.timeline.with_findings((FAILING, TASK, UNANSWERED))
+    found: list[Summary] = []
+    for place in work.timeline.latest(wanted):
+        if not waiting or len(found) == count:
+            break
+        if place.conversation in waiting:
+            waiting.remove(place.conversation)
+            turns = work.timeline.conversations([place.conversation])
+            if turns and left.in_conversation(work, turns):
+                found.append(_summary(work, turns, wanted.branch))
+    return found
+
+
 def _summary(work: Work, turns: list[Entry], branch: str) -> Summary:
-    last = turns[-1]
+    last, feature = turns[-1], work.feature_of(turns)
     return Summary(
         session=last.anchor.session,
-        title=goals.title(turns),
+        title=work.title(turns),
         host=last.anchor.host,
-        branch=branch or work.feature_of(turns) or last.anchor.branch,
+        branch=branch or feature or last.anchor.branch,
         started=turns[0].when.isoformat(),
         ended=last.when.isoformat(),
         turns=len(turns),
         edited=progress.edited(turns),
-        commits=[commit.subject for commit, _ in progress.commits(turns)],
-        open=[line.text for line in progress.unfinished(turns)],
+        commits=[made.commit.subject for made in work.history.made(feature, turns)],
+        open=[line.text for line in left.in_conversation(work, turns)],
         id=goals.first(turns).id,
         author=last.anchor.author,
     )
@@ -68,6 +84,5 @@ def describe(conversation: dict[str, Any]) -> str:
     ended = conversation["ended"][:16].replace("T", " ")
     lines = [f"{ended} {conversation['title']} [{conversation['id']}]"]
     lines.append("  " + " ".join(" · ".join(filter(None, facts)).split()))
-    if conversation["open"]:
-        lines.append(f"  Open: {one_line('; '.join(conversation['open']), _OPEN)}")
+    lines += [f"  Open: {one_line(item, _OPEN)}" for item in conversation["open"]]
     return "\n".join(lines)

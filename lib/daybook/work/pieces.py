@@ -2,15 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 from daybook import wordings
 from daybook.git.branches import Branches
-from daybook.index import terms
+from daybook.index import accounts, terms
+from daybook.index.accounts import Accounts
 from daybook.index.catalog import Filter
 from daybook.index.timeline import Location, Timeline
 from daybook.store.entry import Entry
+from daybook.work import goals, subjects
+from daybook.work.history import History
 
 # In seconds
 _PLAN_HANDOVER = 3600  # between a planning conversation and the one that starts with its plan
@@ -29,6 +33,7 @@ class Piece(NamedTuple):
     turns: list[Entry]  # oldest first
     is_followed: bool = False  # its last conversation went on, about something else
     is_reused: bool = False  # the branch of that name is a newer one than this work's
+    is_one_of_many: bool = False  # its branch is long-lived
     opening: tuple[Entry, ...] = ()  # set if the turns between these and `turns` are left out
 
     def abridged(self) -> "Piece":
@@ -66,12 +71,50 @@ def _since_last_commit(turns: list[Entry]) -> int:
 
 
 class Work:
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(
+        self, timeline: Timeline, *, asks_git: bool = True, with_accounts: bool = True
+    ) -> None:
         self.timeline = timeline
+        self._asks_git = asks_git and not timeline.chat
+        self._with_accounts = with_accounts
         self.branches = timeline.store.project.branches
+        self._accounts: dict[str, Accounts] = {}
+        self._on_branches: dict[str, list[Piece]] = {}
+
+    @cached_property
+    def history(self) -> History:
+        project = self.timeline.store.project
+        return History(project.repository if self._asks_git else None, project)
+
+    def accounts(self, turns: list[Entry]) -> Accounts:
+        """Of the last one's conversation."""
+        key, timeline = turns[-1].conversation, self.timeline
+        if not self._with_accounts:
+            return Accounts({})
+        if key not in self._accounts:
+            self._accounts |= accounts.of(timeline.index.catalog, [key], timeline.chat)
+            timeline.quoted.update(each.source for each in self._accounts[key].by_kind.values())
+        return self._accounts[key]
+
+    def title(self, turns: list[Entry]) -> str:
+        """A conversation's own title is not that of a part of it that went to another branch."""
+        goal = goals.first(turns)
+        opening = self.timeline.opening(goal.conversation, goals.OPENING)
+        is_its_start = not opening or goals.first(opening).id in {turn.id for turn in turns}
+        return goals.title(turns, self.accounts([goal]) if is_its_start else Accounts({}))
 
     def on_branch(self, branch: str) -> Piece | None:
-        """The work on a branch other than the trunk, however old."""
+        """The latest work on a branch other than the trunk, however old."""
+        return next(iter(self.all_on(branch)), None)
+
+    def all_on(self, branch: str) -> list[Piece]:
+        """Newest first. Only a long-lived branch has more than one."""
+        if branch not in self._on_branches:
+            whole = self._whole(branch)
+            self._on_branches[branch] = _by_subject(whole) if whole else []
+        return self._on_branches[branch]
+
+    def _whole(self, branch: str) -> Piece | None:
         own = self.timeline.on_branch(branch)
         if not own:
             return None
@@ -114,7 +157,7 @@ class Work:
         """The piece of work that a turn belongs to."""
         piece = _holding(self.of([turn.conversation]), turn)
         if piece.branch:
-            return _holding([self.on_branch(piece.branch) or piece, piece], turn)
+            return _holding([*self.all_on(piece.branch), piece], turn)
         for _ in range(_LONGEST_CHAIN):
             first, last = piece.turns[0], piece.last
             start = first.seconds - _CARRYING_ON * _may_continue(first)
@@ -159,8 +202,19 @@ class Work:
 
     def among(self, turns: list[Entry]) -> list[Piece]:
         """The same, of these turns alone. They come oldest first."""
-        found = self._pieces(turns)
+        found = (part for piece in self._pieces(turns) for part in self._parts(piece))
         return sorted(found, key=lambda piece: piece.last.recency, reverse=True)
+
+    def _parts(self, some: Piece) -> list[Piece]:
+        """Some turns of a branch, divided as the whole of it is."""
+        if not some.branch or self.timeline.count_on(some.branch) < subjects.LONG_LIVED:
+            return [some]
+        every = self.all_on(some.branch)
+        places = {turn.id: n for n, piece in enumerate(every) for turn in piece.turns}
+        parts: dict[int, list[Entry]] = {}
+        for turn in some.turns:
+            parts.setdefault(places.get(turn.id, len(every) - 1), []).append(turn)
+        return [some._replace(turns=own, is_one_of_many=len(every) > 1) for own in parts.values()]
 
     def feature_of(self, turns: list[Entry]) -> str:
         """The last branch other than the trunk that a conversation was on."""
@@ -211,6 +265,15 @@ class _Feature:
         if branch not in ("", "HEAD"):
             self._last = "" if self._branches.is_trunk(branch) else branch
         return self._last
+
+
+def _by_subject(whole: Piece) -> list[Piece]:
+    if len(whole.conversations) < subjects.LONG_LIVED:
+        return [whole]
+    groups = subjects.divided(whole.conversations)
+    ordered = (sorted(turns, key=lambda turn: turn.recency) for turns in groups)
+    found = (whole._replace(turns=turns, is_one_of_many=len(groups) > 1) for turns in ordered)
+    return sorted(found, key=lambda piece: piece.last.recency, reverse=True)
 
 
 def _holding(pieces: list[Piece], turn: Entry) -> Piece:

@@ -1,14 +1,13 @@
-"""Where work stands: what is done, and what is left."""
+"""What the turns of a piece of work record as done."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from daybook.common.paths import is_in_project
-from daybook.common.text import counted, one_line
-from daybook.store.entry import Commit, Entry
-from daybook.store.finding import FAILING, QUESTION, TASK, UNANSWERED
-from daybook.work.layout import Line
+from daybook.common.sentences import SUBSTANTIAL
+from daybook.common.text import one_line
+from daybook.store.entry import FAILED, PASSED, Commit, Entry
 
+_CLOSING_TURNS = 4
 _SCRATCH = ("/tmp/", "/var/", "/private/", "~/.")
 _NEW_BRANCH = ("git checkout -b ", "git switch -c ")
 _NAME = 60  # characters
@@ -34,50 +33,20 @@ def elsewhere(turn: Entry, branch: str) -> str:
 
 
 def edited(turns: list[Entry]) -> list[str]:
-    """The most often edited first. Scratch files outside the project count only if alone."""
+    """The project's files, the most often edited first."""
     counts = Counter(path for turn in turns for path in turn.edits)
-    paths = [path for path, _ in counts.most_common()]
-    return list(filter(is_in_project, paths)) or paths
+    return [path for path, _ in counts.most_common() if is_in_project(path)]
 
 
-def left(turns: list[Entry], is_followed: bool = False) -> list[Line]:
-    return [*_failing(turns), *_waiting(turns[-1], is_followed), *open_items(turns)]
+def last_checked(turns: list[Entry]) -> Entry | None:
+    """The last that ran a test or a build, unless a later one has changed the code."""
+    for turn in reversed(turns):
+        if turn.anchor.check or edited([turn]):
+            return turn if turn.anchor.check in (PASSED, FAILED) else None
+    return None
 
 
-def unfinished(turns: list[Entry], is_followed: bool = False) -> list[Line]:
-    """What is left, without a reply's closing question, which is often only an offer."""
-    is_asking = bool(turns[-1].unanswered) and not is_followed
-    return left(turns, is_followed=not is_asking)
-
-
-def _last_with(turns: list[Entry], key: str) -> int | None:
-    return next((n for n in reversed(range(len(turns))) if getattr(turns[n].anchor, key)), None)
-
-
-def _editing(turns: list[Entry]) -> int:
-    return sum(1 for turn in turns if turn.edits or turn.commits)
-
-
-def open_items(turns: list[Entry]) -> list[Line]:
-    """The task list as the last turn that changed it left it."""
-    place = _last_with(turns, "tasks")
-    if place is None:
-        return []
-    turn, later = turns[place], _editing(turns[place + 1 :])
-    note = f"may be done: {counted(later, 'later turn')} made changes" if later else ""
-    return [Line(item.text, turn.id, note) for item in turn.found(TASK)]
-
-
-def _failing(turns: list[Entry]) -> Iterator[Line]:
-    place = _last_with(turns, "check")
-    if place is None:
-        return
-    note = "not run again after later changes" if _editing(turns[place + 1 :]) else ""
-    for check in turns[place].found(FAILING):
-        text = f"Failing when last run: {check.text}" if check.text else "The last check failed"
-        yield Line(text, turns[place].id, note, weight=2)
-
-
-def _waiting(last: Entry, is_followed: bool) -> Iterator[Line]:
-    for question in () if is_followed else (*last.found(UNANSWERED), *last.found(QUESTION)):
-        yield Line(f"The agent was waiting for an answer: {question.text}", last.id, weight=1)
+def conclusion(turns: list[Entry]) -> Entry:
+    """The last turn is often only "commit this", so one shortly before it may say more."""
+    own = [turn for turn in turns[-_CLOSING_TURNS:] if turn.conversation == turns[-1].conversation]
+    return next((turn for turn in reversed(own) if len(turn.reply) >= SUBSTANTIAL), turns[-1])

@@ -11,7 +11,7 @@ from daybook.index.catalog import Filter
 from daybook.index.extraction import NAMES_A_SUBJECT
 from daybook.store import sources
 from daybook.store.entry import Entry
-from daybook.work import brief, goals, overview, since
+from daybook.work import brief, goals, overview
 from daybook.work.pieces import Piece, Work
 
 _RECENT_PIECES = 8
@@ -61,7 +61,7 @@ def _current(work: Work) -> dict[str, object]:
     if work.branches.is_trunk(branch) or not recent[0].last.anchor.branch:
         return _report(work, recent[0])
     nothing = f"No work is recorded on {one_line(branch, _NAMED)} yet."
-    others = overview.Listing(recent, "Other work").within(brief.BUDGET - len(nothing))
+    others = overview.Listing(work, recent, "Other work").within(brief.BUDGET - len(nothing))
     return {"found": False, "branch": branch, "text": "\n".join([nothing, *others.lines])}
 
 
@@ -110,9 +110,15 @@ def _of_query(work: Work, query: str, search: Search) -> Piece | None:
         if is_id and (piece := _of_session(work, query)):
             return piece
     for name in search(query):
-        for turn in work.timeline.named([name]):
-            if turn.conversation:
-                return work.around(turn)
+        for entry in work.timeline.named([name]):
+            # A note stands for the end of its conversation.
+            turns = (
+                [entry]
+                if entry.conversation
+                else work.timeline.conversations([entry.anchor.session])
+            )
+            if turns:
+                return work.around(turns[-1])
     return None
 
 
@@ -128,19 +134,8 @@ def reopen_command(work: Work, turn: Entry) -> str:
     return hosts.get(anchor.host).reopen_command(anchor.session)
 
 
-def whole_brief(work: Work, piece: Piece) -> brief.Brief:
-    """With what git says of the work."""
-    project = work.timeline.store.project
-    made = brief.of(piece)
-    if project.repository and not work.timeline.chat:
-        history = since.InGit(project.repository, work.branches, piece)
-        since_then = history.changes(project.subfolder)
-        made = made._replace(since=since_then, history=history.first_commits())
-    return made
-
-
 def _report(work: Work, piece: Piece) -> dict[str, object]:
-    made, last = whole_brief(work, piece), piece.last
+    made, last = brief.of(work, piece), piece.last
     reopen = reopen_command(work, last)
     closing = [f"Reopen it: {reopen}"] if reopen else []
     shown = brief.render(made, brief.BUDGET - sum(len(line) + 1 for line in closing))
@@ -151,7 +146,7 @@ def _report(work: Work, piece: Piece) -> dict[str, object]:
     }
     return {
         "found": True,
-        "title": goals.title(piece.turns),
+        "title": work.title(piece.turns),
         "branch": piece.branch or last.anchor.branch,
         "sessions": [turns[0].anchor.session for turns in piece.conversations],
         "host": last.anchor.host,

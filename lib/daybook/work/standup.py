@@ -11,10 +11,11 @@ from daybook.index.catalog import Filter
 from daybook.index.timeline import Location
 from daybook.store import sources
 from daybook.store.entry import Entry
-from daybook.work import goals, progress
-from daybook.work.pieces import Piece, Work
+from daybook.work import brief, goals, left, progress
+from daybook.work.pieces import Piece, Work, conversations
 
 _LINE = 240  # characters
+_WHY = 650
 _FILES = 4
 _DONE = 6
 
@@ -24,6 +25,7 @@ class Item(NamedTuple):
 
     title: str
     branch: str
+    why: str
     done: list[str]
     open: list[str]
 
@@ -78,19 +80,28 @@ def _item(work: Work, piece: Piece, ids: set[str], last_day: str) -> Item | None
     if not within:
         return None
     if piece.branch:
-        whole = work.on_branch(piece.branch)
-        piece = whole if whole and any(turn.id in ids for turn in whole.turns) else piece
+        piece = work.around(within[-1])
     so_far = [turn for turn in piece.turns if turn.day <= last_day]
-    done = _done(within)
+    done = _done(work, piece.branch, within)
     if not goals.request(goals.first(so_far)).weight and not done:
         return None  # only small talk
     is_followed = piece.is_followed or len(so_far) < len(piece.turns)
-    left = [one_line(line.text, _LINE) for line in progress.unfinished(so_far, is_followed)]
-    return Item(goals.title(so_far), piece.branch, done, left)
+    items = left.unfinished(work, piece._replace(turns=so_far, is_followed=is_followed))
+    title, still_open = work.title(so_far), [one_line(line.text, _LINE) for line in items]
+    return Item(title, piece.branch, _why(work, so_far, title), done, still_open)
 
 
-def _done(turns: list[Entry]) -> list[str]:
-    done = [commit.subject for commit, _ in progress.commits(turns)]
+def _why(work: Work, turns: list[Entry], title: str) -> str:
+    """The last note. With none, what the user asked for, where the title does not have it all."""
+    for own in reversed(conversations(turns)):
+        for note in brief.note_on(work, own):
+            return sentences.within(note.text.partition(" ")[2], _WHY)
+    asked = goals.request(goals.first(turns)).text
+    return f'"{sentences.within(asked, _LINE)}"' if asked not in ("", title) else ""
+
+
+def _done(work: Work, branch: str, turns: list[Entry]) -> list[str]:
+    done = [made.commit.subject for made in work.history.made(branch, turns)]
     done += [sentences.flat(turn.text) for turn in turns if turn.text]
     if more := len(done[_DONE:]):
         done[_DONE:] = [f"and {more} more"]
@@ -108,6 +119,7 @@ def _text(report: Standup) -> str:
     lines = [period]
     for item in report.work:
         lines.append(f"- {item.title} ({item.branch})" if item.branch else f"- {item.title}")
+        lines += [f"  - Why: {item.why}"] if item.why else []
         lines += [f"  - Done: {text}" for text in item.done]
         lines += [f"  - Open: {text}" for text in item.open]
     return "\n".join(lines)

@@ -19,7 +19,12 @@ if TYPE_CHECKING:
     from daybook.hosts.wiring import Plan
 
 _OPENING_ROWS = 60  # bookkeeping can come before the first message
-_MATCHERS = {calls.BEFORE: "Edit|MultiEdit|Write|NotebookEdit", calls.FAILURE: "Bash|PowerShell"}
+_SHELLS = "Bash|PowerShell"
+_MATCHERS = {
+    calls.BEFORE: "Edit|MultiEdit|Write|NotebookEdit",
+    calls.AFTER: _SHELLS,
+    calls.FAILURE: _SHELLS,
+}
 
 
 class ClaudeCode(Host):

@@ -60,6 +60,7 @@ class OpenClaw(Host):
     name = "openclaw"
     program = "openclaw"
     has_workspaces = True
+    loaded_notes = ("MEMORY.md",)
     skills = Skills(
         folders=("skills", ".agents/skills"),
         instructions=("AGENTS.md", "TOOLS.md"),

@@ -27,8 +27,8 @@ const CARDS_AT_ONCE = 20;
 const LINES_ON_A_CARD = 2;
 const LINES_UNFOLDED = 8;
 const BRIEF_PARTS = {
+  note: "Where it stands",
   goal: "Goal",
-  understood: "Agent’s view",
   history: "First commits",
   first: "First asked",
   links: "Links",
@@ -38,7 +38,10 @@ const BRIEF_PARTS = {
   ended: "Ended",
   since: "Since then",
   plan: "Approved plan",
+  reverted: "Taken back",
   done: "Done",
+  checked: "Last check",
+  earlier: "Earlier",
   later: "Also asked",
 };
 
@@ -95,7 +98,7 @@ function pieceCard(piece) {
   const { brief } = piece;
   const title = el("a", { href: address("work", piece.key), "data-stop": "" }, piece.title);
   const saysMore = (line) => !line.note && !textOf(line.text).includes(piece.title.slice(0, -1));
-  const goal = brief.understood ?? brief.goal?.filter(saysMore);
+  const goal = brief.note ?? brief.goal?.filter(saysMore);
   const decided = brief.decided?.filter((line) => !line.is_aside);
   return el(
     "article.card.piece",
@@ -103,7 +106,7 @@ function pieceCard(piece) {
     aboutPiece(piece),
     el(
       "dl.brief.short",
-      shortRow(brief.understood ? "understood" : "goal", goal, piece),
+      shortRow(brief.note ? "note" : "goal", goal, piece),
       shortRow("decided", decided, piece),
       shortRow("left", piece.open, piece),
       shortRow("asked", brief.asked?.filter(saysMore), piece),

@@ -1,0 +1,72 @@
+"""An attempt that was taken back: at the user's word, or by restoring what it had edited."""
+
+from collections.abc import Iterator
+
+from daybook import shell, wordings
+from daybook.common import sentences
+from daybook.common.paths import is_in_project
+from daybook.store import finding
+from daybook.store.copies import Turn
+from daybook.store.entry import Entry
+from daybook.store.finding import Finding
+
+# In characters
+_ASKED = 200
+_REPLY = 260
+_EVERYTHING = "."
+
+
+def _restored(entry: Entry) -> list[str]:
+    """The paths whose changes its commands threw away."""
+    runs = (run.text for run in entry.commands if not run.failed and "git " in run.text)
+    found = []
+    for command in (each for text in runs for each in shell.parse(text)):
+        match [word.strip("'\"") for word in command.words]:
+            case ["git", "revert", *_] | ["git", "reset", "--hard", *_]:
+                found.append(_EVERYTHING)
+            case ["git", "checkout" | "restore", *rest] if not {"--staged", "-b"} & set(rest):
+                found += [word for word in rest if not word.startswith("-")]
+    return found
+
+
+def _request(entry: Entry) -> str:
+    """The message in which the user asked for it, if they did."""
+    for message in filter(wordings.asks_to_undo, entry.user_words):
+        typed = [each.text for each in sentences.typed(message)]
+        if any(map(wordings.asks_to_undo, typed)):
+            return " ".join(typed)
+    return ""
+
+
+def may_be_in(entry: Entry) -> bool:
+    return bool(_restored(entry) or (entry.edits and _request(entry)))
+
+
+def found_in(entry: Entry, before: Turn | None) -> Iterator[Finding]:
+    restored, request = _restored(entry), _request(entry)
+    earlier = list(filter(is_in_project, before.edited if before else ()))
+    own = list(filter(is_in_project, entry.edits))
+
+    def is_restored(path: str) -> bool:
+        return any(name == _EVERYTHING or f"/{path}".endswith(f"/{name}") for name in restored)
+
+    if request:
+        named = [name for name in restored if "." in name[1:]]
+        paths = list(filter(is_restored, [*earlier, *own])) or named or own
+    elif own:  # what is restored beside other edits was only changed in passing
+        paths = own if all(map(is_restored, own)) and not entry.commits else []
+    else:
+        paths = [] if before and before.commits else list(filter(is_restored, earlier))
+    if not paths and not (request and restored):
+        return
+    attempt = before if before and set(paths) & set(earlier) else None
+    said = sentences.within(sentences.flat(request or entry.prompt), _ASKED)
+    tried = sentences.within(sentences.flat(attempt.prompt), _ASKED) if attempt else ""
+    asked = ", and then ".join(f'"{text}"' for text in (tried, said) if text)
+    yield Finding(
+        finding.REVERTED,
+        finding.CODE,
+        f"{asked} → {sentences.within(sentences.prose(entry.reply), _REPLY)}",
+        earlier=attempt.id if attempt else "",
+        triggers=tuple(dict.fromkeys(path.lower() for path in paths)),
+    )
