@@ -8,6 +8,8 @@ MEASURES = {
     "answers": "how often one search prints the answer",
     "prompts": "auto-recall, on real prompts in time order",
     "lessons": "what reflection learns and tells, on real conversations in time order",
+    "briefs": "briefs, open items and reversed decisions on a real project",
+    "tasks": "coding tasks that only a past conversation's ruling can solve",
     "why": "how often `why` names the right conversation",
     "capture": "how much of a transcript reaches the journal",
     "redaction": "secrets caught, and look-alikes kept",

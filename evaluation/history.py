@@ -12,7 +12,8 @@ from typing import NamedTuple
 from daybook import hosts
 from daybook.capture import importer
 from daybook.hosts.turn import Conversation, RawTurn, entry_id
-from daybook.store.entry import Entry
+from daybook.store import journal, layout
+from daybook.store.entry import Anchor, Entry
 from daybook.store.store import Store
 from evaluation import datasets
 
@@ -36,6 +37,8 @@ class Moment(NamedTuple):
 class History(NamedTuple):
     conversations: dict[str, list[Moment]]
     entries: dict[str, Entry]  # by id
+    accounts: list[tuple[Anchor, str]]  # the hosts' own texts, as markdown
+    copies: Path
 
     def endings(self) -> list[tuple[float, Entry]]:
         """Each entry, in the order in which they came to exist."""
@@ -62,7 +65,12 @@ def load(transcripts: Path, project: Path) -> History:
         moment = Moment(*fields)
         conversations.setdefault(moment.session, []).append(moment)
     entries = {section.anchor.id: section.entry for section in datasets.sections(project)}
-    return History(conversations, entries)
+    root = Store(project).root
+    texts = [path.read_text() for path in sorted(root.glob(f"{layout.ACCOUNTS}/*.md"))]
+    accounts = [
+        (s.anchor, journal.markdown_of(text, s)) for text in texts for s in journal.parse(text)
+    ]
+    return History(conversations, entries, accounts, root / layout.TRANSCRIPTS)
 
 
 def _in_file(path: Path) -> Iterator[Moment]:

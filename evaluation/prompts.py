@@ -1,101 +1,105 @@
-"""Score auto-recall on real prompts. README.md has the method and the figures."""
+"""Score what real prompts are told. README.md has the method and the figures.
 
-import argparse
+The labels name turns, so this counts a text by the turns behind it. That serves for tuning. The
+figures come from judges, who read what `--texts` writes.
+"""
+
 import json
-import tarfile
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from evaluation import datasets, history, replay, scoring
+from daybook.index import refresh
+from daybook.index.timeline import Timeline
+from daybook.inject.told import Told
+from daybook.store import lessons
+from daybook.store.entry import LESSON
+from daybook.store.store import Store
+from evaluation import datasets, projects
 from evaluation.datasets import Row
-from evaluation.history import History
-from evaluation.replay import Prompt
+from evaluation.history import History, Moment
+from evaluation.projects import LABELS
 from evaluation.report import isolate, table
 
-LABELS = Path(__file__).parent / "labels"
-_GIVEN = "given"  # the prompts that come with the coding set
-_PARTS = (_GIVEN, "tuning", "test")
-_COLUMNS = (
-    "Prompts",
-    "Firings",
-    "Useful",
-    "Not in wake-up",
-    "Only noise",
-    "To gain",
-    "Served",
-    "By wake-up",
-)
+_COLUMNS = ("Prompts", "Firings", "Useful", "Only noise", "To gain", "Served", "By wake-up")
 
 
 class Labelled(NamedTuple):
-    """The three sets hold the host's ids of turns."""
+    """The sets hold the ids of entries."""
 
-    part: str
-    prompt: Prompt
+    moment: Moment
     useful: frozenset[str]
     related: frozenset[str]
-    judged: frozenset[str]
 
 
 class Scored(NamedTuple):
-    project: str
     labels: Labelled
-    woken: frozenset[str]
-    pointed: frozenset[str]
-    text: str
-
-    @property
-    def unread(self) -> frozenset[str]:
-        return self.pointed - self.labels.judged
+    fired: Told
+    pointed: set[str]  # the turns behind that
+    woken: set[str]
+    heard: set[str]  # and behind all that its conversation had been told by then
 
 
-def labelled(past: History, rows: list[Row]) -> list[Labelled]:
+def labelled(past: History, rows: list[Row]) -> Iterator[Labelled]:
     """Rows about the same prompt add up, so that later readings can be appended."""
-    by_prompt: dict[tuple[str, str], list[Row]] = {}
+    moments = {moment.turn: moment for own in past.conversations.values() for moment in own}
+    by_prompt: dict[str, list[Row]] = {}
     for row in rows:
-        by_prompt.setdefault((row["session"], row["prompt_turn"]), []).append(row)
-    return [_labelled(past, readings) for readings in by_prompt.values()]
+        by_prompt.setdefault(row["prompt_turn"], []).append(row)
+    for turn, readings in by_prompt.items():
+        useful, related = (
+            frozenset(
+                moments[name].id for row in readings for name in row[label] if name in moments
+            )
+            for label in ("useful", "related")
+        )
+        if entry := past.entries.get(moments[turn].id):
+            yield Labelled(moments[turn]._replace(session=entry.anchor.session), useful, related)
 
 
-def _labelled(past: History, readings: list[Row]) -> Labelled:
-    row = readings[0]
-    moments = past.conversations[row["session"]]
-    place = [moment.turn for moment in moments].index(row["prompt_turn"])
-    moment = moments[place]._replace(prompt=row.get("prompt", moments[place].prompt))
-    prompt = Prompt(moment, moments[:place], frozenset(row["exclude_sessions"]))
-    useful, related, judged = (
-        frozenset(turn for reading in readings for turn in reading[label])
-        for label in ("useful", "related", "judged")
-    )
-    return Labelled(row.get("part", _GIVEN), prompt, useful, related, judged)
+def _grounds(store: Store, ids: set[str]) -> dict[str, set[str]]:
+    """The turns on which each of these entries rests."""
+
+    def read(index: refresh.Index) -> dict[str, set[str]]:
+        timeline, found = Timeline(index), {}
+        for entry in timeline.read(timeline.ever(ids=ids)):
+            found[entry.id] = {entry.id, *entry.anchor.read.split(",")}
+            if entry.anchor.kind == LESSON:
+                events = lessons.parse(entry.anchor, entry.heading, entry.text).events
+                found[entry.id] = {name for event in events for name in event.entries}
+        return found
+
+    return refresh.using(store, [], read)
 
 
-def scored(project: str, past: History, labels: list[Labelled], work: Path) -> Iterator[Scored]:
-    by_moment = {each.prompt.moment: each for each in labels}
+def scored(project: projects.Project, labels: list[Labelled]) -> Iterator[Scored]:
+    replay = project.replay
+    replay.run({each.moment.session for each in labels})
+    every = {name for each in labels for told in replay.before[each.moment.id] for name in told.ids}
+    grounds = _grounds(Store(project.folder), every)
 
-    def turns(ids: list[str]) -> frozenset[str]:
-        return frozenset(past.entries[name].anchor.turn for name in ids if name in past.entries)
+    def turns(texts: Iterable[Told]) -> set[str]:
+        ids = (name for told in texts for name in told.ids if name not in told.named)
+        return {turn for name in ids for turn in grounds.get(name, ())}
 
-    for outcome in replay.run(past, [each.prompt for each in labels], work / "replay"):
-        own = by_moment[outcome.prompt.moment]
-        yield Scored(project, own, turns(outcome.woken), turns(outcome.pointed), outcome.text)
+    for each in labels:
+        fired, before = replay.prompted.get(each.moment.id, Told()), replay.before[each.moment.id]
+        yield Scored(each, fired, turns([fired]), turns(before[:1]), turns(before))
 
 
 def figures(found: list[Scored]) -> list[object]:
     """As `_COLUMNS` names them. A pointer that nobody has read counts as noise."""
-    fired = [each for each in found if each.pointed]
+    fired = [each for each in found if each.fired.text]
     to_gain = [each for each in found if each.labels.useful]
     return [
         len(found),
         len(fired),
         _share([bool(each.pointed & each.labels.useful) for each in fired]),
-        _share([bool((each.pointed - each.woken) & each.labels.useful) for each in fired]),
         _share([not each.pointed & (each.labels.useful | each.labels.related) for each in fired]),
         len(to_gain),
-        _share([bool((each.pointed | each.woken) & each.labels.useful) for each in to_gain]),
+        _share([bool(each.heard & each.labels.useful) for each in to_gain]),
         _share([bool(each.woken & each.labels.useful) for each in to_gain]),
     ]
 
@@ -104,74 +108,38 @@ def _share(outcomes: list[bool]) -> float | str:
     return mean(map(float, outcomes)) if outcomes else ""
 
 
-def report(found: list[Scored]) -> None:
-    groups: dict[tuple[str, str], list[Scored]] = {}
+def _texts(project: projects.Project, found: list[Scored]) -> Iterator[Row]:
     for each in found:
-        for project in (each.project, scoring.ALL):
-            groups.setdefault((each.labels.part, project), []).append(each)
-    groups[scoring.ALL, scoring.ALL] = found
-    rows = [
-        [*key, *figures(group), sum(len(each.unread) for each in group)]
-        for key, group in sorted(groups.items())
-        if key != (_GIVEN, scoring.ALL)
-    ]
-    table("Real prompts", ["Part", "Project", *_COLUMNS, "Unread pointers"], rows)
-
-
-def _write_firings(found: list[Scored], path: Path) -> None:
-    rows = [
-        {
-            "project": each.project,
-            "part": each.labels.part,
-            "session": each.labels.prompt.moment.session,
-            "prompt_turn": each.labels.prompt.moment.turn,
-            "text": each.text,
-            "unread": sorted(each.unread),
-        }
-        for each in found
-        if each.pointed
-    ]
-    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add = parser.add_argument
-    add("--coding", type=Path, metavar="DIR", required=True, help="the coding set's folder")
-    add("--second", type=Path, metavar="DIR", help="the second project's transcripts")
-    add("--parts", nargs="+", choices=_PARTS, default=_PARTS, help="leave out `test` to tune")
-    add("--work", type=Path, metavar="DIR", help="keep the imported conversations here")
-    add("--firings", type=Path, metavar="FILE", help="write what was injected, and what is unread")
-    return parser
-
-
-def unpacked(coding: Path, work: Path) -> Path:
-    folder = work / "coding-transcripts"
-    if not folder.exists():
-        with tarfile.open(coding / "sessions.tar.xz") as archive:
-            archive.extractall(folder, filter="data")
-    return folder
-
-
-def _score(arguments: argparse.Namespace, work: Path) -> Iterator[Scored]:
-    transcripts = {"coding": unpacked(arguments.coding, work), "second": arguments.second}
-    given = {"coding": datasets.rows(arguments.coding / "prompts.jsonl"), "second": []}
-    for project, folder in transcripts.items():
-        if folder:
-            past = history.load(folder, work / project)
-            labels = labelled(past, given[project] + datasets.rows(LABELS / f"{project}.jsonl"))
-            chosen = [each for each in labels if each.part in arguments.parts]
-            yield from scored(project, past, chosen, work)
+        moment = each.labels.moment
+        if each.fired.text or each.labels.useful:
+            yield {
+                "id": moment.id,
+                "session": moment.session,
+                "prompt": moment.prompt,
+                "useful": sorted(each.labels.useful),
+                "fired": each.fired.text,
+                "why": each.fired.why,
+                "heard": [told.text for told in project.replay.before[moment.id]],
+            }
 
 
 def main() -> None:
-    arguments = _parser().parse_args()
+    parser = projects.parser(__doc__)
+    parser.add_argument("--texts", type=Path, metavar="FILE", help="write what was told")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         work = (arguments.work or Path(temporary)).resolve()
         isolate(work)
-        found = list(_score(arguments, work))
-        report(found)
-        if arguments.firings:
-            _write_firings(found, arguments.firings)
-        cases = [*datasets.sample(work), *datasets.coding(arguments.coding, work)]
-        scoring.report_auto_recall(cases)
+        project = projects.named(arguments, work)
+        rows = datasets.rows(arguments.coding / "prompts.jsonl") if arguments.coding else []
+        rows += datasets.rows(LABELS / f"{project.name}.jsonl")
+        found = list(scored(project, list(labelled(project.past, rows))))
+        by_ground = {"all": found} | {
+            why: [each for each in found if why in each.fired.why.split("; ")]
+            for why in sorted({why for each in found for why in each.fired.why.split("; ")} - {""})
+        }
+        lines = ([why, *figures(own)] for why, own in by_ground.items())
+        table(f"Real prompts: {project.name}", ["Ground", *_COLUMNS], lines)
+        if arguments.texts:
+            texts = _texts(project, found)
+            arguments.texts.write_text("".join(f"{json.dumps(row)}\n" for row in texts))

@@ -22,13 +22,15 @@ def _mark(quote: str) -> list[int]:
 
 
 class Answers:
-    """`command` answers what the file lacks: it is given the prompt, and prints the answer."""
+    """`command` answers what the files lack. It is given the prompt, and the last file keeps it."""
 
-    def __init__(self, path: Path, past: History, command: str = "") -> None:
-        self._path = path
+    def __init__(self, paths: list[Path], past: History, command: str = "") -> None:
+        self._path = paths[-1]
         self._past = past
         self._command = command
-        self._kept = {row["asked"]: row for row in datasets.rows(path)} if path.exists() else {}
+        self._kept = {
+            row["asked"]: row for path in paths if path.exists() for row in datasets.rows(path)
+        }
 
     def to(self, key: str, prompt: str) -> str | None:
         if key in self._kept:

@@ -128,7 +128,8 @@ def _pointed_at(index: refresh.Index, question: Question, unit: str) -> set[str]
     """The entries that the prompt hook would point at, named as `gold` names them."""
     now = datetime.combine(question.today, time.max)
     situation = Situation(question.text, now, Listener("daybook"))
-    documents = [pick.document for pick in pointers.pick(index.catalog, situation)]
+    told, _ = pointers.for_prompt(index.catalog, situation, None, points=True)
+    documents = [index.catalog.document(index.catalog.find(name)[0]) for name in told.ids]
     if unit == "id":
         return {document.entry for document in documents}
     return {getattr(document.anchor, unit) for document in documents}

@@ -16,7 +16,8 @@ from helpers import SAMPLES, holding, jsonl
 from daybook import hosts
 from daybook.capture import importer, misread, state
 from daybook.common import paths
-from daybook.hooks import events
+from daybook.common.calls import Call
+from daybook.hooks import events, signposts
 from daybook.hosts.copilot import lag, tasks
 from daybook.install import wiring
 from daybook.store.entry import Remark
