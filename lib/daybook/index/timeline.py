@@ -79,6 +79,7 @@ class Timeline:
         self._is_unasked = unasked
         self._heard = "? = ''" if with_chats and not chat else "chat = ?"
         self._lines: dict[str, list[str]] = {}
+        self._entries: dict[Location, Entry | None] = {}
         if unasked:
             index.withhold_untrusted()
 
@@ -127,19 +128,19 @@ class Timeline:
                   JOIN docs ON docs.id = doc WHERE f.kind IN {LISTED} OR (f.kind = ? AND weight)"""
         return set(self._db.column(sql, listed(kinds), HANDOVER))
 
-    def _is_after(self, turn: Entry, test: str, *values: object) -> bool:
+    def is_followed(self, turn: Entry, test: str = "1", *values: object) -> bool:
         """Whether another conversation has such a turn later, on the same branch."""
         later = f"branch = ? AND seconds > ? AND conversation != ? AND {test}"
         given = (turn.anchor.branch, turn.seconds, turn.conversation, *values)
         return bool(self._turns(later, *given, order="seconds LIMIT 1"))
 
     def was_checked_after(self, turn: Entry) -> bool:
-        return self._is_after(turn, "json_extract(anchor, '$.check') IS NOT NULL")
+        return self.is_followed(turn, "json_extract(anchor, '$.check') IS NOT NULL")
 
     def was_edited_after(self, turn: Entry, paths: list[str]) -> bool:
         named = "instr(char(10) || edited || char(10), char(10) || value || char(10))"
         test = f"EXISTS (SELECT 1 FROM json_each(?) WHERE {named})"
-        return bool(paths) and self._is_after(turn, test, listed(paths))
+        return bool(paths) and self.is_followed(turn, test, listed(paths))
 
     def own_turns(self, where: Filter) -> list[Location]:
         """Those of the private store, oldest first."""
@@ -200,9 +201,10 @@ class Timeline:
 
     def read(self, places: Iterable[Location]) -> list[Entry]:
         places = list(places)
-        findings = self.index.catalog.findings([place.doc for place in places])
-        found = (self._entry(place, findings.get(place.doc, [])) for place in places)
-        return [entry for entry in found if entry]
+        new = [place for place in places if place not in self._entries]
+        findings = self.index.catalog.findings([place.doc for place in new]) if new else {}
+        self._entries |= {place: self._entry(place, findings.get(place.doc, [])) for place in new}
+        return list(filter(None, map(self._entries.get, places)))
 
     def _entry(self, place: Location, findings: list[Finding]) -> Entry | None:
         """None if another process has changed its file since the index read it."""

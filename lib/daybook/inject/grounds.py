@@ -17,7 +17,7 @@ from daybook.index.catalog import Catalog, Filter, Row
 from daybook.index.document import Document
 from daybook.index.gone import Checkout
 from daybook.inject.told import Listener
-from daybook.search import pool, ranking
+from daybook.search import pool, ranking, standing_out
 from daybook.search.fusion import Weights
 from daybook.search.query import Query
 from daybook.store import bullets
@@ -31,6 +31,7 @@ OF_ATTEMPT = "repeats what was taken back"
 RESTATED = "restates the prompt"
 ON_BRANCH = "work on this branch"
 LATELY = "recent work on its subject"
+ON_SUBJECT = "the one conversation on its subject"
 
 _BY_WORDS = 60  # candidates
 _NEWEST = 60  # in a large store, the best matches of all time may hold none of the latest
@@ -140,6 +141,7 @@ class Grounds:
         if not self._rows:
             return []
         found = list(self._answers()) or [*self._rules(), *self._restated(), *self._continued()]
+        found = found or list(self._on_subject())
         kept: dict[str, Pick] = {}
         for row, reason, quote in found:
             current = self._in_force(row)
@@ -147,6 +149,13 @@ class Grounds:
                 own = quote if current is row else ""
                 kept.setdefault(current.entry, Pick(self._read(current), reason, self._query, own))
         return list(kept.values())
+
+    def _on_subject(self) -> Iterator[tuple[Row, str, str]]:
+        """A new task may hang on a conversation of any age."""
+        if self._at.is_first:
+            rows = [row for row in self._rows if row.turn or row.kind == HANDOVER]
+            found = standing_out.conversations(rows, self._matches, self._subject, _SHARE_OF_PROMPT)
+            yield from ((row, ON_SUBJECT, "") for row in found)
 
     def _in_force(self, row: Row) -> Row | None:
         """The entry itself, or what has replaced it."""
@@ -186,8 +195,9 @@ class Grounds:
         """A question in the present tense is most often about the work at hand."""
         if not self._is_strong(row) or wordings.is_about_the_past(self._text):
             return self._is_strong(row)
-        is_whole = self._at.is_first or self._coverage(row) >= _MOST_OF_IT
-        return self._shared(row) >= (_SPECIFIC if is_whole else _VERY_SPECIFIC)
+        if self._at.is_first:
+            return self._shared(row) >= _SPECIFIC
+        return self._shared(row) >= _VERY_SPECIFIC and self._coverage(row) >= _MOST_OF_IT
 
     def _rules(self) -> Iterator[tuple[Row, str, str]]:
         """A fact, a note or a ruling that the prompt runs into, however old it is."""

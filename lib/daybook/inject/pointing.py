@@ -8,11 +8,10 @@ from daybook.common.text import one_line
 from daybook.index import accounts
 from daybook.index.accounts import Account
 from daybook.index.catalog import Catalog, Filter, Row
-from daybook.inject import endings
-from daybook.inject.endings import Step
-from daybook.inject.grounds import Pick, Situation
+from daybook.inject.grounds import LATELY, ON_BRANCH, Pick, Situation
 from daybook.inject.told import Told
-from daybook.search import quotes
+from daybook.search import endings, quotes
+from daybook.search.endings import Step
 from daybook.search.pool import Result
 from daybook.store import handovers
 from daybook.store.entry import HANDOVER
@@ -23,8 +22,10 @@ if TYPE_CHECKING:
 # In characters
 _ROOM = 2_400
 _OF_TURNS = 1_500  # for one conversation that has no note
+_OF_SEQUEL = 900
 _NOTE = 700
 _OF_FACTS = 570  # and of notes, together
+_OPENING = 260  # of a turn that later ones follow
 _QUOTE = 420
 _AUTHOR = 40
 
@@ -40,6 +41,7 @@ class Pointing:
         self._at = at
         self._learned = learned
         self._told = set(told)
+        self._threads: set[str] = set()  # the conversations that it tells of
         self.files: set[str] = set()  # those that it quotes
 
     def tell(self, picks: list[Pick]) -> Told:
@@ -75,11 +77,11 @@ class Pointing:
     def _steps(self, pick: Pick, room: int) -> list[Step]:
         document, listener = pick.document, self._at.listener
         catalog, session = self._catalog, document.anchor.session
-        every = catalog.conversation(session, listener.chat)
-        standing = catalog.in_force(every)
-        turns = [number for number in every if number in standing]
-        rows = {row.id: row for row in catalog.rows_by_id(turns, Filter())}
-        ids = [rows[number].entry for number in turns]
+        if session in self._threads:
+            return []
+        self._threads.add(session)
+        rows = self._turns(session)
+        turns, ids = list(rows), [row.entry for row in rows.values()]
         self.files.update(row.file for row in rows.values())
         note = accounts.of(catalog, [session], listener.chat)[session].note("".join(ids[-1:]))
         if note and note.is_models:
@@ -89,9 +91,32 @@ class Pointing:
             return [*steps, *self._changed([note.id, document.entry], session)]
         if not document.anchor.is_turn:  # the conversation has gone on since that note
             return []
-        steps = endings.of(catalog, pick, turns, room)
+        found = Result(document, pick.query)
+        later = endings.after(catalog, found, turns, room - _OPENING)
+        quote = pick.quote or quotes.of([found], _OPENING if later else _QUOTE)[0]
+        steps = [Step(document.entry, sentences.within(quote, _NOTE)), *later]
         steps += [self._note(note)] if note and not listener.knows(note.id, "") else []
+        if pick.reason not in (ON_BRANCH, LATELY):
+            steps += self._sequel(found, turns)
         return [*steps, *self._changed([step.id for step in steps], session)]
+
+    def _sequel(self, found: Result, turns: list[int]) -> list[Step]:
+        listener = self._at.listener
+        where = Filter(chat=listener.chat, unasked=True)
+        later = endings.sequel(self._catalog, found, turns, where)
+        if not later or later.document.thread in self._threads:
+            return []
+        if listener.knows(later.document.entry, later.document.thread):
+            return []
+        self._threads.add(later.document.thread)
+        self.files.update(row.file for row in self._turns(later.document.thread).values())
+        return endings.of_sequel(self._catalog, later, listener.chat, _OF_SEQUEL)
+
+    def _turns(self, session: str) -> dict[int, Row]:
+        """By document, oldest first."""
+        numbers = endings.turns_of(self._catalog, session, self._at.listener.chat)
+        rows = {row.id: row for row in self._catalog.rows_by_id(numbers, Filter())}
+        return {number: rows[number] for number in numbers}
 
     def _quote(self, pick: Pick, room: int) -> str:
         """Of a fact or a note."""

@@ -171,10 +171,11 @@ def _shared_out(parts: list[_Part], room: int) -> Shown:
 def _how_to_recall() -> str:
     daybook = paths.command()
     return (
-        "Before you answer about earlier work, decisions or errors, "
-        "or redo something that may have been tried, "
-        f'recall: `{daybook} search "WORDS"`, then `{daybook} expand ID`, '
-        f"then `{daybook} transcript ID` (skill: memory-recall). "
+        "Before you answer about earlier work, decisions or errors, or start on something that "
+        f'may have been discussed or tried, recall: `{daybook} search "WORDS"`. '
+        "Its hits, and the notes that come with a prompt, say how each conversation ended. "
+        f"Only for a detail that they lack, use `{daybook} expand ID` or "
+        f"`{daybook} transcript ID` (skill: memory-recall). "
         "Use the project's own words, such as the identifiers, file names and error text that "
         'the answer would hold: "retryUpload ETIMEDOUT", not "why do files fail". '
         f"`{daybook} resume` gives a whole brief. "

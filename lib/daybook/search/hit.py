@@ -46,6 +46,7 @@ class Hit(NamedTuple):
     title: str = ""  # of its conversation
     excerpt: str = ""  # the sentences that a list shows, each run under its speaker's label
     project: str = ""  # its project's folder, in a search of all projects
+    then: tuple[str, ...] = ()  # how its conversation went on, each line with its turn's id
 
 
 class Nearby(NamedTuple):

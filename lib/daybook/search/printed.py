@@ -36,7 +36,7 @@ _ADVICE = "Try the names, files or error text that the answer would hold."
 def listing(hits: list[Hit], nearby: Nearby) -> list[str]:
     projects = {hit.project for hit in hits}
     strong = [hit for hit in hits if hit.match == "strong"]
-    lines = [f"{_head(hit, projects, strong)}\n  {_words(hit)}" for hit in hits]
+    lines = ["\n  ".join([_head(hit, projects, strong), _words(hit), *hit.then]) for hit in hits]
     if strong:
         return lines
     lines.insert(0, _ONLY_WEAK if hits else _NOTHING)

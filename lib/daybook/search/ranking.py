@@ -73,7 +73,7 @@ class Dense(NamedTuple):
 def match(query: Query, text: str, average: float, weights: Weights) -> Match:
     """`text` is a row's terms, and `average` is the length of the average row."""
     length = text.count(" ")
-    damping = _damping(length, average)
+    damping = damping_of(length, average)
     counts = {}
     bm25 = held = phrases = 0.0
     for term, rarity in query.idf.items():
@@ -89,7 +89,7 @@ def match(query: Query, text: str, average: float, weights: Weights) -> Match:
     return Match(bm25, phrases, coverage, counts, bm25 + weights.phrase * phrases, length)
 
 
-def _damping(length: int, average: float) -> float:
+def damping_of(length: int, average: float) -> float:
     return _K1 * (1 - _B + _B * length / average)
 
 
@@ -209,7 +209,7 @@ def _thread_scores(rows: list[Row], matches: dict[int, Match]) -> Scores:
     average = sum(lengths.values()) / len(lengths)
     scores = {}
     for thread, held in counts.items():
-        damping = _damping(lengths[thread], average)
+        damping = damping_of(lengths[thread], average)
         scores[thread] = sum(_bm25(rarity[term], count, damping) for term, count in held.items())
     return _scaled({row.id: scores[row.file, row.thread] for row in rows})
 

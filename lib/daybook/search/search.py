@@ -7,7 +7,7 @@ from daybook.index import accounts
 from daybook.index.document import Document
 from daybook.index.gone import checkout_of
 from daybook.index.timeline import Timeline
-from daybook.search import direct, hit, listing, missing_files, quotes
+from daybook.search import direct, endings, hit, listing, missing_files, quotes
 from daybook.search.hit import (
     BRANCH,
     FILE_GONE,
@@ -26,6 +26,8 @@ from daybook.store.entry import FACT, LESSON
 from daybook.store.store import Store
 from daybook.work import goals
 
+_FOLLOWED = 2  # conversations
+_ENDING = 900  # characters, for each
 _SPARE = 7  # results beyond those that are wanted, to take the place of drafts
 
 
@@ -41,10 +43,34 @@ class Answer(NamedTuple):
 
 def answer(asked: Asked, where: Where, retrievers: Retrievers) -> Answer:
     ranked = rank(asked, where, retrievers)
-    best = quoted(describe(ranked, where, asked.limit))
+    described = describe(ranked, where, asked.limit)
+    best = _with_endings(quoted(described), described, where)
     if any(each.match == "strong" for each in best):
         return Answer(best)
     return Answer(best, words_near(asked, ranked, where))
+
+
+def _with_endings(hits: list[Hit], described: list[Described], where: Where) -> list[Hit]:
+    """A turn that matches may hold a proposal that the next one turns down."""
+    if where.filter.from_user or where.filter.session:
+        return hits
+    catalog = where.memory.catalog
+    firsts: dict[str, tuple[int, Result]] = {}
+    for place, (each, result) in enumerate(described):
+        if each.session and (not place or each.match == "strong"):
+            firsts.setdefault(each.session, (place, result))
+    hits, shown = list(hits), {each.id for each in hits if each.match == "strong"}
+    with catalog.snapshot():
+        for session, (place, result) in list(firsts.items())[:_FOLLOWED]:
+            if result.document.anchor.is_turn and not result.query.only_time:
+                turns = endings.turns_of(catalog, session, where.filter.chat)
+                steps = endings.after(catalog, result, turns, _ENDING)
+                if not place and (later := endings.sequel(catalog, result, turns, where.filter)):
+                    steps += endings.of_sequel(catalog, later, where.filter.chat, _ENDING)
+                lines = (f"[{step.id}] {step.text}" for step in steps if step.id not in shown)
+                hits[place] = hits[place]._replace(then=tuple(lines))
+                shown.update(step.id for step in steps)
+    return hits
 
 
 def rank(asked: Asked, where: Where, retrievers: Retrievers) -> list[Result]:

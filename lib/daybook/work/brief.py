@@ -277,6 +277,7 @@ def _blocks(brief: Brief, long: int, short: int) -> list[Block]:
     decided = "The user decided, corrected or added"
     # A note tells how it ended. Else the last exchanges must.
     last, ending = (5, long) if brief.note else (1, long + short)
+    before = [] if brief.note else brief.before
     return [
         Block("Where it stands", brief.note, _NOTE, is_list=False, rank=-1),
         Block("Earlier", brief.earlier, min(2 * long, _NOTE), keeps_newest=True, rank=3),
@@ -291,7 +292,7 @@ def _blocks(brief: Brief, long: int, short: int) -> list[Block]:
         Block("Done", brief.done, short, keeps_newest=True, rank=2),
         Block("Last test or build", brief.checked, short, is_list=False, rank=2),
         Block("Left", brief.left, short),
-        Block("Shortly before the end", brief.before, ending, is_list=False, rank=last + 1),
+        Block("Shortly before the end", before, ending, is_list=False, rank=last + 1),
         Block("Ended", brief.ended, ending, is_list=False, rank=last),
         Block("Since then, in git", brief.since, short, most=_FROM_GIT),
     ]

@@ -12,6 +12,7 @@ from daybook.work.pieces import Piece, Work
 
 # What code found stays beside a model's note of such a status. A model sees no test's output.
 _OUTLIVES = {FAILING: (handovers.OPEN, handovers.DONE), UNANSWERED: (handovers.OPEN,)}
+_ASKING = (QUESTION, UNANSWERED)
 _MAY_BE_DONE = "may be done: its files have changed since"
 
 
@@ -70,6 +71,8 @@ def _unsettled(work: Work, piece: Piece, items: list[_Item]) -> Iterator[_Item]:
     )
     for item in items:
         if item.kind == FAILING and (turn.commits or work.timeline.was_checked_after(turn)):
+            continue
+        if item.kind in _ASKING and piece.branch and work.timeline.is_followed(turn):
             continue
         if not is_changed:
             yield item
