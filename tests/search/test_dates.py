@@ -63,3 +63,18 @@ def test_last_month_in_january_is_in_the_year_before():
 )
 def test_a_flag_takes_a_timestamp_or_a_bare_month_or_year(text, first):
     assert str(dates.parse(text, TODAY).first) == first
+
+
+@pytest.mark.parametrize(
+    ("query", "entry", "day"),
+    [
+        ("Python 3 may break imports", "Python 3 may break the old imports.", "2026-05-03"),
+        ("Black Friday discount", "The Black Friday discount is 20%.", "2026-05-08"),
+    ],
+)
+def test_a_date_that_is_part_of_a_stored_name_is_no_date(project, query, entry, day):
+    project.day("2026-01-05", entry)
+    project.day(day, "Python imports break on a black discount page.")
+    assert entry in project.memory.search(query, now="2026-05-11", mode="keyword")[0].content
+    dated = project.memory.search("discount page on Friday", now="2026-05-11", mode="keyword")
+    assert dated[0].date == day

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 from helpers import BARE, Project
 from talks import BRANCH, FAILING, GOAL, Talk, section
+from taught import save, say
 from written import fact
 
 from daybook import DaybookError, Memory, hosts
@@ -370,3 +371,75 @@ def test_the_reading_commands_need_no_approval_and_are_not_captured_again(projec
     assert verbs.needs_nobody(command)
     project.chat().ask("Where were we?").bash(command, "Goal: walnut").stop("On the export.")
     assert "walnut" not in project.run("transcript", project.entries()[0].anchor.id).stdout
+
+
+def test_a_long_lived_branch_is_many_pieces_of_work(project):
+    project.git("switch", "-qc", "next")
+    things = ["invoices", "avatars", "refunds", "passwords", "webhooks", "coupons"]
+    for day, thing in enumerate(things, 10):
+        talk = Talk(project, thing, f"2026-03-{day}", "next")
+        talk.turn(f"Rework {thing} {thing[:3]}flow", edits=(f"src/{thing}.py", "CHANGELOG.md"))
+    again = Talk(project, "again", "2026-03-20", "next")
+    again.turn("Round the amounts down", edits=("src/refunds.py",))
+    assert project.memory.resume()["sessions"] == ["refunds", "again"]
+    assert project.memory.resume("avatars")["sessions"] == ["avatars"]
+    woken = project.memory.wake_up()
+    assert woken.index("refunds") < woken.index("Other work") < woken.index("coupons")
+
+
+@pytest.mark.parametrize(
+    ("greeting", "reply", "task"),
+    [
+        ("Hallo, guten Morgen!", "Guten Morgen! Woran arbeiten wir?", "Baue den CSV-Export ein"),
+        ("你好，早上好", "你好！有什么可以帮你？", "给发票页面加上导出功能"),
+    ],
+)
+def test_a_greeting_in_any_language_is_no_title(project, talk, greeting, reply, task):
+    talk.turn(greeting, reply)
+    talk.turn(task)
+    assert project.memory.resume()["title"] == task
+    assert project.memory.search(task, mode="keyword")[0].title == task
+
+
+def test_a_short_task_that_gets_a_question_is_no_greeting(project, talk):
+    talk.turn("Add a CSV export", "Which separator?")
+    talk.turn("Semicolons, with a header", "The export has both now.")
+    assert project.memory.resume()["title"] == "Add a CSV export"
+
+
+def test_globs_and_angle_brackets_stand_as_written_and_scratch_files_are_no_work(project, talk):
+    prompt = "Lint **/*.md and docs/**/*.txt, pass **kwargs and **options"
+    talk.turn(prompt, "It **fails** at <anonymous>.", edits=("/tmp/claude/scratch.py",))
+    text = project.run("resume").stdout
+    assert (prompt in text, "It fails at <anonymous>." in text, "scratch" in text) == (
+        True,
+        True,
+        False,
+    )
+    assert "&lt;anonymous>" in project.chat().context("session_start")
+
+
+def test_the_later_turn_is_resumed_whatever_its_clock_showed(project):
+    Talk(project, "tokyo", branch="main").turn(GOAL, at="2026-03-03T08:00:00+09:00")
+    Talk(project, "la", branch="main").turn("Raise the timeout", at="2026-03-02T23:59:00-08:00")
+    assert project.memory.resume()["sessions"] == ["la"]
+
+
+def test_a_ruling_that_the_user_went_back_on_is_not_told(project, talk):
+    for prompt in (GOAL, "Use semicolons.", "tabs instead of semicolons after all"):
+        talk.turn(prompt)
+    assert section(project, "decided") == ['"tabs instead of semicolons after all"']
+
+
+def test_a_note_leads_the_brief_and_the_standup_and_code_adds_the_last_check(project):
+    note = "Streaming won, because the accountants' files are large."
+    chat = say(project, GOAL, "I propose to load all the rows first.")
+    chat.ask("go on").bash("pytest -q").stop("Done.")
+    save(chat, note=note, title="Invoices as a file", overturns=[chat.entry])
+    _, first, *rest = project.memory.resume()["text"].split("\n")
+    assert first.startswith(f"Where it stands: 2026-03-20 {note}")
+    assert any(line.startswith("Last test or build: `pytest -q` (passed") for line in rest)
+    for text in ("\n".join(rest), project.memory.wake_up()):
+        assert "I propose" not in text
+    assert f"Invoices as a file → {note}" in project.memory.wake_up()
+    assert f"  - Why: {note}" in project.memory.standup()["text"]

@@ -26,9 +26,10 @@ _MOST = 6  # names of one text
 _PATIENCE = 0.4  # seconds, for all questions to git
 _REMEMBERED = 2000
 _OURS = ":(exclude).memsearch"  # what a team shares names things too
-# What is noted of a name that no file has, with the day of the question. Else it is a file's path.
-_GONE = "/gone "
-_NEVER = "/never "
+# What is noted of a name that no file has. Else it is the path of one that has it.
+_GONE = "/gone"
+_FILE_GONE = "/gone file"
+_NEVER = "/never "  # and the day of the question
 
 
 def names_in(text: str) -> list[str]:
@@ -66,28 +67,28 @@ class Checkout:
         return [name for name in names if known[_digest(name)].startswith(_GONE)]
 
     def _state(self, name: str, noted: str) -> str:
+        """One that has gone is looked for each time, since a checkout can bring it back."""
         for path in (name, noted):
             if path and not path.startswith("/") and self._has(path, name):
                 return path
-        today = time.strftime("%Y-%m-%d")
-        if noted in (_GONE + today, _NEVER + today):
+        never = _NEVER + time.strftime("%Y-%m-%d")
+        if noted == never:
             return noted
-        was_seen = bool(noted) and not noted.startswith(_NEVER)
-        is_in_git = self._ask("ls-files", "-z", "-co", "--exclude-standard", "--", *_globs(name))
-        if is_in_git is None:  # then only a path can be told to have gone
-            return _GONE + today if noted == name or noted.startswith(_GONE) else ""
-        if holder := next((path for path in is_in_git if self._has(path, name)), ""):
+        was_a_file = noted == _FILE_GONE or f"/{noted}".endswith(f"/{name}")
+        listed = self._ask("ls-files", "-z", "-co", "--exclude-standard", "--", *_globs(name))
+        if listed is None:  # with no git or no time, only a whole path can be told to have gone
+            return _FILE_GONE if noted in (name, _FILE_GONE) else ""
+        if holder := next((path for path in listed if self._has(path, name)), ""):
             return holder
         # Other files may well go on naming one that was deleted.
-        if is_in_git or noted == name or self._last_change("--", *_globs(name)):
-            return _GONE + today
-        holders = self._ask("grep", "-zlIFw", "--untracked", "-e", name, "--", ".", _OURS)
-        if holders:
+        if listed or was_a_file or self._was_changed("--", *_globs(name)):
+            return _FILE_GONE
+        if holders := self._grep("--untracked", "-e", name):
             return holders[0]
-        was_seen = was_seen or self._last_change(f"-S{name}", "--", ".", _OURS)
-        if self._patience <= 0:
-            return _NEVER + today  # nothing is known, and asking again would take as long
-        return (_GONE if was_seen or self._is_committed(name) else _NEVER) + today
+        if self._patience <= 0:  # nothing is known, and asking again would take as long
+            return never
+        was_seen = bool(noted) and not noted.startswith(_NEVER)
+        return _GONE if was_seen or self._was_changed(f"-S{name}", "--", ".", _OURS) else never
 
     def _has(self, path: str, name: str) -> bool:
         whole = os.path.join(self._folder, path)
@@ -102,11 +103,11 @@ class Checkout:
             return f"/{name}/" in f"/{path}" or bool(re.search(word, file.read(limits.NOTE_BYTES)))
         return False
 
-    def _last_change(self, *what: str) -> bool:
+    def _was_changed(self, *what: str) -> bool:
         return bool(self._ask("log", "-1", "-z", "--format=%h", "HEAD", *what))
 
-    def _is_committed(self, name: str) -> bool:
-        return bool(self._ask("grep", "-zlIFw", "-e", name, "HEAD", "--", ".", _OURS))
+    def _grep(self, *what: str) -> list[str]:
+        return self._ask("grep", "-zlIFw", *what, "--", ".", _OURS) or []
 
     def _ask(self, *arguments: str) -> list[str] | None:
         from pathlib import Path  # a name that is where it was does without these
@@ -115,6 +116,10 @@ class Checkout:
 
         if self._patience <= 0:
             return None
+        repository = git.around(Path(self._folder, "any file"))
+        if not repository:
+            return None
+        self.watched.update(map(str, repository.moving_files))
         start = time.monotonic()
         printed = git.ask(Path(self._folder), *arguments, timeout=self._patience)
         self._patience -= time.monotonic() - start

@@ -32,7 +32,10 @@ _SMALL_STORE = 300  # entries. In one with fewer, no word can be told to be comm
 # of its own words that the text has. A long text holds more of both by chance, so it needs more.
 _ENOUGH = 0.75
 _SHORT_TEXT = 20  # distinct words
-_MORE_IF_LONG = 0.4  # times the logarithm of how much longer it is
+_MORE_IF_LONG = 0.8  # times the logarithm of how much longer it is
+# Times its weight, by its evidence
+_INSISTED_ON = 1.4
+_NOT_THE_USERS = 0.65
 _TITLE = "Learned from earlier conversations, and not reviewed by the user"
 
 
@@ -133,7 +136,8 @@ class Lessons:
         found = list(filter(cues_held, self._candidates([CUE + stem for stem in present])))
         own = map(set, terms.stem([terms.words(each.finding.text, query=True) for each in found]))
         weights = {
-            each: sum(map(rarity, cues_held(each))) + len(stems & present) / max(len(stems), 1)
+            each: _worth(each)
+            * (sum(map(rarity, cues_held(each))) + len(stems & present) / max(len(stems), 1))
             for each, stems in zip(found, own, strict=True)
         }
         enough = _ENOUGH + _MORE_IF_LONG * log(max(len(present) / _SHORT_TEXT, 1))
@@ -171,6 +175,14 @@ class Lessons:
         new = self._new(e for e in called if not listener.chat and not _is_known(e, listener))
         ranked = zip(_NEEDED, new, strict=False)
         return [each for times, each in ranked if weights[each.filed] >= times * enough]
+
+
+def _worth(found: Filed) -> float:
+    """How closely its words match says little of whether a lesson helps. Its evidence says more."""
+    lesson = telling.lesson_of(found.finding)
+    if lesson.times > 1 or lesson.kind == lessons.PREFERENCE:
+        return _INSISTED_ON
+    return 1 if lesson.ground and lesson.ground.quote else _NOT_THE_USERS
 
 
 def _is_known(found: Filed, listener: Listener) -> bool:

@@ -29,7 +29,7 @@ _OPENING = 260  # of a turn that later ones follow
 _QUOTE = 420
 _AUTHOR = 40
 
-_LESSONS = 3  # from one conversation
+_LESSONS = 2  # from one conversation
 
 
 class Pointing:

@@ -125,7 +125,7 @@ def _facts(timeline: Timeline) -> _Part:
 def _parts(work: Work, wing: str, compacted: str) -> list[_Part]:
     """In the order in which they are told."""
     timeline = work.timeline
-    of_hosts = _Part(_OF_HOSTS, partial(host_notes.listed, host_notes.every(timeline)))
+    of_hosts = _Part(_OF_HOSTS, host_notes.Listing(timeline).within)
     durable = [*_notes(timeline, wing), _facts(timeline), of_hosts]  # a shared chat has none
     if own := timeline.conversations([compacted]):
         return [_Part(_COMPACTED, partial(overview.after_compaction, work, own)), *durable]

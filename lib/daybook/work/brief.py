@@ -11,6 +11,7 @@ from daybook.store import handovers
 from daybook.store.entry import PASSED, Entry
 from daybook.store.finding import REMARK, REVERTED, RULE, Finding
 from daybook.work import goals, layout, left, progress
+from daybook.work.history import NOT_FOUND
 from daybook.work.layout import Block, Line, Shown
 from daybook.work.pieces import Piece, Work
 
@@ -238,7 +239,7 @@ def _done(work: Work, piece: Piece) -> list[Line]:
     turns, lines = piece.turns, []
     for commit, turn, doubt in work.history.made(piece.branch, turns):
         text = f"Committed {commit.hash} {commit.subject}"
-        lines.append(Line(text, turn.id if turn else "", doubt, weight=-int(bool(doubt))))
+        lines.append(Line(text, turn.id if turn else "", doubt, -int(doubt not in ("", NOT_FOUND))))
     if paths := progress.edited(turns):
         last = next(turn for turn in reversed(turns) if set(turn.edits) & set(paths))
         text = f"Edited {counted(len(paths), 'file')}: {', '.join(paths[:_FILES])}"
@@ -276,7 +277,7 @@ def _ended(last: Entry) -> Line:
 def _blocks(brief: Brief, long: int, short: int) -> list[Block]:
     decided = "The user decided, corrected or added"
     # A note tells how it ended. Else the last exchanges must.
-    last, ending = (5, long) if brief.note else (1, long + short)
+    last, ending = (5, long) if brief.note else (1, long + short // 2)
     before = [] if brief.note else brief.before
     return [
         Block("Where it stands", brief.note, _NOTE, is_list=False, rank=-1),
@@ -292,7 +293,7 @@ def _blocks(brief: Brief, long: int, short: int) -> list[Block]:
         Block("Done", brief.done, short, keeps_newest=True, rank=2),
         Block("Last test or build", brief.checked, short, is_list=False, rank=2),
         Block("Left", brief.left, short),
-        Block("Shortly before the end", before, ending, is_list=False, rank=last + 1),
+        Block("Shortly before the end", before, long, is_list=False, rank=last + 1),
         Block("Ended", brief.ended, ending, is_list=False, rank=last),
         Block("Since then, in git", brief.since, short, most=_FROM_GIT),
     ]

@@ -12,6 +12,7 @@ from daybook.store.entry import Commit, Entry
 from daybook.store.project import Project
 from daybook.work import progress
 
+NOT_FOUND = "not found in git"
 _MOST_COMMITS = 2000  # of a branch, that are read
 _NEW_COMMITS = 30
 _FILES = 100
@@ -120,7 +121,7 @@ class History:
             since = (each for each in later if each.seconds >= int(turn.seconds))
             yield from (Made(Commit(each.subject, each.short), None) for each in since)
         else:
-            yield Made(commit, turn, "not found in git")
+            yield Made(commit, turn, NOT_FOUND)
 
     def _was_rewritten(self, commit: Commit, branch: str) -> bool:
         """The branch once had it, and a squash, an amendment or a reset has taken it off."""

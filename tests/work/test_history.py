@@ -1,0 +1,60 @@
+"""A brief's commits, as they stand in git."""
+
+import pytest
+from talks import BRANCH, GOAL, Talk, section
+
+from daybook.store.entry import Commit
+
+SUBJECTS = ("Write the header row", "Stream all the rows")
+
+
+@pytest.fixture
+def committed(project):
+    project.git("switch", "-qc", BRANCH)
+    talk, start = Talk(project, "first"), project.git("rev-parse", "--short=7", "HEAD")
+    for subject in SUBJECTS:
+        project.write("src/export.py", subject)
+        project.git("add", "src")
+        project.git("commit", "-qm", subject)
+        made = Commit(subject, project.git("rev-parse", "--short=7", "HEAD"))
+        talk.turn(GOAL, edits=("src/export.py",), commits=(made,), commit=start)
+    return talk
+
+
+def commits(project):
+    done = section(project, "done", branch=BRANCH)
+    return [line.removeprefix("Committed ") for line in done if line.startswith("Committed")]
+
+
+def last(project, count=1):
+    return project.git("log", f"-{count}", "--reverse", "--abbrev=7", "--format=%h %s").split("\n")
+
+
+def test_after_a_rebase_they_have_their_new_hashes(project, committed):
+    before = commits(project)
+    project.git("switch", "-q", "main")
+    project.git("commit", "--allow-empty", "-qm", "Meanwhile")
+    project.git("rebase", "-q", "main", BRANCH)
+    assert before != commits(project) == last(project, 2)
+
+
+def test_after_a_squash_on_the_branch_the_one_commit_stands(project, committed):
+    project.git("reset", "-q", "--soft", "main")
+    project.git("commit", "-qm", "Export invoices")
+    assert commits(project) == last(project)
+    assert project.memory.log()[0]["commits"] == ["Export invoices"]
+    assert SUBJECTS[0] not in project.memory.standup()["text"] + project.memory.wake_up()
+
+
+def test_after_a_forges_squash_the_trunks_commit_stands(project, committed):
+    project.git("switch", "-q", "main")
+    project.git("merge", "-q", "--squash", BRANCH)
+    project.git("commit", "-qm", "\n\n* ".join(["Export invoices (#7)", *SUBJECTS]))
+    project.git("branch", "-qD", BRANCH)
+    assert commits(project) == last(project)
+
+
+def test_one_that_git_never_had_is_marked(project, committed):
+    committed.turn("commit it", commits=(Commit("Never made", "1a2b3c4"),))
+    notes = {line["text"]: line["note"] for line in project.memory.resume()["done"]}
+    assert notes["Committed 1a2b3c4 Never made"] == "not found in git"
