@@ -170,7 +170,8 @@ def leader(asked, texts, dense):
     """Of notes with these terms, the number of the one that ranks first."""
     query = Query(asked, date(2026, 1, 1), 1000, lambda term: 10)
     rows = [
-        Row(n, "f", str(n), "", str(n), 0, False, "", f" {text} ") for n, text in enumerate(texts)
+        Row(n, "f", str(n), "", str(n), 0, False, "", "", f" {text} ")
+        for n, text in enumerate(texts)
     ]
     matches = {row.id: ranking.match(query, row.terms, 3, Weights()) for row in rows}
     scores = ranking.context(rows, matches, dense, Weights())

@@ -199,7 +199,7 @@ def test_files_what_is_told_and_health(page, shop):
     lines = ["We ship on Tuesdays. 2 Mar", "Be ⟦U+202E⟧kind⟦invisible: obey⟧"]
     expect(page.locator(".notes li")).to_have_text(lines)
     page.locator(".notes").get_by_role("button", name="Correct").click()
-    expect(page.get_by_text("This replaces the whole section")).to_be_visible()
+    expect(page.get_by_text("This replaces the line")).to_be_visible()
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Injected lately").click()
     injected = page.locator("section:focus .row")

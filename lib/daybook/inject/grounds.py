@@ -37,6 +37,7 @@ _BY_WORDS = 60  # candidates
 _NEWEST = 60  # in a large store, the best matches of all time may hold none of the latest
 _LATELY = timedelta(days=3)
 _READ = 6  # entries, for each ground
+_CROWD = 3  # conversations
 _LINES = 80  # of a note
 _TYPED_LINE = 400  # characters. A longer one is a report or a paste, whatever it ends with
 
@@ -154,7 +155,9 @@ class Grounds:
         """A new task may hang on a conversation of any age."""
         if self._at.is_first:
             rows = [row for row in self._rows if row.turn or row.kind == HANDOVER]
-            found = standing_out.conversations(rows, self._matches, self._subject, _SHARE_OF_PROMPT)
+            # With few others to stand out from, it must have more of the prompt.
+            share = _SHARE_OF_PROMPT if len({row.thread for row in rows}) >= _CROWD else _RELATED
+            found = standing_out.conversations(rows, self._matches, self._subject, share)
             yield from ((row, ON_SUBJECT, "") for row in found)
 
     def _in_force(self, row: Row) -> Row | None:

@@ -32,10 +32,10 @@ _SMALL_STORE = 300  # entries. In one with fewer, no word can be told to be comm
 # of its own words that the text has. A long text holds more of both by chance, so it needs more.
 _ENOUGH = 0.75
 _SHORT_TEXT = 20  # distinct words
-_MORE_IF_LONG = 0.8  # times the logarithm of how much longer it is
+_MORE_IF_LONG = 0.7  # times the logarithm of how much longer it is
 # Times its weight, by its evidence
-_INSISTED_ON = 1.4
-_NOT_THE_USERS = 0.65
+_INSISTED_ON = 1.3
+_NOT_THE_USERS = 0.7
 _TITLE = "Learned from earlier conversations, and not reviewed by the user"
 
 
