@@ -1,5 +1,6 @@
 """Real conversations, sent again in time order to a store that holds only what existed then."""
 
+import os
 import shutil
 import subprocess
 from collections import defaultdict, deque
@@ -41,6 +42,7 @@ class Past:
         git(folder.parent, "init", "--quiet", "--initial-branch=main", folder)
         self._folder = folder
         self._coming = deque(history.endings())
+        self._moments = [each for own in history.conversations.values() for each in own]
         self._accounts = list(history.accounts)
         self._texts: dict[str, str] = {}
         self._trunk: deque[list[str]] = deque()
@@ -72,10 +74,20 @@ class Past:
                     self._texts[name] = f"{self._texts.get(name, '')}{markdown}\n\n"
                     changed.add(name)
         store = self.store
+        self._mark_open_turns(store, moment.sent)
         with store.writing(quick=True):
             for name in changed:
                 store.folder.write(name, self._texts[name].encode())
         return store
+
+    def _mark_open_turns(self, store: Store, now: float) -> None:
+        """As the prompt hook does, until the stop hook."""
+        folder = store.user_state_dir / layout.OPEN_TURNS
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        for moment in (each for each in self._moments if each.sent < now < each.ended):
+            (folder / moment.session).touch()
+            os.utime(folder / moment.session, (moment.sent, moment.sent))
 
 
 def _own_moments(past: History) -> Iterator[list[Moment]]:

@@ -36,7 +36,7 @@ def test_a_recap_leads_the_brief_until_the_conversation_goes_on(project):
     assert (
         project.memory.resume()["text"]
         .split("\n")[1]
-        .startswith(f"Where it stands: 2026-03-20 {RECAP} (")
+        .startswith(f"As it was left: 2026-03-20 {RECAP} (")
     )
     chat.turn("Now prune the remote", "Pruned.")
     assert "Next: prune" not in project.memory.resume()["text"] + project.memory.wake_up()

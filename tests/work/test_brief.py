@@ -437,9 +437,17 @@ def test_a_note_leads_the_brief_and_the_standup_and_code_adds_the_last_check(pro
     chat.ask("go on").bash("pytest -q").stop("Done.")
     save(chat, note=note, title="Invoices as a file", overturns=[chat.entry])
     _, first, *rest = project.memory.resume()["text"].split("\n")
-    assert first.startswith(f"Where it stands: 2026-03-20 {note}")
+    assert first.startswith(f"As it was left: 2026-03-20 {note}")
     assert any(line.startswith("Last test or build: `pytest -q` (passed") for line in rest)
     for text in ("\n".join(rest), project.memory.wake_up()):
         assert "I propose" not in text
     assert f"Invoices as a file → {note}" in project.memory.wake_up()
     assert f"  - Why: {note}" in project.memory.standup()["text"]
+
+
+def test_what_the_user_pasted_from_a_terminal_or_a_reply_is_no_decision(project, talk):
+    idea = "Use one file for each month, so that none grows too large."
+    talk.turn(GOAL, f"Two ideas. {idea}")
+    talk.turn(f"{idea} Hm, I doubt that.")
+    talk.turn('Commands:\n  login\n  logout\n  status\n\nUse "shop auth --help" for more.')
+    assert section(project, "decided") == []

@@ -58,3 +58,13 @@ def test_one_that_git_never_had_is_marked(project, committed):
     committed.turn("commit it", commits=(Commit("Never made", "1a2b3c4"),))
     notes = {line["text"]: line["note"] for line in project.memory.resume()["done"]}
     assert notes["Committed 1a2b3c4 Never made"] == "not found in git"
+
+
+def test_one_on_another_branch_is_found_there(project, committed):
+    project.git("switch", "-qc", "fix/side")
+    project.git("commit", "--allow-empty", "-qm", "Mend it aside")
+    committed.turn("commit that aside", commits=(Commit("Mend it aside"),))
+    done = project.memory.resume(branch=BRANCH)["done"]
+    assert (f"Committed {last(project)[0]}", "on another branch") in [
+        (e["text"], e["note"]) for e in done
+    ]

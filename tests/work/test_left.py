@@ -1,5 +1,6 @@
 """Open work: what is listed, and what settles it."""
 
+import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -98,3 +99,22 @@ def test_a_models_note_opens_work_and_a_later_one_closes_it(project):
     save(say(project, "Finish the export", "Done."), closes=[first.session])
     assert listed(project) == []
     assert project.run("log", "--open").stdout == "No open work is recorded.\n"
+
+
+def test_while_its_conversation_is_far_into_a_turn_it_may_be_done(project):
+    chat = say(project, "Add a CSV export", "Half done.")
+    save(chat, status="open", open=["Write the header row"])
+    chat.recall("Now write the header row")
+    assert listed(project) == ["Write the header row"]
+    (mark,) = project.store.user_state_dir.glob("open-turns/*")
+    os.utime(mark, (0, 0))
+    assert listed(project) == []
+
+
+def test_what_the_trunk_has_long_left_behind_is_not_open(project):
+    Talk(project, "first", branch="main").turn(GOAL, open_items=("Add VAT",), tasks="1")
+    assert listed(project) == ["Add VAT"]
+    for _ in range(20):
+        project.git("commit", "--allow-empty", "-qm", "More")
+    assert listed(project) == []
+    assert "may be out of date" in project.memory.resume()["text"]

@@ -18,6 +18,7 @@ _OCCASION = 140
 _ENDING = 400  # of a reply, in which a closing question is looked for
 _LONGEST_PATH = 300
 
+_INDENTED_LINES = 3
 NAMES_A_SUBJECT = 2  # telling words, and so the greatest weight of a request
 _TOKEN = r"[\w@~.+/\\-]+"
 _FILE_NAME = r"(?:.*/)?(?:[\w@.+-]*\.[A-Za-z]\w*|\w+file|[A-Z]{6,})|.+/[\w-]+"
@@ -114,9 +115,11 @@ def _rules(message: str) -> Iterator[Finding]:
     if is_command or not wordings.may_hold_a_rule(" ".join(message.split())):
         return
     typed = sentences.typed(message)
+    own = "\n".join(text for text, is_own in sentences.by_writer(message) if is_own)
+    is_from_a_terminal = len(re.findall(r"(?m)^  +\S", own)) >= _INDENTED_LINES
     for n, sentence in enumerate(typed):
         rule, force = wordings.rule_in(sentence.text)
-        if not rule:
+        if not rule or (is_from_a_terminal and force < wordings.STANDING):
             continue
         # The sentence before it may name its subject, and the one after may give the reason.
         near = [each.text for each in typed[max(n - 1, 0) : n + 2] if each.line == sentence.line]

@@ -53,13 +53,13 @@ def found_in(entry: Entry, before: Turn | None) -> Iterator[Finding]:
     if request:
         named = [name for name in restored if "." in name[1:]]
         paths = list(filter(is_restored, [*earlier, *own])) or named or own
-    elif own:  # what is restored beside other edits was only changed in passing
-        paths = own if all(map(is_restored, own)) and not entry.commits else []
-    else:
-        paths = [] if before and before.commits else list(filter(is_restored, earlier))
+    else:  # what is restored beside edits that stay was only changed in passing
+        paths = own or earlier
+        is_kept = entry.commits or (not own and before and before.commits)
+        paths = paths if all(map(is_restored, paths)) and not is_kept else []
     if not paths and not (request and restored):
         return
-    attempt = before if before and set(paths) & set(earlier) else None
+    attempt = before if before and earlier and set(earlier) <= set(paths) else None
     said = sentences.within(sentences.flat(request or entry.prompt), _ASKED)
     tried = sentences.within(sentences.flat(attempt.prompt), _ASKED) if attempt else ""
     asked = ", and then ".join(f'"{text}"' for text in (tried, said) if text)

@@ -133,6 +133,9 @@ def _since(work: Work, piece: Piece) -> list[Line]:
     for commit in history.later(piece.branch, piece.turns):
         text = f"{commit.day} {commit.short} {commit.subject}"
         lines.append(Line(text, note="touches those files"))
+    if not piece.branch and history.count_since(piece.turns) > _FROM_GIT:
+        text = "The trunk has had many commits, so all of this may be out of date."
+        lines.append(Line(text, weight=1))
     return lines
 
 
@@ -171,10 +174,13 @@ def _asked(turn: Entry) -> Line:
 def _decided(turns: list[Entry]) -> list[Line]:
     """Oldest first, so that a later line overrules an earlier one."""
     found: dict[tuple[str, str], Line] = {}
-    for turn in turns:
+    replies = ["", *(" ".join(turn.reply.replace("**", "").split()) for turn in turns)]
+    for turn, answered in zip(turns, replies, strict=False):
         remarks = [_remark(each, turn.id) for each in turn.found(REMARK)]
         told = " ".join(line.text for line in remarks if line)
-        rules = [each.detail for each in turn.found(RULE) if each.text not in told]
+        # The user may be quoting the agent, to question it.
+        quoted = answered if len(turn.prompt) > _STEP else ""
+        rules = [each.detail for each in turn.found(RULE) if each.text not in f"{told} {quoted}"]
         for line in filter(None, [*(Line(f'"{text}"', turn.id) for text in rules), *remarks]):
             found = {
                 key: earlier
@@ -280,7 +286,7 @@ def _blocks(brief: Brief, long: int, short: int) -> list[Block]:
     last, ending = (5, long) if brief.note else (1, long + short // 2)
     before = [] if brief.note else brief.before
     return [
-        Block("Where it stands", brief.note, _NOTE, is_list=False, rank=-1),
+        Block("As it was left", brief.note, _NOTE, is_list=False, rank=-1),
         Block("Earlier", brief.earlier, min(2 * long, _NOTE), keeps_newest=True, rank=3),
         Block("First asked", brief.first, short, is_list=False, rank=4),
         Block("Asked", brief.goal, long, is_list=False),

@@ -16,6 +16,7 @@ NOT_FOUND = "not found in git"
 _MOST_COMMITS = 2000  # of a branch, that are read
 _NEW_COMMITS = 30
 _FILES = 100
+_ANY_BRANCH = ("--branches", "--remotes", "--")
 _TELLING_SUBJECT = 3  # words; "wip" could be anybody's commit
 
 
@@ -114,14 +115,14 @@ class History:
     ) -> Iterator[Made]:
         if same := _counterpart(commit, turn, known):
             yield Made(Commit(same.subject, same.short), turn)
-        elif doubt := progress.elsewhere(turn, branch):
-            yield Made(commit, turn, doubt)
         elif self._was_rewritten(commit, branch) and len(known) < _MOST_COMMITS:
             later = self.unmerged(branch) if branch else self._touching("", [turn])[-1:]
             since = (each for each in later if each.seconds >= int(turn.seconds))
             yield from (Made(Commit(each.subject, each.short), None) for each in since)
+        elif same := _counterpart(commit, turn, self._log(turn.seconds, *_ANY_BRANCH)):
+            yield Made(Commit(same.subject, same.short), turn, "on another branch")
         else:
-            yield Made(commit, turn, NOT_FOUND)
+            yield Made(commit, turn, progress.elsewhere(turn, branch) or NOT_FOUND)
 
     def _was_rewritten(self, commit: Commit, branch: str) -> bool:
         """The branch once had it, and a squash, an amendment or a reset has taken it off."""
@@ -137,6 +138,12 @@ class History:
         specs = [f":(top,literal){self._prefix}{path}" for path in paths]
         what = ("--no-merges", *heads, "--", *specs)
         return commits.log(self._repository, turns[-1].seconds, _NEW_COMMITS, *what)
+
+    def count_since(self, turns: list[Entry]) -> int:
+        """How many commits the trunk has had since the last of these turns began."""
+        return max(
+            (len(self._log(turns[-1].seconds, head, "--")) for head in self._trunks), default=0
+        )
 
     def later(self, branch: str, turns: list[Entry]) -> list[Logged]:
         """Those of them that the turns did not make, newest first."""

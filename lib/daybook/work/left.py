@@ -1,9 +1,10 @@
 """What is left of a piece of work. An item goes as soon as anything may have settled it."""
 
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from daybook.store import handovers
+from daybook.store import copies, handovers, layout
 from daybook.store.entry import FAILED, Entry
 from daybook.store.finding import FAILING, QUESTION, TASK, UNANSWERED
 from daybook.work import progress
@@ -13,7 +14,11 @@ from daybook.work.pieces import Piece, Work
 # What code found stays beside a model's note of such a status. A model sees no test's output.
 _OUTLIVES = {FAILING: (handovers.OPEN, handovers.DONE), UNANSWERED: (handovers.OPEN,)}
 _ASKING = (QUESTION, UNANSWERED)
-_MAY_BE_DONE = "may be done: its files have changed since"
+_MAY_BE_DONE = "may be done: work has gone on since"
+# In later commits
+_REWORKED = 3  # on its files
+_LONG_PAST = 20  # on the trunk, where no merge will ever close it
+_LONG_TURN = 600  # seconds. A younger one may be the very turn that asks
 
 
 class _Item(NamedTuple):
@@ -64,10 +69,15 @@ def _unsettled(work: Work, piece: Piece, items: list[_Item]) -> Iterator[_Item]:
     later = piece.turns[place:]
     if any(each.commits for each in later):
         return
+    history = work.history
+    commits = history.later(piece.branch, own)
+    if len(commits) >= _REWORKED or (not piece.branch and history.count_since(own) >= _LONG_PAST):
+        return
     is_changed = (
-        any(progress.edited([each]) for each in later)
+        commits
+        or any(progress.edited([each]) for each in later)
         or work.timeline.was_edited_after(turn, progress.edited(own))
-        or work.history.later(piece.branch, own)
+        or _is_at_work(work, turn)
     )
     for item in items:
         if item.kind == FAILING and (turn.commits or work.timeline.was_checked_after(turn)):
@@ -78,6 +88,16 @@ def _unsettled(work: Work, piece: Piece, items: list[_Item]) -> Iterator[_Item]:
             yield item
         elif item.kind == TASK:
             yield item._replace(line=item.line._replace(note=_MAY_BE_DONE))
+
+
+def _is_at_work(work: Work, turn: Entry) -> bool:
+    """Its conversation is far into a turn, of which nothing is stored yet."""
+    folder = work.timeline.store.user_state_dir / layout.OPEN_TURNS
+    try:
+        began = (folder / copies.file_stem(turn.conversation)).stat().st_mtime
+    except OSError:
+        return False
+    return time.time() - began > _LONG_TURN
 
 
 def _items(work: Work, piece: Piece) -> Iterator[_Item]:

@@ -27,7 +27,7 @@ const CARDS_AT_ONCE = 20;
 const LINES_ON_A_CARD = 2;
 const LINES_UNFOLDED = 8;
 const BRIEF_PARTS = {
-  note: "Where it stands",
+  note: "As it was left",
   goal: "Goal",
   history: "First commits",
   first: "First asked",
