@@ -266,6 +266,8 @@ class Grounds:
         # the conversation's own work.
         chores = on_branch if at.is_first else set()
         rows = [row for row in rows if row.id in chores or self._shared(row) >= _SPECIFIC]
+        if not at.is_first:  # by then, words shared with other work are mostly chance
+            rows = [row for row in rows if row.id in on_branch]
         scores = {row: self._score(row) + _SAME_BRANCH * int(row.id in on_branch) for row in rows}
         rows = [row for row in rows if scores[row] + _FINDING + _PLAN >= _SPEAK_AT - _BESIDE_BEST]
         read = sorted(rows, key=lambda row: -scores[row])[:_READ]
