@@ -65,14 +65,19 @@ _EVER = (
 )
 _ORDER = (
     r"(?:(?:we|you) )?(?:do not|don't|avoid|(?:only )?use|stop using|stick (?:to|with)|go with"
-    r"|leave .+ alone)\b(?! (?:know|think|see|understand|forget))"
+    r"|leave .+ alone|no .+ after all)\b(?! (?:know|think|see|understand|forget))"
 )
 _IN_PLACE_OF = r"\b(?:instead of|rather than)\b"
+# "It returns 500 rather than 404" has a subject, and so says what is and not what is wanted.
+_REPORT = rf"{_CLAUSE}(?:now )?(?:it|this|that|the|there|i)\b(?!.*\b(?:should|want|prefer)\b)"
+# Of a named thing only an order counts, since a program can be asked to undo things too.
 _UNDO = (
     r"\b(?<!n't )(?<!not )(?<!never )(?:(?:revert|undo|roll ?back|back out)"
-    r"(?: (?:that|this|it|the|those|these|all|everything|your|my)\b|[.!?]*$)"
+    r"(?: (?:that|this|it|those|these|everything|your)\b|[.!?]*$)"
     r"|(?:roll|back) (?:it|that|this) (?:back|out)\b)"
+    rf"|(?:{_CLAUSE}|\b(?:you|we|please) )(?:revert|undo|roll ?back|back out) (?:the|all|my)\b"
 )
+_CONDITION = r"^(?:if|when)\b"
 _NEGATION = r"\b(?:never|not|no|don't|avoid|stop)\b"
 _ABOUT_THE_USER = r"\b(?:me|my|i prefer)\b"
 _REQUEST = r"\b(?:can|could|would) (?:you|we)\b(?! (?:remind|tell) me)"
@@ -102,7 +107,8 @@ def rule_in(sentence: str) -> tuple[str, int]:
     for pattern, force in ((_EVER, STANDING), (_ORDER, ORDER)):
         if found := _search(f"{_CLAUSE}({pattern})", sentence):
             return sentence[found.start(1) :], force
-    return (sentence, ORDER) if _search(rf"\bmust\b|{_IN_PLACE_OF}", sentence) else ("", 0)
+    is_choice = prefers(sentence) and not _search(_REPORT, sentence)
+    return (sentence, ORDER) if is_choice or _search(r"\bmust\b", sentence) else ("", 0)
 
 
 def forbids(rule: str) -> bool:
@@ -117,7 +123,7 @@ def subject_of(rule: str) -> str:
 def sides(rule: str) -> tuple[str, str]:
     """What it is for and what it is against, without its reason."""
     main = re.split(_REASON, rule.replace("’", "'"), maxsplit=1, flags=re.IGNORECASE)[0]
-    clauses = re.split(r"[,;:.] ", re.sub(r"(?i)\b(?:always|ever)\b", " ", main))
+    clauses = re.split(r"[,;:.] ", re.sub(r"(?i)\b(?:always|ever|after all)\b", " ", main))
     parts = [re.split(_AGAINST, clause, flags=re.IGNORECASE) for clause in clauses]
     return " ".join(each[0] for each in parts), " ".join(" ".join(each[1:]) for each in parts)
 
@@ -146,8 +152,13 @@ def prefers(rule: str) -> bool:
     return bool(_search(_IN_PLACE_OF, rule))
 
 
+def may_ask_to_undo(message: str) -> bool:
+    """A quick test, which spares reading most messages."""
+    return bool(_search(r"revert|undo|back", message))
+
+
 def asks_to_undo(sentence: str) -> bool:
-    return bool(_search(_UNDO, sentence))
+    return bool(_search(_UNDO, sentence)) and not _search(_CONDITION, sentence)
 
 
 def asks_for(question: str) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from helpers import SAMPLES, database, holding, jsonl
 
 from daybook import hosts
 from daybook.hosts.turn import Conversation
+from daybook.store import journal
 
 RECAP = "The walnut branches are gone. Next: prune the remote."
 SUMMARY = "This session is being continued.\n\nSummary:\n1. Intent: prune the heron branches."
@@ -107,3 +108,27 @@ def test_the_other_hosts_are_read_too(home):
     assert accounts_of("gemini", jsonl(home / "gemini.jsonl", gemini)) == {"title": "Tidy"}
     path = database(SAMPLES / "opencode.sql", home / "opencode.db")
     assert accounts_of("opencode", path, "ses_d544f356bffe7bF9MLw0935ur9")["title"] == "Shop work"
+
+
+def test_a_summary_goes_with_a_fact_that_its_conversation_was_told(project):
+    fact = project.memory.remember("The heron branches are kept until May.")
+    chat = project.chat()
+    assert "heron" in chat.context("session_start")
+    chat.turn("Tidy up", "Done.").row("user", SUMMARY, isCompactSummary=True).turn("go on", "Done.")
+    assert "heron" in project.memory.resume()["text"]
+    project.memory.forget(fact)
+    assert holding("heron", project.root) == []
+
+
+@pytest.mark.parametrize("how", ["corrected", "deleted by hand"])
+def test_none_is_told_once_one_of_its_turns_no_longer_holds(project, how):
+    recap(titled(project).turn("And the tags", "Deleted too.")).fire("session_end")
+    assert "walnut" in project.memory.wake_up()
+    first = project.entries()[0]
+    if how == "corrected":
+        fact = project.memory.remember("Nothing was deleted.", replaces=first.anchor.id)
+        assert fact in project.run("search", "walnut", "--mode", "keyword").stdout
+    else:
+        (file,) = project.root.glob("memory/*.md")
+        file.write_text(journal.remove(file.read_text(), first))
+    assert "walnut" not in project.memory.wake_up() + project.memory.resume()["text"]

@@ -47,7 +47,14 @@ def test_behind_a_pipe_the_summary_of_each_test_runner_decides():
             [("npm test", ""), ("git stash", ""), ("npm test", "", True), ("git stash pop", "")],
             "passed",
         ),
-        ([("pytest tests/unit", ""), ("pytest tests/slow", "", True)], "failed"),
+        ([("pytest tests/unit", ""), ("pytest tests/unit tests/slow", "", True)], "failed"),
+        (
+            [("pytest", "", True), ("git stash", ""), ("git stash list", ""), ("pytest", "")],
+            "failed",
+        ),
+        ([("pytest", ""), ("git stash && git pull && git stash pop && tox", "", True)], "failed"),
+        ([("pytest | tail; cargo test | tail", "3 passed in 0.1s\nno such package")], "unclear"),
+        ([("vitest run | tail", " Tests  3 passed (3)\n Errors  1 error")], "failed"),
     ],
 )
 def test_the_last_check_speaks_only_of_the_work_as_it_was_left(project, steps, check):

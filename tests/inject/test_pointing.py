@@ -112,3 +112,20 @@ def test_a_trap_is_told_once_at_the_command_that_it_is_about(project, event):
     assert run("npm test") == run("echo npm install") == ""
     assert trap in run("cd web && CI=1 npm install left-pad")
     assert run("npm install") == ""
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "If the payment fails, roll back the transaction",
+        "Make Ctrl+Z undo the last change",
+        "Start from a clean tree and add VAT",
+        "It returns 500 rather than 404 for src/cart.py.",
+    ],
+)
+def test_work_that_was_kept_and_a_bug_report_raise_no_warning(project, prompt):
+    chat = project.chat().ask(prompt)
+    if "clean" in prompt:
+        chat.bash("git reset --hard origin/main")
+    chat.tool("Edit", {"file_path": str(project.path / "src/cart.py")}).stop("It works.")
+    assert edit(project.chat()) == ""

@@ -3,7 +3,10 @@
 import re
 
 import pytest
+from helpers import NOTES
 from written import fact
+
+from daybook.errors import UsageError
 
 RULES = "# Project\n\n- The API listens on port 3000.\n- Prices are in cents.\n"
 
@@ -82,15 +85,39 @@ def test_a_line_that_cites_other_turns_too_outlasts_the_correction_of_one(projec
     assert f"- Never deploy on a Friday. [{others[1]}]" in project.memory.wake_up()
 
 
-def test_a_rule_that_the_user_went_back_on_is_not_proposed(project):
-    for prompt in (
-        "Always use semicolons.",
-        "Never log secrets.",
-        "tabs instead of semicolons after all",
-    ):
+@pytest.mark.parametrize(
+    ("later", "stands"),
+    [
+        ("tabs instead of semicolons after all", False),
+        ("Stop using semicolons.", False),
+        ("no semicolons after all", False),
+        ("Don't use semicolons in the generated lexer.", True),
+    ],
+)
+def test_a_rule_that_the_user_went_back_on_is_not_proposed(project, later, stands):
+    for prompt in ("Always use semicolons.", "Never log secrets.", later):
         project.chat().turn(prompt, "Noted.")
     waiting = project.run("notes", "propose").stdout + project.run("notes", "diff").stdout
-    assert ("log secrets" in waiting, "semicolons" in waiting) == (True, False)
+    listed = project.run("search", "what are the conventions", "--mode", "keyword").stdout
+    for text in (waiting, listed):
+        assert ("log secrets" in text, "Always use semicolons" in text) == (True, stands)
+
+
+def test_a_notes_other_point_is_still_told_at_a_prompt(project):
+    project.day("2026-01-05", *NOTES)
+    project.keep("PROJECT.md", RULES.replace("Prices are", "Ledger prices are stored"))
+    remember(project, 4000, replaces=note_id(project))
+    told = project.chat().recall("Are ledger prices stored in cents?")
+    assert ("stored in cents" in told, "3000" in told) == (True, False)
+    hits = project.memory.search("what are the conventions", mode="keyword")
+    assert [bool(hit.superseded_by) for hit in hits if "3000" in hit.content] == [True]
+
+
+def test_a_correction_that_could_mean_either_of_two_rules_ends_neither(project):
+    project.keep("PROJECT.md", RULES)
+    with pytest.raises(UsageError, match="any of these"):
+        project.memory.remember("Cents are gone from the API.", replaces=note_id(project))
+    assert ports(project) == ["3000"]
 
 
 def test_teammates_facts_have_their_authors_and_dates(project):

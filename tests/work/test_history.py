@@ -68,3 +68,12 @@ def test_one_on_another_branch_is_found_there(project, committed):
     assert (f"Committed {last(project)[0]}", "on another branch") in [
         (e["text"], e["note"]) for e in done
     ]
+
+
+def test_after_a_reset_no_commit_on_other_files_is_taken_for_them(project, committed):
+    project.git("reset", "-q", "--hard", "main")
+    project.write("logo.svg", "<svg/>")
+    project.git("add", "logo.svg")
+    project.git("commit", "-qm", "New logo")
+    text = project.memory.resume()["text"]
+    assert (text.count("Committed"), text.count("since taken off the branch")) == (2, 2)

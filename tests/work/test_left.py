@@ -55,6 +55,7 @@ def test_it_is_listed_from_any_branch_without_the_agents_offer(project, talk):
         ({"check": "passed"}, 1),
         ({"commits": (Commit("Finish it"),)}, 0),
         ({}, 2),
+        ({"check": "failed", "scripted": "yes"}, 2),
         ({"branch": "fix/other", "check": "passed", "edits": EXPORT}, 2),
     ],
 )
@@ -99,6 +100,8 @@ def test_a_models_note_opens_work_and_a_later_one_closes_it(project):
     save(say(project, "Finish the export", "Done."), closes=[first.session])
     assert listed(project) == []
     assert project.run("log", "--open").stdout == "No open work is recorded.\n"
+    save(say(project, "Now a PDF too", "Begun.", first), status="open", open=["Write the footer"])
+    assert listed(project) == ["Write the footer"]
 
 
 def test_while_its_conversation_is_far_into_a_turn_it_may_be_done(project):

@@ -1,7 +1,7 @@
 """Keeping a host's own title, recap and compaction summary of a conversation.
 
 Each may put any earlier turn in other words. So none is kept of a conversation of which anything
-is hidden, and each goes with any turn before it.
+is hidden, and each goes with any turn before it. A summary also goes with what daybook had told.
 """
 
 import hashlib
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from daybook.capture.off_record import OffRecord
 from daybook.common.accounts import COMPACTION, KINDS, NAME, RECAP, TITLE
 from daybook.hosts.turn import Conversation
+from daybook.inject import record
 from daybook.redaction import PRIVATE
 from daybook.store import copies, journal, layout, learned, tombstones
 from daybook.store.entry import Anchor
@@ -38,16 +39,22 @@ def _lines(given: Given) -> list[str]:
     return [" ".join(line.split()) for line in given.text.split("\n") if line.strip()]
 
 
-def _has_only_plain_turns(store: Store, session: str) -> bool:
+def _has_only_plain_turns(stored: bytes) -> bool:
     """Some are stored, and none has a private span or is from a shared chat."""
-    path = store.folder.path(copies.name(session))
-    stored = path.read_bytes() if path.is_file() else b""
     is_chat = stored.count(b'"chat": "') > stored.count(b'"chat": ""')
     return bool(stored) and PRIVATE.encode() not in stored and not is_chat
 
 
+def _told(store: Store, session: str) -> list[str]:
+    return [name for row in record.read(store) if row.session == session for name in row.ids]
+
+
 def save(store: Store, conversation: Conversation, found: list[Given]) -> None:
     """The caller holds the store's write lock, and has written the turns."""
+    path = store.folder.path(copies.name(conversation.session))
+    stored = path.read_bytes() if path.is_file() else b""
+    if not _has_only_plain_turns(stored):
+        return
     files = Journals(store, layout.ACCOUNTS, "")
     forgotten, off_record = tombstones.read(store), OffRecord(store)
     for given in found:
@@ -55,8 +62,11 @@ def save(store: Store, conversation: Conversation, found: list[Given]) -> None:
         old = files.find(name)
         if old and old.section.entry.text == "\n".join(_lines(given)):
             continue
-        is_hidden = any(each in forgotten or each in off_record for each in (name, *given.read))
-        if is_hidden or not _has_only_plain_turns(store, conversation.session):
+        told = _told(store, conversation.session) if given.kind == COMPACTION else []
+        if any(each in forgotten or each in off_record for each in (name, *given.read, *told)):
+            continue
+        turns = [turn for turn in given.read if f'"id": "{turn}"'.encode() in stored]
+        if not turns:
             continue
         anchor = Anchor(
             session=conversation.session,
@@ -64,7 +74,7 @@ def save(store: Store, conversation: Conversation, found: list[Given]) -> None:
             host=conversation.host,
             kind=given.kind,
             branch=given.branch,
-            read=",".join(given.read),
+            read=",".join(dict.fromkeys([*turns, *told])),
             at=given.at,
         )
         markdown = learned.markdown(_HEADINGS[given.kind], anchor, _lines(given))

@@ -14,6 +14,8 @@ _MESSAGE = r"""\s(?:-[a-zA-Z]*m|--message)[ =]*(?:"((?:[^"\\\n]|\\.)+)|'([^'\n]+
 _EXPANSION = r"(?<!\\)(?:\$\w+|\$\{[^}]*\}|\$\([^)]*\)?|`[^`]*`)"
 _NOT_COMMITTED = ("nothing to commit", "no changes added to commit", "nothing added to commit")
 
+_Words = tuple[tuple[str, ...], ...]  # of each command of a line, without its wrappers
+
 
 def commits(steps: Iterable[RawStep], logged: Callable[[], list[Commit]] = list) -> list[Commit]:
     """One for each subject: a commit that was amended keeps its last hash.
@@ -72,25 +74,35 @@ def _listed_hash(subject: str, printed: str) -> str:
 def judge_checks(steps: list[RawStep]) -> str:
     """Mark each test or build by its own result. Returns what the last says of the work as left."""
     verdict, is_stashed = "", False
-    passing: list[set[str]] = []  # the words of those that have passed since the last edit
+    passing: dict[_Words, str] = {}  # the lines that have passed since the last edit
     for step in steps:
         if step.kind == EDIT and not step.failed:
-            verdict, passing = verdict and UNCLEAR, []
+            verdict, passing = verdict and UNCLEAR, {}
         if step.kind != RUN:
             continue
-        is_of_old_code = is_stashed or "git stash" in step.text
-        if "git stash" in step.text:
-            is_stashed = not re.search("stash (?:pop|apply|list|show|drop)", step.text)
-        if not shell.is_check(step.text):
+        commands, is_of_old_code = shell.parse(step.text), False
+        for command in commands:
+            is_stashed = _is_stashed_after(command, was_stashed=is_stashed)
+            is_of_old_code |= is_stashed and command.is_check
+        if not any(command.is_check for command in commands):
             continue
         passed = output.has_passed(step.text, step.output, exit_is_zero=not step.failed)
         if passed is None or not step.finished:
             verdict = UNCLEAR
             continue
-        step.failed, words = not passed, set(step.text.split())
-        # It has just passed, and was given something more to see it fail.
-        is_provoked = not passed and any(earlier < words for earlier in passing)
+        step.failed, words = not passed, tuple(command.words for command in commands)
+        # It has just passed, and was run in other surroundings to see it fail.
+        is_provoked = not passed and passing.get(words, step.text) != step.text
         if not is_of_old_code and not is_provoked:
             verdict = PASSED if passed else FAILED
-            passing += [words] if passed else []
+            passing |= {words: step.text} if passed else {}
     return verdict
+
+
+def _is_stashed_after(command: shell.Command, *, was_stashed: bool) -> bool:
+    match command.words:
+        case ["git", "stash", "pop" | "apply" | "drop", *_]:
+            return False
+        case ["git", "stash", *rest] if {"list", "show"}.isdisjoint(rest):
+            return True
+    return was_stashed

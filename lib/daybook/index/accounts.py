@@ -63,9 +63,17 @@ def of(catalog: Catalog, sessions: Collection[str], chat: str = "") -> dict[str,
                   SELECT id FROM docs WHERE thread IN {LISTED} AND +kind != ''
               ) ORDER BY seconds"""
     found = {session: Accounts({}) for session in sessions}
-    rows = () if chat else catalog.db.run(sql, finding.HANDOVER, listed(found))
+    rows = () if chat else catalog.db.run(sql, finding.HANDOVER, listed(found)).fetchall()
     for name, source, moment, pairs, heading, text in rows:
         written = handovers.parse(Anchor.of(json.loads(pairs)), heading, text)
-        if own := found.get(written.anchor.session):
+        own = found.get(written.anchor.session)
+        if own and _still_holds(catalog, written.anchor):
             own.by_kind[written.anchor.kind] = Account(name, source, moment[:10], written)
     return found
+
+
+def _still_holds(catalog: Catalog, anchor: Anchor) -> bool:
+    """Not once an entry that it retells was corrected, or deleted by hand."""
+    retold = set(filter(None, anchor.read.split(",")))
+    sql = f"SELECT count(DISTINCT name) FROM in_force WHERE name IN {LISTED}"
+    return bool(catalog.db.one(sql, listed(retold)) == len(retold))

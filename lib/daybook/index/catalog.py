@@ -287,10 +287,12 @@ class Catalog:
         sql = "SELECT by FROM links WHERE kind = ? AND target = ?"
         return str(self.db.one(sql, ENDS_LINE, point) or "")
 
-    def closed(self) -> set[str]:
-        """The conversations whose open work a later one finished, as a model saw it."""
-        sql = "SELECT target FROM links JOIN in_force ON in_force.id = doc WHERE links.kind = ?"
-        return set(self.db.column(sql, CLOSES))
+    def is_closed(self, conversation: str, entry: str) -> bool:
+        """Whether a model saw another conversation finish the work that this entry left open."""
+        sql = """SELECT 1 FROM links CROSS JOIN in_force ON in_force.id = doc
+                 WHERE links.kind = ? AND target = ?
+                 AND seconds >= (SELECT coalesce(max(seconds), 0) FROM docs WHERE name = ?)"""
+        return bool(self.db.one(sql, CLOSES, conversation, entry))
 
     def in_force(self, numbers: Iterable[int]) -> set[int]:
         return set(self.db.column(f"SELECT id FROM in_force WHERE id IN {LISTED}", listed(numbers)))
@@ -341,11 +343,16 @@ class Catalog:
             for file, *fields, triggers in self.db.run(sql, *values, most)
         ]
 
-    def with_finding(self, kind: str, most: int, weight: int = 0) -> list[int]:
-        """The documents that have one in force of at least this weight, the newest first."""
-        sql = """SELECT DISTINCT doc FROM findings_in_force WHERE kind = ? AND weight >= ?
+    def with_finding(self, kind: str, most: int) -> list[int]:
+        """The documents that have one in force, the newest first."""
+        sql = """SELECT DISTINCT doc FROM findings_in_force WHERE kind = ?
                  ORDER BY seconds DESC LIMIT ?"""
-        return self.db.column(sql, kind, weight, most)
+        return self.db.column(sql, kind, most)
+
+    def points(self, number: int) -> list[str]:
+        """The lines of a note that are in force."""
+        sql = "SELECT text FROM findings_in_force WHERE doc = ? AND +kind = ? ORDER BY line"
+        return self.db.column(sql, number, NOTE)
 
     def lessons_of(self, kind: str, most: int) -> list[int]:
         """The documents of those that are told, the most often said first."""

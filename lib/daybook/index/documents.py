@@ -245,8 +245,8 @@ class _Reader:
     def _reverts(self, entry: Entry) -> Iterator[Finding]:
         if reverts.may_be_in(entry):
             has_copy = self._copies.has(entry.anchor)
-            before = self._copies.with_the_one_before(entry.anchor)[0] if has_copy else None
-            yield from reverts.found_in(entry, before)
+            turns = self._copies.with_the_one_before(entry.anchor) if has_copy else (None, None)
+            yield from reverts.found_in(entry, *turns)
 
     def _cut_documents(self, section: Section, whole: Document) -> list[Document]:
         if not self._copies.has(section.anchor):

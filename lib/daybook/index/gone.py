@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 NOTED = "names-*.json"  # in the index's folder, one for each worktree
 _NAME = r"(?<![\w~/.:@*-])(?:--?)?[\w.@][\w.@+/-]*\w(?![\w*/])"
-_IS_CODE = r".*(?:\w[./_]\w\w|[a-z][A-Z]).*|--\w.+"  # else it is a word, unless it is in backticks
+# Else it is a word, unless it is in backticks.
+_IS_CODE = r".*(?:\w[./_]\w\w|[a-z][A-Z]).*|--\w.+|[A-Z]\w{3,}file"
 _SHORTEST = 4  # characters
 _MOST = 6  # names of one text
 _PATIENCE = 0.4  # seconds, for all questions to git

@@ -1,12 +1,13 @@
 """Whether two lines say the same, as far as their words can tell."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from daybook import wordings
 from daybook.index import terms
+from daybook.store.finding import Finding
 
 _SAME_SUBJECT = 0.65  # the share of two lines' words that both hold
 _MOST_OF_IT = 0.6  # of the shorter line
@@ -73,7 +74,17 @@ def is_said_in(line: str, others: Iterable[str]) -> bool:
 def turns_against(later: str, rule: str) -> bool:
     """Such as "tabs instead of semicolons", after "use semicolons"."""
     against, wanted = _sides(later)[1], _sides(rule)[0]
-    return bool(against and wanted) and (against <= wanted or wanted <= against)
+    # "No semicolons in this file" only makes an exception.
+    is_wider = wanted <= against and wordings.prefers(later)
+    return bool(against and wanted) and (against <= wanted or is_wider)
+
+
+def still_standing(rules: Sequence[Finding]) -> Iterator[int]:
+    """The places of the standing ones that no later one turns against. The newest comes first."""
+    for place, rule in enumerate(rules):
+        is_standing = rule.weight >= wordings.STANDING
+        if is_standing and not any(turns_against(new.text, rule.text) for new in rules[:place]):
+            yield place
 
 
 def are_the_same(one: str, other: str) -> bool:

@@ -1,13 +1,14 @@
 """An attempt that was taken back: at the user's word, or by restoring what it had edited."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from daybook import shell, wordings
 from daybook.common import sentences
 from daybook.common.paths import is_in_project
 from daybook.store import finding
-from daybook.store.copies import Turn
-from daybook.store.entry import Entry
+from daybook.store.copies import EDIT, RUN, Step, Turn
+from daybook.store.entry import Entry, Run
 from daybook.store.finding import Finding
 
 # In characters
@@ -16,9 +17,9 @@ _REPLY = 260
 _EVERYTHING = "."
 
 
-def _restored(entry: Entry) -> list[str]:
-    """The paths whose changes its commands threw away."""
-    runs = (run.text for run in entry.commands if not run.failed and "git " in run.text)
+def _restored(commands: Iterable[Run | Step]) -> list[str]:
+    """The paths whose changes they threw away."""
+    runs = (run.text for run in commands if not run.failed and "git " in run.text)
     found = []
     for command in (each for text in runs for each in shell.parse(text)):
         match [word.strip("'\"") for word in command.words]:
@@ -29,9 +30,14 @@ def _restored(entry: Entry) -> list[str]:
     return found
 
 
+def _after_the_edits(turn: Turn) -> list[Step]:
+    last = takewhile(lambda step: step.kind != EDIT, reversed(turn.steps))
+    return [step for step in last if step.kind == RUN]
+
+
 def _request(entry: Entry) -> str:
     """The message in which the user asked for it, if they did."""
-    for message in filter(wordings.asks_to_undo, entry.user_words):
+    for message in filter(wordings.may_ask_to_undo, entry.user_words):
         typed = [each.text for each in sentences.typed(message)]
         if any(map(wordings.asks_to_undo, typed)):
             return " ".join(typed)
@@ -39,11 +45,13 @@ def _request(entry: Entry) -> str:
 
 
 def may_be_in(entry: Entry) -> bool:
-    return bool(_restored(entry) or (entry.edits and _request(entry)))
+    return bool(_restored(entry.commands) or (entry.edits and _request(entry)))
 
 
-def found_in(entry: Entry, before: Turn | None) -> Iterator[Finding]:
-    restored, request = _restored(entry), _request(entry)
+def found_in(entry: Entry, before: Turn | None, copy: Turn | None) -> Iterator[Finding]:
+    """Only the copy tells whether a restore came before the turn's own edits, and spared them."""
+    request = _request(entry)
+    restored = _restored(_after_the_edits(copy) if copy and not request else entry.commands)
     earlier = list(filter(is_in_project, before.edited if before else ()))
     own = list(filter(is_in_project, entry.edits))
 

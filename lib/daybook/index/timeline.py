@@ -16,7 +16,7 @@ from daybook.index.database import LISTED, listed
 from daybook.index.gone import checkout_of
 from daybook.index.refresh import Index
 from daybook.store import journal, sources
-from daybook.store.entry import CLOCK_SKEW, HANDOVER, Anchor, Entry
+from daybook.store.entry import CLOCK_SKEW, HANDOVER, PASSED, Anchor, Entry
 from daybook.store.finding import Finding
 from daybook.store.lessons import Lesson
 
@@ -135,7 +135,9 @@ class Timeline:
         return bool(self._turns(later, *given, order="seconds LIMIT 1"))
 
     def was_checked_after(self, turn: Entry) -> bool:
-        return self.is_followed(turn, "json_extract(anchor, '$.check') IS NOT NULL")
+        """A run that no person typed can settle a failure, but not take its place."""
+        check = "json_extract(anchor, '$.check')"
+        return self.is_followed(turn, f"{check} = iif(scripted, ?, {check})", PASSED)
 
     def was_edited_after(self, turn: Entry, paths: list[str]) -> bool:
         named = "instr(char(10) || edited || char(10), char(10) || value || char(10))"

@@ -146,6 +146,8 @@ class Grounds:
         kept: dict[str, Pick] = {}
         for row, reason, quote in found:
             current = self._in_force(row)
+            if current is not row and (point := self._run_into(self._catalog.points(row.id))):
+                current, quote = row, point.lstrip("-* ")  # only another point was replaced
             if current and not self._at.listener.knows(current.entry, ""):
                 own = quote if current is row else ""
                 kept.setdefault(current.entry, Pick(self._read(current), reason, self._query, own))

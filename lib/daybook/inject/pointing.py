@@ -121,7 +121,8 @@ class Pointing:
     def _quote(self, pick: Pick, room: int) -> str:
         """Of a fact or a note."""
         document = pick.document
-        quote = sentences.within(quotes.of([Result(document, pick.query)], room)[0], room)
+        quote = pick.quote or quotes.of([Result(document, pick.query)], room)[0]
+        quote = sentences.within(quote, room)
         if document.anchor.author:
             quote = f"({one_line(document.anchor.author, _AUTHOR)}) {quote}"
         remark = self._at.checkout.remark(quote) if self._at.checkout else ""
@@ -160,7 +161,9 @@ class Pointing:
         return [self._later_note(row) for row in sorted(later, key=lambda row: row.at)[-1:]]
 
     def _later_note(self, row: Row) -> Step:
-        note = accounts.of(self._catalog, [row.thread])[row.thread].by_kind[HANDOVER]
+        note = accounts.of(self._catalog, [row.thread])[row.thread].by_kind.get(HANDOVER)
+        if not note:
+            return Step(row.entry, f"Changed later, on {row.at[:10]}.")
         if note.id in self._told or self._at.listener.knows(note.id, ""):
             return Step(note.id, f"Changed later, on {note.day}.")
         return Step(note.id, f"Changed later, on {note.day}: {self._note(note).text}")

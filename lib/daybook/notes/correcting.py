@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from daybook.common.text import one_line
+from daybook.errors import UsageError
 from daybook.index import links, terms
 from daybook.index.catalog import Filter
 from daybook.index.refresh import Index
@@ -52,7 +53,9 @@ def _points(index: Index, note: expand.Located, correction: str) -> list[str]:
 
     best = max(map(weight, texts), default=0)
     chosen = [name for name in texts if weight(name) == best]
-    if texts.keys() - chosen or len(chosen) > 1:
-        quoted = "; ".join(one_line(texts[name].lstrip("-* "), _QUOTED) for name in chosen)
+    quoted = "; ".join(one_line(texts[name].lstrip("-* "), _QUOTED) for name in chosen)
+    if best and not set.intersection(*(set(held[name]) for name in chosen)):
+        raise UsageError(f"that could correct any of these, so use more words of one: {quoted}")
+    if len(texts) > 1:
         index.notices.append(f"of that note, this is no longer told: {quoted}")
     return chosen

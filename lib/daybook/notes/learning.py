@@ -67,15 +67,14 @@ def _by_subject(store: Store) -> dict[Wording, list[Established]]:
     """Newest first. Of what was said on one subject, the last word stands."""
     rules = refresh.using(store, [], lambda index: Timeline(index, unasked=True).of_kind(RULE))
     found: dict[Wording, list[Established]] = {}
-    since: list[str] = []  # what the user has later put in the place of something else
-    for rule in reversed(rules):
-        text = rule.finding.text
-        if rule.anchor.scripted or not sources.is_users(store, rule.source, rule.anchor.author):
-            continue
-        is_standing = rule.finding.weight >= wordings.STANDING
-        holds = is_standing and not any(overlap.turns_against(later, text) for later in since)
-        since += [text] if wordings.prefers(text) else []
-        if not holds or not (meant := _meaning(text)).subject:
+    own = [
+        rule
+        for rule in reversed(rules)
+        if not rule.anchor.scripted and sources.is_users(store, rule.source, rule.anchor.author)
+    ]
+    for place in overlap.still_standing([rule.finding for rule in own]):
+        rule = own[place]
+        if not (meant := _meaning(rule.finding.text)).subject:
             continue
         later = next(filter(meant.is_about, found), meant)
         if later.forbids == meant.forbids:

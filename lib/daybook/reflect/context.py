@@ -8,6 +8,7 @@ from daybook import hosts
 from daybook.common import instructions
 from daybook.common.text import one_line, plain
 from daybook.index import telling, terms
+from daybook.index.catalog import Catalog
 from daybook.index.database import CUE
 from daybook.index.timeline import Timeline
 from daybook.store import global_facts, handovers
@@ -100,11 +101,11 @@ def _earlier(notes: list[tuple[str, Handover]], weights: dict[str, int]) -> list
     return _fitting((_line(f"[{notes[n][0]}] {texts[n]}", _NOTE) for n in related), _NOTES_ROOM)
 
 
-def _open_work(notes: Iterable[Handover], closed: set[str], branch: str) -> Iterator[str]:
-    for note in notes:
-        is_open = note.left or note.status == handovers.OPEN
-        if is_open and note.anchor.session not in closed and note.anchor.branch == branch:
-            yield _line(f"session {note.anchor.session}: {'; '.join(note.left) or note.title}")
+def _open_work(notes: list[tuple[str, Handover]], catalog: Catalog, branch: str) -> Iterator[str]:
+    for name, note in notes:
+        session, is_open = note.anchor.session, note.left or note.status == handovers.OPEN
+        if is_open and note.anchor.branch == branch and not catalog.is_closed(session, name):
+            yield _line(f"session {session}: {'; '.join(note.left) or note.title}")
 
 
 def sections(timeline: Timeline, turns: list[Entry]) -> Iterator[str]:
@@ -114,7 +115,7 @@ def sections(timeline: Timeline, turns: list[Entry]) -> Iterator[str]:
     stated = catalog.stated(but_in=global_facts.SOURCE)  # what is made from this may be shared
     written = [*stated, *instructions.lines_in(hosts.instructions(timeline.store.project.worktree))]
     notes = _notes(timeline, turns[-1])
-    open_work = _open_work((note for _, note in notes), catalog.closed(), turns[-1].anchor.branch)
+    open_work = _open_work(notes, catalog, turns[-1].anchor.branch)
     parts = {
         "Known lessons": _lessons(live, weights),
         "Dropped by the user": _related(dropped, weights, _DROPPED_ROOM, 0),

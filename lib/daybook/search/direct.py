@@ -4,7 +4,8 @@ Its answer is a kind of finding, whatever words that has. Those findings lead th
 """
 
 from daybook import wordings
-from daybook.index import terms
+from daybook.index import overlap, terms
+from daybook.index.catalog import Catalog
 from daybook.search.pipeline import Asked, Where
 from daybook.search.pool import Result
 from daybook.store import lessons
@@ -24,8 +25,14 @@ def _candidates(where: Where, kind: str) -> list[int]:
     if kind == wordings.DECIDED:
         return catalog.lessons_of(lessons.DECISION, _READ) + stated
     learned = (catalog.lessons_of(each, _READ) for each in (lessons.CONVENTION, lessons.PREFERENCE))
-    ruled = catalog.with_finding(RULE, _READ, wordings.STANDING)
-    return [*stated, *(number for own in learned for number in own), *ruled]
+    return [*stated, *(number for own in learned for number in own), *_ruling(catalog)]
+
+
+def _ruling(catalog: Catalog) -> list[int]:
+    numbers = catalog.with_finding(RULE, _READ)
+    found = catalog.findings(numbers)
+    rules = [(n, each) for n in numbers for each in reversed(found[n]) if each.kind == RULE]
+    return [rules[place][0] for place in overlap.still_standing([rule for _, rule in rules])]
 
 
 def leading(asked: Asked, where: Where, ranked: list[Result]) -> list[Result]:
@@ -46,5 +53,9 @@ def leading(asked: Asked, where: Where, ranked: list[Result]) -> list[Result]:
         chosen = sorted(on_subject, key=lambda number: -shares[number])[:_BESIDE_OTHERS]
     score = max((each.score for each in ranked), default=1.0)
     first = [Result(catalog.document(n), query, score, shares[n]) for n in chosen]
-    known = {each.document.entry: each for each in first}
+    successors = catalog.successors()  # of a note that has lost one of its points
+    known = {
+        each.document.entry: each._replace(successor=successors.get(each.document.entry, ""))
+        for each in first
+    }
     return [*known.values(), *(each for each in ranked if each.document.entry not in known)]

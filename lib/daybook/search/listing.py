@@ -6,6 +6,7 @@ from typing import NamedTuple
 from daybook import wordings
 from daybook.common import sentences
 from daybook.index import accounts, terms, user_text
+from daybook.index.catalog import Filter
 from daybook.index.document import Document
 from daybook.search import likeness
 from daybook.search.pipeline import Where
@@ -103,7 +104,7 @@ def _with_reversals(results: list[Result], where: Where) -> list[Listed]:
 
 
 def _overturning(results: list[Result], where: Where) -> dict[str, Result]:
-    """By entry, what a model found to have taken its place.
+    """By entry, what a model found to have taken its place, or what corrects a turn of a note.
 
     Where it named a whole conversation's note, the query tells whether that was on this subject.
     """
@@ -113,6 +114,7 @@ def _overturning(results: list[Result], where: Where) -> dict[str, Result]:
     written = accounts.of(catalog, {each.document.anchor.session for each in results} - {""})
     notes = {key: note.id for key, own in written.items() if (note := own.by_kind.get(HANDOVER))}
     rows = catalog.overturned([*notes.values(), *(each.document.entry for each in results)])
+    corrected = catalog.successors() if any(each.document.anchor.read for each in results) else {}
     found = {}
     for result in results:
         document = result.document
@@ -120,6 +122,8 @@ def _overturning(results: list[Result], where: Where) -> dict[str, Result]:
         of_note = rows.get(notes.get(document.anchor.session, ""))
         if not row and of_note and result.query.share_in(of_note.terms) >= _SAME_SUBJECT:
             row = of_note
+        for turn in filter(corrected.get, document.anchor.read.split(",")):
+            row = row or catalog.current(turn, Filter())
         if row:
             later = catalog.document(row.id)
             found[document.entry] = result._replace(document=later, cosines={}, is_remote=False)

@@ -8,7 +8,8 @@ from daybook import shell
 _FAILED = (
     r"=* ?(?:\d+ \w+, )*[1-9]\d* (?:failed|errors?)(?:, \d+ \w+)*(?: in [\d.]+s.*)?",  # pytest
     r"FAILED \((?:failures|errors)=.*",  # unittest
-    r"(?:Tests|Test Suites|Test Files):? +[1-9]\d* failed.*",  # jest, vitest
+    r"FAIL Required test coverage .*",  # pytest-cov
+    r"(?:Tests|Test Suites|Test Files):? +[1-9]\d* failed.*|Errors +\d+ errors?",  # jest, vitest
     r"[1-9]\d* (?:fail|failing|tests? failed|uncaught exceptions?)",  # bun, mocha, ava
     r"[#ℹ] fail [1-9]\d*|✖ failing tests:",  # node
     r"FAIL(?:\t.*)?|--- FAIL: .*|DONE \d+ tests?.* (?:failures?|errors?) in .*",  # go
@@ -57,14 +58,17 @@ def has_passed(command: str, output: str, *, exit_is_zero: bool) -> bool | None:
         return exit_is_zero
     ends = output if len(output) <= 2 * _READ else f"{output[:_READ]}\n{output[-_READ:]}"
     text = re.sub(_MARGIN, "", re.sub(_DECORATION, "", ends))
-    if _has_line(text, _FAILED):
+    if _count(text, _FAILED):
         return False
     sees_the_end = _LOSING_THE_END.isdisjoint(each.program for each in shell.parse(command))
-    return _has_line(text, _PASSED + _PASSED_SO_FAR if sees_the_end else _PASSED) or None
+    summaries = _count(text, _PASSED + _PASSED_SO_FAR if sees_the_end else _PASSED)
+    # One of several may have died before its summary.
+    piped = sum("|" in part and shell.is_check(part) for part in shell.split(command))
+    return summaries >= max(piped, 1) or None
 
 
-def _has_line(text: str, forms: tuple[str, ...]) -> bool:
-    return bool(re.search(rf"(?m)^(?:{'|'.join(forms)}) *$", text))
+def _count(text: str, forms: tuple[str, ...]) -> int:
+    return len(re.findall(rf"(?m)^(?:{'|'.join(forms)}) *$", text))
 
 
 def error_line(output: str) -> str:

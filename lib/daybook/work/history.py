@@ -106,19 +106,24 @@ class History:
         known = [*own, *(each for head in self._trunks for each in self._log(start, head, "--"))]
         found: dict[Commit, Made] = {}
         for commit, turn in recorded:
-            for made in self._as_it_stands(commit, turn, known, branch):
+            so_far = turns[: turns.index(turn) + 1]
+            for made in self._as_it_stands(commit, so_far, known, branch):
                 found[made.commit] = made
         return list(found.values())
 
     def _as_it_stands(
-        self, commit: Commit, turn: Entry, known: list[Logged], branch: str
+        self, commit: Commit, turns: list[Entry], known: list[Logged], branch: str
     ) -> Iterator[Made]:
+        """The last of the turns made it."""
+        turn = turns[-1]
         if same := _counterpart(commit, turn, known):
             yield Made(Commit(same.subject, same.short), turn)
         elif self._was_rewritten(commit, branch) and len(known) < _MOST_COMMITS:
-            later = self.unmerged(branch) if branch else self._touching("", [turn])[-1:]
-            since = (each for each in later if each.seconds >= int(turn.seconds))
-            yield from (Made(Commit(each.subject, each.short), None) for each in since)
+            later = self._touching(branch, turns)[::-1]
+            later = [each for each in later if each in known] if branch else later[:1]
+            yield from (Made(Commit(each.subject, each.short), None) for each in later)
+            if not later:
+                yield Made(commit, turn, "since taken off the branch")
         elif same := _counterpart(commit, turn, self._log(turn.seconds, *_ANY_BRANCH)):
             yield Made(Commit(same.subject, same.short), turn, "on another branch")
         else:

@@ -51,12 +51,12 @@ def _open(work: Work, piece: Piece) -> list[_Item]:
     items = list(_items(work, piece))
     if not items or (piece.branch and work.history.has_deleted(piece.branch)):
         return []
-    closed = work.timeline.index.catalog.closed()
+    catalog = work.timeline.index.catalog
     merge = work.history.merge(piece.branch, piece.turns)
     merged = merge.commit.seconds if merge else 0
     found: list[_Item] = []
     for turn in dict.fromkeys(item.turn for item in items):
-        if turn.conversation not in closed and merged < int(turn.seconds):
+        if merged < int(turn.seconds) and not catalog.is_closed(turn.conversation, turn.id):
             found += _unsettled(work, piece, [item for item in items if item.turn == turn])
     return sorted(found, key=lambda item: -item.line.weight)
 
