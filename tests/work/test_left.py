@@ -55,7 +55,7 @@ def test_it_is_listed_from_any_branch_without_the_agents_offer(project, talk):
         ({"check": "passed"}, 1),
         ({"commits": (Commit("Finish it"),)}, 0),
         ({}, 2),
-        ({"check": "failed", "scripted": "yes"}, 2),
+        ({"check": "failed", "scripted": "yes"}, 3),
         ({"branch": "fix/other", "check": "passed", "edits": EXPORT}, 2),
     ],
 )
