@@ -129,3 +129,16 @@ def test_work_that_was_kept_and_a_bug_report_raise_no_warning(project, prompt):
         chat.bash("git reset --hard origin/main")
     chat.tool("Edit", {"file_path": str(project.path / "src/cart.py")}).stop("It works.")
     assert edit(project.chat()) == ""
+
+
+@pytest.mark.parametrize(
+    ("reply", "end"),
+    [
+        (f"Done. It {'really ' * 70}holds. And then some more.", "really holds."),
+        ("\n".join(f"- Moved the check of zone {n} to `due.py`" for n in range(30)), "`due.py`."),
+    ],
+    ids=["a long sentence", "a list"],
+)
+def test_an_outcome_ends_in_a_whole_sentence(project, talk, reply, end):
+    say(project, "and for assignments of late joiners?", reply, talk)
+    assert project.chat().recall(TASK).split("\n")[-2].endswith(end)

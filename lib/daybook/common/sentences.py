@@ -63,13 +63,18 @@ def is_question(text: str) -> bool:
     return text.rstrip("*_ \n").endswith(("?", "？"))
 
 
-def within(text: str, limit: int) -> str:
-    """On one line, and as many whole sentences as fit. If too few do, the cut is marked."""
+def within(text: str, limit: int, spare: int = 0) -> str:
+    """On one line, and as many whole sentences as fit.
+
+    If too few do, the next is finished with up to `spare` more characters, or the cut is marked.
+    """
     line = " ".join(text.split())
     if len(line) <= limit:
         return line
-    end = max((start for start in starts(line[: limit + 1])), default=0)
-    return line[:end].rstrip() if end >= limit // _FEW_SENTENCES else one_line(line, limit)
+    ends = [len(line[:start].rstrip()) for start in starts(line[: limit + spare + 1])]
+    ends = [end for end in (*ends, len(line)) if limit // _FEW_SENTENCES <= end <= limit + spare]
+    end = max((end for end in ends if end <= limit), default=min(ends, default=0))
+    return line[:end] if end else one_line(line, limit)
 
 
 def flat(text: str) -> str:
@@ -80,7 +85,12 @@ def flat(text: str) -> str:
 def prose(text: str) -> str:
     """Like `flat`, and without code, tables and headings if there is anything else."""
     lines = (line for line, form in _lines(plain(text[: 2 * _OPENING])) if form == PROSE)
-    return _without_marks(" ".join(lines))[:_OPENING] or flat(text)
+    return " ".join(map(_closed, map(_without_marks, lines)))[:_OPENING] or flat(text)
+
+
+def _closed(line: str) -> str:
+    """A list's item often has no full stop, and would run into the next."""
+    return f"{line}." if line[-1:].isalnum() or line.endswith(("`", ")")) else line
 
 
 def without_command(prompt: str) -> str:

@@ -31,6 +31,7 @@ _SAID = 280
 _PASSING_REPLY = 170
 _OUTCOME = 420
 _SHORTEST_REPLY = 60
+_SPARE = 200  # to finish a sentence
 
 
 class Step(NamedTuple):
@@ -89,7 +90,7 @@ def turns_of(catalog: Catalog, session: str, chat: str) -> list[int]:
 def after(catalog: Catalog, found: Result, turns: list[int], room: int) -> list[Step]:
     """The user's words get their room first, and then the last reply."""
     later = _later(catalog, found, turns)
-    said = [sentences.within(turn.said, min(_SAID, room // len(later))) for turn in later]
+    said = [sentences.within(turn.said, min(_SAID, room // len(later)), _SPARE) for turn in later]
     wants = [_OUTCOME if turn is later[-1] else _PASSING_REPLY for turn in later]
     steps = []
     for turn, words, share in zip(
@@ -98,7 +99,7 @@ def after(catalog: Catalog, found: Result, turns: list[int], room: int) -> list[
         text = "Taken back." if turn.is_reverted else "Then"
         text += f" {bullets.as_users(words)}" if words else ""
         if turn.reply and share >= _SHORTEST_REPLY:
-            text += f" → {sentences.within(turn.reply, share)}"
+            text += f" → {sentences.within(turn.reply, share, _SPARE)}"
         steps.append(Step(turn.document.entry, text))
     return steps
 
