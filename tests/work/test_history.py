@@ -77,3 +77,12 @@ def test_after_a_reset_no_commit_on_other_files_is_taken_for_them(project, commi
     project.git("commit", "-qm", "New logo")
     text = project.memory.resume()["text"]
     assert (text.count("Committed"), text.count("since taken off the branch")) == (2, 2)
+
+
+def test_a_merge_that_only_has_its_title_is_not_the_commit(project, committed):
+    project.git("switch", "-qc", "other", "main")
+    project.git("commit", "--allow-empty", "-qm", "Somebody else's way")
+    project.git("switch", "-q", "main")
+    project.git("merge", "--no-ff", "-qm", f"Merge pull request #73\n\n{SUBJECTS[1]}", "other")
+    project.git("branch", "-qD", BRANCH)
+    assert "#73" not in project.memory.resume(branch=BRANCH)["text"]

@@ -41,3 +41,10 @@ def test_what_was_said_during_a_turn_is_a_decision_unless_it_asks(project, remar
     Talk(project, "first").turn(GOAL, remarks=(remark,))
     decided = section(project, "decided", branch=BRANCH)
     assert [shown in line for line in decided] == ([True] if shown else [])
+
+
+def test_a_refusal_with_no_reason_is_no_decision_once_the_user_has_spoken_again(project):
+    talk = Talk(project, "first")
+    talk.turn(GOAL, remarks=(Remark("refusal", "", about="edit src/export.py"),))
+    talk.turn("sorry, wrong key", edits=("src/export.py",))
+    assert section(project, "decided", branch=BRANCH) == []

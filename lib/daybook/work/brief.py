@@ -176,7 +176,9 @@ def _decided(turns: list[Entry]) -> list[Line]:
     found: dict[tuple[str, str], Line] = {}
     replies = ["", *(" ".join(turn.reply.replace("**", "").split()) for turn in turns)]
     for turn, answered in zip(turns, replies, strict=False):
-        remarks = [_remark(each, turn.id) for each in turn.found(REMARK)]
+        # After a refusal with no reason, the next message says what was meant.
+        said = [each for each in turn.found(REMARK) if each.text or turn is turns[-1]]
+        remarks = [_remark(each, turn.id) for each in said]
         told = " ".join(line.text for line in remarks if line)
         # The user may be quoting the agent, to question it.
         quoted = answered if len(turn.prompt) > _STEP else ""

@@ -170,9 +170,15 @@ def _counterpart(commit: Commit, turn: Entry, known: list[Logged]) -> Logged | N
     tests = (
         lambda each: commit.hash and each.hash.startswith(commit.hash),
         lambda each: commits.is_among(commit.subject, commits.subjects_in([each.subject])),
-        lambda each: commits.is_among(commit.subject, commits.subjects_in(each.message)),
+        lambda each: _is_squash_of(commit, each),
     )
     return next((each for test in tests for each in filter(test, later)), None)
+
+
+def _is_squash_of(commit: Commit, logged: Logged) -> bool:
+    """A merge's message has only the title of its request, whatever commits that held."""
+    listed = () if logged.parents[1:] else commits.subjects_in(logged.message)
+    return commits.is_among(commit.subject, listed)
 
 
 def _brings_in(commit: Logged, branch: str, turns: list[Entry]) -> bool:
