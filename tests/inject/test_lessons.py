@@ -59,6 +59,12 @@ def test_one_cue_word_is_too_little_in_a_long_text(project):
     assert PNPM in started(project).recall(f"{others} install the packages from the lockfile")
 
 
+def test_a_word_inside_a_links_address_is_no_cue(project):
+    teach(project)
+    assert PNPM not in started(project).recall("look at https://example.org/lockfile/issues/46")
+    assert PNPM in started(project).recall("look at https://example.org/docs/lockfile")
+
+
 def test_an_error_calls_for_it(project):
     teach(project, when=["database is locked"])
     chat = started(project)

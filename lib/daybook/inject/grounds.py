@@ -99,7 +99,7 @@ def readings(prompt: str) -> list[str]:
         texts = [*filter(_asks, (first, last)), *texts]
     if len(text) > limits.QUERY and len(last) <= _TYPED_LINE:
         texts.append(last)
-    return [" ".join(map(_without_address, each.split())) for each in dict.fromkeys(texts)]
+    return list(map(without_addresses, dict.fromkeys(texts)))
 
 
 def _asks(text: str) -> bool:
@@ -107,9 +107,12 @@ def _asks(text: str) -> bool:
     return is_question and not wordings.is_request(text)
 
 
-def _without_address(word: str) -> str:
+def without_addresses(text: str) -> str:
     """Of a link only the end names anything."""
-    return word.rstrip("/").rpartition("/")[2] if "://" in word else word
+    words = text.split()
+    return " ".join(
+        each.rstrip("/").rpartition("/")[2] if "://" in each else each for each in words
+    )
 
 
 class Grounds:

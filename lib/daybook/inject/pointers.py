@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from daybook.index.catalog import Catalog
 from daybook.index.gone import Checkout
-from daybook.inject.grounds import Grounds, Pick, Situation, readings
+from daybook.inject.grounds import Grounds, Pick, Situation, readings, without_addresses
 from daybook.inject.told import Listener, Told
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def for_prompt(
     """Lessons, unless `instructions` is None, and then pointers. Also the files that they quote."""
     with catalog.snapshot():
         learned, told, files = _lessons(catalog, instructions), Told(), set[str]()
-        if learned and (cued := learned.for_text(at.prompt, at.listener)):
+        if learned and (cued := learned.for_text(without_addresses(at.prompt), at.listener)):
             from daybook.inject import lessons  # as above
 
             told, files = lessons.tell(cued, at.checkout), {each.file for each in cued}
