@@ -78,7 +78,11 @@ export function askForCorrection(entry) {
   };
   const scope = byId("correction-scope");
   scope.hidden = entry.kind !== "note";
-  fill(scope, "This replaces the line that is most like it. To change more, edit ", el("code", entry.source));
+  fill(
+    scope,
+    "This replaces the line that is most like it. To change more, edit ",
+    el("code", entry.source),
+  );
   field.value = entry.fact;
   field.oninput = update;
   button.onclick = () => {
