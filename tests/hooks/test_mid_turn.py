@@ -11,6 +11,7 @@ from daybook.index import extraction
 from daybook.inject import on_edit, record
 from daybook.inject.told import Told
 from daybook.shell import error_lines
+from daybook.store import injected
 from daybook.store.entry import Anchor, Entry
 
 ERROR = "ImportError: libpq.so.5: cannot open shared object file in {}, line {} (pid {})"
@@ -351,7 +352,7 @@ def test_the_record_is_capped(project):
     store = project.store
     for n in range(40):
         record.add(store, str(n), inject.PROMPT, Told("text", ["0123456789ab"] * 2000))
-    assert record.path(store).stat().st_size <= record.MOST_BYTES
+    assert injected.path(store).stat().st_size <= injected.MOST_BYTES
     assert record.read(store)[-1].session == "39"
 
 

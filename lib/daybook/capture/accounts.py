@@ -11,9 +11,8 @@ from typing import NamedTuple
 from daybook.capture.off_record import OffRecord
 from daybook.common.accounts import COMPACTION, KINDS, NAME, RECAP, TITLE
 from daybook.hosts.turn import Conversation
-from daybook.inject import record
 from daybook.redaction import PRIVATE
-from daybook.store import copies, journal, layout, learned, tombstones
+from daybook.store import copies, injected, journal, layout, learned, tombstones
 from daybook.store.entry import Anchor
 from daybook.store.journals import Journals
 from daybook.store.store import Store
@@ -46,7 +45,7 @@ def _has_only_plain_turns(stored: bytes) -> bool:
 
 
 def _told(store: Store, session: str) -> list[str]:
-    return [name for row in record.read(store) if row.session == session for name in row.ids]
+    return [name for row in injected.rows(store) if row.session == session for name in row.ids]
 
 
 def save(store: Store, conversation: Conversation, found: list[Given]) -> None:
