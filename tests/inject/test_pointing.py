@@ -26,6 +26,16 @@ def test_with_no_note_the_users_last_words_and_the_outcome_follow_the_proposal(p
     assert CORRECTION in project.run("search", "flagged late california", "-k", "1").stdout
 
 
+def test_a_question_gets_each_turn_of_a_conversation_that_answers_it(project):
+    project.day("2026-01-05", *NOTES)
+    chat = say(project, "Speed up the walrus importer", "The walrus importer now reads in batches.")
+    say(project, "Rename the menu", "It is called Files.", chat)
+    say(project, "does the walrus importer have tests?", "The walrus importer has six.", chat)
+    say(project, "drop the slowest two", "Four are left.", chat)
+    text = project.chat().recall("What did we do about the walrus importer?")
+    assert text.index("in batches") < text.index("has six") < text.index("Four are left")
+
+
 def test_with_a_note_it_gives_that_and_its_lessons(project, talk):
     rule = lesson(
         talk, text="Take the zone from the cohort.", scope="topic", when=["zebra"], quote=""

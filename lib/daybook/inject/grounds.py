@@ -88,6 +88,7 @@ class Pick(NamedTuple):
     reason: str  # a fixed phrase
     query: Query
     quote: str = ""  # the words that earned it its place, if only they matter
+    beside: tuple[Document, ...] = ()  # other turns of its conversation that answer as well
 
 
 def readings(prompt: str) -> list[str]:

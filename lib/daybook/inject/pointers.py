@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from daybook.index.catalog import Catalog
 from daybook.index.gone import Checkout
-from daybook.inject.grounds import Grounds, Pick, Situation, readings, without_addresses
+from daybook.inject.grounds import ANSWERS, Grounds, Pick, Situation, readings, without_addresses
 from daybook.inject.told import Listener, Told
 
 if TYPE_CHECKING:
@@ -49,7 +49,10 @@ def pick(catalog: Catalog, at: Situation) -> list[Pick]:
     found = (Grounds(catalog, at, text).picks() for text in readings(at.prompt))
     by_thread: dict[str, Pick] = {}
     for each in next(filter(None, found), []):
-        by_thread.setdefault(each.document.anchor.session or each.document.entry, each)
+        thread = each.document.anchor.session or each.document.entry
+        best = by_thread.setdefault(thread, each)
+        if best is not each and each.reason == ANSWERS and each.document.anchor.is_turn:
+            by_thread[thread] = best._replace(beside=(*best.beside, each.document))
     talks = [each for each in by_thread.values() if each.document.anchor.session]
     return [each for each in by_thread.values() if each not in talks[_CONVERSATIONS:]][:_MOST]
 

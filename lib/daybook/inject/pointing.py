@@ -81,7 +81,7 @@ class Pointing:
             return []
         self._threads.add(session)
         rows = self._turns(session)
-        turns, ids = list(rows), [row.entry for row in rows.values()]
+        ids = [row.entry for row in rows.values()]
         self.files.update(row.file for row in rows.values())
         note = accounts.of(catalog, [session], listener.chat)[session].note("".join(ids[-1:]))
         if note and note.is_models:
@@ -91,14 +91,28 @@ class Pointing:
             return [*steps, *self._changed([note.id, document.entry], session)]
         if not document.anchor.is_turn:  # the conversation has gone on since that note
             return []
-        found = Result(document, pick.query)
-        later = endings.after(catalog, found, turns, room - _OPENING)
-        quote = pick.quote or quotes.of([found], _OPENING if later else _QUOTE)[0]
-        steps = [Step(document.entry, sentences.within(quote, _NOTE)), *later]
+        steps = self._in_turns(pick, rows, room)
         steps += [self._note(note)] if note and not listener.knows(note.id, "") else []
         if pick.reason not in (ON_BRANCH, LATELY):
-            steps += self._sequel(found, turns)
+            steps += self._sequel(Result(document, pick.query), list(rows))
         return [*steps, *self._changed([step.id for step in steps], session)]
+
+    def _in_turns(self, pick: Pick, rows: dict[int, Row], room: int) -> list[Step]:
+        """The turns that match, and how the best and the last of them went on. Oldest first."""
+        places = {row.entry: place for place, row in enumerate(rows.values())}
+        found = [Result(each, pick.query) for each in (pick.document, *pick.beside)]
+        last = max(found, key=lambda each: places.get(each.document.entry, 0))
+        followed = found[:1] if last is found[0] else [found[0], last]
+        share = (room - _OPENING * len(found)) // len(followed)
+        later = [
+            s for each in followed for s in endings.after(self._catalog, each, list(rows), share)
+        ]
+        steps = {step.id: step for step in later}
+        for each in found:
+            quote = pick.quote or quotes.of([each], _OPENING if later else _QUOTE)[0]
+            name = each.document.entry
+            steps.setdefault(name, Step(name, sentences.within(quote, _NOTE)))
+        return sorted(steps.values(), key=lambda step: places.get(step.id, 0))
 
     def _sequel(self, found: Result, turns: list[int]) -> list[Step]:
         listener = self._at.listener
