@@ -60,6 +60,15 @@ def test_one_that_git_never_had_is_marked(project, committed):
     assert notes["Committed 1a2b3c4 Never made"] == "not found in git"
 
 
+def test_one_that_is_dated_before_its_turn_is_known_by_its_hash(project, committed):
+    project.git("commit", "--allow-empty", "-qm", "Backdated", "--date=2020-01-01")
+    project.git("rebase", "-qf", "--committer-date-is-author-date", "HEAD~")
+    made = Commit("Backdated", project.git("rev-parse", "--short=7", "HEAD"))
+    committed.turn("commit it", commits=(made,))
+    done = project.memory.resume()["done"]
+    assert (f"Committed {last(project)[0]}", "") in [(e["text"], e["note"]) for e in done]
+
+
 def test_one_on_another_branch_is_found_there(project, committed):
     project.git("switch", "-qc", "fix/side")
     project.git("commit", "--allow-empty", "-qm", "Mend it aside")

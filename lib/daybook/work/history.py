@@ -102,8 +102,8 @@ class History:
                 Made(commit, turn, progress.elsewhere(turn, branch)) for commit, turn in recorded
             ]
         start = turns[0].seconds
-        own = [each for each in self.unmerged(branch) if each.seconds >= int(start)]
-        known = [*own, *(each for head in self._trunks for each in self._log(start, head, "--"))]
+        on_trunk = (each for head in self._trunks for each in self._log(start, head, "--"))
+        known = [*self.unmerged(branch), *on_trunk]
         found: dict[Commit, Made] = {}
         for commit, turn in recorded:
             so_far = turns[: turns.index(turn) + 1]
@@ -166,9 +166,11 @@ def _makes(reason: str) -> bool:
 
 def _counterpart(commit: Commit, turn: Entry, known: list[Logged]) -> Logged | None:
     """The commit itself, its copy after a rebase, or the squash whose message lists it."""
+    for each in known if commit.hash else ():  # whatever date it was given
+        if each.hash.startswith(commit.hash):
+            return each
     later = [each for each in reversed(known) if each.seconds >= int(turn.seconds)]
     tests = (
-        lambda each: commit.hash and each.hash.startswith(commit.hash),
         lambda each: commits.is_among(commit.subject, commits.subjects_in([each.subject])),
         lambda each: _is_squash_of(commit, each),
     )
