@@ -43,9 +43,14 @@ def test_a_recap_leads_the_brief_until_the_conversation_goes_on(project):
     assert "Next: prune" not in project.memory.resume()["text"] + project.memory.wake_up()
 
 
-def test_a_compaction_summary_is_found_and_is_not_the_users_words(project):
+@pytest.mark.parametrize(
+    "opening", ["Summary:\n", "<system-reminder>\nbeing continued\n</system-reminder>\n"]
+)
+def test_a_compaction_summary_is_found_and_is_not_the_users_words(project, opening):
     chat = titled(project)
-    chat.row("user", SUMMARY, isCompactSummary=True).turn("go on", "Done.")
+    chat.row("user", SUMMARY.replace("Summary:\n", opening), isCompactSummary=True).turn(
+        "go on", "Done."
+    )
     (hit,) = project.memory.search("heron", mode="keyword")
     assert ("learned" in hit.flags, "being continued" in hit.content) == (True, False)
     assert project.memory.search("heron", mode="keyword", from_user=True) == []

@@ -64,7 +64,9 @@ _ANSWER_OPENINGS = (
 _AFTER_ANSWER = r'"(?: selected preview:| user notes:|, "|\. You can now|\. Read the|\.?\s*$)'
 _RECAP_ENDING = "(disable recaps in /config)"
 _AROUND_SUMMARY = (
-    r"(?s)\A.*?\nSummary:\s|\n(?:If you need specific details|Please continue the con).*"
+    r"(?s)\A.*?\nSummary:\s"
+    r"|\A.*?\n\n(?:<system-reminder>.*?</system-reminder>)?"  # the heading is up to the model
+    r"|\n(?:If you need specific details|Please continue the con).*"
 )
 _NO_ANSWER = ("(notes only)", "(no option selected)")
 
