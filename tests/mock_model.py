@@ -11,6 +11,8 @@ import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+TITLE = "A title"
+
 
 def _id(prefix):
     return prefix + uuid.uuid4().hex[:20]
@@ -180,7 +182,7 @@ class MockModel(Server):
                         body.get("tools") or "input" in body
                     )  # a request for a title does not
                     if not offers_tools and (callable(step) or "tool" in step):
-                        return {"text": "A title"}
+                        return {"text": TITLE}
                     return step(json.dumps(body)) if callable(step) else step
         return {"text": "OK."}
 

@@ -27,9 +27,9 @@ def begin(host, api, shop):
 
 
 def injected(api):
-    """The last wake-up in what the model was last sent."""
+    """The wake-ups in what the model was last sent."""
     text = json.dumps(api.requests[-1]).replace("\\n", "\n").replace('\\"', '"')
-    return re.findall(r"(?s)<daybook-memory>\nThis project's memory.*?</daybook-memory>", text)[-1]
+    return re.findall(r"(?s)<daybook-memory>\nThis project's memory.*?</daybook-memory>", text)
 
 
 @pytest.mark.parametrize(("first", "second"), [(ClaudeCode, Codex), (Codex, ClaudeCode)])
@@ -45,7 +45,7 @@ def test_another_host_finishes_the_work_from_the_brief_alone(shop, api, first, s
     api.script["Carry on"] = [resume, *finisher.edit(), rerun, {"text": "It passes now."}]
     finisher.say("Carry on", *finisher.may_edit)
 
-    told = injected(api)
+    told = injected(api)[-1]
     assert told.splitlines()[2].startswith(f"Work on branch {BRANCH}")
     for part in (GOAL, RULE, QUESTION, CHECK, f"in {beginner.name}"):
         assert part in told
@@ -79,7 +79,6 @@ def test_codex_gets_the_goal_and_the_rules_back_after_a_compaction(shop, api):
 
 
 def assert_restored(api, instruction):
-    told = injected(api)
-    assert f'Asked in this conversation: "{GOAL}' in told
+    (told,) = (text for text in injected(api) if f'Asked in this conversation: "{GOAL}' in text)
     for part in (RULE, instruction, CHECK):
         assert part in told

@@ -7,6 +7,7 @@ import shlex
 import pytest
 from drivers import DRIVERS, PROMPT, REPLY, ClaudeCode, Codex
 from helpers import holding, wait_for
+from mock_model import TITLE
 from scenes import (
     CAUSE,
     ENTRY,
@@ -83,7 +84,8 @@ def fix_a_bug_that_came_up_before(host, shop, api):
 def wake_up_elsewhere(other, api, anchor):
     api.forget()
     other.say("Hello")
-    assert api.saw(f"{PROMPT} → {REPLY} [{anchor.id}]")
+    titles = (PROMPT, TITLE)  # some hosts have asked the model for one
+    assert any(api.saw(f"{title} → {REPLY} [{anchor.id}]") for title in titles)
 
 
 def reopen_and_look_it_up(host, shop, api, anchor):
