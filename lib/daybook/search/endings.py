@@ -123,9 +123,8 @@ def sequel(catalog: Catalog, found: Result, turns: list[int], where: Filter) -> 
     query = Query(" ".join(words), date.min, catalog.totals()[0], elsewhere)
     last = max(row.at for row in own)
     later = where._replace(since=max(where.since, last[:10]), unasked=True)
-    rows = catalog.rows_by_id(
-        catalog.matching(query.selective(_POSTINGS), later, _CANDIDATES), later
-    )
+    rare = query.selective(_POSTINGS, least=0)  # common words single out no conversation
+    rows = catalog.rows_by_id(catalog.matching(rare, later, _CANDIDATES), later)
     rows = [row for row in rows if row.turn and row.at > last and row.thread != document.thread]
     matches = Pool(catalog, query, later, rows, Weights()).matches
     subject = {term: weight for term, weight in query.weights.items() if query.counts[term]}

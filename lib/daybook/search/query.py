@@ -101,7 +101,7 @@ class Query:
         shared = sum(weight for term, weight in subject.items() if f" {term} " in held)
         return shared / (sum(subject.values()) or 1)
 
-    def selective(self, postings: int) -> list[str]:
+    def selective(self, postings: int, least: int = _LEAST_SELECTIVE) -> list[str]:
         """The rarest terms, as many as match about `postings` documents.
 
         Common ones cost much and select little.
@@ -109,7 +109,7 @@ class Query:
         chosen: list[str] = []
         for term in self._known_by_rarity():
             postings -= self.counts[term]
-            if postings < 0 and len(chosen) >= _LEAST_SELECTIVE:
+            if postings < 0 and len(chosen) >= least:
                 break
             chosen.append(term)
         return chosen
