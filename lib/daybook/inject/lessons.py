@@ -111,6 +111,8 @@ class Lessons:
         lines, chosen = [f"{_TITLE}:"], []
         room -= len(lines[0]) + 1
         for picked in self._new(self._catalog.lessons(telling.STANDING, _CANDIDATES)):
+            if len(_line(picked, None, dated=False)) >= room:
+                continue  # git is asked only about those that may be told
             text = _line(picked, checkout, dated=False)
             if len(text) < room:
                 room -= len(text) + 1
