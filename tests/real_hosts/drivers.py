@@ -23,6 +23,7 @@ class Driver:
     afresh = ()  # for a new conversation, where a host would go on with the last
     asks_before_commands = False
     has_command_hooks = True
+    writes_titles = False
     listed_skill = "<name>memory-recall</name>"
 
     def __init__(self, project, model):
@@ -177,6 +178,7 @@ trust_level = "trusted"
 class OpenCode(Driver):
     name = "opencode"
     has_command_hooks = False
+    writes_titles = True
 
     def configure(self):
         quiet = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")

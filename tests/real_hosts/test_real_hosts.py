@@ -41,7 +41,7 @@ def test_from_setup_to_uninstall(shop, api, home, kind):
 
     anchor = fix_a_bug_that_came_up_before(host, shop, api)
     assert (home / "their-hook-ran").exists() == host.has_command_hooks
-    wake_up_elsewhere(other, api, anchor)
+    wake_up_elsewhere(other, api, anchor, TITLE if host.writes_titles else PROMPT)
     reopen_and_look_it_up(host, shop, api, anchor)
     assert shop.json("import")["added"] == 0  # the host's own store gives the ids that hooks did
     assert not problems(shop)
@@ -81,11 +81,10 @@ def fix_a_bug_that_came_up_before(host, shop, api):
     return anchor
 
 
-def wake_up_elsewhere(other, api, anchor):
+def wake_up_elsewhere(other, api, anchor, title):
     api.forget()
     other.say("Hello")
-    titles = (PROMPT, TITLE)  # some hosts have asked the model for one
-    assert any(api.saw(f"{title} → {REPLY} [{anchor.id}]") for title in titles)
+    assert api.saw(f"{title} → {REPLY} [{anchor.id}]")
 
 
 def reopen_and_look_it_up(host, shop, api, anchor):

@@ -144,6 +144,7 @@ def test_openclaws_tools_reach_all_three_layers_the_brief_the_log_and_why(shop, 
     results = [message["content"] for message in request["messages"] if message["role"] == "tool"]
     for (_, _, wanted), result in zip(calls, results, strict=True):
         assert wanted in result
+    assert not api.saw("Failing when last run")  # its file has changed since
     names = [tool["function"]["name"] for tool in request["tools"]]
     assert len(names) == len(set(names))
     wait_for(lambda: len(shop.entries()) == 2)
