@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from daybook.common import limits, records
 from daybook.errors import DaybookError
+from daybook.store.handovers import Job
 
 ADD = "add"
 CONFIRM = "confirm"
@@ -43,6 +44,7 @@ class Answer(NamedTuple):
     open: tuple[str, ...] = ()
     closes: tuple[str, ...] = ()
     overturns: tuple[str, ...] = ()
+    jobs: tuple[Job, ...] = ()
     lessons: tuple[Change, ...] = ()
 
 
@@ -82,6 +84,11 @@ def _change(value: object) -> Change:
     )
 
 
+def _job(value: object) -> Job:
+    name, first, last, corrections = records.build(Job, value)
+    return Job(name or records.string(value), _word(first), _word(last), (*map(_word, corrections),))
+
+
 def parse(text: str) -> Answer:
     if len(text) > limits.ANSWER:
         raise MalformedError(f"it is over {limits.ANSWER:,} characters")
@@ -92,4 +99,5 @@ def parse(text: str) -> Answer:
     answer = records.build(Answer, fields)._replace(lessons=tuple(map(_change, given)))
     if not answer.note.strip():
         raise MalformedError("its `note` is empty, or is not text")
-    return answer._replace(status=_word(answer.status))
+    jobs = tuple(map(_job, records.items(fields.get("jobs"))))
+    return answer._replace(status=_word(answer.status), jobs=jobs)

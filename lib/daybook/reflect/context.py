@@ -24,6 +24,7 @@ _DROPPED_ROOM = 800
 _WRITTEN_ROOM = 1_200
 _NOTES_ROOM = 2_700
 _OPEN_ROOM = 600
+_JOBS_ROOM = 1_200
 
 _LINE = 300  # characters
 _NOTE = 650
@@ -108,6 +109,13 @@ def _open_work(notes: list[tuple[str, Handover]], catalog: Catalog, branch: str)
             yield _line(f"session {session}: {'; '.join(note.left) or note.title}")
 
 
+def _kinds_of_job(notes: list[tuple[str, Handover]]) -> list[str]:
+    """The commonest first, and then the newest, so that a new kind can recur."""
+    counts = Counter(job.name for _, note in notes for job in note.jobs)
+    common = _fitting((_line(name) for name, _ in counts.most_common()), _JOBS_ROOM * 2 // 3)
+    return _fitting(dict.fromkeys([*common, *map(_line, counts)]), _JOBS_ROOM)
+
+
 def sections(timeline: Timeline, turns: list[Entry]) -> Iterator[str]:
     catalog, weights = timeline.index.catalog, _weights(turns)
     live = [each.finding for each in catalog.lessons(telling.HELD)]
@@ -122,5 +130,6 @@ def sections(timeline: Timeline, turns: list[Entry]) -> Iterator[str]:
         "Already written down": _related(written, weights, _WRITTEN_ROOM, _FEWEST_SHARED),
         "Notes on earlier conversations": _earlier(notes, weights),
         "Open work": _fitting(open_work, _OPEN_ROOM),
+        "Kinds of job so far": _kinds_of_job(notes),
     }
     return ("\n".join([f"# {title}", *lines]) for title, lines in parts.items() if lines)

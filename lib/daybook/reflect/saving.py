@@ -13,13 +13,14 @@ from daybook.reflect.answer import Answer, MalformedError
 from daybook.reflect.changes import Changes, Outcome
 from daybook.store import handovers, learned
 from daybook.store.entry import HANDOVER, Anchor, Entry
-from daybook.store.handovers import Handover
+from daybook.store.handovers import Handover, Job
 from daybook.work import progress
 
 # In characters
 _TITLE = 100
 _NOTE = 1_500
 _ITEM = 300
+_JOB = 60
 
 _MOST_ITEMS = 8
 _MOST_CHANGES = 50
@@ -111,13 +112,29 @@ class _NoteWriter:
         left = tuple(filter(None, (self._supported(item, _ITEM) for item in answer.open)))
         status = answer.status if answer.status in handovers.STATUSES else ""
         edited = progress.edited(self._turns)[:_MOST_ITEMS] if status == handovers.ABANDONED else []
-        anchor = self._anchor(answer)
-        return Handover(anchor, title, note, status, left[:_MOST_ITEMS], tuple(edited))
+        old = self._timeline.handover(self._turns[-1].anchor.session)
+        anchor, jobs = self._anchor(answer, old), self._jobs(answer, old)
+        return Handover(anchor, title, note, status, left[:_MOST_ITEMS], tuple(edited), jobs)
 
-    def _anchor(self, answer: Answer) -> Anchor:
+    def _jobs(self, answer: Answer, old: Entry | None) -> tuple[Job, ...]:
+        """Those of the parts that were read before stay."""
+        ids = [turn.id for turn in self._turns]
+        before = handovers.parse(old.anchor, old.heading, old.text).jobs if old else ()
+        jobs = {job.first: job for job in before if job.first in ids and job.last in ids}
+        for job in answer.jobs[:_MOST_ITEMS]:
+            name = " ".join(re.findall(r"\w[\w'/-]*", self._line(job.name)[:_JOB].lower()))
+            ends = (job.first or ids[0], job.last or ids[-1])
+            if not name or not set(ends).issubset(ids):
+                self.left_out.append("a job has no name, or is not about these turns")
+                continue
+            start, end = sorted(map(ids.index, ends))
+            corrections = tuple(each for each in ids[start : end + 1] if each in job.corrections)
+            jobs[ids[start]] = Job(name, ids[start], ids[end], corrections)
+        return tuple(jobs[name] for name in ids if name in jobs)
+
+    def _anchor(self, answer: Answer, old: Entry | None) -> Anchor:
         timeline, last = self._timeline, self._turns[-1]
         session, read = last.anchor.session, ",".join(turn.id for turn in self._turns)
-        old = timeline.handover(session)
         earlier = old.anchor if old and not old.anchor.rewound else Anchor()
         closes = [*earlier.closes.split(","), *answer.closes[:_MOST_ITEMS]]
         overturns = [*earlier.overturns.split(","), *answer.overturns[:_MOST_ITEMS]]
