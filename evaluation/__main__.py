@@ -10,6 +10,8 @@ MEASURES = {
     "lessons": "what reflection learns and tells, on real conversations in time order",
     "briefs": "briefs, open items and reversed decisions on a real project",
     "tasks": "coding tasks that only a past conversation's ruling can solve",
+    "skills": "the candidates that a model writes on a real project",
+    "evidence": "the time and memory that gathering evidence for skills takes",
     "why": "how often `why` names the right conversation",
     "capture": "how much of a transcript reaches the journal",
     "redaction": "secrets caught, and look-alikes kept",

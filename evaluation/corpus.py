@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from pydoc_data.topics import topics
@@ -66,8 +67,11 @@ def save_turns(store: Store, conversation: Conversation, turns: list[RawTurn]) -
     return writer.write(store, writer.batches(store, conversation, turns))
 
 
-def fill(project: Path, entries: int) -> None:
-    """Make a project with so many turns. The same number always gives the same text."""
+def fill(project: Path, entries: int, steps: Callable[[int], list[RawStep]] | None = None) -> None:
+    """Make a project with so many turns. The same number always gives the same text.
+
+    `steps` gives more of them, for a turn's number.
+    """
     pool = sentences()
     chance = random.Random(entries)
     project.mkdir(parents=True)
@@ -77,6 +81,8 @@ def fill(project: Path, entries: int) -> None:
         morning = _START + timedelta(days=first * days // entries)
         numbers = range(first, first + _TURNS_A_CONVERSATION)
         turns = [_turn(number, morning, pool, chance) for number in numbers]
+        for number, turn in zip(numbers, turns, strict=True):
+            turn.steps[:0] = steps(number) if steps else []
         save_turns(store, Conversation(hosts.DEFAULT, f"session-{first}", ""), turns)
 
 

@@ -7,11 +7,24 @@ from pathlib import Path
 
 from _boot import cli
 
+from daybook import llm
 from daybook.common import files, limits
 from daybook.erase import forget
-from daybook.errors import UsageError
-from daybook.skills import adding, candidates, evidence, install, mining, printed, versions
+from daybook.errors import DaybookError, UsageError
+from daybook.skills import (
+    adding,
+    candidates,
+    evidence,
+    install,
+    mining,
+    printed,
+    skill_file,
+    survey,
+    uses,
+    versions,
+)
 from daybook.skills.candidates import Candidate
+from daybook.skills.meta import REJECTED
 from daybook.store import settings
 from daybook.store.store import Store
 
@@ -21,17 +34,17 @@ _BODY_LIMIT = 8 * limits.SKILL  # anything this long is refused, with the real l
 def _parse(argv: list[str]) -> cli.Arguments:
     parser = cli.parser("skills", __doc__)
     action = cli.actions(parser)
-    mine = action("mine", "propose skills for requests that recur, and revisions of installed ones")
+    mine = action("mine", "have the configured model write and revise skills for what recurs")
     gather = action("evidence", "show what was asked, done and corrected, to write a skill from")
     gather.add_argument(
-        "topic", nargs="*", metavar="TOPIC", help="a candidate's name, or words of the request"
+        "topic", nargs="*", metavar="TOPIC", help="a routine's name, or words of the request"
     )
     for each in (mine, gather):
         each.add_argument(
             "--min-conversations", metavar="N", help="default: the skills.min_conversations setting"
         )
     _add_arguments(action("add", "save a candidate, or a new version of one"))
-    action("list", "list the candidates")
+    action("list", "list the candidates, and how the installed ones have fared")
     status = action("status", "show what waits, or one candidate with its evidence")
     status.add_argument("name", nargs="?", metavar="NAME")
     diff = action("diff", "show a candidate's last change")
@@ -41,22 +54,18 @@ def _parse(argv: list[str]) -> cli.Arguments:
         each.add_argument(
             "revision", nargs="?", metavar="REVISION", help="one from `skills status NAME`"
         )
-    action("reject", "turn a candidate down for good").add_argument("name", metavar="NAME")
+    action("reject", "turn down a candidate, or an update").add_argument("name", metavar="NAME")
     _install_arguments(action("install", "show a candidate, ask, and copy it to a skills folder"))
     return parser.parse_args(argv)
 
 
 def _add_arguments(parser: cli.Parser) -> None:
-    parser.add_argument(
-        "--name", required=True, help="in lower case with hyphens, such as deploy-staging"
-    )
-    parser.add_argument("--description", required=True, help="what it does and when to use it")
-    parser.add_argument(
-        "--body-file", required=True, metavar="FILE", help="the steps, in markdown; - reads stdin"
-    )
-    parser.add_argument(
-        "--user-only", action="store_true", help="let only the user start it, whatever it does"
-    )
+    add = parser.add_argument
+    add("--name", help="such as deploy-staging (default: the file's)")
+    add("--description", help="what it does and when to use it (default: the file's)")
+    add("--body-file", required=True, metavar="FILE", help="a SKILL.md or its steps; - reads stdin")
+    add("--routine", default="", metavar="TOPIC", help="the evidence that it was written from")
+    add("--user-only", action="store_true", help="let only the user start it, whatever it does")
 
 
 def _install_arguments(parser: cli.Parser) -> None:
@@ -70,9 +79,11 @@ def _install_arguments(parser: cli.Parser) -> None:
     cli.add_yes(parser)
 
 
-def _show(arguments: cli.Arguments, found: list[Candidate], if_none: str = "") -> None:
-    text = printed.listing(found) if found else if_none
-    cli.show(arguments, [candidate.summary() for candidate in found], text)
+def _show(arguments: cli.Arguments, store: Store, found: list[Candidate], if_none: str) -> None:
+    tallies = uses.tallies(store, [each.name for each in found if each.meta.installed_paths])
+    counts = {name: tally._asdict() for name, tally in tallies.items()}
+    data = [each.summary() | counts.get(each.name, {}) for each in found]
+    cli.show(arguments, data, printed.listing(found, tallies) if found else if_none)
 
 
 def _take_least(arguments: cli.Arguments, store: Store) -> None:
@@ -83,20 +94,19 @@ def _take_least(arguments: cli.Arguments, store: Store) -> None:
 
 def _mine(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
     _take_least(arguments, store)
-    if_none = "Nothing new is worth a skill. `daybook skills evidence` shows what was passed over."
-    _show(arguments, mining.mine(store, notices), if_none)
+    changed, failed = mining.mine(store, notices)
+    if changed or not failed:
+        if_none = printed.NOTHING_NEW if llm.configured(store.settings) else printed.NO_MODEL
+        _show(arguments, store, changed, if_none)
+    if failed:
+        raise DaybookError("\n".join(failed))
 
 
 def _evidence(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
     _take_least(arguments, store)
     topic = " ".join(arguments.topic)
-    found = evidence.gather(store, topic, notices)
-    if found:
-        text = evidence.shown(found, bool(topic))
-    elif topic:
-        text = "No request has these words. Try the user's own, or `daybook search`."
-    else:
-        text = "No request recurs. `daybook skills evidence WORDS` shows one that was made once."
+    found = evidence.gather(survey.Survey(store, notices), topic)
+    text = printed.to_write_from(found, topic) if topic else printed.routines(found)
     cli.show(arguments, [each._asdict() for each in found], text)
 
 
@@ -109,20 +119,24 @@ def _body(name: str) -> str:
 
 
 def _add(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
-    body = _body(arguments.body_file)
-    name, description = arguments.name, arguments.description
-    _show(arguments, [adding.add(store, name, description, body, notices, arguments.user_only)])
+    given = skill_file.parse(_body(arguments.body_file))
+    name, description = arguments.name or given.name, arguments.description or given.description
+    if not name or not description:
+        raise UsageError("give --name and --description, or a file with both in its front matter")
+    is_user_only = given.is_user_only or arguments.user_only
+    skill = skill_file.Skill(name, description, given.body, is_user_only)
+    _show(arguments, store, [adding.add(store, skill, notices, arguments.routine)], "")
 
 
 def _list(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
     if_none = "There are no candidates. `daybook skills mine` looks for some."
-    _show(arguments, candidates.every(store, notices), if_none)
+    _show(arguments, store, candidates.every(store, notices), if_none)
 
 
 def _status(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
     if not arguments.name:
         waiting = [item for item in candidates.every(store, notices) if item.waits_for_review]
-        _show(arguments, waiting, "Nothing is waiting for review.")
+        _show(arguments, store, waiting, "Nothing is waiting for review.")
         return
     candidate = candidates.get(store, arguments.name)
     log = candidates.repository(store).log(candidate.name)
@@ -142,10 +156,12 @@ def _revert(arguments: cli.Arguments, store: Store, _notices: list[str]) -> None
 
 
 def _reject(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
-    candidate = candidates.reject(store, arguments.name)
-    for path in candidate.meta.installed_paths:
-        notices.append(f"{path} stays installed until you delete it")
-    text = f"Rejected {candidate.name}. It will not be proposed again."
+    candidate = versions.reject(store, arguments.name)
+    text = f"Rejected the update of {candidate.name}. The installed skill stays, and is followed."
+    if candidate.state == REJECTED:
+        text = f"Rejected {candidate.name}. It will not be proposed again."
+        paths = candidate.meta.installed_paths
+        notices += [f"{path} stays installed until you delete it" for path in paths]
     cli.show(arguments, candidate.summary(), text)
 
 
@@ -176,8 +192,10 @@ def main(argv: list[str]) -> None:
     store.open()
     forget.finish_pending(store)
     notices: list[str] = []
-    _ACTIONS[arguments.action](arguments, store, notices)
-    cli.tell(dict.fromkeys(notices))
+    try:
+        _ACTIONS[arguments.action](arguments, store, notices)
+    finally:
+        cli.tell(dict.fromkeys(notices))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The words that daybook knows: those that say nothing, and a few explicit wordings.
 
 Nothing else in the library decides what a sentence means, and these lists are not to grow. What
-people say in other words is for a model to find. The skill miner has lists of its own.
+people say in other words is for a model to find.
 """
 
 import re
@@ -77,6 +77,7 @@ _UNDO = (
     r"|(?:roll|back) (?:it|that|this) (?:back|out)\b)"
     rf"|(?:{_CLAUSE}|\b(?:you|we|please) )(?:revert|undo|roll ?back|back out) (?:the|all|my)\b"
 )
+_OBJECTION = r"^\W*(?:(?:no|nope|wrong)[,.!]|not like that|that's wrong|you (?:forgot|missed)\b)"
 _CONDITION = r"^(?:if|when)\b"
 _NEGATION = r"\b(?:never|not|no|don't|avoid|stop)\b"
 _ABOUT_THE_USER = r"\b(?:me|my|i prefer)\b"
@@ -159,6 +160,11 @@ def may_ask_to_undo(message: str) -> bool:
 
 def asks_to_undo(sentence: str) -> bool:
     return bool(_search(_UNDO, sentence)) and not _search(_CONDITION, sentence)
+
+
+def objects(message: str) -> bool:
+    """To what the agent has just done, as in "no, run it in the container"."""
+    return bool(_search(_OBJECTION, message))
 
 
 def asks_for(question: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from daybook.common import limits, paths
 from daybook.common.text import cut
 from daybook.hosts import turn as kinds
 from daybook.hosts.turn import EDIT, PAUSE, RUN, SAY, TOOL, Conversation, RawTurn, entry_id
-from daybook.hosts.verbs import asks_recall, is_recall
+from daybook.hosts.verbs import asks_recall, is_recall, skills_loaded
 from daybook.store import copies
 from daybook.store.copies import USERS_KINDS, Step, Turn
 from daybook.store.entry import Commit
@@ -80,6 +80,7 @@ class Copier:
             size=turn.size,
             written=written.of(turn.delegated + turn.steps, self.cleaner, self._path),
             scripted=turn.is_scripted,
+            skills=tuple(map(self._line, _skills(turn.steps + turn.delegated))),
             earlier=tuple(name for name, _ in turn.position.earlier[:_OPENING_TURNS]),
             not_users=tuple(clean(text, limits.COPY_MESSAGE) for text in turn.not_users),
         )
@@ -133,6 +134,13 @@ class Copier:
 
 def _recalls(step: kinds.RawStep) -> bool:
     return step.kind in (RUN, TOOL) and is_recall(step.text, is_command=step.kind == RUN)
+
+
+def _skills(steps: list[kinds.RawStep]) -> list[str]:
+    """Those that the agent loaded, other than to edit them."""
+    loading = (step.text for step in steps if _recalls(step) and not step.failed)
+    edited = " ".join(step.text for step in steps if step.kind == EDIT)
+    return sorted(set(skills_loaded(" ".join(loading))).difference(skills_loaded(edited)))
 
 
 def _is_worth_keeping(copy: Turn) -> bool:

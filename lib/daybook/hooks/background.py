@@ -155,7 +155,8 @@ def _notes(store: Store) -> None:
 def _skills(store: Store) -> None:
     from daybook.skills import mining
 
-    mining.mine(store, [])
+    if store.settings.enabled and (failed := mining.mine(store, []).failed):
+        raise DaybookError(failed[0])
 
 
 def _logged(store: Store, name: str, job: Callable[[Store], None]) -> None:

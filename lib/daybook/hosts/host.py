@@ -45,14 +45,20 @@ def smaller(used: str, small: str) -> str:
     return small if small and used.partition("/")[0] in ("", small.partition("/")[0]) else used
 
 
+# Where the permission can stand by which a host with no mark for a skill keeps it from its model
+IN_PROJECT = "project"
+IN_HOME = "home"
+
+
 class Skills(NamedTuple):
     """Where a host finds what a project has taught it, and how a skill is kept from its model."""
 
     folders: tuple[str, ...] = ()  # in a project; the user's own is skills/ in the host's home
     instructions: tuple[str, ...] = ()  # patterns for a project's instructions and commands
     # What `skills install` says of a skill that only the user should start. {name} is the skill's.
-    user_only: str = "has no way to keep a skill from its model, which can start this one unasked"
+    user_only: str = ""
     user_only_files: Mapping[str, str] = {}  # what that takes beside SKILL.md
+    permission: str = ""  # or in its settings
 
 
 class Host(ABC):
@@ -139,6 +145,10 @@ class Host(ABC):
     @abstractmethod
     def plan(self, project: Path | None) -> "Plan":
         """What `setup` writes, for the whole user or for one project."""
+
+    def withholding(self, skill: str, project: Path | None) -> dict[Path, str]:
+        """Its settings, as they must be to keep a project's or the user's skill from its model."""
+        return {}
 
     def hook_files(self, project: Path) -> list[Path]:
         """The JSON files in which `setup` may have registered command hooks."""

@@ -11,8 +11,9 @@ from daybook.hosts.turn import EDIT, RUN, TOOL, RawStep, RawTurn, Row
 _READERS = ("read_file", "read_many_files", "view")  # a step that begins "Read" keeps no contents
 _QUESTIONS = ("askuserquestion", "request_user_input", "question", "ask_user")
 _TASK_LISTS = ("todowrite", "update_plan", "progress_card", "write_todos")
+_SKILL_LOADERS = ("skill", "activate_skill")
 _BOOKKEEPING = (
-    *("skill", "activate_skill", "toolsearch", "update_topic", "report_intent", "enter_plan_mode"),
+    *("toolsearch", "update_topic", "report_intent", "enter_plan_mode"),
     *("taskcreate", "taskupdate", "tasklist", "todoread"),
 )
 _TASK_KEYS = ("content", "step", "description")
@@ -61,6 +62,8 @@ def steps(name: object, arguments: object) -> list[RawStep]:
         step = edit(path, "\n".join(_first(change, _WRITTEN_KEYS) for change in changes))
         step.replaced = "\n".join(_first(change, _REPLACED_KEYS) for change in changes)
         return [step]
+    if tool in _SKILL_LOADERS:  # as in the hosts whose model reads the file itself
+        return [RawStep(TOOL, f"Read skills/{_first(given, ('skill', 'name'))}/SKILL.md")]
     if tool in _BOOKKEEPING:
         return []
     details = [value for value in given.values() if isinstance(value, str)]

@@ -38,7 +38,8 @@ _RECALLING = (
     r"skills[/\\]memory-recall[/\\]",
     r"^memory_(?:search|get|transcript|resume|log|why)\b",
 )
-_SKILL = r"skills[/\\][^/\\\s]+[/\\]SKILL\.md"
+_SKILL = r"skills[/\\]([^/\\\s]+)[/\\]SKILL\.md"
+_STARTED = r"^\s*(?:/skill |/)([\w:-]+)(?!\S)|(?<!\S)\$([a-z][\w:-]*)"
 _RECALLING_CUES = ("daybook", "memsearch", "skills", "memory_")
 
 
@@ -60,6 +61,16 @@ def asks_recall(prompt: str) -> bool:
     if not prompt.startswith(("/", "$")):
         return False
     return bool(re.match(r"(?:/skill |[/$](?:[\w-]+:)?)memory[-_]recall\b", prompt))
+
+
+def skills_started(prompt: str) -> list[str]:
+    """What a prompt starts by name. One host spells a skill's hyphens as underscores."""
+    return ["".join(found).replace("_", "-") for found in re.findall(_STARTED, prompt)]
+
+
+def skills_loaded(text: str) -> list[str]:
+    """By a call that `is_recall`."""
+    return re.findall(_SKILL, text)
 
 
 def is_recall(text: str, *, is_command: bool = True) -> bool:

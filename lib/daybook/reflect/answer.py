@@ -86,7 +86,9 @@ def _change(value: object) -> Change:
 
 def _job(value: object) -> Job:
     name, first, last, corrections = records.build(Job, value)
-    return Job(name or records.string(value), _word(first), _word(last), (*map(_word, corrections),))
+    return Job(
+        name or records.string(value), _word(first), _word(last), (*map(_word, corrections),)
+    )
 
 
 def parse(text: str) -> Answer:

@@ -36,7 +36,8 @@ def _line(text: str, limit: int = _LINE) -> str:
     return f"- {one_line(plain(text), limit)}"
 
 
-def _fitting(lines: Iterable[str], room: int) -> list[str]:
+def fitting(lines: Iterable[str], room: int) -> list[str]:
+    """The first of them. `room` is in bytes."""
     found = []
     for line in lines:
         room -= len(line.encode(errors="replace")) + 1
@@ -53,7 +54,7 @@ def _weights(turns: list[Entry]) -> dict[str, int]:
     return weights | dict.fromkeys(terms.extract(" ".join(said)), _OF_THE_USERS)
 
 
-def _by_bearing(texts: list[str], weights: dict[str, int], fewest: int = 0) -> list[int]:
+def by_bearing(texts: list[str], weights: dict[str, int], fewest: int = 0) -> list[int]:
     """The places of the texts, those that share the rarest words with the conversation first."""
     words = [set(stems) for stems in terms.stem(list(map(terms.words, texts)))]
     counts = Counter(word for own in words for word in own)
@@ -76,15 +77,15 @@ def _lessons(known: list[Finding], weights: dict[str, int]) -> list[str]:
     texts = [
         " ".join([each.text, *(cue.removeprefix(CUE) for cue in each.triggers)]) for each in known
     ]
-    ranked = [known[n] for n in _by_bearing(texts, weights)]
+    ranked = [known[n] for n in by_bearing(texts, weights)]
     standing = (each for each in ranked if each.weight >= telling.STANDING)
-    first = _fitting(map(_lesson_line, standing), _STANDING_ROOM)
+    first = fitting(map(_lesson_line, standing), _STANDING_ROOM)
     others = (line for line in map(_lesson_line, ranked) if line not in first)
-    return [*first, *_fitting(others, _LESSONS_ROOM - len("\n".join(first).encode()))]
+    return [*first, *fitting(others, _LESSONS_ROOM - len("\n".join(first).encode()))]
 
 
 def _related(texts: list[str], weights: dict[str, int], room: int, fewest: int) -> list[str]:
-    return _fitting((_line(texts[n]) for n in _by_bearing(texts, weights, fewest)), room)
+    return fitting((_line(texts[n]) for n in by_bearing(texts, weights, fewest)), room)
 
 
 def _notes(timeline: Timeline, last: Entry) -> list[tuple[str, Handover]]:
@@ -98,8 +99,8 @@ def _notes(timeline: Timeline, last: Entry) -> list[tuple[str, Handover]]:
 
 def _earlier(notes: list[tuple[str, Handover]], weights: dict[str, int]) -> list[str]:
     texts = [f"{note.title}: {note.note}" for _, note in notes]
-    related = _by_bearing(texts, weights, _FEWEST_SHARED)
-    return _fitting((_line(f"[{notes[n][0]}] {texts[n]}", _NOTE) for n in related), _NOTES_ROOM)
+    related = by_bearing(texts, weights, _FEWEST_SHARED)
+    return fitting((_line(f"[{notes[n][0]}] {texts[n]}", _NOTE) for n in related), _NOTES_ROOM)
 
 
 def _open_work(notes: list[tuple[str, Handover]], catalog: Catalog, branch: str) -> Iterator[str]:
@@ -112,8 +113,8 @@ def _open_work(notes: list[tuple[str, Handover]], catalog: Catalog, branch: str)
 def _kinds_of_job(notes: list[tuple[str, Handover]]) -> list[str]:
     """The commonest first, and then the newest, so that a new kind can recur."""
     counts = Counter(job.name for _, note in notes for job in note.jobs)
-    common = _fitting((_line(name) for name, _ in counts.most_common()), _JOBS_ROOM * 2 // 3)
-    return _fitting(dict.fromkeys([*common, *map(_line, counts)]), _JOBS_ROOM)
+    common = fitting((_line(name) for name, _ in counts.most_common()), _JOBS_ROOM * 2 // 3)
+    return fitting(dict.fromkeys([*common, *map(_line, counts)]), _JOBS_ROOM)
 
 
 def sections(timeline: Timeline, turns: list[Entry]) -> Iterator[str]:
@@ -129,7 +130,7 @@ def sections(timeline: Timeline, turns: list[Entry]) -> Iterator[str]:
         "Dropped by the user": _related(dropped, weights, _DROPPED_ROOM, 0),
         "Already written down": _related(written, weights, _WRITTEN_ROOM, _FEWEST_SHARED),
         "Notes on earlier conversations": _earlier(notes, weights),
-        "Open work": _fitting(open_work, _OPEN_ROOM),
+        "Open work": fitting(open_work, _OPEN_ROOM),
         "Kinds of job so far": _kinds_of_job(notes),
     }
     return ("\n".join([f"# {title}", *lines]) for title, lines in parts.items() if lines)

@@ -57,7 +57,8 @@ def _indented(text: str) -> str:
     return "\n  ".join(" ".join(line.split()) for line in lines)
 
 
-def _message(text: str) -> str:
+def message(text: str) -> str:
+    """One of the user's, with what they pasted marked."""
     return "\n  ".join(
         _indented(cut(part, _TYPED))
         if is_own
@@ -69,10 +70,10 @@ def _message(text: str) -> str:
 def _asked(turn: Entry) -> Iterator[str]:
     who = "Script" if turn.anchor.scripted else "User"
     if turn.prompt:
-        yield f"{who}: {_message(turn.prompt)}"
+        yield f"{who}: {message(turn.prompt)}"
     for remark in turn.remarks:
         about = f" ({_indented(one_line(remark.about, _OCCASION))})" if remark.about else ""
-        yield f"{who} {_REMARKS[remark.kind]}{about}: {_message(remark.text)}"
+        yield f"{who} {_REMARKS[remark.kind]}{about}: {message(remark.text)}"
     if turn.plan:
         yield f"The agent's plan, approved: {_indented(cut(turn.plan, _PLAN))}"
     yield from _done(turn)

@@ -6,15 +6,16 @@ The tool hook loads this package before it knows whether it will speak, so it im
 import re
 
 _SEQUENCE = ("&&", "||", ";", "\n")
-_EVERY_SEPARATOR = (*_SEQUENCE, "|")
-_TOKEN = r"""(?s)'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|\$\(|[()]|&&|\|\||[;|\n]"""
+_EVERY_SEPARATOR = (*_SEQUENCE, "|", "&")
+_TOKEN = r"""(?s)'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|\$\(|[()]|&&|\|\||[;|\n]|(?<![<>|])&(?!>)"""
 _WORD = r"""(?s)(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\S)++"""
 OPENS_DOCUMENT = r"""(?<!<)<<-?\s?\\?['"]?(\w+)['"]?[^\n]*$"""
 _REDIRECTION = r"(?<![\d&=-])>(?!&|\s?/dev/null)"
 
 # Each runs the command that follows it, after its own options and their values.
 _WRAPPERS = frozenset(
-    "! $ bunx command do else env exec nice nohup npx rtk sudo then time timeout uvx xargs".split()
+    """! $ { bunx command do elif else env exec if nice nohup npx rtk sudo then time timeout until
+    uvx while xargs""".split()
 )
 RUNNERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec")
 _VARIABLE = r"(?s)\w+=.*"

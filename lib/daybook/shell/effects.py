@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from daybook import shell
+from daybook.shell import nesting
 
 HTTP_CLIENTS = ("curl", "gh api", "glab api")
 CODE = r"(?ms)^ *(?:```+|~~~+)[^\n]*\n(.*?)^ *(?:```|~~~)|`([^`\n]+)`|^    +([a-z.][^\n`]+)$"
@@ -50,8 +51,11 @@ _WRITES = (
     r"|deploy|delete|destroy|rm|comment|edit|merge|close)(?![\w./])"
 )
 # These only look like it: a test's file can have any name, and the options clear nothing of worth.
-_HARMLESS = r"^(?:pytest|jest|vitest|rspec)\b.*| --rm\b|(?<=^git fetch) --prune\b"
-_SENDING_WORDS = r"-F|-d|--data.*|--(?:raw-)?field|--input|(?:-X)?(?:POST|PATCH|PUT)"
+_HARMLESS = r"^(?:pytest|jest|vitest|rspec|(?:go|cargo) test)\b.*| --rm\b|(?<=^git fetch) --prune\b"
+_SENDING_WORDS = (
+    r"-[sSfLkv]*[FdT].*|--(?:data|form|upload-file|(?:raw-)?field|input).*"
+    r"|(?i:(?:-\w*X|--\w+=)?['\"]?(?:POST|PATCH|PUT|DELETE)['\"]?)"
+)
 _SQL = r"(?i)\b(?:drop (?:table|database|schema)|delete from|truncate table)\b|['\"]truncate "
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'[^']*+'|<[\w-]+>"""
 # In prose, these begin a command.
@@ -65,8 +69,9 @@ _WORDS_OF_A_COMMAND = 3  # there: the program and two more, and then any options
 def sends(client: str, arguments: tuple[str, ...]) -> bool:
     """Of a request by one of the `HTTP_CLIENTS`."""
     if "graphql" in arguments:
-        return any("mutation" in word for word in arguments)
-    has_body = not {"--json", "-T"}.isdisjoint(arguments) if client == "curl" else "-f" in arguments
+        is_unseen = any(re.match(r"""--input|query=['"]?[@$X]""", word) for word in arguments)
+        return is_unseen or any("mutation" in word for word in arguments)
+    has_body = ("--json" if client == "curl" else "-f") in arguments
     is_sending = any(re.fullmatch(_SENDING_WORDS, word) for word in arguments)
     return "GET" not in arguments and (has_body or is_sending)
 
@@ -83,6 +88,14 @@ def _of_words(command: str) -> set[str]:
 
 def _only_reads(command: str) -> bool:
     return bool(re.search(_READS, command)) and not re.search(_WRITES, command)
+
+
+def only_fetches(command: str) -> bool:
+    """Whether it is a client of another system, and is known to read."""
+    if command.startswith(HTTP_CLIENTS):
+        return not of_command(command)
+    program = command.partition(" ")[0]
+    return any(program in programs for programs in _CLIENTS.values()) and _only_reads(command)
 
 
 def of_command(command: str) -> set[str]:
@@ -109,7 +122,7 @@ def commands_in(markdown: str) -> list[str]:
         return bool(span) and any(set(span.split()) < line for line in lines)
 
     blocks = ("".join(each).replace("\\\n", " ") for each in found if not only_refers(each[1]))
-    commands = (command for block in blocks for command in shell.parse(block))
+    commands = (command for block in blocks for command in nesting.every(block))
     return [" ".join(each.words) for each in commands if not each.text.startswith("#")]
 
 
@@ -117,7 +130,7 @@ def named_in(sentence: str) -> str:
     """The first command with an effect that a sentence names, as code or in plain words."""
     spans = (span for span in re.finditer(CODE, sentence) if not _is_a_name(span[0].strip("`")))
     in_code = (command for span in spans for command in commands_in(span[0]))
-    found = next(filter(of_command, [*in_code, *_in_prose(re.sub(CODE, " ", sentence))]), "")
+    found = next(filter(of_command, [*in_code, *in_prose(re.sub(CODE, " ", sentence))]), "")
     return found or "".join(re.findall(_SQL, sentence)[:1])
 
 
@@ -126,7 +139,8 @@ def _is_a_name(code: str) -> bool:
     return not re.search(_SCRIPT, code) and bool(re.fullmatch(r"(?:[A-Z]+ /)?\S*", code))
 
 
-def _in_prose(sentence: str) -> Iterator[str]:
+def in_prose(sentence: str) -> Iterator[str]:
+    """What may be commands, in a text without code spans."""
     for clause in re.split(r"(?<! )[,;:.!?](?: |$)|[^\x00-\x7f]", sentence.replace("**", "")):
         words = tuple(word.strip("'\"()*_") for word in clause.split())
         for start, word in enumerate(words):

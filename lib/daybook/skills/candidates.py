@@ -7,7 +7,7 @@ from typing import NamedTuple
 from daybook.common import files, limits, records
 from daybook.errors import DaybookError
 from daybook.git.history import BY_HAND, History
-from daybook.skills.meta import CANDIDATE, INSTALLED, REJECTED, Meta, content_hash, is_hash_of
+from daybook.skills.meta import CANDIDATE, INSTALLED, Meta, content_hash, is_hash_of
 from daybook.skills.skill_file import check_name
 from daybook.store import layout
 from daybook.store.folder import Folder
@@ -32,6 +32,16 @@ class Candidate(NamedTuple):
     @property
     def waits_for_review(self) -> bool:
         return self.state in (CANDIDATE, UPDATE_PENDING)
+
+    @property
+    def is_as_mined(self) -> bool:
+        """Whether nobody has written in it."""
+        return is_hash_of(self.meta.mined_hash, self.text)
+
+    @property
+    def is_followed(self) -> bool:
+        """Whether mining proposes revisions of it."""
+        return self.meta.status == INSTALLED or (self.state == CANDIDATE and self.is_as_mined)
 
     def summary(self) -> dict[str, object]:
         """The JSON of the API."""
@@ -67,14 +77,14 @@ def get(store: Store, name: str) -> Candidate:
 
 
 def every(store: Store, notices: list[str]) -> list[Candidate]:
-    """Those that would save the most first, then by name."""
+    """Those seen in the most conversations first, then by name."""
     found = []
     for name in _names(store.folder, *store.shared):
         try:
             found.append(get(store, name))
         except DaybookError as error:
             notices.append(f"skipped {name}: {error}")
-    return sorted(found, key=lambda candidate: -candidate.meta.worth)
+    return sorted(found, key=lambda candidate: -candidate.meta.occurrences)
 
 
 def save(store: Store, candidate: Candidate, verb: str) -> Candidate:
@@ -114,9 +124,3 @@ def follow_redaction(store: Store, name: str, old_text: str) -> None:
             table[key] = content_hash(text)
     if table:
         _write(store, name, text, table)
-
-
-def reject(store: Store, name: str) -> Candidate:
-    """It stays in the repository, so that mining knows not to propose it again."""
-    _, text, meta = get(store, name)
-    return save(store, Candidate(name, text, meta._replace(status=REJECTED)), "Reject")

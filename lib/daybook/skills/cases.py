@@ -1,105 +1,209 @@
-"""A routine's turns, retold for a reader: what was asked, what was done, and the reply."""
+"""What happened when a routine was done, counted over its cases and put into lines.
 
-from daybook.common import sentences
-from daybook.common.text import counted, cut
-from daybook.skills import kinds, quoting
-from daybook.skills.actions import Action
-from daybook.skills.drafts import Draft
-from daybook.skills.exchanges import Conversation, Exchange
-from daybook.skills.routines import Occurrence
-from daybook.store import copies
-from daybook.store.copies import Turn
-from daybook.store.store import Store
+Each line is of one of them, and begins or ends with the ids of the entries that it is from.
+"""
 
-_CASES = 3
-_RELATED = 6  # turns
-_TURN_COST = 0.5  # of a step, in choosing the cases
-_FEW_STEPS = 3  # with fewer, the outline is no guide to what mattered
-_LINES = 30  # of one case
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from daybook import shell
+from daybook.common.text import counted, one_line, plain
+from daybook.reflect import material
+from daybook.shell import error_lines, nesting, output
+from daybook.skills import commands
+from daybook.skills.conversations import Occasion
+from daybook.store.copies import EDIT, RUN, SAY, TOOL, USERS_KINDS, Step, Turn
+
 # In characters
-_COMMAND = 200
-_REPLY = 300
-_ARGUMENTS = 190
+_COMMAND = 260
+_REQUEST = 220
+_SAID = 420
+_ERROR = 160
+_REPLY = 140  # at each end
+_BRIEF = 70
+
+_FORMS = 2  # of each command
+_CITED = 3
+_FURTHEST = 6  # steps from a failure to what worked
+_FIRST_TURNS = 6
+_LAST_TURNS = 2
+_STEPS = 12  # of a turn
 
 
-def _copy(store: Store, turn: Exchange) -> Turn:
-    return copies.find(store, turn.session, turn.id) or Turn()
+class Case(NamedTuple):
+    occasion: Occasion
+    turns: list[Turn]
+    is_later: bool = False  # than the skill that there is
+
+    def head(self, turn: Turn) -> str:
+        return f"[{turn.id}] {turn.at[:10]}{' NEW' if self.is_later else ''}"
+
+    @property
+    def trouble(self) -> int:
+        return sum(map(self.occasion.corrects, self.turns))
 
 
-def _heading(turn: Exchange, copy: Turn) -> str:
-    added = [step.text for step in copy.steps if step.kind in copies.USERS_KINDS and step.text]
-    said = ", then ".join(map(quoting.quoted, [copy.prompt, *added]))
-    return f"- {turn.at[:10]} [{turn.id}] {said}"
+def line(text: str, limit: int) -> str:
+    return one_line(plain(text), limit)
 
 
-def _reply(copy: Turn) -> list[str]:
-    text = quoting.prose(sentences.prose(copy.reply), _REPLY)
-    return [f"  - The agent: {text}"] if text else []
+def _code(text: str, limit: int = _COMMAND) -> str:
+    return f"`{line(nesting.without_documents(text).replace(chr(10), ' ⏎ '), limit)}`"
 
 
-def _action(action: Action, copy: Turn) -> str:
-    text = action.name
-    if action.kind == copies.RUN:
-        text = quoting.code(" ".join(action.words), _COMMAND)
-    if action.kind == copies.TOOL:
-        calls = [step.text for step in copy.steps if step.text.startswith(action.name)]
-        given = calls[-1].removeprefix(action.name) if calls else ""
-        if given:
-            text += f" with {quoting.prose(cut(given, _ARGUMENTS))}"
-    if action.failed:
-        return f"  - FAILED {text} {quoting.prose(action.error)}".rstrip()
-    return f"  - {text}"
+def _asked(turn: Turn, limit: int) -> str:
+    plan = f"(with a plan: {line(turn.plan, _BRIEF)})" if turn.plan else ""
+    return f"{line(material.message(turn.prompt), limit)} {plan}".strip()
 
 
-def _telling(turn: Exchange, steps: set[str]) -> list[Action]:
-    """The last success of each step or particular command, and the failures that are no test's."""
-    if len(steps) < _FEW_STEPS:
-        return list(dict.fromkeys(turn.actions))
-    last = {action.name: n for n, action in enumerate(turn.actions) if not action.failed}
-    found = []
-    for n, action in enumerate(turn.actions):
-        name = action.name
-        is_plain = kinds.verifies(name) or kinds.is_housekeeping(name) or kinds.only_looks(name)
-        is_stumble = action.failed and not kinds.verifies(name)
-        if is_stumble or (last.get(name) == n and (name in steps or not is_plain)):
-            found.append(action)
+def _cited(ids: Iterable[str]) -> str:
+    return " ".join(f"[{name}]" for name in list(dict.fromkeys(ids))[:_CITED])
+
+
+def _steps(cases: list[Case]) -> Iterator[tuple[Case, Turn, Step]]:
+    """The newest turn first."""
+    return (
+        (case, turn, step) for case in cases for turn in case.turns[::-1] for step in turn.steps
+    )
+
+
+def requests(cases: list[Case]) -> list[str]:
+    found: dict[str, str] = {}
+    for case in cases:
+        found.setdefault(_asked(case.turns[0], _REQUEST), case.head(case.turns[0]))
+    return [f"{head}: {text}" for text, head in found.items()]
+
+
+def _names(step: Step) -> tuple[str, ...]:
+    if commands.has_failed(step):
+        return ()
+    if step.kind == TOOL and not step.text.startswith(("Read ", "[")):
+        return (f"the tool {step.text.partition(' ')[0]}",)
+    if step.kind == EDIT:
+        return (f"an edit of {step.text}",)
+    return commands.names_in(step.text) if step.kind == RUN else ()
+
+
+def recurring(cases: list[Case]) -> list[str]:
+    """Commands, tools and edited files, each with its commonest and its newest form."""
+    sessions: dict[str, set[str]] = defaultdict(set)
+    forms: dict[str, Counter[str]] = defaultdict(Counter)
+    for case, _, step in _steps(cases):
+        for name in _names(step):
+            sessions[name].add(case.occasion.session)
+            if step.kind == RUN:
+                forms[name][step.text] += 1
+    total = len({case.occasion.session for case in cases})
+    found, shown = [], set[str]()
+    for name in sorted(sessions, key=lambda name: -len(sessions[name])):
+        if len(sessions[name]) >= min(total, 2):
+            own = forms[name]
+            best = sorted(own, key=lambda text: (len(text) > _COMMAND, -own[text]))[:1]
+            texts = [text for text in dict.fromkeys([*best, *own]) if text not in shown][:_FORMS]
+            shown.update(texts)
+            count = f"in {len(sessions[name])} of {counted(total, 'conversation')}"
+            found.append("\n    ".join([f"{line(name, _COMMAND)}, {count}", *map(_code, texts)]))
     return found
 
 
-def _case(store: Store, occurrence: Occurrence, steps: set[str]) -> str:
-    lines = []
-    for turn in occurrence.turns:
-        if done := _telling(turn, steps):
-            copy = _copy(store, turn)
-            lines += [_heading(turn, copy), *(_action(each, copy) for each in done), *_reply(copy)]
-    if len(lines) > _LINES:
-        lines[_LINES:] = [f"  - … and {counted(len(lines) - _LINES, 'more line')}"]
-    return "\n".join(lines)
+def _what_worked(failed: Step, later: tuple[Step, ...]) -> str:
+    programs = {name.partition(" ")[0] for name in commands.names_in(failed.text)}
+    between: list[str] = []
+    for step in later[:_FURTHEST]:
+        names = commands.names_in(step.text) if commands.has_worked(step) else ()
+        if not programs.isdisjoint(name.partition(" ")[0] for name in names):
+            return " ".join([*between[-2:], f"Then this worked: {_code(step.text)}"])
+        if step.kind == SAY:
+            between.append(f"The agent said: {line(step.text, _ERROR)}")
+        elif step.kind == EDIT or names:
+            between.append(f"It {_did(step)}.")
+    return " ".join([*between[:2], "Nothing like it is seen to work soon after."])
 
 
-def fullest(store: Store, draft: Draft) -> list[str]:
-    """The cases with the most of its steps in the fewest turns, and of these the newest."""
-    steps = {step.name for step in draft.outline.steps}
+def failures(cases: list[Case]) -> list[str]:
+    """Alike errors of one command are one. A failing test is usual, so those come last."""
+    groups: dict[tuple[object, ...], list[tuple[Case, Turn, int]]] = defaultdict(list)
+    for case in cases:
+        for turn in case.turns:
+            for n, step in enumerate(turn.steps):
+                if step.kind == RUN and commands.has_failed(step):
+                    signs = tuple(error_lines.in_output(step.output))[:1]
+                    if names := commands.names_in(step.text):
+                        groups[names[-1], signs].append((case, turn, n))
 
-    def fullness(occurrence: Occurrence) -> float:
-        taken = steps.intersection(action.name for action in occurrence.actions)
-        return len(taken) - _TURN_COST * len(occurrence.turns)
+    def rank(own: list[tuple[Case, Turn, int]]) -> tuple[bool, bool, int]:
+        case, turn, n = own[0]
+        sessions = {each.occasion.session for each, _, _ in own}
+        return not case.is_later, shell.is_check(turn.steps[n].text), -len(sessions)
 
-    best = sorted(draft.routine.occurrences, key=fullness)[-_CASES:]
-    return [_case(store, each, steps) for each in reversed(best)]
+    found = []
+    for own in sorted(groups.values(), key=rank):
+        (case, turn, n), times = own[0], counted(-rank(own)[-1], "conversation")
+        step = turn.steps[n]
+        error = line(output.error_line(step.output), _ERROR)
+        parts = [
+            f"{case.head(turn)}, in {times}: {_code(step.text)} failed: {error}",
+            _what_worked(step, turn.steps[n + 1 :]),
+            _cited(each.id for _, each, _ in own if each is not turn),
+        ]
+        found.append("\n    ".join(filter(None, parts)))
+    return found
 
 
-def related(conversations: list[Conversation], draft: Draft) -> list[Exchange]:
-    """Turns that took the main step and are no part of the routine, as a later correction is."""
-    inside = {turn.id for turn in draft.routine.turns}
-    turns = (turn for each in conversations for turn in each if turn.id not in inside)
-    return [turn for turn in turns if draft.routine.keys[0] in turn.done]
+def _remark(step: Step) -> str:
+    about = f" ({line(step.about, _BRIEF)})" if step.about else ""
+    return f"User, meanwhile ({step.kind}){about}: {line(material.message(step.text), _REQUEST)}"
 
 
-def briefly(store: Store, turns: list[Exchange]) -> list[str]:
-    """The newest, without what was done."""
-    told = []
-    for turn in reversed(turns[-_RELATED:]):
-        copy = _copy(store, turn)
-        told.append("\n".join([_heading(turn, copy), *_reply(copy)]))
-    return told
+def corrections(cases: list[Case]) -> list[str]:
+    """Those that reflection found come first: a bare refusal says little."""
+    found = []
+    for case in cases:
+        for before, turn in zip([Turn(), *case.turns], case.turns, strict=False):
+            if case.occasion.corrects(turn):
+                parts = [f"{case.head(turn)} User: {_asked(turn, _SAID)}"]
+                parts += [_remark(step) for step in turn.steps if step.kind in USERS_KINDS][:_CITED]
+                if before.reply:
+                    parts.append(f"The agent had just said: {_ends(before.reply)}")
+                is_found = turn.id in case.occasion.corrections
+                found.append((not case.is_later, not is_found, "\n    ".join(parts)))
+    return [text for *_, text in sorted(found, key=lambda each: each[:2])]
+
+
+def _ends(reply: str) -> str:
+    text = " ".join(plain(reply).split())
+    return text if len(text) <= 2 * _REPLY else f"{text[:_REPLY]} […] {text[-_REPLY:]}"
+
+
+def _did(step: Step) -> str:
+    if step.kind == EDIT:
+        return f"edited {line(step.text, _BRIEF)}"
+    if step.kind == TOOL:
+        return (
+            "read" if step.text.startswith(("Read ", "Grep ", "Glob ")) else line(step.text, _BRIEF)
+        )
+    if not commands.names_in(step.text):
+        return "read" if shell.only_looks(step.text) else "ran a script"
+    return f"ran {_code(step.text, _BRIEF)}{' (failed)' if commands.has_failed(step) else ''}"
+
+
+def _told(case: Case, turn: Turn) -> Iterator[str]:
+    yield f"{case.head(turn)} User: {_asked(turn, _REQUEST)}"
+    yield from [_remark(step) for step in turn.steps if step.kind in USERS_KINDS][:_FORMS]
+    acts = (step for step in turn.steps if step.kind in (RUN, TOOL, EDIT))
+    done = list(dict.fromkeys("edited files" if s.kind == EDIT else _did(s) for s in acts))
+    if len(done) > _STEPS:
+        done[_STEPS // 2 : -_STEPS // 2] = ["…"]
+    edits = counted(len(turn.edited), "file") if turn.edited else "nothing"
+    yield f"  The agent changed {edits}. Its steps: {'; '.join(done) or 'none'}"
+    if turn.reply:
+        yield f"  It said: {_ends(turn.reply)}"
+
+
+def story(case: Case) -> str:
+    """Turn by turn, since much of a routine is no command: waiting, asking, handing on."""
+    told = ["\n    ".join(_told(case, turn)) for turn in case.turns]
+    if len(told) > _FIRST_TURNS + _LAST_TURNS:
+        told[_FIRST_TURNS:-_LAST_TURNS] = ["[… more turns …]"]
+    return "\n  ".join(told)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from daybook.git.history import BY_HAND
 from daybook.skills import candidates, skill_file
 from daybook.skills.candidates import Candidate
-from daybook.skills.meta import REJECTED, Meta, is_hash_of
+from daybook.skills.meta import REJECTED, Meta
+from daybook.skills.skill_file import Skill
 from daybook.store.store import Store
 
 
@@ -15,17 +16,15 @@ def _resting_on(store: Store, names: set[str]) -> list[Candidate]:
 
 def derived(store: Store, names: set[str]) -> list[Candidate]:
     """Those that nobody has written in or installed, which mining can make again."""
-    return [
-        each
-        for each in _resting_on(store, names)
-        if is_hash_of(each.meta.mined_hash, each.text) and not each.meta.installed_paths
-    ]
+    resting = _resting_on(store, names)
+    return [each for each in resting if each.is_as_mined and not each.meta.installed_paths]
 
 
 def _bare_rejection(old: Candidate) -> Candidate:
-    """Only the names of its steps, by which mining knows not to propose it again."""
-    text = skill_file.compose(old.name, "Rejected.", "Its text came from a forgotten entry.")
-    return Candidate(old.name, text, Meta(REJECTED, steps=old.meta.steps, keys=old.meta.keys))
+    """Only the names of its routine and its steps, by which mining passes it over."""
+    text = skill_file.compose(Skill(old.name, "Rejected.", "Its text came from a forgotten entry."))
+    meta = Meta(REJECTED, routine=old.meta.routine, steps=old.meta.steps, keys=old.meta.keys)
+    return Candidate(old.name, text, meta)
 
 
 def discard(store: Store, names: set[str]) -> None:
@@ -42,6 +41,6 @@ def discard(store: Store, names: set[str]) -> None:
 
 def remains(store: Store, names: set[str]) -> Iterator[str]:
     for candidate in _resting_on(store, names):
-        yield f"the skill candidate {candidate.name} cites it, and may quote it"
+        yield f"the skill candidate {candidate.name} rests on it, and may quote it"
         for path in candidate.meta.installed_paths:
             yield f"{path} was installed from that candidate"

@@ -1,85 +1,59 @@
-"""What a project's instructions and installed skills say already."""
+"""What is known already that bears on a routine: lessons, instructions and other skills."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from daybook import hosts
-from daybook.common import files, paths
-from daybook.errors import explain
-from daybook.skills import kinds, speech
-from daybook.skills.candidates import Candidate
-from daybook.skills.naming import SENDING
+from daybook.common import files, instructions
+from daybook.errors import DaybookError, explain
+from daybook.index import terms
+from daybook.reflect import context
+from daybook.skills import candidates, skill_file
+from daybook.store.lessons import Lesson
 from daybook.store.store import Store
 
-_IMPORTED = r"(?m)(?:^|\s)@([\w./-]+\.md)\b"  # an instruction file can take in another
-_DESCRIPTION = r"(?ms)\A---\n.*?^description:(.*?)^(?:[\w-]+:|---)"
+_FEWEST_SHARED = 2  # words
 
 
-class Document(NamedTuple):
-    shown: str
-    skill: str  # its name, if it is one
-    lines: list[str]
-    trigger: frozenset[str]  # the terms of a skill's name and description
-    terms: frozenset[str]
-
-    def has_step(self, name: str) -> bool:
-        """Whether one line has all the words of the step's name."""
-        if kinds.is_edit(name):
-            name = name.partition(" ")[2]
-        wanted = _tokens(name.removesuffix(SENDING).rpartition("__")[2])
-        lines = (line for line in self.lines if all(word in line for word in wanted))
-        return bool(wanted) and any(wanted <= _tokens(line) for line in lines)
+def _related(texts: list[str], about: str) -> list[int]:
+    return context.by_bearing(texts, dict.fromkeys(terms.extract(about), 1), _FEWEST_SHARED)
 
 
-def _tokens(text: str) -> set[str]:
-    return set(re.findall(r"[\w-]+(?:[.:][\w-]+)*", text))
+def lessons(every: list[Lesson], turns: set[str], about: str) -> list[Lesson]:
+    """Those that came up in these turns and are on the subject first, then the one or the other."""
+
+    def times(lesson: Lesson) -> int:
+        return sum(not turns.isdisjoint(event.entries) for event in lesson.evidence)
+
+    texts = [" ".join([each.text, *each.when]) for each in every]
+    related = [every[n] for n in _related(texts, about)]
+    learned_there = sorted(filter(times, every), key=lambda each: -times(each))
+    return list(dict.fromkeys([*filter(times, related), *learned_there, *related]))
 
 
-def _paths(store: Store) -> Iterator[Path]:
-    tops = dict.fromkeys([store.project.worktree, store.project.folder])
+def written(store: Store, about: str) -> list[str]:
+    """The lines of the project's instructions."""
+    lines = instructions.lines_in(hosts.instructions(store.project.worktree))
+    return [lines[n] for n in _related(lines, about)]
+
+
+def _installed(store: Store) -> Iterator[Path]:
+    tops = dict.fromkeys([store.project.worktree, store.project.folder, Path.home()])
     for host in hosts.every():
-        for top in tops:
-            for pattern in host.skills.instructions:
-                yield from sorted(top.glob(pattern))
-            for folder in host.skills.folders:
-                yield from sorted(top.glob(f"{folder}/*/SKILL.md"))
-        for own in [host.home() / "skills", *(Path.home() / f for f in host.skills.folders)]:
-            yield from sorted(own.glob("*/SKILL.md"))
+        folders = (top / folder for top in tops for folder in host.skills.folders)
+        for folder in (*folders, host.home() / "skills"):
+            yield from sorted(folder.glob("*/SKILL.md"))
 
 
-def _document(shown: str, skill: str, text: str) -> Document:
-    described = re.match(_DESCRIPTION, text) if skill else None
-    about = f"{skill} {described[1]}" if described else skill
-    trigger, terms = map(frozenset, speech.terms_of([about, text]))
-    lines = text.replace("\\\n", " ").split("\n")
-    return Document(shown, skill, lines, trigger, terms)
-
-
-def _installed(store: Store, notices: list[str]) -> list[Document]:
-    found: dict[Path, Document] = {}
-    waiting = list(_paths(store))
-    for path in waiting:
-        if path.resolve() in found:
-            continue
+def skills(store: Store, but: str, notices: list[str]) -> list[str]:
+    """Each candidate and each installed skill, with its description."""
+    found = {
+        each.name: f"({each.state}) {each.meta.description}" for each in candidates.every(store, [])
+    }
+    for path in _installed(store):
         try:
-            text = files.read(path).text
-        except (OSError, files.UnreadableError) as error:
-            notices.append(f"could not see what it teaches already: {explain(error)}")
-            continue
-        skill = path.parent.name if path.name == "SKILL.md" else ""
-        shown = paths.portable(str(path), store.project.folder)
-        found[path.resolve()] = _document(shown, skill, text)
-        waiting += [path.parent / name for name in re.findall(_IMPORTED, text)]
-    return list(found.values())
-
-
-def documents(store: Store, candidates: list[Candidate], notices: list[str]) -> list[Document]:
-    """A candidate that someone wrote counts as a skill. A mined one is followed, not avoided."""
-    names = {each.name for each in candidates}
-    written = [each for each in candidates if not each.meta.steps]
-    return [
-        *(each for each in _installed(store, notices) if each.skill not in names),
-        *(_document(f"the candidate {each.name}", each.name, each.text) for each in written),
-    ]
+            description = skill_file.parse(files.read(path).text).description
+            found.setdefault(path.parent.name, f"(installed) {description}")
+        except (OSError, DaybookError) as error:
+            notices.append(f"could not see what {path} teaches: {explain(error)}")
+    return [f"{name} {about}" for name, about in found.items() if name != but]

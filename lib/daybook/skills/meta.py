@@ -19,13 +19,10 @@ class Meta(NamedTuple):
     sources: tuple[str, ...] = ()  # the ids of the entries that it rests on
     description: str = ""
     reason: str = ""
-    steps: tuple[str, ...] = ()
-    commands: tuple[str, ...] = ()
-    keys: tuple[str, ...] = ()  # the steps by which mining knows its routine again
-    worth: int = 0  # what mining thinks that it would save
-    pitfalls: int = 0  # how many mining had found,
-    written_from: int = 0  # and in how many conversations, when the text was last revised
-    proposed: tuple[str, ...] = ()  # hashes of the changes to its commands that were proposed
+    routine: str = ""  # the name of the one that it was written from
+    keys: tuple[str, ...] = ()  # the commands by which that was found, if no model named it
+    steps: tuple[str, ...] = ()  # the same, in a record that has no keys
+    read_to: str = ""  # the newest turn when the text was last written or looked over
     mined_hash: str = ""  # of the text as mining left it
     installed_hash: str = ""
     installed_hashes: tuple[str, ...] = ()

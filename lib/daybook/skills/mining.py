@@ -1,182 +1,147 @@
-"""`skills mine`: from the transcript copies to new candidates, and to revisions of old ones."""
+"""`skills mine`: the configured model writes a candidate for each routine, or revises one."""
 
-from daybook.errors import UsageError
-from daybook.redaction import redact
-from daybook.skills import (
-    candidates,
-    exchanges,
-    known,
-    naming,
-    quoting,
-    revising,
-    skill_file,
-    wording,
-)
+import re
+import unicodedata
+from typing import NamedTuple
+
+from daybook import llm
+from daybook.capture import off_record
+from daybook.common import files, records
+from daybook.common.text import counted, one_line
+from daybook.errors import DaybookError, UsageError
+from daybook.index import chunks
+from daybook.skills import adding, candidates, checking, evidence, skill_file
 from daybook.skills.candidates import Candidate
-from daybook.skills.drafts import Draft, Drafter
-from daybook.skills.exchanges import Conversation
-from daybook.skills.meta import INSTALLED, REJECTED, Meta, content_hash, is_hash_of
+from daybook.skills.evidence import Evidence
+from daybook.skills.meta import Meta, content_hash
+from daybook.skills.skill_file import Skill
+from daybook.skills.survey import Subject, Survey
+from daybook.store import layout, tombstones
 from daybook.store.store import Store
 
-_MOST_NEW = 20  # in one run; nobody reviews more
-_LATER_CONVERSATIONS = 2  # must have shown a difference before an installed skill is revised
-_KEY_LENGTH = 12
+_MOST_CALLS = 20  # in one run; nobody reviews more
+_GROWTH = 1.5  # of a routine that was declined, before the model is asked again
+_PATIENCE = 10  # seconds, for another run
+_REASON = 200  # characters
+_DECLINES = r"(?i)\W*none\b\W*"
+# As it loads a skill, a host runs !`command` and !{command}, fills in $1, and attaches @file.
+_EXPANDED = r"(?<=!)(?=[`{])|(?<=\$)(?=\d|ARGUMENTS)|(?<=```)(?=!)|(?<=(?<!\S)@)(?=[\w./~])"
+_JOINERS = "\u200c\u200d"  # some scripts need them
 
 
-class Survey:
-    """A project's conversations, its candidates and its routines. Making one writes nothing."""
-
-    def __init__(self, store: Store, notices: list[str]) -> None:
-        self.store = store
-        self.candidates = candidates.every(store, notices)
-        self.least = store.settings.skills.min_conversations
-        self.conversations: list[Conversation] = exchanges.load(
-            store, {each.name for each in self.candidates}
-        )
-        documents = known.documents(store, self.candidates, notices)
-        self.drafter = Drafter(self.conversations, documents, self.least)
-
-    def candidate_for(self, draft: Draft) -> Candidate | None:
-        """A rejection counts first, so that no variant brings a rejected routine back."""
-        related = [old for old in self.candidates if _is_same_routine(draft, old)]
-        return min(related, key=lambda old: old.state != REJECTED, default=None)
+class Mined(NamedTuple):
+    changed: list[Candidate]
+    failed: list[str]
 
 
-def _is_same_routine(draft: Draft, old: Candidate) -> bool:
-    keys = draft.routine.keys
-    if old.meta.keys:
-        return _is_among(old.meta.keys[0], keys) or _is_among(keys[0], old.meta.keys)
-    return any(_is_among(key, old.meta.steps) for key in keys)  # an earlier release had no keys
+def mine(store: Store, notices: list[str]) -> Mined:
+    """With no model it does nothing."""
+    if not llm.configured(store.settings):
+        return Mined([], [])
+    if reason := off_record.why_off(store):
+        raise DaybookError(f"nothing was mined: {reason}")
+    with files.lock(store.user_state_dir / "mining.lock", _PATIENCE):
+        return _Miner(Survey(store, notices)).run()
 
 
-def _is_among(step: str, others: tuple[str, ...]) -> bool:
-    return any(naming.is_same_step(step, other) for other in others)
-
-
-def _with_evidence(old: Candidate, draft: Draft) -> Meta:
-    """`forget` finds a candidate by its sources, so those that the text rests on stay."""
-    return old.meta._replace(
-        occurrences=len(draft.routine.conversations),
-        sources=tuple(dict.fromkeys([*old.meta.sources, *draft.entries])),
-        written_from=old.meta.written_from or old.meta.occurrences,
-    )
-
-
-def _has_moved_on(old: Candidate, draft: Draft) -> bool:
-    """More evidence alone is no revision."""
-    later = len(draft.routine.conversations) - (old.meta.written_from or old.meta.occurrences)
-    needed = _LATER_CONVERSATIONS if old.meta.status == INSTALLED else 1
-    differs = set(draft.outline.commands) != set(old.meta.commands)
-    return later >= needed and (differs or len(draft.pitfalls) > old.meta.pitfalls)
-
-
-def _as_drafted(meta: Meta, draft: Draft) -> Meta:
-    count = len(draft.routine.conversations)
-    return meta._replace(
-        occurrences=count,
-        written_from=count,
-        keys=draft.routine.keys,
-        steps=tuple(step.name for step in draft.outline.steps),
-        commands=draft.outline.commands,
-        worth=draft.worth,
-        pitfalls=len(draft.pitfalls),
-    )
+def _inert(text: str) -> str:
+    """Without what a host would act on, and what the person who reviews it could not see."""
+    seen = (each for each in text if unicodedata.category(each) != "Cf" or each in _JOINERS)
+    return re.sub(_EXPANDED, " ", "".join(seen))
 
 
 class _Miner:
-    def __init__(self, store: Store, notices: list[str]) -> None:
-        self._store = store
-        self._notices = notices
-        self._survey = Survey(store, notices)
-        self._entries = {turn.id for each in self._survey.conversations for turn in each}
-        self._considered: set[str] = set()
-        self.changed: dict[str, Candidate] = {}
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._store = survey.store
+        self._path = survey.store.user_state_dir / layout.DECLINED
+        self._declined = records.read_table(self._path)  # the conversations that each had then
 
-    def run(self) -> None:
-        for draft in self._survey.drafter.every():
+    def run(self) -> Mined:
+        mined = Mined([], [])
+        due = sorted(filter(self._is_due, self._survey.subjects()), key=lambda s: not s.candidate)
+        for subject in due[:_MOST_CALLS]:
             try:
-                self._consider(draft)
-            except UsageError as error:
-                self._notices.append(f"skipped {wording.name(draft, set())}: {error}")
-        installed = [each for each in self._survey.candidates if each.meta.status == INSTALLED]
-        if installed:
-            reviser = revising.Reviser(self._survey.conversations, self._survey.least)
-            for old in installed:
-                self._revise_commands(candidates.get(self._store, old.name), reviser)
+                if candidate := self._write(subject):
+                    mined.changed.append(candidate)
+            except llm.UnavailableError as error:
+                mined.failed.append(str(error))
+                break
+            except (llm.LlmError, UsageError) as error:
+                mined.failed.append(f"skipped {subject.name}: {error}")
+        if due[_MOST_CALLS:]:
+            left = counted(len(due) - _MOST_CALLS, "more routine")
+            self._survey.notices.append(f"{left} will be looked at in the next run")
+        return mined
 
-    def _consider(self, draft: Draft) -> None:
-        old = self._survey.candidate_for(draft)
-        if old and old.state != REJECTED and old.name not in self._considered:
-            self._considered.add(old.name)
-            self._follow(old, draft)
-        elif not old and not draft.objection and len(self.changed) < _MOST_NEW:
-            taken = {*self.changed, *(each.name for each in self._survey.candidates)}
-            self._write(wording.name(draft, taken), Meta(), draft, "Mine")
+    def _is_due(self, subject: Subject) -> bool:
+        if subject.candidate:
+            return bool(subject.why_revise)
+        then = self._declined.get(chunks.digest(subject.name))
+        return not isinstance(then, int) or subject.routine.conversations >= _GROWTH * then
 
-    def _follow(self, old: Candidate, draft: Draft) -> None:
-        """Text that someone has changed is theirs, and only gets a note."""
-        is_ours = is_hash_of(old.meta.mined_hash, old.text)
-        lost_a_source = not self._entries.issuperset(old.meta.sources)  # its words must go too
-        if is_ours and (lost_a_source or _has_moved_on(old, draft)):
-            self._write(old.name, old.meta, draft, "Revise")
+    def _decline(self, subject: Subject, reason: str) -> None:
+        self._survey.notices.append(f"passed over {subject.name}: {one_line(reason, _REASON)}")
+        if old := subject.candidate:
+            meta = old.meta._replace(read_to=self._survey.conversations.newest_turn)
+            self._save(subject, old._replace(meta=meta), "Look over")
             return
-        meta = _with_evidence(old, draft)
-        news = _news(old, draft) if _has_moved_on(old, draft) else []
-        if not news:
-            candidates.save(self._store, old._replace(meta=meta), "Add evidence to")
-            return
-        text = old.text
-        for note, entries in news:
-            text = revising.with_note(text, note, entries)
-        self._save(Candidate(old.name, redact(text), _as_drafted(meta, draft)), "Revise")
+        self._declined[chunks.digest(subject.name)] = subject.routine.conversations
+        records.write_table(self._path, self._declined)
 
-    def _write(self, name: str, meta: Meta, draft: Draft, verb: str) -> None:
-        prose = wording.reworded(self._store.settings, draft, self._notices)
-        text = skill_file.compose(name, prose.description, wording.body(draft, prose.purpose))
-        meta = _as_drafted(meta, draft)._replace(
-            sources=draft.entries,
-            description=skill_file.clean_description(prose.description),
-            reason=f"recurred in {len(draft.routine.conversations)} conversations",
-            mined_hash=content_hash(text),
+    def _write(self, subject: Subject) -> Candidate | None:
+        given, old = evidence.of(self._survey, subject), subject.candidate
+        answer = llm.ask(self._store.settings, "skill", given.material)
+        if declines := re.match(_DECLINES, answer):
+            self._decline(subject, answer[declines.end() :] or "the model gave no reason")
+            return None
+        skill = _skill_in(answer, old)
+        if not old and candidates.find(self._store, skill.name):
+            self._decline(subject, f"it is the same as {skill.name}")
+            return None
+        candidate = self._checked(subject, skill, given)
+        if old and candidate.text == old.text:
+            self._decline(subject, "it holds as it is")
+            return None
+        return self._save(subject, candidate, "Revise" if old else "Mine")
+
+    def _checked(self, subject: Subject, skill: Skill, given: Evidence) -> Candidate:
+        old, conversations = subject.candidate, self._survey.conversations
+        citable = {*given.entries, *skill_file.cited(given.skill)}
+        checked = checking.check(conversations, skill.body, citable, by_person=given.skill)
+        self._survey.notices += [f"{skill.name}: {notice}" for notice in checked.notices]
+        text = skill_file.compose(skill._replace(body=checked.body))
+        meta = adding.written_from(old.meta if old else Meta(), subject)
+        meta = meta._replace(
+            description=skill_file.clean_description(skill.description),
+            sources=tuple(dict.fromkeys([*checked.entries, *given.entries, *meta.sources])),
+            reason=subject.why_revise or f"recurred in {counted(meta.occurrences, 'conversation')}",
+            read_to=conversations.newest_turn,
+            mined_hash=content_hash(text) if not old or old.is_as_mined else "",
         )
-        self._save(Candidate(name, text, meta), verb)
+        return Candidate(skill.name, text, meta)
 
-    def _revise_commands(self, old: Candidate, reviser: revising.Reviser) -> None:
-        """Each change is proposed once, so that one that was reverted stays away."""
-        name, text, meta = old
-        for change in reviser.changes(old.text):
-            key = content_hash(f"{change.old}\n{change.new}")[:_KEY_LENGTH]
-            if key not in meta.proposed:
-                text = revising.applied(text, change)
-                sources = tuple(dict.fromkeys([*meta.sources, *change.entries]))
-                meta = meta._replace(proposed=(*meta.proposed, key), sources=sources)
-        if text != old.text:
-            self._save(Candidate(name, redact(text), meta), "Revise")
-
-    def _save(self, candidate: Candidate, verb: str) -> None:
-        self.changed[candidate.name] = candidates.save(self._store, candidate, verb)
+    def _save(self, subject: Subject, candidate: Candidate, verb: str) -> Candidate:
+        """A model takes its time, and the user may have decided or forgotten something since."""
+        before = subject.candidate.meta.sources if subject.candidate else ()
+        is_gone = tombstones.read(self._store).intersection(candidate.meta.sources) - set(before)
+        if is_gone or candidates.find(self._store, candidate.name) != subject.candidate:
+            raise llm.LlmError("it or its evidence has changed meanwhile")
+        return candidates.save(self._store, candidate, verb)
 
 
-def _news(old: Candidate, draft: Draft) -> list[tuple[str, list[str]]]:
-    """The steps that came or went, and the pitfalls met since, each with its entries."""
-    latest = [each.turns[0].id for each in draft.routine.occurrences[::-1][:_LATER_CONVERSATIONS]]
-    now = {step.name: step.command for step in draft.outline.steps}
-    news = []
-    for name, command in now.items():
-        if command and not _is_among(name, old.meta.steps) and name not in old.text:
-            news.append((f"Later conversations also run {quoting.code(command)}.", latest))
-    for name in old.meta.steps:
-        if name in draft.outline.given_up and name in old.text:
-            news.append((f"Later conversations no longer run {quoting.code(name)}.", latest))
-    seen = set(old.meta.sources)
-    for note, entries in wording.pitfalls(draft):
-        if len(draft.pitfalls) > old.meta.pitfalls and len(seen.intersection(entries)) <= 1:
-            news.append((note, entries))
-    return news
-
-
-def mine(store: Store, notices: list[str]) -> list[Candidate]:
-    """Returns the candidates that are new or revised, those that would save the most first."""
-    miner = _Miner(store, notices)
-    miner.run()
-    return list(miner.changed.values())
+def _skill_in(answer: str, old: Candidate | None) -> Skill:
+    """Of its front matter, a model sets the description, a new skill's name, and user-only."""
+    fenced = re.fullmatch(r"(?s)(```+)\w*\n(---.*)\n\1", answer)
+    text = fenced[2] if fenced else answer
+    before = skill_file.parse(old.text) if old else Skill()
+    kept = set(before.body.split("\n"))  # a person's own lines may be meant to expand
+    skill = skill_file.parse(text)
+    if not skill.description:
+        raise llm.LlmError(f"the answer is not a skill: {one_line(answer, _REASON)!r}")
+    return before._replace(
+        name=old.name if old else skill_file.slug(skill.name),
+        description=_inert(skill.description),
+        body="\n".join(line if line in kept else _inert(line) for line in skill.body.split("\n")),
+        is_user_only=before.is_user_only or skill.is_user_only,
+    )

@@ -1,233 +1,99 @@
-"""Routines: a request that recurs, with the steps that follow it and seldom follow anything else.
+"""Grouping what was done into routines: by reflection's name for the job, else by commands."""
 
-A cue is a word of a request, or two that stand near each other. A step that a cue predicts is a
-key. Keys that the same requests lead to belong to one routine, however the requests were worded.
-"""
-
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from daybook.skills import kinds, retries
-from daybook.skills.actions import Action
-from daybook.skills.exchanges import Conversation, Exchange
-from daybook.skills.speech import Sentence
+from daybook import shell
+from daybook.index import terms
+from daybook.skills import commands, skill_file
+from daybook.skills.conversations import Conversations, Occasion, with_objections
 
-Cue = tuple[str, ...]
-Place = tuple[int, int]  # of a turn: its conversation, and its number there
-
-_NEAR = 3  # words
-_PRECISION = 0.4  # of the turns with a cue, the share that must have the key
-_LOW_PRECISION = 0.1  # will do for a word with other uses, if nothing else leads to the key
-_NEARLY_ALL = 0.8
-_RECALL = 0.25  # of the conversations with a key, the share in which its best cue asked for it
-_LIFT = 4  # times as often as the key follows any request
-_IMAGINED_TURNS = 100  # in a short history every step is common, which would hide its routines
-_SHARED = 0.5  # of a key's turns, the share that another routine must have to take it in
-_FOLLOW_UP_WORDS = 3  # a request with more has a subject of its own
-_MOST_FOLLOW_UPS = 3
-_MOST_ROUTINES = 60
-
-
-class Occurrence(NamedTuple):
-    """From the request to the end of the work, which may take several turns."""
-
-    conversation: int
-    turns: list[Exchange]
-
-    @property
-    def actions(self) -> list[Action]:
-        return [action for turn in self.turns for action in turn.actions]
+_MOST_COMMANDS = 200  # the commonest, which are compared with one another
+_TOGETHER = 0.4  # of the turns that run either of two commands, the share that run both
 
 
 class Routine(NamedTuple):
-    cue: Cue  # the one that predicts it best
-    cues: frozenset[Cue]
-    keys: tuple[str, ...]  # best first
-    occurrences: list[Occurrence]  # oldest first
+    name: str
+    occasions: list[Occasion]
+    commands: tuple[str, ...] = ()  # the names of those by which it was found, if no model named it
 
     @property
-    def conversations(self) -> list[int]:
-        return list(dict.fromkeys(each.conversation for each in self.occurrences))
+    def conversations(self) -> int:
+        return _conversations(self.occasions)
 
     @property
-    def turns(self) -> list[Exchange]:
-        return [turn for each in self.occurrences for turn in each.turns]
+    def ids(self) -> set[str]:
+        return {name for occasion in self.occasions for name in occasion.ids}
 
 
-class _Seed(NamedTuple):
-    strength: float
-    keys: list[str]
-    cue: Cue
-    cues: set[Cue]
-    places: set[Place]  # where a cue led to a key
+def _conversations(occasions: Iterable[Occasion]) -> int:
+    return len({occasion.session for occasion in occasions})
 
 
-def cues_of(sentences: Iterable[Sentence]) -> set[Cue]:
-    found: set[Cue] = set()
-    for sentence in sentences:
-        for n, term in enumerate(sentence.terms):
-            found.add((term,))
-            near = (other for other in sentence.terms[n + 1 : n + _NEAR] if other != term)
-            found.update((min(term, other), max(term, other)) for other in near)
+def by_job(conversations: Conversations) -> list[Routine]:
+    """Names that differ only in endings, order or small words are one. The first used stays."""
+    jobs = [job for own in conversations.jobs.values() for job in own]
+    kinds = list(dict.fromkeys(job.kind for job in jobs))
+    stems = dict(zip(kinds, map(frozenset, terms.stem([*map(terms.words, kinds)])), strict=True))
+    groups: dict[frozenset[str], list[Occasion]] = defaultdict(list)
+    for job in jobs:
+        groups[stems[job.kind]].append(job)
+    return [Routine(skill_file.slug(own[0].kind), own) for own in groups.values()]
+
+
+def runs(conversations: Conversations) -> dict[str, list[Occasion]]:
+    """Where each command worked, by its name."""
+    found: dict[str, list[Occasion]] = defaultdict(list)
+    for session, turns in conversations.each():
+        for n, turn in enumerate(turns):
+            worked = filter(commands.has_worked, turn.steps)
+            if names := {name for step in worked for name in commands.names_in(step.text)}:
+                occasion = with_objections(session, turns[n:])
+                for name in names:
+                    found[name].append(occasion)
     return found
 
 
-def _carries_on(turn: Exchange) -> bool:
-    """A "yes" to the agent's proposal, or a correction of what it did."""
-    is_assent = bool(turn.request) and not any(sentence.terms for sentence in turn.request)
-    return is_assent or turn.corrects
+def _recurring(ran: dict[str, list[Occasion]], least: int) -> dict[str, set[Occasion]]:
+    """A last word that seldom recurs, as in `createdb shop`, is a value and no part of the name."""
+    found = {name: set(own) for name, own in ran.items()}
+    for length in range(max((name.count(" ") for name in found), default=0), 0, -1):
+        for name in [name for name in found if name.count(" ") == length]:
+            if _conversations(found[name]) < least:
+                found.setdefault(name.rpartition(" ")[0], set()).update(found.pop(name))
+    counts = Counter({name: _conversations(own) for name, own in sorted(found.items())})
+    common = (name for name, count in counts.most_common(_MOST_COMMANDS) if count >= least)
+    return {name: found[name] for name in common if _is_a_step(name, ran)}
 
 
-def _outcome(conversation: Conversation, number: int) -> set[str]:
-    """What came of a request, also in the turn that carries it on."""
-    after = conversation[number + 1 : number + 2]
-    return conversation[number].done.union(*(turn.done for turn in after if _carries_on(turn)))
+def _is_a_step(name: str, ran: dict[str, list[Occasion]]) -> bool:
+    """A look at the repository goes with any job. So does what is left of many rare commands."""
+    is_leftover = any(other.startswith(f"{name} ") for other in ran) and name in ("git", "gh api")
+    return not is_leftover and not (name.startswith("git") and shell.only_looks(name))
 
 
-def _places_of_keys(conversations: list[Conversation], least: int) -> dict[str, list[Place]]:
-    """A check counts only if the agent keeps getting its command wrong."""
-    places: dict[str, list[Place]] = defaultdict(list)
-    stumbles: Counter[str] = Counter()
-    for c, conversation in enumerate(conversations):
-        stumbles.update({each.worked.name for turn in conversation for each in retries.of(turn)})
-        for n in range(len(conversation)):
-            for name in _outcome(conversation, n):
-                places[name].append((c, n))
-    return {
-        name: found
-        for name, found in places.items()
-        if _spread(found) >= least and _may_be_key(name, stumbles[name] >= least)
-    }
-
-
-def _may_be_key(name: str, is_tricky: bool) -> bool:
-    if kinds.is_housekeeping(name) or (kinds.only_looks(name) and name.startswith("git ")):
-        return False
-    return is_tricky or not kinds.verifies(name)
-
-
-def _spread(places: Iterable[Place]) -> int:
-    return len({conversation for conversation, _ in places})
-
-
-def _seeds(conversations: list[Conversation], least: int) -> Iterator[_Seed]:
-    asked = Counter(cue for each in conversations for turn in each for cue in cues_of(turn.request))
-    total = sum(map(len, conversations)) + _IMAGINED_TURNS
-    for key, places in _places_of_keys(conversations, least).items():
-        by_cue: dict[Cue, list[Place]] = defaultdict(list)
-        for c, n in places:
-            for cue in cues_of(conversations[c][n].request):
-                by_cue[cue].append((c, n))
-        by_chance = min(_LIFT * len(places) / total, 1 - _PRECISION)
-        strengths = {}
-        for cue, found in by_cue.items():
-            precision = len(found) / asked[cue]
-            is_only_way = len(found) >= _NEARLY_ALL * len(places) and kinds.is_particular(key)
-            needed = max(_LOW_PRECISION if is_only_way else _PRECISION, by_chance)
-            if precision >= needed and _spread(found) >= least:
-                strengths[cue] = _spread(found) * precision
-        best = max(sorted(strengths), key=strengths.__getitem__, default=())
-        if best and _spread(by_cue[best]) >= _RECALL * _spread(places):
-            led = {place for cue in strengths for place in by_cue[cue]}
-            yield _Seed(strengths[best], [key], best, set(strengths), led)
-
-
-def _merged(seeds: Iterable[_Seed]) -> list[_Seed]:
-    kept: list[_Seed] = []
-    for seed in sorted(seeds, key=_precedence):
-        same = next((other for other in kept if _is_variant(seed, other)), None)
-        if same and not kinds.only_looks(seed.keys[0]):  # many other requests lead to a look
-            same.keys.extend(seed.keys)
-            same.cues.update(seed.cues)
-            same.places.update(seed.places)
-        elif not same and len(kept) < _MOST_ROUTINES:
-            kept.append(seed)
-    return kept
-
-
-def _precedence(seed: _Seed) -> tuple[bool, float, list[str]]:
-    return kinds.only_looks(seed.keys[0]), -seed.strength, seed.keys
-
-
-def _is_variant(seed: _Seed, other: _Seed) -> bool:
-    return seed.cue in other.cues or len(seed.places & other.places) >= _SHARED * len(seed.places)
-
-
-def _follows_up(turn: Exchange, before: Exchange) -> bool:
-    """Such as "yes", or "fix them all" after a turn that only reported."""
-    words = sum(len(sentence.terms) for sentence in turn.request)
-    is_short = bool(turn.request) and words <= _FOLLOW_UP_WORDS
-    return _carries_on(turn) or (is_short and not before.changes_files)
-
-
-def _last_turn(conversation: Conversation, first: int, keys: set[str]) -> int:
-    last = first
-    for n in range(first + 1, len(conversation)):
-        if n > last + _MOST_FOLLOW_UPS:
-            break
-        turn = conversation[n]
-        if turn.done & keys or (n == last + 1 and _follows_up(turn, conversation[last])):
-            last = n
-    return last
-
-
-def _occurrences(
-    conversations: list[Conversation], places: set[Place], keys: set[str]
-) -> list[Occurrence]:
-    """Each request with the turns that carry it on."""
+def by_commands(ran: dict[str, list[Occasion]], least: int) -> list[Routine]:
+    """Each is a command, with the rarer ones that mostly come in the same turns."""
+    recurring = _recurring(ran, least)
+    groups: dict[str, list[str]] = {}
+    for name, own in recurring.items():
+        leaders = (each for each in groups if _overlap(own, recurring[each]) >= _TOGETHER)
+        groups.setdefault(next(leaders, name), []).append(name)
     found = []
-    reached = (-1, -1)
-    for c, first in sorted(places):
-        if (c, first) > reached:
-            last = _last_turn(conversations[c], first, keys)
-            found.append(Occurrence(c, conversations[c][first : last + 1]))
-            reached = (c, last)
+    for names in groups.values():
+        names.sort(key=is_everyday)
+        occasions = set().union(*(recurring[name] for name in names))
+        found.append(Routine(skill_file.slug(names[0]), sorted(occasions), tuple(names)))
     return found
 
 
-def _does_something(turn: Exchange) -> bool:
-    return any(not kinds.only_looks(name) and not kinds.is_edit(name) for name in turn.done)
+def _overlap(one: set[Occasion], other: set[Occasion]) -> float:
+    both = len(one & other)
+    return both / (len(one) + len(other) - both)
 
 
-def _asked_since(seed: _Seed, conversations: list[Conversation], least: int) -> set[Place]:
-    """Where the request went on after its keys had fallen out of use."""
-    places = set()
-    for c in range(max(seed.places)[0] + 1, len(conversations)):
-        for n, turn in enumerate(conversations[c]):
-            has_cue = any(set(seed.cue).issubset(each.terms) for each in turn.request)
-            if has_cue and _does_something(turn):
-                places.add((c, n))
-    return places if _spread(places) >= max(least, 2) else set()
-
-
-def _routine(seed: _Seed, conversations: list[Conversation], least: int) -> Routine:
-    places = seed.places | _asked_since(seed, conversations, least)
-    found = _occurrences(conversations, places, set(seed.keys))
-    return Routine(seed.cue, frozenset(seed.cues), tuple(seed.keys), found)
-
-
-def find(conversations: list[Conversation], least: int) -> list[Routine]:
-    """Those that were asked for in at least so many conversations."""
-    seeds = _merged(_seeds(conversations, least))
-    return [_routine(seed, conversations, least) for seed in seeds]
-
-
-def asked_with(conversations: list[Conversation], terms: Cue) -> Routine | None:
-    """Whatever followed the requests with the most of these words, even if that was once."""
-    shared = {
-        (c, n): len({term for each in turn.request for term in each.terms}.intersection(terms))
-        for c, conversation in enumerate(conversations)
-        for n, turn in enumerate(conversation)
-        if _outcome(conversation, n)
-    }
-    most = max(shared.values(), default=0)
-    if most <= len(set(terms)) * _SHARED:
-        return None
-    places = {place for place, count in shared.items() if count == most}
-    done = Counter(
-        name for c, n in sorted(places) for name in sorted(_outcome(conversations[c], n))
-    )
-    key = max(done, key=lambda name: (_may_be_key(name, False), done[name]))
-    cues = frozenset((term,) for term in terms)
-    return Routine(terms, cues, (key,), _occurrences(conversations, places, set()))
+def is_everyday(name: str) -> bool:
+    """Any agent tests, builds and uses git unaided."""
+    return bool(re.match(r"git\b", name)) or shell.is_check(name)

@@ -1,13 +1,14 @@
-"""A candidate's earlier versions: comparing with one, and going back to one."""
+"""A candidate's earlier versions: comparing with one, going back to one, and turning one down."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from daybook.errors import DaybookError
 from daybook.git import history
 from daybook.redaction import redact
 from daybook.skills import candidates, skill_file
 from daybook.skills.candidates import UPDATE_PENDING, Candidate
-from daybook.skills.meta import is_hash_of
+from daybook.skills.meta import REJECTED, content_hash, is_hash_of
 from daybook.store.store import Store
 
 
@@ -24,7 +25,9 @@ def _earlier(store: Store, candidate: Candidate, revision: str | None) -> str:
 
 
 def _installed(store: Store, candidate: Candidate) -> str:
-    versions = _versions(store, candidate.name)
+    path = f"{candidates.FOLDER}/{candidate.name}/SKILL.md"
+    in_work_tree = (folder.read(path).text for folder in store.shared)  # where MemSearch has it
+    versions = chain(_versions(store, candidate.name), in_work_tree)
     return next((text for text in versions if is_hash_of(candidate.meta.installed_hash, text)), "")
 
 
@@ -45,5 +48,25 @@ def revert(store: Store, name: str, revision: str | None = None) -> Candidate:
         hint = f"`daybook skills status {name}` lists its history"
         raise DaybookError(f"{name} has no such earlier version. {hint}")
     skill_file.validate(name, text)
-    meta = candidate.meta._replace(description=skill_file.description_of(name, text))
-    return candidates.save(store, Candidate(name, text, meta), "Revert")
+    return candidates.save(store, _with_text(candidate, text), "Revert")
+
+
+def _with_text(candidate: Candidate, text: str) -> Candidate:
+    description = skill_file.parse(text).description or candidate.meta.description
+    return Candidate(candidate.name, text, candidate.meta._replace(description=description))
+
+
+def reject(store: Store, name: str) -> Candidate:
+    """Only the update, where one waits. A skill stays on record, so that mining passes it over."""
+    candidate = candidates.get(store, name)
+    if candidate.state != UPDATE_PENDING:
+        meta = candidate.meta._replace(status=REJECTED)
+        return candidates.save(store, candidate._replace(meta=meta), "Reject")
+    # The installed text may be from before `daybook redact`, or no longer in the history.
+    text = redact(_installed(store, candidate) or candidate.text)
+    hashes = {candidate.meta.installed_hash, *candidate.meta.installed_hashes}
+    meta = candidate.meta._replace(
+        installed_hash=content_hash(text), installed_hashes=tuple(sorted(hashes - {""}))
+    )
+    kept = _with_text(candidate._replace(meta=meta), text)
+    return candidates.save(store, kept, "Reject the update of")

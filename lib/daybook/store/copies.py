@@ -19,7 +19,7 @@ from daybook.store.store import Store
 __all__ = ["ANSWER", "EDIT", "MESSAGE", "REFUSAL", "RUN", "SAY", "TOOL"]  # the kinds of step
 
 USERS_KINDS = (MESSAGE, ANSWER, REFUSAL)
-_ONLY_IN_THE_FILE = ("written", "scripted", "fork")  # they mean nothing to a reader
+_ONLY_IN_THE_FILE = ("written", "scripted", "fork", "skills")  # they mean nothing to a reader
 
 
 class Step(NamedTuple):
@@ -56,6 +56,7 @@ class Turn(NamedTuple):
     written: tuple[Written, ...] = ()  # by its subagents too
     scripted: bool = False
     fork: str = ""
+    skills: tuple[str, ...] = ()  # that the agent loaded
     # These two are for the update that it goes into, and are not stored.
     earlier: tuple[str, ...] = ()  # the first turns of its transcript
     not_users: tuple[str, ...] = ()
@@ -137,6 +138,11 @@ def read(store: Store, file: str) -> list[Turn]:
     by_id = {copy.id: copy for copy in map(_parse, _lines(store, file)) if copy.id and copy.at}
     forgotten = tombstones.read(store)
     return [copy for copy in by_id.values() if copy.id not in forgotten]
+
+
+def holding(store: Store, session: str, is_wanted: Callable[[bytes], bool]) -> dict[str, Turn]:
+    """By id, the turns whose line passes a test, which is far quicker than parsing them all."""
+    return {copy.id: copy for copy in map(_parse, filter(is_wanted, _lines(store, name(session))))}
 
 
 def find(store: Store, session: str, entry_id: str) -> Turn | None:

@@ -17,7 +17,8 @@ PLAN = "forgetting.json"  # in the user's own folder. An empty one has the index
 
 SESSIONS = "sessions"  # there too: what the hooks remember of each conversation
 NEWLY_LEARNED = "learned.json"  # and the lessons of which the user has not heard
-OPEN_TURNS = "open-turns"  # and a file for each that is in the middle of a turn
+DECLINED = "declined.json"  # and the routines for which a model would write no skill
+OPEN_TURNS = "open-turns"  # and a file for each conversation in the middle of a turn
 INDEX = "index"
 TRANSCRIPTS = "transcripts"
 PROPOSALS = "proposals"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from daybook import hosts
 from daybook.common import files, paths
-from daybook.errors import DaybookError, explain
+from daybook.errors import DaybookError, UsageError, explain
 from daybook.git import history
 from daybook.install import plans
 from daybook.skills import candidates, skill_file
@@ -20,6 +20,7 @@ from daybook.store import journal, proposed, sources
 from daybook.store.store import Store
 
 _DIFF_HEADER = 2  # lines
+_MOST_SOURCES = 20  # of a skill. Those that it cites come first
 
 
 class Proposal(NamedTuple):
@@ -106,7 +107,9 @@ def _skill(store: Store, candidate: Candidate) -> Skill:
     installed = dict(_installed(store, candidate)) if is_trusted else {}
     old = next(iter(installed.values()), "")
     folders = [path.parent.parent for path in installed] or _hosts_folders(store)
-    text = skill_file.guarded(candidate.text)  # as it would be installed
+    text = candidate.text
+    with suppress(ImportError, UsageError):  # on bare Python, or after a bad edit by hand
+        text = skill_file.guarded(text)  # as it would be installed
     return Skill(
         name=candidate.name,
         description=candidate.meta.description,
@@ -115,7 +118,7 @@ def _skill(store: Store, candidate: Candidate) -> Skill:
         is_user_only=skill_file.is_user_only(text),
         source=(_shown(store, name) if is_private else sources.SHARED + name) + ":1",
         diff=history.diff(old, text, candidate.name).split("\n")[_DIFF_HEADER:],
-        evidence=list(candidate.meta.sources),
+        evidence=list(candidate.meta.sources[:_MOST_SOURCES]),
         folders=[
             Folder(paths.portable(path, store.project.folder), path)
             for path in dict.fromkeys(map(str, folders))

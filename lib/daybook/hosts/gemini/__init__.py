@@ -11,7 +11,7 @@ from daybook.common import calls
 from daybook.common.records import string
 from daybook.hosts import rows
 from daybook.hosts.gemini import storage, words
-from daybook.hosts.host import Answer, Host, ModelCall, Skills
+from daybook.hosts.host import IN_HOME, Answer, Host, ModelCall, Skills
 from daybook.hosts.turn import START, Conversation, Event, Moment, Position, RawTurn, Row
 
 if TYPE_CHECKING:
@@ -30,7 +30,8 @@ class Gemini(Host):
     skills = Skills(
         folders=(".gemini/skills", ".agents/skills"),
         instructions=("GEMINI.md", ".gemini/commands/*.toml"),
-        user_only="has no such mark for a skill, but asks you before its model starts one",
+        user_only="asks you before its model starts it, in every approval mode (by a policy)",
+        permission=IN_HOME,
     )
 
     def home(self) -> Path:
@@ -123,6 +124,11 @@ class Gemini(Host):
         from daybook.hosts.gemini import setup  # as above
 
         return setup.problems(self.hook_files(project), project)
+
+    def withholding(self, skill: str, project: Path | None) -> dict[Path, str]:
+        from daybook.hosts.gemini import setup  # hooks do without it
+
+        return setup.asking_before(skill)
 
     def model_call(
         self, model: str, instructions: str, material: str, about: Conversation

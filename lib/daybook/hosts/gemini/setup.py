@@ -63,13 +63,22 @@ def _entry(host: str, event: str, hook: str, tools: str) -> wiring.Change:
 
 
 def _policy() -> str:
-    recall = {"toolName": "activate_skill", "argsPattern": '"name":"memory-recall"'}
     rules = (
         _rule(_commands(verbs.UNASKED), "allow", _ALLOWING),
-        _rule(recall, "allow", _ALLOWING),
+        _rule(_skill("memory-recall"), "allow", _ALLOWING),
         _rule(_commands(verbs.GATED), "ask_user", _ASKING),
     )
     return "\n".join(rules)
+
+
+def asking_before(skill: str) -> dict[Path, str]:
+    """The host takes no policy from a project, so this holds for the name in all of them."""
+    path = storage.home() / f"policies/daybook-skill-{skill}.toml"
+    return {path: _rule(_skill(skill), "ask_user", _ASKING)}
+
+
+def _skill(name: str) -> dict[str, object]:
+    return {"toolName": "activate_skill", "argsPattern": f'"name":"{name}"'}
 
 
 def _commands(listed: tuple[str, ...]) -> dict[str, object]:

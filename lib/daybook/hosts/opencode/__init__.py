@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from daybook.common import calls, paths, records
 from daybook.common.records import string
 from daybook.hosts import rows
-from daybook.hosts.host import Host, ModelCall, Skills
+from daybook.hosts.host import IN_PROJECT, Host, ModelCall, Skills
 from daybook.hosts.opencode import reader, storage
 from daybook.hosts.turn import START, Conversation, Event, Moment, Position, RawTurn, Row
 
@@ -23,8 +23,8 @@ class OpenCode(Host):
     skills = Skills(
         folders=(".opencode/skills", ".claude/skills", ".agents/skills"),
         instructions=("AGENTS.md", ".opencode/command*/*.md"),
-        user_only="has no such mark for a skill, so its model can start this one. To be asked"
-        ' first, set permission.skill.{name} to "ask" in opencode.json',
+        user_only='starts it only when you type /{name} (permission.skill.{name} is "deny")',
+        permission=IN_PROJECT,
     )
 
     def home(self) -> Path:
@@ -88,6 +88,12 @@ class OpenCode(Host):
         }
         written[home / "plugins/daybook.js"] = wiring.plugin_script("opencode.js")
         return wiring.Plan(written)
+
+    def withholding(self, skill: str, project: Path | None) -> dict[Path, str]:
+        from daybook.hosts.opencode import permissions  # hooks do without it
+
+        folders = [project, project / ".opencode"] if project else [self.home()]
+        return permissions.denying(skill, folders)
 
     def model_call(
         self, model: str, instructions: str, material: str, about: Conversation

@@ -129,7 +129,11 @@ function skillCard(skill) {
   ];
   return decisionCard(skill, top, [
     skill.folders.map(install),
-    copyButton("Reject", "reject this skill", command("skills", "reject", skill.name)),
+    copyButton(
+      "Reject",
+      skill.is_update ? "reject this update" : "reject this skill",
+      command("skills", "reject", skill.name),
+    ),
   ]);
 }
 

@@ -1,0 +1,108 @@
+"""The one check of a skill's text, whoever wrote it: what it says must rest on the record."""
+
+import re
+from collections.abc import Container
+from typing import NamedTuple
+
+from daybook.common.text import one_line, plain
+from daybook.redaction import redact
+from daybook.skills import commands
+from daybook.skills.commands import Pattern
+from daybook.skills.conversations import Conversations
+from daybook.skills.outline import Outline
+from daybook.skills.skill_file import ENTRY_ID
+from daybook.store.copies import RUN, Turn
+
+_WARNING = "## Unverified\n\nNo captured conversation shows these commands succeeding:\n"
+_UNCITED = " (Unverified: no entry shows this.)"
+_CITATION = r" ?\[(?:[0-9a-f]{12}[, ]*)+\]"
+_FIX = "All but its <parameters> must be as in a command that `daybook skills evidence` shows"
+_ENTRIES_FOR_EACH = 3
+_LINE = 200  # characters
+
+
+class Checked(NamedTuple):
+    body: str
+    entries: tuple[str, ...]  # those that it cites, then those in which its commands ran
+    notices: list[str]
+
+
+class _Claim(NamedTuple):
+    pattern: Pattern
+    is_step: bool  # else a pitfall only speaks of it, so it may have failed, or have had more words
+
+    def is_shown_by(self, turn: Turn) -> bool:
+        runs = (step for step in turn.steps if step.kind == RUN)
+        counted = filter(commands.has_worked, runs) if self.is_step else runs
+        return any(self.pattern.is_run_by(s.text, or_begins=not self.is_step) for s in counted)
+
+
+def check(
+    conversations: Conversations, body: str, citable: Container[str], *, by_person: str
+) -> Checked:
+    """A pitfall that cites nothing is left out, or marked if it stands in the text `by_person`."""
+    body = re.sub(rf"{_WARNING}(?:\n|    .*)*", "", redact(plain(body)).replace(_UNCITED, ""))
+    body = re.sub(_CITATION, lambda found: _citing(found[0], citable), body)
+    notices: list[str] = []
+    body = _with_cited_pitfalls(body, _bare(plain(by_person)), notices)
+    shown = _entries_that_show(conversations, _claims(body))
+    unseen = list(dict.fromkeys(claim.pattern.text for claim, ids in shown.items() if not ids))
+    if unseen:
+        listed = "".join(f"\n    {one_line(command, _LINE)}" for command in unseen)
+        body = f"{body.rstrip()}\n\n{_WARNING}{listed}"
+        said = one_line("; ".join(unseen), _LINE)
+        notices.append(f"marked as unverified, because no transcript shows it: {said}. {_FIX}")
+    cited = (name for name in re.findall(ENTRY_ID, body) if name in citable)
+    ran = (name for ids in shown.values() for name in ids)
+    return Checked(body, tuple(dict.fromkeys([*cited, *ran])), notices)
+
+
+def _citing(citation: str, citable: Container[str]) -> str:
+    real = " ".join(f"[{name}]" for name in re.findall(ENTRY_ID, citation) if name in citable)
+    return citation.partition("[")[0] + real if real else ""
+
+
+def _bare(text: str) -> str:
+    return " ".join(re.sub(_CITATION, "", redact(text).replace(_UNCITED, "")).split())
+
+
+def _with_cited_pitfalls(body: str, by_person: str, notices: list[str]) -> str:
+    lines = body.split("\n")
+    for place in reversed(Outline(body).pitfalls):
+        text = "\n".join(lines[place.start : place.stop])
+        if re.search(_CITATION, text):
+            continue
+        if _bare(text) in by_person:
+            notices.append(
+                f"marked as unverified, because it cites no entry: {one_line(text, _LINE)}"
+            )
+            lines[place.start] += _UNCITED
+        else:
+            notices.append(f"left out, because it cites no entry: {one_line(text, _LINE)}")
+            del lines[place.start : place.start + len(text.rstrip().split("\n"))]
+    return re.sub(r"(?im)^#+ pitfalls\s*(?=^##? |\Z)", "", "\n".join(lines))
+
+
+def _claims(body: str) -> list[_Claim]:
+    outline = Outline(body)
+    shell = [code for code in outline.code if code.is_shell]
+    claims = {}
+    for code in shell:
+        is_step = not outline.is_in_a_pitfall(code) and not outline.only_refers(code)
+        for pattern in commands.patterns_in(code.script):
+            claims[pattern.text, is_step] = _Claim(pattern, is_step)
+    return list(claims.values())
+
+
+def _entries_that_show(
+    conversations: Conversations, claims: list[_Claim]
+) -> dict[_Claim, list[str]]:
+    found: dict[_Claim, list[str]] = {claim: [] for claim in claims}
+    wanted = list(claims)
+    for _, turns in conversations.each(lambda line: any(c.pattern.may_be_in(line) for c in wanted)):
+        for claim in wanted:
+            found[claim] += [turn.id for turn in turns if claim.is_shown_by(turn)][-1:]
+        wanted[:] = [claim for claim in wanted if len(found[claim]) < _ENTRIES_FOR_EACH]
+        if not wanted:
+            break
+    return found

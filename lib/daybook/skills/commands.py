@@ -1,0 +1,136 @@
+"""The commands that ran: their names, by which runs are counted, and whether one is a skill's."""
+
+import re
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from itertools import islice, takewhile
+
+from daybook import shell
+from daybook.common.text import is_cut
+from daybook.shell import effects, nesting
+from daybook.store.copies import RUN, Step
+
+PARAMETER = r"<\w[\w .,:/|#-]{0,60}>"
+_ANY = "\0"  # stands for a parameter, whose brackets a shell would take for redirections
+_SUBCOMMANDS = 2
+_RESOURCE_WORDS = 2
+_TEXTS_KEPT = 4096
+_NO_STEP = frozenset("} case done esac export fi for set".split())
+# After a pipe the exit code is the filter's, so only the output shows that a command was refused.
+_REFUSED = r"(?i)(?:error: )?(?:unknown|unrecognized|invalid) |fatal: |.{0,40}command not found"
+
+
+def name_of(command: shell.Command) -> str:
+    """Such as "gh pr view". Empty for what only reads files or filters an output."""
+    program, *words = nesting.arguments(command) or [""]
+    if program in _NO_STEP or not re.fullmatch(r"[\w./~-]+", program):
+        return ""
+    program = command.program
+    if program not in ("git", "gh") and shell.Command(" ".join([program, *words])).only_looks:
+        return ""
+    start = " ".join([program, *words[:1]])
+    if client := next((each for each in (program, start) if each in effects.HTTP_CLIENTS), ""):
+        return _request_name(client, words)
+    if shell.is_interpreter(program):
+        script = next((word for word in words if not word.startswith("-")), "")
+        return f"{program} {script}" if re.fullmatch(r"[\w./-]+", script) else program
+    plain = takewhile(re.compile(r"[a-z][a-z0-9:_-]*").fullmatch, words)
+    return " ".join([program, *islice(plain, _SUBCOMMANDS)])
+
+
+def _request_name(client: str, words: list[str]) -> str:
+    """One client serves any number of jobs, so the name has the end of the address too."""
+    addresses = (word.strip("\"'").partition("?")[0] for word in words)
+    address = next((word for word in addresses if re.fullmatch(r"[^\s=]*/\S*|graphql", word)), "")
+    resource = [part for part in address.split("/") if re.fullmatch(r"[A-Za-z_.-]+", part)]
+    mark = ":post" if effects.sends(client, tuple(words)) else ""
+    return f"{client} /{'/'.join(resource[-_RESOURCE_WORDS:])}{mark}"
+
+
+def parsed(text: str) -> list[shell.Command]:
+    return [] if is_cut(text) else list(nesting.every(nesting.without_documents(text)))
+
+
+@lru_cache(_TEXTS_KEPT)
+def names_in(text: str) -> tuple[str, ...]:
+    """A bare interpreter is given its script, which differs each time."""
+    names = dict.fromkeys(map(name_of, parsed(text)))
+    return tuple(name for name in names if name and not shell.is_interpreter(name))
+
+
+def has_failed(step: Step) -> bool:
+    return step.failed or ("|" in step.text and bool(re.match(_REFUSED, step.output)))
+
+
+def has_worked(step: Step) -> bool:
+    return step.kind == RUN and not has_failed(step)
+
+
+class Pattern:
+    """A simple command as a skill has it, with `<parameters>` for what varies."""
+
+    def __init__(self, command: shell.Command, parameters: list[str]) -> None:
+        self.text = command.text.removeprefix("$ ")
+        for parameter in parameters:
+            self.text = self.text.replace(_ANY, parameter, 1)
+        self.is_check = command.is_check
+        self._words = list(map(_glob, nesting.arguments(command)))
+        self._wrappers = [_glob(word) for word in _wrappers(command) if word != "$"]
+        self._sure = [word.encode() for word in self._words if re.fullmatch(r"[\w./:=-]+", word)]
+
+    def may_be_in(self, line: bytes) -> bool:
+        """Of a transcript copy."""
+        return all(word in line for word in self._sure)
+
+    def is_run_by(self, text: str, *, or_begins: bool = False) -> bool:
+        if not self.may_be_in(text.encode(errors="replace")):
+            return False
+        return any(self.matches(command, or_begins=or_begins) for command in parsed(text))
+
+    def matches(self, command: shell.Command, *, or_begins: bool = False) -> bool:
+        """A parameter that stands alone takes one word or several, and never an option."""
+        words = list(map(_unquoted, nesting.arguments(command)))
+        ends = {0}
+        for glob in self._words:
+            ends = {n + 1 for n in ends if n < len(words) and _fits(words[n], glob)}
+            for n in range(len(words)) if glob == "*" else ():
+                if n in ends and _fits(words[n], glob):
+                    ends.add(n + 1)
+        wrappers = list(map(_unquoted, _wrappers(command)))
+        is_wrapped = all(any(_fits(word, glob) for word in wrappers) for glob in self._wrappers)
+        return is_wrapped and (bool(ends) if or_begins else len(words) in ends)
+
+
+def patterns_in(script: str) -> list[Pattern]:
+    """Those that have a name. Any agent can read a file or filter an output."""
+    script = nesting.without_documents(script)
+    parameters = re.findall(PARAMETER, script)
+    found = []
+    for command in shell.parse(
+        re.sub(r"(?m)(?:^| )#(?: .*|$)", "", re.sub(PARAMETER, _ANY, script))
+    ):
+        count = command.text.count(_ANY)
+        own, parameters = parameters[:count], parameters[count:]
+        if name_of(shell.Command(command.text.replace(_ANY, "X"))):
+            found.append(Pattern(command, own))
+    return found
+
+
+def _wrappers(command: shell.Command) -> tuple[str, ...]:
+    written = shell.split_words(command.text)
+    return written[: written.index(command.words[0])] if command.words[0] in written else ()
+
+
+def _unquoted(word: str) -> str:
+    return re.sub(r"""["'\\]""", "", word)
+
+
+def _glob(word: str) -> str:
+    """A quoted sentence that has a parameter or a document in it is only an example."""
+    if (_ANY in word and " " in word) or "<<" in word:
+        word = re.split("[\"']", word)[0] + _ANY
+    return re.sub(r"[*?[]", r"[\g<0>]", _unquoted(word)).replace(_ANY, "*")
+
+
+def _fits(word: str, glob: str) -> bool:
+    return fnmatchcase(word, glob) and not (glob == "*" and re.fullmatch(r"-\S+", word))

@@ -1,0 +1,84 @@
+"""What a skill's markdown holds: its code, its prose and its pitfalls."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_SHELLS = r"|(?:ba|z|fi|pw)?sh|shell.*|console|terminal|powershell|cmd"
+_NOT_PROGRAMS = r"text|txt|plain.*|m(?:ark)?d(?:own)?|json\w*|ya?ml|toml|ini|diff|xml|html|csv"
+# A program and more, or a script. Else it is a name.
+_COMMAND = (
+    r"(?s)\(?(?:[A-Z_]+=\S+ +)*(?:(?:\./|(?:bin|scripts?)/)\S+(?<!/)|[a-z$/~][\w./~-]* +[^=:].*)"
+)
+_NOT_RUN = r"\S+(?:\.(?!sh$)\w+|\.\.\.)"  # a lone path of a file that is no shell script
+_PARTS = ("list_item_open", "paragraph_open")
+
+
+class Code(NamedTuple):
+    text: str
+    line: int
+    is_inline: bool
+    language: str = ""
+
+    @property
+    def is_shell(self) -> bool:
+        if self.is_inline:
+            return bool(re.fullmatch(_COMMAND, self.text)) and not re.fullmatch(_NOT_RUN, self.text)
+        return bool(re.fullmatch(_SHELLS, self.language))
+
+    @property
+    def is_other_program(self) -> bool:
+        return not self.is_inline and not re.fullmatch(f"{_SHELLS}|{_NOT_PROGRAMS}", self.language)
+
+    @property
+    def script(self) -> str:
+        """Where some lines have a prompt, the others are output."""
+        text = self.text.replace("\\\n", " ")
+        return "\n".join(re.findall(r"(?m)^\$ (.*)", text)) or text
+
+
+class Outline:
+    def __init__(self, body: str) -> None:
+        from markdown_it import MarkdownIt  # listing candidates does without it
+
+        # HTML stays text, since an agent reads what a browser would hide.
+        self._tokens = MarkdownIt("js-default").parse(body)
+        self.code = list(self._code())
+        self.pitfalls = list(self._pitfalls())  # the lines of each
+
+    def _code(self) -> Iterator[Code]:
+        line = 0
+        for token in self._tokens:
+            line = token.map[0] if token.map else line
+            if token.type in ("fence", "code_block"):
+                yield Code(token.content, line, False, "".join(token.info.lower().split()[:1]))
+            spans = (child for child in token.children or () if child.type == "code_inline")
+            yield from (Code(span.content, line, True) for span in spans)
+
+    @property
+    def prose(self) -> list[str]:
+        """Each paragraph, heading or cell, without its code."""
+        inline = (token.children or () for token in self._tokens if token.type == "inline")
+        texts = ([each.content for each in own if each.type == "text"] for own in inline)
+        return [" ".join(" ".join(parts).split()) for parts in texts]
+
+    def _pitfalls(self) -> Iterator[range]:
+        """The list items, paragraphs and rows under a heading that names pitfalls."""
+        section, end = "", 0  # the tag of that heading, and where the last pitfall ended
+        for token, following in zip(self._tokens, self._tokens[1:], strict=False):
+            if token.type == "heading_open" and not (section and token.tag > section):
+                section = token.tag if "pitfall" in following.content.lower() else ""
+            is_part = token.type in _PARTS or (following.type == "td_open" and token.tag == "tr")
+            if section and is_part and token.map and token.map[0] >= end:
+                end = token.map[1]
+                yield range(*token.map)
+
+    def only_refers(self, code: Code) -> bool:
+        """Whether it is a few words of a block's command, without those that show what it does."""
+        words = set(code.text.split())
+        blocks = (each.script for each in self.code if each.is_shell and not each.is_inline)
+        lines = (line for block in blocks for line in block.split("\n"))
+        return code.is_inline and any(words < set(line.split()) for line in lines)
+
+    def is_in_a_pitfall(self, code: Code) -> bool:
+        return any(code.line in lines for lines in self.pitfalls)

@@ -1,0 +1,148 @@
+"""A project's routines, each with its candidate if it has one. Making a survey writes nothing."""
+
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from daybook.common import records
+from daybook.index import telling, terms
+from daybook.index.timeline import Timeline
+from daybook.reflect import running
+from daybook.skills import candidates, routines, uses
+from daybook.skills.candidates import Candidate
+from daybook.skills.conversations import Conversations, Occasion
+from daybook.skills.meta import INSTALLED
+from daybook.skills.routines import Routine
+from daybook.store.lessons import Lesson
+from daybook.store.store import Store
+
+_LATER_CONVERSATIONS = 2  # in which all went well, before a model looks for a difference
+
+
+class Subject(NamedTuple):
+    """What one skill is, or would be, written from."""
+
+    routine: Routine
+    candidate: Candidate | None = None
+    later: tuple[Occasion, ...] = ()  # than the candidate's text
+    why_revise: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.candidate.name if self.candidate else self.routine.name
+
+
+def _read(timeline: Timeline) -> tuple[Conversations, list[Lesson]]:
+    lessons = timeline.index.catalog.lessons(telling.CUED)
+    return Conversations(timeline), [telling.lesson_of(each.finding) for each in lessons]
+
+
+class Survey:
+    def __init__(self, store: Store, notices: list[str]) -> None:
+        self.store = store
+        self.notices = notices
+        self.conversations, self.lessons = running.using(store, _read)
+        self.candidates = candidates.every(store, notices)
+        self._least = store.settings.skills.min_conversations
+
+    @cached_property
+    def _jobs(self) -> list[Routine]:
+        return routines.by_job(self.conversations)
+
+    @cached_property
+    def _runs(self) -> dict[str, list[Occasion]]:
+        return routines.runs(self.conversations)
+
+    @cached_property
+    def _routines(self) -> list[Routine]:
+        """Commands make a routine only where the named jobs do not account for them."""
+        named = [each for each in self._jobs if each.conversations >= self._least]
+        covered = set().union(*(each.ids for each in named))
+        counted = routines.by_commands(self._runs, self._least)
+        others = (each for each in counted if 2 * len(each.ids & covered) < len(each.ids))
+        return sorted([*named, *others], key=_rank)
+
+    def subjects(self) -> list[Subject]:
+        """The commonest routine first. Installed skills that have none come last."""
+        own = {each.name: self._routine_of(each) for each in self.candidates}
+        found = []
+        for routine in self._routines:
+            written = [each for each in self.candidates if own[each.name] is routine]
+            found += [self._subject(routine, each) for each in written] or [Subject(routine)]
+        for each in self.candidates:
+            if not own[each.name] and each.meta.status == INSTALLED:
+                found.append(self._subject(Routine(each.name, []), each))
+        return found
+
+    def about(self, topic: str) -> Subject | None:
+        """By name, else the kind of job that has these words, else the requests that have them."""
+        for subject in self.subjects():
+            if topic in (subject.name, subject.routine.name):
+                return subject
+        asked = set(terms.extract(topic.replace("-", " "), query=True))
+        jobs = sorted(self._jobs, key=_rank)
+        named = terms.held_in([each.occasions[0].kind for each in jobs], asked)
+        routine = next((job for job, held in zip(jobs, named, strict=True) if held == asked), None)
+        routine = routine or Routine("", self._asked_with(asked))
+        return Subject(routine) if asked and routine.occasions else None
+
+    def _asked_with(self, stems: set[str]) -> list[Occasion]:
+        found = []
+        for session, turns in self.conversations.each():
+            held = zip(turns, terms.held_in([turn.prompt for turn in turns], stems), strict=True)
+            asking = [turn.id for turn, own in held if own == stems]
+            found += [self.conversations.from_turn(session, name) for name in asking[:1]]
+        return found
+
+    def _routine_of(self, candidate: Candidate) -> Routine | None:
+        """A routine's name can change, as when reflection reads what was grouped by commands."""
+        meta = candidate.meta
+        for routine in self._routines:
+            if routine.name in (meta.routine, candidate.name):
+                return routine
+        if not (meta.routine or meta.keys or meta.steps):  # somebody wrote it
+            return None
+        ids = {name for name in meta.sources if name in self.conversations.order}
+        for key in (meta.keys or meta.steps)[:1]:
+            ran = (own for name, own in self._runs.items() if f"{name} ".startswith(f"{key} "))
+            ids.update(occasion.ids[0] for own in ran for occasion in own)
+        alike = (each for each in self._routines if 2 * len(each.ids & ids) > len(ids))
+        return max(alike, key=lambda each: len(each.ids & ids) / len(each.ids | ids), default=None)
+
+    def _subject(self, routine: Routine, candidate: Candidate) -> Subject:
+        if not candidate.is_followed:
+            return Subject(routine, candidate)
+        order, read = self.conversations.order, self._turns_read_for(candidate)
+        failures = uses.failures(self.conversations, candidate.text)
+        failed = [each for each in failures if order[each.ids[0]] >= read]
+        used = [use.occasion for use in uses.of(self.conversations, candidate.name)]
+        known = routine.ids
+        more = (each for each in dict.fromkeys([*used, *failed]) if each.ids[0] not in known)
+        routine = routine._replace(occasions=[*routine.occasions, *more])
+        later = tuple(each for each in routine.occasions if order[each.ids[-1]] >= read)
+        why = "one of its commands has failed" if failed else self._news_in(later, read)
+        return Subject(routine, candidate, later, why)
+
+    def _news_in(self, later: tuple[Occasion, ...], read: int) -> str:
+        for occasion in later:
+            turns = self.conversations.turns(occasion)
+            if any(self.conversations.order[t.id] >= read and occasion.corrects(t) for t in turns):
+                return "you have corrected the agent since"
+        count = len({each.session for each in later})
+        return f"{count} conversations have done it since" if count >= _LATER_CONVERSATIONS else ""
+
+    def _turns_read_for(self, candidate: Candidate) -> int:
+        """How many there were when its text was last written or looked over."""
+        meta = candidate.meta
+        if meta.read_to in self.conversations.order:
+            return self.conversations.order[meta.read_to] + 1
+        with suppress(ValueError):
+            saved = datetime.fromisoformat(records.string(meta.stored.get("updated_at")))
+            return self.conversations.turns_before(saved.timestamp())
+        return 0
+
+
+def _rank(routine: Routine) -> tuple[bool, bool, int, str]:
+    is_everyday = bool(routine.commands) and routines.is_everyday(routine.commands[0])
+    return is_everyday, bool(routine.commands), -routine.conversations, routine.name

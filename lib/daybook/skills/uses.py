@@ -1,0 +1,69 @@
+"""How a skill has fared: where it was used, and where one of its commands failed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from daybook.hosts import verbs
+from daybook.reflect import running
+from daybook.skills import commands
+from daybook.skills.conversations import Conversations, Occasion
+from daybook.skills.outline import Outline
+from daybook.store.copies import RUN, Step, Turn
+from daybook.store.store import Store
+
+
+class Use(NamedTuple):
+    occasion: Occasion
+    was_corrected: bool
+
+
+class Tally(NamedTuple):
+    uses: int
+    corrected: int
+
+
+def _starts(turn: Turn, name: str) -> bool:
+    """A plugin's skill has the plugin's name before its own."""
+    started = (*turn.skills, *verbs.skills_started(turn.prompt))
+    return name in (each.rpartition(":")[2] for each in started)
+
+
+def of(conversations: Conversations, name: str) -> list[Use]:
+    """A skill that is loaded again in the course of one job is used once."""
+    word = max(name.split("-"), key=len).encode()
+    found = []
+    for session, turns in conversations.each(lambda line: word in line):
+        covered: set[str] = set()
+        for turn in turns:
+            if _starts(turn, name) and turn.id not in covered:
+                occasion = conversations.from_turn(session, turn.id)
+                covered.update(occasion.ids)
+                found.append(
+                    Use(occasion, any(map(occasion.corrects, conversations.turns(occasion))))
+                )
+    return found
+
+
+def tallies(store: Store, names: list[str]) -> dict[str, Tally]:
+    if not names:
+        return {}
+    conversations = running.using(store, Conversations)
+    found = {name: of(conversations, name) for name in names}
+    return {name: Tally(len(own), sum(u.was_corrected for u in own)) for name, own in found.items()}
+
+
+def failures(conversations: Conversations, body: str) -> Iterator[Occasion]:
+    """A test or a build that passed later in the conversation has only done its job."""
+    outline = Outline(body)
+    steps = (code for code in outline.code if code.is_shell and not outline.is_in_a_pitfall(code))
+    patterns = [pattern for code in steps for pattern in commands.patterns_in(code.script)]
+    for session, turns in conversations.each(lambda line: any(p.may_be_in(line) for p in patterns)):
+        runs = [(turn.id, step) for turn in turns for step in turn.steps if step.kind == RUN]
+        failed = {name for pattern in patterns for name in _failing(pattern, runs)}
+        yield from (conversations.from_turn(session, name) for name in sorted(failed))
+
+
+def _failing(pattern: commands.Pattern, runs: list[tuple[str, Step]]) -> list[str]:
+    own = [(name, step) for name, step in runs if pattern.is_run_by(step.text)]
+    telling = own[-1:] if pattern.is_check else own
+    return [name for name, step in telling if commands.has_failed(step)]
