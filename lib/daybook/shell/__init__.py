@@ -12,10 +12,10 @@ _WORD = r"""(?s)(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\S)++"""
 OPENS_DOCUMENT = r"""(?<!<)<<-?\s?\\?['"]?(\w+)['"]?[^\n]*$"""
 _REDIRECTION = r"(?<![\d&=-])>(?!&|\s?/dev/null)"
 
+KEYWORDS = frozenset("! $ { do elif else if then until while".split())  # before a command
 # Each runs the command that follows it, after its own options and their values.
-_WRAPPERS = frozenset(
-    """! $ { bunx command do elif else env exec if nice nohup npx rtk sudo then time timeout until
-    uvx while xargs""".split()
+_WRAPPERS = KEYWORDS.union(
+    "bunx command env exec nice nohup npx rtk sudo time timeout uvx xargs".split()
 )
 RUNNERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec")
 _VARIABLE = r"(?s)\w+=.*"

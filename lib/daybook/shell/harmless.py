@@ -10,7 +10,7 @@ from daybook import shell
 from daybook.shell import effects, nesting
 
 _SYNTAX = frozenset("} : break case continue done esac exit false fi for return".split())
-_LOCAL = frozenset(
+UTILITIES = frozenset(
     """base64 chmod code comm cp export mkdir mktemp mv popd pushd read sed seq set sha256sum shasum
     tee touch unset wait yq""".split()
 )
@@ -21,10 +21,11 @@ _LINTERS = frozenset(
 )
 _TASK_RUNNERS = shell.TASK_RUNNERS | {"bundle", "make", "pip", "pip3", "poetry", "uv"}
 _TASK = (
-    r"(?:[\w-]*:)*(?:add|audit|bench|build|check|ci|clippy|compile|coverage|fmt|format|get|images"
-    r"|inspect|install|lint|list|lock|logs|ls|mod|outdated|ps|show|sync|tests?|tool|tree|typecheck"
+    r"(?::[\w-]+:)?(?:add|audit|bench|build|check|ci|clippy|compile|coverage|fmt|format|get|images"
+    r"|inspect|install|lint|list|lock|logs|ls|mod|nextest|outdated|package|ps|show|sync|tests?|tool|tree|typecheck"
     r"|update|verify|vet|view)(?:[:_-][\w:-]+)?"
 )
+_MANY_TASKS = ("make", "mvn", "mvnw", "gradle", "gradlew")  # each word is one
 _BEFORE_A_TASK = ("run", "compose")
 _LOCAL_GIT = (
     r"git (?:add|apply|bisect|blame|branch|checkout|cherry(?:-pick)?|clone|commit|fetch|init|merge"
@@ -48,7 +49,7 @@ def is_known(command: shell.Command) -> bool:
     words = nesting.arguments(command)
     if not _has_whole_quotes(command) or _names_a_program(command):
         return False
-    if not words or words[0] in _SYNTAX or command.program in _LOCAL | _LINTERS:
+    if not words or words[0] in _SYNTAX or command.program in UTILITIES | _LINTERS:
         return True
     line = " ".join([command.program, *words[1:]])
     if re.match(_DISCARDING, line):
@@ -82,8 +83,10 @@ def _has_whole_quotes(command: shell.Command) -> bool:
 def _does_usual_tasks(command: shell.Command, arguments: list[str]) -> bool:
     program = command.program.rpartition("/")[2]
     tasks = [word for word in arguments if not re.match(r"-|\w+=|\d+$", word)]
-    if program == "make":  # each of its words is a task
+    if program in _MANY_TASKS:
         return all(re.fullmatch(_TASK, task) for task in tasks)
+    is_in_a_container = program == "docker" and not {"run", "exec"}.isdisjoint(tasks[:2])
+    if program not in _TASK_RUNNERS or is_in_a_container:
+        return command.is_check
     first = next((task for task in tasks if task not in _BEFORE_A_TASK), "")
-    is_usual = re.fullmatch(_TASK, first) or first in _LINTERS
-    return command.is_check or (program in _TASK_RUNNERS and bool(is_usual))
+    return bool(re.fullmatch(_TASK, first)) or first in _LINTERS or shell.is_check(first)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from daybook import shell
 
+OUTPUT = "$_"
 _DEEPEST = 8
 _DOCUMENT = r"""(?ms)((?<!<)<<-?\s?(['"]?)(\w+)\2[^\n]*)\n(.*?)(?:^\s*\3$|\Z)"""
-_SPECIAL = r"""(?s)\\.|["'`]|[$<>]\(|[()]"""
+_SPECIAL = r"""(?s)\\.|["'`]|[$<>]\((?!\()"""
 _REDIRECTION = r"[\d&]?[<>]+(?!\()"
 _HANDS_ON = r"--?exec(?:dir|-batch)?|-ok(?:dir)?|foreach"
 # Where the word means that only with some programs
@@ -16,9 +17,11 @@ _ENDS_ACTION = ("\\;", "';'", '";"', "+")
 
 
 def every(text: str, depth: int = 0) -> Iterator[shell.Command]:
-    """Each simple command, followed by those within it."""
-    for command in shell.parse(text):
-        scripts = [*_substituted(command.text), *_handed_on(command)]
+    """Each simple command, followed by those within it. It has OUTPUT for each substitution."""
+    for whole in shell.parse(text):
+        outer, scripts = _substituted(whole.text)
+        command = shell.Command(outer) if scripts else whole
+        scripts += _handed_on(command)
         if scripts and depth == _DEEPEST:
             yield shell.Command("eval")  # which no reader takes for harmless
             continue
@@ -42,10 +45,13 @@ def arguments(command: shell.Command) -> list[str]:
     return found
 
 
-def _substituted(text: str) -> Iterator[str]:
+def _substituted(text: str) -> tuple[str, list[str]]:
     """A shell expands nothing in single quotes, or in a document whose end is named in quotes."""
+    if not re.search(r"`|[$<>]\(", text):
+        return text, []
     text = re.sub(_DOCUMENT, lambda found: found[1] if found[2] else f'"{found[4]}"', text)
-    place, is_quoted = 0, False
+    parts, scripts = [], []
+    done, place, is_quoted = 0, 0, False
     while found := re.compile(_SPECIAL).search(text, place):
         mark, place = found[0], found.end()
         if mark == '"':
@@ -54,9 +60,10 @@ def _substituted(text: str) -> Iterator[str]:
             place = _closing(text, place, mark) + 1
         elif mark in ("`", "$(") or (mark in ("<(", ">(") and not is_quoted):
             end = _closing(text, place, "`" if mark == "`" else ")")
-            if not text.startswith("$((", found.start()):  # arithmetic
-                yield text[place:end]
-                place = end + 1
+            parts.append(text[done : found.start()])
+            scripts.append(text[place:end])
+            done = place = end + 1
+    return OUTPUT.join([*parts, text[done:]]), scripts
 
 
 def _closing(text: str, start: int, mark: str) -> int:

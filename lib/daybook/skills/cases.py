@@ -3,7 +3,8 @@
 Each line is of one of them, and begins or ends with the ids of the entries that it is from.
 """
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -17,15 +18,19 @@ from daybook.store.copies import EDIT, RUN, SAY, TOOL, USERS_KINDS, Step, Turn
 
 # In characters
 _COMMAND = 260
+_WHOLE_COMMAND = 600  # of one to be copied
 _REQUEST = 220
 _SAID = 420
 _ERROR = 160
 _REPLY = 140  # at each end
 _BRIEF = 70
 
+_READING = r"(?i)(?:read|grep|glob) |\["  # a tool that only looks, or the mark of a cut
+_USUAL = 1 / 3  # of the conversations, for an edited file to be a part of the routine
+_EDIT = "an edit of "
 _FORMS = 2  # of each command
 _CITED = 3
-_FURTHEST = 6  # steps from a failure to what worked
+_FURTHEST = 12  # steps from a failure to what worked
 _FIRST_TURNS = 6
 _LAST_TURNS = 2
 _STEPS = 12  # of a turn
@@ -35,6 +40,7 @@ class Case(NamedTuple):
     occasion: Occasion
     turns: list[Turn]
     is_later: bool = False  # than the skill that there is
+    next_job: str = ""  # in its conversation
 
     def head(self, turn: Turn) -> str:
         return f"[{turn.id}] {turn.at[:10]}{' NEW' if self.is_later else ''}"
@@ -49,7 +55,8 @@ def line(text: str, limit: int) -> str:
 
 
 def _code(text: str, limit: int = _COMMAND) -> str:
-    return f"`{line(nesting.without_documents(text).replace(chr(10), ' ⏎ '), limit)}`"
+    lines = nesting.without_documents(text).replace("\\\n", " ").split("\n")
+    return f"`{line(' ; '.join(each for each in lines if each.strip()[:1] not in '#'), limit)}`"
 
 
 def _asked(turn: Turn, limit: int) -> str:
@@ -61,11 +68,9 @@ def _cited(ids: Iterable[str]) -> str:
     return " ".join(f"[{name}]" for name in list(dict.fromkeys(ids))[:_CITED])
 
 
-def _steps(cases: list[Case]) -> Iterator[tuple[Case, Turn, Step]]:
+def _steps(cases: list[Case]) -> Iterator[tuple[Case, Step]]:
     """The newest turn first."""
-    return (
-        (case, turn, step) for case in cases for turn in case.turns[::-1] for step in turn.steps
-    )
+    return ((case, step) for case in cases for turn in case.turns[::-1] for step in turn.steps)
 
 
 def requests(cases: list[Case]) -> list[str]:
@@ -78,47 +83,65 @@ def requests(cases: list[Case]) -> list[str]:
 def _names(step: Step) -> tuple[str, ...]:
     if commands.has_failed(step):
         return ()
-    if step.kind == TOOL and not step.text.startswith(("Read ", "[")):
+    if step.kind == TOOL and not re.match(_READING, step.text):
         return (f"the tool {step.text.partition(' ')[0]}",)
     if step.kind == EDIT:
-        return (f"an edit of {step.text}",)
+        return (_EDIT + step.text,)
     return commands.names_in(step.text) if step.kind == RUN else ()
 
 
+def _forms(runs: list[str], shown: set[str]) -> list[str]:
+    """The commonest way to run a command, whatever its numbers, and the newest."""
+    by_shape: dict[str, list[str]] = defaultdict(list)
+    for text in runs:
+        by_shape[re.sub(r"\d+", "", text)].append(text)
+    shapes = [own for own in by_shape.values() if own[0] not in shown]
+    commonest = max(shapes, key=lambda own: (len(own[0]) < _WHOLE_COMMAND, len(own)), default=[])
+    texts = list(dict.fromkeys([*commonest[:1], *(own[0] for own in shapes)]))[:_FORMS]
+    shown.update(texts)
+    return list(map(_code, texts, (_WHOLE_COMMAND, _COMMAND)))
+
+
 def recurring(cases: list[Case]) -> list[str]:
-    """Commands, tools and edited files, each with its commonest and its newest form."""
+    """Commands, tools, edited files and the jobs that followed, the commonest first."""
     sessions: dict[str, set[str]] = defaultdict(set)
-    forms: dict[str, Counter[str]] = defaultdict(Counter)
-    for case, _, step in _steps(cases):
+    runs: dict[str, list[str]] = defaultdict(list)
+    for case, step in _steps(cases):
         for name in _names(step):
             sessions[name].add(case.occasion.session)
-            if step.kind == RUN:
-                forms[name][step.text] += 1
+            runs[name] += [step.text] if step.kind == RUN else []
+    for case in (case for case in cases if case.next_job):
+        sessions[f"a next request, to {case.next_job}"].add(case.occasion.session)
     total = len({case.occasion.session for case in cases})
     found, shown = [], set[str]()
-    for name in sorted(sessions, key=lambda name: -len(sessions[name])):
-        if len(sessions[name]) >= min(total, 2):
-            own = forms[name]
-            best = sorted(own, key=lambda text: (len(text) > _COMMAND, -own[text]))[:1]
-            texts = [text for text in dict.fromkeys([*best, *own]) if text not in shown][:_FORMS]
-            shown.update(texts)
-            count = f"in {len(sessions[name])} of {counted(total, 'conversation')}"
-            found.append("\n    ".join([f"{line(name, _COMMAND)}, {count}", *map(_code, texts)]))
+    for name, own in sorted(sessions.items(), key=lambda pair: -len(pair[1])):
+        is_rare_edit = name.startswith(_EDIT) and len(own) < _USUAL * total
+        if len(own) >= min(total, 2) and not is_rare_edit:
+            head = f"{line(name, _COMMAND)}, in {len(own)} of {counted(total, 'conversation')}"
+            found.append("\n    ".join([head, *_forms(runs[name], shown)]))
     return found
 
 
-def _what_worked(failed: Step, later: tuple[Step, ...]) -> str:
-    programs = {name.partition(" ")[0] for name in commands.names_in(failed.text)}
-    between: list[str] = []
-    for step in later[:_FURTHEST]:
-        names = commands.names_in(step.text) if commands.has_worked(step) else ()
-        if not programs.isdisjoint(name.partition(" ")[0] for name in names):
-            return " ".join([*between[-2:], f"Then this worked: {_code(step.text)}"])
-        if step.kind == SAY:
-            between.append(f"The agent said: {line(step.text, _ERROR)}")
-        elif step.kind == EDIT or names:
-            between.append(f"It {_did(step)}.")
-    return " ".join([*between[:2], "Nothing like it is seen to work soon after."])
+def _next_try(failed: Step, later: tuple[Step, ...]) -> int | None:
+    """The same command again, or else the same program, where it gave no error."""
+    worked = {n: commands.names_in(s.text) for n, s in enumerate(later) if commands.has_worked(s)}
+    name = commands.names_in(failed.text)[-1]
+    program = name.partition(" ")[0]
+    same = [n for n, names in worked.items() if name in names]
+    akin = (n for n, names in worked.items() if any(x.partition(" ")[0] == program for x in names))
+    return next(iter(same), next(akin, None))
+
+
+def _afterwards(failed: Step, later: tuple[Step, ...]) -> Iterator[str]:
+    end = _next_try(failed, later)
+    between = later[:end]
+    said = [step.text for step in between if step.kind == SAY]
+    yield from (f"The agent said: {line(text, _REQUEST)}" for text in said[:1])
+    acts = (s for s in between if s.kind == EDIT or (s.kind == RUN and commands.names_in(s.text)))
+    if done := list(dict.fromkeys(map(_did, acts)))[:_CITED]:
+        yield f"It {'; '.join(done)}"
+    if end is not None:
+        yield f"Then this gave no error: {_code(later[end].text)}"
 
 
 def failures(cases: list[Case]) -> list[str]:
@@ -143,9 +166,9 @@ def failures(cases: list[Case]) -> list[str]:
         step = turn.steps[n]
         error = line(output.error_line(step.output), _ERROR)
         parts = [
-            f"{case.head(turn)}, in {times}: {_code(step.text)} failed: {error}",
-            _what_worked(step, turn.steps[n + 1 :]),
-            _cited(each.id for _, each, _ in own if each is not turn),
+            f"{case.head(turn)} {_code(step.text)} failed: {error}",
+            *_afterwards(step, turn.steps[n + 1 : n + 1 + _FURTHEST]),
+            f"It failed in {times}: {_cited(each.id for _, each, _ in own)}" if own[1:] else "",
         ]
         found.append("\n    ".join(filter(None, parts)))
     return found
@@ -180,9 +203,7 @@ def _did(step: Step) -> str:
     if step.kind == EDIT:
         return f"edited {line(step.text, _BRIEF)}"
     if step.kind == TOOL:
-        return (
-            "read" if step.text.startswith(("Read ", "Grep ", "Glob ")) else line(step.text, _BRIEF)
-        )
+        return "read" if re.match(_READING, step.text) else line(step.text, _BRIEF)
     if not commands.names_in(step.text):
         return "read" if shell.only_looks(step.text) else "ran a script"
     return f"ran {_code(step.text, _BRIEF)}{' (failed)' if commands.has_failed(step) else ''}"

@@ -11,7 +11,11 @@ from daybook.shell import effects, nesting
 from daybook.store.copies import RUN, Step
 
 PARAMETER = r"<\w[\w .,:/|#-]{0,60}>"
-_ANY = "\0"  # stands for a parameter, whose brackets a shell would take for redirections
+# A shell would take a parameter's brackets for redirections, and split it at its spaces.
+_MASK = str.maketrans("<> |#", "\0\1\2\3\4")
+_UNMASK = {masked: plain for plain, masked in _MASK.items()}
+_VARYING = rf"\0[^\1]*\1|{re.escape(nesting.OUTPUT)}"
+_COMMENT = r"(?m)^ *#.*| +# [^'\"\n]*$"
 _SUBCOMMANDS = 2
 _RESOURCE_WORDS = 2
 _TEXTS_KEPT = 4096
@@ -69,13 +73,11 @@ def has_worked(step: Step) -> bool:
 class Pattern:
     """A simple command as a skill has it, with `<parameters>` for what varies."""
 
-    def __init__(self, command: shell.Command, parameters: list[str]) -> None:
-        self.text = command.text.removeprefix("$ ")
-        for parameter in parameters:
-            self.text = self.text.replace(_ANY, parameter, 1)
+    def __init__(self, command: shell.Command) -> None:
+        self.text = command.text.translate(_UNMASK).replace(nesting.OUTPUT, "$(…)")
         self.is_check = command.is_check
         self._words = list(map(_glob, nesting.arguments(command)))
-        self._wrappers = [_glob(word) for word in _wrappers(command) if word != "$"]
+        self._wrappers = list(map(_glob, _wrappers(command)))
         self._sure = [word.encode() for word in self._words if re.fullmatch(r"[\w./:=-]+", word)]
 
     def may_be_in(self, line: bytes) -> bool:
@@ -103,22 +105,20 @@ class Pattern:
 
 def patterns_in(script: str) -> list[Pattern]:
     """Those that have a name. Any agent can read a file or filter an output."""
-    script = nesting.without_documents(script)
-    parameters = re.findall(PARAMETER, script)
-    found = []
-    for command in shell.parse(
-        re.sub(r"(?m)(?:^| )#(?: .*|$)", "", re.sub(PARAMETER, _ANY, script))
-    ):
-        count = command.text.count(_ANY)
-        own, parameters = parameters[:count], parameters[count:]
-        if name_of(shell.Command(command.text.replace(_ANY, "X"))):
-            found.append(Pattern(command, own))
-    return found
+    masked = re.sub(PARAMETER, lambda found: found[0].translate(_MASK), script)
+    found = parsed(re.sub(_COMMENT, "", masked))
+    return [Pattern(each) for each in found if name_of(each) or _is_a_script(each)]
+
+
+def _is_a_script(command: shell.Command) -> bool:
+    """One whose path varies."""
+    return "/" in command.program and "\0" in command.program
 
 
 def _wrappers(command: shell.Command) -> tuple[str, ...]:
-    written = shell.split_words(command.text)
-    return written[: written.index(command.words[0])] if command.words[0] in written else ()
+    """The variables and the programs before it, but no keyword of the shell's."""
+    before = takewhile(command.words[0].__ne__, shell.split_words(command.text))
+    return tuple(word for word in before if word not in shell.KEYWORDS)
 
 
 def _unquoted(word: str) -> str:
@@ -126,10 +126,10 @@ def _unquoted(word: str) -> str:
 
 
 def _glob(word: str) -> str:
-    """A quoted sentence that has a parameter or a document in it is only an example."""
-    if (_ANY in word and " " in word) or "<<" in word:
-        word = re.split("[\"']", word)[0] + _ANY
-    return re.sub(r"[*?[]", r"[\g<0>]", _unquoted(word)).replace(_ANY, "*")
+    """A quoted sentence that has a parameter in it is only an example."""
+    if re.search(_VARYING, word) and " " in word:
+        word = re.split("[\"']", word)[0] + nesting.OUTPUT
+    return re.sub(_VARYING, "*", re.sub(r"[*?[]", r"[\g<0>]", _unquoted(word)))
 
 
 def _fits(word: str, glob: str) -> bool:

@@ -77,6 +77,11 @@ class Conversations:
         found = copies.holding(self.store, occasion.session, bool)
         return [found[name] for name in occasion.ids if name in found]
 
+    def job_after(self, occasion: Occasion) -> str:
+        end = self.order[occasion.ids[-1]]
+        later = (job for job in self.jobs.get(occasion.session, []) if self.order[job.ids[0]] > end)
+        return next((job.kind for job in later), "")
+
     def from_turn(self, session: str, turn: str) -> Occasion:
         """To the end of its job. Where none is named, it goes on while the user objects."""
         for job in self.jobs.get(session, []):

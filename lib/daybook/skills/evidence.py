@@ -19,8 +19,8 @@ _REQUESTS_FOR_WORDS = 10
 _STORY = 3_500  # characters
 # The field, its heading, and its share of the room
 _SECTIONS = (
-    ("requests", "How it was asked for", 3),
-    ("commands", "What recurs, with commands as they ran and worked", 4),
+    ("requests", "How it was asked for", 2),
+    ("commands", "What recurs, with commands as they ran and worked", 5),
     ("failures", "Attempts that failed", 3),
     ("corrections", "Where the user corrected or stopped the agent", 4),
     ("lessons", "Lessons that may apply", 2),
@@ -84,9 +84,12 @@ def _within(evidence: Evidence, room: int) -> list[list[str]]:
 
 def _cases(survey: Survey, subject: Subject) -> list[Case]:
     """The newest first."""
-    order, later = survey.conversations.order, set(subject.later)
-    newest = sorted(subject.routine.occasions, key=lambda each: -order[each.ids[-1]])[:_MOST_CASES]
-    found = (Case(each, survey.conversations.turns(each), each in later) for each in newest)
+    conversations, later = survey.conversations, set(subject.later)
+    newest = sorted(subject.routine.occasions, key=lambda each: -conversations.order[each.ids[-1]])
+    found = (
+        Case(each, conversations.turns(each), each in later, conversations.job_after(each))
+        for each in newest[:_MOST_CASES]
+    )
     return [case for case in found if case.turns]
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 _SHELLS = r"|(?:ba|z|fi|pw)?sh|shell.*|console|terminal|powershell|cmd"
 _NOT_PROGRAMS = r"text|txt|plain.*|m(?:ark)?d(?:own)?|json\w*|ya?ml|toml|ini|diff|xml|html|csv"
 # A program and more, or a script. Else it is a name.
-_COMMAND = (
-    r"(?s)\(?(?:[A-Z_]+=\S+ +)*(?:(?:\./|(?:bin|scripts?)/)\S+(?<!/)|[a-z$/~][\w./~-]* +[^=:].*)"
-)
+_PROGRAM = r"[a-z$/~][\w./~-]*|[A-Z][a-z]+-[A-Z]\w+"  # the second is PowerShell's
+_SCRIPT = r"(?:\./|(?:bin|scripts?)/)\S+(?<!/)"
+_COMMAND = rf"(?s)\(?(?:[A-Z_]+=\S+ +)*(?:{_SCRIPT}(?: .*)?|(?:{_PROGRAM}) +[^=:].*)"
 _NOT_RUN = r"\S+(?:\.(?!sh$)\w+|\.\.\.)"  # a lone path of a file that is no shell script
 _PARTS = ("list_item_open", "paragraph_open")
 
@@ -42,7 +42,7 @@ class Outline:
         from markdown_it import MarkdownIt  # listing candidates does without it
 
         # HTML stays text, since an agent reads what a browser would hide.
-        self._tokens = MarkdownIt("js-default").parse(body)
+        self._tokens = MarkdownIt("js-default").parse(re.sub("</?code>", "`", body))
         self.code = list(self._code())
         self.pitfalls = list(self._pitfalls())  # the lines of each
 

@@ -1,12 +1,12 @@
 """Grouping what was done into routines: by reflection's name for the job, else by commands."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from daybook import shell
 from daybook.index import terms
+from daybook.shell import effects, harmless
 from daybook.skills import commands, skill_file
 from daybook.skills.conversations import Conversations, Occasion, with_objections
 
@@ -65,13 +65,25 @@ def _recurring(ran: dict[str, list[Occasion]], least: int) -> dict[str, set[Occa
                 found.setdefault(name.rpartition(" ")[0], set()).update(found.pop(name))
     counts = Counter({name: _conversations(own) for name, own in sorted(found.items())})
     common = (name for name, count in counts.most_common(_MOST_COMMANDS) if count >= least)
-    return {name: found[name] for name in common if _is_a_step(name, ran)}
+    kept = {name: found[name] for name in common if _is_a_step(name)}
+    # What is left of rare subcommands is no step, where others of them recur.
+    return {
+        name: own
+        for name, own in kept.items()
+        if _conversations(ran.get(name, ())) >= least or not _begins_another(name, kept)
+    }
 
 
-def _is_a_step(name: str, ran: dict[str, list[Occasion]]) -> bool:
-    """A look at the repository goes with any job. So does what is left of many rare commands."""
-    is_leftover = any(other.startswith(f"{name} ") for other in ran) and name in ("git", "gh api")
-    return not is_leftover and not (name.startswith("git") and shell.only_looks(name))
+def _begins_another(name: str, names: Iterable[str]) -> bool:
+    return any(other.startswith(f"{name} ") for other in names)
+
+
+def _is_a_step(name: str) -> bool:
+    """Handling files and looking at the repository go with any job."""
+    program = name.partition(" ")[0]
+    if program == "git":
+        return name != program and not shell.only_looks(name)
+    return program not in harmless.UTILITIES | {"rm"} and not shell.is_interpreter(name)
 
 
 def by_commands(ran: dict[str, list[Occasion]], least: int) -> list[Routine]:
@@ -81,12 +93,14 @@ def by_commands(ran: dict[str, list[Occasion]], least: int) -> list[Routine]:
     for name, own in recurring.items():
         leaders = (each for each in groups if _overlap(own, recurring[each]) >= _TOGETHER)
         groups.setdefault(next(leaders, name), []).append(name)
-    found = []
+    found: dict[str, Routine] = {}
     for names in groups.values():
         names.sort(key=is_everyday)
         occasions = set().union(*(recurring[name] for name in names))
-        found.append(Routine(skill_file.slug(names[0]), sorted(occasions), tuple(names)))
-    return found
+        name = skill_file.slug(names[0])
+        name = f"{name}-{len(found)}" if name in found else name
+        found[name] = Routine(name, sorted(occasions), tuple(names))
+    return list(found.values())
 
 
 def _overlap(one: set[Occasion], other: set[Occasion]) -> float:
@@ -95,5 +109,6 @@ def _overlap(one: set[Occasion], other: set[Occasion]) -> float:
 
 
 def is_everyday(name: str) -> bool:
-    """Any agent tests, builds and uses git unaided."""
-    return bool(re.match(r"git\b", name)) or shell.is_check(name)
+    """Any agent tests, lints, builds and uses git unaided."""
+    is_usual = harmless.is_known(shell.Command(name)) and not effects.only_fetches(name)
+    return is_usual or name.startswith("git ")

@@ -44,7 +44,7 @@ def check_name(name: str) -> str:
 
 def slug(text: str) -> str:
     """A skill's name from any words. Those of another script still give a name of their own."""
-    words = re.findall("[a-z0-9]+", text.lower())
+    words = re.findall("[a-z0-9]+", text.lower().replace("'", ""))
     if not text.isascii() or not words:
         words.append(chunks.digest(text)[:_HASH_LENGTH])
     return "-".join(words)[:_NAME_LENGTH].rstrip("-")
