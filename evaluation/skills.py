@@ -1,11 +1,13 @@
 """Mine a real project, and write out what a judge needs: each candidate, and its evidence."""
 
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from unittest import mock
 
+from daybook import hosts
 from daybook.llm import providers
 from daybook.skills import evidence, mining, skill_file
 from daybook.skills.outline import Outline
@@ -52,6 +54,9 @@ def main() -> None:
         report.isolate(work)
         project = projects.named(arguments, work)
         project.replay.run(sessions=())
+        for path in map(Path, hosts.instructions(arguments.clone) if arguments.clone else ()):
+            if path.exists():
+                shutil.copy(path, project.folder)
         store = Store(project.folder)
         (arguments.out / "evidence").mkdir(parents=True, exist_ok=True)
         found = evidence.gather(Survey(store, []), "")

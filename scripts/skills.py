@@ -86,14 +86,7 @@ def _show(arguments: cli.Arguments, store: Store, found: list[Candidate], if_non
     cli.show(arguments, data, printed.listing(found, tallies) if found else if_none)
 
 
-def _take_least(arguments: cli.Arguments, store: Store) -> None:
-    if arguments.min_conversations:
-        key = "skills.min_conversations"
-        store.settings.assign(key, settings.check(key, arguments.min_conversations))
-
-
 def _mine(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
-    _take_least(arguments, store)
     changed, failed = mining.mine(store, notices)
     if changed or not failed:
         if_none = printed.NOTHING_NEW if llm.configured(store.settings) else printed.NO_MODEL
@@ -103,7 +96,6 @@ def _mine(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
 
 
 def _evidence(arguments: cli.Arguments, store: Store, notices: list[str]) -> None:
-    _take_least(arguments, store)
     topic = " ".join(arguments.topic)
     found = evidence.gather(survey.Survey(store, notices), topic)
     text = printed.to_write_from(found, topic) if topic else printed.routines(found)
@@ -191,6 +183,9 @@ def main(argv: list[str]) -> None:
     store = Store(arguments.project)
     store.open()
     forget.finish_pending(store)
+    if least := vars(arguments).get("min_conversations"):
+        key = "skills.min_conversations"
+        store.settings.assign(key, settings.check(key, least))
     notices: list[str] = []
     try:
         _ACTIONS[arguments.action](arguments, store, notices)

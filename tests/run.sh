@@ -80,7 +80,7 @@ if [ -n "$oldest" ]; then
   "$cache/oldest/bin/python" -m pytest -q -n auto \
     tests/{test_cli,install/test_other_programs,vectors/test_embedders,hosts/test_readers}.py \
     tests/search/test_{expand_transcript,ranking,pipeline}.py \
-    tests/{skills/test_candidates,store/test_sources,view/test_contents}.py
+    tests/{skills/test_candidates,skills/test_effects,store/test_sources,view/test_contents}.py
 fi
 
 if [ -n "$hosts" ]; then

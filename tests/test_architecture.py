@@ -129,7 +129,8 @@ def test_no_field_of_a_record_is_an_untyped_dict():
         if isinstance(field, ast.AnnAssign)
     }
     untyped = {name for name, kind in fields.items() if re.search(r"\[str, (Any|object)\]", kind)}
-    assert untyped == {"Contents.entries", "Contents.health", "Meta.stored"}  # JSON that passes by
+    passing_by = {"Contents.entries", "Contents.health", "Meta.stored", "Skill.others"}
+    assert untyped == passing_by
 
 
 def test_each_of_the_five_types_is_defined_once():

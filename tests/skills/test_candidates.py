@@ -1,70 +1,33 @@
-"""Mining, reviewing and installing skill candidates."""
+"""Adding, reviewing and installing skill candidates."""
 
 import json
 
 import frontmatter
 import pytest
-from helpers import ROOT, wait_for
+from helpers import ROOT
+from routine import add, install, skill
 
 from daybook.skills import skill_file
-from daybook.store import copies
-
-STEPS = ["./scripts/bump.sh <version>", "npm run build", "npm publish --tag next"]
+from daybook.skills.meta import content_hash
 
 
-def release(project, version, failed=False):
-    chat = project.chat().ask(f"Release {version}").bash("ls")
-    chat.bash(f"./scripts/bump.sh {version}", failed=failed).bash("git status")
-    chat.bash("npm run build 2>&1 | tail -5", failed=failed).bash("cat package.json")
-    chat.bash("npm publish --tag next", failed=failed).stop("Released.")
+def test_a_whole_file_brings_its_name_and_its_mark_but_no_permission(project):
+    more = "disable-model-invocation: true\nallowed-tools: Bash\n"
+    project.run("skills", "add", "--body-file", "-", given=skill("Nap.", "nap", more))
+    fields = frontmatter.loads(project.json("skills", "status", "nap")["text"]).metadata
+    assert fields == {"name": "nap", "description": "Ships it.", "disable-model-invocation": True}
+    assert "--name" in project.run("skills", "add", "--body-file", "-", given="Nap.", code=2).stderr
 
 
-@pytest.fixture
-def released(project):
-    for version in ("1.0.0", "1.1.0", "2.0.0"):
-        release(project, version)
-
-
-def add(project, body="Ship it.", name="ship", code=0):
-    flags = ("--name", name, "--description", "Ships.", "--body-file", "-")
-    return project.run("skills", "add", *flags, given=body, code=code)
-
-
-def install(project, *flags, code=0):
-    return project.run("skills", "install", "ship", "--path", ".claude/skills", *flags, code=code)
-
-
-def test_a_workflow_is_mined_with_its_parameter_and_its_evidence(project, released, home):
-    (found,) = project.json("skills", "mine")
-    assert found["commands"] == STEPS
-    assert sorted(found["sources"]) == sorted(entry.anchor.id for entry in project.entries())
-    (path,) = project.path.rglob("SKILL.md")  # inert: no skills folder has it
-    assert path == project.root / "skill-candidates" / found["name"] / "SKILL.md"
-    assert frontmatter.load(path)["name"] == found["name"]
-    assert "\n".join(STEPS) in path.read_text()
-    assert project.json("skills", "mine") == []
-    assert "1 skill candidate" in project.chat().fire("session_start")["systemMessage"]
-
-
-def test_it_must_have_succeeded_in_enough_conversations(project):
-    for version in ("1.0.0", "1.1.0"):
-        release(project, version)
-    release(project, "2.0.0", failed=True)
-    assert project.json("skills", "mine") == []
-    assert len(project.json("skills", "mine", "--min-conversations", 2)) == 1
-
-
-def test_a_turn_that_was_taken_back_is_no_evidence(project, released):
-    store = project.store
-    file = copies.names(store)[0]
-    (turn,) = copies.read(store, file)
-    with store.writing():
-        copies.replace(store, file, [turn._replace(rewound=True)])
-    assert project.json("skills", "mine") == []
-    add(project, "```sh\nnpm publish --tag next\n```")
-    sources = project.json("skills", "status", "ship")["sources"]
-    assert len(sources) == 2
-    assert turn.id not in sources
+def test_rejecting_an_update_of_another_tools_skill_goes_back_to_its_text(project):
+    text = skill("First way.", "ship")
+    meta = {"status": "installed", "installed_hash": f"sha256:{content_hash(text)[:16]}"}
+    project.write(".memsearch/skill-candidates/ship/SKILL.md", text)
+    project.write(".memsearch/skill-candidates/ship/meta.json", json.dumps(meta))
+    add(project, "Second way.")
+    project.run("skills", "reject", "ship")
+    found = project.json("skills", "status", "ship")
+    assert (found["state"], found["text"]) == ("installed", text)
 
 
 def test_a_record_keeps_what_another_tool_wrote(project):
@@ -76,38 +39,6 @@ def test_a_record_keeps_what_another_tool_wrote(project):
     assert json.loads(path.read_text()) == theirs
     ours = json.loads((project.root / "skill-candidates/ship/meta.json").read_text())
     assert ours.items() >= (theirs | {"status": "rejected"}).items()
-
-
-def test_a_rarer_variant_does_not_displace_a_candidate(project, released):
-    (found,) = project.json("skills", "mine")
-    variant = ("./scripts/bump.sh 4.0.0", "npm run build", "npm publish", "./tweet", "./nap")
-    project.chat().turn("Release", "Done.", *variant)
-    project.run("skills", "mine", "--min-conversations", 1)
-    assert project.json("skills", "status", found["name"])["commands"] == STEPS
-
-
-def test_a_rejected_candidate_is_not_proposed_again(project, released):
-    project.run("skills", "reject", project.json("skills", "mine")[0]["name"])
-    release(project, "3.0.0")
-    assert project.json("skills", "mine") == project.json("skills", "status") == []
-
-
-def test_background_mining_is_off_until_it_is_turned_on(project, released):
-    project.run("background", project.path)
-    assert project.json("skills", "list") == []
-    project.run("config", "set", "skills.background", "true")
-    start = json.dumps({"session_id": "s", "cwd": str(project.path)})
-    project.run("hook", "session_start", given=start)  # on the Python that has the packages
-    wait_for(lambda: project.json("skills", "list"))
-
-
-def test_a_command_that_never_ran_is_marked_unverified(project):
-    project.chat().turn("Deploy", "Deployed.", "./ship --ring amber")
-    add(project, "```sh\n./ship --ring <ring>\nmake deploy\n```")
-    found = project.json("skills", "status", "ship")
-    assert found["text"].split("## Unverified")[1].split()[-2:] == ["make", "deploy"]
-    assert "./ship" not in found["text"].split("## Unverified")[1]
-    assert found["sources"] == [project.entries()[0].anchor.id]
 
 
 def test_every_edit_is_a_commit_in_a_repository_of_its_own(project):

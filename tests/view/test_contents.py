@@ -16,6 +16,7 @@ from daybook import DaybookError, Memory
 from daybook.inject import record
 from daybook.inject.told import Told
 from daybook.skills import adding
+from daybook.skills.skill_file import Skill
 from daybook.store import tombstones
 from daybook.store.entry import Anchor, Entry
 from daybook.view import contents, document, markup, writing
@@ -234,10 +235,10 @@ def test_each_entry_has_the_id_and_the_place_that_expand_gives(project):
 
 
 def test_a_skills_update_is_shown_against_what_is_installed(project):
-    adding.add(project.store, "release", "Use it to ship.", "1. Run `make`.", [])
+    adding.add(project.store, Skill("release", "Use it to ship.", "1. Run `make`."), [])
     project.run("skills", "install", "release", "--path", "tools", "--yes")
     assert not held_by(project.memory.view()["path"])["waiting"]["skills"]
-    adding.add(project.store, "release", "Use it to ship.", "1. Run `make all`.", [])
+    adding.add(project.store, Skill("release", "Use it to ship.", "1. Run `make all`."), [])
     (skill,) = held_by(project.memory.view()["path"])["waiting"]["skills"]
     changed = [line for line in skill["diff"] if line.startswith(("+", "-"))]
     assert changed[:2] == ["-1. Run `make`.", "+1. Run `make all`."]

@@ -16,6 +16,7 @@ from written import fact
 from daybook.inject import record
 from daybook.inject.told import Told
 from daybook.skills import adding, candidates
+from daybook.skills.skill_file import Skill
 from daybook.store import proposed
 from daybook.store.entry import Commit, Remark, Run
 from daybook.view import markup, writing
@@ -219,7 +220,7 @@ def test_copied_commands_work_from_any_folder(page, home, monkeypatch):
     lines = [proposed.Line(proposed.PROJECT, f"- Use {word}. [{turn}]") for word in ("tabs", "vi")]
     proposed.save(project.store, proposed.PROJECT, lines)
     for name in ("release", "deploy"):
-        adding.add(project.store, name, "Use it to ship.", "1. Run `make`.", [])
+        adding.add(project.store, Skill(name, "Use it to ship.", "1. Run `make`."), [])
 
     def use(name, number=0):
         return run(copied(page, page.get_by_role("button", name=name).nth(number)), home)

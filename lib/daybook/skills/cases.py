@@ -11,6 +11,7 @@ from typing import NamedTuple
 from daybook import shell
 from daybook.common.text import counted, one_line, plain
 from daybook.reflect import material
+from daybook.reflect.context import fitting
 from daybook.shell import error_lines, nesting, output
 from daybook.skills import commands
 from daybook.skills.conversations import Occasion
@@ -31,8 +32,7 @@ _EDIT = "an edit of "
 _FORMS = 2  # of each command
 _CITED = 3
 _FURTHEST = 12  # steps from a failure to what worked
-_FIRST_TURNS = 6
-_LAST_TURNS = 2
+_STORY = 3_000  # bytes
 _STEPS = 12  # of a turn
 
 
@@ -117,7 +117,8 @@ def recurring(cases: list[Case]) -> list[str]:
     for name, own in sorted(sessions.items(), key=lambda pair: -len(pair[1])):
         is_rare_edit = name.startswith(_EDIT) and len(own) < _USUAL * total
         if len(own) >= min(total, 2) and not is_rare_edit:
-            head = f"{line(name, _COMMAND)}, in {len(own)} of {counted(total, 'conversation')}"
+            share = f"{counted(len(own), 'conversation')} of the last {total}"
+            head = f"{line(name, _COMMAND)}, in {share}"
             found.append("\n    ".join([head, *_forms(runs[name], shown)]))
     return found
 
@@ -225,6 +226,6 @@ def _told(case: Case, turn: Turn) -> Iterator[str]:
 def story(case: Case) -> str:
     """Turn by turn, since much of a routine is no command: waiting, asking, handing on."""
     told = ["\n    ".join(_told(case, turn)) for turn in case.turns]
-    if len(told) > _FIRST_TURNS + _LAST_TURNS:
-        told[_FIRST_TURNS:-_LAST_TURNS] = ["[… more turns …]"]
-    return "\n  ".join(told)
+    first = fitting(told[:-1], _STORY - len(told[-1].encode(errors="replace")))
+    gap = ["[… more turns …]"] if len(first) < len(told) - 1 else []
+    return "\n  ".join([*first, *gap, told[-1]])

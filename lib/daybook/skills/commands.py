@@ -14,7 +14,7 @@ PARAMETER = r"<\w[\w .,:/|#-]{0,60}>"
 # A shell would take a parameter's brackets for redirections, and split it at its spaces.
 _MASK = str.maketrans("<> |#", "\0\1\2\3\4")
 _UNMASK = {masked: plain for plain, masked in _MASK.items()}
-_VARYING = rf"\0[^\1]*\1|{re.escape(nesting.OUTPUT)}"
+_VARYING = f"\0[^\1]*\1|{re.escape(nesting.OUTPUT)}"
 _COMMENT = r"(?m)^ *#.*| +# [^'\"\n]*$"
 _SUBCOMMANDS = 2
 _RESOURCE_WORDS = 2

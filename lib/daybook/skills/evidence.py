@@ -4,19 +4,19 @@ import re
 from typing import NamedTuple
 
 from daybook.capture.cleaning import Cleaner
-from daybook.common.text import counted, cut, shares
+from daybook.common.text import counted, shares
 from daybook.hosts.turn import Conversation
 from daybook.reflect.context import fitting
 from daybook.skills import cases, known, skill_file
 from daybook.skills.cases import Case
 from daybook.skills.survey import Subject, Survey
+from daybook.store.lessons import Lesson
 
 ROOM = 22_000  # bytes. With the prompt, it is within what a host shows of a command's output
 _MOST_ROUTINES = 40
 _MOST_CASES = 40  # the newest
 _LINE = 300  # characters
 _REQUESTS_FOR_WORDS = 10
-_STORY = 3_500  # characters
 # The field, its heading, and its share of the room
 _SECTIONS = (
     ("requests", "How it was asked for", 2),
@@ -93,6 +93,11 @@ def _cases(survey: Survey, subject: Subject) -> list[Case]:
     return [case for case in found if case.turns]
 
 
+def _lesson_line(lesson: Lesson) -> str:
+    day = max((event.day for event in lesson.evidence), default="")
+    return f"[{lesson.id}] {day} {cases.line(lesson.text, _LINE)}"
+
+
 def of(survey: Survey, subject: Subject) -> Evidence:
     routine, candidate = subject.routine, subject.candidate
     own = _cases(survey, subject)
@@ -113,8 +118,8 @@ def of(survey: Survey, subject: Subject) -> Evidence:
         commands=recurring,
         failures=cases.failures(own),
         corrections=cases.corrections(own),
-        lessons=[f"[{name}] {cases.line(each.text, _LINE)}" for name, each in lessons.items()],
-        cases=[cut(cases.story(case), _STORY) for case in (*own[:1], *telling)],
+        lessons=list(map(_lesson_line, lessons.values())),
+        cases=list(map(cases.story, [*own[:1], *telling])),
         instructions=[cases.line(line, _LINE) for line in known.written(survey.store, about)],
         skills=[
             cases.line(line, _LINE)
