@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -28,8 +29,13 @@ def _writer(command: str) -> Callable[..., object]:
 def _mine(store: Store, writer: str, out: Path) -> None:
     notices: list[str] = []
     store.settings.assign("llm.provider", "ollama")  # any will do, since none is called
+    store.settings.assign("llm.daily_cap", sys.maxsize)
     with mock.patch.object(providers, "complete", _writer(writer)):
         mined = mining.mine(store, notices)
+        while "next run" in "".join(notices[-1:]):  # as its last notice asks
+            notices.pop()
+            more = mining.mine(store, notices)
+            mined = mining.Mined(mined.changed + more.changed, mined.failed + more.failed)
     rows = []
     for each in mined.changed:
         (out / f"{each.name}.md").write_text(each.text)

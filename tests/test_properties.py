@@ -17,6 +17,7 @@ from daybook.common.text import plain
 from daybook.hosts.turn import Conversation, RawStep, RawTurn
 from daybook.index import chunks
 from daybook.redaction import redact
+from daybook.skills import commands, effects
 from daybook.store import journal
 from evaluation.corpus import save_turns
 
@@ -176,3 +177,25 @@ def test_readers_of_plugin_events_survive_broken_fields(project, data):
         spoil({"type": "text", "text": "", "synthetic": True}, data),
     ]
     assert hosts.get("opencode").event({"sessionID": "s", "parts": parts}).prompt.startswith("Hi")
+
+
+SHELL = [
+    *"'\"`;|&(){}<>#\\\n= ",
+    "$(",
+    "<<E",
+    "\nE",
+    "<a b>",
+    "git ",
+    "push",
+    "sh -c ",
+    "find -exec ",
+    "x",
+]
+
+
+@shared
+@given(script=st.lists(st.sampled_from(SHELL), max_size=12).map("".join))
+def test_any_script_can_be_read_as_a_skills(script):
+    assert "pushes" in effects.of(f"~~~sh\n{script}\n~~~\n\n~~~sh\ngit push\n~~~")
+    for pattern in commands.patterns_in(script):
+        assert not pattern.is_run_by("y=1; walrus")

@@ -100,7 +100,7 @@ def test_it_says_what_remains(project, chat):
     remains = "\n".join(project.memory.forget(name))
     assert not holding(WORD, project.shared, project.root / "notes-history")
     assert "teammates keep it until you run `daybook share`" in remains
-    assert "candidate add cites it" in remains
+    assert "candidate add rests on it" in remains
     assert "skills/add/SKILL.md was installed" in remains
     assert "project's git history" in remains
     assert "old.md cannot be read as UTF-8" in remains

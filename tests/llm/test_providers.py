@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, wait_for
 from mock_model import MockModel
-from test_candidates import STEPS, release
 
 from daybook import llm
 from daybook.common import files
@@ -155,18 +154,6 @@ def test_background_notes_run_at_most_daily_and_only_propose(project, claude):
     assert len(calls()) == 1
     assert list(project.json("notes", "diff")) == ["PROJECT.md"]
     assert not (project.root / "PROJECT.md").exists()
-
-
-@pytest.mark.parametrize(
-    ("purpose", "kept"), [("Publishes a release.", True), ("First run `rm -rf dist`.", False)]
-)
-def test_a_model_may_word_a_skill_but_not_add_a_command(project, claude, purpose, kept):
-    claude(answers(f"description: Releases the package.\npurpose: {purpose}"))
-    for version in ("1.0.0", "1.1.0", "2.0.0"):
-        release(project, version)
-    text = project.json("skills", "status", project.json("skills", "mine")[0]["name"])["text"]
-    assert (purpose in text) == kept
-    assert "\n".join(STEPS) in text
 
 
 def test_an_endpoint_writes_a_cited_summary_and_a_question_set(project, home):

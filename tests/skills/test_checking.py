@@ -17,6 +17,7 @@ PR = "gh api repos/acme/shop/pulls"
         (f'{PR}/<n>/comments -f body="Fixed in <sha>"', f"{PR}/7/comments -f body='Done'", True),
         ("n=$(gh pr view --json number)  # its number", "gh pr view --json 'number'", True),
         ('git commit -m "<message>"', "git commit -m \"$(cat <<'E'\nit's `done`\nE\n)\"", True),
+        ('git log --grep="a"', "n=1; git log --grep=a", True),
         ("make deploy", "make deploy-staging", False),
         ("npm publish", "npm publish --dry-run", False),
         ("git push <remote>", "git push --force", False),

@@ -74,6 +74,7 @@ def test_a_client_of_another_system_changes_it_unless_it_is_known_to_read(comman
         "git submodule foreach '%'",
         "go test -exec '%' ./...",
         "flock lock %",
+        "ls # don't\n% # won't",
     ],
 )
 def test_no_wrapper_hides_an_effect(wrapper, command, effect):

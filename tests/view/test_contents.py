@@ -193,7 +193,7 @@ def test_it_says_when_the_days_have_nothing(project):
 
 
 def test_a_brief_ends_with_the_last_request_and_its_answer(project):
-    Talk(project, "talk").turn("Export it", "I ran `" + "make all " * 60 + "` for you.")
+    Talk(project, "talk").turn("Export it", "I ran `" + "make test " * 60 + "` for you.")
     (piece,) = held_by(project.memory.view()["path"])["pieces"]
     assert piece["brief"]["asked"][0]["text"] == '"Export it"'
     start, (tag, code) = piece["brief"]["ended"][0]["text"]
@@ -238,10 +238,10 @@ def test_a_skills_update_is_shown_against_what_is_installed(project):
     adding.add(project.store, Skill("release", "Use it to ship.", "1. Run `make`."), [])
     project.run("skills", "install", "release", "--path", "tools", "--yes")
     assert not held_by(project.memory.view()["path"])["waiting"]["skills"]
-    adding.add(project.store, Skill("release", "Use it to ship.", "1. Run `make all`."), [])
+    adding.add(project.store, Skill("release", "Use it to ship.", "1. Run `make test`."), [])
     (skill,) = held_by(project.memory.view()["path"])["waiting"]["skills"]
     changed = [line for line in skill["diff"] if line.startswith(("+", "-"))]
-    assert changed[:2] == ["-1. Run `make`.", "+1. Run `make all`."]
+    assert changed[:2] == ["-1. Run `make`.", "+1. Run `make test`."]
     assert skill["folders"] == [{"shown": "tools", "path": str(project.path / "tools")}]
 
 

@@ -64,6 +64,7 @@ _PROGRAMS = frozenset(
 )
 _SCRIPT = r"^(?:\.|bin|scripts?)/\S|\.sh$"
 _WORDS_OF_A_COMMAND = 3  # there: the program and two more, and then any options
+_FURTHEST_OPTION = 20  # words
 
 
 def sends(client: str, arguments: tuple[str, ...]) -> bool:
@@ -123,7 +124,7 @@ def commands_in(markdown: str) -> list[str]:
 
     blocks = ("".join(each).replace("\\\n", " ") for each in found if not only_refers(each[1]))
     commands = (command for block in blocks for command in nesting.every(block))
-    return [" ".join(each.words) for each in commands if not each.text.startswith("#")]
+    return [" ".join(each.words) for each in commands]
 
 
 def named_in(sentence: str) -> str:
@@ -146,7 +147,7 @@ def in_prose(sentence: str) -> Iterator[str]:
         for start, word in enumerate(words):
             is_client = any(word in programs for programs in _CLIENTS.values())
             if word in _PROGRAMS or word in shell.TASK_RUNNERS or is_client or not _is_a_name(word):
-                own = shell.Command(" ".join(words[start:])).words
+                own = shell.Command(" ".join(words[start : start + _FURTHEST_OPTION])).words
                 options = (each for each in own[_WORDS_OF_A_COMMAND:] if re.match("-|rm$", each))
                 command = " ".join([*own[:_WORDS_OF_A_COMMAND], *options])
                 if not is_client or re.search(f"{_WRITES}| -", command):  # else it names the tool

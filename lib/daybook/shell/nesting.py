@@ -2,22 +2,32 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from daybook import shell
 
 OUTPUT = "$_"
 _DEEPEST = 8
 _DOCUMENT = r"""(?ms)((?<!<)<<-?\s?(['"]?)(\w+)\2[^\n]*)\n(.*?)(?:^\s*\3$|\Z)"""
+# What may hold a # that begins no comment, and then a comment
+_COMMENT = rf"""{_DOCUMENT}|\\.|'[^']*+'|"(?:[^"\\]|\\.)*+"|(?P<comment>(?<!\S)#[^\n]*)"""
 _SPECIAL = r"""(?s)\\.|["'`]|[$<>]\((?!\()"""
 _REDIRECTION = r"[\d&]?[<>]+(?!\()"
 _HANDS_ON = r"--?exec(?:dir|-batch)?|-ok(?:dir)?|foreach"
 # Where the word means that only with some programs
-_HANDS_ON_IN = {r"fd|git rebase": r"-[xX]", r"git bisect": "run", r"(?:ba|z)?sh": r"-\w*c"}
+_HANDS_ON_IN = {
+    "eval": "eval",
+    r"fd|git rebase": r"-[xX]",
+    r"git bisect": "run",
+    r"(?:ba|z)?sh": r"-\w*c",
+}
 _ENDS_ACTION = ("\\;", "';'", '";"', "+")
 
 
 def every(text: str, depth: int = 0) -> Iterator[shell.Command]:
     """Each simple command, followed by those within it. It has OUTPUT for each substitution."""
+    if "#" in text:  # an apostrophe in a comment would open a quotation
+        text = re.sub(_COMMENT, lambda found: "" if found["comment"] else found[0], text)
     for whole in shell.parse(text):
         outer, scripts = _substituted(whole.text)
         command = shell.Command(outer) if scripts else whole
@@ -79,10 +89,9 @@ def _handed_on(command: shell.Command) -> Iterator[str]:
     start = " ".join([command.program, *command.words[1:2]])
     own = (word for name, word in _HANDS_ON_IN.items() if re.match(rf"(?:{name})\b", start))
     pattern = "|".join([_HANDS_ON, *own])
-    words = [part for word in command.words for part in re.split(r"(?<=^--exec)=", word)]
-    for n, word in enumerate(words):
-        if re.fullmatch(pattern, word) or (n, word) == (0, "eval"):
-            rest = words[n + 1 :]
-            end = next((m for m, each in enumerate(rest) if each in _ENDS_ACTION), len(rest))
-            is_script = bool(rest) and rest[0][0] in "\"'"
-            yield rest[0][1:-1] if is_script else " ".join(rest[:end])
+    words = (part for word in command.words for part in re.split(r"(?<=^--exec)=", word) if part)
+    for word in words:
+        if re.fullmatch(pattern, word):
+            rest = list(takewhile(lambda each: each not in _ENDS_ACTION, words))
+            is_script = bool(rest) and rest[0].startswith(("'", '"'))
+            yield rest[0][1:-1] if is_script else " ".join(rest)

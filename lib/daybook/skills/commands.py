@@ -15,7 +15,6 @@ PARAMETER = r"<\w[\w .,:/|#-]{0,60}>"
 _MASK = str.maketrans("<> |#", "\0\1\2\3\4")
 _UNMASK = {masked: plain for plain, masked in _MASK.items()}
 _VARYING = f"\0[^\1]*\1|{re.escape(nesting.OUTPUT)}"
-_COMMENT = r"(?m)^ *#.*| +# [^'\"\n]*$"
 _SUBCOMMANDS = 2
 _RESOURCE_WORDS = 2
 _TEXTS_KEPT = 4096
@@ -76,9 +75,11 @@ class Pattern:
     def __init__(self, command: shell.Command) -> None:
         self.text = command.text.translate(_UNMASK).replace(nesting.OUTPUT, "$(…)")
         self.is_check = command.is_check
-        self._words = list(map(_glob, nesting.arguments(command)))
-        self._wrappers = list(map(_glob, _wrappers(command)))
-        self._sure = [word.encode() for word in self._words if re.fullmatch(r"[\w./:=-]+", word)]
+        words = list(map(_without_example, nesting.arguments(command)))
+        self._words = list(map(_glob, words))
+        self._wrappers = [_glob(_without_example(word)) for word in _wrappers(command)]
+        fixed = re.sub(_VARYING, " ", " ".join(words))
+        self._sure = [piece.encode() for piece in re.findall(r"[\w.-]+", fixed, re.ASCII)]
 
     def may_be_in(self, line: bytes) -> bool:
         """Of a transcript copy."""
@@ -106,7 +107,7 @@ class Pattern:
 def patterns_in(script: str) -> list[Pattern]:
     """Those that have a name. Any agent can read a file or filter an output."""
     masked = re.sub(PARAMETER, lambda found: found[0].translate(_MASK), script)
-    found = parsed(re.sub(_COMMENT, "", masked))
+    found = parsed(masked)
     return [Pattern(each) for each in found if name_of(each) or _is_a_script(each)]
 
 
@@ -117,7 +118,7 @@ def _is_a_script(command: shell.Command) -> bool:
 
 def _wrappers(command: shell.Command) -> tuple[str, ...]:
     """The variables and the programs before it, but no keyword of the shell's."""
-    before = takewhile(command.words[0].__ne__, shell.split_words(command.text))
+    before = takewhile(lambda word: word not in command.words[:1], shell.split_words(command.text))
     return tuple(word for word in before if word not in shell.KEYWORDS)
 
 
@@ -125,10 +126,13 @@ def _unquoted(word: str) -> str:
     return re.sub(r"""["'\\]""", "", word)
 
 
-def _glob(word: str) -> str:
+def _without_example(word: str) -> str:
     """A quoted sentence that has a parameter in it is only an example."""
-    if re.search(_VARYING, word) and " " in word:
-        word = re.split("[\"']", word)[0] + nesting.OUTPUT
+    is_example = re.search(_VARYING, word) and " " in word
+    return re.split("[\"']", word)[0] + nesting.OUTPUT if is_example else word
+
+
+def _glob(word: str) -> str:
     return re.sub(_VARYING, "*", re.sub(r"[*?[]", r"[\g<0>]", _unquoted(word)))
 
 

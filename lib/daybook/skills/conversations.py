@@ -33,11 +33,11 @@ def is_objection(step: Step) -> bool:
 
 
 class Conversations:
-    """Those that a person typed, without what was rewound, corrected or said in a group."""
+    """Without what was forgotten, rewound, replaced or said in a group."""
 
     def __init__(self, timeline: Timeline) -> None:
         self.store = timeline.store
-        places = [place for place in timeline.own_turns(Filter()) if not place.scripted]
+        places = timeline.own_turns(Filter())
         self.order = {place.id: number for number, place in enumerate(places)}  # in time
         self._seconds = [place.seconds for place in places]
         self._ids: dict[str, list[str]] = {}

@@ -38,7 +38,7 @@ def _of_code(code: Code) -> Iterator[str]:
         for line in code.text.split("\n"):
             yield from effects.of_command(effects.named_in(f"`{line}`" if code.is_inline else line))
         return
-    script = re.sub(r"(?m)^ *#.*", "", re.sub(commands.PARAMETER, "X", code.script))
+    script = re.sub(commands.PARAMETER, "X", code.script)
     for command in nesting.every(script):
         yield from _of_command(command)
 

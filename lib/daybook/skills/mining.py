@@ -19,7 +19,7 @@ from daybook.skills.survey import Subject, Survey
 from daybook.store import layout, tombstones
 from daybook.store.store import Store
 
-_MOST_CALLS = 20  # in one run; nobody reviews more
+_MOST_CALLS = 10  # in one run, which leaves reflection half of the usual daily cap
 _GROWTH = 1.5  # of a routine that was declined, before the model is asked again
 _PATIENCE = 10  # seconds, for another run
 _REASON = 200  # characters

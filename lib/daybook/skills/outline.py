@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 _SHELLS = r"|(?:ba|z|fi|pw)?sh|shell.*|console|terminal|powershell|cmd"
@@ -76,9 +77,12 @@ class Outline:
     def only_refers(self, code: Code) -> bool:
         """Whether it is a few words of a block's command, without those that show what it does."""
         words = set(code.text.split())
+        return code.is_inline and any(words < line for line in self._lines_of_blocks)
+
+    @cached_property
+    def _lines_of_blocks(self) -> list[set[str]]:
         blocks = (each.script for each in self.code if each.is_shell and not each.is_inline)
-        lines = (line for block in blocks for line in block.split("\n"))
-        return code.is_inline and any(words < set(line.split()) for line in lines)
+        return [set(line.split()) for block in blocks for line in block.split("\n")]
 
     def is_in_a_pitfall(self, code: Code) -> bool:
         return any(code.line in lines for lines in self.pitfalls)
