@@ -19,6 +19,12 @@ def test_a_whole_file_brings_its_name_and_its_mark_but_no_permission(project):
     assert "--name" in project.run("skills", "add", "--body-file", "-", given="Nap.", code=2).stderr
 
 
+def test_a_mark_that_somebody_chose_stays_in_the_next_version(project):
+    add(project, "Mach es live.", "--user-only")
+    add(project, "Mach es jetzt live.")
+    assert "user-only" in project.run("skills", "list").stdout
+
+
 def test_rejecting_an_update_of_another_tools_skill_goes_back_to_its_text(project):
     text = skill("First way.", "ship")
     meta = {"status": "installed", "installed_hash": f"sha256:{content_hash(text)[:16]}"}

@@ -4,6 +4,7 @@ import pytest
 from routine import add, block, text_of, turn
 
 from daybook.skills import commands
+from daybook.store.copies import RUN, Step
 
 PR = "gh api repos/acme/shop/pulls"
 
@@ -18,6 +19,8 @@ PR = "gh api repos/acme/shop/pulls"
         ("n=$(gh pr view --json number)  # its number", "gh pr view --json 'number'", True),
         ('git commit -m "<message>"', "git commit -m \"$(cat <<'E'\nit's `done`\nE\n)\"", True),
         ('git log --grep="a"', "n=1; git log --grep=a", True),
+        ("ssh <host> 'restart <unit>'", "ssh web1 uptime", False),
+        ("$PYTHON manage.py flush", "python manage.py flush", False),
         ("make deploy", "make deploy-staging", False),
         ("npm publish", "npm publish --dry-run", False),
         ("git push <remote>", "git push --force", False),
@@ -66,3 +69,25 @@ def test_a_pitfall_may_name_what_failed_and_a_persons_own_is_marked_and_kept(pro
     assert "cites no entry" in done.stderr
     marked = "- Mind the gap. (Unverified: no entry shows this.)"
     assert text_of(project, "ship").endswith(f"[{entry}]\n{marked}\n\n## After\n\n- Rest.\n")
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        ("usage: ship [-h]\nship: error: unrecognized arguments: --bad", True),
+        ('npm error Missing script: "ship"', True),
+        ("bash: ./ship: No such file or directory", True),
+        ("Building\nUploading\nerror: retried once\nDone", False),
+    ],
+)
+def test_a_pipe_hides_no_refusal(output, expected):
+    assert commands.has_failed(Step(RUN, "./ship 2>&1 | tail", output)) == expected
+
+
+def test_text_that_only_looks_like_a_pitfall_or_a_citation_stays(project):
+    (entry,) = turn(project, "Deploy", "./ship").entries
+    steps = "# Ship, and its pitfalls\n\n1. See `.a[123456789012]`."
+    body = f"{steps}\n\n## Pitfalls\n\n- Wait (`{entry}`)."
+    add(project, body)
+    assert text_of(project, "ship").endswith(f"{body}\n")

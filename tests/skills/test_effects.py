@@ -92,6 +92,11 @@ def test_no_wrapper_hides_an_effect(wrapper, command, effect):
         "./scripts/finish.sh",
         "make test everything",
         "npm run go",
+        "npm run sync:prod",
+        "make update",
+        "just test everything",
+        "./scripts/build_release.sh",
+        "git checkout <file>",
         "git yolo",
         "git -c core.pager=x log",
         "PAGER='git pu'sh git log",
@@ -111,7 +116,18 @@ def test_what_is_not_known_to_be_harmless_is_user_only(command):
 
 @pytest.mark.parametrize(
     "text",
-    ["```python\nrun()\n```", "> ```\n> git push", "Run <code>git push</code>", "Now git push it"],
+    [
+        "```python\nrun()\n```",
+        "> ```\n> git push",
+        "Run <code>git push</code>",
+        "Now git push it",
+        "Run `vercel`.",
+        'Then `"$ROOT/finish.sh" --now`.',
+        "Use the `create_issue` tool.",
+        "1. Open a pull request.",
+        block("$ ls", "git push"),
+        block("git stash push -m wip") + "\nThen `git push`.",
+    ],
 )
 def test_no_form_of_markdown_hides_a_command(text):
     assert effects.of(text)

@@ -88,13 +88,28 @@ def test_a_routine_that_is_declined_is_asked_about_again_once_it_has_grown(proje
 
 
 @pytest.mark.parametrize(
-    "answer", ["Sorry, I cannot.", "---\nname: a\ndescription: b: c\n---\nGo.", skill(" ")]
+    "answer", ["Sorry, I cannot.", "---\nname: [a\ndescription: b\n---\nGo.", skill(" ")]
 )
 def test_a_bad_answer_saves_nothing_and_can_be_asked_for_again(project, chats, writer, answer):
     writer.answers(answer)
     assert "skipped ship" in project.run("skills", "mine", code=1).stderr
     assert project.json("skills", "list") == []
     assert len(writer.mine(f"```markdown\n{skill()}\n```")) == 1
+
+
+def test_a_loosely_written_answer_is_taken(project, chats, writer):
+    body = "Assign it to @me."
+    (found,) = writer.mine(f"Here it is:\n---\nname:\ndescription: Use on: <ring>\n---\n{body}")
+    assert (found["name"], found["description"]) == ("ship", "Use on: ‹ring›")
+    assert text_of(project, "ship").endswith(f"{body}\n")
+
+
+def test_a_skill_that_somebody_wrote_has_the_routine_that_runs_its_command(project, chats, writer):
+    add(project, block("pytest", SHIP), name="mine")
+    install(project, "--yes", name="mine")
+    assert writer.mine() == writer.materials == []
+    deploys(project, 2)
+    assert [each["name"] for each in writer.mine()] == ["mine"]
 
 
 def test_a_models_answer_is_not_trusted(project, chats, writer):
@@ -136,6 +151,7 @@ def test_a_rejected_routine_stays_away_when_reflection_gives_it_a_name(project, 
     project.run("skills", "reject", NAME)
     for chat in [*chats, *deploys(project, 2)]:
         name_job(chat, "roll out a build")
+    deploys(project, 6, "./ship --status")
     assert writer.mine() == []
     assert len(writer.materials) == 1
 
@@ -188,6 +204,7 @@ def test_a_command_that_fails_in_any_conversation_is_enough_too(project, writer)
     add(project, block(SHIP, "npm test"))
     install(project, "--yes")
     turn(project, "Fix the cart", ("npm test", "1 failing"), "npm test")
+    turn(project, "Both", ("./ship --ring c --wait && ./nap", "no bed"))
     assert writer.mine() == writer.materials == []
     turn(project, "Try it", ("./ship --ring b --wait", "unknown flag --wait"), "./ship --ring b")
     (found,) = writer.mine(skill(block("./ship --ring <ring>")))

@@ -122,7 +122,7 @@ class _NoteWriter:
         before = handovers.parse(old.anchor, old.heading, old.text).jobs if old else ()
         jobs = {job.first: job for job in before if job.first in ids and job.last in ids}
         for job in answer.jobs[:_MOST_ITEMS]:
-            name = " ".join(re.findall(r"\w[\w'/-]*", self._line(job.name)[:_JOB].lower()))
+            name = one_line(re.sub(r"[][\\<>`*]", " ", self._line(job.name).lower()), _JOB)
             ends = (job.first or ids[0], job.last or ids[-1])
             if not name or not set(ends).issubset(ids):
                 self.left_out.append("a job has no name, or is not about these turns")

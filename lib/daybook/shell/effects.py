@@ -11,8 +11,8 @@ CODE = r"(?ms)^ *(?:```+|~~~+)[^\n]*\n(.*?)^ *(?:```|~~~)|`([^`\n]+)`|^    +([a-
 # As people say them
 VERBS = {
     "pushes": "push",
-    "posts": "post|reply to|send",
-    "deploys": "deploy|publish|release|roll out",
+    "posts": "post|reply to|send|comment on|(?:open|merge) (?:a|the) (?:pull request|pr)",
+    "deploys": "deploy|publish|release|roll out|upload",
     "deletes": "delete|drop|wipe|purge",
 }
 

@@ -20,21 +20,26 @@ _LINTERS = frozenset(
     rubocop ruff rustfmt shellcheck staticcheck yamllint""".split()
 )
 _TASK_RUNNERS = shell.TASK_RUNNERS | {"bundle", "make", "pip", "pip3", "poetry", "uv"}
+# What a project calls its own tasks, and a tool's own subcommands, which no project can redefine
 _TASK = (
-    r"(?::[\w-]+:)?(?:add|audit|bench|build|check|ci|clippy|compile|coverage|fmt|format|get|images"
-    r"|inspect|install|lint|list|lock|logs|ls|mod|nextest|outdated|package|ps|show|sync|tests?|tool|tree|typecheck"
-    r"|update|verify|vet|view)(?:[:_-][\w:-]+)?"
+    r"(?::[\w-]+:)?(?:bench|build|check|compile|coverage|fmt|format|lint|package|tests?|typecheck"
+    r"|verify)(?:[:_-][\w:-]+)?"
 )
-_MANY_TASKS = ("make", "mvn", "mvnw", "gradle", "gradlew")  # each word is one
-_BEFORE_A_TASK = ("run", "compose")
+_SUBCOMMAND = (
+    r"(?:add|audit|ci|clippy|get|images|inspect|install|list|lock|logs|ls|mod|nextest|outdated|ps"
+    r"|show|sync|tool (?:cover|pprof|trace)|tree|update|vet|view)(?: |$)"
+)
+_SHIPS = r"(?i)(?<![a-z])(?:release|publish|prod)(?![a-z])"
+# Each of their words is a task.
+_MANY_TASKS = ("make", "mvn", "mvnw", "gradle", "gradlew", "just", "rake", "task")
 _LOCAL_GIT = (
-    r"git (?:add|apply|bisect|blame|branch|checkout|cherry(?:-pick)?|clone|commit|fetch|init|merge"
-    r"|mv|pull|range-diff|rebase|reset|restore --staged|revert|stash|submodule (?:update|status"
-    r"|foreach)|switch|tag|worktree add)(?: |$)"
+    r"git (?:add|apply|bisect|blame|branch|checkout (?:-b|[a-z-]+$)|cherry(?:-pick)?|clone|commit"
+    r"|fetch|init|merge|mv|pull|range-diff|rebase|reset|restore --staged|revert|stash"
+    r"|submodule (?:update|status|foreach)|switch|tag|worktree add)(?: |$)"
 )
 # Options with which an otherwise harmless git command loses work
 _DISCARDING = (
-    r"git (?:(?:checkout|switch)\b.* (?:--|\.|-f|--force|--discard-changes)(?: |$)"
+    r"git (?:(?:checkout|switch)\b.* (?:--|\.|-[fC]|--force|--discard-changes)(?: |$)"
     r"|(?:branch|tag)\b.* (?:-\w*[dDfM]|--delete|--force)\b|reflog (?:expire|delete)"
     r"|reset\b.* --hard|restore\b.* --worktree|remote\b.* (?:remove|rm|prune)\b)"
 )
@@ -83,10 +88,13 @@ def _has_whole_quotes(command: shell.Command) -> bool:
 def _does_usual_tasks(command: shell.Command, arguments: list[str]) -> bool:
     program = command.program.rpartition("/")[2]
     tasks = [word for word in arguments if not re.match(r"-|\w+=|\d+$", word)]
+    if re.search(_SHIPS, " ".join([program, *tasks[:2]])):
+        return False
     if program in _MANY_TASKS:
         return all(re.fullmatch(_TASK, task) for task in tasks)
     is_in_a_container = program == "docker" and not {"run", "exec"}.isdisjoint(tasks[:2])
     if program not in _TASK_RUNNERS or is_in_a_container:
         return command.is_check
-    first = next((task for task in tasks if task not in _BEFORE_A_TASK), "")
-    return bool(re.fullmatch(_TASK, first)) or first in _LINTERS or shell.is_check(first)
+    first = next((task for task in tasks if task not in ("run", "compose")), "")
+    is_own = re.match(_SUBCOMMAND, " ".join(tasks).removeprefix("compose "))
+    return bool(is_own or re.fullmatch(_TASK, first)) or first in _LINTERS or shell.is_check(first)

@@ -2,7 +2,7 @@
 
 from daybook.errors import UsageError
 from daybook.reflect import running
-from daybook.skills import candidates, checking, evidence, skill_file
+from daybook.skills import candidates, checking, effects, evidence, routines, skill_file
 from daybook.skills.candidates import Candidate
 from daybook.skills.meta import CANDIDATE, REJECTED, Meta
 from daybook.skills.skill_file import Skill
@@ -19,6 +19,10 @@ def add(store: Store, skill: Skill, notices: list[str], routine: str = "") -> Ca
     checked = checking.check(survey.conversations, skill.body, citable, by_person=skill.body)
     notices += checked.notices
     meta = old.meta if old else Meta()
+    if old and skill_file.is_user_only(old.text) and not _needs_the_mark(old):  # somebody chose it
+        skill = skill._replace(is_user_only=True)
+    if not meta.keys:
+        meta = meta._replace(keys=routines.particular_commands(checked.body))
     # `forget` finds a candidate by its sources, and the new text may keep words of the old.
     sources = (*checked.entries, *meta.sources)
     if routine:
@@ -38,6 +42,11 @@ def add(store: Store, skill: Skill, notices: list[str], routine: str = "") -> Ca
     )
     text = skill_file.compose(skill._replace(body=checked.body))
     return candidates.save(store, Candidate(skill.name, text, meta), "Revise" if old else "Add")
+
+
+def _needs_the_mark(candidate: Candidate) -> bool:
+    """Its front matter is not read, since a hand may have broken that."""
+    return bool(effects.of(candidate.text.partition("\n---")[2], candidate.meta.description))
 
 
 def written_from(meta: Meta, subject: Subject) -> Meta:

@@ -39,6 +39,11 @@ class Candidate(NamedTuple):
         return is_hash_of(self.meta.mined_hash, self.text)
 
     @property
+    def is_derived(self) -> bool:
+        """Whether mining could make it again, and nothing would be lost."""
+        return self.is_as_mined and not self.meta.installed_paths
+
+    @property
     def is_followed(self) -> bool:
         """Whether mining proposes revisions of it."""
         return self.meta.status == INSTALLED or (self.state == CANDIDATE and self.is_as_mined)

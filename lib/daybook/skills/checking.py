@@ -15,7 +15,7 @@ from daybook.store.copies import RUN, Turn
 
 _WARNING = "## Unverified\n\nNo captured conversation shows these commands succeeding:\n"
 _UNCITED = " (Unverified: no entry shows this.)"
-_CITATION = r" ?\[(?:[0-9a-f]{12}[, ]*)+\]"
+_CITATION = r" \[(?:[0-9a-f]{12}[, ]*)+\]"
 _FIX = "All but its <parameters> must be as in a command that `daybook skills evidence` shows"
 _ENTRIES_FOR_EACH = 3
 _LINE = 200  # characters
@@ -44,7 +44,7 @@ def check(
     body = re.sub(rf"{_WARNING}(?:\n|    .*)*", "", redact(plain(body)).replace(_UNCITED, ""))
     body = re.sub(_CITATION, lambda found: _citing(found[0], citable), body)
     notices: list[str] = []
-    body = _with_cited_pitfalls(body, _bare(plain(by_person)), notices)
+    body = _with_cited_pitfalls(body, citable, _bare(plain(by_person)), notices)
     shown = _entries_that_show(conversations, _claims(body))
     unseen = list(dict.fromkeys(claim.pattern.text for claim, ids in shown.items() if not ids))
     if unseen:
@@ -58,19 +58,24 @@ def check(
 
 
 def _citing(citation: str, citable: Container[str]) -> str:
-    real = " ".join(f"[{name}]" for name in re.findall(ENTRY_ID, citation) if name in citable)
-    return citation.partition("[")[0] + real if real else ""
+    """Without the ids that are no entry's."""
+    real = [name for name in re.findall(ENTRY_ID, citation) if name in citable]
+    if real == re.findall(ENTRY_ID, citation):
+        return citation
+    return "".join(f" [{name}]" for name in real)
 
 
 def _bare(text: str) -> str:
     return " ".join(re.sub(_CITATION, "", redact(text).replace(_UNCITED, "")).split())
 
 
-def _with_cited_pitfalls(body: str, by_person: str, notices: list[str]) -> str:
+def _with_cited_pitfalls(
+    body: str, citable: Container[str], by_person: str, notices: list[str]
+) -> str:
     lines = body.split("\n")
     for place in reversed(Outline(body).pitfalls):
         text = "\n".join(lines[place.start : place.stop])
-        if re.search(_CITATION, text):
+        if any(name in citable for name in re.findall(ENTRY_ID, text)):
             continue
         if _bare(text) in by_person:
             notices.append(

@@ -7,7 +7,9 @@ from itertools import islice, takewhile
 
 from daybook import shell
 from daybook.common.text import is_cut
-from daybook.shell import effects, nesting
+from daybook.hosts.verbs import is_recall
+from daybook.shell import effects, error_lines, nesting
+from daybook.skills.outline import Outline
 from daybook.store.copies import RUN, Step
 
 PARAMETER = r"<\w[\w .,:/|#-]{0,60}>"
@@ -18,18 +20,25 @@ _VARYING = f"\0[^\1]*\1|{re.escape(nesting.OUTPUT)}"
 _SUBCOMMANDS = 2
 _RESOURCE_WORDS = 2
 _TEXTS_KEPT = 4096
+_TAKE_MESSAGES = ("git", "gh", "glab")  # another program's quoted text may be code
 _NO_STEP = frozenset("} case done esac export fi for set".split())
-# After a pipe the exit code is the filter's, so only the output shows that a command was refused.
-_REFUSED = r"(?i)(?:error: )?(?:unknown|unrecognized|invalid) |fatal: |.{0,40}command not found"
+_REFUSED = r"(?i)(?:error: )?(?:unknown|unrecognized|invalid) |usage: "
+_OPENING = 2  # lines
+
+
+def _does_a_job(command: shell.Command) -> bool:
+    """Any agent can read a file or filter an output. A look at a repository can be a step."""
+    program, *words = nesting.arguments(command) or [""]
+    if not program or program in _NO_STEP:
+        return False
+    line = " ".join([command.program, *words])
+    return command.program in ("git", "gh") or not shell.Command(line).only_looks
 
 
 def name_of(command: shell.Command) -> str:
-    """Such as "gh pr view". Empty for what only reads files or filters an output."""
-    program, *words = nesting.arguments(command) or [""]
-    if program in _NO_STEP or not re.fullmatch(r"[\w./~-]+", program):
-        return ""
-    program = command.program
-    if program not in ("git", "gh") and shell.Command(" ".join([program, *words])).only_looks:
+    """Such as "gh pr view". Empty if it does no job, or if its program varies."""
+    program, words = command.program, nesting.arguments(command)[1:]
+    if not _does_a_job(command) or not re.fullmatch(r"[\w./~+-]+", program):
         return ""
     start = " ".join([program, *words[:1]])
     if client := next((each for each in (program, start) if each in effects.HTTP_CLIENTS), ""):
@@ -62,7 +71,13 @@ def names_in(text: str) -> tuple[str, ...]:
 
 
 def has_failed(step: Step) -> bool:
-    return step.failed or ("|" in step.text and bool(re.match(_REFUSED, step.output)))
+    """After a pipe the exit code is the filter's, and an output that opens with an error tells."""
+    if step.failed or "|" not in step.text:
+        return step.failed
+    opening = "\n".join(step.output.split("\n", _OPENING)[:_OPENING])
+    if re.match(_REFUSED, opening):
+        return True
+    return bool(error_lines.in_output(opening)) and not shell.only_looks(step.text)
 
 
 def has_worked(step: Step) -> bool:
@@ -75,9 +90,12 @@ class Pattern:
     def __init__(self, command: shell.Command) -> None:
         self.text = command.text.translate(_UNMASK).replace(nesting.OUTPUT, "$(…)")
         self.is_check = command.is_check
-        words = list(map(_without_example, nesting.arguments(command)))
+        self.name = name_of(command)
+        words = nesting.arguments(command)
+        if command.program in _TAKE_MESSAGES and "graphql" not in words:
+            words = list(map(_without_example, words))
         self._words = list(map(_glob, words))
-        self._wrappers = [_glob(_without_example(word)) for word in _wrappers(command)]
+        self._wrappers = list(map(_glob, _wrappers(command)))
         fixed = re.sub(_VARYING, " ", " ".join(words))
         self._sure = [piece.encode() for piece in re.findall(r"[\w.-]+", fixed, re.ASCII)]
 
@@ -93,6 +111,8 @@ class Pattern:
     def matches(self, command: shell.Command, *, or_begins: bool = False) -> bool:
         """A parameter that stands alone takes one word or several, and never an option."""
         words = list(map(_unquoted, nesting.arguments(command)))
+        if self._words[0] == "*":  # any program at all
+            return False
         ends = {0}
         for glob in self._words:
             ends = {n + 1 for n in ends if n < len(words) and _fits(words[n], glob)}
@@ -105,15 +125,17 @@ class Pattern:
 
 
 def patterns_in(script: str) -> list[Pattern]:
-    """Those that have a name. Any agent can read a file or filter an output."""
+    """Those that can stand in a transcript, which daybook's own commands never do."""
     masked = re.sub(PARAMETER, lambda found: found[0].translate(_MASK), script)
-    found = parsed(masked)
-    return [Pattern(each) for each in found if name_of(each) or _is_a_script(each)]
+    own = (each for each in parsed(masked) if _does_a_job(each) and not is_recall(each.text))
+    return list(map(Pattern, own))
 
 
-def _is_a_script(command: shell.Command) -> bool:
-    """One whose path varies."""
-    return "/" in command.program and "\0" in command.program
+def steps_in(body: str) -> list[Pattern]:
+    """A skill's commands, without those that its pitfalls speak of."""
+    outline = Outline(body)
+    steps = (code for code in outline.code if code.is_shell and not outline.is_in_a_pitfall(code))
+    return [pattern for code in steps for pattern in patterns_in(code.script)]
 
 
 def _wrappers(command: shell.Command) -> tuple[str, ...]:
@@ -127,7 +149,7 @@ def _unquoted(word: str) -> str:
 
 
 def _without_example(word: str) -> str:
-    """A quoted sentence that has a parameter in it is only an example."""
+    """A quoted message that has a parameter in it is only an example."""
     is_example = re.search(_VARYING, word) and " " in word
     return re.split("[\"']", word)[0] + nesting.OUTPUT if is_example else word
 

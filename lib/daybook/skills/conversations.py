@@ -1,6 +1,5 @@
 """The user's own conversations, as mining reads them: one at a time, from the transcript copies."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -39,7 +38,6 @@ class Conversations:
         self.store = timeline.store
         places = timeline.own_turns(Filter())
         self.order = {place.id: number for number, place in enumerate(places)}  # in time
-        self._seconds = [place.seconds for place in places]
         self._ids: dict[str, list[str]] = {}
         for place in places:
             self._ids.setdefault(place.conversation, []).append(place.id)
@@ -62,9 +60,6 @@ class Conversations:
     @property
     def newest_turn(self) -> str:
         return next(reversed(self.order), "")
-
-    def turns_before(self, seconds: float) -> int:
-        return bisect_right(self._seconds, seconds)
 
     def each(self, is_wanted: Callable[[bytes], bool] = bool) -> Iterator[tuple[str, list[Turn]]]:
         """The newest first, each with those of its turns whose line in the copy passes the test."""

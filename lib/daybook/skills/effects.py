@@ -14,8 +14,8 @@ from daybook.skills.outline import Code, Outline
 UNCLEAR = "has a command that daybook cannot vouch for"
 # Where a sentence or a part of one begins. "The release notes" does nothing.
 _ORDER = r"(?i)(?:^(?:\d+\. )?|[.,:;] |\b(?:and|then) )(?:force[- ])?"
-_TOOL = r"\bmcp_[\w-]+"
-_READING_TOOL = r"(?:^mcp\S*_|__)(?:get|list|search|read|find|fetch|query)(?![a-z])"
+_TOOL = r"\bmcp_[\w-]+|(?<=tool `)\w+_\w+|\b[a-z]+_\w+(?=` tool)"
+_READING_TOOL = r"(?:^|^mcp\S*_|__)(?:get|list|search|read|find|fetch|query)(?![a-z])"
 
 
 def of(body: str, description: str = "") -> list[str]:
@@ -34,9 +34,10 @@ def of(body: str, description: str = "") -> list[str]:
 def _of_code(code: Code) -> Iterator[str]:
     if code.is_other_program:
         yield UNCLEAR
-    if not code.is_shell:
+    if not code.is_shell or code.has_prompts:
         for line in code.text.split("\n"):
             yield from effects.of_command(effects.named_in(f"`{line}`" if code.is_inline else line))
+    if not code.is_shell:
         return
     script = re.sub(commands.PARAMETER, "X", code.script)
     for command in nesting.every(script):

@@ -33,6 +33,7 @@ _SECTIONS = (
 class Evidence(NamedTuple):
     name: str
     routine: str
+    job: str  # as reflection named it
     state: str  # its candidate's; empty if it has none
     conversations: int
     why_revise: str
@@ -51,6 +52,8 @@ class Evidence(NamedTuple):
     @property
     def title(self) -> str:
         facts = [counted(self.conversations, "conversation")]
+        if not self.job.isascii():  # then its name does not show it
+            facts.append(self.job)
         if self.state:
             facts.append(f"saved, state: {self.state}")
         if self.why_revise:
@@ -110,6 +113,7 @@ def of(survey: Survey, subject: Subject) -> Evidence:
     found = Evidence(
         name=subject.name,
         routine=routine.name,
+        job="".join(each.kind for each in routine.occasions[:1]),
         state=candidate.state if candidate else "",
         conversations=routine.conversations,
         why_revise=subject.why_revise,

@@ -15,9 +15,7 @@ def _resting_on(store: Store, names: set[str]) -> list[Candidate]:
 
 
 def derived(store: Store, names: set[str]) -> list[Candidate]:
-    """Those that nobody has written in or installed, which mining can make again."""
-    resting = _resting_on(store, names)
-    return [each for each in resting if each.is_as_mined and not each.meta.installed_paths]
+    return [each for each in _resting_on(store, names) if each.is_derived]
 
 
 def _bare_rejection(old: Candidate) -> Candidate:

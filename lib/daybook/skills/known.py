@@ -46,10 +46,11 @@ def _installed(store: Store) -> Iterator[Path]:
 
 
 def skills(store: Store, but: str, notices: list[str]) -> list[str]:
-    """Each candidate and each installed skill, with its description."""
-    found = {
-        each.name: f"({each.state}) {each.meta.description}" for each in candidates.every(store, [])
-    }
+    """Each installed skill and each candidate. What `forget` would delete is only named."""
+    found = {}
+    for each in candidates.every(store, []):
+        about = each.meta.routine if each.is_derived else each.meta.description
+        found[each.name] = f"({each.state}) {about}"
     for path in _installed(store):
         try:
             description = skill_file.parse(files.read(path).text).description

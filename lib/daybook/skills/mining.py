@@ -24,8 +24,11 @@ _GROWTH = 1.5  # of a routine that was declined, before the model is asked again
 _PATIENCE = 10  # seconds, for another run
 _REASON = 200  # characters
 _DECLINES = r"(?i)\W*none\b\W*"
-# As it loads a skill, a host runs !`command` and !{command}, fills in $1, and attaches @file.
-_EXPANDED = r"(?<=!)(?=[`{])|(?<=\$)(?=\d|ARGUMENTS)|(?<=```)(?=!)|(?<=(?<!\S)@)(?=[\w./~])"
+# As it loads a skill, a host runs !`command` and !{command}, and fills in $1 and $ARGUMENTS.
+_EXPANDED = r"(?<=!)(?=[`{])|(?<=\$)(?=\d|ARGUMENTS)|(?<=```)(?=!)"
+_FILE_MENTION = r"(?<=(?<!\S)@)(?=[./~]|\S+\.[a-z])"  # one host attaches the file
+_FILE = r"(?ms)^---\n(?=name:|description:).*"
+_PLAIN_DESCRIPTION = r"""(?m)^description: +(?![>|'"])"""
 _JOINERS = "\u200c\u200d"  # some scripts need them
 
 
@@ -47,7 +50,7 @@ def mine(store: Store, notices: list[str]) -> Mined:
 def _inert(text: str) -> str:
     """Without what a host would act on, and what the person who reviews it could not see."""
     seen = (each for each in text if unicodedata.category(each) != "Cf" or each in _JOINERS)
-    return re.sub(_EXPANDED, " ", "".join(seen))
+    return re.sub(f"{_EXPANDED}|{_FILE_MENTION}", " ", "".join(seen))
 
 
 class _Miner:
@@ -95,7 +98,7 @@ class _Miner:
         if declines := re.match(_DECLINES, answer):
             self._decline(subject, answer[declines.end() :] or "the model gave no reason")
             return None
-        skill = _skill_in(answer, old)
+        skill = _skill_in(answer, subject)
         if not old and candidates.find(self._store, skill.name):
             self._decline(subject, f"it is the same as {skill.name}")
             return None
@@ -130,18 +133,26 @@ class _Miner:
         return candidates.save(self._store, candidate, verb)
 
 
-def _skill_in(answer: str, old: Candidate | None) -> Skill:
-    """Of its front matter, a model sets the description, a new skill's name, and user-only."""
-    fenced = re.fullmatch(r"(?s)(```+)\w*\n(---.*)\n\1", answer)
-    text = fenced[2] if fenced else answer
-    before = skill_file.parse(old.text) if old else Skill()
-    kept = set(before.body.split("\n"))  # a person's own lines may be meant to expand
-    skill = skill_file.parse(text)
+def _file_in(answer: str) -> Skill:
+    """Models put a remark or a fence around it, and a colon into a description with no quotes."""
+    found = re.search(_FILE, answer)
+    text = found[0] if found else ""
+    if found and answer[: found.start()].rstrip().rpartition("\n")[2].startswith("```"):
+        text = text.rpartition("\n```")[0]
+    skill = skill_file.parse(re.sub(_PLAIN_DESCRIPTION, "description: >-\n  ", text, count=1))
     if not skill.description:
         raise llm.LlmError(f"the answer is not a skill: {one_line(answer, _REASON)!r}")
+    return skill
+
+
+def _skill_in(answer: str, subject: Subject) -> Skill:
+    """Of its front matter, a model sets the description, a new skill's name, and user-only."""
+    skill, old = _file_in(answer), subject.candidate
+    before = skill_file.parse(old.text) if old else Skill()
+    kept = set(before.body.split("\n"))  # a person's own lines may be meant to expand
     return before._replace(
-        name=old.name if old else skill_file.slug(skill.name),
-        description=_inert(skill.description),
+        name=skill_file.slug(skill.name) if skill.name and not old else subject.name,
+        description=_inert(skill.description).translate(str.maketrans("<>", "‹›")),
         body="\n".join(line if line in kept else _inert(line) for line in skill.body.split("\n")),
         is_user_only=before.is_user_only or skill.is_user_only,
     )

@@ -112,3 +112,9 @@ def is_everyday(name: str) -> bool:
     """Any agent tests, lints, builds and uses git unaided."""
     is_usual = harmless.is_known(shell.Command(name)) and not effects.only_fetches(name)
     return is_usual or name.startswith("git ")
+
+
+def particular_commands(body: str) -> tuple[str, ...]:
+    """The names of those in a skill by which its routine can be known."""
+    names = (pattern.name for pattern in commands.steps_in(body))
+    return tuple(dict.fromkeys(name for name in names if name and not is_everyday(name)))

@@ -14,7 +14,7 @@ from daybook.redaction import redact
 from daybook.skills import effects
 
 USER_ONLY = "disable-model-invocation"  # the one key here that only some hosts know
-ENTRY_ID = r"(?<=[\[ ,])[0-9a-f]{12}(?=[\], ])"  # as a pitfall cites it
+ENTRY_ID = r"\b[0-9a-f]{12}\b"
 
 _KEYS = {"name", "description", "license", "allowed-tools", "metadata", "compatibility", USER_ONLY}
 _FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n.*?\n(?=---)"
@@ -104,7 +104,7 @@ def cited(text: str) -> list[str]:
 
 def is_user_only(text: str) -> bool:
     front = re.match(_FRONT_MATTER, text)
-    return bool(front and re.search(rf"(?m)^{USER_ONLY}: *true\b", front[0]))
+    return bool(front and re.search(rf"(?mi)^{USER_ONLY}: *(?:true|yes)\b", front[0]))
 
 
 def effects_of(text: str) -> list[str]:

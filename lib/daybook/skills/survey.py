@@ -1,18 +1,16 @@
 """A project's routines, each with its candidate if it has one. Making a survey writes nothing."""
 
-from contextlib import suppress
-from datetime import datetime
 from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
-from daybook.common import records
 from daybook.index import telling, terms
 from daybook.index.timeline import Timeline
 from daybook.reflect import running
 from daybook.skills import candidates, routines, uses
 from daybook.skills.candidates import Candidate
 from daybook.skills.conversations import Conversations, Occasion
-from daybook.skills.meta import INSTALLED
+from daybook.skills.meta import INSTALLED, REJECTED
 from daybook.skills.routines import Routine
 from daybook.store.lessons import Lesson
 from daybook.store.store import Store
@@ -65,10 +63,10 @@ class Survey:
 
     def subjects(self) -> list[Subject]:
         """The commonest routine first. Installed skills that have none come last."""
-        own = {each.name: self._routine_of(each) for each in self.candidates}
+        own = {each.name: self._routines_of(each) for each in self.candidates}
         found = []
         for routine in self._routines:
-            written = [each for each in self.candidates if own[each.name] is routine]
+            written = [each for each in self.candidates if routine.name in own[each.name]]
             found += [self._subject(routine, each) for each in written] or [Subject(routine)]
         for each in self.candidates:
             if not own[each.name] and each.meta.status == INSTALLED:
@@ -95,20 +93,34 @@ class Survey:
             found += [self.conversations.from_turn(session, name) for name in asking[:1]]
         return found
 
-    def _routine_of(self, candidate: Candidate) -> Routine | None:
-        """A routine's name can change, as when reflection reads what was grouped by commands."""
+    def _routines_of(self, candidate: Candidate) -> list[str]:
+        """A routine's name can change, as when reflection reads what was grouped by commands.
+
+        A rejection holds for each that is like it. Any other candidate has the likest.
+        """
         meta = candidate.meta
-        for routine in self._routines:
+        is_from_a_routine = meta.routine or meta.steps
+        sources = self.conversations.order.keys() & meta.sources if is_from_a_routine else set()
+        with_key = self._running(next(iter(meta.keys or meta.steps), ""))
+        ids = sources | with_key
+
+        def likeness(routine: Routine) -> float:
             if routine.name in (meta.routine, candidate.name):
-                return routine
-        if not (meta.routine or meta.keys or meta.steps):  # somebody wrote it
-            return None
-        ids = {name for name in meta.sources if name in self.conversations.order}
-        for key in (meta.keys or meta.steps)[:1]:
-            ran = (own for name, own in self._runs.items() if f"{name} ".startswith(f"{key} "))
-            ids.update(occasion.ids[0] for own in ran for occasion in own)
-        alike = (each for each in self._routines if 2 * len(each.ids & ids) > len(ids))
-        return max(alike, key=lambda each: len(each.ids & ids) / len(each.ids | ids), default=None)
+                return inf
+            ran = sum(not with_key.isdisjoint(each.ids) for each in routine.occasions)
+            if 2 * len(routine.ids & sources) > len(sources) or 2 * ran > len(routine.occasions):
+                return len(routine.ids & ids) / len(routine.ids | ids)
+            return 0
+
+        alike = sorted(filter(likeness, self._routines), key=likeness, reverse=True)
+        return [each.name for each in (alike if meta.status == REJECTED else alike[:1])]
+
+    def _running(self, command: str) -> set[str]:
+        """The turns that ran it. One that most jobs have shows none of them."""
+        if not command or routines.is_everyday(command):
+            return set()
+        ran = (own for name, own in self._runs.items() if f"{name} ".startswith(f"{command} "))
+        return {occasion.ids[0] for own in ran for occasion in own}
 
     def _subject(self, routine: Routine, candidate: Candidate) -> Subject:
         if not candidate.is_followed:
@@ -134,13 +146,8 @@ class Survey:
 
     def _turns_read_for(self, candidate: Candidate) -> int:
         """How many there were when its text was last written or looked over."""
-        meta = candidate.meta
-        if meta.read_to in self.conversations.order:
-            return self.conversations.order[meta.read_to] + 1
-        with suppress(ValueError):
-            saved = datetime.fromisoformat(records.string(meta.stored.get("updated_at")))
-            return self.conversations.turns_before(saved.timestamp())
-        return 0
+        known = (candidate.meta.read_to, *candidate.meta.sources)
+        return max(self.conversations.order.get(name, -1) for name in known) + 1
 
 
 def _rank(routine: Routine) -> tuple[bool, bool, int, str]:

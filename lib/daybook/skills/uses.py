@@ -7,7 +7,6 @@ from daybook.hosts import verbs
 from daybook.reflect import running
 from daybook.skills import commands
 from daybook.skills.conversations import Conversations, Occasion
-from daybook.skills.outline import Outline
 from daybook.store.copies import RUN, Step, Turn
 from daybook.store.store import Store
 
@@ -53,10 +52,8 @@ def tallies(store: Store, names: list[str]) -> dict[str, Tally]:
 
 
 def failures(conversations: Conversations, body: str) -> Iterator[Occasion]:
-    """A test or a build that passed later in the conversation has only done its job."""
-    outline = Outline(body)
-    steps = (code for code in outline.code if code.is_shell and not outline.is_in_a_pitfall(code))
-    patterns = [pattern for code in steps for pattern in commands.patterns_in(code.script)]
+    """Git's commands fail by the state of the work, and a test that later passed did its job."""
+    patterns = [each for each in commands.steps_in(body) if not each.name.startswith("git ")]
     for session, turns in conversations.each(lambda line: any(p.may_be_in(line) for p in patterns)):
         runs = [(turn.id, step) for turn in turns for step in turn.steps if step.kind == RUN]
         failed = {name for pattern in patterns for name in _failing(pattern, runs)}
@@ -66,4 +63,11 @@ def failures(conversations: Conversations, body: str) -> Iterator[Occasion]:
 def _failing(pattern: commands.Pattern, runs: list[tuple[str, Step]]) -> list[str]:
     own = [(name, step) for name, step in runs if pattern.is_run_by(step.text)]
     telling = own[-1:] if pattern.is_check else own
-    return [name for name, step in telling if commands.has_failed(step)]
+    return [name for name, step in telling if commands.has_failed(step) and _blames(step, pattern)]
+
+
+def _blames(step: Step, pattern: commands.Pattern) -> bool:
+    """Of a chain it is the last part that failed, or one that the output names."""
+    named = [each for each in commands.parsed(step.text) if commands.name_of(each)]
+    program = pattern.name.partition(" ")[0].rpartition("/")[2]
+    return not named or pattern.matches(named[-1]) or program in step.output
