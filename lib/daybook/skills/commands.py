@@ -111,7 +111,7 @@ class Pattern:
     def matches(self, command: shell.Command, *, or_begins: bool = False) -> bool:
         """A parameter that stands alone takes one word or several, and never an option."""
         words = list(map(_unquoted, nesting.arguments(command)))
-        if self._words[0] == "*":  # any program at all
+        if not self._words[0].strip("*"):  # any program at all
             return False
         ends = {0}
         for glob in self._words:

@@ -57,6 +57,9 @@ class Conversations:
             ):
                 yield Occasion(session, tuple(own), corrections, name)
 
+    def __len__(self) -> int:
+        return len(self._ids)
+
     @property
     def newest_turn(self) -> str:
         return next(reversed(self.order), "")

@@ -36,6 +36,7 @@ class Evidence(NamedTuple):
     job: str  # as reflection named it
     state: str  # its candidate's; empty if it has none
     conversations: int
+    out_of: int  # all that the project has
     why_revise: str
     skill: str  # the candidate's text
     # Each list has the most telling first.
@@ -51,7 +52,7 @@ class Evidence(NamedTuple):
 
     @property
     def title(self) -> str:
-        facts = [counted(self.conversations, "conversation")]
+        facts = [f"{self.conversations:,} of {counted(self.out_of, 'conversation')}"]
         if not self.job.isascii():  # then its name does not show it
             facts.append(self.job)
         if self.state:
@@ -116,6 +117,7 @@ def of(survey: Survey, subject: Subject) -> Evidence:
         job="".join(each.kind for each in routine.occasions[:1]),
         state=candidate.state if candidate else "",
         conversations=routine.conversations,
+        out_of=len(survey.conversations),
         why_revise=subject.why_revise,
         skill=candidate.text if candidate else "",
         requests=requests,
