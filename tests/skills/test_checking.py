@@ -51,7 +51,7 @@ def test_a_command_that_never_worked_is_marked_wherever_it_stands(project, form)
     chat = turn(project, "Deploy", "./ship --ring amber", ("make deploy", "no rule"))
     add(project, "\n\n".join(map(form.format, ("./ship --ring <ring>", "make deploy"))))
     found = project.json("skills", "status", "ship")
-    assert found["text"].endswith("succeeding:\n\n    make deploy\n")
+    assert found["text"].endswith("written:\n\n    make deploy\n")
     assert found["sources"] == chat.entries
 
 

@@ -120,6 +120,7 @@ def test_what_is_not_known_to_be_harmless_is_user_only(command):
         "```python\nrun()\n```",
         "> ```\n> git push",
         "Run <code>git push</code>",
+        "<pre>\ngem push a.gem\n</pre>",
         "Now git push it",
         "Run `vercel`.",
         'Then `"$ROOT/finish.sh" --now`.',

@@ -80,8 +80,10 @@ def test_a_named_job_has_its_failures_corrections_and_lessons(project):
 def test_it_says_what_the_project_has_already(project):
     project.write("AGENTS.md", "Run smoke.sh after you ship.\n\nIndent with tabs.\n")
     project.write(".agents/skills/nap/SKILL.md", "---\nname: nap\ndescription: Dozes.\n---\nZz")
-    deploys(project)
+    for _ in range(3):
+        deploy(project, prompt="/launch now")
     (routine,) = found(project)
+    assert "own command or skill /launch, in 3 conversations" in "".join(routine["commands"])
     assert routine["instructions"] == ["Run smoke.sh after you ship."]
     assert routine["skills"] == ["nap (installed) Dozes."]
 

@@ -97,6 +97,13 @@ def test_a_bad_answer_saves_nothing_and_can_be_asked_for_again(project, chats, w
     assert len(writer.mine(f"```markdown\n{skill()}\n```")) == 1
 
 
+def test_a_skill_with_anothers_pitfalls_is_not_saved(project, chats, writer):
+    pitfalls = "\n".join(f"- Wait. [{chat.entries[0]}]" for chat in chats)
+    add(project, f"Nap.\n\n## Pitfalls\n\n{pitfalls}", name="nap")
+    writer.answers(skill(f"Go.\n\n## Pitfalls\n\n{pitfalls}"))
+    assert "it is the same as nap" in project.run("skills", "mine").stderr
+
+
 def test_a_loosely_written_answer_is_taken(project, chats, writer):
     body = "Assign it to @me."
     (found,) = writer.mine(f"Here it is:\n---\nname:\ndescription: Use on: <ring>\n---\n{body}")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from daybook import shell
 from daybook.common.text import counted, one_line, plain
+from daybook.hosts import verbs
 from daybook.reflect import material
 from daybook.reflect.context import fitting
 from daybook.shell import error_lines, nesting, output
@@ -102,16 +103,26 @@ def _forms(runs: list[str], shown: set[str]) -> list[str]:
     return list(map(_code, texts, (_WHOLE_COMMAND, _COMMAND)))
 
 
+def _around(case: Case) -> Iterator[str]:
+    """A command may be the host's own or a plugin's, which no skills folder shows."""
+    for turn in case.turns:
+        for name in (*verbs.skills_started(turn.prompt), *turn.skills):
+            yield f"the user's own command or skill /{name}"
+    if case.next_job:
+        yield f"a next request, to {case.next_job}"
+
+
 def recurring(cases: list[Case]) -> list[str]:
-    """Commands, tools, edited files and the jobs that followed, the commonest first."""
+    """Commands, tools, edited files, skills and the jobs that followed, the commonest first."""
     sessions: dict[str, set[str]] = defaultdict(set)
     runs: dict[str, list[str]] = defaultdict(list)
     for case, step in _steps(cases):
         for name in _names(step):
             sessions[name].add(case.occasion.session)
             runs[name] += [step.text] if step.kind == RUN else []
-    for case in (case for case in cases if case.next_job):
-        sessions[f"a next request, to {case.next_job}"].add(case.occasion.session)
+    for case in cases:
+        for name in _around(case):
+            sessions[name].add(case.occasion.session)
     total = len({case.occasion.session for case in cases})
     found, shown = [], set[str]()
     for name, own in sorted(sessions.items(), key=lambda pair: -len(pair[1])):
@@ -142,7 +153,9 @@ def _afterwards(failed: Step, later: tuple[Step, ...]) -> Iterator[str]:
     if done := list(dict.fromkeys(map(_did, acts)))[:_CITED]:
         yield f"It {'; '.join(done)}"
     if end is not None:
-        yield f"Then this gave no error: {_code(later[end].text)}"
+        is_sure = not shell.hides_exit_code(later[end].text)
+        how = "gave no error" if is_sure else "ran, with its exit code hidden"
+        yield f"Then this {how}: {_code(later[end].text)}"
 
 
 def failures(cases: list[Case]) -> list[str]:

@@ -13,7 +13,7 @@ from daybook.skills.outline import Outline
 from daybook.skills.skill_file import ENTRY_ID
 from daybook.store.copies import RUN, Turn
 
-_WARNING = "## Unverified\n\nNo captured conversation shows these commands succeeding:\n"
+_WARNING = "## Unverified\n\nNo captured conversation shows these commands succeeding"
 _UNCITED = " (Unverified: no entry shows this.)"
 _CITATION = r" \[(?:[0-9a-f]{12}[, ]*)+\]"
 _FIX = "All but its <parameters> must be as in a command that `daybook skills evidence` shows"
@@ -41,7 +41,7 @@ def check(
     conversations: Conversations, body: str, citable: Container[str], *, by_person: str
 ) -> Checked:
     """A pitfall that cites nothing is left out, or marked if it stands in the text `by_person`."""
-    body = re.sub(rf"{_WARNING}(?:\n|    .*)*", "", redact(plain(body)).replace(_UNCITED, ""))
+    body = re.sub(rf"{_WARNING}.*(?:\n|    .*)*", "", redact(plain(body)).replace(_UNCITED, ""))
     body = re.sub(_CITATION, lambda found: _citing(found[0], citable), body)
     notices: list[str] = []
     body = _with_cited_pitfalls(body, citable, _bare(plain(by_person)), notices)
@@ -49,7 +49,7 @@ def check(
     unseen = list(dict.fromkeys(claim.pattern.text for claim, ids in shown.items() if not ids))
     if unseen:
         listed = "".join(f"\n    {one_line(command, _LINE)}" for command in unseen)
-        body = f"{body.rstrip()}\n\n{_WARNING}{listed}"
+        body = f"{body.rstrip()}\n\n{_WARNING} as they are written:\n{listed}"
         said = one_line("; ".join(unseen), _LINE)
         notices.append(f"marked as unverified, because no transcript shows it: {said}. {_FIX}")
     cited = (name for name in re.findall(ENTRY_ID, body) if name in citable)

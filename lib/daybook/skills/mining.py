@@ -21,6 +21,7 @@ from daybook.store.store import Store
 
 _MOST_CALLS = 10  # in one run, which leaves reflection half of the usual daily cap
 _GROWTH = 1.5  # of a routine that was declined, before the model is asked again
+_SHARED_BY_CHANCE = 2  # pitfalls, since some hold for any job
 _PATIENCE = 10  # seconds, for another run
 _REASON = 200  # characters
 _DECLINES = r"(?i)\W*none\b\W*"
@@ -99,14 +100,23 @@ class _Miner:
             self._decline(subject, answer[declines.end() :] or "the model gave no reason")
             return None
         skill = _skill_in(answer, subject)
-        if not old and candidates.find(self._store, skill.name):
-            self._decline(subject, f"it is the same as {skill.name}")
+        if not old and (twin := self._twin(skill)):
+            self._decline(subject, f"it is the same as {twin}")
             return None
         candidate = self._checked(subject, skill, given)
         if old and candidate.text == old.text:
             self._decline(subject, "it holds as it is")
             return None
         return self._save(subject, candidate, "Revise" if old else "Mine")
+
+    def _twin(self, skill: Skill) -> str:
+        """A candidate with its name, or with most of its pitfalls."""
+        cited = set(skill_file.cited(skill.body))
+        for other in candidates.every(self._store, []):
+            shared = cited.intersection(skill_file.cited(other.text))
+            if other.name == skill.name or len(shared) > max(len(cited) / 2, _SHARED_BY_CHANCE):
+                return other.name
+        return ""
 
     def _checked(self, subject: Subject, skill: Skill, given: Evidence) -> Candidate:
         old, conversations = subject.candidate, self._survey.conversations

@@ -11,7 +11,7 @@ _NOT_PROGRAMS = r"text|txt|plain.*|m(?:ark)?d(?:own)?|json\w*|ya?ml|toml|ini|dif
 _PROGRAM = r"""[a-z$/~][\w./~+-]*|"\$\S+"|[A-Z][a-z]+-[A-Z]\w+"""  # the last is PowerShell's
 _SCRIPT = r"""(?:\./|(?:bin|scripts?)/)\S+(?<!/)|\S+\.(?:sh|ps1|bat)"?"""
 _COMMAND = rf"(?s)\(?(?:[A-Z_]+=\S+ +)*(?:(?:{_SCRIPT})(?: .*)?|(?:{_PROGRAM}) +[^=:].*)"
-_NOT_RUN = r"\S+(?:\.(?!sh$|ps1$|bat$)\w+|\.\.\.)"  # a lone path of a file that is no shell script
+_NOT_RUN = r"\S*\*\S*|\S+(?:\.(?!sh$|ps1$|bat$)\w+|\.\.\.)"  # a lone path, but no script's
 _PITFALLS = r"(?i)\W*(?:\w+ )?pitfalls?\b.*"
 _PARTS = ("list_item_open", "paragraph_open")
 
@@ -48,7 +48,8 @@ class Outline:
         from markdown_it import MarkdownIt  # listing candidates does without it
 
         # HTML stays text, since an agent reads what a browser would hide.
-        self._tokens = MarkdownIt("js-default").parse(re.sub("</?code>", "`", body))
+        body = re.sub("</?(?:pre|code)>", "`", re.sub("(?m)^</?pre>$", "```", body))
+        self._tokens = MarkdownIt("js-default").parse(body)
         self.code = list(self._code())
         self.pitfalls = list(self._pitfalls())  # the lines of each
 
