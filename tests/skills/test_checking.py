@@ -56,8 +56,9 @@ def test_a_command_that_never_worked_is_marked_wherever_it_stands(project, form)
 
 
 def test_the_mark_goes_once_the_command_has_run(project):
-    add(project, block("make docs"))
-    turn(project, "Docs", "make docs")
+    add(project, block("make docs") + "\n\nA mere `go vet` is not enough.")
+    assert "Unverified" in text_of(project, "ship")
+    turn(project, "Docs", "make docs", "go vet ./...")
     add(project, text_of(project, "ship"))
     assert "Unverified" not in text_of(project, "ship")
 

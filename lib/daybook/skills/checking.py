@@ -29,12 +29,13 @@ class Checked(NamedTuple):
 
 class _Claim(NamedTuple):
     pattern: Pattern
-    is_step: bool  # else a pitfall only speaks of it, so it may have failed, or have had more words
+    must_work: bool  # a pitfall may speak of one that failed
+    is_whole: bool  # a sentence may name only its start
 
     def is_shown_by(self, turn: Turn) -> bool:
         runs = (step for step in turn.steps if step.kind == RUN)
-        counted = filter(commands.has_worked, runs) if self.is_step else runs
-        return any(self.pattern.is_run_by(s.text, or_begins=not self.is_step) for s in counted)
+        counted = filter(commands.has_worked, runs) if self.must_work else runs
+        return any(self.pattern.is_run_by(s.text, or_begins=not self.is_whole) for s in counted)
 
 
 def check(
@@ -93,9 +94,10 @@ def _claims(body: str) -> list[_Claim]:
     shell = [code for code in outline.code if code.is_shell]
     claims = {}
     for code in shell:
-        is_step = not outline.is_in_a_pitfall(code) and not outline.only_refers(code)
+        must_work = not outline.is_in_a_pitfall(code)
+        is_whole = must_work and not code.is_mentioned
         for pattern in commands.patterns_in(code.script):
-            claims[pattern.text, is_step] = _Claim(pattern, is_step)
+            claims[pattern.text, must_work, is_whole] = _Claim(pattern, must_work, is_whole)
     return list(claims.values())
 
 

@@ -23,8 +23,12 @@ class Code(NamedTuple):
     language: str = ""  # of a span, "sh" if the text says to run it
 
     @property
+    def is_mentioned(self) -> bool:
+        return self.is_inline and not self.language
+
+    @property
     def is_shell(self) -> bool:
-        if self.is_inline and not self.language:
+        if self.is_mentioned:
             return bool(re.fullmatch(_COMMAND, self.text)) and not re.fullmatch(_NOT_RUN, self.text)
         return bool(re.fullmatch(_SHELLS, self.language))
 
