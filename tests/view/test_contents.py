@@ -193,7 +193,7 @@ def test_it_says_when_the_days_have_nothing(project):
 
 
 def test_a_brief_ends_with_the_last_request_and_its_answer(project):
-    Talk(project, "talk").turn("Export it", "I ran `" + "make test " * 60 + "` for you.")
+    Talk(project, "talk").turn("Export it", "I ran `" + "make all " * 60 + "` for you.")
     (piece,) = held_by(project.memory.view()["path"])["pieces"]
     assert piece["brief"]["asked"][0]["text"] == '"Export it"'
     start, (tag, code) = piece["brief"]["ended"][0]["text"]
