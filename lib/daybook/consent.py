@@ -21,7 +21,7 @@ def _cost(store: Store) -> str:
         reader = f"your llm.provider, {chosen.provider}"
     return (
         f"Each conversation is read once, without secrets or tool output, by {reader}. "
-        f"That is one call of about 5,000 tokens, and at most {chosen.daily_cap} calls a day."
+        f"That is one call of about 6,000 tokens, and at most {chosen.daily_cap} calls a day."
     )
 
 

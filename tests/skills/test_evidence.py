@@ -53,7 +53,7 @@ def test_a_named_job_needs_no_command_and_shows_its_waiting(project):
         name_job(chat, name)
     (routine,) = found(project)
     assert (routine["name"], routine["conversations"]) == ("triage-a-bug-report", 3)
-    for part in ("changed nothing", "It said: It is the cache. Go on?", "Agent Fix the cache"):
+    for part in ("edited no file", "It said: It is the cache. Go on?", "Agent Fix the cache"):
         assert part in routine["cases"][0]
 
 

@@ -213,9 +213,12 @@ def test_a_command_that_fails_in_any_conversation_is_enough_too(project, writer)
     turn(project, "Fix the cart", ("npm test", "1 failing"), "npm test")
     turn(project, "Both", ("./ship --ring c --wait && ./nap", "no bed"))
     assert writer.mine() == writer.materials == []
-    turn(project, "Try it", ("./ship --ring b --wait", "unknown flag --wait"), "./ship --ring b")
+    chat = turn(
+        project, "Try", ("./ship --ring b --wait", "unknown flag --wait"), "./ship --ring b"
+    )
     (found,) = writer.mine(skill(block("./ship --ring <ring>")))
-    assert (found["name"], found["reason"]) == ("ship", "one of its commands has failed")
+    assert found["name"] == "ship"
+    assert found["reason"] == f"one of its commands failed in [{chat.entries[0]}]"
     assert "unknown flag --wait" in writer.materials[-1]
 
 

@@ -230,8 +230,8 @@ def _told(case: Case, turn: Turn) -> Iterator[str]:
     done = list(dict.fromkeys("edited files" if s.kind == EDIT else _did(s) for s in acts))
     if len(done) > _STEPS:
         done[_STEPS // 2 : -_STEPS // 2] = ["…"]
-    edits = counted(len(turn.edited), "file") if turn.edited else "nothing"
-    yield f"  The agent changed {edits}. Its steps: {'; '.join(done) or 'none'}"
+    edits = counted(len(turn.edited), "file") if turn.edited else "no file"
+    yield f"  The agent edited {edits}. Its steps: {'; '.join(done) or 'none'}"
     if turn.reply:
         yield f"  It said: {_ends(turn.reply)}"
 

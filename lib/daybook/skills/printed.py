@@ -35,6 +35,7 @@ def _describe(candidate: Candidate, tally: Tally | None) -> str:
         state += ", user-only"
     lines = [f"{candidate.name} ({state})", candidate.meta.description]
     if tally:
+        lines.append(f"In {', '.join(candidate.meta.installed_paths)}")
         times = f"Used {counted(tally.uses, 'time')}, and needed correcting in {tally.corrected}."
         lines.append(times if tally.uses else "Not used yet.")
     if candidate.state == UPDATE_PENDING:

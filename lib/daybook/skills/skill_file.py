@@ -59,7 +59,7 @@ def parse(text: str) -> Skill:
     if not front or not re.search(r"(?m)^(?:name|description):", front[0]):
         return Skill(body=text)
     try:
-        fields, body = frontmatter.parse(text)
+        fields, body = frontmatter.parse(plain(text))
     except yaml.YAMLError as error:
         cause = one_line(str(error), _ERROR_LENGTH)
         raise UsageError(f"the skill's front matter is not valid YAML: {cause}") from None

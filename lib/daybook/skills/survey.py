@@ -133,8 +133,8 @@ class Survey:
         more = (each for each in dict.fromkeys([*used, *failed]) if each.ids[0] not in known)
         routine = routine._replace(occasions=[*routine.occasions, *more])
         later = tuple(each for each in routine.occasions if order[each.ids[-1]] >= read)
-        why = "one of its commands has failed" if failed else self._news_in(later, read)
-        return Subject(routine, candidate, later, why)
+        why = "".join(f"one of its commands failed in [{each.ids[0]}]" for each in failed[:1])
+        return Subject(routine, candidate, later, why or self._news_in(later, read))
 
     def _news_in(self, later: tuple[Occasion, ...], read: int) -> str:
         for occasion in later:
