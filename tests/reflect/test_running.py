@@ -157,7 +157,7 @@ def test_setup_asks_once_with_the_cost(project, monkeypatch, typed, is_on):
     assert "is off" in project.run(*setup, given="y\n").stdout
     assert "reflect.background true" in project.told()
     asked = project.typed(typed, *setup).stderr
-    assert "5,000 tokens" in asked and "[Y/n]" in asked
+    assert "6,000 tokens" in asked and "[Y/n]" in asked
     assert project.store.settings.reflect.background == is_on
     assert "[Y/n]" not in project.typed(typed, *setup).stderr
 

@@ -1,6 +1,6 @@
 """Finding routines, and gathering what is known of one."""
 
-from routine import NAME, deploy, deploys, name_job, turn
+from routine import NAME, add, deploy, deploys, name_job, turn
 from taught import lesson
 
 from daybook.skills import evidence
@@ -107,3 +107,11 @@ def test_stored_text_opens_no_section_and_the_room_is_kept(project):
     assert printed.count("\n# The end") == 1
     assert "\n## Attempts" not in printed
     assert len(printed.partition("# The routine")[2].encode()) < 1.05 * evidence.ROOM
+
+
+def test_a_named_job_is_shown_with_the_skill_that_was_written_for_it(project):
+    for chat in deploys(project):
+        name_job(chat)
+    assert found(project, NAME)[0]["skill"] == ""
+    add(project, "Ship it.", "--routine", NAME)
+    assert "# The skill so far\n\n---\nname: ship" in project.run("skills", "evidence", NAME).stdout

@@ -1,7 +1,7 @@
 """The user's own conversations, as mining reads them: one at a time, from the transcript copies."""
 
 from collections.abc import Callable, Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from daybook import wordings
@@ -38,9 +38,9 @@ class Conversations:
         self.store = timeline.store
         places = timeline.own_turns(Filter())
         self.order = {place.id: number for number, place in enumerate(places)}  # in time
-        self._ids: dict[str, list[str]] = {}
+        self.ids: dict[str, list[str]] = {}  # by conversation
         for place in places:
-            self._ids.setdefault(place.conversation, []).append(place.id)
+            self.ids.setdefault(place.conversation, []).append(place.id)
         self.jobs: dict[str, list[Occasion]] = {}  # by conversation
         for note in timeline.of_kind(finding.HANDOVER):
             if note.finding.finder == finding.MODEL and note.source.startswith(sources.PRIVATE):
@@ -48,7 +48,7 @@ class Conversations:
                 self.jobs[note.anchor.session] = list(self._occasions(note.anchor.session, jobs))
 
     def _occasions(self, session: str, jobs: tuple[handovers.Job, ...]) -> Iterator[Occasion]:
-        ids = self._ids.get(session, [])
+        ids = self.ids.get(session, [])
         for name, first, last, corrections in jobs:
             if (
                 first in ids
@@ -57,23 +57,22 @@ class Conversations:
             ):
                 yield Occasion(session, tuple(own), corrections, name)
 
-    def __len__(self) -> int:
-        return len(self._ids)
-
     @property
     def newest_turn(self) -> str:
         return next(reversed(self.order), "")
 
     def each(self, is_wanted: Callable[[bytes], bool] = bool) -> Iterator[tuple[str, list[Turn]]]:
         """The newest first, each with those of its turns whose line in the copy passes the test."""
-        for session, ids in reversed(self._ids.items()):
-            found = copies.holding(self.store, session, is_wanted)
-            if turns := [found[name] for name in ids if name in found]:
+        for session in reversed(self.ids):
+            if turns := self.read(session, is_wanted):
                 yield session, turns
 
+    def read(self, session: str, is_wanted: Callable[[bytes], bool] = bool) -> list[Turn]:
+        found = copies.holding(self.store, session, is_wanted)
+        return [found[name] for name in self.ids[session] if name in found]
+
     def turns(self, occasion: Occasion) -> list[Turn]:
-        found = copies.holding(self.store, occasion.session, bool)
-        return [found[name] for name in occasion.ids if name in found]
+        return [turn for turn in self.read(occasion.session) if turn.id in occasion.ids]
 
     def job_after(self, occasion: Occasion) -> str:
         end = self.order[occasion.ids[-1]]
@@ -86,8 +85,8 @@ class Conversations:
             if turn in job.ids:
                 later = job.ids[job.ids.index(turn) :]
                 return job._replace(ids=later, corrections=tuple(set(job.corrections) - {turn}))
-        ids = self._ids[session]
-        return with_objections(session, self.turns(Occasion(session, (*ids[ids.index(turn) :],))))
+        turns = dropwhile(lambda each: each.id != turn, self.read(session))
+        return with_objections(session, list(turns))
 
 
 def with_objections(session: str, turns: list[Turn]) -> Occasion:

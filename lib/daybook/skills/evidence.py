@@ -117,7 +117,7 @@ def of(survey: Survey, subject: Subject) -> Evidence:
         job="".join(each.kind for each in routine.occasions[:1]),
         state=candidate.state if candidate else "",
         conversations=routine.conversations,
-        out_of=len(survey.conversations),
+        out_of=len(survey.conversations.ids),
         why_revise=subject.why_revise,
         skill=candidate.text if candidate else "",
         requests=requests,

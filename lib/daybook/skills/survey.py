@@ -53,13 +53,16 @@ class Survey:
         return routines.runs(self.conversations)
 
     @cached_property
+    def _named(self) -> list[Routine]:
+        return [each for each in self._jobs if each.conversations >= self._least]
+
+    @cached_property
     def _routines(self) -> list[Routine]:
         """Commands make a routine only where the named jobs do not account for them."""
-        named = [each for each in self._jobs if each.conversations >= self._least]
-        covered = set().union(*(each.ids for each in named))
+        covered = set().union(*(each.ids for each in self._named))
         counted = routines.by_commands(self._runs, self._least)
         others = (each for each in counted if 2 * len(each.ids & covered) < len(each.ids))
-        return sorted([*named, *others], key=_rank)
+        return sorted([*self._named, *others], key=_rank)
 
     def subjects(self) -> list[Subject]:
         """The commonest routine first. Installed skills that have none come last."""
@@ -75,6 +78,8 @@ class Survey:
 
     def about(self, topic: str) -> Subject | None:
         """By name, else the kind of job that has these words, else the requests that have them."""
+        if subject := self._by_name_alone(topic):
+            return subject
         for subject in self.subjects():
             if topic in (subject.name, subject.routine.name):
                 return subject
@@ -84,6 +89,14 @@ class Survey:
         routine = next((job for job, held in zip(jobs, named, strict=True) if held == asked), None)
         routine = routine or Routine("", self._asked_with(asked))
         return Subject(routine) if asked and routine.occasions else None
+
+    def _by_name_alone(self, name: str) -> Subject | None:
+        """Where every candidate is for a named job, no other conversation has to be read."""
+        named = {each.name: each for each in self._named}
+        if name not in named or any(each.meta.routine not in named for each in self.candidates):
+            return None
+        own = (each for each in self.candidates if name in (each.name, each.meta.routine))
+        return next((self._subject(named[name], each) for each in own), Subject(named[name]))
 
     def _asked_with(self, stems: set[str]) -> list[Occasion]:
         found = []
