@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 # Raise it when the schema, terms, chunks or findings change. An index of another is rebuilt.
-VERSION = 11
+VERSION = 12
 _SAME_VECTORS_SINCE = 1  # the rebuild of an index from this version on keeps its vectors
 
 # Text that the journal cut has a keyword table of its own, and no vectors. A pasted log can be
