@@ -54,6 +54,11 @@ def parse_settings(path: Path, text: str, json5: bool) -> dict[str, object]:
     return value
 
 
+def settings_text(settings: dict[str, object], old: str) -> str:
+    """With the comments of the text that it replaces."""
+    return comments.carried(old, json.dumps(settings, indent=2, ensure_ascii=False) + "\n")
+
+
 def _parse(text: str, lenient: bool) -> object:
     try:
         return json.loads(text)

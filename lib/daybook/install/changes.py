@@ -9,7 +9,7 @@ from pathlib import Path
 from daybook.common import files, paths
 from daybook.errors import DaybookError
 from daybook.hosts import comments
-from daybook.hosts.wiring import Exclude, Plan, parse_settings
+from daybook.hosts.wiring import Exclude, Plan, parse_settings, settings_text
 from daybook.install import edits
 from daybook.install.record import Installed, Shared
 
@@ -53,7 +53,7 @@ def _apply_settings(path: Path, plan: Plan, installed: Installed, report: list[s
     if earlier and edits.same_but_for_order(wanted, present):
         return  # a host may trust a hook by its place in the file, so an unchanged one is not moved
 
-    text = comments.carried(old.text, edits.dump(wanted))
+    text = settings_text(wanted, old.text)
     layout = None
     if earlier:
         layout = earlier.layout
@@ -73,7 +73,7 @@ def _restore_settings(shared: Shared, report: list[str]) -> None:
     edits.subtract(document, shared.edits)
     original = edits.fill(shared.layout or "", old.text)
     if not _reads_as(original, document, shared) or comments.has_more(old.text, original):
-        files.write(path.resolve(), old.encode(comments.carried(old.text, edits.dump(document))))
+        files.write(path.resolve(), old.encode(settings_text(document, old.text)))
     elif shared.layout is None:
         path.unlink()
     else:

@@ -1,7 +1,6 @@
 """Adding our entries to a host's JSON settings and taking them out again, as pure functions."""
 
 import hashlib
-import json
 import re
 
 from daybook.errors import DaybookError
@@ -107,10 +106,6 @@ def _unordered(value: object) -> str:
     if isinstance(value, list):
         return str(sorted(_unordered(item) for item in value))
     return repr(value)
-
-
-def dump(document: Document) -> str:
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
 def layout_of(original: str, written: str) -> str:

@@ -17,7 +17,7 @@ KEYWORDS = frozenset("! $ { do elif else if then until while".split())  # before
 _WRAPPERS = KEYWORDS.union(
     "bunx command env exec nice nohup npx rtk sudo time timeout uvx xargs".split()
 )
-RUNNERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec")
+_RUNNERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec")
 _VARIABLE = r"(?s)\w+=.*"
 _OF_A_WRAPPER = rf"{_VARIABLE}|-.*|\d+[smh]?|\{{\}}"
 _WITH_A_VALUE = ("-u", "-g")  # a user, a group or a variable
@@ -63,7 +63,9 @@ class Command:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.words = unwrapped(split_words(text.lstrip("(").strip()))
+        written = split_words(text.lstrip("(").strip())
+        self.words = _unwrapped(written)
+        self.wrappers = written[: len(written) - len(self.words)]
         if self.words[:1] == ("git",):
             self.words = ("git", *_without_gits_options(self.words[1:]))
 
@@ -171,12 +173,12 @@ def split_words(command: str) -> tuple[str, ...]:
     return tuple(words)
 
 
-def unwrapped(words: tuple[str, ...], runners: tuple[str, ...] = RUNNERS) -> tuple[str, ...]:
+def _unwrapped(words: tuple[str, ...]) -> tuple[str, ...]:
     """From `sudo env CI=1 timeout 60 uv run pytest -q` comes `pytest -q`."""
     start = 0
     while start < len(words):
         word = words[start]
-        if " ".join(words[start : start + 2]) in runners or (start and word in _WITH_A_VALUE):
+        if " ".join(words[start : start + 2]) in _RUNNERS or (start and word in _WITH_A_VALUE):
             start += 2
         elif word in _WRAPPERS or re.fullmatch(_OF_A_WRAPPER if start else _VARIABLE, word):
             start += 1

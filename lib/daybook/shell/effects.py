@@ -113,24 +113,11 @@ def of_command(command: str) -> set[str]:
     return found
 
 
-def commands_in(markdown: str) -> list[str]:
-    """Those of its code."""
-    found = re.findall(CODE, markdown)
-    lines = [set(line.split()) for fenced, _, _ in found for line in fenced.split("\n")]
-
-    def only_refers(span: str) -> bool:
-        """A few words of a block's command lack those that show what it does."""
-        return bool(span) and any(set(span.split()) < line for line in lines)
-
-    blocks = ("".join(each).replace("\\\n", " ") for each in found if not only_refers(each[1]))
-    commands = (command for block in blocks for command in nesting.every(block))
-    return [" ".join(each.words) for each in commands]
-
-
 def named_in(sentence: str) -> str:
     """The first command with an effect that a sentence names, as code or in plain words."""
     spans = (span for span in re.finditer(CODE, sentence) if not _is_a_name(span[0].strip("`")))
-    in_code = (command for span in spans for command in commands_in(span[0]))
+    scripts = ("".join(span.groups("")).replace("\\\n", " ") for span in spans)
+    in_code = (" ".join(each.words) for script in scripts for each in nesting.every(script))
     found = next(filter(of_command, [*in_code, *in_prose(re.sub(CODE, " ", sentence))]), "")
     return found or "".join(re.findall(_SQL, sentence)[:1])
 

@@ -69,9 +69,7 @@ def is_known(command: shell.Command) -> bool:
 
 
 def _names_a_program(command: shell.Command) -> bool:
-    written = shell.split_words(command.text)
-    wrappers = written[: len(written) - len(command.words)]
-    if command.words and any(re.fullmatch(_VARIABLE_WITH_WORDS, word) for word in wrappers):
+    if command.words and any(re.fullmatch(_VARIABLE_WITH_WORDS, word) for word in command.wrappers):
         return True
     runs = re.match(_RUNNING_SCRIPT, " ".join(command.words))
     return bool(runs or re.search(_GIT_SETTING, command.text))

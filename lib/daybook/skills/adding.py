@@ -4,6 +4,7 @@ from daybook.errors import UsageError
 from daybook.reflect import running
 from daybook.skills import candidates, checking, effects, evidence, routines, skill_file
 from daybook.skills.candidates import Candidate
+from daybook.skills.checking import Checked
 from daybook.skills.meta import CANDIDATE, REJECTED, Meta
 from daybook.skills.skill_file import Skill
 from daybook.skills.survey import Subject, Survey
@@ -24,7 +25,7 @@ def add(store: Store, skill: Skill, notices: list[str], routine: str = "") -> Ca
     if not meta.keys:
         meta = meta._replace(keys=routines.particular_commands(checked.body))
     # `forget` finds a candidate by its sources, and the new text may keep words of the old.
-    sources = (*checked.entries, *meta.sources)
+    sources = meta.sources
     if routine:
         subject = survey.about(routine)
         if not subject:
@@ -33,15 +34,21 @@ def add(store: Store, skill: Skill, notices: list[str], routine: str = "") -> Ca
             )
         meta = written_from(meta, subject)
         sources += tuple(evidence.of(survey, subject).entries)
+    status = CANDIDATE if meta.status == REJECTED else meta.status
+    meta = meta._replace(status=status, sources=sources, reason="added on request")
+    return candidates.save(
+        store, composed(survey, skill, checked, meta), "Revise" if old else "Add"
+    )
+
+
+def composed(survey: Survey, skill: Skill, checked: Checked, meta: Meta) -> Candidate:
+    """With its checked text, which is up to date with the survey."""
     meta = meta._replace(
-        status=CANDIDATE if meta.status == REJECTED else meta.status,
         description=skill_file.clean_description(skill.description),
-        sources=tuple(dict.fromkeys(sources)),
-        reason="added on request",
+        sources=tuple(dict.fromkeys([*checked.entries, *meta.sources])),
         read_to=survey.conversations.newest_turn,
     )
-    text = skill_file.compose(skill._replace(body=checked.body))
-    return candidates.save(store, Candidate(skill.name, text, meta), "Revise" if old else "Add")
+    return Candidate(skill.name, skill_file.compose(skill._replace(body=checked.body)), meta)
 
 
 def _needs_the_mark(candidate: Candidate) -> bool:

@@ -169,20 +169,23 @@ def failures(cases: list[Case]) -> list[str]:
                     if names := commands.names_in(step.text):
                         groups[names[-1], signs].append((case, turn, n))
 
+    def times(own: list[tuple[Case, Turn, int]]) -> int:
+        return len({case.occasion.session for case, _, _ in own})
+
     def rank(own: list[tuple[Case, Turn, int]]) -> tuple[bool, bool, int]:
         case, turn, n = own[0]
-        sessions = {each.occasion.session for each, _, _ in own}
-        return not case.is_later, shell.is_check(turn.steps[n].text), -len(sessions)
+        return not case.is_later, shell.is_check(turn.steps[n].text), -times(own)
 
     found = []
     for own in sorted(groups.values(), key=rank):
-        (case, turn, n), times = own[0], counted(-rank(own)[-1], "conversation")
+        case, turn, n = own[0]
+        often = counted(times(own), "conversation")
         step = turn.steps[n]
         error = line(output.error_line(step.output), _ERROR)
         parts = [
             f"{case.head(turn)} {_code(step.text)} failed: {error}",
             *_afterwards(step, turn.steps[n + 1 : n + 1 + _FURTHEST]),
-            f"It failed in {times}: {_cited(each.id for _, each, _ in own)}" if own[1:] else "",
+            f"It failed in {often}: {_cited(each.id for _, each, _ in own)}" if own[1:] else "",
         ]
         found.append("\n    ".join(filter(None, parts)))
     return found

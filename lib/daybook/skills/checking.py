@@ -10,7 +10,7 @@ from daybook.skills import commands
 from daybook.skills.commands import Pattern
 from daybook.skills.conversations import Conversations
 from daybook.skills.outline import Outline
-from daybook.skills.skill_file import ENTRY_ID
+from daybook.skills.skill_file import cited
 from daybook.store.copies import RUN, Turn
 
 _WARNING = "## Unverified\n\nNo captured conversation shows these commands succeeding"
@@ -53,15 +53,15 @@ def check(
         body = f"{body.rstrip()}\n\n{_WARNING} as they are written:\n{listed}"
         said = one_line("; ".join(unseen), _LINE)
         notices.append(f"marked as unverified, because no transcript shows it: {said}. {_FIX}")
-    cited = (name for name in re.findall(ENTRY_ID, body) if name in citable)
+    real = (name for name in cited(body) if name in citable)
     ran = (name for ids in shown.values() for name in ids)
-    return Checked(body, tuple(dict.fromkeys([*cited, *ran])), notices)
+    return Checked(body, tuple(dict.fromkeys([*real, *ran])), notices)
 
 
 def _citing(citation: str, citable: Container[str]) -> str:
     """Without the ids that are no entry's."""
-    real = [name for name in re.findall(ENTRY_ID, citation) if name in citable]
-    if real == re.findall(ENTRY_ID, citation):
+    real = [name for name in cited(citation) if name in citable]
+    if real == cited(citation):
         return citation
     return "".join(f" [{name}]" for name in real)
 
@@ -76,7 +76,7 @@ def _with_cited_pitfalls(
     lines = body.split("\n")
     for place in reversed(Outline(body).pitfalls):
         text = "\n".join(lines[place.start : place.stop])
-        if any(name in citable for name in re.findall(ENTRY_ID, text)):
+        if any(name in citable for name in cited(text)):
             continue
         if _bare(text) in by_person:
             notices.append(

@@ -95,7 +95,7 @@ class Pattern:
         if command.program in _TAKE_MESSAGES and "graphql" not in words:
             words = list(map(_without_example, words))
         self._words = list(map(_glob, words))
-        self._wrappers = list(map(_glob, _wrappers(command)))
+        self._wrappers = [_glob(word) for word in command.wrappers if word not in shell.KEYWORDS]
         fixed = re.sub(_VARYING, " ", " ".join(words))
         self._sure = [piece.encode() for piece in re.findall(r"[\w.-]+", fixed, re.ASCII)]
 
@@ -119,7 +119,7 @@ class Pattern:
             for n in range(len(words)) if glob == "*" else ():
                 if n in ends and _fits(words[n], glob):
                     ends.add(n + 1)
-        wrappers = list(map(_unquoted, _wrappers(command)))
+        wrappers = [_unquoted(word) for word in command.wrappers if word not in shell.KEYWORDS]
         is_wrapped = all(any(_fits(word, glob) for word in wrappers) for glob in self._wrappers)
         return is_wrapped and (bool(ends) if or_begins else len(words) in ends)
 
@@ -136,12 +136,6 @@ def steps_in(body: str) -> list[Pattern]:
     outline = Outline(body)
     steps = (code for code in outline.code if code.is_shell and not outline.is_in_a_pitfall(code))
     return [pattern for code in steps for pattern in patterns_in(code.script)]
-
-
-def _wrappers(command: shell.Command) -> tuple[str, ...]:
-    """The variables and the programs before it, but no keyword of the shell's."""
-    before = takewhile(lambda word: word not in command.words[:1], shell.split_words(command.text))
-    return tuple(word for word in before if word not in shell.KEYWORDS)
 
 
 def _unquoted(word: str) -> str:

@@ -20,14 +20,12 @@ class Occasion(NamedTuple):
     kind: str = ""  # of job, as reflection named it
 
     def corrects(self, turn: Turn) -> bool:
-        return turn.id in self.corrections or _corrects(turn, is_first=turn.id == self.ids[0])
+        if turn.id in self.corrections or any(map(_is_objection, turn.steps)):
+            return True
+        return turn.id != self.ids[0] and wordings.objects(turn.prompt)
 
 
-def _corrects(turn: Turn, *, is_first: bool) -> bool:
-    return any(map(is_objection, turn.steps)) or (not is_first and wordings.objects(turn.prompt))
-
-
-def is_objection(step: Step) -> bool:
+def _is_objection(step: Step) -> bool:
     return step.kind == REFUSAL or (step.kind == MESSAGE and wordings.objects(step.text))
 
 

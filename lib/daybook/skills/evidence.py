@@ -1,6 +1,5 @@
 """All that is known of a routine, within a budget, for the model that will write its skill."""
 
-import re
 from typing import NamedTuple
 
 from daybook.capture.cleaning import Cleaner
@@ -16,7 +15,7 @@ ROOM = 22_000  # bytes. With the prompt, it is within what a host shows of a com
 _MOST_ROUTINES = 40
 _MOST_CASES = 40  # the newest
 _LINE = 300  # characters
-_REQUESTS_FOR_WORDS = 10
+_TELLING_STEPS = 10  # the commonest, by whose words lessons and instructions are chosen
 # The field, its heading, and its share of the room
 _SECTIONS = (
     ("requests", "How it was asked for", 2),
@@ -106,7 +105,7 @@ def of(survey: Survey, subject: Subject) -> Evidence:
     routine, candidate = subject.routine, subject.candidate
     own = _cases(survey, subject)
     requests, recurring = cases.requests(own), cases.recurring(own)
-    names = (line.partition(",")[0] for line in recurring[:_REQUESTS_FOR_WORDS])
+    names = (line.partition(",")[0] for line in recurring[:_TELLING_STEPS])
     about = " ".join([routine.name.replace("-", " "), *names])
     ids = [turn.id for case in own for turn in case.turns]
     lessons = {each.id: each for each in known.lessons(survey.lessons, routine.ids, about)}
@@ -126,10 +125,12 @@ def of(survey: Survey, subject: Subject) -> Evidence:
         corrections=cases.corrections(own),
         lessons=list(map(_lesson_line, lessons.values())),
         cases=list(map(cases.story, [*own[:1], *telling])),
-        instructions=[cases.line(line, _LINE) for line in known.written(survey.store, about)],
+        instructions=[
+            cases.line(line, _LINE) for line in known.written(survey.instructions, about)
+        ],
         skills=[
             cases.line(line, _LINE)
-            for line in known.skills(survey.store, subject.name, survey.notices)
+            for line in known.skills(survey.store, survey.installed, subject.name)
         ],
         entries=[],
     )
@@ -137,7 +138,7 @@ def of(survey: Survey, subject: Subject) -> Evidence:
     redact = Cleaner(survey.store, Conversation()).redact
     for (field, _, _), lines in zip(_SECTIONS, _within(found, ROOM), strict=True):
         getattr(found, field)[:] = map(redact, lines)
-    for name in re.findall(skill_file.ENTRY_ID, "\n".join(found.lessons)):
+    for name in skill_file.cited("\n".join(found.lessons)):
         if name in lessons:
             ids += [name, *(entry for event in lessons[name].evidence for entry in event.entries)]
     return found._replace(entries=list(dict.fromkeys(ids)), skill=redact(found.skill))

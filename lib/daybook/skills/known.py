@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from daybook import hosts
-from daybook.common import files, instructions
+from daybook.common import files
 from daybook.errors import DaybookError, explain
 from daybook.index import terms
 from daybook.reflect import context
@@ -31,13 +31,12 @@ def lessons(every: list[Lesson], turns: set[str], about: str) -> list[Lesson]:
     return list(dict.fromkeys([*filter(times, related), *learned_there, *related]))
 
 
-def written(store: Store, about: str) -> list[str]:
-    """The lines of the project's instructions."""
-    lines = instructions.lines_in(hosts.instructions(store.project.worktree))
+def written(lines: list[str], about: str) -> list[str]:
+    """Of the project's instructions."""
     return [lines[n] for n in _related(lines, about)]
 
 
-def _installed(store: Store) -> Iterator[Path]:
+def _skill_files(store: Store) -> Iterator[Path]:
     tops = dict.fromkeys([store.project.worktree, store.project.folder, Path.home()])
     for host in hosts.every():
         folders = (top / folder for top in tops for folder in host.skills.folders)
@@ -45,16 +44,23 @@ def _installed(store: Store) -> Iterator[Path]:
             yield from sorted(folder.glob("*/SKILL.md"))
 
 
-def skills(store: Store, but: str, notices: list[str]) -> list[str]:
-    """Each installed skill and each candidate. What `forget` would delete is only named."""
+def installed(store: Store, notices: list[str]) -> dict[str, str]:
+    """Each skill's description, by its name. Several hosts read one folder."""
+    found: dict[str, str] = {}
+    for path in dict.fromkeys(_skill_files(store)):
+        try:
+            found.setdefault(path.parent.name, skill_file.parse(files.read(path).text).description)
+        except (OSError, DaybookError) as error:
+            notices.append(f"could not see what {path} teaches: {explain(error)}")
+    return found
+
+
+def skills(store: Store, installed: dict[str, str], but: str) -> list[str]:
+    """Each candidate, then each other skill. What `forget` would delete is only named."""
     found = {}
     for each in candidates.every(store, []):
         about = each.meta.routine if each.is_derived else each.meta.description
         found[each.name] = f"({each.state}) {about}"
-    for path in _installed(store):
-        try:
-            description = skill_file.parse(files.read(path).text).description
-            found.setdefault(path.parent.name, f"(installed) {description}")
-        except (OSError, DaybookError) as error:
-            notices.append(f"could not see what {path} teaches: {explain(error)}")
+    for name, description in installed.items():
+        found.setdefault(name, f"(installed) {description}")
     return [f"{name} {about}" for name, about in found.items() if name != but]

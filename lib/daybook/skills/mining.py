@@ -123,16 +123,14 @@ class _Miner:
         citable = {*given.entries, *skill_file.cited(given.skill)}
         checked = checking.check(conversations, skill.body, citable, by_person=given.skill)
         self._survey.notices += [f"{skill.name}: {notice}" for notice in checked.notices]
-        text = skill_file.compose(skill._replace(body=checked.body))
         meta = adding.written_from(old.meta if old else Meta(), subject)
         meta = meta._replace(
-            description=skill_file.clean_description(skill.description),
-            sources=tuple(dict.fromkeys([*checked.entries, *given.entries, *meta.sources])),
+            sources=(*given.entries, *meta.sources),
             reason=subject.why_revise or f"recurred in {counted(meta.occurrences, 'conversation')}",
-            read_to=conversations.newest_turn,
-            mined_hash=content_hash(text) if not old or old.is_as_mined else "",
         )
-        return Candidate(skill.name, text, meta)
+        name, text, meta = adding.composed(self._survey, skill, checked, meta)
+        mined_hash = content_hash(text) if not old or old.is_as_mined else ""
+        return Candidate(name, text, meta._replace(mined_hash=mined_hash))
 
     def _save(self, subject: Subject, candidate: Candidate, verb: str) -> Candidate:
         """A model takes its time, and the user may have decided or forgotten something since."""

@@ -14,8 +14,8 @@ from daybook.redaction import redact
 from daybook.skills import effects
 
 USER_ONLY = "disable-model-invocation"  # the one key here that only some hosts know
-ENTRY_ID = r"\b[0-9a-f]{12}\b"
 
+_ENTRY_ID = r"\b[0-9a-f]{12}\b"
 _KEYS = {"name", "description", "license", "allowed-tools", "metadata", "compatibility", USER_ONLY}
 _FRONT_MATTER = r"(?s)\A\s*---[ \t]*\n.*?\n(?=---)"
 _NAME_LENGTH = 64
@@ -99,7 +99,7 @@ def clean_description(description: str) -> str:
 
 
 def cited(text: str) -> list[str]:
-    return list(dict.fromkeys(re.findall(ENTRY_ID, text)))
+    return list(dict.fromkeys(re.findall(_ENTRY_ID, text)))
 
 
 def is_user_only(text: str) -> bool:

@@ -4,10 +4,12 @@ from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
+from daybook import hosts
+from daybook.common import instructions
 from daybook.index import telling, terms
 from daybook.index.timeline import Timeline
 from daybook.reflect import running
-from daybook.skills import candidates, routines, uses
+from daybook.skills import candidates, known, routines, uses
 from daybook.skills.candidates import Candidate
 from daybook.skills.conversations import Conversations, Occasion
 from daybook.skills.meta import INSTALLED, REJECTED
@@ -43,6 +45,14 @@ class Survey:
         self.conversations, self.lessons = running.using(store, _read)
         self.candidates = candidates.every(store, notices)
         self._least = store.settings.skills.min_conversations
+
+    @cached_property
+    def instructions(self) -> list[str]:
+        return instructions.lines_in(hosts.instructions(self.store.project.worktree))
+
+    @cached_property
+    def installed(self) -> dict[str, str]:
+        return known.installed(self.store, self.notices)
 
     @cached_property
     def _jobs(self) -> list[Routine]:
@@ -141,9 +151,9 @@ class Survey:
         order, read = self.conversations.order, self._turns_read_for(candidate)
         failures = uses.failures(self.conversations, candidate.text)
         failed = [each for each in failures if order[each.ids[0]] >= read]
-        used = [use.occasion for use in uses.of(self.conversations, candidate.name)]
-        known = routine.ids
-        more = (each for each in dict.fromkeys([*used, *failed]) if each.ids[0] not in known)
+        used = uses.of(self.conversations, candidate.name)
+        ids = routine.ids
+        more = (each for each in dict.fromkeys([*used, *failed]) if each.ids[0] not in ids)
         routine = routine._replace(occasions=[*routine.occasions, *more])
         later = tuple(each for each in routine.occasions if order[each.ids[-1]] >= read)
         why = "".join(f"one of its commands failed in [{each.ids[0]}]" for each in failed[:1])
@@ -159,8 +169,8 @@ class Survey:
 
     def _turns_read_for(self, candidate: Candidate) -> int:
         """How many there were when its text was last written or looked over."""
-        known = (candidate.meta.read_to, *candidate.meta.sources)
-        return max(self.conversations.order.get(name, -1) for name in known) + 1
+        read = (candidate.meta.read_to, *candidate.meta.sources)
+        return max(self.conversations.order.get(name, -1) for name in read) + 1
 
 
 def _rank(routine: Routine) -> tuple[bool, bool, int, str]:

@@ -11,11 +11,6 @@ from daybook.store.copies import RUN, Step, Turn
 from daybook.store.store import Store
 
 
-class Use(NamedTuple):
-    occasion: Occasion
-    was_corrected: bool
-
-
 class Tally(NamedTuple):
     uses: int
     corrected: int
@@ -27,7 +22,7 @@ def _starts(turn: Turn, name: str) -> bool:
     return name in (each.rpartition(":")[2] for each in started)
 
 
-def of(conversations: Conversations, name: str) -> list[Use]:
+def of(conversations: Conversations, name: str) -> list[Occasion]:
     """A skill that is loaded again in the course of one job is used once."""
     word = max(name.split("-"), key=len).encode()
     found = []
@@ -37,18 +32,21 @@ def of(conversations: Conversations, name: str) -> list[Use]:
             if _starts(turn, name) and turn.id not in covered:
                 occasion = conversations.from_turn(session, turn.id)
                 covered.update(occasion.ids)
-                found.append(
-                    Use(occasion, any(map(occasion.corrects, conversations.turns(occasion))))
-                )
+                found.append(occasion)
     return found
+
+
+def _tally(conversations: Conversations, name: str) -> Tally:
+    used = of(conversations, name)
+    corrected = (any(map(each.corrects, conversations.turns(each))) for each in used)
+    return Tally(len(used), sum(corrected))
 
 
 def tallies(store: Store, names: list[str]) -> dict[str, Tally]:
     if not names:
         return {}
     conversations = running.using(store, Conversations)
-    found = {name: of(conversations, name) for name in names}
-    return {name: Tally(len(own), sum(u.was_corrected for u in own)) for name, own in found.items()}
+    return {name: _tally(conversations, name) for name in names}
 
 
 def failures(conversations: Conversations, body: str) -> Iterator[Occasion]:

@@ -1,12 +1,11 @@
 """Keeping a skill from OpenCode's model. Of the rules that match a call, the last one holds."""
 
-import json
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from daybook.common import files
 from daybook.errors import DaybookError
-from daybook.hosts import comments, wiring
+from daybook.hosts import wiring
 
 _FILES = ("opencode.json", "opencode.jsonc")
 _DENY = "deny"
@@ -29,8 +28,7 @@ def denying(skill: str, folders: list[Path]) -> dict[Path, str]:
             raise DaybookError(f'{problem}. Move it above "skill", and run this again')
     if was_denied:
         return {}
-    text = json.dumps(settings | {"permission": tools}, indent=2, ensure_ascii=False)
-    return {path: comments.carried(old, f"{text}\n")}
+    return {path: wiring.settings_text(settings | {"permission": tools}, old)}
 
 
 def _rules(path: Path, value: object) -> dict[str, object]:
