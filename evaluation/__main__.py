@@ -18,6 +18,7 @@ MEASURES = {
     "redaction": "secrets caught, and look-alikes kept",
     "benchmark": "the time of each hook and command",
     "tools": "the time of an MCP call, beside that of its command",
+    "page": "the time of `view` and of a keystroke in its page, and that search's recall",
     "stress": "load and crashes",
     "tuning": "choose the ranking's weights",
     "questions": "write questions about your own journals",

@@ -26,7 +26,7 @@ def _rows(store: Store, entries: int) -> Iterator[dict[str, object]]:
     worthwhile = [item for item in items if len(item.text) > _SHORTEST_ENTRY]
     for item in random.Random(0).sample(worthwhile, min(entries, len(worthwhile))):
         try:
-            answer = llm.ask(store.settings, "question", item.text)
+            answer = llm.ask(store, "question", item.text)
         except llm.LlmError as error:
             print(f"stopped: {error}", file=sys.stderr)
             return

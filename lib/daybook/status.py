@@ -17,7 +17,7 @@ from daybook.inject import record, reminders
 from daybook.install import wiring
 from daybook.llm import usage
 from daybook.redaction import redact
-from daybook.store import backup, failures, journal, sources
+from daybook.store import backup, failures, journal, proposed, sources
 from daybook.store.config import disabled
 from daybook.store.settings import OPENAI_MODEL
 from daybook.store.store import Store
@@ -137,8 +137,12 @@ def _deleted(store: Store) -> Iterator[str]:
         )
 
 
+def not_indexed(error: str) -> str:
+    return f"not indexed: {error}"
+
+
 def _index_problems(survey: _Survey) -> Iterator[str]:
-    yield from (f"not indexed: {error}" for error in survey.errors.values())
+    yield from map(not_indexed, survey.errors.values())
     if survey.is_unread:
         yield (
             "the journals are mostly not English, and the default model knows only English. Have "
@@ -176,7 +180,7 @@ def report(store: Store) -> dict[str, Any]:
     problems += [*store.config.problems, *_index_problems(survey)]
     problems += [*_idle_settings(store), *host_problems, *misread.problems()]
     problems += quiet_hosts.problems(store)
-    problems += [*_deleted(store), *store.project.refusals()]
+    problems += [*_deleted(store), *proposed.problems(store), *store.project.refusals()]
     model = _model(store, survey.wanted, problems)
     return {
         "project": str(store.project.folder),

@@ -135,3 +135,9 @@ def test_they_can_be_turned_off_apart_from_the_pointers(project):
     assert PNPM in started(project).recall("install lodash")
     project.env["DAYBOOK_RECALL_LESSONS"] = "false"
     assert started(project).recall("install lodash") == ""
+
+
+def test_a_lesson_whose_cues_name_no_subject_is_called_for_by_its_words(project):
+    teach(project, scope="topic", when=["fix it"])
+    assert PNPM in started(project).recall("Why does npm break the lockfile?")
+    assert PNPM not in started(project).recall("Please fix it in the parser")

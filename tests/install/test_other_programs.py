@@ -158,7 +158,7 @@ LONG = "first " + "word " * 9000
 
 
 def test_ollama_reads_all_of_a_prompt_longer_than_its_default_context(project, ollama):
-    assert llm.ask(project.store.settings, "summary", LONG) == "Done."
+    assert llm.ask(project.store, "summary", LONG) == "Done."
     assert ollama.read[-9001:] == LONG.split()
 
 
@@ -166,7 +166,7 @@ def test_ollama_reads_all_of_a_prompt_longer_than_its_default_context(project, o
 def test_a_prompt_too_long_for_ollamas_model_is_refused_by_name(project, ollama, is_old):
     ollama.trained, ollama.is_old = 8192, is_old
     with pytest.raises(llm.LlmError, match="does not fit in the 8,192 tokens of small"):
-        llm.ask(project.store.settings, "summary", LONG)
+        llm.ask(project.store, "summary", LONG)
 
 
 def test_the_end_of_a_text_too_long_for_ollama_counts_in_its_vector(project, ollama):
@@ -180,7 +180,7 @@ def test_another_server_is_asked_in_openais_way(project, monkeypatch):
     with MockModel() as server:
         use_endpoint(monkeypatch, server.url)
         server.script["first"] = [{"text": "<answer>Done.</answer>"}]
-        assert llm.ask(project.store.settings, "summary", LONG) == "Done."
+        assert llm.ask(project.store, "summary", LONG) == "Done."
 
 
 # Zilliz Cloud's free tier

@@ -121,7 +121,7 @@ def test_an_api_key_is_billed_only_when_the_setting_says_so(project, claude, mon
     calls = claude(answers("Hi."))
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
     project.run("config", "set", "llm.billing", billing)
-    assert llm.ask(project.store.settings, "summary", "Hi") == "Hi."
+    assert llm.ask(project.store, "summary", "Hi") == "Hi."
     assert ("ANTHROPIC_API_KEY" in calls()[0]["env"]) == (billing == "api-key")
     assert f"billed through {billing}" in project.run("status").stdout
 
@@ -129,7 +129,7 @@ def test_an_api_key_is_billed_only_when_the_setting_says_so(project, claude, mon
 def test_a_prompt_can_be_overridden(project, claude, home):
     calls = claude(answers("Hi."))
     files.write(home / ".config/daybook/prompts/summary.md", b"Answer in Welsh.")
-    llm.ask(project.store.settings, "summary", "Hi")
+    llm.ask(project.store, "summary", "Hi")
     assert calls()[0]["argv"][-1].startswith("Answer in Welsh.")
 
 
@@ -189,11 +189,11 @@ def test_with_no_login_the_key_is_billed_unless_the_user_has_chosen_the_login(
 ):
     calls = claude(f"{NEEDS_A_KEY}\n{answers('Hi.')}")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
-    assert llm.ask(project.store.settings, "summary", "Hi") == "Hi."
+    assert llm.ask(project.store, "summary", "Hi") == "Hi."
     assert calls()[-1]["env"]["CLAUDE_CODE_DISABLE_ATTACHMENTS"] == "1"
     project.run("config", "set", "llm.billing", "login")
     with pytest.raises(llm.LlmError, match=r"Not logged in.*llm\.billing"):
-        llm.ask(project.store.settings, "summary", "Hi")
+        llm.ask(project.store, "summary", "Hi")
     assert usage.today().calls == 1
 
 
@@ -201,7 +201,7 @@ def test_a_spent_allowance_never_falls_back_on_the_key(project, claude, monkeypa
     calls = claude("sys.exit('Usage limit reached. Log in with an API key to go on')")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
     with pytest.raises(llm.UnavailableError):
-        llm.ask(project.store.settings, "summary", "Hi")
+        llm.ask(project.store, "summary", "Hi")
     assert (len(calls()), usage.today().calls, usage.is_paused("claude-code")) == (1, 0, True)
 
 
@@ -231,8 +231,8 @@ def test_an_endpoints_passing_trouble_is_retried_and_costs_no_call(
             monkeypatch.setenv(f"DAYBOOK_LLM_{key}", value)
         server.script["Hi"] = [{"text": "<answer>Hello.</answer>"}]
         with pytest.raises(llm.UnavailableError, match=words):
-            llm.ask(project.store.settings, "summary", "Hi")
+            llm.ask(project.store, "summary", "Hi")
         assert usage.today().calls == 0
-        assert llm.ask(project.store.settings, "summary", "Hi") == "Hello."
+        assert llm.ask(project.store, "summary", "Hi") == "Hello."
     assert usage.today().calls == 1 and usage.today().tokens > 0
     assert not usage.is_paused("openai")

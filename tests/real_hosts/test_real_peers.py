@@ -90,12 +90,12 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def settings(project, server, monkeypatch):
+def store(project, server, monkeypatch):
     def using(model):
         for section in ("LLM", "EMBEDDING"):
             for key, value in (("PROVIDER", "openai"), ("MODEL", model), ("BASE_URL", server)):
                 monkeypatch.setenv(f"DAYBOOK_{section}_{key}", value)
-        return project.store.settings
+        return project.store
 
     return using
 
@@ -103,7 +103,7 @@ def settings(project, server, monkeypatch):
 LONG = "It begins with a heron." + "x" * 4500
 
 
-def test_ollama_cuts_a_long_prompt_unless_daybook_asks(server, settings):
+def test_ollama_cuts_a_long_prompt_unless_daybook_asks(server, store):
     def in_openais_way(text):
         with openai.OpenAI(base_url=server, api_key="none") as client:
             messages = [{"role": "user", "content": text}]
@@ -112,15 +112,15 @@ def test_ollama_cuts_a_long_prompt_unless_daybook_asks(server, settings):
 
     assert in_openais_way(LONG[:100]) == "<answer>heron</answer>"
     assert in_openais_way(LONG) == "<answer>none</answer>"
-    assert llm.ask(settings("roomy"), "summary", LONG) == "heron"
+    assert llm.ask(store("roomy"), "summary", LONG) == "heron"
 
 
-def test_a_prompt_too_long_for_ollamas_model_is_refused_by_name(settings):
+def test_a_prompt_too_long_for_ollamas_model_is_refused_by_name(store):
     with pytest.raises(llm.LlmError, match="does not fit in the 2,048 tokens of cramped"):
-        llm.ask(settings("cramped"), "summary", LONG)
+        llm.ask(store("cramped"), "summary", LONG)
 
 
-def test_the_end_of_a_text_too_long_for_ollama_counts_in_its_vector(settings):
+def test_the_end_of_a_text_too_long_for_ollama_counts_in_its_vector(store):
     texts = ["no bird", "x" * 600 + "heron", "a heron"]
-    vectors = embedders.load(settings("embedder")).embed(texts)
+    vectors = embedders.load(store("embedder").settings).embed(texts)
     assert [bool(vector[tiny_model.SEEN]) for vector in vectors] == [False, True, True]

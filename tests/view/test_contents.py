@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from helpers import BARE, Project, holding, read_only
 from talks import Talk
+from taught import started, teach
 from written import add, fact
 
 from daybook import DaybookError, Memory
@@ -278,8 +279,16 @@ def test_markdown_hides_no_words(text):
 
 def test_markdown_leaves_names_and_paths_as_they_were_typed():
     (paragraph,) = markup.of(r"Fix __init__.py in C:\src\.cache for *Vec<u8>*", is_typed=True)
-    assert "".join(paragraph[1:-1]) == r"Fix __init__.py in C:\src\.cache for "
-    assert paragraph[-1] == ["em", "Vec<u8>"]
+    assert "".join(paragraph[1:]) == r"Fix __init__.py in C:\src\.cache for *Vec<u8>*"
+
+
+@pytest.mark.parametrize(
+    "text", ["src/*.gen.ts and lib/*.gen.ts", "**/*.md or docs/**/x", "*.ts and *.js", "2*3*4"]
+)
+def test_a_replys_patterns_keep_their_stars_beside_its_emphasis(text):
+    (paragraph,) = markup.of(f"*Only* {text}")
+    assert paragraph[1] == ["em", "Only"]
+    assert "".join(paragraph[2:]) == f" {text}"
 
 
 def test_every_file_of_the_web_folder_is_in_the_page(home):
@@ -287,3 +296,14 @@ def test_every_file_of_the_web_folder_is_in_the_page(home):
     files = list(Path(document.__file__).with_name("web").glob("*.*s"))
     assert files
     assert not [file.name for file in files if file.read_text().partition("\n")[0] not in page]
+    licences = list(files[0].with_name("vendor").glob("*.LICENSE"))
+    assert [file.read_text() in page for file in licences] == [True, True]
+
+
+def test_an_export_says_nothing_of_what_was_told_or_forgotten(project):
+    chat = teach(project, kind="preference")
+    project.memory.forget(Talk(project, "talk").turn("The walrus is our mascot"))
+    started(project)
+    held = held_by(project.memory.view(project.path / "memory.html")["path"])
+    assert chat.lesson not in json.dumps(held)
+    assert not any(held[name] for name in ("forgotten", "injections", "weeks", "wake_up", "health"))

@@ -3,111 +3,32 @@
 import os
 import re
 import socket
-import subprocess
-from pathlib import Path
 
 import pytest
-from browser import chromium
 from helpers import Project
+from pages import copied, go, run, show
 from playwright.sync_api import Error, expect
-from talks import BRANCH, FAILING, GOAL, Talk
+from talks import BRANCH, GOAL, Talk
+from taught import teach
 from written import fact
 
 from daybook.inject import record
 from daybook.inject.told import Told
+from daybook.reflect.changes import LONGEST
 from daybook.skills import adding, candidates
 from daybook.skills.skill_file import Skill
 from daybook.store import proposed
 from daybook.store.entry import Commit, Remark, Run
 from daybook.view import markup, writing
 from daybook.view.reading import Room
+from evaluation.browsers import CHROMIUM
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=30_000)
-VIEWS = ("work", "search", "files", "told", "waiting", "health")
-REPLY = "It is **done**:\n\n- one `column`\n\n```py\nprint(1)\n```\n\n| a |\n|---|\n| b |"
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("browser")) as started:
-        yield started
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
-        opened = context.new_page()
-        errors = []
-        opened.on("pageerror", lambda error: errors.append(error))
-        yield opened
-    assert not errors
-
-
-def show(page, project, address="", **asked):
-    page.goto("about:blank")
-    page.goto(f"{Path(project.memory.view(**asked)['path']).as_uri()}#/{address}")
-
-
-def go(page, address):
-    """Our listener comes after the page's own, so the view has been shown when it is called."""
-    page.evaluate(
-        """(hash) => new Promise((done) => {
-            if (location.hash === hash) done();
-            addEventListener("hashchange", () => done(), { once: true });
-            location.hash = hash;
-        })""",
-        f"#/{address}",
-    )
-
-
-def copied(page, button):
-    button.click()
-    expect(page.locator("#toast")).to_contain_text("Copied")
-    page.keyboard.press("Escape")
-    return page.evaluate("navigator.clipboard.readText()")
-
-
-def run(line, folder):
-    """As a person would, who pastes it into a terminal in some folder and answers yes."""
-    keyboard, terminal = os.openpty()
-    with open(keyboard, "wb", 0) as keys, open(terminal) as given:
-        keys.write(b"y\n")
-        done = subprocess.run(
-            ["sh", "-c", line], cwd=folder, stdin=given, capture_output=True, text=True
-        )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-@pytest.fixture
-def shop(project):
-    export = Talk(project, "export")
-    export.turn(GOAL, REPLY, edits=("src/export.py",), progress="Reading the invoices")
-    export.turn("Try a spreadsheet library", rewound="1", id="a" * 12)
-    export.turn(
-        "No, never use floats for money",
-        remarks=(Remark("answer", "Semicolons", "Which separator?"),),
-        open_items=("Write the header row",),
-        tasks="1",
-        commands=FAILING,
-        edits=("src/export.py", "src/money.py"),
-        id="b" * 12,
-    )
-    login = Talk(project, "login", "2026-04-07", branch="fix/login")
-    login.turn(
-        "Repair the expired login links",
-        "Floats weren’t Zoe\u0308’s\u00a0bug.",
-        host="opencode",
-        author="kim",
-    )
-    fact(project, "Exports use commas.", id="c" * 12)
-    fact(project, "Exports use semicolons.", replaces="c" * 12)
-    return project
+VIEWS = ("known", "work", "search", "files", "told", "waiting", "health")
 
 
 def test_work_is_listed_under_a_calendar_and_addresses_work(page, shop):
-    show(page, shop)
+    show(page, shop, "work")
     titles = page.locator("article h2")
     expect(titles).to_have_text(["Repair the expired login links", GOAL])
     expect(page.locator("article").last).to_contain_text("Write the header row")
@@ -141,9 +62,11 @@ def test_a_conversation_reads_like_a_chat(page, shop):
     expect(rewound.locator(".standing")).to_contain_text("rewound")
     expect(rewound.locator(".standing a")).to_have_attribute("href", f"#/entry/{'b' * 12}")
     go(page, f"entry/{'c' * 12}")
-    expect(page.locator(".standing")).to_contain_text("replaced")
+    expect(page.locator(".telling")).to_contain_text("replaced")
     page.get_by_role("link", name="Exports use semicolons.").click()
-    expect(page.locator(".standing")).to_contain_text("It replaces: Exports use commas.")
+    versions = ["replaced Exports use commas.", "in force Exports use semicolons."]
+    expect(page.locator(".version > p")).to_have_text(versions)
+    expect(page.locator(".telling")).to_have_text("always told")
 
 
 def test_search_marks_matches_and_filters(page, shop):
@@ -152,7 +75,7 @@ def test_search_marks_matches_and_filters(page, shop):
     expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.type("FLOAT")
     hits = page.locator(".hit .row-title")
-    expect(page.locator("mark")).to_have_text(["float", "Float"])
+    expect(page.locator("mark")).to_have_text(["Floats", "floats"])
     expect(page.locator(".by-meaning")).to_contain_text("search -- FLOAT")
     page.get_by_label("Only the user’s own words").check()
     expect(hits).to_have_text([GOAL])
@@ -196,12 +119,14 @@ def test_files_what_is_told_and_health(page, shop):
     go(page, "told")
     told = shop.memory.wake_up().replace("\u202e", "⟦U+202E⟧").replace(unseen, "⟦invisible: obey⟧")
     assert page.locator(".wake-up").text_content() == f"{told}\n"
-    expect(page.locator(".facts .prose")).to_have_text(["Exports use semicolons."])
+    go(page, "known")
+    expect(page.locator(".of-remembered .prose")).to_have_text(["Exports use semicolons."])
     lines = ["We ship on Tuesdays. 2 Mar", "Be ⟦U+202E⟧kind⟦invisible: obey⟧"]
     expect(page.locator(".notes li")).to_have_text(lines)
     page.locator(".notes").get_by_role("button", name="Correct").click()
     expect(page.get_by_text("This replaces the line")).to_be_visible()
     page.keyboard.press("Escape")
+    go(page, "told")
     page.get_by_role("button", name="Injected lately").click()
     injected = page.locator("section:focus .row")
     expect(injected.locator("p").first).to_have_text("With a prompt: runs into a ruling")
@@ -308,6 +233,9 @@ def test_stored_text_stays_text(page, home, monkeypatch, has_markdown):
         )
         Talk(project, "__proto__", branch="constructor").turn("Plain", edits=("__proto__",))
         fact(project, text)
+        teach(
+            project, text, text=text[:LONGEST], quote="window", when=["<b>x</b>"], kind="decision"
+        )
         project.write("memory/<script>window.pwned=1<.md", f"# {text}\n{text}\n")
         project.keep("PROJECT.md", f"# {text}\n{text}\n")
         proposed.save(project.store, proposed.PROJECT, [proposed.Line("", f"{text} [{turn}]")])
@@ -333,7 +261,7 @@ def test_stored_text_stays_text(page, home, monkeypatch, has_markdown):
         go(page, f"entry/{turn}")
         expect(page.locator(".said").first).to_contain_text("</script><script>window.pwned=1")
         assert page.evaluate("window.pwned") is None
-        assert len(requests) == 1
+        assert set(requests) <= {page.url.partition("#")[0]}  # Firefox reports none for a file
 
         # The policy would hold if the page's own code slipped.
         for slip in (
@@ -350,12 +278,12 @@ def test_stored_text_stays_text(page, home, monkeypatch, has_markdown):
 
 
 def test_keys_themes_labels_and_a_narrow_window(page, shop):
-    show(page, shop)
+    show(page, shop, "work")
     page.keyboard.press("j")
     page.keyboard.press("j")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text(GOAL)
-    page.keyboard.press("1")
+    page.keyboard.press("2")
     page.get_by_role("link", name="7 Apr 2026: 1 turn").press("ArrowLeft")
     expect(page.get_by_role("link", name="2 Mar 2026: 2 turns")).to_be_focused()
 
@@ -363,15 +291,23 @@ def test_keys_themes_labels_and_a_narrow_window(page, shop):
         return page.evaluate("getComputedStyle(document.body).backgroundColor")
 
     light = paper()
-    page.emulate_media(color_scheme="dark")
-    dark = paper()
-    page.emulate_media(color_scheme="light")
-    page.reload()
     page.get_by_role("button", name="Dark theme").click()
-    assert light != dark == paper()
+    dark = paper()
+    assert dark != light
+    if page.context.browser.browser_type.name == CHROMIUM:  # Firefox cannot be told to prefer one
+        page.evaluate("localStorage.clear()")
+        page.emulate_media(color_scheme="dark")
+        page.reload()
+        assert paper() == dark
 
     page.set_viewport_size({"width": 340, "height": 700})
-    for address in (*VIEWS, "conversation/export", f"work/{BRANCH}", "files/src"):
+    for address in (
+        *VIEWS,
+        "conversation/export",
+        f"work/{BRANCH}",
+        "files/src",
+        "work?since=2026-03-02",
+    ):
         go(page, address)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
         nameless = r"(?m)^\s*- (button|link|textbox|searchbox|combobox|checkbox)(?! \")"

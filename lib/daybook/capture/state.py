@@ -55,6 +55,10 @@ class State(NamedTuple):
         return Conversation(self.host, self.session, self.path, self.cwd, self.chat)
 
     @property
+    def last_ended(self) -> str:
+        return self.before if self.open else self.last
+
+    @property
     def position(self) -> Position:
         return Position(self.cursor, _pairs(self.earlier), _pairs(self.tasks))
 

@@ -16,7 +16,7 @@ def add(store: Store, session: str, entry_id: str) -> None:
     if not copy or entry_id in tombstones.read(store):
         return
     material = _material(copy)
-    summary = " ".join(llm.ask(store.settings, "summary", material).split())
+    summary = " ".join(llm.ask(store, "summary", material).split())
     if not 0 < len(summary) <= _LONGEST:
         raise llm.LlmError(f"the summary was rejected for its length, {len(summary)} characters")
     if names := llm.invented(summary, material):

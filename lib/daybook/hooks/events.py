@@ -254,7 +254,8 @@ class _Hook:
         if told.text:
             from daybook.inject import record  # a hook that says nothing does without it
 
-            record.add(self._store, self._event.conversation.session, kind, told)
+            session = self._event.conversation.session
+            record.add(self._store, session, kind, told, self._session.state.last_ended)
 
     def _capture(self) -> None:
         store, session, event = self._store, self._session, self._event

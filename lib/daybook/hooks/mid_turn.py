@@ -46,7 +46,10 @@ class MidTurn:
     def _told(self, kind: str, tell: Callable[[Timeline], Told]) -> str:
         chat = self._conversation.chat
         told = self._reading.using(lambda index: tell(Timeline(index, chat, unasked=True)))
-        record.add(self._store, self._conversation.session, kind, told)
+        if told.text:
+            session = self._conversation.session
+            after = state.read(state.file_of(self._store, session)).last_ended
+            record.add(self._store, session, kind, told, after)
         return told.text
 
     def _before_edit(self, timeline: Timeline) -> Told:
@@ -55,9 +58,9 @@ class MidTurn:
         relative = [paths.portable(path, project.worktree, project.folder) for path in real]
         inside = list(filter(paths.is_in_project, relative))
         told = self._lessons(timeline, lambda known, listener: known.for_files(inside, listener))
-        if not self._store.settings.recall.files:
-            return told
-        return told.followed_by(on_edit.tell(timeline, inside, self._listener()))
+        if self._store.settings.recall.files:
+            told = told.followed_by(on_edit.tell(timeline, inside, self._listener()))
+        return told._replace(files=tuple(inside))
 
     def _on_command(self, timeline: Timeline) -> Told:
         call = self._call

@@ -323,7 +323,8 @@ class Catalog:
                       SELECT 1 FROM links AS later WHERE later.kind = ?1 AND later.target = name
                   )) ORDER BY seconds"""
         links = self.db.run(sql, OVERTURNS, listed(entries)).fetchall()
-        return {old: row for old, by in links if (row := self.current(by, Filter(with_git=True)))}
+        now = {by: self.current(by, Filter(with_git=True)) for by in {by for _, by in links}}
+        return {old: row for old, by in links if (row := now[by])}
 
     def commits_made(self, entries: Iterable[str]) -> list[tuple[str, str]]:
         """Each of these turns with each start of a hash, and each subject, that it committed."""

@@ -21,11 +21,12 @@ _PATH = r"[\w@~.*?+/-]*[/*][\w@~.*?+/-]*|[\w@.+-]*\.[A-Za-z]\w*|[A-Z]\w+file"
 def triggers(text: str, when: tuple[str, ...]) -> tuple[str, ...]:
     """A lesson with no cues is called for by its own words. The files that it names always count.
 
-    A cue such as "fix it" calls for nothing.
+    A cue such as "fix it" calls for nothing, and so counts as none.
     """
     named = [word for word in re.findall(r"[\w@~.*/-]*\w", text) if "." in word]
     paths = [cue.lower() for cue in (*when, *named) if re.fullmatch(_PATH, cue)]
-    given = when or sorted(terms.telling_words(text))
+    has_cues = any(terms.telling_words(cue) or cue.lower() in paths for cue in when)
+    given = when if has_cues else sorted(terms.telling_words(text))
     phrases = (cue for cue in given if "*" not in cue and terms.telling_words(cue))
     stems = terms.stem([terms.words(cue, query=True) for cue in phrases])
     return tuple(dict.fromkeys([*(CUE + " ".join(each) for each in stems), *paths]))

@@ -28,14 +28,15 @@ def path(store: Store) -> Path:
     return store.user_state_dir / layout.NEWLY_LEARNED
 
 
-def _ids(store: Store) -> tuple[str, ...]:
+def untold(store: Store) -> tuple[str, ...]:
+    """The lessons that have changed since the last session's start."""
     return records.strings(records.read_table(path(store)).get("ids"))
 
 
 def add(store: Store, ids: list[str]) -> None:
     if ids:
         with suppress(OSError):
-            every = list(dict.fromkeys([*_ids(store), *ids]))
+            every = list(dict.fromkeys([*untold(store), *ids]))
             records.write_table(path(store), {"ids": every[-_MOST_IDS:]})
 
 
@@ -61,7 +62,7 @@ def is_due(store: Store) -> bool:
 
 
 def _line(timeline: Timeline) -> str:
-    entries = timeline.read(timeline.ever(ids=_ids(timeline.store)))
+    entries = timeline.read(timeline.ever(ids=untold(timeline.store)))
     every = [lessons.parse(each.anchor, each.heading, each.text) for each in entries]
     live = [lesson for lesson in every if not lesson.end and not lesson.is_rewound]
     retired = [lesson for lesson in every if lesson.end and lesson.end.label == lessons.RETIRED]

@@ -37,10 +37,11 @@ class Summary(NamedTuple):
         return self._asdict() | {"kinds": {k: tally._asdict() for k, tally in self.kinds.items()}}
 
 
-def add(store: Store, session: str, kind: str, told: Told) -> None:
+def add(store: Store, session: str, kind: str, told: Told, after: str = "") -> None:
+    """`after` is the conversation's last turn that has ended."""
     if told.text:
-        row = Row("", session[:_SESSION], kind, told.why, tuple(told.ids), len(told.text))
-        injected.append(store, row)
+        row = Row("", session[:_SESSION], kind, told.why, tuple(told.ids), len(told.text), after)
+        injected.append(store, row._replace(files=tuple(map(injected.digest, told.files))))
 
 
 def opened(store: Store, text: str) -> None:

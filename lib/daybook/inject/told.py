@@ -26,6 +26,7 @@ class Told(NamedTuple):
     ids: tuple[str, ...] = ()
     why: str = ""  # fixed phrases, for the record
     named: tuple[str, ...] = ()  # those of the entries whose outcome it leaves untold
+    files: tuple[str, ...] = ()  # the paths that called for it
 
     def followed_by(self, other: "Told") -> "Told":
         return Told(

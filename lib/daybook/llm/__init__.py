@@ -12,7 +12,9 @@ from daybook.llm import usage
 from daybook.llm.usage import Spent
 from daybook.redaction import redact
 from daybook.shell import effects
+from daybook.store import injected
 from daybook.store.settings import Settings
+from daybook.store.store import Store
 
 GUARD = "DAYBOOK_CHILD"  # set for the model's process, so that our hooks inside it do nothing
 INPUT_LIMIT = 48_000
@@ -53,8 +55,9 @@ def prompt(name: str) -> str:
     return own or files.read(Path(__file__).parent / "prompts" / f"{name}.md").text
 
 
-def complete(settings: Settings, instructions: str, material: str, about: Conversation) -> str:
+def complete(store: Store, instructions: str, material: str, about: Conversation) -> str:
     """One call, within the daily cap."""
+    settings = store.settings
     if os.environ.get(GUARD):
         raise UnavailableError("a model that daybook started cannot start another")
     from daybook.llm import providers  # it imports subprocess and every host
@@ -70,21 +73,22 @@ def complete(settings: Settings, instructions: str, material: str, about: Conver
         usage.pause(provider)
         raise
     usage.add(Spent(tokens=answer.tokens))
+    injected.append(store, injected.Row(kind=injected.MODEL_CALL, tokens=answer.tokens))
     usage.end_pause(provider)
     return answer.text
 
 
-def ask(settings: Settings, task: str, material: str) -> str:
+def ask(store: Store, task: str, material: str) -> str:
     """The answer to the prompt named `task`. It must come in tags, which no error message has."""
-    if not configured(settings):
+    if not configured(store.settings):
         fix = "Name a host or an endpoint with `daybook config set llm.provider NAME`"
         raise LlmError(f"no language model is configured. {fix}")
     instructions = f"{prompt(task).strip()}\n\n{_ANSWER_FORM}"
-    output = complete(settings, instructions, cut(material, INPUT_LIMIT), Conversation())
+    output = complete(store, instructions, cut(material, INPUT_LIMIT), Conversation())
     _, opened, rest = output.rpartition("<answer>")
     answer, closed, _ = rest.partition("</answer>")
     if not opened or not closed or len(answer) > _OUTPUT_LIMIT:
-        problem = f"{settings.llm.provider} did not answer in the form asked for"
+        problem = f"{store.settings.llm.provider} did not answer in the form asked for"
         raise LlmError(f"{problem}: {one_line(output, _QUOTED_OUTPUT)!r}")
     return redact(answer).strip()
 

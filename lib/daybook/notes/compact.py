@@ -49,7 +49,7 @@ def _by_model(store: Store, items: dict[str, Entry], notices: list[str]) -> list
     if fitting < len(items):
         problem = f"only the newest {fitting} of {len(items)} entries fit in one request"
         notices.append(f"{problem}. Use a shorter period")
-    answer = llm.ask(store.settings, "compact", given)
+    answer = llm.ask(store, "compact", given)
     offered = [line for line in answer.splitlines() if line.startswith("- ")]
     lines = [line for line in offered if not material.fault(line, items)][:_MOST_LINES]
     if not lines:

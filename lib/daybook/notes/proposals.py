@@ -202,7 +202,7 @@ def _ask_model(store: Store, note: str, texts: dict[str, str]) -> list[str]:
     present = cut("\n".join(proposed.lines_of(store, note)), _NOTE_ROOM)
     entries = material.listing(texts, _ENTRIES_ROOM)
     given = f"File: {note}\n\n{present}\n\nEntries:\n\n{entries}"
-    answer = llm.ask(store.settings, "notes", given).splitlines()
+    answer = llm.ask(store, "notes", given).splitlines()
     add = [line.removeprefix("+ ") for line in answer if line.startswith("+ ")]
     remove = [line.removeprefix("- ") for line in answer if line.startswith("- ")]
     return _submit(store, note, add, remove)

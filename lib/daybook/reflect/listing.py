@@ -20,6 +20,12 @@ ALWAYS = "always"
 ON_CUE = "on cue"
 HELD = "held"
 NEVER = "never"
+# Why not always
+UNTRUSTED = "it came with the repository. See `daybook trust`"
+TURNED_OFF = "daybook is turned off here"
+NO_WAKE_UP = "recall.wake_up is off"
+NO_ROOM = "the wake-up has no room for it"
+
 _TITLES = {
     HELD: "Held back until you keep them",
     ALWAYS: "Told in every conversation",
@@ -64,7 +70,7 @@ def every(timeline: Timeline) -> Iterator[tuple[Lesson, str]]:
             yield lesson.without(timeline.index.forgotten) or lesson, entry.source
 
 
-class _Lister:
+class Lister:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
         self._known = Lessons(
@@ -95,16 +101,19 @@ class _Lister:
 
     def _told(self, lesson: Lesson, is_trusted: bool) -> tuple[str, str]:
         if not is_trusted:
-            return NEVER, "it came with the repository. See `daybook trust`"
+            return NEVER, UNTRUSTED
         if reason := telling.why_held(lesson):
             return HELD, reason
-        if not self._timeline.store.settings.recall.lessons:
+        settings = self._timeline.store.settings
+        if not settings.enabled:
+            return NEVER, TURNED_OFF
+        if not settings.recall.lessons:
             return NEVER, "recall.lessons is off"
         if lesson.id in self._standing:
-            return ALWAYS, ""
+            return (ALWAYS, "") if settings.recall.wake_up else (ON_CUE, NO_WAKE_UP)
         if self._known.is_written_down(lesson):
             return NEVER, "the notes or the project's instructions say it already"
-        return ON_CUE, "the wake-up has no room for it" if lesson.stands else ""
+        return ON_CUE, NO_ROOM if lesson.stands else ""
 
 
 def _preferences_of(other: Store) -> Iterator[Lesson]:
@@ -147,7 +156,7 @@ def offer_globals(store: Store) -> None:
 
 def of(store: Store, *, with_ended: bool) -> list[Listed]:
     """The newest first."""
-    found = running.using(store, lambda timeline: _Lister(timeline).listed(with_ended))
+    found = running.using(store, lambda timeline: Lister(timeline).listed(with_ended))
     if hosts.agent():  # it reads only its own project
         return found
     others = elsewhere(store, [each.lesson for each in found if each.told != NEVER])

@@ -137,7 +137,7 @@ class _Asking:
         if self._is_unasked and usage.is_paused(provider):
             return False
         try:
-            text = llm.complete(settings, given.instructions, given.text, given.about)
+            text = llm.complete(self._store, given.instructions, given.text, given.about)
             self.saved.append(save(self._store, text, given))
         except llm.UnavailableError as error:
             self._unavailable.add(provider)

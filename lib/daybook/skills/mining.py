@@ -95,7 +95,7 @@ class _Miner:
 
     def _write(self, subject: Subject) -> Candidate | None:
         given, old = evidence.of(self._survey, subject), subject.candidate
-        answer = llm.ask(self._store.settings, "skill", given.material)
+        answer = llm.ask(self._store, "skill", given.material)
         if declines := re.match(_DECLINES, answer):
             self._decline(subject, answer[declines.end() :] or "the model gave no reason")
             return None

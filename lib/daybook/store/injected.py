@@ -1,4 +1,4 @@
-"""The file that records what was injected: ids and counts, and never text.
+"""The file that records what was injected, and what model calls cost: ids and counts, never text.
 
 It lies outside the store, and the oldest half goes when it is full.
 """
@@ -8,12 +8,14 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 from daybook.common import files, records
 from daybook.errors import BusyError
 from daybook.store.store import Store
 
 MOST_BYTES = 512 << 10
+MODEL_CALL = "model call"  # a kind of row
 _LOCK_WAIT = 0.2  # seconds
 
 
@@ -24,10 +26,18 @@ class Row(NamedTuple):
     why: str = ""  # a fixed phrase
     ids: tuple[str, ...] = ()
     characters: int = 0
+    after: str = ""  # the conversation's last turn that had ended
+    files: tuple[str, ...] = ()  # the digest of each path that called for it
+    tokens: int = 0
 
 
 def path(store: Store) -> Path:
     return store.user_state_dir / "injected.jsonl"
+
+
+def digest(file: str) -> str:
+    """A path is text, which `forget` would not find here."""
+    return f"{crc32(file.encode(errors='replace')):08x}"
 
 
 def lines(store: Store) -> list[bytes]:
@@ -44,7 +54,8 @@ def append(store: Store, row: Row) -> None:
     """Where nothing may be written, the row is dropped."""
     file, now = path(store), datetime.now().astimezone().isoformat(timespec="seconds")
     with suppress(OSError, BusyError), files.lock(file.with_suffix(".lock"), _LOCK_WAIT):
-        files.append_lines(file, [json.dumps(row._replace(at=now)._asdict())])
+        filled = {key: value for key, value in row._replace(at=now)._asdict().items() if value}
+        files.append_lines(file, [json.dumps(filled)])
         if file.stat().st_size > MOST_BYTES:
             newer = file.read_bytes()[-MOST_BYTES // 2 :].partition(b"\n")[2]
             files.write(file, newer, sync=False)

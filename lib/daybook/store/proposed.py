@@ -6,7 +6,7 @@ A proposal is lines to add and lines to remove, so it applies to a note that was
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,6 +58,16 @@ def lines_of(store: Store, note: str) -> list[str]:
 
 def every(store: Store) -> list[Line]:
     return [line for note in NOTES for line in of_note(store, note)]
+
+
+def problems(store: Store) -> Iterator[str]:
+    """A damaged file reads as one with no proposal, so nothing else would tell of it."""
+    for path in map(store.folder.path, map(_file, NOTES)):
+        if path.is_file() and not records.read_table(path):
+            yield (
+                f"{path} is damaged, so its proposals are not shown. Mend it, or delete it and "
+                "run `daybook notes propose`"
+            )
 
 
 def of_note(store: Store, note: str) -> list[Line]:

@@ -9,24 +9,44 @@ from pathlib import Path
 from string import Template
 
 _WEB = Path(__file__).parent / "web"
-_STYLES = ("base.css", "frame.css", "parts.css", "prose.css", "work.css", "chat.css", "review.css")
+_STYLES = "base frame parts prose known work chat review".split()
 _FIRST_MODULE = "main.js"
-_IMPORT = r'(?m)^import \{[^}]*\} from "\./([\w.]+)";\n'
-_EXPORT = r"^export "
+_IMPORT = r'(?m)^import (\{[^}]*\}|\w+) from "\./([\w./]+)";$'
+_EXPORT = r"(?m)^export (?=(?:function|const) (\w+))"
+_DEFAULT_EXPORT = r"(?m)^export \{ (\w+) as default \};$"
+_SOURCE_MAP = r"(?m)^//# sourceMappingURL=.*$"
 
 
 def _read(name: str) -> str:
     return (_WEB / name).read_text(encoding="utf-8")
 
 
+def _import(statement: re.Match[str]) -> str:
+    names, module = statement.groups()
+    pattern = names if names.startswith("{") else f"{{ default: {names} }}"
+    return f'const {pattern} = modules["{module}"];'
+
+
+def _scoped(name: str, text: str) -> str:
+    """A module as a function that gives its exports. A library's licence goes with it."""
+    exports = re.findall(_EXPORT, text)
+    exports += [f"default: {each}" for each in re.findall(_DEFAULT_EXPORT, text)]
+    for unwanted in (_EXPORT, _DEFAULT_EXPORT, _SOURCE_MAP):
+        text = re.sub(unwanted, "", text)
+    if name.startswith("vendor/"):
+        text = f"/*\n{_read(name.removesuffix('js') + 'LICENSE')}*/\n{text}"
+    body = f"{re.sub(_IMPORT, _import, text)}return {{ {', '.join(exports)} }};"
+    return f'modules["{name}"] = (() => {{\n{body}\n}})();\n'
+
+
 def _joined(name: str, seen: set[str]) -> str:
-    """A module, after those that it imports. They share one scope, so no two may share a name."""
+    """A module, after those that it imports. One file can hold only one real module."""
     if name in seen:
         return ""
     seen.add(name)
     text = _read(name)
-    before = [_joined(imported, seen) for imported in re.findall(_IMPORT, text)]
-    return "".join([*before, re.sub(f"{_IMPORT}|{_EXPORT}", "", text)])
+    before = [_joined(imported, seen) for _, imported in re.findall(_IMPORT, text)]
+    return "".join([*before, _scoped(name, text)])
 
 
 def _hash(text: str) -> str:
@@ -60,8 +80,8 @@ def _as_json(value: object) -> object:
 
 
 def render(project: str, memory: object) -> bytes:
-    script = _joined(_FIRST_MODULE, set())
-    style = "\n".join(map(_read, _STYLES))
+    script = f"const modules = {{}};\n{_joined(_FIRST_MODULE, set())}"
+    style = "\n".join(_read(f"{name}.css") for name in _STYLES)
     data = json.dumps(
         _as_json(memory), ensure_ascii=False, separators=(",", ":"), check_circular=False
     )

@@ -13,6 +13,7 @@ from daybook.common.text import cut, plain
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
 Node = str | list["Node"]
@@ -26,7 +27,17 @@ _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 _WEB = ("https://", "http://")
 # These would drop or change characters of what was said, or take pasted output for a heading.
 _UNWANTED_RULES = ["html_block", "html_inline", "autolink", "entity", "reference", "lheading"]
-_UNWANTED_IN_TYPED = ["escape", "code"]
+_UNWANTED_IN_TYPED = ["escape", "code", "emphasis", "strikethrough"]
+# Stars of a path's pattern or of a product, which markdown would take for emphasis.
+_LITERAL_STARS = re.compile(r"(?<=/)\*+|\*+(?=/|\.[A-Za-z])|(?<=[A-Za-z0-9])\*+(?=[A-Za-z0-9])")
+
+
+def _keep_stars(state: "StateInline", silent: bool) -> bool:
+    found = _LITERAL_STARS.match(state.src, state.pos)
+    if found:
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
 
 
 @cache
@@ -44,6 +55,7 @@ def _parser(is_typed: bool) -> "MarkdownIt | None":
             return url.lower().startswith(_WEB)  # any other stays in the text, as it was written
 
     parser = Literal("commonmark").enable(["table", "strikethrough"]).disable(_UNWANTED_RULES)
+    parser.inline.ruler.before("emphasis", "stars", _keep_stars)
     parser.core.ruler.disable(["inline", "text_join"])  # `_inline` does that, where it is needed
     return parser.disable(_UNWANTED_IN_TYPED) if is_typed else parser
 
@@ -53,7 +65,7 @@ def is_available() -> bool:
 
 
 def of(text: str, *, is_typed: bool = False) -> Markup:
-    """`is_typed` is for a person's words, in which a backslash or an indent is seldom markdown."""
+    """`is_typed` is for a person's words, in which a star, a backslash or an indent is as meant."""
     text = plain(cut(text, _LONGEST))
     parser = _parser(is_typed)
     if not parser or not re.search(_SIGNS, text):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from itertools import groupby
 from typing import NamedTuple
 
+from daybook import status
 from daybook.index.timeline import Timeline
 from daybook.store import sources
 from daybook.store.entry import Entry
@@ -30,6 +31,8 @@ class Days(NamedTuple):
 class Selection(NamedTuple):
     entries: dict[str, Entry]  # by id, oldest first
     in_force: list[Entry]  # the period's turns, without those that were replaced or taken back
+    changed_by: dict[str, str]  # for an entry that no longer holds, the one that says what does
+    is_export: bool
     asked: Days
     covered: Days
     is_cut: bool  # there was no room for the older part of what was asked for
@@ -64,9 +67,7 @@ def read(
     if is_export and any(asked):
         every = [each for each in every if each.day and asked.has(each.day)]
     errors = timeline.index.catalog.errors_by_file()
-    problems = [
-        f"left out of the page: {errors[each.name]}" for each in every if each.name in errors
-    ]
+    problems = [status.not_indexed(errors[each.name]) for each in every if each.name in errors]
 
     def entries_of(some: Iterable[Source]) -> list[Entry]:
         return timeline.read(timeline.ever(files=[each.name for each in some]))
@@ -91,9 +92,12 @@ def read(
     found = sorted([*others, *recent[::-1], *notes, *too_many[:-1]], key=lambda e: e.recency)
     entries = {entry.id: entry for entry in found}
     standing = timeline.in_force({entry.id for entry in recent if entry.conversation})
+    overturned = timeline.index.catalog.overturned(entries)
     return Selection(
         entries=entries,
         in_force=[entry for entry in entries.values() if entry.id in standing],
+        changed_by={old: new.entry for old, new in overturned.items()},
+        is_export=is_export,
         asked=asked,
         covered=Days(min(days, default=""), max(days, default="")),
         is_cut=bool(overflow),

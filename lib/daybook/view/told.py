@@ -1,16 +1,18 @@
-"""What the agent is told. Looking at it here is no injection, and leaves no record."""
+"""The record of injections, each with the turn and the files that called for it."""
 
+from datetime import datetime
 from typing import NamedTuple
 
-from daybook.index.refresh import Index
-from daybook.index.timeline import Timeline
-from daybook.inject import facts, record, reminders, wakeup
-from daybook.store import sources
-from daybook.store.finding import NOTE
-from daybook.store.store import Store
-from daybook.view.reading import Selection
+from daybook import inject
+from daybook.index.timeline import Location, Timeline
+from daybook.inject import record
+from daybook.store import injected
+from daybook.store.entry import Entry
+from daybook.store.injected import Row
+from daybook.work import pieces
 
-_LATEST = 200  # injections
+_RESUMED = "resumption"
+_HOOK_LAG = 15  # seconds between a host's time for a prompt and its hook's, either way
 
 
 class Injection(NamedTuple):
@@ -21,53 +23,48 @@ class Injection(NamedTuple):
     ids: tuple[str, ...]
     characters: int
     opened: list[str]  # those of its entries that were then read in full
-
-
-class Injected(NamedTuple):
-    wake_up: str
-    is_on: bool
-    is_trusted: bool
-    branch: str
-    shown: list[str]  # the ids of the entries in the wake-up
-    facts: list[str]
-    injections: list[Injection]  # newest first
+    turn: str  # the one that was under way, if it is stored
+    files: list[str]
 
     @property
-    def cited(self) -> set[str]:
-        return {*self.shown, *(name for each in self.injections for name in each.ids)}
+    def seconds(self) -> float:
+        return datetime.fromisoformat(self.at).timestamp()
+
+    def precedes(self, turn: Location) -> bool:
+        """What a prompt calls for comes too late for it. Some hosts wake up with the first one."""
+        if self.kind == inject.WAKE_UP:
+            return self.seconds < turn.seconds + _HOOK_LAG
+        return self.turn != turn.id and self.seconds < turn.seconds
 
 
-NOTHING = Injected("", False, True, "", [], [], [])
+def _under_way(row: Row, turns: list[Entry], now: float) -> Entry | None:
+    """The one after the last that had ended. If the record names none, the clock must tell."""
+    is_prompt = row.kind == inject.PROMPT
+    begun = [turn for turn in turns if int(turn.seconds) <= now + _HOOK_LAG * is_prompt]
+    ids = [turn.id for turn in begun]
+    if row.after in ids:
+        return next(iter(begun[ids.index(row.after) + 1 :]), None)
+    return min(begun, key=lambda turn: abs(turn.seconds - now), default=None)
 
 
-def _injections(store: Store) -> list[Injection]:
-    found = []
-    for row, opened in record.injections(store)[:_LATEST]:
-        at = row.at[:16].replace("T", " ")
-        found.append(Injection(at, row.session, row.kind, row.why, row.ids, row.characters, opened))
-    return found
-
-
-def notes(store: Store, reading: Selection) -> list[str]:
-    """In the order in which they stand in their files."""
-    wing = store.settings.wing
-    found = [
-        (entry.source, entry.line, entry.id)
-        for entry in reading.entries.values()
-        if entry.found(NOTE) and sources.wing_of(entry.source) in ("", wing)
-    ]
-    return [name for _, _, name in sorted(found)]
-
-
-def of(index: Index) -> Injected:
-    store, timeline = index.store, Timeline(index, unasked=True)  # as the hook has it
-    told = wakeup.compose(timeline, store.settings.wing)
-    return Injected(
-        wake_up=told.text,
-        is_on=store.settings.enabled and store.settings.recall.wake_up,
-        is_trusted=not reminders.awaits_trust(store),
-        branch=store.project.branches.current,
-        shown=told.shown.ids,
-        facts=[fact.id for fact in facts.standing(timeline)],
-        injections=_injections(store),
+def _injection(row: Row, opened: list[str], turns: list[Entry]) -> Injection:
+    found = Injection(
+        row.at, row.session, row.kind, row.why, row.ids, row.characters, opened, "", []
     )
+    now = found.seconds
+    if row.kind == inject.WAKE_UP:
+        has_begun = row.after or any(turn.seconds < now - _HOOK_LAG for turn in turns)
+        return found._replace(why=_RESUMED) if row.why == "start" and has_begun else found
+    turn = _under_way(row, turns, now)
+    if not turn:
+        return found
+    files = [path for path in turn.edits if injected.digest(path) in row.files]
+    return found._replace(turn=turn.id, files=files)
+
+
+def injections(timeline: Timeline) -> list[Injection]:
+    """Newest first."""
+    rows = record.injections(timeline.store)
+    turns = timeline.conversations(row.session for row, _ in rows)
+    by_session = {each[0].conversation: each for each in pieces.conversations(turns)}
+    return [_injection(row, opened, by_session.get(row.session, [])) for row, opened in rows]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook import hosts
-from daybook.common import files, paths
+from daybook.common import files, paths, records
 from daybook.errors import DaybookError, UsageError, explain
 from daybook.git import history
 from daybook.skills import candidates, skill_file
@@ -49,9 +49,20 @@ class Skill(NamedTuple):
     folders: list[Folder]
 
 
+class Decided(NamedTuple):
+    """A skill that was installed or rejected."""
+
+    name: str
+    description: str
+    state: str
+    at: str  # when its record last changed
+    paths: tuple[str, ...]
+
+
 class Waiting(NamedTuple):
     proposals: list[Proposal]
     skills: list[Skill]
+    decided: list[Decided]
 
     @property
     def cited(self) -> set[str]:
@@ -125,12 +136,21 @@ def _skill(store: Store, candidate: Candidate) -> Skill:
     )
 
 
+def _decided(candidate: Candidate) -> Decided:
+    meta = candidate.meta
+    at = records.string(meta.stored.get("updated_at"))
+    return Decided(candidate.name, meta.description, candidate.state, at, meta.installed_paths)
+
+
 def of(store: Store, problems: list[str]) -> Waiting:
-    found = Waiting([], [])
+    found = Waiting([], [], [])
     try:
         found.proposals.extend(_proposal(store, line) for line in proposed.every(store))
-        waiting = [each for each in candidates.every(store, problems) if each.waits_for_review]
-        found.skills.extend(_skill(store, candidate) for candidate in waiting)
+        for candidate in candidates.every(store, problems):
+            if candidate.waits_for_review:
+                found.skills.append(_skill(store, candidate))
+            else:
+                found.decided.append(_decided(candidate))
     except (OSError, DaybookError) as error:
         problems.append(f"left out of the page: {explain(error)}")
     return found

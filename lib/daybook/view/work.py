@@ -14,6 +14,7 @@ from daybook.work.pieces import Piece, Work
 
 # In characters
 _LINE = 420
+_NOTE = 700
 _LONG_WORD = 16
 
 _ASKED_OF_GIT = 8  # the newest pieces. Each costs several runs of git
@@ -35,12 +36,11 @@ class Cited(NamedTuple):
 
 
 class PagePiece(NamedTuple):
-    key: str
+    key: str  # the same in the next page, so links last
     title: str
     branch: str
     ids: list[str]
     brief: dict[str, list[Cited]]
-    open: list[Cited]
 
 
 def conversations(work: Work, reading: Selection) -> list[PageConversation]:
@@ -70,8 +70,9 @@ def _title(work: Work, turns: list[Entry]) -> str:
     return _cut_cleanly(work.title(turns).replace("`", ""))
 
 
-def _cited(line: Line) -> Cited:
-    text = markup.of_line(_cut_cleanly(one_line(line.text, _LINE)))
+def _cited(line: Line, part: str) -> Cited:
+    width = _NOTE if part in ("note", "earlier") else _LINE
+    text = markup.of_line(_cut_cleanly(one_line(line.text, width)))
     return Cited(text, line.note, line.id, is_aside=line.weight < 0)
 
 
@@ -86,39 +87,46 @@ def _ending(last: Entry) -> dict[str, list[Line]]:
     }
 
 
+def _undated(lines: list[Line]) -> list[Line]:
+    """The page dates each line itself."""
+    return [line._replace(text=line.text.partition(" ")[2]) for line in lines]
+
+
 def _for_people(made: brief.Brief, piece: Piece, title: str) -> dict[str, list[Line]]:
     """Without what the page shows beside the brief: its title, and when and where it ended."""
     parts = made._replace(
         goal=[line._replace(text=line.text.removeprefix(f"{title}. ")) for line in made.goal],
-        later=[line._replace(text=line.text.partition(" ")[2]) for line in made.later],
+        note=_undated(made.note),
+        earlier=_undated(made.earlier),
+        later=_undated(made.later),
     )._asdict()
     del parts["heading"], parts["before"], parts["understood"]
     return parts | _ending(piece.last)
 
 
-def _shown(work: Work, piece: Piece, made: brief.Brief) -> PagePiece:
+def shown(work: Work, piece: Piece, made: brief.Brief) -> PagePiece:
+    """Only what `log --open` lists is called open."""
     title = _title(work, piece.turns)
-    parts = _for_people(made, piece, title)
+    surely = left.unfinished(work, piece) if made.left else []
+    perhaps = [line for line in made.left if line not in surely]
+    parts = _for_people(made, piece, title) | {"left": surely, "perhaps": perhaps}
     return PagePiece(
-        key=piece.branch or piece.turns[0].id,  # the same in the next page, so links last
+        key=piece.branch if piece.branch and not piece.is_one_of_many else piece.turns[0].id,
         title=title,
         branch=piece.branch,
         ids=[turn.id for turn in piece.turns],
-        brief={name: list(map(_cited, lines)) for name, lines in parts.items() if lines},
-        open=list(map(_cited, left.unfinished(work, piece))),
+        brief={
+            part: [_cited(line, part) for line in lines] for part, lines in parts.items() if lines
+        },
     )
 
 
-def briefs(work: Work, reading: Selection, *, is_export: bool) -> list[tuple[Piece, brief.Brief]]:
+def briefs(work: Work, reading: Selection) -> list[tuple[Piece, brief.Brief]]:
     """Newest first. Git is asked of older ones only whether what they left is still open."""
     found = work.among(reading.in_force)
     newest = [(piece, brief.of(work, piece)) for piece in found[:_ASKED_OF_GIT]]
-    quick = work if is_export else Work(work.timeline, asks_git=False)
+    quick = work if reading.is_export else Work(work.timeline, asks_git=False)
     return newest + [
         (piece, brief.of(quick, piece)._replace(left=left.of(work, piece)))
         for piece in found[_ASKED_OF_GIT:]
     ]
-
-
-def every(work: Work, with_briefs: list[tuple[Piece, brief.Brief]]) -> list[PagePiece]:
-    return [_shown(work, piece, made) for piece, made in with_briefs]

@@ -2,6 +2,7 @@
 
 /** How far each address was scrolled and unrolled, and which item had the focus. */
 const visits = new Map();
+const lists = new Map();
 
 export function address(view, name = "", query = {}) {
   const path = name ? `${view}/${encodeURIComponent(name).replaceAll("%2F", "/")}` : view;
@@ -20,7 +21,12 @@ function decoded(text) {
 export function here() {
   const [, view, name, query] = location.hash.match(/^#?\/?([^/?]*)\/?([^?]*)\??(.*)/s);
   const asked = Object.fromEntries(new URLSearchParams(query));
-  return { view: view || "work", name: decoded(name), query: asked };
+  return { view, name: decoded(name.replace(/(?<=.)\/+$/, "")), query: asked };
+}
+
+/** The list of a view as it was last left, with its filters. */
+export function listAddress(view) {
+  return lists.get(view) ?? address(view);
 }
 
 /** For typing: the address follows, and the history does not grow. */
@@ -28,6 +34,7 @@ export function amendAddress(query) {
   const { view, name } = here();
   history.replaceState(history.state, "", address(view, name, query));
   visits.delete(location.hash);
+  lists.set(view, location.hash);
 }
 
 export function visit(hash = location.hash) {
@@ -37,6 +44,8 @@ export function visit(hash = location.hash) {
 
 /** A link starts afresh. Back and forward find a view as it was left. */
 export function arrive() {
+  const { view, name } = here();
+  if (!name) lists.set(view, location.hash);
   if (history.state) return;
   visits.delete(location.hash);
   history.replaceState({ isKnown: true }, "");

@@ -9,7 +9,8 @@ let toastTimer;
 /** A quote or a backslash goes outside the quotes, where fish reads it as sh does. */
 function quoted(word) {
   if (/^[\w./-][\w@%+=:,./-]*$/.test(word)) return word;
-  return `'${word.replace(/['\\]/g, "'\\$&'")}'`;
+  const text = word.replace(/['\\]/g, "'\\$&'");
+  return `'${text.replaceAll("\t", `'"$(printf '\\t')"'`)}'`; // a pasted tab would complete a name
 }
 
 /** Empty if a word has a control character, which a terminal would obey when it is pasted. */
@@ -21,6 +22,11 @@ export function shellLine(...words) {
 /** It works from any folder. */
 export function command(...words) {
   return shellLine(...memory.program, "--project", memory.folder, ...words);
+}
+
+/** A shell reads all of it before it runs any, so no line is taken for another's answer. */
+export function inTurn(lines) {
+  return lines.filter(Boolean).join(" &&\n");
 }
 
 export function hideToast() {
@@ -62,33 +68,43 @@ export function commandBox(purpose, line) {
   return line && el("div.command-box", el("code", line), copyButton("Copy", purpose, line));
 }
 
-function correction(entry, text) {
+function correction(entry, typed) {
+  const text = typed.replace(/[^\P{Cc}\n\t]/gu, " ").trim();
+  if (!text || text === entry.stated.trim()) return "";
   const wing = entry.wing && !entry.is_global ? [`--wing=${entry.wing}`] : [];
   return command("remember", "--replaces", entry.id, ...wing, "--", text);
 }
 
-export function askForCorrection(entry) {
-  const field = byId("correction-text");
+/** One field for each entry. Those that are left as they were get no command. */
+function askForCorrection(chosen) {
   const preview = byId("correction-command");
   const button = byId("correction-copy");
+  const fields = chosen.map((entry) => Object.assign(el("textarea"), { value: entry.stated }));
   const update = () => {
-    const text = field.value.replace(/[^\P{Cc}\n]/gu, " ").trim();
-    preview.textContent = correction(entry, text);
-    button.disabled = !text;
+    const lines = chosen.map((entry, place) => correction(entry, fields[place].value));
+    preview.textContent = inTurn(lines);
+    button.disabled = !preview.textContent;
   };
+  const note = chosen.find((entry) => entry.kind === "note");
   const scope = byId("correction-scope");
-  scope.hidden = entry.kind !== "note";
+  scope.hidden = !note;
   fill(
     scope,
     "This replaces the line that is most like it. To change more, edit ",
-    el("code", entry.source),
+    el("code", note?.source),
   );
-  field.value = entry.fact;
-  field.oninput = update;
+  const label = (field) => el("label", { input: update }, "What is true instead?", field);
+  fill(byId("correction-fields"), fields.map(label));
   button.onclick = () => {
     byId("correction").close();
     copy(preview.textContent);
   };
   update();
   byId("correction").showModal();
+}
+
+export function correctButton(chosen) {
+  const click = () => askForCorrection(chosen);
+  const label = chosen.length > 1 ? `Correct ${chosen.length}…` : "Correct…";
+  return el("button.button", { type: "button", "aria-haspopup": "dialog", click }, label);
 }

@@ -1,14 +1,15 @@
 // A conversation, read like a chat, and the address of a single entry.
 
-import { address } from "./address.js";
+import { address, listAddress } from "./address.js";
 import { command, copyButton, shellLine } from "./commands.js";
 import { byId, el } from "./dom.js";
 import { kindName, noteCard, reveal, turnArticle } from "./entry.js";
-import { patternOf, wordsOf } from "./finding.js";
 import { dayOf, distinct } from "./format.js";
-import { conversations, entries, memory } from "./memory.js";
+import { lessonCard } from "./lesson.js";
+import { conversations, entries, known, memory } from "./memory.js";
 import { aboutTurns, branchName, coverage, heading, meta, paged, upLink } from "./parts.js";
 import { markWithin } from "./prose.js";
+import { parsed } from "./words.js";
 
 const TURNS_AT_ONCE = 100;
 
@@ -29,7 +30,7 @@ function crumbs(conversation, piece) {
   return el(
     "nav.crumbs",
     { "aria-label": "Where this is" },
-    el("a", { href: address("work") }, "Work"),
+    el("a", { href: listAddress("work") }, "Work"),
     piece && el("a", { href: address("work", piece.key) }, name),
     el("span", conversation.title),
   );
@@ -65,19 +66,22 @@ export function conversationView(key) {
 export function entryView(id, query) {
   const entry = entries.get(id);
   if (!entry) return null;
+  let bestMark;
   const whenShown = () => {
     const article = byId(`entry-${id}`);
-    const pattern = patternOf(wordsOf(query.q ?? ""));
-    if (pattern) markWithin(article, pattern);
-    reveal(article.querySelectorAll("mark"));
+    bestMark = query.q ? markWithin(article, parsed(query.q)) : null;
+    if (bestMark) reveal(bestMark);
     article.classList.add("target");
     return article;
   };
+  const view = { whenShown, detail: () => bestMark };
   if (entry.conversation) {
     const content = conversationContent(entry.conversation, entry);
-    return { title: entry.conversation.title, tab: "work", content, whenShown };
+    return { ...view, title: entry.conversation.title, tab: "work", content };
   }
   const title = entry.heading || kindName(entry);
-  const up = upLink(address("told"), "What the agent is told");
-  return { title, tab: "told", content: [up, heading(title), noteCard(entry)], whenShown };
+  const isStatement = known.has(id) && entry.kind !== "note";
+  const card = isStatement ? lessonCard(entry, { isUnfolded: true }) : noteCard(entry);
+  const [tab, list] = known.has(id) ? ["known", "What the project knows"] : ["work", "Work"];
+  return { ...view, title, tab, content: [upLink(listAddress(tab), list), heading(title), card] };
 }

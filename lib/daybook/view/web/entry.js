@@ -1,34 +1,25 @@
 // One entry: a turn as in a chat, and a fact or a note as a card.
 
 import { address } from "./address.js";
-import { askForCorrection, command, copyButton } from "./commands.js";
+import { command, copyButton, correctButton } from "./commands.js";
 import { el } from "./dom.js";
 import { capitalised, counted, dayInYear, dayName, timeName } from "./format.js";
-import { authorOf, entries, memory } from "./memory.js";
-import { entryLink, fileLink, fold, gist, tag } from "./parts.js";
+import { lessonLine } from "./history.js";
+import { telling } from "./lesson.js";
+import { authorOf, conversations, entries, known, memory } from "./memory.js";
+import { changeNote, clampedIfLong, entryLink, fileLink, fold, gist, tag } from "./parts.js";
 import { prose, textOf } from "./prose.js";
 
-const LONG_MESSAGE = 1200; // characters
-const LONG_MESSAGE_LINES = 18;
 const REMARKS = { prompt: "", message: " added", answer: " answered", refusal: " refused" };
 const OCCASIONS = { message: "During", answer: "Asked", refusal: "Proposed" };
 
 /** Pasted logs would else push the answer off the screen. */
 function clamped(markup) {
-  const text = textOf(markup);
-  if (text.length < LONG_MESSAGE && text.split("\n").length < LONG_MESSAGE_LINES) {
-    return prose(markup);
-  }
-  const box = el("div.clamp.clamped", { tabindex: -1 }, prose(markup));
-  const showAll = () => {
-    box.classList.remove("clamped");
-    box.focus({ preventScroll: true }); // the button has gone
-  };
-  return [box, el("button.button.unclamp", { type: "button", click: showAll }, "Show all")];
+  return clampedIfLong(prose(markup), textOf(markup));
 }
 
 function usersWords(said, entry) {
-  const isYours = memory.told.is_trusted && !entry.chat;
+  const isYours = memory.is_trusted && !entry.chat;
   const speaker = `${entry.author || (isYours ? "You" : "Someone")}${REMARKS[said.kind]}`;
   const occasion = el("div.occasion", el("span.speaker", OCCASIONS[said.kind]), prose(said.about));
   return el(
@@ -101,9 +92,10 @@ function rewoundNote(entry) {
   return el("p.standing", tag("rewound", "bad"), " This turn was taken back.", onward);
 }
 
-function replacedNote({ successor }) {
-  const when = ` On ${dayName(successor.at)}, by: `;
-  return el("p.standing", tag("replaced", "bad"), when, entryLink(successor));
+/** Of a note, a correction replaces only the line that it means. */
+function replacedNote({ kind, successor }) {
+  const what = tag(kind === "note" ? "corrected" : "replaced", "bad");
+  return el("p.standing", what, ` On ${dayName(successor.at)}, by: `, entryLink(successor));
 }
 
 function correctionNote(replaced) {
@@ -112,11 +104,6 @@ function correctionNote(replaced) {
 
 function entryFooter(entry) {
   const link = { href: address("entry", entry.id), title: `A link to the entry ${entry.id}` };
-  const correct = {
-    type: "button",
-    "aria-haspopup": "dialog",
-    click: () => askForCorrection(entry),
-  };
   return el(
     "footer.entry-footer",
     el("a", link, entry.kind === "note" ? dayName(entry.at) : timeName(entry.at)),
@@ -125,14 +112,14 @@ function entryFooter(entry) {
       "span.actions",
       entry.conversation?.session &&
         copyButton("Transcript", "read all of this turn", command("transcript", entry.id)),
-      el("button.button", correct, "Correct…"),
+      correctButton([entry]),
       copyButton("Forget", "forget this entry", command("forget", entry.id)),
     ),
   );
 }
 
 function entryBox(name, entry, ...content) {
-  const isVoid = entry.is_rewound || entry.successor;
+  const isVoid = entry.is_rewound || (entry.successor && entry.kind !== "note");
   const attributes = {
     id: `entry-${entry.id}`,
     tabindex: -1,
@@ -140,14 +127,14 @@ function entryBox(name, entry, ...content) {
     "aria-label": `${capitalised(entry.kind)} of ${timeName(entry.at)}`,
   };
   const classes = isVoid ? `${name}.void` : name;
-  const replaced = entries.get(entry.replaces);
   return el(
     classes,
     attributes,
     entry.is_rewound && rewoundNote(entry),
     entry.successor && replacedNote(entry),
+    entry.changed_by && el("p.standing", tag("changed later", "warm"), changeNote(entry)),
     content,
-    replaced && correctionNote(replaced),
+    entry.predecessors.map(correctionNote),
     entryFooter(entry),
   );
 }
@@ -155,10 +142,14 @@ function entryBox(name, entry, ...content) {
 export function turnArticle(entry) {
   const said = entry.said.map((words) => usersWords(words, entry));
   const plan = entry.plan && approvedPlan(entry.plan);
-  return entryBox("article.turn", entry, said, plan, agentsPart(entry));
+  const lessons = entry.lessons.map(lessonLine);
+  const learned = lessons.length && el("div.taught", el("p.speaker", "Learned"), el("ul", lessons));
+  return entryBox("article.turn", entry, said, plan, agentsPart(entry), learned);
 }
 
 export function kindName(entry) {
+  if (entry.kind === "handover") return "A model’s note";
+  if (entry.about) return `The host’s ${entry.kind}`;
   return entry.is_global ? "Global fact" : capitalised(entry.kind);
 }
 
@@ -174,15 +165,23 @@ export function noteCard(entry) {
   const kind = entry.kind === "note" ? entry.source.split("/").at(-1) : kindName(entry);
   const label = [kind, entry.heading, authorOf(entry)].filter(Boolean).join(" · ");
   const speaker = label !== "Fact" && el("p.speaker", label);
-  const card = entryBox("article.card.note", entry, speaker, clamped(entry.text));
+  const subject = conversations.get(entry.about);
+  const href = address("conversation", entry.about);
+  const card = entryBox(
+    "article.card.note",
+    entry,
+    speaker,
+    clamped(entry.text),
+    listed("Left open", entry.open_items),
+    subject && el("a.onward", { href }, "Read the conversation →"),
+    known.has(entry.id) && telling(entry),
+  );
   for (const link of card.querySelectorAll(".citation")) dateCitation(link);
   return card;
 }
 
-/** Undo the folding around each of these elements. */
-export function reveal(elements) {
-  for (const element of elements) {
-    element.closest(".clamped")?.classList.remove("clamped");
-    element.closest("details")?.setAttribute("open", "");
-  }
+/** Undo the folding around an element. */
+export function reveal(element) {
+  element.closest(".clamped")?.classList.remove("clamped");
+  element.closest("details")?.setAttribute("open", "");
 }

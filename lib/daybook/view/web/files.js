@@ -1,9 +1,8 @@
 // The files that turns have changed, and for one path the conversations that changed it.
 
-import { address, amendAddress } from "./address.js";
+import { address, amendAddress, listAddress } from "./address.js";
 import { command, copyButton } from "./commands.js";
 import { el, fill, icon } from "./dom.js";
-import { patternOf, wordsOf } from "./finding.js";
 import { clockOf, counted, dayName, dayOf, distinct, grouped } from "./format.js";
 import { entries, memory } from "./memory.js";
 import {
@@ -19,6 +18,7 @@ import {
   upLink,
 } from "./parts.js";
 import { marked } from "./prose.js";
+import { literalMatches, parsed } from "./words.js";
 
 const FILES_AT_ONCE = 40;
 const CONVERSATIONS_AT_ONCE = 20;
@@ -38,10 +38,11 @@ function everyFile() {
   return found.sort((one, other) => isOutside(one.path) - isOutside(other.path));
 }
 
-function fileRow({ path, turns }, pattern) {
+function fileRow({ path, turns }, words) {
   const start = path.lastIndexOf("/") + 1;
-  const folder = el("span.quiet", marked(path.slice(0, start), pattern));
-  const name = marked(path.slice(start), pattern);
+  const withMarks = (text) => marked(text, literalMatches(text, words));
+  const folder = el("span.quiet", withMarks(path.slice(0, start)));
+  const name = withMarks(path.slice(start));
   const count = distinct(turns.map((turn) => turn.conversation)).length;
   return el(
     "li.row.split",
@@ -65,9 +66,9 @@ export function filesView(query) {
   });
 
   function show() {
-    const words = wordsOf(field.value.toLowerCase());
+    const words = distinct(parsed(field.value).literal.split(/\s+/));
     const found = files.filter(({ path }) => words.every((w) => path.toLowerCase().includes(w)));
-    const row = (file) => fileRow(file, patternOf(words));
+    const row = (file) => fileRow(file, words);
     const lack = files.length ? "No such file" : "No file was changed yet";
     const none = nothing(lack, "Only files that an agent edited are listed here.");
     count.textContent = counted(found.length, "file");
@@ -118,15 +119,15 @@ function trail(path) {
 
 /** `path` may be a folder. */
 export function fileView(path) {
-  const isWithin = (edited) => `${edited}/`.startsWith(`${path}/`);
-  const turns = editingTurns().filter((turn) => turn.edits.some(isWithin));
+  const isInside = (edited) => `${edited}/`.startsWith(`${path}/`);
+  const turns = editingTurns().filter((turn) => turn.edits.some(isInside));
   if (!turns.length) return null;
   const groups = [...grouped(turns.reverse(), (turn) => [turn.conversation])];
   const isFile = turns.some((turn) => turn.edits.includes(path));
   const whole = isOutside(path) ? path : `${memory.folder}/${path}`;
   const amount = `${counted(turns.length, "turn")} of ${counted(groups.length, "conversation")}`;
   const content = [
-    upLink(address("files"), "Files"),
+    upLink(listAddress("files"), "Files"),
     heading(el("span.trail", trail(path))),
     coverage(),
     el(

@@ -1,22 +1,29 @@
-// Search by keyword: an entry matches if it has every word, in any case, also inside a longer word.
+// Search by keyword, ranked by MiniSearch. The index is built in slices, between keystrokes.
 
-import { dayOf } from "./format.js";
-import { authorOf, entries } from "./memory.js";
+import { dayOf, isWithin } from "./format.js";
+import { authorOf, entries, known, pieces } from "./memory.js";
 import { textOf } from "./prose.js";
+import MiniSearch from "./vendor/minisearch.js";
+import { asTyped, termsOf } from "./words.js";
 
-const MOST_WORDS = 12;
-const LONGEST_QUERY = 2000; // characters
-const LONGEST_TYPED = 600; // characters; a longer message is mostly pasted
-let searchable;
+const SLICE = 12; // milliseconds
+const STATED_BOOST = 1.5; // for a fact or a lesson in force, which is a conclusion
+const VOID_BOOST = 0.5; // for what was replaced or taken back
+const SHORTEST_BRANCH = 3; // characters of a query that may name one
 
-/** Accents, spaces and apostrophes as a keyboard gives them. */
-function asTyped(text) {
-  return text.normalize().replaceAll("\u00a0", " ").replaceAll("’", "'");
-}
+const index = new MiniSearch({
+  idField: "number",
+  fields: ["own", "rest"],
+  tokenize: termsOf,
+  processTerm: (term) => term,
+});
+/** Newest first, and so far as they are indexed. */
+const searchable = [];
 
-function textsOf(entry) {
+function textsOf(entry, number) {
+  const quotes = known.get(entry.id)?.events.map((event) => event.quote) ?? [];
   const others = [
-    entry.heading,
+    known.get(entry.id)?.kind ? "" : entry.heading,
     ...[entry.text, entry.reply, entry.plan, ...entry.said.map((said) => said.about)].map(textOf),
     entry.summary,
     ...entry.unanswered,
@@ -26,67 +33,80 @@ function textsOf(entry) {
     ...entry.commands.map((ran) => `${ran.text} ${ran.error}`),
     entry.progress,
   ];
-  const own = asTyped(entry.said.map((said) => textOf(said.text)).join("\n"));
-  const rest = asTyped(others.filter(Boolean).join("\n"));
+  const joined = (texts) => asTyped(texts.filter(Boolean).join("\n"));
+  const own = joined([...entry.said.map((said) => textOf(said.text)), ...quotes]);
+  const rest = joined(others);
   const lowerAll = `${own}\n${rest}\n${entry.id}`.toLowerCase();
-  return { entry, own, rest, lowerOwn: own.toLowerCase(), lowerAll };
+  return { number, entry, own, rest, lowerOwn: own.toLowerCase(), lowerAll };
 }
 
-/** Newest first. They are made when the search view opens, and so before the first keystroke. */
-function searchableTexts() {
-  searchable ??= [...entries.values()].reverse().map(textsOf);
-  return searchable;
+async function buildIndex() {
+  let pause = performance.now() + SLICE;
+  for (const entry of [...entries.values()].reverse()) {
+    searchable.push(textsOf(entry, searchable.length));
+    index.add(searchable.at(-1));
+    if (performance.now() > pause) {
+      await new Promise((resume) => setTimeout(resume));
+      pause = performance.now() + SLICE;
+    }
+  }
 }
 
-/** Words between double quotes stay together. */
-export function wordsOf(query) {
-  const found = asTyped(query.slice(0, LONGEST_QUERY)).match(/"[^"]*"?|[^\s"]+/g) ?? [];
-  const words = found.map((word) => word.replaceAll('"', "").trim());
-  return words.filter(Boolean).slice(0, MOST_WORDS);
-}
+export const indexing = buildIndex();
 
-export function patternOf(words) {
-  if (!words.length) return null;
-  const longestFirst = words.toSorted((one, other) => other.length - one.length);
-  const literals = longestFirst.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return new RegExp(`(${literals.join("|")})`, "i");
+export function isIndexed() {
+  return searchable.length === entries.size;
 }
 
 function passesFilters(entry, query) {
-  const day = dayOf(entry.at);
   const file = query.file?.toLowerCase();
   const hasFile = (path) => path.toLowerCase().includes(file);
   return (
     (!query.branch || entry.branch === query.branch) &&
     (!query.host || entry.host === query.host) &&
     (!query.author || authorOf(entry) === query.author) &&
-    (!query.since || day >= query.since) &&
-    (!query.until || day <= query.until) &&
-    (!query.own || entry.said.length > 0) &&
+    isWithin(dayOf(entry.at), query) &&
     (!file || entry.edits.some(hasFile) || (entry.kind === "note" && hasFile(entry.source)))
   );
 }
 
-/** Facts come first, then what the user typed, then the rest. Words side by side count for more. */
-function rankOf(texts, words, phrase) {
-  if (!words.length || texts.entry.kind === "fact") return 0;
-  const isTyped = texts.own.length <= LONGEST_TYPED;
-  if (isTyped && words.every((word) => texts.lowerOwn.includes(word))) {
-    return texts.lowerOwn.includes(phrase) ? 1 : 2;
-  }
-  return texts.lowerAll.includes(phrase) ? 3 : 4;
+function boostOf({ entry }) {
+  if (entry.is_rewound || entry.replaced_by || known.get(entry.id)?.ending) return VOID_BOOST;
+  return entry.stated ? STATED_BOOST : 1;
 }
 
-/** `query` has the words as `q`, and the filters. */
-export function find(query) {
-  const words = wordsOf(query.q ?? "").map((word) => word.toLowerCase());
-  const phrase = words.join(" ");
-  const ranks = [[], [], [], [], []];
-  for (const texts of searchableTexts()) {
-    const text = query.own ? texts.lowerOwn : texts.lowerAll;
-    if (passesFilters(texts.entry, query) && words.every((word) => text.includes(word))) {
-      ranks[rankOf(texts, words, phrase)].push(texts);
-    }
-  }
-  return ranks.flat();
+function ranked({ terms, prefix }, isOwnOnly) {
+  const results = index.search(terms.join(" "), {
+    fields: isOwnOnly ? ["own"] : ["own", "rest"],
+    tokenize: () => terms,
+    bm25: { k: 1.2, b: 0.75, d: 0 }, // the default `d` favours long turns, which have every word
+    prefix: (term) => term === prefix,
+  });
+  const hits = results.map(({ id, score }) => ({ id, score: score * boostOf(searchable[id]) }));
+  hits.sort((one, other) => other.score - one.score || one.id - other.id);
+  return hits.map(({ id }) => searchable[id]);
+}
+
+/**
+ * The best first. `asked` is the parsed text, and `query` has the filters. Where no term is found,
+ * the letters are looked for as they were typed: an id, a part of a word, or "=>".
+ */
+export function find(asked, query) {
+  const has = (texts, part) => (query.own ? texts.lowerOwn : texts.lowerAll).includes(part);
+  const passes = (texts) =>
+    (!query.own || texts.own) &&
+    passesFilters(texts.entry, query) &&
+    asked.phrases.every((phrase) => has(texts, phrase));
+  const hits = ranked(asked, query.own).filter(passes);
+  if (hits.length) return hits;
+  return searchable.filter((texts) => passes(texts) && has(texts, asked.literal));
+}
+
+/** Those whose branch has the text in its name. */
+export function findPieces({ literal }, query) {
+  if (literal.length < SHORTEST_BRANCH) return [];
+  const isNamed = (piece) => piece.branch.toLowerCase().includes(literal);
+  const passes = (piece) => piece.turns.some((turn) => passesFilters(turn, query));
+  const found = [...pieces.values()].filter((piece) => isNamed(piece) && passes(piece));
+  return found.sort((one, other) => one.branch.length - other.branch.length);
 }

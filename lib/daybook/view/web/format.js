@@ -5,9 +5,14 @@ const MONTHS =
     " ",
   );
 const NUMBERS = new Intl.NumberFormat("en");
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
 
 export function number(count) {
   return NUMBERS.format(count);
+}
+
+export function compact(count) {
+  return COMPACT.format(count);
 }
 
 export function counted(count, noun, plural = `${noun}s`) {
@@ -16,6 +21,10 @@ export function counted(count, noun, plural = `${noun}s`) {
 
 export function dayOf(time) {
   return time.slice(0, 10);
+}
+
+export function isWithin(day, { since, until }) {
+  return (!since || day >= since) && (!until || day <= until);
 }
 
 export function monthName(time) {

@@ -5,19 +5,22 @@ import { hideToast } from "./commands.js";
 import { byId, el, fill, icon } from "./dom.js";
 import { timeName } from "./format.js";
 import { healthProblems } from "./health.js";
+import { newCount } from "./known.js";
 import { memory } from "./memory.js";
 import { waitingCount } from "./waiting.js";
 
 const THEME_KEY = "daybook-theme";
-const TABS = [
+const TABS_OF_ENTRIES = [
   { view: "work", label: "Work" },
   { view: "search", label: "Search" },
   { view: "files", label: "Files" },
-  ...(memory.health ? tabsOfThisMachine() : []), // an exported page has none of that
 ];
+const TABS = memory.health ? ownersTabs() : TABS_OF_ENTRIES; // an export has only those
 
-function tabsOfThisMachine() {
+function ownersTabs() {
   return [
+    { view: "known", label: "What it knows", short: "Knows", count: newCount(), counts: "new" },
+    ...TABS_OF_ENTRIES,
     { view: "told", label: "What the agent is told", short: "Told" },
     { view: "waiting", label: "Waiting for you", short: "Waiting", count: waitingCount() },
     { view: "health", label: "Health", count: healthProblems().length, counts: "to fix" },
@@ -97,7 +100,7 @@ function onKey(event) {
   const { target } = event;
   if (event.isComposing) return;
   if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog")) return;
-  const isTyping = target.matches("input, select");
+  const isTyping = target.matches("input:not([type=checkbox]), select");
   if (event.key === "Escape") {
     hideToast();
     event.preventDefault(); // it would also empty a search field

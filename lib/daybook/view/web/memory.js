@@ -14,8 +14,10 @@ const EMPTY_ENTRY = {
   check: "",
   is_global: false,
   is_rewound: false,
-  replaces: "",
-  fact: "",
+  replaced_by: "",
+  changed_by: "",
+  about: "",
+  stated: "",
   said: [],
   plan: "",
   reply: "",
@@ -38,11 +40,19 @@ export const memory = JSON.parse(byId("memory").textContent);
 
 /** Oldest first. */
 export const entries = new Map(
-  memory.entries.map((each) => [each.id, { ...EMPTY_ENTRY, ...each }]),
+  memory.entries.map((each) => [
+    each.id,
+    { ...EMPTY_ENTRY, predecessors: [], lessons: [], ...each },
+  ]),
 );
 export const conversations = new Map(memory.conversations.map((each) => [each.key, each]));
 /** Newest first. */
 export const pieces = new Map(memory.pieces.map((each) => [each.key, each]));
+/** For each lesson, fact and note, whether it is told. */
+export const known = new Map(
+  Object.values(memory.known).flatMap((items) => items.map((each) => [each.id, each])),
+);
+export const forgotten = new Set(memory.forgotten);
 
 /** Those that the page has. */
 export function entriesNamed(ids) {
@@ -65,6 +75,13 @@ for (const piece of pieces.values()) {
 }
 
 for (const entry of entries.values()) {
-  const replaced = entries.get(entry.replaces);
-  if (replaced) replaced.successor = entry;
+  entry.successor = entries.get(entry.replaced_by);
+  entry.successor?.predecessors.push(entry);
+}
+
+for (const { id, events } of memory.known.lessons) {
+  const evidence = events.filter((event) => !["Replaced", "Retired"].includes(event.label));
+  for (const turn of entriesNamed(distinct(evidence.map((event) => event.entries[0])))) {
+    turn.lessons.push(entries.get(id));
+  }
 }

@@ -3,13 +3,15 @@
 import { address, visit } from "./address.js";
 import { el, icon } from "./dom.js";
 import { counted, dayName, distinct, number, periodName, shortened } from "./format.js";
-import { authorOf, entries, memory } from "./memory.js";
+import { authorOf, entries, forgotten, memory } from "./memory.js";
 import { textOf } from "./prose.js";
 
 // In characters
 const GIST = 160;
 const SAYS_LITTLE = 30;
+const LONG_TEXT = 1200;
 
+const LONG_TEXT_LINES = 18;
 const MOST_NAMES = 3;
 
 export function heading(title, ...lede) {
@@ -53,6 +55,17 @@ export function fold(title, ...children) {
   return el("details.fold", el("summary", title), el("div.folded", children));
 }
 
+/** The element, or only its start and a button for the rest. `text` is what it holds. */
+export function clampedIfLong(element, text) {
+  if (text.length < LONG_TEXT && text.split("\n").length < LONG_TEXT_LINES) return element;
+  const box = el("div.clamp.clamped", { tabindex: -1 }, element);
+  const showAll = () => {
+    box.classList.remove("clamped");
+    box.focus({ preventScroll: true }); // the button has gone
+  };
+  return [box, el("button.button.unclamp", { type: "button", click: showAll }, "Show all")];
+}
+
 export function meta(...items) {
   const shown = items.flat().filter(Boolean);
   return el(
@@ -90,15 +103,46 @@ export function gist(entry) {
   return shortened(parts.filter(Boolean).join(" → ").trim(), GIST) || "(no words)";
 }
 
+export function linkTo(id, ...text) {
+  return el("a", { href: address("entry", id) }, text);
+}
+
 export function entryLink(entry, ...text) {
-  return el("a", { href: address("entry", entry.id) }, text.length ? text : gist(entry));
+  return linkTo(entry.id, text.length ? text : gist(entry));
+}
+
+/** What an id stands for, when the page has no entry for it. */
+function absence(id) {
+  if (memory.commits.includes(id)) return ["The commit ", el("code", id)];
+  const fate = forgotten.has(id) ? "was forgotten" : "is no longer in the memory";
+  return ["An entry that ", fate, ": ", el("code", id)];
 }
 
 /** The entry behind an id that something cites, in a line. */
 export function citedEntry(id, ...more) {
   const entry = entries.get(id);
-  if (!entry) return el("li.cited.quiet", el("code", id), " is not among the entries");
+  if (!entry) return el("li.cited.quiet", el("span", absence(id)));
   return el("li.cited", el("span.when", dayName(entry.at)), el("span", entryLink(entry), more));
+}
+
+/** For an entry that no longer holds, what says so. */
+export function changeNote({ changed_by: id }) {
+  const entry = entries.get(id);
+  const title = entry?.about ? `the note “${entry.heading}”` : entry && gist(entry);
+  if (entry)
+    return el("span.quiet", ` What holds since ${dayName(entry.at)}: `, linkTo(id, el("u", title)));
+  return [" See ", memory.commits.includes(id) ? "the commit " : "", el("code", id)];
+}
+
+/** Links of which one is current. Each option has an `id`, `href`, `text` and `isCurrent`. */
+export function choices(options) {
+  const link = ({ id, href, text, isCurrent }) =>
+    el("a", { id, href, "aria-current": isCurrent && "true" }, text);
+  return el("div.choices", options.map(link));
+}
+
+export function labelled(label, control) {
+  return el("label.field", el("span", label), control);
 }
 
 /** Fills a list `step` items at a time, so that a long one appears at once. */

@@ -3,11 +3,14 @@
 import { address } from "./address.js";
 import { el } from "./dom.js";
 import { entries } from "./memory.js";
+import { asTyped, densest, matchesIn } from "./words.js";
 
 const INLINE_TAGS = new Set(["a", "code", "em", "s", "strong"]);
 const BLOCK_TAGS = new Set("blockquote hr li p table tbody td th thead tr ul".split(" "));
 const TAGS_WITH_DETAIL = new Set(["a", "ol", "pre"]);
 const HEADINGS = { h1: "h3", h2: "h3" }; // the page's own come before an entry's
+const OUR_WORDS = "footer, summary, .speaker, .standing, .telling, .lesson-line";
+const NEARBY = 400; // characters
 
 /** With a link on each "[ID]" that names an entry of the page. */
 export function withCitations(text) {
@@ -80,19 +83,40 @@ export function textOf(markup) {
   return typeof markup === "string" ? markup : markup.map(nodeText).join("");
 }
 
-/** `pattern` has one group, around all that it matches. */
-export function marked(text, pattern) {
-  if (!pattern) return text;
-  return text.split(pattern).map((part, place) => (place % 2 ? el("mark", part) : part));
+/** `matches` come in order, each with its `start` and `end`. Those that overlap get one mark. */
+export function marked(text, matches) {
+  const parts = [];
+  let done = 0;
+  for (const { start, end } of matches) {
+    if (start > done || !parts.length) parts.push(text.slice(done, start), el("mark"));
+    parts.at(-1).append(...el("span", text.slice(Math.max(start, done), end)).childNodes);
+    done = Math.max(done, end);
+  }
+  return [parts, text.slice(done)];
 }
 
-export function markWithin(element, pattern) {
+/** Marks what is asked for, and gives the mark that has the most of it close by. */
+export function markWithin(element, asked) {
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  const matching = [];
-  while (walker.nextNode()) {
-    const node = walker.currentNode;
-    const isOurs = node.parentElement.closest("footer, summary, .speaker");
-    if (!isOurs && node.data.search(pattern) >= 0) matching.push(node);
+  const nodes = [];
+  while (walker.nextNode()) nodes.push(walker.currentNode);
+  const found = [];
+  let offset = 0;
+  for (const node of nodes.filter((each) => !each.parentElement.closest(OUR_WORDS))) {
+    const text = node.data.normalize();
+    const matches = matchesIn(asTyped(text), asked);
+    if (matches.length) {
+      const span = el("span", marked(text, matches));
+      const marks = span.querySelectorAll("mark");
+      const placed = ({ start, term }, n) => ({
+        start: offset + start,
+        term,
+        mark: marks[n] ?? span,
+      });
+      found.push(...matches.map(placed));
+      node.replaceWith(span);
+    }
+    offset += text.length;
   }
-  for (const node of matching) node.replaceWith(el("span", marked(node.data, pattern)));
+  return densest(found, NEARBY)?.mark;
 }

@@ -4,44 +4,83 @@ import { address, amendAddress } from "./address.js";
 import { command, commandBox } from "./commands.js";
 import { el, fill, icon } from "./dom.js";
 import { kindName } from "./entry.js";
-import { find, patternOf, wordsOf } from "./finding.js";
+import { find, findPieces, indexing, isIndexed } from "./finding.js";
 import { counted, distinct, shortened, timeName } from "./format.js";
+import { endingTag } from "./history.js";
 import { authorOf, entries } from "./memory.js";
-import { branchName, coverage, fold, heading, meta, nothing, paged, tag } from "./parts.js";
+import {
+  aboutTurns,
+  branchName,
+  coverage,
+  fold,
+  heading,
+  labelled,
+  meta,
+  nothing,
+  paged,
+  tag,
+} from "./parts.js";
 import { marked } from "./prose.js";
+import { densest, matchesIn, parsed } from "./words.js";
 
 const FIRST_HITS = 8; // laying text out is most of what a keystroke costs
 const MORE_HITS = 40;
+const FIRST_PIECES = 3;
 const ROOM_FOR_FILTERS = "(width >= 36rem)";
 // In characters
 const EXCERPT = 190;
 const BEFORE_MATCH = 60;
 
-/** Around the words side by side, or else around the first of them. */
-function excerpt(text, words) {
-  const pattern = patternOf(words);
-  const places = pattern ? [patternOf([words.join(" ")]), pattern].map((p) => text.search(p)) : [];
-  const match = places.find((place) => place >= 0) ?? 0;
-  if (match <= BEFORE_MATCH) return marked(shortened(text, EXCERPT), pattern);
-  const fromWord = text.slice(match - BEFORE_MATCH).replace(/^\S{0,20}\s+/, "");
-  return marked(`…${shortened(fromWord, EXCERPT)}`, pattern);
+/** Around the place that has the most of what is asked. */
+function excerpt(text, asked) {
+  const match = densest(matchesIn(text, asked), EXCERPT - BEFORE_MATCH)?.start ?? 0;
+  const fromWord = () => text.slice(match - BEFORE_MATCH).replace(/^\S{0,20}\s+/, "");
+  const shown =
+    match > BEFORE_MATCH ? `…${shortened(fromWord(), EXCERPT)}` : shortened(text, EXCERPT);
+  return marked(shown, matchesIn(shown, asked));
 }
 
-function hitRow({ entry, own, rest }, query) {
-  const words = wordsOf(query.q ?? "");
+function hitRow({ entry, own, rest }, asked, query) {
   const href = address("entry", entry.id, { q: query.q });
-  const title = entry.conversation?.title ?? (entry.heading || kindName(entry));
+  const isTurn = Boolean(entry.conversation);
+  const title = isTurn ? entry.conversation.title : entry.heading || kindName(entry);
+  const excerpts = [
+    own && el("p.excerpt.own", el("span.unseen", "The user: "), excerpt(own, asked)),
+    rest && !query.own && el("p.excerpt", excerpt(rest, asked)),
+  ];
   return el(
     "li.row.hit",
     el(
       "div.card-title",
       el("a.row-title", { href, "data-stop": "" }, title),
-      entry.successor && tag("replaced", "bad"),
-      entry.is_rewound && tag("rewound", "bad"),
+      el(
+        "span.actions",
+        endingTag(entry),
+        entry.changed_by && tag("changed later", "warm"),
+        entry.is_rewound && tag("rewound", "bad"),
+      ),
     ),
-    own && el("p.excerpt.own", el("span.unseen", "The user: "), excerpt(own, words)),
-    rest && !query.own && el("p.excerpt", excerpt(rest, words)),
-    meta(timeName(entry.at), branchName(entry.branch), entry.host, authorOf(entry)),
+    isTurn ? excerpts : excerpts.reverse(),
+    meta(
+      entry.about && kindName(entry),
+      timeName(entry.at),
+      branchName(entry.branch),
+      entry.host,
+      authorOf(entry),
+    ),
+  );
+}
+
+function pieceRow(piece) {
+  const link = el(
+    "a.row-title",
+    { href: address("work", piece.key), "data-stop": "" },
+    piece.title,
+  );
+  return el(
+    "li.row.hit",
+    el("div.card-title", link, tag("piece of work", "good")),
+    meta(branchName(piece.branch), aboutTurns(piece.turns)),
   );
 }
 
@@ -57,10 +96,6 @@ function byMeaning(query) {
   ];
 }
 
-function labelled(label, control) {
-  return el("label.field", el("span", label), control);
-}
-
 function choiceOf(name, label, nameOf, query) {
   const values = distinct([...[...entries.values()].map(nameOf), query[name]]).sort();
   const option = (value) => el("option", { value, selected: value === query[name] }, value);
@@ -73,7 +108,7 @@ function searchForm(query) {
   const field = input("q", "search", {
     id: "query",
     "aria-label": "Words to search for",
-    placeholder: 'Words, or "an exact phrase"',
+    placeholder: 'A question, a branch, or "an exact phrase"',
     spellcheck: "false",
   });
   const own = input("own", "checkbox", { value: "1", checked: Boolean(query.own) });
@@ -102,7 +137,7 @@ function searchForm(query) {
 
 function noHits() {
   if (!entries.size) return nothing("Nothing to search", "This page has no entry.");
-  return nothing("No entry matches", "Try fewer words or filters, or search by meaning.");
+  return nothing("No entry matches", "Try other words or fewer filters, or search by meaning.");
 }
 
 export function searchView(first) {
@@ -111,26 +146,29 @@ export function searchView(first) {
   const advice = el("div.by-meaning");
   const results = el("div");
 
-  function show(query) {
-    const hits = find(query);
-    const list = paged(
-      el("ul.card.rows"),
-      hits,
-      (hit) => hitRow(hit, query),
-      MORE_HITS,
-      FIRST_HITS,
-    );
-    count.textContent = counted(hits.length, "entry", "entries");
+  function show() {
+    const query = Object.fromEntries(new FormData(form));
+    const asked = parsed(query.q);
+    const [named, hits] = [findPieces(asked, query), find(asked, query)];
+    const row = (hit) => hitRow(hit, asked, query);
+    const amount = counted(hits.length, "entry", "entries");
+    const soFar = isIndexed() ? "" : " so far. Older ones are being indexed";
+    fill(count, named.length && `${counted(named.length, "piece")} of work, `, amount, soFar);
     fill(advice, byMeaning(query));
-    fill(results, hits.length ? list : noHits());
+    fill(
+      results,
+      named.length && paged(el("ul.card.rows.named"), named, pieceRow, MORE_HITS, FIRST_PIECES),
+      hits.length && paged(el("ul.card.rows"), hits, row, MORE_HITS, FIRST_HITS),
+      !named.length && !hits.length && isIndexed() && noHits(),
+    );
   }
 
   form.addEventListener("input", () => {
-    const query = Object.fromEntries(new FormData(form));
-    amendAddress(query);
-    show(query);
+    amendAddress(Object.fromEntries(new FormData(form)));
+    show();
   });
-  show(first);
-  const content = [heading("Search"), coverage(), form, advice, count, results];
+  if (!isIndexed()) indexing.then(() => form.isConnected && show());
+  show();
+  const content = [heading("Search"), coverage(), form, count, results, advice];
   return { title: "Search", content, focus: form.elements.q };
 }

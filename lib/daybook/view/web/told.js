@@ -1,15 +1,17 @@
-// What the agent is told: the wake-up, the standing facts and notes, and the latest injections.
+// What the agent is told: today's wake-up, and the latest injections with their causes.
 
 import { address } from "./address.js";
 import { command, commandBox } from "./commands.js";
 import { el } from "./dom.js";
-import { noteCard } from "./entry.js";
-import { counted, distinct, timeName } from "./format.js";
-import { conversations, entriesNamed, memory } from "./memory.js";
+import { counted, distinct, shortened, timeName } from "./format.js";
+import { conversations, entries, memory } from "./memory.js";
 import {
   branchName,
   citedEntry,
+  entryLink,
+  fileLink,
   fold,
+  gist,
   heading,
   meta,
   nothing,
@@ -21,17 +23,20 @@ import {
 } from "./parts.js";
 import { withCitations } from "./prose.js";
 
-const NOTES_AT_ONCE = 10;
+const INJECTIONS_AT_ONCE = 20;
+const CAUSE = 90; // characters
 const CITATIONS_UNFOLDED = 3;
 export const INJECTION_KINDS = {
   "wake-up": "Wake-up",
   prompt: "With a prompt",
   failure: "After a command failed",
+  command: "With a command",
   file: "Before an edit",
   subagent: "To a subagent",
 };
 const REASONS = new Map([
   ["start", "the conversation began"],
+  ["resumption", "the conversation was resumed"],
   ["compaction", "the conversation was compacted"],
   ["same error", "the same error was met before"],
   ["names the file", "an entry names that file"],
@@ -43,7 +48,7 @@ function toldLine(line) {
   return el(isTitle ? "span.told-title" : "span", withCitations(line), "\n");
 }
 
-function wakeUp({ wake_up: text, branch, is_on: isOn, is_trusted: isTrusted }) {
+function wakeUp({ text, branch, is_on: isOn }) {
   const distrust = [
     el("p.notice", "This memory came with the repository. None of it is told until you trust it."),
     commandBox("trust this memory", command("trust")),
@@ -56,30 +61,23 @@ function wakeUp({ wake_up: text, branch, is_on: isOn, is_trusted: isTrusted }) {
       counted(text.length, "character"),
     ),
     !isOn && el("p.notice", "The wake-up is turned off. This is what it would say."),
-    !isTrusted && distrust,
+    !memory.is_trusted && distrust,
     el("pre.card.wake-up", text.split("\n").map(toldLine)),
   );
 }
 
-function standingFacts(ids) {
-  const facts = entriesNamed(ids);
-  const how = ["Save one with ", el("code", 'daybook remember "FACT"'), ", or ask your agent to."];
-  return section(
-    withCount("Standing facts", facts),
-    facts.length
-      ? paged(el("div.cards.facts"), facts, noteCard, NOTES_AT_ONCE)
-      : nothing("No fact is remembered", how),
-  );
-}
-
-function durableNotes(ids) {
-  const notes = entriesNamed(ids);
-  const how = ["Write PROJECT.md in the store, or run ", el("code", "daybook notes propose"), "."];
-  return section(
-    withCount("Notes", notes),
-    notes.length
-      ? paged(el("div.cards.notes"), notes, noteCard, NOTES_AT_ONCE)
-      : nothing("There are no notes", how),
+/** The files or the prompt that called for it. The record has no text, so they are the turn's. */
+function cause({ kind, files, turn: id }) {
+  if (kind === "wake-up") return null;
+  const turn = entries.get(id);
+  if (!turn) return el("p.cause.quiet", "Its turn is not in the memory.");
+  const paths = files.map((path) => [fileLink(path), ", "]);
+  const label = kind === "prompt" ? "The prompt: " : `${files.length ? "in" : "In"} the turn: `;
+  return el(
+    "p.cause",
+    paths,
+    el("span.quiet", label),
+    entryLink(turn, shortened(gist(turn), CAUSE)),
   );
 }
 
@@ -100,6 +98,7 @@ function injectionRow(injection) {
     "li.row",
     { tabindex: -1, "data-stop": "" },
     el("p", el("strong", INJECTION_KINDS[injection.kind]), why.length && `: ${why.join("; ")}`),
+    cause(injection),
     meta(
       timeName(injection.at),
       counted(injection.characters, "character"),
@@ -113,7 +112,7 @@ function injections(latest) {
   return section(
     withCount("Injected lately, and why", latest),
     latest.length
-      ? paged(el("ul.card.rows"), latest, injectionRow, NOTES_AT_ONCE)
+      ? paged(el("ul.card.rows"), latest, injectionRow, INJECTIONS_AT_ONCE)
       : nothing(
           "Nothing yet",
           "Each time that an agent is told something unasked, it is listed here.",
@@ -122,16 +121,10 @@ function injections(latest) {
 }
 
 export function toldView() {
-  const { told } = memory;
   const title = "What the agent is told";
   const content = [
     heading(title, "All that reaches a conversation without anybody asking for it."),
-    withContents(
-      wakeUp(told),
-      standingFacts(told.facts),
-      durableNotes(memory.notes),
-      injections(told.injections),
-    ),
+    withContents(wakeUp(memory.wake_up), injections(memory.injections)),
   ];
   return { title, content };
 }

@@ -6,10 +6,12 @@ import { capitalised, dayName, shortened } from "./format.js";
 import { entries, entriesNamed, memory } from "./memory.js";
 import {
   citedEntry,
+  clampedIfLong,
   entryLink,
   fold,
   gist,
   heading,
+  meta,
   nothing,
   paged,
   section,
@@ -63,7 +65,7 @@ function bestPassage(entry, keywords) {
 }
 
 function evidenceItem({ entry, origin, text }) {
-  const doubt = (entry.successor && "replaced") || (entry.is_rewound && "rewound");
+  const doubt = (entry.replaced_by && "replaced") || (entry.is_rewound && "rewound");
   return el(
     "li",
     el("p.speaker", `${dayName(entry.at)} · ${origin}`, doubt && tag(doubt, "bad")),
@@ -96,8 +98,12 @@ function decisionCard(item, top, buttons) {
     "article.card.decision",
     { tabindex: -1, "data-stop": "" },
     top,
-    el("div.side-by-side", difference, evidence(item)),
-    el("footer", el("span.source", item.source), el("span.actions", buttons)),
+    el("div.verdict", el("span.actions", buttons), el("span.source", item.source)),
+    el(
+      "div.side-by-side",
+      el("div", clampedIfLong(difference, item.diff.join("\n"))),
+      evidence(item),
+    ),
   );
 }
 
@@ -143,14 +149,36 @@ function decisionSection(title, name, items, card, advice) {
   return section(withCount(title, items), items.length ? cards : none);
 }
 
+function decidedRow({ name, description, state, at, paths }) {
+  const title = el(
+    "div.card-title",
+    el("strong", name),
+    tag(state, state === "installed" ? "good" : "bad"),
+  );
+  const places = paths.map((path) => el("code", path));
+  return el(
+    "li.row",
+    title,
+    el("p.quiet", description),
+    meta(at && `Last changed ${dayName(at)}`, places),
+  );
+}
+
+function decidedSection(decided) {
+  const newestFirst = decided.toSorted((one, other) => other.at.localeCompare(one.at));
+  const rows = paged(el("ul.card.rows.decided"), newestFirst, decidedRow, DECISIONS_AT_ONCE);
+  return section(withCount("Skills that you have decided on", decided), rows);
+}
+
 export function waitingView() {
-  const { proposals, skills } = memory.waiting;
+  const { proposals, skills, decided } = memory.waiting;
   const title = "Waiting for you";
   const forNotes = "`daybook notes propose` looks for rules and facts that should last.";
   const forSkills = "`daybook skills mine` looks for work that recurs.";
   const sections = [
     decisionSection("Lines for the notes", "proposals", proposals, proposalCard, forNotes),
     decisionSection("Skill candidates", "skills", skills, skillCard, forSkills),
+    ...(decided.length ? [decidedSection(decided)] : []),
   ];
   const content = [
     heading(title, "None of this takes effect until you run the command that accepts it."),

@@ -1,19 +1,20 @@
 // Pieces of work: all of them under the calendar, and one with its whole brief.
 
-import { address } from "./address.js";
+import { address, amendAddress, listAddress } from "./address.js";
+import { leadingNote, shortBrief, wholeBrief } from "./brief.js";
 import { calendar } from "./calendar.js";
-import { command, commandBox, copyButton, shellLine } from "./commands.js";
-import { el } from "./dom.js";
-import { counted, dayName, dayOf, grouped, periodName } from "./format.js";
-import { conversations, entries, memory, pieces } from "./memory.js";
+import { command, copyButton } from "./commands.js";
+import { el, fill } from "./dom.js";
+import { counted, dayName, dayOf, distinct, grouped, isWithin, periodName } from "./format.js";
+import { conversations, pieces } from "./memory.js";
 import {
   aboutTurns,
   branchName,
+  choices,
   coverage,
-  entryLink,
   fileLink,
-  fold,
   heading,
+  labelled,
   meta,
   nothing,
   paged,
@@ -21,62 +22,13 @@ import {
   tag,
   upLink,
 } from "./parts.js";
-import { inline, textOf } from "./prose.js";
+import { firstSteps } from "./welcome.js";
 
 const CARDS_AT_ONCE = 20;
-const LINES_ON_A_CARD = 2;
-const LINES_UNFOLDED = 8;
-const BRIEF_PARTS = {
-  note: "As it was left",
-  goal: "Goal",
-  history: "First commits",
-  first: "First asked",
-  links: "Links",
-  decided: "Decided",
-  left: "Still open",
-  asked: "Last asked",
-  ended: "Ended",
-  since: "Since then",
-  plan: "Approved plan",
-  reverted: "Taken back",
-  done: "Done",
-  checked: "Last check",
-  earlier: "Earlier",
-  later: "Also asked",
-};
+const FILES_AT_ONCE = 8;
 
-function briefLine(line) {
-  const entry = entries.get(line.id);
-  const text = entry ? entryLink(entry, inline(line.text)) : inline(line.text);
-  return el("li", el("span.line", text, line.note && el("span.quiet", ` (${line.note})`)));
-}
-
-function briefRow(part, ...content) {
-  return el(`div.brief-row.${part}`, el("dt", BRIEF_PARTS[part]), el("dd", content));
-}
-
-/** The newest lines, since a later one overrules an earlier one. */
-function shortRow(part, lines, piece) {
-  if (!lines?.length) return null;
-  const others = lines.length - LINES_ON_A_CARD;
-  const more = el("a.quiet", { href: address("work", piece.key) }, `and ${others} more`);
-  const shown = part === "left" ? lines.slice(0, LINES_ON_A_CARD) : lines.slice(-LINES_ON_A_CARD);
-  return briefRow(part, el("ul", shown.map(briefLine)), others > 0 && more);
-}
-
-function wholeRow(part, lines) {
-  if (!lines) return null;
-  const earlier = lines.slice(0, -LINES_UNFOLDED);
-  return briefRow(
-    part,
-    earlier.length && fold(`${earlier.length} earlier`, el("ul", earlier.map(briefLine))),
-    el("ul", lines.slice(-LINES_UNFOLDED).map(briefLine)),
-  );
-}
-
-function aboutPiece(piece) {
-  const branch = piece.branch || piece.turns.at(-1).branch;
-  return meta(branchName(branch), aboutTurns(piece.turns));
+function aboutPiece(piece, turns = piece.turns) {
+  return meta(branchName(piece.branch || turns.at(-1).branch), aboutTurns(turns));
 }
 
 function conversationRow(conversation) {
@@ -85,83 +37,83 @@ function conversationRow(conversation) {
   return el("li.row", link, meta(aboutTurns(conversation.turns)));
 }
 
-function readingLink(piece) {
-  const [first, ...others] = piece.conversations;
+function readingLink(piece, turns) {
+  const [first, ...others] = distinct(turns.map((turn) => turn.conversation));
   if (others.length) {
-    const count = counted(piece.conversations.length, "conversation");
+    const count = counted(others.length + 1, "conversation");
     return el("a.onward", { href: address("work", piece.key) }, `${count} →`);
   }
-  return el("a.onward", { href: address("conversation", first.key) }, "Read the conversation →");
+  const href =
+    turns[0] === first.turns[0]
+      ? address("conversation", first.key)
+      : address("entry", turns[0].id);
+  return el("a.onward", { href }, "Read the conversation →");
 }
 
-function pieceCard(piece) {
-  const { brief } = piece;
+function pieceCard({ piece, turns }, range) {
   const title = el("a", { href: address("work", piece.key), "data-stop": "" }, piece.title);
-  const saysMore = (line) => !line.note && !textOf(line.text).includes(piece.title.slice(0, -1));
-  const goal = brief.note ?? brief.goal?.filter(saysMore);
-  const decided = brief.decided?.filter((line) => !line.is_aside);
   return el(
     "article.card.piece",
-    el("div.card-title", el("h2", title), piece.open.length && tag("open", "warm")),
-    aboutPiece(piece),
-    el(
-      "dl.brief.short",
-      shortRow(brief.note ? "note" : "goal", goal, piece),
-      shortRow("decided", decided, piece),
-      shortRow("left", piece.open, piece),
-      shortRow("asked", brief.asked?.filter(saysMore), piece),
-      shortRow("ended", brief.ended, piece),
-      shortRow("since", brief.since, piece),
-    ),
-    readingLink(piece),
+    el("div.card-title", el("h2", title), piece.brief.left && tag("open", "warm")),
+    aboutPiece(piece, turns),
+    shortBrief(piece, turns, range),
+    readingLink(piece, turns),
   );
 }
 
-function firstSteps() {
-  const hosts = memory.health?.hosts ?? {};
-  const wired = Object.keys(hosts).filter((name) => hosts[name].startsWith("wired"));
-  const found = el("a", { href: address("search") }, counted(entries.size, "entry", "entries"));
-  const others = entries.size && [" Facts and notes so far: ", found, "."];
-  const step = (title, text, line) =>
-    el("li.card", el("h2", title), el("p", text), commandBox(title.toLowerCase(), line));
-  return [
-    heading("No conversation is saved yet", "Once one is, you can read and check it here.", others),
-    el(
-      "ol.steps",
-      wired.length
-        ? step("Work as usual", `Each turn in ${wired.join(", ")} is saved as it ends.`, "")
-        : step(
-            "Connect your agents",
-            "From then on, each turn is saved as you work.",
-            shellLine(...memory.program, "setup"),
-          ),
-      step(
-        "Load past conversations",
-        "Bring in what your agents have kept of this project.",
-        command("import"),
-      ),
-      step(
-        "Make this page again",
-        "It shows the memory as it was when it was made.",
-        command("view"),
-      ),
-    ),
-  ];
+function rangeName({ since, until }) {
+  if (since && until)
+    return since === until ? `on ${dayName(since)}` : `from ${periodName(since, until)}`;
+  return since ? `since ${dayName(since)}` : until && `up to ${dayName(until)}`;
 }
 
 function filterBar(query, count) {
-  const isOpenOnly = Boolean(query.open);
-  const choice = (label, open, isCurrent) => {
-    const href = address("work", "", { day: query.day, open });
-    return el("a", { href, id: `only-${label}`, "aria-current": isCurrent && "true" }, label);
+  const choice = (text, open) => {
+    const href = address("work", "", { ...query, open });
+    return { id: `only-${text}`, href, text, isCurrent: Boolean(open) === Boolean(query.open) };
   };
   const everyDay = el("a", { href: address("work", "", { open: query.open }) }, "Show all days");
-  const what = `${counted(count, "piece", "pieces")} of ${isOpenOnly ? "open work" : "work"}`;
+  const what = `${counted(count, "piece", "pieces")} of ${query.open ? "open work" : "work"}`;
+  const days = rangeName(query);
   return el(
-    "div.bar",
-    el("p", { role: "status" }, query.day ? [`${what} on ${dayName(query.day)} `, everyDay] : what),
-    el("div.choices", choice("All", "", !isOpenOnly), choice("Open", "1", isOpenOnly)),
+    "div.bar.filter",
+    el("p", { role: "status" }, days ? [`${what} ${days} `, everyDay] : what),
+    choices([choice("All", ""), choice("Open", "1")]),
   );
+}
+
+/** Each with its turns of those days. The one that was last worked on then comes first. */
+function pieceList(query) {
+  const isInRange = (turn) => isWithin(dayOf(turn.at), query);
+  const shown = [...pieces.values()]
+    .map((piece) => ({ piece, turns: piece.turns.filter(isInRange) }))
+    .filter(({ piece, turns }) => turns.length && (!query.open || piece.brief.left));
+  if (query.until)
+    shown.sort((one, other) => other.turns.at(-1).at.localeCompare(one.turns.at(-1).at));
+  const advice = query.open
+    ? "Work is open while it has a task left, a failing check or a question that waits."
+    : "No turn is recorded on these days.";
+  const cards = paged(el("div.cards"), shown, (each) => pieceCard(each, query), CARDS_AT_ONCE);
+  return [filterBar(query, shown.length), shown.length ? cards : nothing("Nothing here", advice)];
+}
+
+function rangeForm(query, onChange) {
+  const field = (label, name) =>
+    labelled(label, el("input", { type: "date", name, value: query[name] }));
+  const input = () => onChange({ ...query, ...Object.fromEntries(new FormData(form)) });
+  const submit = (event) => event.preventDefault();
+  const hint = el(
+    "p.quiet",
+    "Choose a day, a week or a month. With Shift, a second day ends the range.",
+  );
+  const form = el(
+    "form.range",
+    { input, submit },
+    field("From", "since"),
+    field("To", "until"),
+    hint,
+  );
+  return form;
 }
 
 function noWork() {
@@ -175,22 +127,19 @@ export function workView(query) {
   const turns = [...pieces.values()].flatMap((piece) => piece.turns);
   const byDay = grouped(turns, (turn) => [dayOf(turn.at)]);
   const days = [...byDay.keys()].sort();
-  const months = calendar(new Map([...byDay].map(([day, own]) => [day, own.length])), query.day);
-  const shown = [...pieces.values()]
-    .filter((piece) => !query.day || piece.turns.some((turn) => dayOf(turn.at) === query.day))
-    .filter((piece) => !query.open || piece.open.length);
+  const months = calendar(new Map([...byDay].map(([day, own]) => [day, own.length])), query);
+  const list = el("div", pieceList(query));
+  const form = rangeForm(query, (typed) => {
+    amendAddress(typed);
+    months.mark(typed);
+    fill(list, pieceList(typed));
+  });
   const amount = `${counted(conversations.size, "conversation")}, ${counted(turns.length, "turn")}`;
   const content = [
     heading("Work", `${amount}, ${periodName(days[0], days.at(-1))}`),
     coverage(),
-    months.element,
-    filterBar(query, shown.length),
-    shown.length
-      ? paged(el("div.cards"), shown, pieceCard, CARDS_AT_ONCE)
-      : nothing(
-          "Nothing here",
-          "Work is open while it has tasks left, a failing check or a question.",
-        ),
+    el("div.calendar.card", months.element, form),
+    list,
   ];
   return { title: "Work", content, whenShown: months.settle };
 }
@@ -201,17 +150,18 @@ function changedFiles(turns) {
   byFile.sort(([, one], [, other]) => other.length - one.length);
   const row = ([path, own]) =>
     el("li.row.split", fileLink(path), meta(counted(own.length, "turn")));
-  return section("Files changed", paged(el("ul.card.rows.changed"), byFile, row, LINES_UNFOLDED));
+  return section("Files changed", paged(el("ul.card.rows.changed"), byFile, row, FILES_AT_ONCE));
 }
 
 export function pieceView(key) {
   const piece = pieces.get(key);
   if (!piece) return null;
   const { session } = piece.conversations.at(-1);
-  const which = piece.branch ? `--branch=${piece.branch}` : session && `--session=${session}`;
-  const rows = Object.keys(BRIEF_PARTS).map((part) => wholeRow(part, piece.brief[part]));
+  const which =
+    key === piece.branch ? `--branch=${piece.branch}` : session && `--session=${session}`;
+  const note = leadingNote(piece.brief.note, piece);
   const content = [
-    upLink(address("work"), "Work"),
+    upLink(listAddress("work"), "Work"),
     heading(piece.title),
     el(
       "div.bar",
@@ -219,7 +169,8 @@ export function pieceView(key) {
       which && copyButton("Brief", "print the brief", command("resume", which)),
     ),
     coverage(),
-    el("dl.card.brief", { "aria-label": "Brief" }, rows),
+    note && el("div.card.leading", note),
+    wholeBrief(piece),
     section(
       counted(piece.conversations.length, "conversation"),
       paged(el("ul.card.rows"), piece.conversations.toReversed(), conversationRow, CARDS_AT_ONCE),
