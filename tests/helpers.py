@@ -19,6 +19,7 @@ from contextlib import chdir, closing, contextmanager, suppress
 from pathlib import Path
 
 from daybook import Memory
+from daybook.capture import importer
 from daybook.capture.state import State
 from daybook.common import paths
 from daybook.index import refresh
@@ -65,6 +66,21 @@ def launcher():
     path.write_text(text)
     path.chmod(0o755)
     return str(path)
+
+
+@functools.cache
+def _first_commit():
+    project = Project(Path(tempfile.mkdtemp(prefix="daybook-shop-")))
+    atexit.register(shutil.rmtree, project.path)
+    project.git("init", "-qb", "main")
+    project.write("src/cart.py", "def total(prices):\n    return sum(prices) + 1\n")
+    project.write(
+        "src/test_cart.py",
+        'from cart import total\nassert total([2, 3]) == 5, "total is off by one"\n',
+    )
+    for sample in project.path.glob(".git/hooks/*.sample"):
+        sample.unlink()
+    return project.commit().path
 
 
 def read_only(folder):
@@ -148,13 +164,13 @@ class Project:
         return locate(self.path, is_start=True).store_dir
 
     def init(self):
-        self.git("init", "-qb", "main")
-        self.write("src/cart.py", "def total(prices):\n    return sum(prices) + 1\n")
-        self.write(
-            "src/test_cart.py",
-            'from cart import total\nassert total([2, 3]) == 5, "total is off by one"\n',
-        )
-        return self.commit()
+        """A repository with one commit. A copy is much quicker than three runs of git."""
+        has_files = any(self.path.iterdir())
+        shutil.copytree(_first_commit(), self.path, dirs_exist_ok=True)
+        if has_files:
+            self.git("add", "-A")
+            self.git("commit", "-q", "--amend", "--no-edit")
+        return self
 
     def git(self, *words):
         command = [
@@ -332,6 +348,11 @@ class Chat:
 
     def stop(self, reply, **more):
         return self.say(reply).fire("stop", last_assistant_message=reply, **more)
+
+    def end(self, reply):
+        """The turn is stored without a hook's process, for a test that is about what follows."""
+        importer.run(self.project.store, [self.say(reply).path])
+        return self
 
     def turn(self, prompt, reply, *commands):
         self.ask(prompt)

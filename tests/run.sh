@@ -1,16 +1,20 @@
 #!/usr/bin/env bash
 # Sets up .venv, then runs Biome, ruff, mypy and the tests. Other arguments go to pytest.
 #   --quick    only the tests that need no download and no server; offline once .venv exists
+#   --slow     also the tests that install packages, start Milvus Lite, or repeat themselves many times
+#   --firefox  also test the page in Firefox
 #   --coverage also report line coverage, with the processes of hooks and commands
 #   --hosts    also test against the pinned hosts, a Milvus server, PowerShell and Ollama (Linux, micromamba)
 #   --newest   also run a cross-section of the tests on the newest Python that the dependencies support
 #   --oldest   also run the tests of what uses packages on the lowest versions that pyproject.toml allows
 set -euo pipefail
 cd "$(dirname "$0")/.."
-cache=$PWD/.cache quick= coverage= hosts= newest= oldest= rest=()
+cache=$PWD/.cache quick= slow= firefox= coverage= hosts= newest= oldest= rest=()
 for word in "$@"; do
   case $word in
     --quick) quick=1 ;;
+    --slow) slow=1 ;;
+    --firefox) firefox=1 ;;
     --coverage) coverage=1 ;;
     --hosts) hosts=1 ;;
     --newest) newest=1 ;;
@@ -30,14 +34,22 @@ if [ -n "$quick" ]; then
   exec .venv/bin/python -m pytest -q -n auto -m quick ${rest[@]+"${rest[@]}"}
 fi
 
-for program in strace chromium npm; do
-  command -v $program >/dev/null && continue
+need() { # PROGRAM [DEBIAN_PACKAGE]
+  command -v "$1" >/dev/null && return
   if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
-    echo "tests/run.sh: the checks need $program. Install it and run this again" >&2
+    echo "tests/run.sh: the checks need $1. Install it and run this again" >&2
     exit 1
   fi
-  apt-get update -qq && apt-get install -y -qq --no-install-recommends $program
-done
+  apt-get update -qq && apt-get install -y -qq --no-install-recommends "${2:-$1}"
+}
+need strace
+need chromium
+need npm
+selected="not hosts"
+[ -n "$slow" ] || selected+=" and not slow"
+if [ -n "$firefox" ]; then need firefox firefox-esr; else selected+=" and not firefox"; fi
+# Tests often wait for a child process, so one worker more than there are cores keeps them busy.
+tests=(.venv/bin/python -m pytest -q -n $(($(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal -m "$selected")
 biome=2.6.11
 [ -d "$cache/biome-$biome/node_modules/.bin" ] ||
   npm install --silent --ignore-scripts --prefix "$cache/biome-$biome" "@biomejs/biome@$biome"
@@ -50,11 +62,11 @@ if [ -n "$coverage" ]; then
   export COVERAGE_FILE=$cache/coverage/data
   rm -rf "$cache/coverage" && mkdir -p "$cache/coverage"
   COVERAGE_ROOT=$PWD COVERAGE_PROCESS_START=$PWD/pyproject.toml \
-    .venv/bin/python -m pytest -q -n auto ${rest[@]+"${rest[@]}"}
+    "${tests[@]}" ${rest[@]+"${rest[@]}"}
   COVERAGE_ROOT=$PWD .venv/bin/coverage combine --quiet
   COVERAGE_ROOT=$PWD .venv/bin/coverage report
 else
-  .venv/bin/python -m pytest -q -n auto ${rest[@]+"${rest[@]}"}
+  "${tests[@]}" ${rest[@]+"${rest[@]}"}
 fi
 
 if [ -n "$newest" ]; then

@@ -5,6 +5,7 @@ import os
 import everyday_git
 import pytest
 
+pytestmark = pytest.mark.slow
 SEEDS = int(os.environ.get("PYTEST_GIT_SEEDS", "2"))  # raise it for a long run
 STEPS = 30
 

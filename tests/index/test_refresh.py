@@ -7,6 +7,7 @@ import sqlite3
 import sys
 from contextlib import closing
 
+import pytest
 from helpers import BARE, NOTES, Project, read_only, wait_for
 
 from daybook.common import files
@@ -160,6 +161,7 @@ def test_a_store_of_a_newer_format_is_left_alone(project):
     assert "Upgrade daybook" in project.run("search", "x", code=1).stderr
 
 
+@pytest.mark.slow
 def test_disk_use_follows_the_live_text(project):
     memory, sizes = project.memory, []
     for n in range(2000):

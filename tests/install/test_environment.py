@@ -17,12 +17,13 @@ from pathlib import Path
 
 import pytest
 import zstandard
-from helpers import BARE, NOTES, ROOT, Project
+from helpers import BARE, CACHE, NOTES, ROOT, Project
 from released import release
 
 from daybook import __version__
 from daybook.install import plans
 
+pytestmark = pytest.mark.slow
 UV = ROOT / ".venv/bin/uv"
 DATA = ".local/share/daybook"
 KEYWORDS_ONLY = {"DAYBOOK_EMBEDDING_PROVIDER": "none"}
@@ -240,8 +241,11 @@ def test_the_plugin_works_at_once_and_setup_adds_meaning_through_pip(
     (packages,) = (home / DATA).glob("env/lib/*/site-packages")
     Project(packages).write("pip/__init__.py", "")  # as Ctrl-C can leave it
     no_milvus = Project(home).write("constraints.txt", "pymilvus<1")  # the slowest group by far
-    text = output(project, daybook, "setup", PIP_CONSTRAINT=str(no_milvus))
-    assert "daybook is ready" in text
+    no_model = {"XDG_CACHE_HOME": str(home / "cache"), "PIP_CACHE_DIR": str(CACHE / "pip")}
+    done = project.process([daybook, "setup"], PIP_CONSTRAINT=str(no_milvus), **no_model)
+    assert (done.returncode, "daybook is ready" in done.stdout) == (0, True)
+    steps = done.stderr.splitlines()  # with no line of pip's, and no bar of the model's download
+    assert steps and all(re.fullmatch(r"  [\w ]+: [a-z ]+ \d+ s", line) for line in steps), steps
     assert "electron-vite" in output(project, daybook, "search", "compile the front-end")
 
 

@@ -71,6 +71,7 @@ def assert_in_force(values, project, **env):
     assert {key: repr(now[key]) for key in values} == {key: repr(values[key]) for key in values}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_keeps_its_flags_its_exit_code_and_its_fields(shop, command):
     """Each runs as its own script, which is all that `daybook VERB` does with it."""

@@ -186,6 +186,7 @@ def outcome(project):
     return whole, files_in(project.shared), project.store.settings.by_key()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["private", "team", "plain", "stashed", "mixed"])
 def test_a_kill_at_any_step_loses_nothing(home, name):
     def fresh():

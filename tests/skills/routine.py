@@ -25,7 +25,7 @@ def turn(project, prompt, *steps, chat=None, reply="Done."):
             chat.bash(step)
         else:
             chat.bash(*step, failed=True)
-    chat.stop(reply)
+    chat.end(reply)
     chat.entries = [*getattr(chat, "entries", ()), entry_id("claude-code", chat.key)]
     return chat
 

@@ -15,18 +15,21 @@ from evaluation import stress
 QUESTION = "how do we compile the front-end?"
 
 
+@pytest.mark.slow
 def test_captures_searches_and_a_rebuild_at_once(home):
     found = stress.load(home / "load", conversations=4, turns=5, searchers=8)
     assert found.pop("turns") == 20
     assert {name for name, count in found.items() if count} == {"searches", "rebuilds"}
 
 
+@pytest.mark.slow
 def test_kills_at_random_points(home):
     found = stress.crashes(home / "crashes", kills=10)
     assert found["kills"] == 10
     assert not [name for name in ("not recovered", "lost", "doubled", "torn") if found[name]]
 
 
+@pytest.mark.slow
 def test_a_killed_search_leaves_no_process_behind(project):
     project.day("2026-01-05", *NOTES)
     project.run("config", "set", "milvus.uri", "lite")
@@ -71,6 +74,7 @@ def test_any_garbled_page_is_mended_by_index(project):
         assert project.memory.search(QUESTION) == before, start
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", [b"", b"garbage" * 100])
 def test_a_damaged_lite_file_is_rebuilt(project, damage):
     project.day("2026-01-05", *NOTES)

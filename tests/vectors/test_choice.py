@@ -10,6 +10,7 @@ from taught import lesson, save, say, teach
 from daybook.store.settings import Settings
 from daybook.vectors import embedders, models
 
+pytestmark = pytest.mark.slow
 GERMAN = [
     "Das Zertifikat des Servers ist abgelaufen und wurde gestern erneuert.",
     "Rechnungen werden in jedem Kalenderjahr neu durchnummeriert, beginnend bei eins.",

@@ -12,6 +12,8 @@ from helpers import NOTES, free_port, read_only, serving
 from pymilvus import MilvusClient, MilvusException
 from team import *  # noqa: F403
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def uri(tmp_path_factory):

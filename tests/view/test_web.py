@@ -264,6 +264,8 @@ def test_stored_text_stays_text(page, home, monkeypatch, has_markdown):
         assert set(requests) <= {page.url.partition("#")[0]}  # Firefox reports none for a file
 
         # The policy would hold if the page's own code slipped.
+        slipping = page.context.new_page()  # apart, since Firefox reports each as an error
+        slipping.goto(page.url)
         for slip in (
             "document.body.innerHTML = '<b>x</b>'",
             "document.head.appendChild(document.createElement('script')).text = 'window.pwned=1'",
@@ -271,7 +273,7 @@ def test_stored_text_stays_text(page, home, monkeypatch, has_markdown):
             f"Object.assign(new Image(), {{ src: 'http://127.0.0.1:{port}/h' }}).decode()",
         ):
             with pytest.raises(Error):
-                page.evaluate(slip)
+                slipping.evaluate(slip)
         stand_in.setblocking(False)
         with pytest.raises(BlockingIOError):
             stand_in.accept()

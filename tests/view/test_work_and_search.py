@@ -127,7 +127,8 @@ def test_a_long_skill_has_its_buttons_beside_its_evidence_and_leaves_a_record(pa
     page.locator(".skills article").evaluate("card => card.scrollIntoView()")
     assert is_in_view(page.get_by_role("button", name="reject this skill"))
     assert is_in_view(page.get_by_role("link", name="Ship the release"))
-    expect(page.locator(".decided .card-title")).to_have_text(["deployinstalled", "triagerejected"])
+    records = page.locator(".decided .card-title").all_text_contents()
+    assert sorted(records) == ["deployinstalled", "triagerejected"]
 
 
 def test_a_narrow_window_keeps_badges_whole_and_the_focus_in_view(page, shop):

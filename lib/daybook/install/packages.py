@@ -118,7 +118,7 @@ def _install(group: Group, requirements: list[str]) -> Lack | None:
             return Lack(group, "this Python comes without pip", fix)
     if group != BASICS:  # building the large ones takes an hour, if it works at all
         command += ["--only-binary", ":all:"]
-    ran = _run(group.purpose if group != BASICS else "small packages", [*command, *requirements])
+    ran = _run(group.purpose if group != BASICS else "the basics", [*command, *requirements])
     return None if ran.succeeded else _lack_after(group, ran)
 
 

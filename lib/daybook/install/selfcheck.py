@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from daybook import hosts
-from daybook.common import files, paths
+from daybook.common import paths
 from daybook.errors import DaybookError
 
 _PROMPT = "Why is the cart total wrong?"
@@ -16,28 +16,26 @@ _QUERY = "what broke the cart total?"
 
 
 def run() -> str:
-    """The sample's journal and the search that found it, for the user to see."""
+    """The search that found the sample, for the user to see."""
     with tempfile.TemporaryDirectory(prefix="daybook-check-") as name:
         project = Path(name).resolve()
-        journal = _capture(project)
+        _capture(project)
         found = _daybook(project, "search", _QUERY)
     if _REPLY not in found:
         raise DaybookError(f"the self-check could not recall its turn: {found}")
-    return f'{journal}\n$ daybook search "{_QUERY}"\n{found}'
+    return f'$ daybook search "{_QUERY}"\n{found}'
 
 
-def _capture(project: Path) -> str:
-    """Send the sample turn to the hooks, and give the journal that they wrote."""
+def _capture(project: Path) -> None:
+    """Send the sample turn to the hooks."""
     turn = {"session_id": "self-check", "prompt_id": "1", "cwd": str(project)}
     asked = json.dumps(turn | {"prompt": _PROMPT})
     answered = json.dumps(turn | {"last_assistant_message": _REPLY})
     output = _daybook(project, "hook", "user_prompt", given=asked)
     output += _daybook(project, "hook", "stop", given=answered)
-    journals = list(project.glob("store/memory/*.md"))
-    if not journals:
+    if not any(project.glob("store/memory/*.md")):
         status = _daybook(project, "status")
         raise DaybookError(f"the self-check captured nothing. {output}{status}")
-    return files.read(journals[0]).text
 
 
 def _daybook(project: Path, *arguments: str, given: str = "") -> str:

@@ -1,7 +1,6 @@
 """Running a slow installer, and showing meanwhile that it is getting on."""
 
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,14 +8,13 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.common.text import one_line, plain
+from daybook.common.text import one_line
 from daybook.redaction import redact
 
 # In seconds
 _BETWEEN_LOOKS = 0.25
-_BETWEEN_LINES = 5  # where there is no terminal to redraw one line on
+_BETWEEN_LINES = 30  # where there is no terminal to redraw one line on
 
-_LINE_LENGTH = 100
 _ERROR_LENGTH = 200
 _ERROR = r"(?ims)^ *(?:error:|×) *(.*)"
 
@@ -33,31 +31,27 @@ class Ran(NamedTuple):
 
 
 class _Display:
-    """The installer's latest line, on stderr."""
+    """How long it has run, on stderr. The installer's own lines tell a user nothing."""
 
     def __init__(self, label: str) -> None:
         self._label = label
         self._start = self._shown_at = time.monotonic()
         self._redraws = sys.stderr.isatty()
 
-    def show(self, output: str) -> None:
-        latest = plain(output.strip().rpartition("\n")[2]) or "starting"
+    def show(self) -> None:
         if self._redraws:
-            self._redraw(one_line(self._line(latest), shutil.get_terminal_size().columns - 3))
+            print(f"\r{self._line('installing for')}", end="", file=sys.stderr, flush=True)
         elif time.monotonic() - self._shown_at >= _BETWEEN_LINES:
             self._shown_at = time.monotonic()
-            print(f"  {one_line(self._line(latest), _LINE_LENGTH)}", file=sys.stderr)
+            print(self._line("installing for"), file=sys.stderr)
 
     def end(self, outcome: str) -> None:
         if self._redraws:
             print("\r\x1b[K", end="", file=sys.stderr)
-        print(f"  {self._line(outcome)}", file=sys.stderr)
+        print(self._line(f"{outcome} after"), file=sys.stderr)
 
     def _line(self, state: str) -> str:
-        return f"{self._label}, {time.monotonic() - self._start:.0f} s: {state}"
-
-    def _redraw(self, line: str) -> None:
-        print(f"\r\x1b[K  {line}", end="", file=sys.stderr, flush=True)
+        return f"  {self._label}: {state} {time.monotonic() - self._start:.0f} s"
 
 
 def run(label: str, command: list[str], variables: dict[str, str], folder: Path) -> Ran:
@@ -75,14 +69,14 @@ def run(label: str, command: list[str], variables: dict[str, str], folder: Path)
             )
         try:
             while not _has_ended(child):
-                display.show(_text(log))
+                display.show()
         except BaseException:
             child.terminate()
             child.wait()
             display.end("stopped")
             raise
         display.end("failed" if child.returncode else "done")
-        return Ran(child.returncode == 0, _text(log))
+        return Ran(child.returncode == 0, log.read_text(encoding="utf-8", errors="replace"))
 
 
 def _has_ended(child: "subprocess.Popen[bytes]") -> bool:
@@ -91,7 +85,3 @@ def _has_ended(child: "subprocess.Popen[bytes]") -> bool:
     except subprocess.TimeoutExpired:
         return False
     return True
-
-
-def _text(log: Path) -> str:
-    return log.read_text(encoding="utf-8", errors="replace")

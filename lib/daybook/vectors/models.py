@@ -6,6 +6,7 @@ Only `fetch` uses the network.
 import hashlib
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -260,7 +261,10 @@ def _source(model: Model) -> _Source:
 
 def _download(model: Model, source: _Source) -> None:
     import huggingface_hub as hub  # heavy
+    from huggingface_hub.utils.tqdm import disable_progress_bars  # as above
 
+    if not sys.stderr.isatty():  # it would draw its bars into a log
+        disable_progress_bars()
     revision = model.revision or None
     file = _SAFETENSORS if source.file == _CONVERTED else source.file
     if not file:
