@@ -16,9 +16,8 @@ from daybook.search.hit import REVERSED_BY
 from daybook.work import log
 from daybook.work.pieces import Work
 from evaluation import datasets, projects
-from evaluation.datasets import Row
+from evaluation.datasets import LABELS, Row
 from evaluation.history import History, Moment
-from evaluation.projects import LABELS
 from evaluation.replay import git
 from evaluation.report import isolate, table
 

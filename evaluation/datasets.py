@@ -22,7 +22,8 @@ from evaluation import capture
 Row = dict[str, Any]  # of a data set, as it came
 
 SAMPLE = Path(__file__).parent / "sample"
-SECOND_QUESTIONS = Path(__file__).parent / "labels/second-questions.jsonl"
+LABELS = Path(__file__).parent / "labels"
+SECOND_QUESTIONS = LABELS / "second-questions.jsonl"
 _SAMPLE_ASKED = "2026-04-27"
 _LOCOMO_KINDS = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop", 5: "adversarial"}
 _LOCOMO_TIME = "%I:%M %p on %d %B, %Y"
@@ -141,6 +142,13 @@ def second(transcripts: Path, work: Path) -> Iterator[Case]:
     if not store.root.exists():
         importer.run(store, [transcripts])
     yield Case("second", store.project.folder, questions(SECOND_QUESTIONS))
+
+
+def fresh(cases: list[Case]) -> Iterator[Case]:
+    """Questions on the two real projects that no weight or rule has seen. Never tune on them."""
+    for project in dict.fromkeys(case.project for case in cases):
+        if (path := LABELS / f"{project.name}-fresh.jsonl").exists():
+            yield Case(f"{project.name}-fresh", project, questions(path), unit="id")
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evaluation import history
+from evaluation.datasets import LABELS
 from evaluation.history import History
 from evaluation.reflections import Answers
 from evaluation.replay import Replay
-
-LABELS = Path(__file__).parent / "labels"
 
 
 class Project(NamedTuple):

@@ -18,9 +18,8 @@ from daybook.store import lessons
 from daybook.store.entry import LESSON
 from daybook.store.store import Store
 from evaluation import datasets, projects
-from evaluation.datasets import Row
+from evaluation.datasets import LABELS, Row
 from evaluation.history import History, Moment
-from evaluation.projects import LABELS
 from evaluation.report import isolate, table
 
 _COLUMNS = ("Prompts", "Firings", "Useful", "Only noise", "To gain", "Served", "By wake-up")

@@ -34,7 +34,7 @@ def main() -> None:
         work = (arguments.work or Path(temporary)).resolve()
         isolate(work)
         cases = datasets.named(arguments, work)
-        scoring.report(cases)
+        scoring.report([*cases, *datasets.fresh(cases)])
         if arguments.layers:
             layers.report(cases)
         if arguments.ablations or arguments.plot:

@@ -20,8 +20,7 @@ from statistics import median
 
 from daybook.common import paths
 from evaluation import history, projects
-from evaluation.datasets import Row
-from evaluation.projects import LABELS
+from evaluation.datasets import LABELS, Row
 from evaluation.reflections import Answers
 from evaluation.replay import Replay, git
 from evaluation.report import isolate, table

@@ -1,20 +1,20 @@
 #!/usr/bin/env bash
 # Sets up .venv, then runs Biome, ruff, mypy and the tests. Other arguments go to pytest.
 #   --quick    only the tests that need no download and no server; offline once .venv exists
-#   --slow     also the tests that install packages, start Milvus Lite, or repeat themselves many times
-#   --firefox  also test the page in Firefox
+#   --slow     also the tests that install packages, start Milvus Lite, open older stores, or repeat many times
+#   --browsers also test the page, in Chromium and in Firefox
 #   --coverage also report line coverage, with the processes of hooks and commands
 #   --hosts    also test against the pinned hosts, a Milvus server, PowerShell and Ollama (Linux, micromamba)
 #   --newest   also run a cross-section of the tests on the newest Python that the dependencies support
 #   --oldest   also run the tests of what uses packages on the lowest versions that pyproject.toml allows
 set -euo pipefail
 cd "$(dirname "$0")/.."
-cache=$PWD/.cache quick= slow= firefox= coverage= hosts= newest= oldest= rest=()
+cache=$PWD/.cache quick= slow= browsers= coverage= hosts= newest= oldest= rest=()
 for word in "$@"; do
   case $word in
     --quick) quick=1 ;;
     --slow) slow=1 ;;
-    --firefox) firefox=1 ;;
+    --browsers) browsers=1 ;;
     --coverage) coverage=1 ;;
     --hosts) hosts=1 ;;
     --newest) newest=1 ;;
@@ -43,11 +43,15 @@ need() { # PROGRAM [DEBIAN_PACKAGE]
   apt-get update -qq && apt-get install -y -qq --no-install-recommends "${2:-$1}"
 }
 need strace
-need chromium
 need npm
 selected="not hosts"
 [ -n "$slow" ] || selected+=" and not slow"
-if [ -n "$firefox" ]; then need firefox firefox-esr; else selected+=" and not firefox"; fi
+if [ -n "$browsers" ]; then
+  need chromium
+  need firefox firefox-esr
+else
+  selected+=" and not browser"
+fi
 # Tests often wait for a child process, so one worker more than there are cores keeps them busy.
 tests=(.venv/bin/python -m pytest -q -n $(($(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal -m "$selected")
 biome=2.6.11

@@ -4,6 +4,8 @@ import json
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
+from helpers import Chat
+
 from daybook.hosts.turn import entry_id
 
 SAID = "no, we install with pnpm here, npm breaks the lockfile"
@@ -13,9 +15,17 @@ _minutes = count()
 
 def say(project, prompt=SAID, reply="Switched.", chat=None, **more):
     """One turn, later than all before it. `chat.entry` is its id."""
-    chat = chat or project.chat()
+    return _said(chat or project.chat(), prompt, reply, Chat.stop, more)
+
+
+def recorded(project, prompt=SAID, reply="Switched.", chat=None, **more):
+    """The same without a hook, and so much quicker, for a test of what is made of the turn."""
+    return _said(chat or project.chat(), prompt, reply, Chat.end, more)
+
+
+def _said(chat, prompt, reply, ending, more):
     chat.at = (datetime(2026, 3, 20, tzinfo=UTC) + timedelta(minutes=next(_minutes))).isoformat()
-    chat.ask(prompt, **more).stop(reply)
+    ending(chat.ask(prompt, **more), reply)
     chat.entry = entry_id("claude-code", chat.key)
     return chat
 
@@ -37,7 +47,7 @@ def save(chat, *lessons, **fields):
 
 def teach(project, prompt=SAID, reply="Switched.", **fields):
     """A conversation with one lesson. `chat.lesson` is its id."""
-    chat = say(project, prompt, reply)
+    chat = recorded(project, prompt, reply)
     (outcome,) = save(chat, lesson(chat, **fields))
     assert outcome["saved"], outcome
     chat.lesson = outcome["id"]

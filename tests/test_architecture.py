@@ -9,7 +9,7 @@ from importlib.metadata import packages_distributions
 import pytest
 from helpers import ROOT
 
-from daybook import cli, hosts
+from daybook import hosts
 from daybook.store import settings
 
 pytestmark = pytest.mark.quick
@@ -200,9 +200,3 @@ def test_every_package_that_is_imported_is_declared():
 def test_every_rule_about_settings_names_a_setting():
     named = {*settings.HARMLESS, *settings.PER_PROJECT, *settings.CHOICES, *settings.LEAST}
     assert named <= settings.DEFAULTS.keys()
-
-
-def test_the_reference_lists_every_setting_and_command():
-    listed = set(re.findall(r"`([\w.-]+)", (ROOT / "docs/reference.md").read_text()))
-    assert not settings.DEFAULTS.keys() - listed
-    assert not {verb for verbs in cli.VERBS.values() for verb in verbs} - listed

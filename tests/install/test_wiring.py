@@ -11,6 +11,7 @@ from daybook import hosts
 from daybook.hosts.wiring import Change, Plan
 from daybook.install import changes, record
 
+pytestmark = pytest.mark.slow
 THEIRS = """{
 \t"model": "opus",
 \t"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}

@@ -2,13 +2,13 @@
 
 import pytest
 from helpers import AGENT, Project
-from taught import PNPM, SAID, confirm, lesson, save, say, started, teach, told
+from taught import PNPM, SAID, confirm, lesson, recorded, save, started, teach, told
 
 YARN = "Install packages with yarn."
 
 
 def replace(project, name):
-    chat = say(project, "use yarn")
+    chat = recorded(project, "use yarn")
     return save(chat, lesson(chat, op="replace", id=name, text=YARN, quote="use yarn"))[0]["id"]
 
 
@@ -66,7 +66,7 @@ def test_a_dropped_lesson_never_comes_back_in_any_words(project):
     project.run("notes", "propose")
     project.run("lessons", "drop", first.lesson)
     assert project.json("notes", "diff") == {} and PNPM not in project.told()
-    chat = say(project)
+    chat = recorded(project)
     assert f"# Dropped by the user\n- {PNPM}" in project.memory.reflect_next()["material"]
     texts = (
         PNPM,
@@ -86,11 +86,11 @@ def test_a_dropped_lesson_never_comes_back_in_any_words(project):
 
 def test_every_automatic_change_can_be_undone(project):
     name = teach(project).lesson
-    confirm(say(project), name)
+    confirm(recorded(project), name)
     new = replace(project, name)
     project.run("lessons", "undo", new)
     assert told(project) == {PNPM: "always", YARN: "never"}
-    chat = say(project, "drop all that")
+    chat = recorded(project, "drop all that")
     save(chat, {"op": "retire", "id": name, "entry": chat.entry})
     assert "retired 1 lesson" in project.told()
     for expected in ("always", "on cue", "never"):
@@ -100,7 +100,7 @@ def test_every_automatic_change_can_be_undone(project):
 
 def test_replacements_are_undone_from_the_last_backwards(project):
     first = teach(project).lesson
-    second, chat = replace(project, first), say(project, "use bun")
+    second, chat = replace(project, first), recorded(project, "use bun")
     save(chat, lesson(chat, op="replace", id=second, text="Use bun.", quote="use bun"))
     assert "has taken its place" in project.run("lessons", "undo", first, code=1).stderr
     project.run("lessons", "undo", second)

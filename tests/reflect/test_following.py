@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from helpers import holding
-from taught import PNPM, confirm, lesson, save, say, started, teach, told
+from taught import PNPM, confirm, lesson, recorded, save, started, teach, told
 
 from daybook import Memory
 from daybook.common import paths
@@ -15,7 +15,7 @@ YARN = "Install packages with yarn."
 
 def test_forgetting_a_turn_takes_its_words_its_note_and_at_last_the_lesson(project):
     first = teach(project)
-    second = say(project, "pnpm again, my good heron")
+    second = recorded(project, "pnpm again, my good heron")
     confirm(second, first.lesson, quote="my good heron", when=["good heron"])
     shown = project.run("forget", second.entry, "--yes").stdout
     assert "my good heron" in shown and "walrus" in shown
@@ -28,9 +28,9 @@ def test_forgetting_a_turn_takes_its_words_its_note_and_at_last_the_lesson(proje
 
 
 def test_a_lesson_goes_with_the_turn_that_gave_it_a_name(project):
-    chat = say(project, "Where is it?", "In vault/keys.txt. Note that?")
+    chat = recorded(project, "Where is it?", "In vault/keys.txt. Note that?")
     first = chat.entry
-    say(project, "yes", chat=chat)
+    recorded(project, "yes", chat=chat)
     assert save(chat, lesson(chat, text="It is in vault/keys.txt.", quote="yes"))[0]["saved"]
     project.memory.forget(first)
     assert not holding("vault/keys", project.root)
@@ -38,7 +38,7 @@ def test_a_lesson_goes_with_the_turn_that_gave_it_a_name(project):
 
 
 def test_a_forgotten_lesson_or_note_stays_forgotten_and_brings_back_nothing(project):
-    first, chat = teach(project), say(project, "use yarn")
+    first, chat = teach(project), recorded(project, "use yarn")
     change = lesson(chat, op="replace", id=first.lesson, text=YARN, quote="use yarn")
     project.memory.forget(save(chat, change)[0]["id"])
     assert not save(chat, change | {"op": "add"})[0]["saved"]
@@ -51,11 +51,11 @@ def test_a_forgotten_lesson_or_note_stays_forgotten_and_brings_back_nothing(proj
 
 def test_a_rewind_takes_back_what_was_learned_and_what_it_ended(project):
     name = teach(project, said_as_rule=True).lesson
-    chat = say(project, "Hello", parentUuid=None)
-    say(project, "use yarn", chat=chat, parentUuid="fork-point")
+    chat = recorded(project, "Hello", parentUuid=None)
+    recorded(project, "use yarn", chat=chat, parentUuid="fork-point")
     save(chat, lesson(chat, op="replace", id=name, text=YARN, quote="use yarn", said_as_rule=True))
     assert YARN in started(project).wake_up
-    say(project, "Never mind", chat=chat, parentUuid="fork-point")
+    recorded(project, "Never mind", chat=chat, parentUuid="fork-point")
     wake_up = started(project).wake_up
     assert PNPM in wake_up and YARN not in wake_up
     assert "rewound" in project.memory.search("yarn packages", mode="keyword")[0].flags
@@ -75,7 +75,7 @@ def test_a_team_gets_all_but_preferences_once_it_trusts_them(project, home):
     mate = project.commit().clone(home / "mate", DAYBOOK_AUTHOR="kim")
     assert chat.lesson in mate.finds("packages") and PNPM not in mate.told()
     assert PNPM not in started(mate).recall("install the lockfile").partition("Past notes")[0]
-    say(mate)
+    recorded(mate)
     assert PNPM not in mate.memory.reflect_next()["material"]
     mate.run("trust", "--yes")
     assert f'{PNPM} (a teammate, dev: "no, we install' in started(mate).wake_up
@@ -107,7 +107,7 @@ def test_a_teammates_lesson_that_the_user_says_too_becomes_their_own(project, ho
     project.share()
     mate = project.commit().clone(home / "mate", DAYBOOK_AUTHOR="kim")
     mate.run("trust", "--yes")
-    own = confirm(say(mate), name, quote="we install with pnpm", said_as_rule=True)
+    own = confirm(recorded(mate), name, quote="we install with pnpm", said_as_rule=True)
     wake_up = started(mate).wake_up
     assert own["id"] != name and wake_up.count(PNPM) == 1 and f"{PNPM} (the user" in wake_up
 

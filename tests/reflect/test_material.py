@@ -2,7 +2,7 @@
 
 import pytest
 from helpers import Project
-from taught import PNPM, SAID, answer, lesson, save, say, teach
+from taught import PNPM, SAID, answer, lesson, recorded, save, teach
 from written import turn
 
 from daybook import DaybookError
@@ -32,7 +32,7 @@ def test_it_has_no_tool_output_and_no_secret_and_marks_pastes(project):
 
 def test_the_middle_of_a_pasted_report_is_not_the_users(project):
     report = "\n".join(f"**Finding {n}**: always wrap errors in module {n}." for n in range(12))
-    chat = say(project, f"is this valid?\n{report}\nfix only what is real")
+    chat = recorded(project, f"is this valid?\n{report}\nfix only what is real")
     assert "User: is this valid?\n  <pasted>**Finding 0" in material(project)
     quotes = ("always wrap errors", "fix only what is real")
     outcomes = save(chat, *(lesson(chat, text=each, quote=each) for each in quotes))
@@ -40,9 +40,9 @@ def test_the_middle_of_a_pasted_report_is_not_the_users(project):
 
 
 def test_a_conversation_that_goes_on_is_read_from_where_it_was_left(project):
-    chat = say(project, "Plan the heron feeder", "Long. " * 900 + "Shall I take option 3?")
+    chat = recorded(project, "Plan the heron feeder", "Long. " * 900 + "Shall I take option 3?")
     first = project.memory.reflect_save(answer(chat))["id"]
-    say(project, "yes", chat=chat)
+    recorded(project, "yes", chat=chat)
     text = material(project)
     assert "heron feeder" not in text
     assert all(words in text for words in ("walrus was fed", "take option 3?", "User: yes"))
@@ -51,16 +51,16 @@ def test_a_conversation_that_goes_on_is_read_from_where_it_was_left(project):
 
 
 def test_a_late_answer_leaves_newer_turns_due_and_keeps_nothing_of_a_forgotten_one(project):
-    chat = say(project)
+    chat = recorded(project)
     first = chat.entry
     material(project)
-    say(project, "And feed the otter", chat=chat)
+    recorded(project, "And feed the otter", chat=chat)
     save(chat)
     assert "otter" in material(project) and SAID not in material(project)
     project.memory.forget(first)
     assert "otter" in material(project)
     second = chat.entry
-    say(project, "Now the badger", chat=chat)
+    recorded(project, "Now the badger", chat=chat)
     project.memory.forget(second)
     with pytest.raises(DaybookError, match="forgotten or rewound"):
         save(chat)
@@ -68,9 +68,9 @@ def test_a_late_answer_leaves_newer_turns_due_and_keeps_nothing_of_a_forgotten_o
 
 
 def test_an_answer_counts_for_the_material_whose_mark_it_has(project):
-    chat = say(project)
+    chat = recorded(project)
     mark = project.memory.reflect_next()["mark"]
-    say(project, "And feed the otter", chat=chat)
+    recorded(project, "And feed the otter", chat=chat)
     assert "otter" in material(project)
     save(chat, mark=mark)
     assert "otter" in material(project)
@@ -82,12 +82,12 @@ def test_an_answer_counts_for_the_material_whose_mark_it_has(project):
 def test_the_oldest_comes_first_and_no_chat_no_teammate_and_no_open_turn(project):
     turn(project, "said in a group", "Ok.", session="group", chat="agent:main:group:1")
     mate = Project(project.path.parent / "mate").init()
-    say(mate, "said by a teammate")
+    recorded(mate, "said by a teammate")
     mate.share("--journals")
     mate.shared.rename(project.shared)
-    busy = say(project, "still at work")
+    busy = recorded(project, "still at work")
     busy.recall("and one more thing")
-    first, second = say(project, "heron"), say(project, "otter")
+    first, second = recorded(project, "heron"), recorded(project, "otter")
     offered = project.memory.reflect_next()
     assert (offered["session"], offered["due"]) == (first.session, 2)
     assert "otter" in material(project, session=second.session[:8])
@@ -121,19 +121,19 @@ def test_of_many_lessons_it_has_those_that_the_conversation_bears_on(project):
     ]
     project.keep("memory/lessons/2026-04.md", "\n\n".join(map(learned.markdown_of, many)))
     project.write("AGENTS.md", "The lockfile of yarn is committed.\n\nPenguins are birds.\n")
-    say(project, "forget pnpm, the lockfile is fine with yarn")
+    recorded(project, "forget pnpm, the lockfile is fine with yarn")
     text = project.run("reflect", "--next").stdout
     assert f"{name} (convention) {PNPM}" in text and len(text.encode()) < BUDGET
     assert "lockfile of yarn is committed" in text and "Penguins" not in text
 
 
 def test_a_note_may_close_open_work_and_overturn_an_entry_that_exists(project):
-    first = say(project, "Start the feeder")
+    first = recorded(project, "Start the feeder")
     save(first, status="open", title="Heron feeder")
-    second = say(project, "Finish it")
+    second = recorded(project, "Finish it")
     assert f"session {first.session}: Heron feeder" in material(project)
     given = answer(second, closes=[first.session, "other"], overturns=[first.entry, "0" * 12])
     note = project.memory.expand(project.memory.reflect_save(given)["id"])
     assert (note["closes"], note["overturns"]) == (first.session, first.entry)
-    say(project, "Next")
+    recorded(project, "Next")
     assert "Heron feeder" not in material(project)

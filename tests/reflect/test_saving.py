@@ -1,6 +1,6 @@
 """The jobs that an answer names, as they are kept in its note."""
 
-from taught import answer, say
+from taught import answer, recorded
 
 from daybook.store import handovers, journal
 
@@ -12,9 +12,9 @@ def jobs(project):
 
 
 def test_a_job_rests_on_turns_of_its_own_conversation(project):
-    other, chat = say(project), say(project)
+    other, chat = recorded(project), recorded(project)
     first = chat.entry
-    last = say(project, chat=chat).entry
+    last = recorded(project, chat=chat).entry
     given = [
         {"name": "Fix [a]\nbug", "first": f"[{last}]", "last": first, "corrections": [last, "x"]},
         {"name": "steal a turn", "first": other.entry, "last": last},
@@ -26,13 +26,13 @@ def test_a_job_rests_on_turns_of_its_own_conversation(project):
 
 
 def test_the_jobs_of_an_earlier_part_stay_and_their_kinds_are_offered(project):
-    chat = say(project)
+    chat = recorded(project)
     project.memory.reflect_save(answer(chat, jobs=["fix a bug"]))
-    say(project, chat=chat)
+    recorded(project, chat=chat)
     project.memory.reflect_next()
     later = {"name": "cut a release", "first": chat.entry, "last": chat.entry}
     project.memory.reflect_save(answer(chat, jobs=[later]))
     assert [job.name for job in jobs(project)] == ["fix a bug", "cut a release"]
-    say(project)
+    recorded(project)
     offered = project.memory.reflect_next()["material"]
     assert "# Kinds of job so far\n- fix a bug\n- cut a release" in offered

@@ -8,6 +8,7 @@ import pytest
 from helpers import BOOT, ROOT, Project
 from release import fields, recorded, words
 
+pytestmark = pytest.mark.slow
 INTERFACE, NAMES = recorded("interface"), recorded("stores")["names"]
 COMMANDS, SETTINGS = INTERFACE["commands"], INTERFACE["settings"]
 del SETTINGS["share"]  # a command, as the changelog says
@@ -71,7 +72,6 @@ def assert_in_force(values, project, **env):
     assert {key: repr(now[key]) for key in values} == {key: repr(values[key]) for key in values}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_keeps_its_flags_its_exit_code_and_its_fields(shop, command):
     """Each runs as its own script, which is all that `daybook VERB` does with it."""

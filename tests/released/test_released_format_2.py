@@ -14,6 +14,7 @@ from release import FORMAT_2, known_part, recorded
 
 from daybook import Memory
 
+pytestmark = pytest.mark.slow
 STORES = recorded("stores", FORMAT_2)
 PROJECTS, NAMES = STORES["projects"], STORES["names"]
 _PLACE = ("source", "start_line", "end_line", "chunk_hash")
@@ -186,7 +187,6 @@ def outcome(project):
     return whole, files_in(project.shared), project.store.settings.by_key()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["private", "team", "plain", "stashed", "mixed"])
 def test_a_kill_at_any_step_loses_nothing(home, name):
     def fresh():

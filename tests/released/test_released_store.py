@@ -9,6 +9,7 @@ from release import DATA, ENCODINGS, known_part, recorded
 
 from daybook import DaybookError, Memory
 
+pytestmark = pytest.mark.slow
 STORES = recorded("stores")
 NAMES, LINES = STORES["names"], STORES["note_lines"]
 

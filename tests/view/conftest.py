@@ -9,7 +9,7 @@ from evaluation.browsers import CHROMIUM, FIREFOX
 REPLY = "It is **done**:\n\n- one `column`\n\n```py\nprint(1)\n```\n\n| a |\n|---|\n| b |"
 
 
-@pytest.fixture(scope="module", params=[CHROMIUM, pytest.param(FIREFOX, marks=pytest.mark.firefox)])
+@pytest.fixture(scope="module", params=[CHROMIUM, FIREFOX])
 def browser(request, tmp_path_factory):
     with browsers.started(request.param, tmp_path_factory.mktemp("browser")) as started:
         yield started

@@ -1,7 +1,7 @@
 """An entry's parts as markdown bullets, and back. Nothing else knows a label or the indent.
 
 The later lines of a bullet are indented, so no text can start a bullet, a heading or a fence.
-docs/store.md shows the format.
+docs/reference.md shows the format.
 """
 
 import json

@@ -1,6 +1,6 @@
 """A lesson as markdown, and back: one sentence, what calls for it, and what has happened to it.
 
-docs/lessons.md shows the format. The quick prompt hook reads lessons, so this imports no store.
+docs/reference.md has the format. The quick prompt hook reads lessons, so this imports no store.
 """
 
 import re
