@@ -92,12 +92,14 @@ def test_nothing_is_shared_unasked_and_a_dropped_collection_comes_back(machine, 
     assert "electron-vite" in everything(uri)
 
 
-def test_cut_text_stays_on_its_machine_and_a_chat_gets_no_teammates_turn(machine, uri):
+def test_cut_text_and_chats_stay_on_their_machine_and_a_chat_gets_no_teammates_turn(machine, uri):
     ana, ben = machine("ana"), machine("ben")
-    entry = turn(ana, long_text("tigerbeetle"), "The mascot is a heron.", chat="group")
+    entry = turn(ana, long_text("tigerbeetle"), "The mascot is a heron.")
+    in_chat = turn(ana, "Book the clinic", "Booked.", chat="group")
     ana.run("index")
     assert entry in found(ana, "tigerbeetle")
-    assert "tigerbeetl" not in everything(uri)
+    assert in_chat in found(ana, "clinic", "--chat", "group")
+    assert not [word for word in ("tigerbeetl", "clinic") if word in everything(uri)]
     assert entry in found(ben, "mascot")
     assert entry not in found(ben, "mascot", "--chat", "group")
     assert "unknown" in ben.run("expand", entry, "--chat", "group", code=1).stderr

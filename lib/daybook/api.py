@@ -1,4 +1,4 @@
-"""The public API. Each command is a thin layer over one of these methods.
+"""The public API. The reading commands call these methods too.
 
 A method imports what only it needs, so that each command starts quickly.
 """

@@ -124,12 +124,16 @@ class Shadow:
         return not self._is_lite
 
     def _wanted(self) -> dict[str, tuple[int, str]]:
-        """The document and the chunk of each row. Cut text and commits are never sent."""
+        """The document and the chunk of each row. Cut text and commits are never sent.
+
+        A team also gets nothing personal, and no chat in which others spoke.
+        """
         sql = f"""SELECT docs.key, entry, doc, hash FROM docs JOIN chunks ON doc = docs.id
-                  WHERE file NOT IN {LISTED} AND NOT cut AND NOT outdated
+                  WHERE file NOT IN {LISTED} AND NOT cut AND NOT outdated AND NOT (? AND chat != '')
                   AND vector NOT IN (SELECT id FROM vectors WHERE data IS NULL)"""
         known: list[str] = self._db.column("SELECT name FROM files") if self._team else []
-        rows = self._db.run(sql, listed([*filter(sources.is_personal, known), *FROM_GIT]))
+        kept_back = listed([*filter(sources.is_personal, known), *FROM_GIT])
+        rows = self._db.run(sql, kept_back, bool(self._team))
         return {f"{key}:{entry}:{chunk}": (doc, chunk) for key, entry, doc, chunk in rows}
 
     def _state(self) -> str:
