@@ -96,10 +96,12 @@ def test_cut_text_and_chats_stay_on_their_machine_and_a_chat_gets_no_teammates_t
     ana, ben = machine("ana"), machine("ben")
     entry = turn(ana, long_text("tigerbeetle"), "The mascot is a heron.")
     in_chat = turn(ana, "Book the clinic", "Booked.", chat="group")
+    ana.keep("USER.md", "I like long answers.")
+    ana.memory.remember("I like Elvish answers.", replaces=ana.finds("answers")[0])
     ana.run("index")
     assert entry in found(ana, "tigerbeetle")
     assert in_chat in found(ana, "clinic", "--chat", "group")
-    assert not [word for word in ("tigerbeetl", "clinic") if word in everything(uri)]
+    assert not [word for word in ("tigerbeetl", "clinic", "Elvish") if word in everything(uri)]
     assert entry in found(ben, "mascot")
     assert entry not in found(ben, "mascot", "--chat", "group")
     assert "unknown" in ben.run("expand", entry, "--chat", "group", code=1).stderr

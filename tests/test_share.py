@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from helpers import AGENT, Project, holding
+from taught import teach
 
 KEY = "ghp_" + "a1B2c3D4e5F6" * 3
 
@@ -214,3 +215,18 @@ def test_after_forgetting_all_a_new_note_still_replaces_the_shared_one(project):
     project.keep("PROJECT.md", "- Use yarn.\n")
     project.share()
     assert "pnpm" not in project.commit().told()
+
+
+@pytest.mark.parametrize("what", ["preference", "USER.md"])
+def test_a_correction_is_as_private_as_what_it_corrects(project, what):
+    if what == "USER.md":
+        project.keep("USER.md", "- Answer me at length.\n")
+    name = teach(project, kind=what).lesson if what == "preference" else project.finds("length")[0]
+    first = project.memory.remember("Answer me in Elvish.", replaces=name)
+    project.memory.remember("Answer me in Elvish, tersely.", replaces=first)
+    project.memory.remember("Prices are in cents.")
+    project.share("--journals")
+    project.memory.view(project.shared / "memory.html")
+    assert len(holding("Prices are in cents", project.shared)) == 2
+    assert not holding("Elvish", project.shared)
+    assert "Elvish, tersely" in project.told()

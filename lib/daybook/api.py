@@ -322,8 +322,11 @@ class Memory:
             if everywhere and wing:
                 raise UsageError("a global fact belongs to no wing. Leave that out")
             wing = "" if everywhere else wing or self._store.settings.wing
-            name, lines = (replaced.id, replaced.lines) if replaced else ("", "")
-            stated = remembering.Fact(text, wing, name, everywhere, lines=lines)
+            stated = remembering.Fact(text, wing, everywhere=everywhere)
+            if replaced:
+                stated = stated._replace(
+                    replaces=replaced.id, lines=replaced.lines, is_personal=replaced.is_personal
+                )
             fact = remembering.remember(self._store, stated, hosts.agent(), self.notices)
             if fact.replaces and not everywhere:
                 self._correct_notes(fact.replaces, fact.id, text)

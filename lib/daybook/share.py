@@ -158,6 +158,8 @@ class _Planner:
         anchor = section.anchor
         if anchor.kind == LESSON and learned.lesson_in(section).kind == lessons.PREFERENCE:
             return False  # a hand has made it one, where it stood
+        if anchor.personal:
+            return False
         if anchor.chat or anchor.author not in ("", self._store.author.name):  # others' words
             return False
         if anchor.kind not in _CONCLUSIONS and not self._with_journals:

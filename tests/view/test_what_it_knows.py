@@ -77,6 +77,17 @@ def test_a_decision_shows_whether_it_is_still_so(page, project):
     expect(page.locator(".lesson :is(button, input)")).to_have_count(0)
 
 
+def test_a_lesson_that_was_retired_or_rewound_has_ended_and_was_said_once(page, project):
+    old, chat = teach(project), say(project, "we stopped using pnpm")
+    save(chat, {"op": "retire", "id": old.lesson, "entry": chat.entry, "quote": "we stopped"})
+    decide(project, REDIS, "keep sessions in Redis")
+    (file,) = project.root.glob("memory/lessons/*.md")
+    file.write_text(file.read_text().replace(': "keep sessions', ' (rewound): "keep sessions'))
+    show(page, project, "known?only=ended")
+    expect(page.locator(".telling .tag")).to_have_text(["retired", "rewound"])
+    expect(page.locator("footer")).to_contain_text(["Said in 1 conversation"] * 2)
+
+
 def test_its_buttons_decide_on_one_lesson_or_on_several(page, project, home):
     animals = ("heron", "egret", "stork", "crane", "ibis", "rail", "coot")
     texts = [f"Feed the {name} at noon." for name in animals]
@@ -95,7 +106,14 @@ def test_its_buttons_decide_on_one_lesson_or_on_several(page, project, home):
         run(copied(page, within.get_by_role("button", name=name)), home)
 
     paste(card(page, texts[0]), "keep this lesson")
-    paste(choose(*texts[1:3]), "keep 2 lessons")
+    choose(*texts[1:3])
+    card(page, texts[1]).locator(".quote a").click()
+    expect(page.locator(".turn")).to_be_visible()
+    page.go_back()
+    expect(page.locator(":checked")).to_have_count(2)
+    page.keyboard.press("x")
+    expect(page.get_by_role("button", name="keep 2 lessons")).to_be_focused()
+    paste(choose(), "keep 2 lessons")
     page.get_by_role("button", name="Choose none").click()
     paste(choose(*texts[3:5], "heron is shy", "egret is shy"), "drop 2 lessons")
     paste(choose(), "forget 2 facts")
@@ -117,7 +135,7 @@ def test_its_buttons_decide_on_one_lesson_or_on_several(page, project, home):
 
 
 def test_a_fact_is_shown_and_corrected_as_it_was_saved(page, project, home):
-    text = "Never edit src/*.gen.ts and lib/*.gen.ts, or ~~a~~ _b_"
+    text = "Never edit src/*.gen.ts and lib/*.gen.ts, or ~~a~~ _b_ [c](http://d)"
     old = project.memory.remember(text)
     show(page, project)
     assert page.locator(".lesson .prose").text_content() == text
@@ -149,7 +167,7 @@ def test_each_fact_and_note_says_whether_it_is_told(page, project, home):
 
     project.share()
     show(page, project.commit().clone(home / "clone"))
-    expect(page.locator(".lesson .telling").first).to_contain_text("not toldIt came with the repo")
+    expect(page.locator(".lesson .telling").first).to_contain_text("not toldit came with the repo")
     expect(page.locator(".notes .telling")).to_contain_text("daybook trust")
     teach(project, said_as_rule=True)
     for key, reason, count in (

@@ -157,3 +157,16 @@ def test_a_folder_may_end_in_a_slash_and_each_problem_is_named_once(page, shop):
     go(page, "health")
     for name in ("PROJECT.md.json is damaged", "2026-03-04.md"):
         expect(page.locator(".problems li", has_text=name)).to_have_count(1)
+
+
+def test_a_conversations_tasks_are_open_once_and_a_later_note_is_dated(page, project):
+    chat = project.chat()
+    for day, branch in (("20", "feat/first"), ("24", "feat/second")):
+        chat.at = f"2026-03-{day}T10:00:00Z"
+        chat.ask(f"Work on the {branch} export", gitBranch=branch).end("Done.")
+    save(chat, status="open", open=["Write the header"])
+    show(page, project, "work?open=1")
+    expect(page.locator(".piece .branch")).to_have_text(["branch feat/second"])
+    assert len(project.memory.log(open=True)) == 1
+    go(page, "work/feat/first")
+    expect(page.locator(".piece-note time")).to_have_text("24 Mar")

@@ -39,6 +39,7 @@ class Fact(NamedTuple):
     nonce: str = ""
     seal: str = ""  # of the project for which a receipt was given
     lines: str = ""  # where it replaces a note: the ids of the points that are meant
+    is_personal: bool = False  # like what it replaces
 
     @property
     def id(self) -> str:
@@ -129,6 +130,7 @@ def save(
     branch, commit = store.project.head()
     signature = store.author.signature
     anchor = anchor._replace(branch=branch, commit=commit, author=signature, wing=fact.wing)
+    anchor = anchor._replace(personal="1" if fact.is_personal else "")
     with store.writing(quick=True):
         is_new = _add(store, Entry(anchor, text=fact.text))
     checkout_of(store).gone(fact.text)  # it notes what is there now, which git may never know

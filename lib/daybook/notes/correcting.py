@@ -16,6 +16,7 @@ _QUOTED = 80  # characters
 class Replaced(NamedTuple):
     id: str
     is_global: bool
+    is_personal: bool
     lines: str = ""  # of a note: the ids of the points that are meant, with commas between them
 
 
@@ -31,9 +32,12 @@ def meant(index: Index, name: str, correction: str) -> Replaced:
     else:
         earlier = "" if named.anchor.is_turn else named.id
     current = index.catalog.current(earlier, Filter()) if earlier else None
+    is_personal = bool(named.anchor.personal) or any(
+        sources.is_personal(each.source.name) for each in places
+    )
     if current and current.entry != named.id:
-        return Replaced(current.entry, expand.expand(index, current.entry).is_global)
-    return Replaced(named.id, named.is_global, ",".join(lines))
+        return Replaced(current.entry, expand.expand(index, current.entry).is_global, is_personal)
+    return Replaced(named.id, named.is_global, is_personal, ",".join(lines))
 
 
 def _is_durable(source: str) -> bool:

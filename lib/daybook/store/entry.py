@@ -50,6 +50,7 @@ class Anchor(NamedTuple):
     overturns: str = ""  # entries whose proposal or decision no longer holds
     formerly: str = ""  # chunk hashes of the entry's earlier text, with commas between them
     revision: str = ""  # counts up when an entry is shared again with a newer text
+    personal: str = ""  # set on a fact that corrects something which no team is given
     at: str = ""
     extra: tuple[tuple[str, str], ...] = ()  # keys that another tool or a later release wrote
 

@@ -129,7 +129,8 @@ class Shadow:
         A team also gets nothing personal, and no chat in which others spoke.
         """
         sql = f"""SELECT docs.key, entry, doc, hash FROM docs JOIN chunks ON doc = docs.id
-                  WHERE file NOT IN {LISTED} AND NOT cut AND NOT outdated AND NOT (? AND chat != '')
+                  WHERE file NOT IN {LISTED} AND NOT cut AND NOT outdated
+                  AND NOT (? AND (chat != '' OR json_extract(anchor, '$.personal') IS NOT NULL))
                   AND vector NOT IN (SELECT id FROM vectors WHERE data IS NULL)"""
         known: list[str] = self._db.column("SELECT name FROM files") if self._team else []
         kept_back = listed([*filter(sources.is_personal, known), *FROM_GIT])

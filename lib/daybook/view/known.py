@@ -76,7 +76,7 @@ def _lesson(listed: Listed) -> Known:
         kind=lesson.kind,
         when=lesson.when,
         conversations=lesson.times,
-        ending=lesson.end.label if lesson.end else "",
+        ending=lesson.end.label if lesson.end else "Rewound" * lesson.is_rewound,
         events=lesson.events,
         ground=lesson.ground,
     )
@@ -120,7 +120,8 @@ def _note(store: Store, entry: Entry, told: Told) -> Known:
 def _unless(store: Store, entry: Entry, why: str) -> Known:
     """Told always, unless there is a reason why not."""
     recall = store.settings.recall
-    otherwise = ON_CUE if recall.auto or recall.files else NEVER
+    names_a_file = any(finding.triggers for finding in entry.findings)
+    otherwise = ON_CUE if recall.auto or (recall.files and names_a_file) else NEVER
     return Known(entry.id, otherwise if why else ALWAYS, why)
 
 

@@ -27,7 +27,7 @@ _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 _WEB = ("https://", "http://")
 # These would drop or change characters of what was said, or take pasted output for a heading.
 _UNWANTED_RULES = ["html_block", "html_inline", "autolink", "entity", "reference", "lheading"]
-_UNWANTED_IN_TYPED = ["escape", "code", "emphasis", "strikethrough"]
+_UNWANTED_IN_TYPED = ["escape", "code", "emphasis", "strikethrough", "link", "image"]
 # Stars of a path's pattern or of a product, which markdown would take for emphasis.
 _LITERAL_STARS = re.compile(r"(?<=/)\*+|\*+(?=/|\.[A-Za-z])|(?<=[A-Za-z0-9])\*+(?=[A-Za-z0-9])")
 
@@ -65,7 +65,7 @@ def is_available() -> bool:
 
 
 def of(text: str, *, is_typed: bool = False) -> Markup:
-    """`is_typed` is for a person's words, in which a star, a backslash or an indent is as meant."""
+    """`is_typed` is for a person's words, in which stars, brackets and indents are as meant."""
     text = plain(cut(text, _LONGEST))
     parser = _parser(is_typed)
     if not parser or not re.search(_SIGNS, text):

@@ -90,7 +90,7 @@ def read(
     lasting = timeline.ever(ids=[*cited, *timeline.lasting()])
     others = timeline.read(place for place in lasting if place.source in dated)
     found = sorted([*others, *recent[::-1], *notes, *too_many[:-1]], key=lambda e: e.recency)
-    entries = {entry.id: entry for entry in found}
+    entries = {entry.id: entry for entry in found if not (is_export and entry.anchor.personal)}
     standing = timeline.in_force({entry.id for entry in recent if entry.conversation})
     overturned = timeline.index.catalog.overturned(entries)
     return Selection(

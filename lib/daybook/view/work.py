@@ -104,10 +104,18 @@ def _for_people(made: brief.Brief, piece: Piece, title: str) -> dict[str, list[L
     return parts | _ending(piece.last)
 
 
+def _surely_left(work: Work, piece: Piece) -> list[Line]:
+    """What `log --open` lists. A conversation's tasks go with the piece in which it ended."""
+    ids = {turn.id for turn in piece.turns}
+    whole = (work.timeline.conversations([turns[0].conversation]) for turns in piece.conversations)
+    ended_here = (turns for turns in whole if turns and turns[-1].id in ids)
+    return [line for turns in ended_here for line in left.in_conversation(work, turns)]
+
+
 def shown(work: Work, piece: Piece, made: brief.Brief) -> PagePiece:
-    """Only what `log --open` lists is called open."""
     title = _title(work, piece.turns)
-    surely = left.unfinished(work, piece) if made.left else []
+    listed = _surely_left(work, piece) if made.left else []
+    surely = [line for line in made.left if line in listed]
     perhaps = [line for line in made.left if line not in surely]
     parts = _for_people(made, piece, title) | {"left": surely, "perhaps": perhaps}
     return PagePiece(

@@ -1,6 +1,6 @@
 // Each view has an address, "#/VIEW/NAME?QUERY", so that back, reload and links work.
 
-/** How far each address was scrolled and unrolled, and which item had the focus. */
+/** How far each address was scrolled and unrolled, which item had the focus, and what was ticked. */
 const visits = new Map();
 const lists = new Map();
 
@@ -38,7 +38,8 @@ export function amendAddress(query) {
 }
 
 export function visit(hash = location.hash) {
-  if (!visits.has(hash)) visits.set(hash, { scroll: null, stop: -1, shown: new Map() });
+  if (!visits.has(hash))
+    visits.set(hash, { scroll: null, stop: -1, shown: new Map(), chosen: new Set() });
   return visits.get(hash);
 }
 

@@ -2,7 +2,7 @@
 
 import { address } from "./address.js";
 import { el } from "./dom.js";
-import { dayInYear, dayOf, isWithin, shortened } from "./format.js";
+import { dayInYear, dayOf, distinct, isWithin, shortened } from "./format.js";
 import { lessonLine } from "./history.js";
 import { entries } from "./memory.js";
 import { changeNote, entryLink, fold, linkTo } from "./parts.js";
@@ -38,10 +38,12 @@ function withLinkToChange(remark) {
   return entries.has(id) ? [start, linkTo(id, el("u", "changed later"))] : remark;
 }
 
-/** A line of work that took several days says of which it is. */
+/** A line says of which day it is, unless the whole piece is of that day. */
 function lineContent(line, piece) {
   const entry = entries.get(line.id);
-  const isOneDay = dayOf(piece.turns[0].at) === dayOf(piece.turns.at(-1).at);
+  const isOneDay =
+    distinct([piece.turns[0], piece.turns.at(-1), entry].map((each) => each && dayOf(each.at)))
+      .length === 1;
   return el(
     "span.line",
     entry && !isOneDay && el("time.line-day", { datetime: dayOf(entry.at) }, dayInYear(entry.at)),

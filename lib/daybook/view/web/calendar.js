@@ -52,6 +52,7 @@ function weekRow(monday, month, activity) {
   const title = `The week of ${dayName(monday)}`;
   const link = {
     href: rangeAddress(monday, days.at(-1)),
+    id: `week-${month}-${monday}`,
     title,
     "aria-label": title,
     tabindex: -1,

@@ -103,8 +103,8 @@ export function find(asked, query) {
 }
 
 /** Those whose branch has the text in its name. */
-export function findPieces({ literal }, query) {
-  if (literal.length < SHORTEST_BRANCH) return [];
+export function findPieces({ literal, terms }, query) {
+  if (literal.length < SHORTEST_BRANCH || !terms.length) return [];
   const isNamed = (piece) => piece.branch.toLowerCase().includes(literal);
   const passes = (piece) => piece.turns.some((turn) => passesFilters(turn, query));
   const found = [...pieces.values()].filter((piece) => isNamed(piece) && passes(piece));

@@ -91,6 +91,7 @@ function goToSearch() {
 const KEYS = new Map([
   ["/", goToSearch],
   ["?", () => byId("keys").showModal()],
+  ["x", () => document.querySelector(".chosen button")?.focus()],
   ["j", () => moveToStop(1)],
   ["k", () => moveToStop(-1)],
   ...TABS.map((tab, place) => [String(place + 1), () => location.assign(address(tab.view))]),

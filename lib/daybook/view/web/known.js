@@ -1,6 +1,6 @@
 // The first view: what the project knows, by kind, under the weekly chart.
 
-import { address } from "./address.js";
+import { address, visit } from "./address.js";
 import { weeklyChart } from "./chart.js";
 import { command, commandBox } from "./commands.js";
 import { el, fill } from "./dom.js";
@@ -96,11 +96,13 @@ function chosenBar(chosen, cards) {
     for (const box of cards.querySelectorAll(":checked")) box.click();
     cards.focus({ preventScroll: true });
   };
-  cards.addEventListener("change", () => {
+  const update = () => {
     const count = el("strong", `${number(chosen.size)} chosen`);
     const none = el("button.button", { type: "button", click: clear }, "Choose none");
     fill(bar, chosen.size && [count, decisionButtons([...chosen]), none]);
-  });
+  };
+  cards.addEventListener("change", update);
+  update();
   return bar;
 }
 
@@ -109,13 +111,13 @@ export function knownView(query) {
   const { lessons, facts } = memory.known;
   const only = SELECTIONS.has(query.only) ? query.only : "";
   const items = [...lessons, ...facts];
-  const chosen = new Set();
+  const { chosen } = visit();
   const sections = kindSections(items.filter(SELECTIONS.get(only)[1]), chosen);
   if (!only) sections.push(...notesSections());
   const listed = sections.length > 1 ? withContents(...sections) : sections;
   const cards = el("div.listed", { tabindex: -1 }, listed);
   const lede =
-    "A model wrote the lessons from your conversations. Keep, correct or drop them here.";
+    "A model wrote the lessons from past conversations. Keep, correct or drop them here.";
   const content = [
     lessons.length ? heading(TITLE, lede) : heading(TITLE),
     weeklyChart(),

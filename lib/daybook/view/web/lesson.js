@@ -2,12 +2,13 @@
 
 import { command, copyButton, correctButton, inTurn } from "./commands.js";
 import { el } from "./dom.js";
-import { capitalised, counted, dayName } from "./format.js";
+import { counted, dayName } from "./format.js";
 import { endingOf, endingTag, historyOf, latestVersion, quoteOf, versionsOf } from "./history.js";
 import { authorOf, known } from "./memory.js";
 import { entryLink, fold, gist, meta, tag } from "./parts.js";
 import { prose, withCode } from "./prose.js";
 
+const SAYINGS = ["Ruled", "Said"]; // the events that have the user's words for it
 const TELLINGS = new Map([
   ["always", ["always told", "good"]],
   ["on cue", ["told on its subject", "plain"]],
@@ -23,28 +24,32 @@ export function telling(entry) {
     return el(
       "p.telling",
       endingTag(entry),
-      ending === "kept" ? "In your own notes or facts now." : "No longer told.",
+      ending === "kept"
+        ? "Only its copy in your notes or facts is told, while you leave it there."
+        : "No longer told.",
     );
   const cues = told === "on cue" && when.map((cue) => el("span.cue", cue));
   return el(
     "p.telling",
-    kind === "decision" && tag("in force", "good"),
+    kind === "decision" && told !== "never" && tag("in force", "good"),
     tag(...TELLINGS.get(told)),
-    why && el("span", withCode(`${capitalised(why)}.`)),
+    why && el("span", withCode(why)),
     cues,
     injections && el("span", `Told ${injections === 1 ? "once" : `${injections} times`}.`),
   );
 }
 
 function origin(entry) {
-  const { kind, conversations, events } = known.get(entry.id);
+  const { kind, conversations, ending, events } = known.get(entry.id);
   const author = authorOf(entry);
   if (!kind) {
     const saver = author || (entry.host && `an agent in ${entry.host}`);
     const saved = `Remembered ${dayName(entry.at)}`;
     return meta(saver ? `${saved} by ${saver}` : saved, entry.is_global && "for all projects");
   }
-  const said = events.filter((event) => event.conversation && event.quote && !event.is_rewound);
+  const said = events.filter(
+    (event) => SAYINGS.includes(event.label) && (!event.is_rewound || ending === "Rewound"),
+  );
   const times = new Set(said.map((event) => event.conversation)).size;
   const lastDay = said.map((event) => event.day).sort()[said.length - 1] ?? entry.at;
   return meta(

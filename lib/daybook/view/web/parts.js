@@ -181,7 +181,7 @@ export function coverage() {
   return el(
     "p.notice",
     el("strong", which),
-    `${why}. Facts and notes of any age are included. For other days, run `,
+    `${why}. ${memory.health ? "Facts and notes of any age are included. " : ""}For other days, run `,
     el("code", "daybook view --since DAY --until DAY"),
     ".",
   );
