@@ -29,8 +29,13 @@ class Account(NamedTuple):
     def writer(self) -> str:
         return "a model's note" if self.is_models else "the host's recap"
 
+    @property
+    def turns(self) -> list[str]:
+        """Those that it was written from."""
+        return list(filter(None, self.written.anchor.read.split(",")))
+
     def covers(self, turn: str) -> bool:
-        return turn in self.written.anchor.read.split(",")
+        return turn in self.turns
 
 
 class Accounts(NamedTuple):
@@ -64,16 +69,20 @@ def of(catalog: Catalog, sessions: Collection[str], chat: str = "") -> dict[str,
               ) ORDER BY seconds"""
     found = {session: Accounts({}) for session in sessions}
     rows = () if chat else catalog.db.run(sql, finding.HANDOVER, listed(found)).fetchall()
-    for name, source, moment, pairs, heading, text in rows:
-        written = handovers.parse(Anchor.of(json.loads(pairs)), heading, text)
-        own = found.get(written.anchor.session)
-        if own and _still_holds(catalog, written.anchor):
-            own.by_kind[written.anchor.kind] = Account(name, source, moment[:10], written)
+    every = [
+        Account(name, source, moment[:10], handovers.parse(Anchor.of(json.loads(pairs)), *written))
+        for name, source, moment, pairs, *written in rows
+    ]
+    for account in _still_holding(catalog, every):
+        anchor = account.written.anchor
+        if own := found.get(anchor.session):
+            own.by_kind[anchor.kind] = account
     return found
 
 
-def _still_holds(catalog: Catalog, anchor: Anchor) -> bool:
+def _still_holding(catalog: Catalog, accounts: list[Account]) -> list[Account]:
     """Not once an entry that it retells was corrected, or deleted by hand."""
-    retold = set(filter(None, anchor.read.split(",")))
-    sql = f"SELECT count(DISTINCT name) FROM in_force WHERE name IN {LISTED}"
-    return bool(catalog.db.one(sql, listed(retold)) == len(retold))
+    retold = {turn for account in accounts for turn in account.turns}
+    sql = f"SELECT name FROM in_force WHERE name IN {LISTED}"
+    in_force = set(catalog.db.column(sql, listed(retold)) if retold else ())
+    return [account for account in accounts if in_force.issuperset(account.turns)]

@@ -88,13 +88,19 @@ class Work:
 
     def accounts(self, turns: list[Entry]) -> Accounts:
         """Of the last one's conversation."""
-        key, timeline = turns[-1].conversation, self.timeline
-        if not self._with_accounts:
-            return Accounts({})
-        if key not in self._accounts:
-            self._accounts |= accounts.of(timeline.index.catalog, [key], timeline.chat)
-            timeline.quoted.update(each.source for each in self._accounts[key].by_kind.values())
-        return self._accounts[key]
+        key = turns[-1].conversation
+        self.read_accounts([key])
+        return self._accounts.get(key, Accounts({}))
+
+    def read_accounts(self, conversations: Iterable[str]) -> None:
+        """For many at once, this is much quicker than for each in turn."""
+        timeline, new = self.timeline, set(conversations) - self._accounts.keys()
+        if new and self._with_accounts:
+            found = accounts.of(timeline.index.catalog, new, timeline.chat)
+            self._accounts |= found
+            timeline.quoted.update(
+                each.source for own in found.values() for each in own.by_kind.values()
+            )
 
     def title(self, turns: list[Entry]) -> str:
         """A conversation's own title is not that of a part of it that went to another branch."""
