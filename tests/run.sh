@@ -92,7 +92,7 @@ fi
 if [ -n "$oldest" ]; then
   .venv/bin/uv venv --quiet --allow-existing --python .venv/bin/python "$cache/oldest"
   install "$cache/oldest" --resolution lowest-direct --editable '.[lite,mcp,openai]'
-  install "$cache/oldest" hypothesis pytest pytest-xdist
+  install "$cache/oldest" hypothesis playwright pytest pytest-xdist
   "$cache/oldest/bin/python" -m pytest -q -n auto \
     tests/{test_cli,install/test_other_programs,vectors/test_embedders,hosts/test_readers}.py \
     tests/search/test_{expand_transcript,ranking,pipeline}.py tests/serve/test_mcp_server.py \

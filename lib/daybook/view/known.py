@@ -12,7 +12,7 @@ from daybook.index.timeline import Timeline
 from daybook.inject import facts, news, wakeup
 from daybook.reflect import listing
 from daybook.reflect.listing import ALWAYS, NEVER, ON_CUE, Listed
-from daybook.store import sources
+from daybook.store import global_facts, sources
 from daybook.store.entry import Entry
 from daybook.store.finding import FACT, NOTE
 from daybook.store.lessons import Event
@@ -85,9 +85,8 @@ def _lesson(listed: Listed) -> Known:
 def _withheld(store: Store, entry: Entry, told: Told, in_force: set[str]) -> str:
     """Why nothing ever tells it."""
     if entry.id not in in_force:
-        return (
-            "an agent saved it, and you have not confirmed it" if entry.anchor.host else "it ended"
-        )
+        is_hearsay = entry.source == global_facts.SOURCE and entry.anchor.host
+        return "an agent saved it for all projects" if is_hearsay else "it no longer holds"
     if entry.id not in told.trusted:
         return listing.UNTRUSTED
     return "" if store.settings.enabled else listing.TURNED_OFF
