@@ -48,6 +48,8 @@ def test_opencodes_shared_service_keeps_projects_and_their_variables_apart(shop,
     host, blog = installed(OpenCode2, shop, api), Project(home / "blog").init()
     other = OpenCode2(blog, api)
     host.service = other.service = ()
+    # Its own port is among those that the system hands out to the other tests' sockets.
+    host.call("opencode", "service", "set", "port", "14096")
     shop.run("remember", RULE)
     try:
         host.say("Count the walnuts")
