@@ -246,7 +246,8 @@ def test_the_plugin_works_at_once_and_setup_adds_meaning_through_pip(
     assert (done.returncode, "daybook is ready" in done.stdout) == (0, True)
     steps = done.stderr.splitlines()  # with no line of pip's, and no bar of the model's download
     assert steps and all(re.fullmatch(r"  [\w ]+: [a-z ]+ \d+ s", line) for line in steps), steps
-    assert "electron-vite" in output(project, daybook, "search", "compile the front-end")
+    found = output(project, daybook, "search", "compile the front-end", **no_model)
+    assert "electron-vite" in found
 
 
 def test_pip_on_a_system_too_old_for_onnx_runtime_gives_keywords(project, source, home, uv):

@@ -261,7 +261,8 @@ def test_stored_text_stays_text(page, home, monkeypatch, has_markdown):
         go(page, f"entry/{turn}")
         expect(page.locator(".said").first).to_contain_text("</script><script>window.pwned=1")
         assert page.evaluate("window.pwned") is None
-        assert set(requests) <= {page.url.partition("#")[0]}  # Firefox reports none for a file
+        is_chromium = page.context.browser.browser_type.name == CHROMIUM
+        assert len(requests) == (1 if is_chromium else 0)  # Firefox reports none for a file
 
         # The policy would hold if the page's own code slipped.
         slipping = page.context.new_page()  # apart, since Firefox reports each as an error
