@@ -1,6 +1,7 @@
-"""Whether a file has changed. The quick hooks import this, so it needs only `os`."""
+"""Whether a file has changed, or a text was seen. The quick hooks import this, so it is light."""
 
 import os
+from zlib import crc32
 
 MISSING = "missing"
 
@@ -31,3 +32,9 @@ def of_content(path: str | os.PathLike[str]) -> str:
     except OSError:
         return MISSING
     return f"{info.st_size}:{info.st_mtime_ns}"
+
+
+def digest(text: str) -> str:
+    """Short and quick, to know a text again without keeping it."""
+    data = text.encode(errors="replace")
+    return f"{crc32(data):08x}{crc32(data[::-1]):08x}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from daybook import hosts, inject, shell
 from daybook.capture import state
-from daybook.common import calls, files, paths
+from daybook.common import calls, files, paths, stamps
 from daybook.errors import BusyError
 from daybook.hooks import signposts
 from daybook.hooks.reading import Reading
@@ -111,7 +111,7 @@ class MidTurn:
         with suppress(OSError, BusyError), files.lock(path.with_name("lock"), _LOCK_WAIT):
             new = signposts.new_cues(folder, call)
             if new:
-                files.append_lines(path, list(map(signposts.digest, new)))
+                files.append_lines(path, list(map(stamps.digest, new)))
             return list(new)
         return []  # silence is better than the same words at every call
 

@@ -6,7 +6,6 @@ files from which that was worked out. It holds paths and settings, and nothing t
 
 import json
 import os
-from zlib import crc32
 
 from daybook import __version__
 from daybook.common import calls, stamps
@@ -35,11 +34,6 @@ class Signpost:
         vars(self).update(fields)
 
 
-def digest(text: str) -> str:
-    data = text.encode(errors="replace")
-    return f"{crc32(data):08x}{crc32(data[::-1]):08x}"
-
-
 def folder() -> str:
     data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
     return os.path.join(data, "daybook", "projects", "signposts")
@@ -49,7 +43,7 @@ def name_of(cwd: str, flags: list[str]) -> str:
     """From all that decides which store a hook finds, with which settings and which code."""
     names = (n for n in os.environ if n.startswith(_VARIABLES) or n.endswith(_LAUNCH_FOLDER))
     variables = sorted((name, os.environ[name]) for name in names)
-    return digest(repr([cwd or os.getcwd(), flags, variables, __version__]))
+    return stamps.digest(repr([cwd or os.getcwd(), flags, variables, __version__]))
 
 
 def text_of(path: str) -> str:
@@ -81,10 +75,10 @@ def cues(call: calls.Call) -> dict[str, list[str]]:
 
 def looked_up_file(state_dir: str, session: str, agent: str = "") -> str:
     """A subagent has a context of its own."""
-    return os.path.join(state_dir, LOOKED_UP, digest(f"{session}\n{agent}"))
+    return os.path.join(state_dir, LOOKED_UP, stamps.digest(f"{session}\n{agent}"))
 
 
 def new_cues(state_dir: str, call: calls.Call) -> dict[str, list[str]]:
     """Those that this conversation has not looked up yet."""
     known = text_of(looked_up_file(state_dir, call.session, call.agent))
-    return {cue: keys for cue, keys in cues(call).items() if digest(cue) not in known}
+    return {cue: keys for cue, keys in cues(call).items() if stamps.digest(cue) not in known}

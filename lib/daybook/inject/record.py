@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from daybook.common import records
+from daybook.common import records, stamps
 from daybook.inject import KINDS
 from daybook.inject.told import Told
 from daybook.store import injected
@@ -41,7 +41,7 @@ def add(store: Store, session: str, kind: str, told: Told, after: str = "") -> N
     """`after` is the conversation's last turn that has ended."""
     if told.text:
         row = Row("", session[:_SESSION], kind, told.why, tuple(told.ids), len(told.text), after)
-        injected.append(store, row._replace(files=tuple(map(injected.digest, told.files))))
+        injected.append(store, row._replace(files=tuple(map(stamps.digest, told.files))))
 
 
 def opened(store: Store, text: str) -> None:

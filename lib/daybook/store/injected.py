@@ -8,7 +8,6 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
-from zlib import crc32
 
 from daybook.common import files, records
 from daybook.errors import BusyError
@@ -27,17 +26,12 @@ class Row(NamedTuple):
     ids: tuple[str, ...] = ()
     characters: int = 0
     after: str = ""  # the conversation's last turn that had ended
-    files: tuple[str, ...] = ()  # the digest of each path that called for it
+    files: tuple[str, ...] = ()  # the digest of each path: `forget` would not find text here
     tokens: int = 0
 
 
 def path(store: Store) -> Path:
     return store.user_state_dir / "injected.jsonl"
-
-
-def digest(file: str) -> str:
-    """A path is text, which `forget` would not find here."""
-    return f"{crc32(file.encode(errors='replace')):08x}"
 
 
 def lines(store: Store) -> list[bytes]:

@@ -49,8 +49,6 @@ class PageEntry(NamedTuple):
     check: str
     is_global: bool
     is_rewound: bool
-    replaced_by: str
-    changed_by: str  # it says what holds now
     about: str  # the conversation that a model's or a host's note tells of
     stated: str  # a fact or a lesson word for word, for a correction to start from
     said: list[Said]
@@ -65,6 +63,8 @@ class PageEntry(NamedTuple):
     commits: tuple[Commit, ...]
     commands: tuple[Run, ...]
     progress: str
+    replaced_by: str = ""
+    changed_by: str = ""  # it says what holds now
 
 
 def _kind(entry: Entry) -> str:
@@ -111,8 +111,6 @@ def _shown(entry: Entry, source: Source, path: str, decisions: list[str]) -> Pag
         check=anchor.check,
         is_global=entry.source == global_facts.SOURCE,
         is_rewound=bool(anchor.rewound),
-        replaced_by="",
-        changed_by="",
         about=anchor.session if kind in LEARNED else "",
         stated=entry.text if kind in (FACT, LESSON) else "",
         said=_said(entry, decisions),

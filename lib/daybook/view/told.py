@@ -4,9 +4,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from daybook import inject
+from daybook.common import stamps
 from daybook.index.timeline import Location, Timeline
 from daybook.inject import record
-from daybook.store import injected
 from daybook.store.entry import Entry
 from daybook.store.injected import Row
 from daybook.work import pieces
@@ -58,7 +58,7 @@ def _injection(row: Row, opened: list[str], turns: list[Entry]) -> Injection:
     turn = _under_way(row, turns, now)
     if not turn:
         return found
-    files = [path for path in turn.edits if injected.digest(path) in row.files]
+    files = [path for path in turn.edits if stamps.digest(path) in row.files]
     return found._replace(turn=turn.id, files=files)
 
 

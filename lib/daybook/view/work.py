@@ -132,9 +132,8 @@ def shown(work: Work, piece: Piece, made: brief.Brief) -> PagePiece:
 def briefs(work: Work, reading: Selection) -> list[tuple[Piece, brief.Brief]]:
     """Newest first. Git is asked of older ones only whether what they left is still open."""
     found = work.among(reading.in_force)
-    quick = work if reading.is_export else Work(work.timeline, asks_git=False)
-    for each in (work, quick):
-        each.read_accounts(turn.conversation for turn in reading.in_force)
+    work.read_accounts(turn.conversation for turn in reading.in_force)
+    quick = work.without_git()
     newest = [(piece, brief.of(work, piece)) for piece in found[:_ASKED_OF_GIT]]
     return newest + [
         (piece, brief.of(quick, piece)._replace(left=left.of(work, piece)))

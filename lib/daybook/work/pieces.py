@@ -81,6 +81,12 @@ class Work:
         self._accounts: dict[str, Accounts] = {}
         self._on_branches: dict[str, list[Piece]] = {}
 
+    def without_git(self) -> "Work":
+        """It shares the accounts that this one has read."""
+        other = Work(self.timeline, asks_git=False, with_accounts=self._with_accounts)
+        other._accounts = self._accounts
+        return other
+
     @cached_property
     def history(self) -> History:
         project = self.timeline.store.project

@@ -2,7 +2,7 @@
 
 import { address } from "./address.js";
 import { el } from "./dom.js";
-import { dayInYear, dayOf, distinct, isWithin, shortened } from "./format.js";
+import { dayInYear, dayOf, isWithin, shortened } from "./format.js";
 import { lessonLine } from "./history.js";
 import { entries } from "./memory.js";
 import { changeNote, entryLink, fold, linkTo } from "./parts.js";
@@ -41,12 +41,11 @@ function withLinkToChange(remark) {
 /** A line says of which day it is, unless the whole piece is of that day. */
 function lineContent(line, piece) {
   const entry = entries.get(line.id);
-  const isOneDay =
-    distinct([piece.turns[0], piece.turns.at(-1), entry].map((each) => each && dayOf(each.at)))
-      .length === 1;
+  const isOtherDay = (turn) => dayOf(turn.at) !== dayOf(entry.at);
+  const needsDay = entry && [piece.turns[0], piece.turns.at(-1)].some(isOtherDay);
   return el(
     "span.line",
-    entry && !isOneDay && el("time.line-day", { datetime: dayOf(entry.at) }, dayInYear(entry.at)),
+    needsDay && el("time.line-day", { datetime: dayOf(entry.at) }, dayInYear(entry.at)),
     entry ? entryLink(entry, inline(line.text)) : inline(line.text),
     line.note && el("span.quiet", " (", withLinkToChange(line.note), ")"),
   );

@@ -52,6 +52,10 @@ export function endingTag(entry) {
   return ending && tag(ending, ending === "kept" ? "good" : "bad");
 }
 
+function standingTag(entry) {
+  return endingTag(entry) || tag("in force", "good");
+}
+
 export function quoteOf(event) {
   const [turn] = event.entries;
   return el("q", entries.has(turn) ? linkTo(turn, event.quote) : event.quote);
@@ -82,10 +86,9 @@ function versionSteps(version, isAlone) {
     dayOf(version.at),
     el("span.quiet", "remembered", author && ` by ${author}`),
   );
-  const standing = endingTag(version) || tag("in force", "good");
   return el(
     endingOf(version) ? "li.version.ended" : "li.version",
-    !isAlone && el("p", standing, " ", entryLink(version)),
+    !isAlone && el("p", standingTag(version), " ", entryLink(version)),
     el("ul.citations", events.length ? events.map(eventStep) : saved),
   );
 }
@@ -103,8 +106,7 @@ export function historyOf(entry) {
 export function lessonLine(entry) {
   const latest = latestVersion(entry);
   const onward = latest && [" Later: ", entryLink(latest), " ", endingTag(latest)];
-  const standing = endingTag(entry) || tag("in force", "good");
   const link = entryLink(entry);
   const isVoid = !["", "kept"].includes(endingOf(entry));
-  return el("li.lesson-line", standing, " ", isVoid ? el("s", link) : link, onward);
+  return el("li.lesson-line", standingTag(entry), " ", isVoid ? el("s", link) : link, onward);
 }

@@ -128,10 +128,9 @@ export function citedEntry(id, ...more) {
 /** For an entry that no longer holds, what says so. */
 export function changeNote({ changed_by: id }) {
   const entry = entries.get(id);
-  const title = entry?.about ? `the note “${entry.heading}”` : entry && gist(entry);
-  if (entry)
-    return el("span.quiet", ` What holds since ${dayName(entry.at)}: `, linkTo(id, el("u", title)));
-  return [" See ", memory.commits.includes(id) ? "the commit " : "", el("code", id)];
+  if (!entry) return [" See ", memory.commits.includes(id) ? "the commit " : "", el("code", id)];
+  const link = linkTo(id, el("u", entry.about ? `the note “${entry.heading}”` : gist(entry)));
+  return el("span.quiet", ` What holds since ${dayName(entry.at)}: `, link);
 }
 
 /** Links of which one is current. Each option has an `id`, `href`, `text` and `isCurrent`. */
